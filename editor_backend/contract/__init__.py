@@ -1,0 +1,1 @@
+"""What callers may send and receive, declared once. See `registry`."""

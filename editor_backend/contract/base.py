@@ -1,0 +1,80 @@
+"""Types and limits that all the declarations share."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
+
+MAX_REQUEST_BYTES = 64 << 20
+MAX_FILE_BYTES = 512 << 20
+MAX_OPS = 100_000
+
+STRICT = ConfigDict(extra="forbid", strict=True, defer_build=True)
+
+Mode = Literal["auto", "manual"]
+AssetType = Literal["material", "particle", "animation", "timeline", "spriteanim"]
+Json = dict[str, Any]
+
+_REF_TYPES = {"guid": str, "name": str, "id": int}
+
+
+def _check_ref(ref: Any) -> Any:
+    if type(ref) is str:
+        return ref
+    if type(ref) is dict and len(ref) == 1:
+        ((kind, value),) = ref.items()
+        if type(value) is _REF_TYPES.get(kind):
+            return ref
+    raise ValueError('give a GUID or name, or one of {"guid":"…"}, {"id":1}, {"name":"…"}')
+
+
+def _check_guid_or_id(value: Any) -> Any:
+    if type(value) in (str, int):
+        return value
+    raise ValueError("give a GUID or a numeric id")
+
+
+Ref = Annotated[
+    Any,
+    AfterValidator(_check_ref),
+    WithJsonSchema(
+        {
+            "type": ["string", "object"],
+            "description": 'A GUID, an exact name, or one of {"guid":…}, {"id":…}, {"name":…}.',
+        }
+    ),
+]
+GuidOrId = Annotated[
+    Any, AfterValidator(_check_guid_or_id), WithJsonSchema({"type": ["string", "integer"]})
+]
+Number = Annotated[float, Field(allow_inf_nan=False)]
+Name = Annotated[str, Field(min_length=1, max_length=500)]
+
+
+def optional(description: str, **limits: Any) -> Any:
+    return Field(default=None, description=description, **limits)
+
+
+def required(description: str, **limits: Any) -> Any:
+    return Field(description=description, **limits)
+
+
+class Params(BaseModel):
+    model_config = STRICT
+
+
+class Mutation(Params):
+    """The parameters of every call that can change something."""
+
+    save: bool | None = optional("Overrides the persistence mode for this call.")
+    source: Literal["agent", "human"] = Field(
+        default="agent", description="A human's live edit is saved only with save:true."
+    )
+    actor: Name | None = optional("Who is editing; shown in history and the journal.")
+    label: str | None = optional("The undo entry's name.", max_length=500)
+    coalesceKey: Name | None = optional(
+        "Edits of the same fields with the same key within 1 s are one undo entry."
+    )
+    requestId: Name | None = optional("The call applies at most once under this id.")
+    expectedRevision: int | None = optional("Refuse unless the live revision equals this.")
+    expectedHash: str | None = optional("Refuse unless the file's graphHash equals this.")
+    expectedScene: str | None = optional('Refuse unless this scene is open ("" is untitled).')

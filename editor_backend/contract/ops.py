@@ -1,0 +1,133 @@
+"""The ops of `scene-mutate`. They stay plain dicts, because a call may hold 100,000."""
+
+from typing import Annotated, Any, Literal, NotRequired
+
+from pydantic import Field, with_config
+from typing_extensions import TypedDict
+
+from editor_backend.contract.base import STRICT, GuidOrId, Json, Number, Ref
+
+Kind = Literal[
+    "empty", "primitive", "2d", "camera", "light", "particle", "level", "wall", "zone", "room"
+]
+
+
+@with_config(STRICT)
+class Spec(TypedDict, total=False):
+    """A ready-made entity. Besides `kind`, a kind takes only its own fields."""
+
+    kind: Annotated[Kind, Field(description="Default: empty.")]
+    mesh: Annotated[
+        str, Field(description="primitive: cube, sphere, cylinder, cone, plane, torus, capsule.")
+    ]
+    shape: Annotated[str, Field(description="2d: square, circle or triangle.")]
+    light: Annotated[str, Field(description="light: directional, ambient, point or spot.")]
+    effect: Annotated[str, Field(description="particle: the effect's GUID.")]
+    start: Annotated[list[Number], Field(description="wall: [x,z].")]
+    end: Annotated[list[Number], Field(description="wall: [x,z].")]
+    polygon: Annotated[list[list[Number]], Field(description="zone, room: [x,z] points.")]
+    height: Annotated[Number, Field(description="level, wall, room: metres.")]
+    thickness: Annotated[Number, Field(description="wall, room: metres.")]
+    color: Annotated[GuidOrId, Field(description='primitive, 2d, light, zone, room: "#rrggbb".')]
+
+
+@with_config(STRICT)
+class Select(TypedDict, total=False):
+    """Every entity that passes all the given filters."""
+
+    name: Annotated[str, Field(description="Part of the name.")]
+    trait: str
+    parent: Ref
+    where: Annotated[str, Field(description="Such as Transform.y>3.")]
+
+
+@with_config(STRICT)
+class Targeted(TypedDict, total=False):
+    entity: Ref
+    select: Select
+
+
+class SetTrait(Targeted):
+    """Merges `fields` into a trait. With none, adds a tag."""
+
+    op: Literal["setTrait"]
+    trait: Annotated[str, Field(min_length=1)]
+    fields: NotRequired[Json | None]
+    space: NotRequired[Literal["local", "world"]]
+
+
+class RemoveTrait(Targeted):
+    """Removes any trait but Transform and EntityAttributes."""
+
+    op: Literal["removeTrait"]
+    trait: str
+
+
+@with_config(STRICT)
+class AddEntity(TypedDict):
+    """Adds an entity from a `spec`, from `traits`, or from both."""
+
+    op: Literal["addEntity"]
+    name: NotRequired[str | None]
+    spec: NotRequired[Spec]
+    traits: NotRequired[dict[str, Any]]
+    parent: NotRequired[Ref | None]
+    parentId: NotRequired[GuidOrId | None]
+
+
+class RemoveEntity(Targeted):
+    """Removes an entity with its subtree."""
+
+    op: Literal["removeEntity"]
+
+
+@with_config(STRICT)
+class ReparentEntity(TypedDict):
+    """Moves an entity under `parent` (null is the root), by default keeping its world pose."""
+
+    op: Literal["reparentEntity"]
+    entity: Ref
+    parent: Ref | None
+    sortOrder: NotRequired[Number | None]
+    keepWorld: NotRequired[bool]
+
+
+@with_config(STRICT)
+class DuplicateEntity(TypedDict):
+    """Copies a subtree with fresh GUIDs, remapping the references inside it."""
+
+    op: Literal["duplicateEntity"]
+    entity: Ref
+    name: NotRequired[str | None]
+
+
+@with_config(STRICT)
+class InstantiatePrefab(TypedDict):
+    """Adds an instance of a prefab, given by path or GUID. `transform` holds Transform fields."""
+
+    op: Literal["instantiatePrefab"]
+    prefab: str
+    name: NotRequired[str | None]
+    parent: NotRequired[Ref | None]
+    transform: NotRequired[Json]
+
+
+@with_config(STRICT)
+class SetBaseScene(TypedDict):
+    """Sets the scene loaded beneath this one, by path or GUID; null removes it. Always writes."""
+
+    op: Literal["setBaseScene"]
+    baseScene: str | None
+
+
+Op = Annotated[
+    SetTrait
+    | RemoveTrait
+    | AddEntity
+    | RemoveEntity
+    | ReparentEntity
+    | DuplicateEntity
+    | InstantiatePrefab
+    | SetBaseScene,
+    Field(discriminator="op"),
+]

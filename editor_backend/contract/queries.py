@@ -1,0 +1,65 @@
+"""The query parameters of each read."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from editor_backend.contract.base import AssetType, Number, Params, optional, required
+
+
+class NoQuery(Params):
+    pass
+
+
+class OfScene(Params):
+    path: str | None = optional("The scene file. Default: the open scene.")
+
+
+class Paged(Params):
+    limit: int = Field(default=200, ge=1, le=1_000_000, description="Rows in a page.")
+    cursor: str | None = optional("nextCursor of the page before.")
+
+
+class SceneState(OfScene, Paged):
+    guid: str | None = optional("Exactly this GUID.")
+    id: int | None = optional("Exactly this numeric id.")
+    name: str | None = optional("Part of the name, in any letter case.")
+    trait: str | None = optional("Has this trait.")
+    parent: str | None = optional("Children of this GUID, name or id; 0 is the root.")
+    where: str | None = optional("Such as Transform.y>3, with = != < <= > >= or ~ (contains).")
+    near: str | None = optional("x,y,z: within radius of this world point.")
+    radius: Number | None = optional("Metres, with near.", ge=0)
+    precision: int | None = optional("Significant digits. Default: exact.", ge=1, le=17)
+    full: bool = Field(default=False, description="Trait values, as any filter also gives.")
+    world: bool = Field(default=False, description="Add the world Transform.")
+    bounds: bool = Field(default=False, description="Add the subtree's world bounds.")
+
+
+class Diff(OfScene, Paged):
+    checkpoint: str | None = optional("Compare with this checkpoint instead.", alias="from")
+
+
+class Journal(Params):
+    since: int | None = optional("Only events after this seq. Default: the latest ones.")
+    type: str | None = optional("Only this type, such as !batch.")
+    source: Literal["agent", "human", "disk"] | None = optional("Only this source.")
+    limit: int = Field(default=100, ge=1, le=1_000_000, description="The most events to return.")
+
+
+class ScanAssets(Params):
+    type: str | None = optional("Only this type, such as prefab.")
+    name: str | None = optional("Part of the name or path.")
+    limit: int | None = optional("Rows in a page. Default: all.", ge=1, le=1_000_000)
+    cursor: str | None = optional("nextCursor of the page before.")
+
+
+class AssetDef(Params):
+    path: str = required("An asset or prefab file, or its GUID.")
+
+
+class TraitSchema(Params):
+    trait: str | None = optional("Only this trait.")
+
+
+class AssetSchema(Params):
+    type: AssetType = required("The asset type.")

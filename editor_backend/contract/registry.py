@@ -1,0 +1,266 @@
+"""Every call, declared once. Routes, validation, OpenAPI, tools and the reference derive from it."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from editor_backend.contract import params as p
+from editor_backend.contract import queries as q
+from editor_backend.contract import results as r
+from editor_backend.contract.base import Mutation, Params
+
+ACTION_ROUTE = "/api/editor-action"
+
+# scene and asset: a live mutation, which pushes one undo entry and follows the persistence mode.
+# reset: ends the scene's history. file: always writes. session: changes no document by itself.
+Scope = Literal["scene", "asset", "reset", "history", "session", "file", "read"]
+
+
+class Effect(NamedTuple):
+    kind: Literal["read", "additive", "destructive"]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    params: type[Params]
+    result: type[r.Success]
+    scope: Scope
+    effect: Effect
+    description: str
+    route: str
+    tool: str | None
+    method: Literal["GET", "POST"] = "POST"
+    headless: bool = True
+
+
+def _action(
+    name: str,
+    params: type[Params],
+    result: type[r.Success],
+    scope: Scope,
+    effect: Effect,
+    description: str,
+    *,
+    headless: bool = False,
+) -> Call:
+    tool = name.replace("-", "_")
+    return Call(
+        name, params, result, scope, effect, description, ACTION_ROUTE, tool, "POST", headless
+    )
+
+
+def _file(name: str, tool: str, params: type[Params], effect: Effect, description: str) -> Call:
+    return Call(name, params, r.FileChanged, "file", effect, description, f"/api/{name}", tool)
+
+
+def _read(
+    name: str, tool: str | None, params: type[Params], result: type[r.Success], description: str
+) -> Call:
+    return Call(name, params, result, "read", _READS, description, f"/api/{name}", tool, "GET")
+
+
+_READS = Effect("read", "It changes nothing.")
+_ADDS = Effect("additive", "It only adds, and undo takes it back.")
+_REPLACES_ASSET = Effect("destructive", "It replaces the whole document.")
+_DROPS_SCENE = Effect("destructive", "It ends the scene's history; force drops unsaved edits.")
+
+# fmt: off
+CALLS: tuple[Call, ...] = (
+    Call(
+        "scene-mutate", p.SceneMutate, r.Mutated, "scene",
+        Effect("destructive", "Ops can remove entities, and the file route has no undo."),
+        "Apply a batch of ops, all or none. On the open scene it is one undo entry; "
+        "any other scene's file is written at once.",
+        "/api/scene-mutate", "mutate_scene",
+    ),
+    _action(
+        "create-entity", p.CreateEntity, r.EntityMade, "scene", _ADDS,
+        "Add a ready-made entity. With no parent, a wall, zone or room lands on the first Level.",
+    ),
+    _action(
+        "duplicate-entity", p.DuplicateEntity, r.EntityMade, "scene", _ADDS,
+        "Copy an entity and its subtree.",
+    ),
+    _action(
+        "delete-entities", p.DeleteEntities, r.Deleted, "scene",
+        Effect("destructive", "It removes entities."),
+        "Remove entities and their subtrees.",
+    ),
+    _action(
+        "reparent-entity", p.ReparentEntity, r.Changed, "scene",
+        Effect("additive", "It removes nothing, and undo takes it back."),
+        "Move an entity under another, keeping its world pose.",
+    ),
+    _action(
+        "prefab", p.Prefab, r.EntityMade, "scene",
+        Effect("additive", "It keeps what is drawn and never replaces a file."),
+        "Instantiate a prefab, create one from a subtree (always writes the prefab file), "
+        "or detach an instance into plain entities.",
+    ),
+    _action(
+        "undo", p.UndoRedo, r.Stepped, "history",
+        Effect("additive", "Redo takes it back."),
+        "Revert the last entry. An agent needs force for someone else's.",
+    ),
+    _action(
+        "redo", p.UndoRedo, r.Stepped, "history",
+        Effect("additive", "Undo takes it back."),
+        "Repeat the last undone entry.",
+    ),
+    _action(
+        "save-all", p.SaveAll, r.Saved, "session",
+        Effect("destructive", "It replaces files."),
+        "Write the open scene and every unsaved asset.",
+    ),
+    _action(
+        "load-scene", p.LoadScene, r.Changed, "reset", _DROPS_SCENE,
+        "Open a scene. Scene history ends; unsaved assets stay.",
+    ),
+    _action(
+        "new-scene", p.NewScene, r.Changed, "reset", _DROPS_SCENE,
+        "Open an untitled scaffold (Site, Building, Level).",
+    ),
+    _action(
+        "revert-scene", Mutation, r.Changed, "scene",
+        Effect("destructive", "It drops unsaved edits, though undo brings them back."),
+        "Put the open scene back to its file, as one undoable step.",
+    ),
+    _action(
+        "set-selection", p.ManyEntities, r.Changed, "session",
+        Effect("additive", "It changes no document."),
+        "Select entities, or none. Not an edit.",
+    ),
+    _action(
+        "clear-scene", p.ClearScene, r.Cleared, "reset",
+        Effect("destructive", "It removes every entity and ends the scene's history."),
+        "Empty a scene on purpose, back to the scaffold. Takes a checkpoint first.",
+        headless=True,
+    ),
+    _action(
+        "checkpoint", p.Checkpoint, r.Changed, "session",
+        Effect("additive", "It writes no project file and replaces no checkpoint."),
+        "Keep the scene as it is now, unsaved work included, under a name.",
+        headless=True,
+    ),
+    _action(
+        "restore-checkpoint", p.Checkpoint, r.Changed, "scene",
+        Effect("destructive", "It replaces the scene."),
+        "Put a scene back to a checkpoint, as one undoable step.",
+        headless=True,
+    ),
+    _action(
+        "delete-checkpoint", p.Checkpoint, r.Changed, "session",
+        Effect("destructive", "The checkpoint is gone for good."),
+        "Forget a checkpoint.",
+        headless=True,
+    ),
+    _action(
+        "resolve-conflicts", p.ResolveConflicts, r.Resolved, "scene",
+        Effect("destructive", "One side's values are dropped."),
+        "Settle conflicts between unsaved edits and an outside change of the file.",
+    ),
+    _action(
+        "particle-set", p.ParticleSet, r.Changed, "asset", _REPLACES_ASSET,
+        "Replace a particle effect, live and undoable.",
+        headless=True,
+    ),
+    _action(
+        "anim-set-clip", p.AnimSetClip, r.Changed, "asset", _REPLACES_ASSET,
+        "Replace an animation clip, live and undoable.",
+        headless=True,
+    ),
+    _action(
+        "anim-add-key", p.AnimAddKey, r.Changed, "asset",
+        Effect("additive", "It adds or moves one key, and undo takes it back."),
+        "Set one keyframe, making its track if need be.",
+        headless=True,
+    ),
+    _action(
+        "timeline-set", p.TimelineSet, r.Changed, "asset", _REPLACES_ASSET,
+        "Replace a timeline, live and undoable.",
+        headless=True,
+    ),
+    _action(
+        "timeline-add-clip", p.TimelineAddClip, r.Changed, "asset", _ADDS,
+        "Add one item to a timeline, making its track if need be.",
+        headless=True,
+    ),
+    _action(
+        "discard-asset-edits", p.DiscardAssetEdits, r.Discarded, "session",
+        Effect("destructive", "The edits and their undo entries are gone for good."),
+        "Drop unsaved asset edits.",
+    ),
+    _action(
+        "capture-view", p.CaptureView, r.Captured, "read", _READS,
+        "A PNG of the open scene, unsaved work included.",
+    ),
+    Call(
+        "persistence", p.Persistence, r.Persistence, "session",
+        Effect("additive", "Setting the mode saves nothing."),
+        "Read or set the persistence mode. Use manual to try edits without touching files.",
+        "/api/persistence", "persistence",
+    ),
+    _file(
+        "asset-write", "write_asset", p.AssetWrite,
+        Effect("destructive", "It replaces a file, with no undo."),
+        "Write an asset file now, in either mode.",
+    ),
+    _file(
+        "create-asset", "create_asset", p.CreateAsset,
+        Effect("additive", "It never replaces a file."),
+        "Make an asset file with default values, or a scaffold scene.",
+    ),
+    _file(
+        "move-file", "move_file", p.MoveFile,
+        Effect("destructive", "The old path stops existing."),
+        "Move or rename a scene, prefab or asset. References are GUIDs, so they hold.",
+    ),
+    _file(
+        "delete-asset", "delete_asset", p.DeleteAsset,
+        Effect("destructive", "It removes a file from the project."),
+        "Move a scene, prefab or asset to .editor/trash.",
+    ),
+    Call(
+        "get-persistence", q.NoQuery, r.Persistence, "read", _READS,
+        "The persistence mode, and whether anything is unsaved.",
+        "/api/persistence", None, "GET",
+    ),
+    _read(
+        "editor-state", "get_editor_state", q.NoQuery, r.EditorState,
+        "The open scene, the mode, unsaved work, undo and conflicts.",
+    ),
+    _read(
+        "scene-state", "get_scene_state", q.SceneState, r.SceneState,
+        "A page of a scene's entities. Rows name their traits; any filter gives the values.",
+    ),
+    _read("diff", "get_diff", q.Diff, r.Diff, "What save-all would change."),
+    _read("editor-journal", "get_journal", q.Journal, r.Journal, "Who did what, in order."),
+    _read("scenes", None, q.NoQuery, r.Scenes, "The project's scenes."),
+    _read(
+        "scan-assets", "list_assets", q.ScanAssets, r.Assets,
+        "The project's scenes, prefabs (with their bounds) and assets.",
+    ),
+    _read("checkpoints", "list_checkpoints", q.NoQuery, r.Checkpoints, "Checkpoints, newest first."),
+    _read(
+        "asset-def", "read_asset", q.AssetDef, r.AssetDef,
+        "An asset or prefab document, unsaved edits included.",
+    ),
+    _read(
+        "trait-schema", None, q.TraitSchema, r.TraitSchema,
+        "The known traits: fields, types, defaults and an example.",
+    ),
+    _read(
+        "asset-schema", None, q.AssetSchema, r.AssetSchema,
+        "An asset type: fields, types, defaults and an example.",
+    ),
+    _read(
+        "validate-scene", "validate_scene", q.OfScene, r.Validation,
+        "A scene's faults: wrong values, dangling references, cycles, duplicate GUIDs.",
+    ),
+    _read("identity", None, q.NoQuery, r.Identity, "Which project and process this daemon is."),
+)
+# fmt: on
+
+BY_NAME = {call.name: call for call in CALLS}
+ACTIONS = {call.name: call for call in CALLS if call.route == ACTION_ROUTE}

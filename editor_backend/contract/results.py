@@ -1,0 +1,255 @@
+"""The shape of each reply, for OpenAPI, the MCP tools and the reference. Replies may hold more."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from editor_backend.contract.base import Json, Mode
+from editor_backend.errors import Code
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+
+class Failure(Shape):
+    ok: Literal[False]
+    code: Code
+    error: str
+    mutationApplied: bool | None
+    saved: Literal[False]
+    opIndex: int | None = None
+
+
+class Success(Shape):
+    ok: Literal[True]
+
+
+class Changed(Success):
+    saved: bool
+    mode: Mode
+    route: Literal["live", "file"]
+    scenePath: str | None
+    revision: int | None
+    version: int | None
+    graphHash: str | None
+    unsavedChanges: bool
+    warnings: list[str]
+
+
+class Named(Shape):
+    id: int | None
+    guid: str | None
+    name: str | None
+
+
+class Created(Named):
+    op: int
+
+
+class FieldChange(Named):
+    pointer: str
+    trait: str | None
+    field: str | None
+    before: Any
+    after: Any
+
+
+class SceneDiff(Shape):
+    added: list[Named]
+    removed: list[Named]
+    changed: list[FieldChange]
+    assets: list[Json]
+    counts: dict[str, int]
+
+
+class Mutated(Changed):
+    changed: int
+    created: list[Created]
+    diff: SceneDiff | None = None
+    scene: Json | None = None
+
+
+class EntityMade(Changed, Named):
+    pass
+
+
+class Deleted(Changed):
+    deleted: int
+
+
+class Stepped(Changed):
+    did: bool
+
+
+class AssetsSaved(Shape):
+    saved: list[str]
+    failed: list[Json]
+
+
+class Saved(Changed):
+    assets: AssetsSaved
+
+
+class Cleared(Changed):
+    cleared: dict[str, int]
+    checkpoint: str
+
+
+class Resolved(Changed):
+    resolved: int
+    remaining: int
+
+
+class Discarded(Changed):
+    discarded: list[str]
+
+
+class FileChanged(Changed):
+    path: str
+
+
+class Captured(Success):
+    image: str
+    revision: int
+
+
+class Persistence(Success):
+    mode: Mode
+    unsavedChanges: bool
+
+
+class UndoState(Shape):
+    canUndo: bool
+    canRedo: bool
+    undoLabel: str | None
+    redoLabel: str | None
+
+
+class Conflict(Shape):
+    id: str
+    guid: str | None
+    name: str | None
+    pointer: str
+    trait: str | None
+    field: str | None
+    base: Any
+    live: Any
+    disk: Any
+
+
+class EditorState(Success):
+    rendererConnected: bool
+    scenePath: str | None
+    scenePathRef: str | None
+    persistenceMode: Mode
+    unsavedChanges: bool
+    dirtyAssetPaths: list[str]
+    revision: int
+    entityCount: int
+    selection: list[str]
+    selectionIds: list[int]
+    undo: UndoState
+    conflicts: list[Conflict]
+    diskError: str | None
+    unsavedScenes: list[str]
+    viewerUrl: str
+    warnings: list[str]
+
+
+class Row(Named):
+    parentId: int
+    parentGuid: str | None
+    traits: list[str] | Json
+    prefab: str | None = None
+    world: dict[str, float] | None = None
+    bounds: dict[str, list[float]] | None = None
+
+
+class SceneState(Success):
+    scenePath: str | None
+    entityCount: int
+    totalCount: int
+    entities: list[Row]
+    nextCursor: str | None
+    graphHash: str | None
+    revision: int | None
+
+
+class Diff(Success):
+    scenePath: str | None
+    diff: SceneDiff
+    nextCursor: str | None
+
+
+class JournalEvent(Shape):
+    seq: int
+    ts: int
+    type: str
+    source: str
+    actor: str | None
+    payload: Json
+
+
+class Journal(Success):
+    editor: list[JournalEvent]
+
+
+class Listed(Shape):
+    path: str
+    guid: str | None
+
+
+class Scenes(Success):
+    scenes: list[Listed]
+
+
+class ListedAsset(Listed):
+    name: str
+    type: str
+
+
+class Assets(Success):
+    assets: list[ListedAsset]
+    totalCount: int
+    nextCursor: str | None
+
+
+class ListedCheckpoint(Shape):
+    name: str
+    ts: int
+    scenePath: str | None
+
+
+class Checkpoints(Success):
+    checkpoints: list[ListedCheckpoint]
+
+
+class AssetDef(Success):
+    path: str
+    type: str
+    data: Json
+    unsaved: bool
+
+
+class TraitSchema(Success):
+    traits: dict[str, Json]
+
+
+class AssetSchema(Success):
+    type: str
+    fields: dict[str, Json]
+    example: Json
+
+
+class Validation(Success):
+    scenePath: str | None
+    warnings: list[str]
+
+
+class Identity(Success):
+    projectRoot: str
+    backendPort: int
+    pid: int
+    version: str
+    packaged: Literal[True]

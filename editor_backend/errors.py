@@ -1,0 +1,95 @@
+"""The one exception for every refusal, and the table of its codes."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+from rapidfuzz import fuzz, process
+
+Code = Literal[
+    "invalid_request", "invalid_op", "invalid_asset", "unauthorized", "forbidden_origin",
+    "path_outside_root", "not_found", "entity_not_found", "ambiguous_entity", "already_exists",
+    "wrong_kind", "unsaved_changes", "no_live_world", "scene_wipe_blocked", "merge_conflict",
+    "revision_conflict", "not_your_edit", "in_use", "too_large", "unreadable_file",
+    "unsupported_action", "no_renderer", "no_viewer", "renderer_timeout", "save_failed",
+]  # fmt: skip
+
+
+class Meaning(NamedTuple):
+    status: int
+    text: str
+
+
+CODES: dict[Code, Meaning] = {
+    "invalid_request": Meaning(400, "Bad JSON, or an unknown action or parameter."),
+    "invalid_op": Meaning(400, "An edit has a wrong field or value, or would break the hierarchy."),
+    "invalid_asset": Meaning(400, "An asset document, key or timeline item is not valid."),
+    "unauthorized": Meaning(401, "The daemon has a token and the request lacks it."),
+    "forbidden_origin": Meaning(403, "The Host or Origin header is not an allowed one."),
+    "path_outside_root": Meaning(403, "A path leads outside the project or into `.editor/`."),
+    "not_found": Meaning(404, "No such route, file, checkpoint or conflict."),
+    "entity_not_found": Meaning(404, "A reference matches no entity."),
+    "ambiguous_entity": Meaning(409, "A reference matches several entities, listed in `matches`."),
+    "already_exists": Meaning(409, "The target file is already there."),
+    "wrong_kind": Meaning(409, "A file's suffix doesn't match what the call works on."),
+    "unsaved_changes": Meaning(409, "The call would discard unsaved work."),
+    "no_live_world": Meaning(409, "`save:false` was given to a call that can only write a file."),
+    "scene_wipe_blocked": Meaning(409, "The write would empty a stored scene."),
+    "merge_conflict": Meaning(409, "The file and the live world changed the same thing."),
+    "revision_conflict": Meaning(409, "An `expected…` precondition doesn't hold."),
+    "not_your_edit": Meaning(409, "An agent tried to undo or redo someone else's edit."),
+    "in_use": Meaning(409, "Other files refer to the asset; they are listed in `usedBy`."),
+    "too_large": Meaning(413, "A request or file is over a limit."),
+    "unreadable_file": Meaning(422, "A file is not valid JSON of its kind."),
+    "unsupported_action": Meaning(501, "The connected renderer doesn't implement the action."),
+    "no_renderer": Meaning(503, "The action needs a renderer and none is connected."),
+    "no_viewer": Meaning(503, "A picture needs an open tab or a Chromium, and there is neither."),
+    "renderer_timeout": Meaning(504, "The renderer gave no usable answer; the outcome is unknown."),
+    "save_failed": Meaning(507, "A file could not be written."),
+}
+
+
+class Refusal(Exception):
+    """`applied` is False if nothing changed, True if something did and None if that is unknown."""
+
+    def __init__(
+        self, code: Code, message: str, *, applied: bool | None = False, **details: Any
+    ) -> None:
+        super().__init__(message)
+        self.code: Code = code
+        self.message = message
+        self.applied = applied
+        self.details = details
+
+    @property
+    def status(self) -> int:
+        return CODES[self.code].status
+
+    def reply(self) -> dict[str, Any]:
+        verdict = {
+            "ok": False,
+            "code": self.code,
+            "error": self.message,
+            "mutationApplied": self.applied,
+            "saved": False,
+        }
+        return {**verdict, **self.details, **verdict}
+
+    def after(self, what_happened: str, fields: dict[str, Any]) -> "Refusal":
+        """The same refusal, for a call whose earlier part did take effect."""
+        refusal = Refusal(self.code, f"{what_happened} {self.message}", applied=True)
+        refusal.details = {**fields, **self.details}
+        return refusal
+
+
+def brief(value: object, limit: int = 80) -> str:
+    """A user's value, quoted for a message and never long."""
+    text = repr(value[:limit] if isinstance(value, str) else value)
+    return text if len(text) <= limit else text[:limit] + "…"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the closest known words, or nothing."""
+    close = process.extract(
+        word[:200], list(known), scorer=fuzz.ratio, processor=str.lower, limit=3, score_cutoff=60
+    )
+    return f" Did you mean {' or '.join(brief(match[0]) for match in close)}?" if close else ""
