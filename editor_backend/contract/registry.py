@@ -201,6 +201,12 @@ CALLS: tuple[Call, ...] = (
         "Read or set the persistence mode. Use manual to try edits without touching files.",
         "/api/persistence", "persistence",
     ),
+    Call(
+        "stop", q.NoQuery, r.Stopped, "session",
+        Effect("additive", "Unsaved work is recovered at the next start."),
+        "Shut the daemon down without saving.",
+        "/api/stop", None,
+    ),
     _file(
         "asset-write", "write_asset", p.AssetWrite,
         Effect("destructive", "It replaces a file, with no undo."),

@@ -119,6 +119,10 @@ class Persistence(Success):
     unsavedChanges: bool
 
 
+class Stopped(Success):
+    unsavedChanges: bool
+
+
 class UndoState(Shape):
     canUndo: bool
     canRedo: bool

@@ -1,0 +1,106 @@
+"""What the commands share: finding the project, reaching its daemon, and reporting failure."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from editor_backend.cli.terminal import say, warn
+from editor_backend.client import Client, NoDaemon, find
+from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal
+
+ACTOR = "cli"
+FAILED = 1
+NO_DAEMON = 3
+
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+_PROJECT_MARKS = (".editor", "editor.toml", "main.scene.json")
+
+_Command = Callable[..., None]
+
+
+def project_around(folder: Path) -> Path | None:
+    """The nearest project at or above a folder. One that is being served comes first."""
+    above = (folder, *folder.parents)
+    served = (f for f in above if (f / ".editor" / "daemon.json").exists())
+    marked = (f for f in above if any((f / mark).exists() for mark in _PROJECT_MARKS))
+    return next(served, None) or next(marked, None)
+
+
+def current_project() -> Path:
+    here = Path.cwd().resolve()
+    return project_around(here) or here
+
+
+root_argument = click.argument("root", type=FOLDER, default=current_project)
+
+
+def reports(command: _Command) -> _Command:
+    """Adds --json, and turns a failure into a message and an exit code."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+    @wraps(command)
+    def guarded(as_json: bool, **params: Any) -> None:
+        try:
+            return command(as_json=as_json, **params)
+        except Refusal as refusal:
+            failure, status = refusal.reply(), FAILED
+        except NoDaemon as error:
+            applied = None if error.sent else False
+            failure = {"code": "no_daemon", "error": str(error), "mutationApplied": applied}
+            status = NO_DAEMON
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            failure, status = {"code": "file_error", "error": str(error)}, FAILED
+        if as_json:
+            print_json({"ok": False, **failure})
+        else:
+            say(f"Error: {failure['error']} [{failure['code']}]", err=True)
+        raise SystemExit(status)
+
+    return guarded
+
+
+def print_json(result: Json) -> None:
+    click.echo(json.dumps(result, indent=2))
+
+
+def running_daemon(root: Path) -> Client:
+    if client := find(root, actor=ACTOR):
+        return client
+    raise NoDaemon(f"No daemon is running for {root}. Start one with `editor-backend serve`.")
+
+
+@contextmanager
+def any_daemon(root: Path) -> Iterator[Client]:
+    """The project's daemon, or else a headless one inside this process."""
+    if client := find(root, actor=ACTOR):
+        with client:
+            yield client
+    else:
+        from editor_backend.daemon.embedded import embedded
+
+        with embedded(root) as url, Client(url, actor=ACTOR) as client:
+            yield client
+
+
+def as_person(client: Client, save: bool | None = None) -> Json:
+    """The daemon saves a person's edit only when asked, but a terminal user expects the mode."""
+    if save is None and client.call("get-persistence")["mode"] == "auto":
+        save = True
+    return {"source": "human"} | ({} if save is None else {"save": save})
+
+
+def saved_or_not(reply: Json) -> str:
+    return "saved" if reply["saved"] else "not saved yet"
+
+
+def print_warnings(reply: Json) -> None:
+    for warning in reply.get("warnings", ()):
+        warn(warning)

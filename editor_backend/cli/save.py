@@ -1,0 +1,32 @@
+"""`save`: writes the open scene and the unsaved assets."""
+
+from pathlib import Path
+
+import click
+
+from editor_backend.cli.common import (
+    print_json,
+    print_warnings,
+    reports,
+    root_argument,
+    running_daemon,
+)
+from editor_backend.cli.terminal import say
+
+
+@click.command()
+@root_argument
+@click.option("--as", "path", metavar="PATH", help="Save the scene as this path in the project.")
+@click.option("--overwrite", is_flag=True, help="Replace a file that exists or can't be read.")
+@reports
+def save(root: Path, path: str | None, overwrite: bool, as_json: bool) -> None:
+    """Write the open scene and every unsaved asset."""
+    with running_daemon(root) as client:
+        reply = client.call("save-all", source="human", path=path, overwrite=overwrite)
+    if as_json:
+        print_json(reply)
+        return
+    written = [reply["scenePath"]] if reply["graphHash"] else []
+    written += reply["assets"]["saved"]
+    say(f"Saved {', '.join(written)}" if written else "Nothing to save.")
+    print_warnings(reply)

@@ -1,0 +1,100 @@
+"""`status` and `stop`: the daemon itself."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from editor_backend.cli.common import (
+    print_json,
+    print_warnings,
+    reports,
+    root_argument,
+    running_daemon,
+)
+from editor_backend.cli.terminal import counted, say
+from editor_backend.client import NoDaemon, find
+from editor_backend.contract.base import Json
+from editor_backend.launch import is_served
+
+_STOP_SECONDS = 15
+
+
+@click.command()
+@root_argument
+@reports
+def status(root: Path, as_json: bool) -> None:
+    """Show the open scene, the mode and what is unsaved.
+
+    ROOT defaults to the project around the current folder. Exits with 3 if no daemon is running.
+    """
+    with running_daemon(root) as client:
+        state = client.call("editor-state") | client.call("identity") | {"url": client.url}
+    if as_json:
+        print_json(state)
+        return
+    for title, text in _status_lines(state):
+        say(f"{title:<10}{text}")
+    print_warnings(state)
+
+
+def _status_lines(state: Json) -> Iterator[tuple[str, str]]:
+    yield "Project", state["projectRoot"]
+    yield "Daemon", f"{state['url']} (pid {state['pid']})"
+    if state["rendererConnected"]:
+        size = counted(state["entityCount"], "entity", "entities")
+        yield "Scene", f"{state['scenePath'] or 'untitled'}, {size}"
+    else:
+        yield "Scene", "none open: no renderer is connected"
+    yield "Mode", state["persistenceMode"]
+    yield "Unsaved", "yes; see `editor-backend diff`" if state["unsavedChanges"] else "no"
+    conflicts = [
+        f"{conflict['name'] or 'scene'} {conflict['pointer']}" for conflict in state["conflicts"]
+    ]
+    details = {
+        "Assets": ", ".join(state["dirtyAssetPaths"]),
+        "Waiting": ", ".join(f"unsaved work in {path}" for path in state["unsavedScenes"]),
+        "Undo": state["undo"]["undoLabel"],
+        "Redo": state["undo"]["redoLabel"],
+        "Conflicts": ", ".join(conflicts),
+        "Disk": state["diskError"],
+    }
+    yield from ((title, text) for title, text in details.items() if text)
+
+
+@click.command()
+@root_argument
+@reports
+def stop(root: Path, as_json: bool) -> None:
+    """Stop the project's daemon, without saving.
+
+    Unsaved work comes back at the next start. An agent's next call starts the daemon again.
+    """
+    result: Json = {"ok": True, "stopped": False}
+    if client := find(root):
+        published = root / ".editor" / "daemon.json"
+        announcement = _contents(published)
+        with client:
+            result = client.call("stop") | {"stopped": True}
+        # So that `stop && serve` works. A new daemon.json is a successor, started by an agent.
+        deadline = time.monotonic() + _STOP_SECONDS
+        while is_served(root) and _contents(published) in (announcement, None):
+            if time.monotonic() > deadline:
+                raise NoDaemon(f"The daemon at {client.url} is still stopping.", sent=True)
+            time.sleep(0.02)
+    elif is_served(root):
+        raise NoDaemon(f"A daemon holds {root} but doesn't answer. It may still be starting.")
+    if as_json:
+        print_json(result)
+    elif not result["stopped"]:
+        say(f"No daemon is running for {root}.")
+    else:
+        say("Stopped." + " Unsaved work comes back at the next start." * result["unsavedChanges"])
+
+
+def _contents(file: Path) -> bytes | None:
+    try:
+        return file.read_bytes()
+    except OSError:
+        return None

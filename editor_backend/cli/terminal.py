@@ -1,0 +1,23 @@
+"""Prints lines that hold users' text, which must not act on the terminal."""
+
+import os
+import re
+
+import click
+
+# Control characters, line separators, and the marks that reverse the direction of text.
+_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def say(line: str = "", colour: str | None = None, *, err: bool = False) -> None:
+    inert = _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], line)
+    coloured = colour and not os.environ.get("NO_COLOR")
+    click.echo(click.style(inert, fg=colour) if coloured else inert, err=err)
+
+
+def warn(text: str) -> None:
+    say(f"Warning: {text}", "yellow", err=True)
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -1,0 +1,242 @@
+"""A typed client of the daemon's HTTP API.
+
+with connect("my-project") as editor:
+    editor.mutate([{"op": "addEntity", "name": "Box", "spec": {"kind": "primitive"}}])
+"""
+
+import json
+import selectors
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from http.client import HTTPConnection, HTTPException
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, TypeVar
+from urllib.parse import urlencode, urlsplit
+
+import msgspec
+
+from editor_backend.contract import results
+from editor_backend.contract.base import Json, Mode, Mutation
+from editor_backend.contract.ops import Op
+from editor_backend.contract.registry import ACTIONS, BY_NAME
+from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.launch import Launch, LaunchFailed, only_starter
+
+__all__ = ["Client", "NoDaemon", "Refusal", "connect", "find"]
+
+_GREETING_SECONDS = 10.0
+_START_SECONDS = 90.0
+_VERDICT = ("ok", "code", "error", "mutationApplied", "saved")
+
+_Result = TypeVar("_Result", bound=results.Success)
+
+
+class NoDaemon(ConnectionError):
+    """No daemon answered. If `sent`, one got the request and may have applied it."""
+
+    def __init__(self, message: str, *, sent: bool = False) -> None:
+        super().__init__(message)
+        self.sent = sent
+
+
+class Client:
+    """Safe to share between threads. A refusal raises `Refusal`, and silence `NoDaemon`.
+
+    With `root`, it talks only to that project's daemon, even if another takes over the port.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        token: str | None = None,
+        root: Path | None = None,
+        actor: str | None = None,
+        timeout: float = 120.0,
+    ) -> None:
+        address = urlsplit(url)
+        if address.scheme != "http" or not address.hostname:
+            raise ValueError(f"{brief(url)} is not a URL like http://127.0.0.1:7420.")
+        self.url = url.rstrip("/")
+        self.root = root
+        self.actor = actor
+        self.timeout = timeout
+        self._address = (address.hostname, address.port or 80)
+        self._headers = {"Content-Type": "application/json"}
+        if token:
+            self._headers["Authorization"] = f"Bearer {token}"
+        self._idle: deque[HTTPConnection] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Closes the connections. The daemon keeps running."""
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
+
+    def call(self, name: str, /, **params: Any) -> Json:
+        """Any route or action by its name, such as "scene-state" or "create-entity"."""
+        if name not in BY_NAME:
+            hint = did_you_mean(name, BY_NAME)
+            raise Refusal("invalid_request", f"There is no call {brief(name)}.{hint}")
+        call = BY_NAME[name]
+        if call.method == "GET":
+            query = {key: _as_text(value) for key, value in params.items() if value is not None}
+            encoded = urlencode(query, errors="backslashreplace")
+            return self._request("GET", f"{call.route}?{encoded}", None)
+        if self.actor and issubclass(call.params, Mutation):
+            params.setdefault("actor", self.actor)
+        if name in ACTIONS:
+            params["action"] = name
+        return self._request("POST", call.route, json.dumps(params, separators=(",", ":")).encode())
+
+    def pages(self, name: str, /, **params: Any) -> Iterator[Json]:
+        """Every page of a paged read."""
+        while True:
+            yield (page := self.call(name, **params))
+            if page["nextCursor"] is None:
+                return
+            params["cursor"] = page["nextCursor"]
+
+    def state(self) -> results.EditorState:
+        return self._typed(results.EditorState, "editor-state")
+
+    def entities(self, **filters: Any) -> Iterator[results.Row]:
+        """Every entity that passes the filters of `scene-state`, however many pages that takes."""
+        for page in self.pages("scene-state", **{"limit": 5000, **filters}):
+            yield from map(results.Row.model_validate, page["entities"])
+
+    def diff(self, **params: Any) -> results.Diff:
+        return self._typed(results.Diff, "diff", **params)
+
+    def mutate(self, ops: Sequence[Op], **params: Any) -> results.Mutated:
+        return self._typed(results.Mutated, "scene-mutate", ops=list(ops), **params)
+
+    def undo(self, **params: Any) -> results.Stepped:
+        return self._typed(results.Stepped, "undo", **params)
+
+    def redo(self, **params: Any) -> results.Stepped:
+        return self._typed(results.Stepped, "redo", **params)
+
+    def save(self, **params: Any) -> results.Saved:
+        return self._typed(results.Saved, "save-all", **params)
+
+    def set_mode(self, mode: Mode) -> results.Persistence:
+        return self._typed(results.Persistence, "persistence", mode=mode)
+
+    def _typed(self, shape: type[_Result], name: str, /, **params: Any) -> _Result:
+        reply = self.call(name, **params)
+        try:
+            return shape.model_validate(reply)
+        except ValueError:
+            # A user's renderer may leave fields out, and an applied edit must not look failed.
+            return shape.model_construct(**reply)
+
+    def _request(self, method: str, target: str, body: bytes | None) -> Json:
+        connection = self._connection()
+        try:
+            reply = self._exchange(connection, method, target, body)
+        except (OSError, HTTPException, ValueError) as error:
+            connection.close()
+            raise NoDaemon(
+                f"The daemon at {self.url} gave no answer: {error}", sent=True
+            ) from error
+        self._idle.append(connection)
+        if reply.get("ok") is True:
+            return reply
+        refusal = Refusal(reply["code"], reply["error"], applied=reply.get("mutationApplied"))
+        refusal.details = {key: value for key, value in reply.items() if key not in _VERDICT}
+        raise refusal
+
+    def _exchange(
+        self, connection: HTTPConnection, method: str, target: str, body: bytes | None
+    ) -> Json:
+        # The daemon may refuse a body that is too large before it has taken all of it.
+        with suppress(BrokenPipeError, ConnectionResetError):
+            connection.request(method, target, body, self._headers)
+        reply = msgspec.json.decode(connection.getresponse().read())
+        if type(reply) is not dict or not (reply.get("ok") or {"code", "error"} <= reply.keys()):
+            raise ValueError("the reply is not a daemon's")
+        return reply
+
+    def _connection(self) -> HTTPConnection:
+        with suppress(IndexError):
+            while _hung_up(connection := self._idle.pop()):
+                connection.close()
+            return connection
+        # http.client never goes through a proxy from the environment.
+        connection = HTTPConnection(*self._address, timeout=min(self.timeout, _GREETING_SECONDS))
+        try:
+            connection.connect()
+            connection.auto_open = 0
+            if self.root:
+                identity = self._exchange(connection, "GET", BY_NAME["identity"].route, None)
+                if not self.root.samefile(str(identity.get("projectRoot"))):
+                    raise ValueError("another project's daemon has the port")
+            if connection.sock:
+                connection.sock.settimeout(self.timeout)
+        except (OSError, HTTPException, ValueError) as error:
+            connection.close()
+            raise NoDaemon(f"No daemon answers at {self.url}: {error}") from error
+        return connection
+
+
+def find(root: str | PathLike[str] = ".", *, actor: str | None = None) -> Client | None:
+    """A client of the project's daemon, if one is running."""
+    folder = Path(root).resolve()
+    try:
+        published = msgspec.json.decode(
+            (folder / ".editor" / "daemon.json").read_bytes(), type=_Published
+        )
+        client = Client(published.url, token=published.token, root=folder, actor=actor)
+        client.call("identity")
+    except (OSError, ValueError, Refusal):
+        return None
+    return client
+
+
+def connect(root: str | PathLike[str] = ".", *, actor: str | None = None) -> Client:
+    """A client of the project's daemon. If none runs, starts one that outlives this process."""
+    folder = Path(root).resolve()
+    if client := find(folder, actor=actor):
+        return client
+    deadline = time.monotonic() + _START_SECONDS
+    try:
+        with only_starter(folder, _START_SECONDS):
+            launch = Launch(folder)
+            while not (client := find(folder, actor=actor)):
+                if time.monotonic() > deadline:
+                    raise LaunchFailed(f"it was not ready in {_START_SECONDS:g} s.")
+                launch.keep_going()
+                time.sleep(0.05)
+    except (LaunchFailed, OSError) as error:
+        raise NoDaemon(f"No daemon could be started for {folder}: {error}") from error
+    return client
+
+
+class _Published(msgspec.Struct):
+    url: str
+    token: str | None = None
+
+
+def _hung_up(connection: HTTPConnection) -> bool:
+    """An idle connection has something to read only when the other end has closed it."""
+    if connection.sock is None:
+        return True
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection.sock, selectors.EVENT_READ)
+        return bool(selector.select(0))
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ",".join(map(_as_text, value))
+    return value if isinstance(value, str) else json.dumps(value)
