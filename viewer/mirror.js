@@ -1,0 +1,130 @@
+// Keeps a copy of an editor-backend daemon's live scene, and reconnects by itself. No dependencies.
+
+/**
+ * @typedef {object} Row
+ * @property {string} key
+ * @property {string | null} parentKey
+ * @property {number | null} id
+ * @property {string | null} guid
+ * @property {string | null} name
+ * @property {Record<string, unknown>} traits
+ * @property {string} [prefab]
+ * @property {string} [owner]
+ * @property {string} [baseScene]
+ *
+ * @typedef {{path: string, guid: string | null, assetType: string, data: unknown}} Asset
+ * @typedef {{type: string} & Record<string, any>} Message
+ *
+ * @typedef {object} Options
+ * @property {boolean} [resolved] Get rows ready to draw: defaults, prefab members, base scenes.
+ * @property {boolean} [capture] Offer to answer `capture` messages, with `send`.
+ * @property {string} [token] The daemon's `--token`, if it has one.
+ * @property {(message: Message) => void} [onMessage] Called once the mirror has taken it in.
+ * @property {() => void} [onDisconnect] Called when the connection, or an attempt at one, ends.
+ * @property {typeof WebSocket} [WebSocket] For a runtime without a global one.
+ */
+
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 2000;
+
+export class Mirror {
+  /** Rows by key. @type {Map<string, Row>} */
+  entities = new Map();
+  /** Assets by path, unsaved edits included. @type {Map<string, Asset>} */
+  assets = new Map();
+  /** What `/api/editor-state` answers. @type {Record<string, any> | null} */
+  state = null;
+  /** @type {string | null} */
+  scenePath = null;
+  revision = 0;
+  /** False until a snapshot arrives, and while the copy may be stale. */
+  connected = false;
+
+  #address;
+  #options;
+  #retryMs = FIRST_RETRY_MS;
+  /** @type {WebSocket | undefined} */
+  #socket;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #retry;
+
+  /**
+   * @param {string} url The daemon's, such as `http://127.0.0.1:7420`.
+   * @param {Options} [options]
+   */
+  constructor(url, options = {}) {
+    const address = new URL("/ws/watch", url.replace(/^http/, "ws"));
+    if (options.resolved || options.capture) address.searchParams.set("resolved", "1");
+    if (options.capture) address.searchParams.set("capture", "1");
+    if (options.token) address.searchParams.set("token", options.token);
+    this.#address = address.href;
+    this.#options = options;
+    this.#connect();
+  }
+
+  /** Sends an answer to the daemon, if it is still there. @param {Message} message */
+  send(message) {
+    if (this.connected) this.#socket?.send(JSON.stringify(message));
+  }
+
+  /** Stops following, for good. */
+  close() {
+    const socket = this.#socket;
+    this.#socket = undefined;
+    this.connected = false;
+    clearTimeout(this.#retry);
+    socket?.close();
+  }
+
+  #connect() {
+    const socket = new (this.#options.WebSocket ?? WebSocket)(this.#address);
+    this.#socket = socket;
+    socket.onmessage = (event) => {
+      if (this.#socket !== socket) return;
+      const message = JSON.parse(event.data);
+      this.#take(message);
+      this.#options.onMessage?.(message);
+    };
+    // Runtimes differ on which of the two a failed attempt fires.
+    socket.onclose = socket.onerror = () => {
+      if (this.#socket !== socket) return;
+      this.#socket = undefined;
+      this.connected = false;
+      this.#retry = setTimeout(() => this.#connect(), this.#retryMs);
+      this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
+      this.#options.onDisconnect?.();
+    };
+  }
+
+  /** @param {Message} message */
+  #take(message) {
+    switch (message.type) {
+      case "snapshot":
+        this.entities.clear();
+        this.assets.clear();
+        for (const row of message.entities) this.entities.set(row.key, row);
+        for (const asset of message.assets) this.assets.set(asset.path, asset);
+        this.revision = message.revision;
+        this.scenePath = message.scenePath;
+        this.state = message.state;
+        this.connected = true;
+        this.#retryMs = FIRST_RETRY_MS;
+        break;
+      case "change":
+        for (const key of message.remove) this.entities.delete(key);
+        for (const row of message.upsert) this.entities.set(row.key, row);
+        this.revision = message.revision;
+        break;
+      case "asset": {
+        const { path, guid, assetType, data } = message;
+        if (data === null) this.assets.delete(path);
+        else this.assets.set(path, { path, guid, assetType, data });
+        break;
+      }
+      case "state":
+        this.state = message.state;
+        this.scenePath = message.state.scenePath;
+        break;
+    }
+  }
+}

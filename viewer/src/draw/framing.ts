@@ -1,0 +1,69 @@
+// Places cameras so that a box fills the picture.
+import { type Box3, MathUtils, OrthographicCamera, type PerspectiveCamera, Vector3 } from "three";
+
+export const FIELD_OF_VIEW = 35;
+const MARGIN = 1.12;
+const SMALLEST_VIEW = 0.01;
+
+/** From the target to the camera. The top view leans by a hair so that -Z is up on screen. */
+export const DIRECTIONS = {
+  orbit: new Vector3(0.55, 0.62, 0.8).normalize(),
+  top: new Vector3(0, 1, 1e-5).normalize(),
+  front: new Vector3(0, 0, 1),
+  side: new Vector3(1, 0, 0),
+};
+
+/** A 2D scene is flat in Z, and only makes sense from the front. */
+export function bestDirection(box: Box3): Vector3 {
+  const size = box.getSize(new Vector3());
+  return size.z < size.y * 1e-3 ? DIRECTIONS.front : DIRECTIONS.orbit;
+}
+
+/** The corners of `box` about its centre, along the axes of a camera that looks from `direction`. */
+function cornersSeenFrom(direction: Vector3, box: Box3): Vector3[] {
+  const right = new Vector3(0, 1, 0).cross(direction).normalize();
+  const up = direction.clone().cross(right);
+  const size = box.getSize(new Vector3());
+  return Array.from({ length: 8 }, (_, bits) => {
+    const corner = new Vector3(bits & 1, (bits >> 1) & 1, bits >> 2).subScalar(0.5).multiply(size);
+    return new Vector3(corner.dot(right), corner.dot(up), corner.dot(direction));
+  });
+}
+
+function halfHeightFor(corner: Vector3, aspect: number): number {
+  return MARGIN * Math.max(Math.abs(corner.y), Math.abs(corner.x) / aspect, SMALLEST_VIEW);
+}
+
+/** Moves `camera` to see all of `box` from `direction`, and returns the point that it looks at. */
+export function frame(camera: PerspectiveCamera, box: Box3, direction: Vector3): Vector3 {
+  const slope = Math.tan(MathUtils.degToRad(camera.fov / 2));
+  const distances = cornersSeenFrom(direction, box).map(
+    (corner) => corner.z + halfHeightFor(corner, camera.aspect) / slope,
+  );
+  const target = box.getCenter(new Vector3());
+  camera.position.copy(target).addScaledVector(direction, Math.max(...distances));
+  camera.lookAt(target);
+  return target;
+}
+
+/** Spends the depth buffer on the range between the camera and the far side of the scene. */
+export function fitDepth(camera: PerspectiveCamera, target: Vector3, scene: Box3): void {
+  const distance = camera.position.distanceTo(target);
+  const reach = camera.position.distanceTo(scene.getCenter(new Vector3()));
+  camera.near = distance / 100;
+  camera.far = Math.max(distance * 10, reach + scene.getSize(new Vector3()).length());
+  camera.updateProjectionMatrix();
+}
+
+/** A plan or an elevation of `box`. Whatever is in front of the box is cut away. */
+export function elevation(box: Box3, direction: Vector3, aspect: number, scene: Box3) {
+  const corners = cornersSeenFrom(direction, box);
+  const half = Math.max(...corners.map((corner) => halfHeightFor(corner, aspect)));
+  const distance = Math.max(...corners.map((corner) => corner.z)) + half * 0.05;
+  const target = box.getCenter(new Vector3());
+  const far = 2 * distance + scene.getSize(new Vector3()).length() + Math.abs(target.y) + 1;
+  const camera = new OrthographicCamera(-half * aspect, half * aspect, half, -half, 0, far);
+  camera.position.copy(target).addScaledVector(direction, distance);
+  camera.lookAt(target);
+  return camera;
+}

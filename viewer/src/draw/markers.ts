@@ -1,0 +1,98 @@
+// Icons of a fixed size on screen, for entities that have no shape to draw.
+import {
+  type Camera,
+  CanvasTexture,
+  type Color,
+  Group,
+  Points,
+  PointsMaterial,
+  SRGBColorSpace,
+  type Vector2,
+  Vector3,
+} from "three";
+import type { Node } from "../scene/tree";
+import { Vertices } from "./vertices";
+
+/** Strokes in a 24 by 24 box. */
+const GLYPHS = {
+  light:
+    "M14.5 12a2.5 2.5 0 1 0-5 0a2.5 2.5 0 1 0 5 0M12 5v1.5M12 17.5V19M5 12h1.5M17.5 12H19M7 7l1 1M16 16l1 1M7 17l1-1M16 8l1-1",
+  camera: "M6 8.5h8v7H6zM14 11l4-2v6l-4-2",
+  emitter: "M12 6l1.6 4.4L18 12l-4.4 1.6L12 18l-1.6-4.4L6 12l4.4-1.6z",
+  unknown: "M9.3 9.7a2.7 2.7 0 1 1 4 2.4c-.9.5-1.3 1-1.3 1.9M12 17v.1",
+  empty: "M12 7v10M7 12h10",
+};
+export type Glyph = keyof typeof GLYPHS;
+
+const TEXTURE_PIXELS = 64;
+const PICK_PIXELS = 13;
+
+function textureOf(path: string): CanvasTexture {
+  const canvas = document.createElement("canvas");
+  canvas.width = canvas.height = TEXTURE_PIXELS;
+  const pen = canvas.getContext("2d");
+  if (pen) {
+    pen.scale(TEXTURE_PIXELS / 24, TEXTURE_PIXELS / 24);
+    pen.fillStyle = "#16181cd0";
+    pen.arc(12, 12, 11.5, 0, 2 * Math.PI);
+    pen.fill();
+    pen.strokeStyle = "#fff";
+    pen.lineWidth = 1.5;
+    pen.lineCap = pen.lineJoin = "round";
+    pen.stroke(new Path2D(path));
+  }
+  const texture = new CanvasTexture(canvas);
+  texture.colorSpace = SRGBColorSpace;
+  return texture;
+}
+
+export class Markers {
+  readonly group = new Group();
+  private readonly byGlyph = new Map<string, Vertices>();
+
+  constructor() {
+    for (const [glyph, path] of Object.entries(GLYPHS)) {
+      const vertices = new Vertices();
+      const material = new PointsMaterial({
+        map: textureOf(path),
+        size: glyph === "empty" ? 14 : 24,
+        sizeAttenuation: false,
+        vertexColors: true,
+        transparent: true,
+        depthTest: false,
+        toneMapped: false,
+      });
+      const points = new Points(vertices.geometry, material);
+      points.frustumCulled = false;
+      points.renderOrder = 5;
+      this.group.add(points);
+      this.byGlyph.set(glyph, vertices);
+    }
+  }
+
+  clear(): void {
+    for (const vertices of this.byGlyph.values()) vertices.clear();
+  }
+
+  add(glyph: Glyph, at: Vector3, color: Color, owner: Node): void {
+    this.byGlyph.get(glyph)?.add(at, color, 1, owner);
+  }
+
+  finish(): void {
+    for (const vertices of this.byGlyph.values()) vertices.finish();
+  }
+
+  /** The marker under `pointer`, which is in clip space, on a canvas of `size` pixels. */
+  pick(pointer: Vector2, camera: Camera, size: Vector2): Node | null {
+    const at = new Vector3();
+    let [nearest, found]: [number, Node | null] = [PICK_PIXELS, null];
+    for (const { geometry, owners } of this.byGlyph.values()) {
+      for (const [index, owner] of owners.entries()) {
+        at.fromBufferAttribute(geometry.getAttribute("position"), index).project(camera);
+        const pixels = Math.hypot((at.x - pointer.x) * size.x, (at.y - pointer.y) * size.y) / 2;
+        if (Math.abs(at.z) <= 1 && pixels < nearest) [nearest, found] = [pixels, owner];
+      }
+    }
+    return found;
+  }
+}

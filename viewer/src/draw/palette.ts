@@ -1,0 +1,31 @@
+// The colours of everything that the page draws on its own account.
+import { Color } from "three";
+
+export const PALETTE = {
+  background: 0x24272d,
+  ground: 0x3b4049,
+  grid: 0x9aa3b2,
+  outline: 0x8791a3,
+  wall: 0xe6e2da,
+  placeholder: 0xe0a458,
+  selection: 0x6aa6ff,
+  highlight: 0xc79bff,
+  x: 0xf0666b,
+  y: 0x7ccf6e,
+  z: 0x5b9bff,
+  activeAxis: 0xffd866,
+};
+
+const MOST_CACHED = 65_536;
+const colors = new Map<number, Color>();
+
+/** Cached, because converting from sRGB is a good part of the cost of a large scene. */
+export function colorOf(packed: number): Color {
+  let color = colors.get(packed);
+  if (!color) {
+    if (colors.size >= MOST_CACHED) colors.clear();
+    color = new Color(packed);
+    colors.set(packed, color);
+  }
+  return color;
+}

@@ -1,0 +1,163 @@
+// The move, rotate and scale handles. A drag is only previewed until it ends, then sent as one edit.
+import { effect } from "@preact/signals";
+import { type Camera, Euler, Matrix4, Object3D, Quaternion, Vector3 } from "three";
+import { TransformControls } from "three/addons/controls/TransformControls.js";
+import { PALETTE } from "../draw/palette";
+import type { Stage } from "../draw/stage";
+import { describe, editableSelection, setFields } from "../live/edits";
+import { drafts, type FieldEdit } from "../live/previews";
+import { selection } from "../live/selection";
+import { readTransform } from "../scene/layout";
+import type { Node } from "../scene/tree";
+import { type Fields, fields, rounded } from "../scene/values";
+import { localAxes, snapping, tool } from "./tools";
+
+const VERBS = { translate: "Move", rotate: "Rotate", scale: "Scale" };
+const DECIMALS = 4;
+/** Differences below this are the noise of taking a matrix apart. */
+const NOISE = 1e-6;
+
+interface Dragged {
+  node: Node;
+  frame: Matrix4;
+  matrix: Matrix4;
+  start: Object3D;
+}
+
+export class Gizmo {
+  readonly controls: TransformControls;
+  /** The handles act on a stand-in, because entities have no Object3D of their own. */
+  private readonly standIn = new Object3D();
+  private readonly space = new Object3D();
+  private leader: Node | undefined;
+  private dragged: Dragged[] = [];
+
+  constructor(
+    private readonly stage: Stage,
+    camera: Camera,
+  ) {
+    this.controls = new TransformControls(camera, stage.renderer.domElement);
+    this.controls.setColors(PALETTE.x, PALETTE.y, PALETTE.z, PALETTE.activeAxis);
+    this.controls.size = 0.85;
+    this.space.matrixAutoUpdate = false;
+    stage.scene.add(this.space.add(this.standIn), this.controls.getHelper());
+    this.controls.addEventListener("mouseDown", () => this.begin());
+    this.controls.addEventListener("objectChange", () => {
+      drafts.value = this.edits();
+    });
+    this.controls.addEventListener("mouseUp", () => this.end());
+    effect(() => {
+      this.controls.mode = tool.value;
+      this.controls.space = localAxes.value ? "local" : "world";
+      this.controls.translationSnap = this.controls.scaleSnap = snapping.value ? 0.25 : null;
+      this.controls.rotationSnap = snapping.value ? Math.PI / 12 : null;
+    });
+  }
+
+  /** Puts the handles on the selection. Call it after the stage has been updated. */
+  follow(): void {
+    if (this.controls.dragging) return;
+    const movable = editableSelection();
+    const last = selection.value.at(-1);
+    this.leader = last && movable.includes(last) ? last : movable.at(-1);
+    const placed = this.stage.layout.of(this.leader);
+    if (!placed?.active || fields(placed.traits.EntityAttributes).layer === "ui") {
+      this.controls.detach();
+      return;
+    }
+    this.space.matrix.copy(placed.frame);
+    poseFrom(placed.traits, this.standIn);
+    this.space.updateMatrixWorld(true);
+    this.controls.attach(this.standIn);
+  }
+
+  /** Abandons the drag in progress, and says whether there was one. */
+  cancel(): boolean {
+    if (!this.controls.dragging) return false;
+    this.dragged = [];
+    this.controls.reset();
+    this.controls.pointerUp(null);
+    return true;
+  }
+
+  private begin(): void {
+    this.dragged = editableSelection().flatMap((node) => {
+      const placed = this.stage.layout.of(node);
+      if (!placed) return [];
+      const start = poseFrom(placed.traits, new Object3D());
+      return { node, start, frame: placed.frame.clone(), matrix: placed.matrix.clone() };
+    });
+  }
+
+  private end(): void {
+    const edits = this.edits();
+    const label = `${VERBS[this.controls.mode]} ${describe(edits.map(({ node }) => node))}`;
+    if (edits.length > 0) void setFields(edits, label);
+    else drafts.value = [];
+  }
+
+  private edits(): FieldEdit[] {
+    const leader = this.dragged.find(({ node }) => node.row.key === this.leader?.row.key);
+    if (!leader) return [];
+    this.standIn.updateMatrix();
+    const motion = new Matrix4()
+      .multiplyMatrices(leader.frame, this.standIn.matrix)
+      .multiply(leader.matrix.clone().invert());
+    return this.dragged.flatMap((dragged) => {
+      const pose = dragged === leader ? this.standIn : carried(dragged, motion);
+      const changed = changedFields(dragged.start, pose);
+      if (Object.keys(changed).length === 0) return [];
+      return { node: dragged.node, trait: "Transform", fields: changed };
+    });
+  }
+}
+
+function poseFrom(traits: Fields, pose: Object3D): Object3D {
+  readTransform(fields(traits.Transform), pose.position, pose.rotation, pose.scale);
+  return pose;
+}
+
+/** The local pose of an entity that goes along with the leader's `motion` in the world. */
+function carried({ frame, matrix, start }: Dragged, motion: Matrix4) {
+  const pose = { position: new Vector3(), quaternion: new Quaternion(), scale: new Vector3() };
+  // Taken apart without its mirroring, which would otherwise always land on X.
+  const signs = new Vector3(...start.scale.toArray().map(Math.sign));
+  const local = frame.clone().invert().multiply(motion).multiply(matrix).scale(signs);
+  local.decompose(pose.position, pose.quaternion, pose.scale);
+  pose.scale.multiply(signs);
+  return pose;
+}
+
+function changedFields(start: Object3D, now: ReturnType<typeof carried>): Fields {
+  const before = new Vector3().setFromEuler(start.rotation);
+  const turned = 1 - Math.abs(start.quaternion.dot(now.quaternion)) > NOISE ** 2;
+  const groups: [string, Vector3, Vector3][] = [
+    ["", start.position, now.position],
+    ["r", before, turned ? nearestAngles(now.quaternion, before) : before],
+    ["s", start.scale, now.scale],
+  ];
+  const changed: Fields = {};
+  for (const [prefix, from, to] of groups) {
+    for (const axis of ["x", "y", "z"] as const) {
+      if (Math.abs(to[axis] - from[axis]) > NOISE) {
+        changed[prefix + axis] = rounded(to[axis], prefix === "r" ? 6 : DECIMALS);
+      }
+    }
+  }
+  return changed;
+}
+
+/** Of the two sets of angles for a rotation, the one that keeps a turn about Y a change of Y. */
+function nearestAngles(rotation: Quaternion, near: Vector3): Vector3 {
+  const { x, y, z } = new Euler().setFromQuaternion(rotation);
+  const wrap = (angle: number, about: number) =>
+    angle - 2 * Math.PI * Math.round((angle - about) / (2 * Math.PI));
+  const first = new Vector3(wrap(x, near.x), wrap(y, near.y), wrap(z, near.z));
+  const half = Math.PI;
+  const second = new Vector3(
+    wrap(x + half, near.x),
+    wrap(half - y, near.y),
+    wrap(z + half, near.z),
+  );
+  return first.manhattanDistanceTo(near) <= second.manhattanDistanceTo(near) ? first : second;
+}
