@@ -39,10 +39,10 @@ export class Effect {
     const { r, g, b } = fields(document.startColor);
     this.color = new Color().setRGB(number(r, 1), number(g, 1), number(b, 1), SRGBColorSpace);
     this.additive = fields(document.render).blend === "additive";
-    this.shape = fields(document.shape);
-    this.lifetime = range(document.startLifetime, 1);
-    this.speed = range(document.startSpeed, 1);
-    this.size = range(document.startSize, 0.1);
+    this.shape = { type: "cone", ...fields(document.shape) };
+    this.lifetime = range(document.startLifetime, [1, 2]);
+    this.speed = range(document.startSpeed, [1, 2]);
+    this.size = range(document.startSize, [0.1, 0.2]);
     this.gravity = isNumber(document.gravity)
       ? new Vector3(0, -document.gravity, 0)
       : vector(document.gravity, 0);
@@ -51,7 +51,7 @@ export class Effect {
 
     const longest = Math.max(this.lifetime[1], 1e-3);
     const most = clamp(number(document.maxParticles, 1000), 0, MOST_PARTICLES);
-    this.rate = clamp(number(fields(document.emission).rateOverTime, 10), 0, most / longest);
+    this.rate = clamp(number(fields(document.emission).rateOverTime, 20), 0, most / longest);
     this.emitsFor = document.looping === false ? number(document.duration, 5) : Infinity;
     this.warmTime = Math.min(longest, this.emitsFor);
     this.endTime = this.emitsFor + longest;
@@ -121,9 +121,9 @@ function randomFor(particle: number): () => number {
   return () => MathUtils.seededRandom(Math.imul(particle * 16 + draws++, 0x9e3779b1));
 }
 
-function range(value: unknown, fallback: number): Range {
-  const min = number(fields(value).min, number(value, fallback));
-  const max = number(fields(value).max, min);
+function range(value: unknown, fallback: Range): Range {
+  const min = number(fields(value).min, number(value, fallback[0]));
+  const max = number(fields(value).max, number(value, Math.max(min, fallback[1])));
   return [Math.min(min, max), Math.max(min, max)];
 }
 

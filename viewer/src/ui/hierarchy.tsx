@@ -134,7 +134,7 @@ export function Hierarchy() {
     const top = cursor * ROW_HEIGHT;
     const { scrollTop, clientHeight } = list.current;
     list.current.scrollTop = clamp(scrollTop, top + ROW_HEIGHT - clientHeight, top);
-  }, [cursorKey.value]);
+  }, [cursorKey.value, search.value]);
 
   const top = Math.min(scrollTop, Math.max(rows.value.length * ROW_HEIGHT - innerHeight, 0));
   const first = Math.max(Math.floor(top / ROW_HEIGHT) - SPARE_ROWS, 0);
