@@ -46,6 +46,23 @@ export function frame(camera: PerspectiveCamera, box: Box3, direction: Vector3):
   return target;
 }
 
+/** Like `frame`, but off the box's centre: perspective makes the near side the larger one. */
+export function frameTightly(camera: PerspectiveCamera, box: Box3, direction: Vector3): Vector3 {
+  const target = frame(camera, box, direction);
+  const corners = cornersSeenFrom(direction, box);
+  const along = (axis: "x" | "y", slope: number) => {
+    const high = Math.max(...corners.map((corner) => corner[axis] + slope * corner.z));
+    const low = Math.min(...corners.map((corner) => corner[axis] - slope * corner.z));
+    return { shift: (high + low) / 2, distance: (high - low) / (2 * slope) };
+  };
+  const slope = Math.tan(MathUtils.degToRad(camera.fov / 2)) / MARGIN;
+  const [x, y] = [along("x", slope * camera.aspect), along("y", slope)];
+  target.add(new Vector3(x.shift, y.shift, 0).applyQuaternion(camera.quaternion));
+  const distance = Math.max(x.distance, y.distance, SMALLEST_VIEW);
+  camera.position.copy(target).addScaledVector(direction, distance);
+  return target;
+}
+
 /** Spends the depth buffer on the range between the camera and the far side of the scene. */
 export function fitDepth(camera: PerspectiveCamera, target: Vector3, scene: Box3): void {
   const distance = camera.position.distanceTo(target);

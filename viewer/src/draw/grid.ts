@@ -34,7 +34,7 @@ const fragmentShader = `
   void main() {
     vec2 pixel = fwidth(ground);
     vec2 axis = 1.0 - min(abs(ground) / pixel, 1.0);
-    float alpha = max(lines(spacing, pixel) * 0.12, lines(spacing * 10.0, pixel) * 0.22);
+    float alpha = max(lines(spacing, pixel) * 0.09, lines(spacing * 10.0, pixel) * 0.16);
     alpha = max(alpha, max(axis.x, axis.y) * 0.4);
     vec3 color = mix(mix(ink, zInk, axis.x), xInk, axis.y);
     gl_FragColor = vec4(color, alpha * (1.0 - smoothstep(0.25, 1.0, length(offset))));
@@ -67,6 +67,6 @@ export class Grid {
   follow(target: Vector3, distance: number): void {
     this.spacing.value = 10 ** Math.floor(Math.log10(distance / 6));
     this.mesh.position.set(target.x, 0, target.z);
-    this.mesh.scale.setScalar(distance * 2);
+    this.mesh.scale.setScalar(distance * 1.3);
   }
 }

@@ -6,7 +6,14 @@ import type { Placement } from "../scene/layout";
 import type { Node } from "../scene/tree";
 import { clamp, fields, number, packedColor } from "../scene/values";
 import type { World } from "../scene/world";
-import { bestDirection, DIRECTIONS, elevation, FIELD_OF_VIEW, fitDepth, frame } from "./framing";
+import {
+  bestDirection,
+  DIRECTIONS,
+  elevation,
+  FIELD_OF_VIEW,
+  fitDepth,
+  frameTightly,
+} from "./framing";
 import { PALETTE } from "./palette";
 import { Stage } from "./stage";
 
@@ -66,7 +73,7 @@ function lookingAt(
   const box = stage.boundsOf(subject ? [subject] : []);
   const perspective = new PerspectiveCamera(FIELD_OF_VIEW, aspect);
   const direction = view === "orbit" ? bestDirection(box) : DIRECTIONS[view];
-  const target = frame(perspective, box, direction);
+  const target = frameTightly(perspective, box, direction);
   fitDepth(perspective, target, stage.bounds);
   stage.background.set(PALETTE.background);
   stage.grid.mesh.visible = true;

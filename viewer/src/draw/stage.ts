@@ -108,7 +108,8 @@ export class Stage {
     this.lights.update(lights, this.bounds, detailed);
     this.renderer.shadowMap.needsUpdate = true;
     this.shadows.visible = detailed && !this.bounds.isEmpty();
-    this.bounds.getCenter(this.shadows.position).setY(0);
+    // Under everything, so that no shadow is laid across a shape that dips below the ground.
+    this.bounds.getCenter(this.shadows.position).setY(Math.min(this.bounds.min.y, 0));
     this.shadows.scale.setScalar(4 * this.bounds.getSize(new Vector3()).length() || 1);
   }
 

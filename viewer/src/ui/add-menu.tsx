@@ -1,5 +1,20 @@
 // The menu of everything that can be added to a scene.
-import { CircleDashed, Component, House, type LucideIcon, Plus } from "lucide-preact";
+import {
+  Box,
+  Circle,
+  CircleDashed,
+  Component,
+  Cone,
+  Cylinder,
+  Globe,
+  House,
+  type LucideIcon,
+  Pill,
+  Plus,
+  Square,
+  Torus,
+  Triangle,
+} from "lucide-preact";
 import { get } from "../live/api";
 import { create, instantiate } from "../live/edits";
 import type { ListedAsset } from "../live/types";
@@ -8,9 +23,17 @@ import { Menu, type MenuItem, type MenuSection } from "./controls";
 import { sentenceCase } from "./format";
 import { TRAIT_ICONS as ICONS } from "./icons";
 
-const MESHES = ["cube", "sphere", "cylinder", "cone", "plane", "torus", "capsule"];
+const MESHES = {
+  cube: Box,
+  sphere: Globe,
+  cylinder: Cylinder,
+  cone: Cone,
+  plane: Square,
+  torus: Torus,
+  capsule: Pill,
+};
 const LIGHTS = ["directional", "point", "spot", "ambient"];
-const SHAPES = ["square", "circle", "triangle"];
+const SHAPES = { square: Square, circle: Circle, triangle: Triangle };
 // biome-ignore format: one outline a line
 const polygon = [[-2, -2], [2, -2], [2, 2], [-2, 2]];
 
@@ -26,7 +49,9 @@ async function sections(): Promise<MenuSection[]> {
   return [
     {
       heading: "Shapes",
-      items: MESHES.map((mesh) => item(mesh, ICONS.Renderable3D, { kind: "primitive", mesh })),
+      items: Object.entries(MESHES).map(([mesh, icon]) =>
+        item(mesh, icon, { kind: "primitive", mesh }),
+      ),
     },
     {
       heading: "Building",
@@ -43,7 +68,9 @@ async function sections(): Promise<MenuSection[]> {
     },
     {
       heading: "2D",
-      items: SHAPES.map((shape) => item(shape, ICONS.Renderable2D, { kind: "2d", shape })),
+      items: Object.entries(SHAPES).map(([shape, icon]) =>
+        item(shape, icon, { kind: "2d", shape }),
+      ),
     },
     {
       heading: "Other",

@@ -130,6 +130,9 @@ export function Hierarchy() {
     if (leader) reveal(leader);
   }, [leader?.row.key]);
   useLayoutEffect(() => {
+    list.current?.scrollTo(0, 0);
+  }, [state.value?.scenePath, search.value]);
+  useLayoutEffect(() => {
     if (!list.current || cursor < 0) return;
     const top = cursor * ROW_HEIGHT;
     const { scrollTop, clientHeight } = list.current;

@@ -14,6 +14,7 @@ import { localAxes, snapping, tool } from "./tools";
 
 const VERBS = { translate: "Move", rotate: "Rotate", scale: "Scale" };
 const DECIMALS = 4;
+const PIXELS_TO_DOUBLE = 120;
 /** Differences below this are the noise of taking a matrix apart. */
 const NOISE = 1e-6;
 
@@ -31,6 +32,9 @@ export class Gizmo {
   private readonly space = new Object3D();
   private leader: Node | undefined;
   private dragged: Dragged[] = [];
+  /** In pixels to the right and up. */
+  private pressed = 0;
+  private pointer = 0;
 
   constructor(
     private readonly stage: Stage,
@@ -41,8 +45,15 @@ export class Gizmo {
     this.controls.size = 0.85;
     this.space.matrixAutoUpdate = false;
     stage.scene.add(this.space.add(this.standIn), this.controls.getHelper());
+    stage.renderer.domElement.addEventListener("pointerdown", ({ clientX, clientY }) => {
+      this.pressed = this.pointer = clientX - clientY;
+    });
+    stage.renderer.domElement.addEventListener("pointermove", ({ clientX, clientY }) => {
+      this.pointer = clientX - clientY;
+    });
     this.controls.addEventListener("mouseDown", () => this.begin());
     this.controls.addEventListener("objectChange", () => {
+      if (this.controls.mode === "scale" && this.controls.axis === "XYZ") this.scaleEvenly();
       drafts.value = this.edits();
     });
     this.controls.addEventListener("mouseUp", () => this.end());
@@ -89,6 +100,19 @@ export class Gizmo {
     });
   }
 
+  /** three.js scales by the ratio of distances from the centre, which is wild right next to it. */
+  private scaleEvenly(): void {
+    const start = this.draggedLeader()?.start.scale;
+    const factor = 2 ** ((this.pointer - this.pressed) / PIXELS_TO_DOUBLE);
+    const snap = this.controls.scaleSnap;
+    const snapped = snap ? Math.max(Math.round(factor / snap), 1) * snap : factor;
+    if (start) this.standIn.scale.copy(start).multiplyScalar(snapped);
+  }
+
+  private draggedLeader(): Dragged | undefined {
+    return this.dragged.find(({ node }) => node.row.key === this.leader?.row.key);
+  }
+
   private end(): void {
     const edits = this.edits();
     const label = `${VERBS[this.controls.mode]} ${describe(edits.map(({ node }) => node))}`;
@@ -97,7 +121,7 @@ export class Gizmo {
   }
 
   private edits(): FieldEdit[] {
-    const leader = this.dragged.find(({ node }) => node.row.key === this.leader?.row.key);
+    const leader = this.draggedLeader();
     if (!leader) return [];
     this.standIn.updateMatrix();
     const motion = new Matrix4()

@@ -2,7 +2,14 @@
 import { effect, untracked } from "@preact/signals";
 import { PerspectiveCamera, Vector2 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import { bestDirection, DIRECTIONS, FIELD_OF_VIEW, fitDepth, frame } from "../draw/framing";
+import {
+  bestDirection,
+  DIRECTIONS,
+  FIELD_OF_VIEW,
+  fitDepth,
+  frame,
+  frameTightly,
+} from "../draw/framing";
 import { Stage } from "../draw/stage";
 import { overrides } from "../live/previews";
 import { select, selection, toggleSelected } from "../live/selection";
@@ -102,7 +109,7 @@ export class Viewport {
     this.stageIsStale = true;
     this.refreshStage();
     const box = this.stage.boundsOf([]);
-    this.orbit.target.copy(frame(this.camera, box, bestDirection(box)));
+    this.orbit.target.copy(frameTightly(this.camera, box, bestDirection(box)));
     this.orbit.update();
   }
 

@@ -1,0 +1,82 @@
+"""A tab on the page, driven as a person would, and ways to read pictures."""
+
+import base64
+import io
+
+from PIL import Image
+from playwright.sync_api import expect
+
+RED, GREEN = 0xFF0000, 0x00FF00
+
+
+class Tab:
+    def __init__(self, page, daemon, query=""):
+        self.page = page
+        self.response = page.goto(daemon.url + query)
+        self.viewport = page.get_by_role("region", name="Viewport")
+        expect(page.get_by_text("Live", exact=True)).to_be_visible()
+
+    def row(self, name):
+        return self.page.get_by_role("treeitem", name=name, exact=True)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def field(self, label):
+        return self.page.get_by_role("textbox", name=label, exact=True)
+
+    def select(self, name):
+        self.row(name).click()
+        expect(self.field("Name")).to_have_value(name)
+
+    def enter(self, label, text):
+        self.field(label).fill(text)
+        self.field(label).press("Enter")
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def choose(self, menu, item):
+        self.button(menu).click()
+        self.page.get_by_role("menuitem", name=item, exact=True).click()
+
+    def panel(self, name):
+        self.page.get_by_role("tab", name=name).click()
+        return self.page.get_by_role("tabpanel", name=name)
+
+    def centre(self):
+        """Of the viewport, once it has drawn what it was last asked to."""
+        self.page.evaluate(
+            "new Promise(r => requestAnimationFrame(() => requestAnimationFrame(r)))"
+        )
+        box = self.viewport.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def drag(self, start, right, down, release=True):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(start[0] + right, start[1] + down, steps=4)
+        if release:
+            self.page.mouse.up()
+
+    def picture(self):
+        self.centre()
+        return Image.open(io.BytesIO(self.viewport.screenshot())).convert("RGB")
+
+
+def capture(daemon, **params):
+    reply = daemon.act("capture-view", **{"width": 160, "height": 120, **params}).ok()
+    return Image.open(io.BytesIO(base64.b64decode(reply["image"]))).convert("RGB")
+
+
+def share(picture, color):
+    """The part of `picture` that is plainly RED, or plainly GREEN, however it is lit."""
+    channel = (RED, GREEN).index(color)
+    pixels = picture.width * picture.height
+    strong = (
+        count
+        for count, rgb in picture.getcolors(pixels)
+        if rgb[channel] > 80 and rgb[channel] > 2 * (sum(rgb) - rgb[channel])
+    )
+    return sum(strong) / pixels
