@@ -26,7 +26,7 @@ def save(root: Path, path: str | None, overwrite: bool, as_json: bool) -> None:
     if as_json:
         print_json(reply)
         return
-    written = [reply["scenePath"]] if reply["graphHash"] else []
+    written = [reply["scenePath"]] if reply["version"] is not None else []
     written += reply["assets"]["saved"]
     say(f"Saved {', '.join(written)}" if written else "Nothing to save.")
     print_warnings(reply)

@@ -79,16 +79,12 @@ class Link:
         if call.name == "editor-state":
             self._reported_scene = path or ("" if reply["rendererConnected"] else None)
         elif call.name in _SCENE_READS:
-            if "path" not in params and self._shows_live_scene(reply):
+            if "path" not in params:
                 self._reported_scene = path or ""
         elif reply.get("route") == "live" and "scenePath" in reply:
             self._reported_scene = path or ""
         elif call.name == "move-file" and self._reported_scene:
             self._follow_move(params["from"], reply["path"])
-
-    @staticmethod
-    def _shows_live_scene(reply: Json) -> bool:
-        return reply.get("revision") is not None
 
     def _follow_move(self, origin: str, target: str) -> None:
         old = self._root / (self._reported_scene or "").lstrip("/")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, WithJsonSchema
 
@@ -115,7 +115,7 @@ class _SetTransform(OnScene):
 
 def _set_transform(call: Call, arguments: Json) -> Request:
     parse_params(call, arguments)
-    rest: dict[str, Any] = dict(arguments)
+    rest = dict(arguments)
     fields: Json = {}
     for part, axes in _AXES.items():
         if (value := rest.pop(part, None)) is not None:
@@ -123,8 +123,8 @@ def _set_transform(call: Call, arguments: Json) -> Request:
             fields.update(zip(axes, values, strict=True))
     if not fields:
         raise Refusal("invalid_request", "set_transform: give position, rotation or scale.")
-    target = {name: rest.pop(name) for name in ("entity", "space") if name in rest}
-    op = {"op": "setTrait", "trait": "Transform", "fields": fields, **target}
+    target: Json = {name: rest.pop(name) for name in ("entity", "space") if name in rest}
+    op: Json = {"op": "setTrait", "trait": "Transform", "fields": fields, **target}
     return BY_NAME["scene-mutate"], rest | {"ops": [op]}
 
 

@@ -1,0 +1,82 @@
+"""The commands that work on a running daemon."""
+
+import json
+
+import pytest
+
+from editor_backend.client import connect, find
+from tests.projects import stored
+from tests.support import set_trait
+
+
+@pytest.mark.parametrize("command", ["status", "diff", "save", "undo", "redo", "log"])
+def test_without_a_daemon_the_exit_code_is_3_and_none_is_started(root, run, command):
+    assert "editor-backend serve" in run(command, exits=3).stderr
+    assert json.loads(run(command, "--json", exits=3).stdout)["code"] == "no_daemon"
+    assert not (root / ".editor").exists()
+
+
+def test_a_person_reviews_and_saves_an_agents_work(root, editor, run, monkeypatch):
+    monkeypatch.chdir(root / "levels")
+    editor.set_mode("manual")
+    assert run("diff", "--exit-code").stdout == "/main.scene.json: no changes\n"
+    assert run("save").stdout == "Nothing to save.\n"
+    lamp = {"op": "addEntity", "name": "Lamp", "spec": {"kind": "light"}}
+    editor.mutate(
+        [set_trait("Box", y=2), {"op": "removeEntity", "entity": "Ball"}, lamp], label="Tidy"
+    )
+
+    assert run("diff", "--exit-code", exits=1).stdout.splitlines() == [
+        "/main.scene.json: 1 added, 1 removed, 1 changed",
+        "+ Lamp (Light)",
+        "- Ball",
+        "~ Box",
+        "    Transform.y: (unset) -> 2",
+    ]
+    assert "\x1b[32m+ Lamp" in run("diff", color=True, env={"NO_COLOR": None}).stdout
+    assert "\x1b" not in run("diff", color=True, env={"NO_COLOR": "1"}).stdout
+    assert json.loads(run("diff", "--json").stdout)["diff"]["counts"]["added"] == 1
+    assert {"Mode      manual", "Undo      Tidy"} < set(run("status").stdout.splitlines())
+    assert json.loads(run("status", root, "--json").stdout)["unsavedChanges"] is True
+    assert run("log", "--source", "agent").stdout.endswith("agent robot  Tidy\n")
+
+    assert run("undo").stdout == "Undid: Tidy (not saved yet)\n"
+    run("redo")
+    assert list(stored(root / "main.scene.json")) == ["Box", "Ball"]
+    assert "already_exists" in run("save", "--as", "levels/two.scene.json", exits=1).stderr
+    assert run("save").stdout == "Saved /main.scene.json\n"
+    assert list(stored(root / "main.scene.json")) == ["Box", "Lamp"]
+
+
+def test_in_auto_mode_a_persons_undo_and_apply_reach_the_file(root, editor, run):
+    file = root / "main.scene.json"
+    original = file.read_bytes()
+    assert "Nothing to undo" in run("undo", exits=1).stderr
+    editor.mutate([set_trait("Box", y=2)])
+    assert "(saved)" in run("undo").stdout and file.read_bytes() == original
+    run("redo", "--no-save")
+    assert file.read_bytes() == original
+
+    run("apply", "-", "--label", "Lift", input=json.dumps(set_trait("Ball", y=1)))
+    assert stored(file)["Ball"]["Transform"] == {"y": 1}
+    assert editor.state().undo.undoLabel == "Lift"
+    editor.set_mode("manual")
+    assert "not saved" in run("apply", "-", file, input=json.dumps(set_trait("Ball", y=3))).stdout
+    run("apply", "-", "--save", input=json.dumps(set_trait("Ball", y=4)))
+    assert stored(file)["Ball"]["Transform"] == {"y": 4}
+
+
+def test_names_cannot_act_on_the_terminal(editor, run):
+    editor.mutate([{"op": "addEntity", "name": "Tür\x1b]0;title\x07\n\x9b2J\u202e"}], save=False)
+    for command in ("diff", "log", "status"):
+        assert r"Tür\x1b]0;title\x07\n\x9b2J\u202e" in run(command, color=True).stdout
+        assert run(command, "--json").stdout.replace("\n", "").isprintable()
+
+
+def test_stop_saves_nothing_and_the_work_comes_back(root, editor, run):
+    editor.mutate([set_trait("Box", y=2)], save=False)
+    assert "Unsaved work comes back" in run("stop").stdout
+    assert find(root) is None and stored(root / "main.scene.json")["Box"]["Transform"] == {}
+    assert json.loads(run("stop", "--json").stdout) == {"ok": True, "stopped": False}
+    with connect(root) as again:
+        assert again.state().unsavedChanges

@@ -1,0 +1,85 @@
+"""Agents that reach the bridge over real stdio, through either official SDK."""
+
+import json
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+from tests.projects import COMMAND
+
+TYPESCRIPT = Path(__file__).parent / "typescript"
+
+
+class Agent:
+    """Holds every result to what all results promise, and notes which tools it has called."""
+
+    def __init__(self, send):
+        self._send = send
+        self.succeeded, self.refused = set(), set()
+        self.content = []
+
+    def call(self, tool, /, **arguments):
+        result = self._send(tool, arguments)
+        self.content, structured = result["content"], result["structuredContent"]
+        assert len(self.content[0]["text"]) < 25_000
+        assert json.loads(self.content[0]["text"]) == structured
+        assert result.get("isError", False) is not structured["ok"]
+        (self.succeeded if structured["ok"] else self.refused).add(tool)
+        return structured
+
+    def ok(self, tool, /, **arguments):
+        result = self.call(tool, **arguments)
+        assert result["ok"], result
+        return result
+
+    def refusal(self, code, tool, /, **arguments):
+        result = self.call(tool, **arguments)
+        assert result.get("code") == code, result
+        return result
+
+    def names(self, **filters):
+        return [row["name"] for row in self.ok("get_scene_state", **filters)["entities"]]
+
+
+@contextmanager
+def python_agent(root, **options):
+    server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp", str(root)])
+    with python_agent_of(server, **options) as agent:
+        yield agent
+
+
+@contextmanager
+def python_agent_of(server, **options):
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(
+            Client(server, read_timeout_seconds=120, **options)
+        ) as client,
+    ):
+
+        def send(tool, arguments):
+            result = portal.call(client.call_tool, tool, arguments)
+            return result.model_dump(mode="json", by_alias=True)
+
+        agent = Agent(send)
+        agent.sdk = lambda method, *arguments: portal.call(getattr(client, method), *arguments)
+        yield agent
+
+
+@contextmanager
+def typescript_agent(root):
+    command = ["node", TYPESCRIPT / "relay.js", *COMMAND, "mcp", root]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, encoding="utf-8", **pipes) as relay:
+
+        def send(tool, arguments):
+            print(json.dumps({"name": tool, "arguments": arguments}), file=relay.stdin, flush=True)
+            line = relay.stdout.readline()
+            assert line, f"The TypeScript client threw on {tool}; see its stderr."
+            return json.loads(line)
+
+        yield Agent(send)
+    assert relay.returncode == 0

@@ -1,0 +1,109 @@
+"""Every tool succeeds and is refused at least once, through each SDK's client."""
+
+import base64
+
+import pytest
+
+from editor_backend.mcp_bridge.tools import TOOLS
+from tests.mcp_bridge.agents import TYPESCRIPT, python_agent, typescript_agent
+from tests.projects import REQUIRE_ALL, stored, write_scene
+from tests.support import set_trait
+
+
+@pytest.mark.parametrize("sdk", [python_agent, typescript_agent])
+def test_every_tool(root, sdk):
+    if sdk is typescript_agent and not (TYPESCRIPT / "node_modules").is_dir():
+        (pytest.fail if REQUIRE_ALL else pytest.skip)(f"Run `npm ci` in {TYPESCRIPT}.")
+    with sdk(root) as agent:
+        edit_entities(agent, root)
+        edit_assets(agent)
+        switch_scenes(agent, root)
+        look(agent)
+        for name in TOOLS:
+            assert "It takes:" in agent.refusal("invalid_request", name, nonsense=1)["error"]
+    assert agent.succeeded | {"capture_view"} == agent.refused == set(TOOLS)
+
+
+def edit_entities(agent, root):
+    assert agent.ok("get_editor_state")["scenePath"] == "/main.scene.json"
+    assert agent.ok("mutate_scene", ops=[set_trait("Box", x=1)])["saved"]
+    assert agent.refusal("entity_not_found", "mutate_scene", ops=[set_trait("Bux")])["opIndex"] == 0
+    agent.ok("set_transform", entity={"name": "Ball"}, position=[1, 2, 3], scale=2)
+    assert stored(root / "main.scene.json")["Ball"]["Transform"] == {
+        "x": 1, "y": 2, "z": 3, "sx": 2, "sy": 2, "sz": 2,
+    }  # fmt: skip
+    agent.refusal("invalid_request", "set_transform", entity="Ball")
+    agent.refusal("invalid_request", "set_transform", entity="Ball", scale=[1, 2])
+
+    lamp = agent.ok("create_entity", spec={"kind": "primitive"}, name="Lamp")["guid"]
+    copy = agent.ok("duplicate_entity", guid=lamp, name="Bulb")["guid"]
+    agent.ok("reparent_entity", guid=copy, parentGuid=lamp)
+    agent.refusal("invalid_op", "reparent_entity", guid=lamp, parentGuid=copy)
+    assert agent.names(parent="Lamp") == ["Bulb"]
+    agent.ok("prefab", prefabAction="create", entityGuid=lamp, path="lamp.prefab.json")
+    agent.ok("set_selection", guids=[lamp])
+    assert agent.ok("delete_entities", guid=lamp)["deleted"] == 1
+    assert agent.ok("undo")["did"] and agent.ok("redo")["did"]
+    assert agent.ok("get_journal", limit=1)["editor"][0]["actor"]
+    assert agent.ok("validate_scene")["warnings"] == []
+    assert list(agent.ok("describe_schema", trait="Wall")["traits"]) == ["Wall"]
+
+
+def edit_assets(agent):
+    effect, clip, timeline = "a.particle.json", "a.anim.json", "a.timeline.json"
+    for kind, path in (("particle", effect), ("animation", clip), ("timeline", timeline)):
+        agent.ok("create_asset", type=kind, path=path)
+    agent.refusal("already_exists", "create_asset", type="particle", path=effect)
+    example = agent.ok("describe_schema", type="material")["example"]
+    agent.ok("write_asset", type="material", path="a.mat.json", data=example)
+    agent.refusal("wrong_kind", "write_asset", type="material", path=effect, data=example)
+    agent.ok("move_file", **{"from": "a.mat.json", "to": "b.mat.json"})
+    assert [row["path"] for row in agent.ok("list_assets", type="material")["assets"]] == [
+        "/b.mat.json"
+    ]
+    agent.ok("delete_asset", path="b.mat.json")
+    agent.refusal("not_found", "read_asset", path="b.mat.json")
+
+    agent.ok("persistence", mode="manual")
+    agent.ok("particle_set", path=effect, **{"def": {"duration": 2}})
+    agent.ok("anim_set_clip", clipPath=clip, clip={"duration": 3, "tracks": []})
+    agent.ok("anim_add_key", clipPath=clip, trait="Transform", field="y", time=1, value=2)
+    agent.ok("timeline_set", timelinePath=timeline, timeline={"duration": 9})
+    signal = {"timelinePath": timeline, "trackType": "signal"}
+    agent.ok("timeline_add_clip", **signal, item={"t": 1, "action": "go"})
+    agent.refusal("invalid_asset", "timeline_add_clip", **signal, item={"t": 1})
+    assert agent.ok("read_asset", path=clip)["data"]["tracks"][0]["keys"][0]["v"] == 2
+    assert agent.ok("get_diff")["diff"]["counts"]["assets"] == 3
+    agent.ok("discard_asset_edits", paths=[effect])
+    assert sorted(agent.ok("save_all")["assets"]["saved"]) == [f"/{clip}", f"/{timeline}"]
+
+
+def switch_scenes(agent, root):
+    agent.ok("checkpoint", name="before")
+    agent.ok("mutate_scene", ops=[set_trait("Box", x=5)])
+    write_scene(root / "main.scene.json", ["Box", "Ball"])
+    agent.refusal("merge_conflict", "save_all")
+    assert agent.ok("resolve_conflicts", keep="live")["remaining"] == 0
+    agent.refusal("unsaved_changes", "load_scene", path="levels/two.scene.json")
+    agent.ok("revert_scene")
+    agent.ok("restore_checkpoint", name="before")
+    assert "before" in [row["name"] for row in agent.ok("list_checkpoints")["checkpoints"]]
+    agent.ok("delete_checkpoint", name="before")
+
+    assert agent.ok("new_scene", force=True)["scenePath"] is None
+    agent.ok("create_entity", spec={"kind": "empty"})
+    agent.ok("save_all", path="new.scene.json")
+    agent.ok("move_file", **{"from": "./new.scene.json", "to": "moved.scene.json"})
+    agent.ok("clear_scene", reason="Starting again", save=True)
+    agent.ok("load_scene", path="levels/two.scene.json")
+    assert agent.names() == ["Box", "Cone"]
+
+
+def look(agent):
+    result = agent.call("capture_view", width=64, height=48)
+    if result["ok"] or REQUIRE_ALL:
+        assert result["ok"] and "image" not in result, result
+        assert agent.content[1]["mimeType"] == "image/png"
+        assert base64.b64decode(agent.content[1]["data"]).startswith(b"\x89PNG")
+    else:
+        assert result["code"] == "no_viewer"

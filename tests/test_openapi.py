@@ -1,0 +1,69 @@
+"""The OpenAPI document is valid and complete, and the daemon keeps to it."""
+
+import json
+import os
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, seed, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
+from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
+
+from editor_backend.client import connect
+from editor_backend.contract.openapi import openapi_document
+from editor_backend.contract.registry import ACTION_ROUTE, ACTIONS, CALLS
+from tests.projects import small_project
+
+# Raise it for a longer search, and set another seed.
+EXAMPLES = int(os.environ.get("EDITOR_BACKEND_FUZZ_EXAMPLES", "8"))
+SEED = int(os.environ.get("EDITOR_BACKEND_FUZZ_SEED", "1"))
+OPERATIONS = sorted({(call.route, call.method) for call in CALLS if call.name != "stop"})
+
+
+@pytest.fixture(scope="module")
+def editor(tmp_path_factory):
+    with small_project(tmp_path_factory.mktemp("fuzzed")) as root, connect(root) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def schema():
+    return schemathesis.openapi.from_dict(openapi_document())
+
+
+def test_the_document_is_valid_and_names_every_call(schema):
+    schema.validate()
+    paths = openapi_document()["paths"]
+    assert all(call.method.lower() in paths[call.route] for call in CALLS)
+    body = paths[ACTION_ROUTE]["post"]["requestBody"]["content"]["application/json"]["schema"]
+    assert body["discriminator"]["mapping"].keys() == ACTIONS.keys()
+
+
+def test_the_daemon_serves_it(editor):
+    with build_opener(ProxyHandler({})).open(f"{editor.url}/openapi.json") as reply:
+        assert json.load(reply) == openapi_document()
+
+
+@pytest.mark.parametrize(("route", "method"), OPERATIONS)
+def test_any_request_gets_a_declared_reply(editor, schema, route, method, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    operation = schema[route][method]
+
+    @seed(SEED)
+    @settings(
+        max_examples=EXAMPLES * (5 if route == ACTION_ROUTE else 1),
+        phases=[Phase.generate],
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(st.one_of(operation.as_strategy(generation_mode=mode) for mode in GenerationMode))
+    def check(case):
+        # The document declares no 500, so conformance rules one out.
+        checks = [status_code_conformance, response_schema_conformance]
+        reply = case.call_and_validate(base_url=editor.url, checks=checks)
+        assert reply.json()["ok"] is (reply.status_code == 200)
+
+    check()
