@@ -7,7 +7,6 @@ from pydantic import Field, WithJsonSchema, field_validator, model_validator
 from editor_backend.contract.base import (
     AssetType,
     GuidOrId,
-    Json,
     Mode,
     Mutation,
     Name,

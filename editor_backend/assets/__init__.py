@@ -1,0 +1,1 @@
+"""Particle, animation, timeline, material and sprite animation documents. No I/O."""

@@ -1,0 +1,91 @@
+"""`editor-backend setup git`, and the merge driver that it registers."""
+
+import glob
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+from editor_backend.errors import Refusal, brief
+
+DRIVER = "editor-backend"
+_PATTERNS = ("*.scene.json",)
+
+_File = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _git(root: Path, *arguments: str) -> None:
+    try:
+        subprocess.run(["git", "-C", root, *arguments], check=True, capture_output=True)
+    except FileNotFoundError:
+        raise click.ClickException("git is not installed.") from None
+    except subprocess.CalledProcessError as error:
+        said = error.stderr.decode(errors="replace").strip()
+        raise click.ClickException(f"git refused ({said}). Is {root} in a repository?") from None
+
+
+@click.command("git")
+@click.argument("root", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def setup_git(root: Path) -> None:
+    """Make git merge scenes by entity and field instead of by line.
+
+    Commit the .gitattributes that it writes, and run it once in every clone.
+    """
+    import asyncio
+
+    from editor_backend.store.atomic import write_atomically
+    from editor_backend.store.catalog import Catalog
+    from editor_backend.store.paths import Project
+
+    command = f"{shlex.quote(Path(sys.executable).as_posix())} -P -m editor_backend merge-driver"
+    _git(root, "config", "--local", f"merge.{DRIVER}.name", "three-way merge of scenes")
+    _git(root, "config", "--local", f"merge.{DRIVER}.driver", f"{command} -- %O %A %B %P")
+
+    catalog = Catalog(Project(root), {})
+    asyncio.run(catalog.rescan())
+    # A scene may also be a plain .json in a scenes folder, beside files that aren't scenes.
+    plain = [key for key, _ in catalog.of_kind("scene") if not key.endswith(".scene.json")]
+    patterns = [*_PATTERNS, *(json.dumps(glob.escape(key), ensure_ascii=False) for key in plain)]
+    attributes = root / ".gitattributes"
+    try:
+        text = attributes.read_bytes() if attributes.exists() else b""
+        newline = b"\r\n" if b"\r\n" in text else b"\n"
+        lines = [f"{pattern} merge={DRIVER}".encode() for pattern in patterns]
+        if missing := [line for line in lines if line not in text]:
+            text += newline if text and not text.endswith(b"\n") else b""
+            write_atomically(attributes, text + newline.join(missing) + newline)
+    except OSError as error:
+        raise click.ClickException(f"{attributes} can't be updated: {error.strerror}.") from None
+    click.echo(f"Git now merges scenes by entity. Commit {attributes}, and run this in each clone.")
+
+
+@click.command("merge-driver", hidden=True)
+@click.argument("base", type=_File)
+@click.argument("ours", type=_File)
+@click.argument("theirs", type=_File)
+@click.argument("name", default="scene")
+def merge_driver(base: Path, ours: Path, theirs: Path, name: str) -> None:
+    """Merge THEIRS into OURS. Git calls this."""
+    from editor_backend.scene.file_merge import merge_files
+    from editor_backend.store.atomic import write_atomically
+
+    try:
+        text, conflicts = merge_files(
+            base.read_bytes(), ours.read_bytes(), theirs.read_bytes(), name
+        )
+        write_atomically(ours, text)
+    except (Refusal, OSError) as error:
+        raise click.ClickException(str(error)) from None
+    for conflict in conflicts:
+        place = ".".join(filter(None, (conflict["trait"], conflict["field"]))) or "the whole entity"
+        was, mine, other = (brief(conflict[side]) for side in ("base", "live", "disk"))
+        subject = brief(conflict["name"]) if conflict["name"] is not None else "top level"
+        click.echo(
+            f"CONFLICT in {name}: {subject}, {place}: base {was}, ours {mine}, theirs {other}",
+            err=True,
+        )
+    if conflicts:
+        raise click.ClickException(f"{name} holds our side of each. Edit it, then git add it.")

@@ -1,0 +1,66 @@
+"""`editor-backend serve`."""
+
+import asyncio
+import contextlib
+import logging
+import signal
+import webbrowser
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+import click
+
+from editor_backend.errors import Refusal
+
+if TYPE_CHECKING:
+    from editor_backend.daemon.startup import Options
+
+
+@click.command()
+@click.argument("root", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--port", type=click.IntRange(0, 65535), help="Default: 7420, or any if that is taken."
+)
+@click.option(
+    "--mode", type=click.Choice(["auto", "manual"]), help="Whether edits are saved at once."
+)
+@click.option("--scene", metavar="PATH", help="The scene to open, relative to ROOT.")
+@click.option("--headless", is_flag=True, help="Start no renderer, so that edits go to the files.")
+@click.option("--no-wipe-guard", is_flag=True, help="Allow writes that empty a scene.")
+@click.option("--host", default="127.0.0.1", help="Any but a loopback address needs --token.")
+@click.option(
+    "--token", envvar="EDITOR_BACKEND_TOKEN", show_envvar=True, help="Require it of every caller."
+)
+@click.option("--open", "open_page", is_flag=True, help="Open the page in a browser.")
+def serve(no_wipe_guard: bool, open_page: bool, token: str | None, **settings: Any) -> None:
+    """Serve the project in ROOT until stopped. Stopping never saves."""
+    from editor_backend.daemon.startup import Options
+
+    logging.basicConfig(format="%(message)s")
+    options = Options(token=token or None, wipe_guard=not no_wipe_guard, **settings)
+    try:
+        asyncio.run(_serve(options, open_page))
+    except Refusal as refusal:
+        raise click.ClickException(refusal.message) from None
+
+
+async def _serve(options: "Options", open_page: bool) -> None:
+    from editor_backend.daemon.server import running
+
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    assert task
+
+    def stop() -> None:
+        if not task.cancelling():
+            task.cancel()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(stop))
+    with contextlib.suppress(asyncio.CancelledError):
+        async with running(options) as editor:
+            click.echo(editor.url)
+            if open_page:
+                query = f"?token={quote(options.token, safe='')}" if options.token else ""
+                loop.run_in_executor(None, webbrowser.open, f"{editor.url}/{query}")
+            await editor.stopping.wait()

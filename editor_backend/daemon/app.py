@@ -1,0 +1,144 @@
+"""HTTP: routes from the registry, and the one place where a refusal becomes a reply."""
+
+import codecs
+import logging
+from functools import partial
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+from aiohttp.typedefs import Handler
+
+from editor_backend.contract import params as p
+from editor_backend.contract.base import MAX_REQUEST_BYTES, Json, Mutation
+from editor_backend.contract.openapi import openapi_document
+from editor_backend.contract.parsing import find_action, parse_params
+from editor_backend.contract.registry import ACTION_ROUTE, CALLS, Call
+from editor_backend.daemon.capture import Camera
+from editor_backend.daemon.editor import Editor
+from editor_backend.daemon.guards import Guards
+from editor_backend.daemon.page import serve_page
+from editor_backend.daemon.reads import READS, persistence
+from editor_backend.daemon.router import perform
+from editor_backend.daemon.sockets import RendererDoor, serve_watcher
+from editor_backend.daemon.stream import Stream
+from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.jsontext.values import check_depth, decode, encode
+
+logger = logging.getLogger(__name__)
+
+_PREFLIGHT = {
+    "Access-Control-Allow-Methods": "GET, POST",
+    "Access-Control-Allow-Headers": "Authorization, Content-Type",
+    "Access-Control-Max-Age": "600",
+}
+
+
+def _json(body: Json, status: int = 200) -> web.Response:
+    return web.Response(body=encode(body), status=status, content_type="application/json")
+
+
+def _too_large() -> Refusal:
+    return Refusal("too_large", "A request may be at most 64 MiB. Split the batch.")
+
+
+async def _read_body(request: web.Request) -> Json:
+    if (request.content_length or 0) > MAX_REQUEST_BYTES:
+        raise _too_large()
+    try:
+        text = (await request.read()).removeprefix(codecs.BOM_UTF8)
+        check_depth(text, "The request")
+        body = decode(text) if text.strip() else {}
+    except web.HTTPRequestEntityTooLarge:
+        raise _too_large() from None
+    except (ValueError, web.RequestPayloadError, HttpProcessingError, ConnectionError) as error:
+        raise Refusal("invalid_request", f"The body is not UTF-8 JSON: {error}.") from None
+    if type(body) is not dict:
+        raise Refusal("invalid_request", "The body must be a JSON object.")
+    return body
+
+
+class Api:
+    def __init__(self, editor: Editor, guards: Guards, supervisor_pass: str | None) -> None:
+        self._editor, self._guards = editor, guards
+        self.stream = Stream(editor)
+        self.camera = Camera(editor, self.stream, guards)
+        self.app = web.Application(client_max_size=MAX_REQUEST_BYTES + 1)
+        routes: list[tuple[str, str, Handler]] = [
+            ("POST", ACTION_ROUTE, partial(self._call, None)),
+            *(
+                (c.method, c.route, partial(self._call, c))
+                for c in CALLS
+                if c.route != ACTION_ROUTE
+            ),
+            ("GET", "/openapi.json", self._openapi),
+            ("GET", "/ws/renderer", RendererDoor(editor, supervisor_pass).serve),
+            ("GET", "/ws/watch", partial(serve_watcher, self.stream)),
+            ("GET", "/", serve_page),
+            ("GET", "/page/{name}", serve_page),
+        ]
+        self._routes = [(method, path) for method, path, _ in routes]
+        for method, path, handler in [*routes, ("*", "/{rest:(?s:.*)}", self._unknown)]:
+            self.app.router.add_route(method, path, partial(self._guarded, handler))
+
+    async def _guarded(self, handler: Handler, request: web.Request) -> web.StreamResponse:
+        origin = None
+        response: web.StreamResponse
+        try:
+            origin = self._guards.check_origin(request)
+            if origin and request.method == "OPTIONS":
+                response = web.Response(status=204, headers=_PREFLIGHT)
+            elif (redirect := self._guards.check_token(request)) is not None:
+                response = redirect
+            else:
+                response = await handler(request)
+        except Refusal as refusal:
+            response = _json(refusal.reply(), refusal.status)
+        except Exception as error:
+            logger.exception("%s %s failed", request.method, request.path)
+            fault = Refusal(
+                "save_failed",
+                f"A fault in editor-backend: {error!r}. Please report it.",
+                applied=None,
+            )
+            response = _json(fault.reply() | {"code": "internal_error"}, 500)
+        if origin and not response.prepared:
+            response.headers.update({"Access-Control-Allow-Origin": origin, "Vary": "Origin"})
+        return response
+
+    async def _call(self, call: Call | None, request: web.Request) -> web.Response:
+        editor = self._editor
+        query = {name: value for name, value in request.query.items() if name != "token"}
+        if request.method == "GET":
+            assert call
+            return _json({"ok": True, **await READS[call.name](editor, parse_params(call, query))})
+        if query:
+            # Ignoring ?dryRun=1 or ?save=false would do the very thing that the caller ruled out.
+            raise Refusal(
+                "invalid_request",
+                f"Put {brief(next(iter(query)))} in the JSON body, not in the URL.",
+            )
+        body = await _read_body(request)
+        call = call or find_action(body.pop("action", None))
+        params = parse_params(call, body)
+        if isinstance(params, Mutation):
+            return _json(await perform(editor, call, params, body))
+        if isinstance(params, p.CaptureView):
+            return _json({"ok": True, **await self.camera.capture(params)})
+        warnings = []
+        if call.name == "stop":
+            editor.stopping.set()
+        elif isinstance(params, p.Persistence) and params.mode:
+            editor.workspace.set_mode(params.mode)
+            warnings = editor.workspace.flush()
+        return _json({"ok": True, **await persistence(editor, params), "warnings": warnings})
+
+    async def _openapi(self, request: web.Request) -> web.Response:
+        return _json(openapi_document())
+
+    async def _unknown(self, request: web.Request) -> web.Response:
+        if methods := [method for method, path in self._routes if path == request.path]:
+            raise Refusal("invalid_request", f"{request.path} takes {' or '.join(methods)}.")
+        hint = did_you_mean(request.path, {path for _, path in self._routes})
+        raise Refusal(
+            "not_found", f"No route is {brief(request.path)}.{hint} /openapi.json lists them."
+        )

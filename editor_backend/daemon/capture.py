@@ -1,0 +1,151 @@
+"""`capture-view`: asks an open tab for a picture, or else starts a headless browser."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from itertools import count
+
+from yarl import URL
+
+from editor_backend.contract.base import Json
+from editor_backend.contract.params import CaptureView
+from editor_backend.daemon.editor import Editor
+from editor_backend.daemon.guards import Guards
+from editor_backend.daemon.page import has_page
+from editor_backend.daemon.scene_reads import freshen
+from editor_backend.daemon.stream import Stream, Watcher
+from editor_backend.errors import Refusal
+from editor_backend.jsontext.values import encode
+from editor_backend.scene.refs import find
+from editor_backend.scene.rows import watch_key
+
+IDLE_SECONDS = 120
+START_SECONDS = 30
+TAB_SECONDS = 10
+DRAW_SECONDS = 60
+
+_BROWSERS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+)
+_FLAGS = (
+    "--headless",
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--no-first-run",
+    "--no-proxy-server",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {host}",
+)
+
+
+class Camera:
+    def __init__(self, editor: Editor, stream: Stream, guards: Guards) -> None:
+        self._editor, self._stream, self._guards = editor, stream, guards
+        self._ids = count(1)
+        self._browser: subprocess.Popen[bytes] | None = None
+        self._idle: asyncio.TimerHandle | None = None
+        self._lock = asyncio.Lock()
+
+    async def capture(self, params: CaptureView) -> Json:
+        await freshen(self._editor)
+        self._request(params)  # refuses a wrong reference before any browser starts
+        async with self._lock:
+            if self._idle:
+                self._idle.cancel()
+            try:
+                # A tab that the browser has frozen is passed over.
+                for watcher in self._viewers()[-1:]:
+                    if picture := await self._ask(
+                        watcher, params, DRAW_SECONDS if self._browser else TAB_SECONDS
+                    ):
+                        return picture
+                if picture := await self._ask(await self._start_browser(), params, DRAW_SECONDS):
+                    return picture
+                raise Refusal("no_viewer", "The browser did not draw the picture. Try again.")
+            finally:
+                self._idle = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.close)
+
+    def _viewers(self) -> list[Watcher]:
+        return [w for w in self._stream.watchers if w.captures is not None and not w.peer.closed]
+
+    def _request(self, params: CaptureView) -> Json:
+        _ = self._editor.open
+        scene, request = self._editor.workspace.scene, params.model_dump()
+        for name in ("focus", "only"):
+            if request[name] is not None:
+                request[name] = watch_key(scene, find(scene, request[name]))
+        return request
+
+    async def _ask(self, watcher: Watcher, params: CaptureView, seconds: float) -> Json | None:
+        assert watcher.captures is not None
+        number, revision = next(self._ids), self._editor.workspace.revision
+        watcher.peer.send(encode({"type": "capture", "id": number, **self._request(params)}))
+        answer = watcher.captures[number] = asyncio.get_running_loop().create_future()
+        try:
+            said = await asyncio.wait_for(answer, seconds)
+        except TimeoutError:
+            return None
+        finally:
+            del watcher.captures[number]
+        if said.get("error"):
+            raise Refusal("no_viewer", f"The page could not draw that: {said['error']}")
+        return (
+            {"image": said["image"], "revision": revision}
+            if type(said.get("image")) is str
+            else None
+        )
+
+    async def _start_browser(self) -> Watcher:
+        editor, named = self._editor, self._editor.config.browser
+        advice = f"Open {editor.url}/ in a browser, or"
+        if not has_page():
+            raise Refusal(
+                "no_viewer", f"This install has no page. {editor.url}/ says how to get it."
+            )
+        browser = next(filter(None, map(shutil.which, [named] if named else _BROWSERS)), None)
+        if browser is None:
+            raise Refusal(
+                "no_viewer",
+                f"No tab is open and {named or 'Chromium or Chrome'} was not found. {advice} "
+                "install Chromium, or name it as browser in editor.toml.",
+            )
+        self.close()
+        known = self._viewers()
+        flags = [flag.format(host=URL(editor.url).host) for flag in _FLAGS]
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            flags.append("--no-sandbox")  # Chromium refuses to run as root with it
+        address = f"{editor.url}/?capture=1{self._guards.one_time_query()}"
+        process = self._browser = subprocess.Popen(
+            [sys.executable, "-P", "-m", "editor_backend.daemon.tether", browser, *flags, address],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(START_SECONDS):
+                while process.poll() is None:
+                    if new := [watcher for watcher in self._viewers() if watcher not in known]:
+                        return new[0]
+                    await asyncio.sleep(0.05)
+        self.close()
+        raise Refusal("no_viewer", f"{browser} did not open the page. {advice} check that it runs.")
+
+    def close(self) -> None:
+        if self._browser and self._browser.stdin:
+            self._browser.stdin.close()
+            threading.Thread(target=self._browser.wait, daemon=True).start()
+        self._browser = None

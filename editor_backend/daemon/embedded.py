@@ -1,0 +1,39 @@
+"""A headless daemon inside a command, so that it edits through the same code and guards."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from pathlib import Path
+
+from editor_backend.daemon.server import running
+from editor_backend.daemon.startup import Options
+
+
+@contextmanager
+def embedded(root: Path) -> Iterator[str]:
+    """Yields its URL. Raises `Refusal` with `in_use` if a daemon holds the project."""
+    started: Future[tuple[str, Callable[[], object]]] = Future()
+
+    async def serve() -> None:
+        try:
+            async with running(Options(root, port=0, headless=True), publish=False) as editor:
+                loop = asyncio.get_running_loop()
+                started.set_result(
+                    (editor.url, lambda: loop.call_soon_threadsafe(editor.stopping.set))
+                )
+                await editor.stopping.wait()
+        except Exception as error:
+            if started.done():
+                raise
+            started.set_exception(error)
+
+    thread = threading.Thread(target=lambda: asyncio.run(serve()), daemon=True)
+    thread.start()
+    url, stop = started.result()
+    try:
+        yield url
+    finally:
+        stop()
+        thread.join()

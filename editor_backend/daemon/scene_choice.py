@@ -1,0 +1,62 @@
+"""Which scene to open when nobody says, and what an empty one holds."""
+
+from datetime import UTC, datetime
+
+from editor_backend.contract.base import Json
+from editor_backend.daemon.editor import Editor
+from editor_backend.daemon.workspace import UNTITLED
+from editor_backend.errors import Refusal
+from editor_backend.jsontext.style import new_file
+from editor_backend.scene.copying import fresh_copies
+from editor_backend.scene.draft import random_guid
+from editor_backend.scene.file import SceneFile, read_scene_file
+from editor_backend.scene.specs import new_header, scaffold_entities
+from editor_backend.store.paths import ProjectPath
+
+
+def default_scene(editor: Editor) -> str | None:
+    """None is an untitled scene."""
+    workspace = editor.workspace
+    last, opened = workspace.last_path, workspace.open
+    if editor.wanted_scene:
+        return editor.wanted_scene
+    if (opened and opened.dirty) or workspace.shelved.get(last or ""):
+        if last != UNTITLED:
+            return last
+        if editor.supervised or editor.relay:
+            return None
+    for key in (last, "/main.scene.json"):
+        if key and key != UNTITLED and (editor.project.root / key[1:]).is_file():
+            return key
+    return min((key for key, f in editor.catalog.files.items() if f.kind == "scene"), default=None)
+
+
+async def scene_for_file_route(editor: Editor, named: ProjectPath | None) -> ProjectPath:
+    if named:
+        return named
+    key = default_scene(editor)
+    if key is None or not (editor.project.root / key[1:]).is_file():
+        await editor.catalog.rescan()
+        key = default_scene(editor)
+    if key is None:
+        raise Refusal("not_found", "The project has no scene. Make one with create-asset.")
+    return editor.project.resolve(key, "scene")
+
+
+async def scaffold(editor: Editor) -> list[Json]:
+    """The entities of an empty scene, under fresh GUIDs."""
+    if editor.config.scaffold is None:
+        return scaffold_entities(random_guid)
+    try:
+        loaded = await editor.scenes.get(editor.project.resolve(editor.config.scaffold, "scene"))
+    except Refusal as refusal:
+        raise Refusal(
+            refusal.code, f"The scaffold of editor.toml can't be used. {refusal}"
+        ) from None
+    entities = fresh_copies(loaded.scene, loaded.scene.ordered(), random_guid)
+    return [{key: value for key, value in data.items() if key != "id"} for data in entities]
+
+
+def new_scene_file(entities: list[Json], guid: str) -> SceneFile:
+    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return read_scene_file(new_file(new_header(guid, now) | {"entities": entities}), UNTITLED)

@@ -1,0 +1,62 @@
+"""How a file spells its JSON, and how to spell a new value the same way."""
+
+import json
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+from editor_backend.jsontext.values import encode
+
+# In indented JSON only a number can end a line like this: a string would end in a quote.
+_ODD_NUMBER = re.compile(rb"(?<![^ ])-?\d+(?:\.0|(?:\.\d+)?e[-+]?\d+)(?=,?$)", re.MULTILINE)
+_INDENTATION = re.compile(rb"\n( *)")
+_FIRST_MEMBER = re.compile(rb'\{[ \t\r\n]*?(?:(\r?\n)([ \t]*))?"(?:[^"\\]|\\.)*"\s*:( ?)')
+_ESCAPED_NON_ASCII = re.compile(rb"\\u(?!00[0-7])")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+
+
+def _as_javascript(match: re.Match[bytes]) -> bytes:
+    number = Decimal(match[0].decode()).normalize()
+    if not number:
+        return b"0"
+    return format(number, "f" if -7 < number.adjusted() < 21 else "e").encode()
+
+
+@dataclass(frozen=True)
+class Style:
+    """`newline` is empty for a file on one line, where `spaced` tells `: ` from `:`."""
+
+    newline: bytes = b"\n"
+    indent: bytes = b"  "
+    spaced: bool = True
+    escaped: bool = False
+
+    @classmethod
+    def of(cls, text: bytes) -> "Style":
+        first = _FIRST_MEMBER.search(text)
+        if first is None:
+            return cls()
+        escaped = b"\\" in text and text[3:].isascii() and bool(_ESCAPED_NON_ASCII.search(text))
+        return cls(first[1] or b"", first[2] or b"", bool(first[3]), escaped)
+
+    def line(self, depth: int) -> bytes:
+        return self.newline + self.indent * depth
+
+    def comma(self, depth: int) -> bytes:
+        return b"," + (self.line(depth) or b" " * self.spaced)
+
+    def spell(self, value: Any, depth: int = 0) -> bytes:
+        """The value as it would stand `depth` levels into the file."""
+        text = _ODD_NUMBER.sub(_as_javascript, msgspec.json.format(encode(value), indent=1))
+        if self.escaped:
+            text = _NON_ASCII.sub(lambda m: json.dumps(m[0])[1:-1], text.decode()).encode()
+        if not self.newline:
+            return msgspec.json.format(text, indent=0 if self.spaced else -1)
+        return _INDENTATION.sub(lambda m: self.line(depth + len(m[1])), text)
+
+
+def new_file(value: Any) -> bytes:
+    return Style().spell(value) + b"\n"

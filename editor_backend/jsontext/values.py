@@ -1,0 +1,159 @@
+"""Decoding, limits and equality of JSON values."""
+
+import codecs
+import re
+from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import accumulate
+from typing import Any
+
+import msgspec
+
+from editor_backend.errors import Refusal
+
+MAX_DEPTH = 128
+
+# msgspec rather than orjson, which would turn an integer past 64 bits into a float.
+decode = msgspec.json.Decoder().decode
+encode = msgspec.json.Encoder().encode
+
+# Stands for a key that isn't there, as opposed to one that is null.
+ABSENT: Any = object()
+
+Pointer = tuple[str, ...]
+
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_QUOTED = re.compile(rb'"[^"]*"?')
+
+
+def check_depth(text: bytes, what: str, limit: int = MAX_DEPTH) -> None:
+    if len(text) < 4096 and text.count(b"{") + text.count(b"[") <= limit:
+        return
+    if b"\\" in text:
+        text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
+    brackets = _QUOTED.sub(b"", text.translate(None, _NOT_STRUCTURE).replace(b'""', b""))
+    if max(accumulate(array("b", brackets.translate(_DEPTH_STEPS))), default=0) > limit:
+        raise Refusal("too_large", f"{what} nests JSON more than {MAX_DEPTH} levels deep.")
+
+
+def unreadable(path: str, cause: str, text: bytes = b"", offset: int | None = None) -> Refusal:
+    place, details = "", {}
+    if offset is not None:
+        line_start = text.rfind(b"\n", 0, offset) + 1
+        line = text.count(b"\n", 0, offset) + 1
+        column = len(text[line_start:offset].decode("utf-8-sig", "replace")) + 1
+        place, details = f" at line {line}, column {column}", {"line": line, "column": column}
+    refusal = Refusal("unreadable_file", f"{path} can't be read{place}: {cause}. Mend the file.")
+    refusal.details = dict(details)
+    return refusal
+
+
+@contextmanager
+def reading(text: bytes, path: str) -> Iterator[int]:
+    """Yields where the JSON starts, and words any failure to decode it as `unreadable_file`."""
+    start = len(codecs.BOM_UTF8) if text.startswith(codecs.BOM_UTF8) else 0
+    try:
+        if not text.isascii():
+            text.decode()
+        check_depth(text, path)
+        yield start
+    except UnicodeDecodeError as error:
+        raise unreadable(path, "it is not UTF-8 text", text, error.start) from None
+    except msgspec.ValidationError as error:
+        raise unreadable(path, str(error)) from None
+    except msgspec.DecodeError as error:
+        if (marker := text.find(b"\n<<<<<<<")) >= 0:
+            raise unreadable(path, "it has git conflict markers", text, marker + 1) from None
+        cause, _, byte = str(error).partition(" (byte ")
+        offset = start + int(byte[:-1]) if byte else len(text)
+        raise unreadable(path, cause if text.strip() else "it is empty", text, offset) from None
+
+
+def read_object(text: bytes, path: str) -> dict[str, Any]:
+    with reading(text, path) as start:
+        return msgspec.json.decode(text[start:], type=dict[str, Any])
+
+
+def same(a: Any, b: Any) -> bool:
+    """Equality as JSON has it: 1 is 1.0, but unlike in Python, true is not 1."""
+    if a != b:
+        return False
+    if type(a) is dict:
+        return all(same(value, b[key]) for key, value in a.items())
+    if type(a) is list:
+        return all(map(same, a, b))
+    return (type(a) is bool) == (type(b) is bool)
+
+
+def clone(value: Any) -> Any:
+    return decode(encode(value))
+
+
+def as_object(value: Any) -> dict[str, Any]:
+    """Files hold anything, so whatever should be an object and isn't reads as an empty one."""
+    return value if type(value) is dict else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if type(value) is list else []
+
+
+def is_number(value: Any) -> bool:
+    return type(value) is float or (type(value) is int and abs(value) < 1e308)
+
+
+def dig(value: Any, pointer: Pointer) -> Any:
+    for key in pointer:
+        value = as_object(value).get(key, ABSENT)
+    return value
+
+
+def object_at(value: dict[str, Any], pointer: Pointer) -> dict[str, Any]:
+    """The object at `pointer`, made if it isn't there."""
+    for key in pointer:
+        if type(value.get(key)) is not dict:
+            value[key] = {}
+        value = value[key]
+    return value
+
+
+def place(root: dict[str, Any], pointer: Pointer, value: Any) -> None:
+    if value is ABSENT:
+        as_object(dig(root, pointer[:-1])).pop(pointer[-1], None)
+    else:
+        object_at(root, pointer[:-1])[pointer[-1]] = value
+
+
+def differences(before: Any, after: Any, at: Pointer = ()) -> Iterator[tuple[Pointer, Any, Any]]:
+    """Each differing leaf. A list is one value."""
+    if type(before) is dict and type(after) is dict:
+        for key in before | after:
+            yield from differences(before.get(key, ABSENT), after.get(key, ABSENT), (*at, key))
+    elif not same(before, after):
+        yield at, before, after
+
+
+def spell_pointer(pointer: Pointer) -> str:
+    return "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in pointer)
+
+
+def or_null(value: Any) -> Any:
+    return None if value is ABSENT else value
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    for item in value.values() if type(value) is dict else as_list(value):
+        if type(item) is str:
+            yield item
+        elif type(item) in (dict, list):
+            yield from strings_in(item)
+
+
+def replace_strings(value: Any, replacements: dict[str, str]) -> Any:
+    if type(value) is dict:
+        return {key: replace_strings(item, replacements) for key, item in value.items()}
+    if type(value) is list:
+        return [replace_strings(item, replacements) for item in value]
+    return replacements.get(value, value) if type(value) is str else value

@@ -1,0 +1,1 @@
+"""Scenes as values: the model, its edits, queries, diffs and merges. No I/O."""

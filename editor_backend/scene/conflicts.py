@@ -1,0 +1,67 @@
+"""A conflict as data: a place where the live world and the file disagree."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+
+from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import ABSENT, Pointer, dig, or_null, spell_pointer
+from editor_backend.scene.model import Scene
+
+# The key under which the top-level keys conflict. No entity has it.
+HEADER = 0
+# The keys of an entity that hold traits, and how far down the trait names are.
+TRAIT_DEPTHS = {"traits": 1, "overrides": 2, "members": 3}
+
+
+def trait_and_field(pointer: Pointer) -> Json:
+    """Names the trait and field at a pointer into an entity, through an instance's edits too."""
+    skipped = TRAIT_DEPTHS.get(pointer[0] if pointer else "")
+    names = pointer[skipped:] if skipped else ()
+    field = ".".join(names[1:] if skipped else pointer)
+    return {
+        "pointer": spell_pointer(pointer),
+        "trait": names[0] if names else None,
+        "field": field or None,
+    }
+
+
+def value_at(scene: Scene, key: int, pointer: Pointer) -> Any:
+    if key == HEADER:
+        return dig(scene.header, pointer)
+    entity = scene.entities.get(key)
+    return dig(entity.data, pointer) if entity else ABSENT
+
+
+class Conflict(msgspec.Struct, frozen=True):
+    """An empty pointer means the whole entity. A value that isn't there is None."""
+
+    key: int
+    pointer: Pointer
+    guid: str | None
+    name: str | None
+    base: Any
+    disk: Any
+
+    @classmethod
+    def at(cls, key: int, pointer: Pointer, base: Scene, live: Scene, disk: Scene) -> "Conflict":
+        entity = live.entities.get(key) or disk.entities.get(key) or base.entities.get(key)
+        guid, name = (entity.guid or None, entity.name) if entity else (None, None)
+        was, now = value_at(base, key, pointer), value_at(disk, key, pointer)
+        return cls(key, pointer, guid, name, or_null(was), or_null(now))
+
+    @property
+    def id(self) -> str:
+        return "c" + hashlib.sha256(repr((self.key, self.pointer)).encode()).hexdigest()[:10]
+
+    def describe(self, live: Scene) -> Json:
+        return {
+            "id": self.id,
+            "guid": self.guid,
+            "name": self.name,
+            **trait_and_field(self.pointer),
+            "base": self.base,
+            "live": or_null(value_at(live, self.key, self.pointer)),
+            "disk": self.disk,
+        }

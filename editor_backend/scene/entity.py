@@ -1,0 +1,138 @@
+"""One entity: its JSON text, and the few facts that the indexes need from it."""
+
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+
+from editor_backend.contract.base import Json
+from editor_backend.jsontext.style import Style
+from editor_backend.jsontext.values import (
+    MAX_DEPTH,
+    as_object,
+    check_depth,
+    decode,
+    encode,
+    strings_in,
+)
+
+ATTRIBUTES = "EntityAttributes"
+PARENT = ("traits", ATTRIBUTES, "parentId")
+
+# A parent is named by GUID, or in older files by numeric id. "" is the root.
+Link = str | int
+
+_CANONICAL = Style()
+_USUAL_KEYS = frozenset(("id", "name", "traits"))
+_shapes: dict[tuple[str, ...], tuple[str, ...]] = {}
+
+
+class Entity(msgspec.Struct, frozen=True, gc=False):
+    """Immutable, and held as text: that is small, and decoding it makes a private copy.
+
+    `key` is its identity while the scene is loaded, and `rank` its place in the file.
+    """
+
+    key: int
+    rank: float
+    text: bytes
+    guid: str
+    name: str
+    parent: Link
+    stored_id: int | None
+    prefab: str
+    trait_names: tuple[str, ...]
+    mentions: tuple[str, ...]
+
+    @property
+    def id(self) -> int:
+        return self.key if self.stored_id is None else self.stored_id
+
+    @property
+    def data(self) -> Json:
+        data: Json = decode(self.text)
+        return data
+
+    @property
+    def title(self) -> str:
+        return f"'{self.name[:80]}' ({self.guid[:80] or f'id {self.id}'})"
+
+    def named(self) -> Json:
+        return {"id": self.id, "guid": self.guid or None, "name": self.name}
+
+    def with_data(self, data: Json) -> "Entity":
+        return make_entity(self.key, self.rank, data)
+
+    def placed(self, key: int, rank: float) -> "Entity":
+        if key == self.key and rank == self.rank:
+            return self
+        return msgspec.structs.replace(self, key=key, rank=rank)
+
+
+in_file_order = attrgetter("rank", "key")
+
+
+def read_entity(key: int, rank: float, text: bytes) -> Entity:
+    data = decode(text)
+    if type(data) is not dict:
+        raise msgspec.ValidationError(f"entities holds {text[:40].decode(errors='replace')}")
+    return _describe(key, rank, text, data)
+
+
+def make_entity(key: int, rank: float, data: Json) -> Entity:
+    text = encode(data)
+    if len(text) > MAX_DEPTH * 2 - 4:
+        # An entity stands two levels into its file, which has to stay readable.
+        check_depth(text, "The edited entity", MAX_DEPTH - 2)
+    return _describe(key, rank, text, data)
+
+
+def _describe(key: int, rank: float, text: bytes, data: Json) -> Entity:
+    traits = as_object(data.get("traits"))
+    attributes = as_object(traits.get(ATTRIBUTES))
+    guid, name = attributes.get("guid"), attributes.get("name")
+    parent, stored_id, prefab = attributes.get("parentId"), data.get("id"), data.get("prefab")
+
+    mentions: list[str] = []
+    for trait, fields in traits.items():
+        if trait != "Transform" and trait != ATTRIBUTES:
+            mentions += strings_in(fields)
+    if not data.keys() <= _USUAL_KEYS:
+        mentions += strings_in([value for name, value in data.items() if name not in _USUAL_KEYS])
+    if type(prefab) is str and prefab:
+        guid, name = data.get("guid") or guid, data.get("name")
+    else:
+        prefab, guid = "", guid or data.get("guid")
+    if type(name) is not str:
+        name = data.get("name")
+
+    shape = tuple(traits)
+    return Entity(
+        key,
+        rank,
+        text,
+        guid if type(guid) is str else "",
+        name if type(name) is str else "",
+        parent if parent and type(parent) in (str, int) else "",
+        stored_id if type(stored_id) is int else None,
+        prefab,
+        _shapes.setdefault(shape, shape),
+        tuple(set(mentions)),
+    )
+
+
+def canonical(data: Any) -> bytes:
+    """Equal for values that differ only in white space and in how they are spelled."""
+    return _CANONICAL.spell(data)
+
+
+def same_entity(a: Entity | None, b: Entity | None) -> bool:
+    """Whether a file holding one also holds the other."""
+    if a is None or b is None:
+        return a is b
+    if a.rank != b.rank:
+        return False
+    if a.text == b.text:
+        return True
+    first, second = decode(a.text), decode(b.text)
+    return first == second and canonical(first) == canonical(second)

@@ -1,0 +1,49 @@
+"""What an edit needs to know of the project beyond its scene: prefabs and trait schemas."""
+
+import msgspec
+
+from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.jsontext.values import as_list, as_object
+from editor_backend.scene.traits import TRAITS, Trait
+
+
+class Prefab(msgspec.Struct, frozen=True):
+    path: str
+    data: Json
+
+    @property
+    def guid(self) -> str:
+        guid = self.data.get("id")
+        return guid if type(guid) is str else ""
+
+    @property
+    def rows(self) -> list[Json]:
+        return [row for row in as_list(self.data.get("entities")) if type(row) is dict]
+
+    @property
+    def root(self) -> Json:
+        rows, wanted = self.rows, self.data.get("rootLocalId")
+        return next((row for row in rows if row.get("localId") == wanted), rows[0] if rows else {})
+
+    @property
+    def name(self) -> str:
+        attributes = as_object(as_object(self.root.get("traits")).get("EntityAttributes"))
+        return str(self.data.get("name") or attributes.get("name") or self.root.get("name") or "")
+
+
+class Library(msgspec.Struct):
+    prefabs: dict[str, Prefab] = {}
+    traits: dict[str, Trait] = msgspec.field(default_factory=lambda: TRAITS)
+
+    def find_prefab(self, guid_or_path: str) -> Prefab:
+        if prefab := self.prefabs.get(guid_or_path):
+            return prefab
+        paths = {prefab.path: prefab for prefab in self.prefabs.values()}
+        if guid_or_path not in paths:
+            raise Refusal(
+                "not_found",
+                f"No prefab is {brief(guid_or_path)}.{did_you_mean(guid_or_path, paths)} "
+                "scan-assets lists the prefabs.",
+            )
+        return paths[guid_or_path]

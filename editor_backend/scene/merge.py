@@ -1,0 +1,103 @@
+"""The three-way merge: for outside changes, for recovery and for git."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import msgspec
+
+from editor_backend.jsontext.values import ABSENT, Pointer, clone, or_null, place, same
+from editor_backend.scene.conflicts import HEADER, Conflict, value_at
+from editor_backend.scene.entity import ATTRIBUTES, Entity, same_entity
+from editor_backend.scene.model import Scene
+from editor_backend.scene.repair import Place, renumber, repair
+
+_NAME = ("traits", ATTRIBUTES, "name")
+
+
+def merge(
+    base: Scene, live: Scene, disk: Scene, doubtful: Collection[int] = ()
+) -> tuple[Scene, list[Conflict]]:
+    """The three scenes share keys (see `align`). Wherever there is a conflict, `live` stays."""
+    mix = live.copy()
+    places: list[Place] = []
+    mix.header = _merge_value(base.header, live.header, disk.header, HEADER, (), places)
+    for key in base.entities.keys() | disk.entities.keys():
+        was, mine, theirs = base.entities.get(key), live.entities.get(key), disk.entities.get(key)
+        if theirs is was or _same_data(was, theirs):
+            if was and mine and theirs and mine.rank == was.rank:
+                mix.put(key, mine.placed(key, theirs.rank))
+        elif mine is was or _same_data(was, mine):
+            mix.put(key, theirs)
+        elif mine and theirs and key not in doubtful:
+            data = _merge_value(was.data if was else {}, mine.data, theirs.data, key, (), places)
+            mix.put(key, theirs if same(data, theirs.data) else theirs.with_data(data))
+        elif not _same_data(mine, theirs):
+            places.append((key, ()))
+    renumber(mix, disk)
+    places += repair(mix, live, disk)
+    renumber(mix, disk)
+
+    found = set(places)
+    # The outer name mirrors the real one, and a whole entity covers its fields.
+    found -= {(key, ("name",)) for key, pointer in found if pointer == _NAME}
+    found -= {(key, pointer) for key, pointer in found if pointer and (key, ()) in found}
+    return mix, [Conflict.at(key, pointer, base, mix, disk) for key, pointer in sorted(found)]
+
+
+def _same_data(a: Entity | None, b: Entity | None) -> bool:
+    return same_entity(a, b) or bool(a and b and same(a.data, b.data))
+
+
+def _merge_value(was: Any, mine: Any, theirs: Any, key: int, at: Pointer, out: list[Place]) -> Any:
+    if same(was, mine):
+        return theirs
+    if same(was, theirs) or same(mine, theirs):
+        return mine
+    if type(mine) is dict and type(theirs) is dict:
+        was = was if type(was) is dict else {}
+        merged = {}
+        for name in theirs | mine:
+            a, b, c = (side.get(name, ABSENT) for side in (was, mine, theirs))
+            merged[name] = _merge_value(a, b, c, key, (*at, name), out)
+        return {name: value for name, value in merged.items() if value is not ABSENT}
+    if at == ("id",) and key != HEADER:
+        return theirs  # a numeric id means nothing outside its own version of the file
+    out.append((key, at))
+    return mine
+
+
+def still_open(
+    earlier: Iterable[Conflict], new: list[Conflict], live: Scene, disk: Scene
+) -> list[Conflict]:
+    """The conflicts after a further change of the file, which settles some of the earlier ones."""
+    conflicts = {conflict.id: conflict for conflict in new}
+    for conflict in earlier:
+        theirs = or_null(value_at(disk, conflict.key, conflict.pointer))
+        agreed = same(theirs, or_null(value_at(live, conflict.key, conflict.pointer)))
+        taken_back = not same(theirs, conflict.disk) and same(theirs, conflict.base)
+        if agreed or taken_back:
+            conflicts.pop(conflict.id, None)
+        else:
+            conflicts[conflict.id] = msgspec.structs.replace(conflict, disk=theirs)
+    return list(conflicts.values())
+
+
+def take_disk(live: Scene, disk: Scene, conflicts: Iterable[Conflict]) -> Scene:
+    """`live` with the file's side of these conflicts, and whatever that side needs."""
+    mix = live.copy()
+    for conflict in conflicts:
+        key, mine = conflict.key, mix.entities.get(conflict.key)
+        if key != HEADER and not (conflict.pointer and mine and key in disk.entities):
+            mix.put(key, disk.entities.get(key))
+            continue
+        data = mine.data if mine else clone(mix.header)
+        for pointer in (_NAME, ("name",)) if conflict.pointer == _NAME else (conflict.pointer,):
+            place(data, pointer, value_at(disk, key, pointer))
+        if mine:
+            mix.put(key, mine.with_data(data))
+        else:
+            mix.header = data
+    renumber(mix, disk)
+    repair(mix, disk, live)
+    renumber(mix, disk)
+    return mix

@@ -1,0 +1,284 @@
+"""The indexed scene, and the patch that every change of it is."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any, Generic, TypeVar
+
+from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import same
+from editor_backend.scene.entity import Entity, Link, in_file_order, same_entity
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class Patch:
+    """What some entities become (None: gone), and the header if that changes.
+
+    Applying a patch yields the patch that takes it back, so no edit writes its own inverse.
+    """
+
+    entities: dict[int, Entity | None] = field(default_factory=dict)
+    header: Json | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.entities) or self.header is not None
+
+    def absorb(self, later_inverse: "Patch") -> None:
+        """Extends this inverse to take back a later change too."""
+        for key, entity in later_inverse.entities.items():
+            self.entities.setdefault(key, entity)
+        if self.header is None:
+            self.header = later_inverse.header
+
+
+class Index(Generic[T]):
+    """Values to entity keys. Most values have one key, which is kept without a set."""
+
+    def __init__(self) -> None:
+        self.keys: dict[T, int | set[int]] = {}
+
+    def add(self, value: T, key: int) -> None:
+        held = self.keys.setdefault(value, key)
+        if isinstance(held, set):
+            held.add(key)
+        elif held != key:
+            self.keys[value] = {held, key}
+
+    def remove(self, value: T, key: int) -> None:
+        held = self.keys[value]
+        if isinstance(held, int):
+            del self.keys[value]
+            return
+        held.remove(key)
+        if len(held) == 1:
+            self.keys[value] = held.pop()
+
+    def __getitem__(self, value: T) -> Collection[int]:
+        held = self.keys.get(value, ())
+        return (held,) if isinstance(held, int) else held
+
+
+class Scene:
+    """`header` is the document with an empty `entities`. It is replaced, never mutated."""
+
+    def __init__(self, header: Json | None = None, entities: Iterable[Entity] = ()) -> None:
+        self.header: Json = {"entities": []} if header is None else header
+        self.entities: dict[int, Entity] = {}
+        self.by_guid = Index[str]()
+        self.by_name = Index[str]()
+        self.by_stored_id = Index[int]()
+        self.by_parent = Index[Link]()
+        self.by_shape = Index[tuple[str, ...]]()
+        self.by_prefab = Index[str]()
+        self.by_mention = Index[str]()
+        self.next_key = 1
+        self.next_rank = 1.0
+        self._top_stored_id = 0
+        self._order: list[int] | None = None
+        self._inverses: list[Patch] = []
+        for entity in entities:
+            self.put(entity.key, entity)
+
+    def copy(self) -> "Scene":
+        return Scene(self.header, self.entities.values())
+
+    # Changing
+
+    def put(self, key: int, new: Entity | None) -> None:
+        """The one place where entities change, so no edit escapes an open transaction."""
+        old = self.entities.get(key)
+        if self._inverses:
+            self._inverses[-1].entities.setdefault(key, old)
+        if new is None:
+            self.entities.pop(key, None)
+        else:
+            self.entities[key] = new
+        if old and new and _indexed(old) == _indexed(new):
+            return
+        if old:
+            self._index(old, Index.remove)
+        if new:
+            self._index(new, Index.add)
+            self.next_key = max(self.next_key, key + 1, new.id + 1 if new.id < 1 << 53 else 0)
+            self.next_rank = max(self.next_rank, new.rank // 1 + 1)
+            self._top_stored_id = max(self._top_stored_id, new.stored_id or 0)
+        if not (old and new and old.rank == new.rank):
+            self._order = None
+
+    def _index(self, entity: Entity, change: Callable[[Index[Any], Any, int], None]) -> None:
+        key = entity.key
+        change(self.by_name, entity.name, key)
+        change(self.by_parent, entity.parent, key)
+        change(self.by_shape, entity.trait_names, key)
+        if entity.guid:
+            change(self.by_guid, entity.guid, key)
+        if entity.stored_id is not None:
+            change(self.by_stored_id, entity.stored_id, key)
+        if entity.prefab:
+            change(self.by_prefab, entity.prefab, key)
+        for mention in entity.mentions:
+            change(self.by_mention, mention, key)
+
+    def set_header(self, header: Json) -> None:
+        if self._inverses and self._inverses[-1].header is None:
+            self._inverses[-1].header = self.header
+        self.header = header
+
+    def apply(self, patch: Patch) -> Patch:
+        """Returns the inverse."""
+        with self.transaction() as inverse:
+            for key, entity in patch.entities.items():
+                self.put(key, entity)
+            if patch.header is not None:
+                self.set_header(patch.header)
+        return inverse
+
+    @contextmanager
+    def transaction(self, *, keep: bool = True) -> Iterator[Patch]:
+        """Yields the inverse of what the block does. An exception leaves no trace.
+
+        Transactions nest: an inner one becomes part of the outer. `keep=False` is a trial.
+        """
+        inverse = Patch()
+        counters = self.next_key, self.next_rank
+        self._inverses.append(inverse)
+        kept = False
+        try:
+            yield inverse
+            kept = keep
+        finally:
+            if not kept:
+                self.apply(Patch(dict(inverse.entities), inverse.header))
+                self.next_key, self.next_rank = counters
+            self._inverses.pop()
+            if kept and self._inverses:
+                self._inverses[-1].absorb(inverse)
+
+    def changes_since(self, inverse: Patch) -> Patch:
+        """The patch that leads here from the state that `inverse` restores, less its no-ops."""
+        now = self.entities.get
+        changed = {k: now(k) for k, old in inverse.entities.items() if not same_entity(old, now(k))}
+        unchanged_header = inverse.header is None or same(inverse.header, self.header)
+        return Patch(changed, None if unchanged_header else self.header)
+
+    def patch_to(self, header: Json, entities: Iterable[Entity]) -> Patch:
+        """The patch that turns this scene into one whose entities share its keys."""
+        target = {entity.key: entity for entity in entities}
+        now = self.entities.get
+        changed: dict[int, Entity | None] = dict.fromkeys(self.entities.keys() - target.keys())
+        for key, entity in target.items():
+            if now(key) is not entity and not same_entity(now(key), entity):
+                changed[key] = entity
+        return Patch(changed, None if same(header, self.header) else header)
+
+    def free_stored_id(self) -> int | None:
+        """The id for a new entity, or None in a file that has none.
+
+        It depends on the scene alone, not on its past, so that both routes write the same bytes.
+        """
+        stored = self.by_stored_id.keys
+        if not stored:
+            return None
+        if self._top_stored_id not in stored:
+            nearby = range(self._top_stored_id, self._top_stored_id - 1000, -1)
+            self._top_stored_id = next((n for n in nearby if n in stored), None) or max(stored)
+        free = max(self._top_stored_id, 0) + 1
+        while self.with_id(free):
+            free += 1
+        return free
+
+    # Reading
+
+    def order(self) -> list[int]:
+        """Every key in file order. The list is shared."""
+        if self._order is None:
+            self._order = [e.key for e in sorted(self.entities.values(), key=in_file_order)]
+        return self._order
+
+    def ordered(self, keys: Iterable[int] | None = None) -> list[Entity]:
+        if keys is None:
+            return [self.entities[key] for key in self.order()]
+        return sorted((self.entities[key] for key in keys), key=in_file_order)
+
+    def document(self) -> Json:
+        return {**self.header, "entities": [entity.data for entity in self.ordered()]}
+
+    def with_id(self, number: int) -> Collection[int]:
+        if keys := self.by_stored_id[number]:
+            return keys
+        entity = self.entities.get(number)
+        return (number,) if entity and entity.stored_id is None else ()
+
+    def with_trait(self, trait: str) -> list[int]:
+        """By their own traits: an instance's prefab is not consulted."""
+        return [k for shape in self.by_shape.keys if trait in shape for k in self.by_shape[shape]]
+
+    def linked(self, link: Link) -> Entity | None:
+        keys = self.by_guid[link] if isinstance(link, str) else self.by_stored_id[link]
+        return self.entities[min(keys)] if keys else None
+
+    def parent_of(self, entity: Entity) -> Entity | None:
+        return self.linked(entity.parent)
+
+    def child_keys(self, entity: Entity) -> Iterator[int]:
+        for link in (entity.guid, entity.stored_id):
+            if link and link in self.by_parent.keys:
+                holder = self.linked(link)
+                if holder and holder.key == entity.key:
+                    yield from self.by_parent[link]
+
+    def ancestors(self, entity: Entity) -> Iterator[Entity]:
+        """Nearest first. A cycle ends the walk."""
+        seen = {entity.key}
+        while (parent := self.parent_of(entity)) and parent.key not in seen:
+            seen.add(parent.key)
+            yield (entity := parent)
+
+    def subtree(self, root: Entity) -> Iterator[Entity]:
+        """The root, then each entity after its parent."""
+        yield root
+        queue = [root]
+        for entity in queue:
+            for key in self.child_keys(entity):
+                if key != root.key:
+                    queue.append(self.entities[key])
+                    yield queue[-1]
+
+    def is_within(self, entity: Entity, root: Entity) -> bool:
+        """Costs the lesser of the entity's depth and the root's subtree."""
+        if entity.key == root.key:
+            return True
+        for above, _ in zip(self.ancestors(entity), self.subtree(root), strict=False):
+            if above.key == root.key:
+                return True
+        return False
+
+    def top_down(self, entities: list[Entity]) -> list[Entity]:
+        """The same entities, each after those of them that are above it."""
+        if len(entities) < 2:
+            return entities
+        wanted = {entity.key for entity in entities}
+        placed: dict[int, Entity] = {}
+        for entity in entities:
+            above = takewhile(lambda e: e.key not in placed, self.ancestors(entity))
+            placed.update((e.key, e) for e in reversed([entity, *above]))
+        return [entity for key, entity in placed.items() if key in wanted]
+
+    def cycles(self) -> list[list[Entity]]:
+        found = []
+        walk_of: dict[int, int] = {}
+        for start in self.entities.values():
+            entity: Entity | None = start
+            while entity and entity.key not in walk_of:
+                walk_of[entity.key] = start.key
+                entity = self.parent_of(entity)
+            if entity and walk_of[entity.key] == start.key:
+                found.append([entity, *self.ancestors(entity)])
+        return found
+
+
+def _indexed(e: Entity) -> tuple[object, ...]:
+    return e.rank, e.guid, e.name, e.parent, e.stored_id, e.prefab, e.trait_names, e.mentions

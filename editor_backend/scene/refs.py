@@ -1,0 +1,57 @@
+"""Finds the one entity that a reference means."""
+
+from collections.abc import Collection
+from itertools import islice
+from typing import Any
+
+from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.scene.entity import Entity, Link
+from editor_backend.scene.model import Scene
+
+_LISTED = 10
+
+
+def ref_to(link: Link | None) -> Any:
+    """The reference for a GUID or numeric id. None, "" and 0 are the root, which is None."""
+    if not link:
+        return None
+    return {"guid": link} if isinstance(link, str) else {"id": link}
+
+
+def find(scene: Scene, ref: Any) -> Entity:
+    keys: Collection[int]
+    if type(ref) is str:
+        wanted, keys = ref, scene.by_guid[ref] or scene.by_name[ref]
+    elif ref is None:
+        wanted, keys = "", ()
+    elif "id" in ref:
+        wanted, keys = ref["id"], scene.with_id(ref["id"])
+    elif "guid" in ref:
+        wanted, keys = ref["guid"], scene.by_guid[ref["guid"]]
+    else:
+        wanted, keys = ref["name"], scene.by_name[ref["name"]]
+
+    if len(keys) == 1:
+        (key,) = keys
+        return scene.entities[key]
+    if keys:
+        matches = scene.ordered(islice(keys, _LISTED))
+        raise Refusal(
+            "ambiguous_entity",
+            f"{len(keys):,} entities match {brief(wanted)}: "
+            f"{', '.join(_place(scene, match) for match in matches)}. Use a GUID or an id.",
+            matches=[match.named() for match in matches],
+        )
+    hint = did_you_mean(wanted, scene.by_name.keys) if type(wanted) is str else ""
+    raise Refusal(
+        "entity_not_found", f"No entity is {brief(wanted)}.{hint} scene-state lists the entities."
+    )
+
+
+def find_parent(scene: Scene, ref: Any) -> Entity | None:
+    return None if ref in (None, "", {"id": 0}, {"guid": ""}) else find(scene, ref)
+
+
+def _place(scene: Scene, entity: Entity) -> str:
+    parent = scene.parent_of(entity)
+    return f"{entity.title} under {brief(parent.name)}" if parent else entity.title

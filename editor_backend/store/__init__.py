@@ -1,0 +1,1 @@
+"""The disk: project paths, the one writer, the catalog, the recovery log and checkpoints."""

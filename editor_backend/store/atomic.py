@@ -1,0 +1,129 @@
+"""Reads, and atomic durable writes. Everything here blocks."""
+
+import contextlib
+import logging
+import os
+import secrets
+import stat
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from editor_backend.contract.base import MAX_FILE_BYTES
+from editor_backend.errors import Refusal
+from editor_backend.store.paths import ProjectPath
+
+TEMPORARY_SUFFIX = ".editor-tmp"
+
+logger = logging.getLogger(__name__)
+
+
+class Signature(NamedTuple):
+    """A different one means that a file may have changed. Only content says that it hasn't."""
+
+    inode: int
+    size: int
+    modified: int
+    changed: int
+
+
+class FileChanged(Exception):
+    """The file doesn't hold the bytes that a write was based on."""
+
+
+def _signature(status: os.stat_result) -> Signature:
+    return Signature(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def signature(file: Path | str) -> Signature | None:
+    try:
+        return _signature(os.stat(file))
+    except OSError:
+        return None
+
+
+def read(path: ProjectPath) -> tuple[bytes, Signature]:
+    """Missing, unreadable and empty are three things."""
+    try:
+        status = os.stat(path.file)
+        if not stat.S_ISREG(status.st_mode):
+            raise Refusal("wrong_kind", f"{path.key} is not a regular file.")
+        if status.st_size > MAX_FILE_BYTES:
+            raise Refusal("too_large", f"{path.key} is over 512 MiB. Split it into base scenes.")
+        return path.file.read_bytes(), _signature(status)
+    except (FileNotFoundError, NotADirectoryError):
+        raise Refusal(
+            "not_found",
+            f"{path.key} doesn't exist. scan-assets lists files; create-asset makes one.",
+        ) from None
+    except OSError as error:
+        raise Refusal("unreadable_file", f"{path.key} can't be read: {error.strerror}.") from None
+
+
+def holding(file: Path, pieces: Sequence[bytes]) -> Signature | None:
+    """The file's signature, if it holds exactly these bytes."""
+    found = signature(file)
+    if found is None or found.size != sum(map(len, pieces)):
+        return None
+    with contextlib.suppress(OSError), open(file, "rb") as stream:
+        if all(stream.read(len(piece)) == piece for piece in pieces):
+            return found
+    return None
+
+
+def stage(target: Path, pieces: Sequence[bytes]) -> Path:
+    """Writes a durable temporary file beside `target`, with its permissions."""
+    temporary = target.with_name(f".{secrets.token_hex(8)}{TEMPORARY_SUFFIX}")
+    try:
+        with open(temporary, "xb") as stream:
+            with contextlib.suppress(FileNotFoundError):
+                os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
+            stream.writelines(pieces)
+            stream.flush()
+            os.fsync(stream.fileno())
+    except BaseException:
+        discard(temporary)
+        raise
+    return temporary
+
+
+def discard(temporary: Path) -> None:
+    with contextlib.suppress(OSError):
+        temporary.unlink()
+
+
+def rename(source: Path, target: Path, replacing: Signature | None) -> Signature | None:
+    """`replacing` is the target as last checked. Returns None if it changed right afterwards."""
+    ours = signature(source)
+    if signature(target) != replacing:
+        raise FileChanged
+    os.replace(source, target)
+    now = signature(target)
+    for folder in {source.parent, target.parent}:
+        _sync_folder(folder)
+    return now if now and ours and now[:3] == ours[:3] else None
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "nt":
+        return  # a folder can't be opened there
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        # The rename has happened, so failing the call would misreport it.
+        logger.warning("Could not sync the folder %s: %s", folder, error)
+
+
+def write_atomically(target: Path, data: bytes) -> None:
+    """For files that no daemon tracks."""
+    target = Path(os.path.realpath(target))
+    temporary = stage(target, [data])
+    try:
+        os.replace(temporary, target)
+    finally:
+        discard(temporary)
+    _sync_folder(target.parent)

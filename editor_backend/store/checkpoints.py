@@ -1,0 +1,104 @@
+"""Named copies of scenes. They have their own file, so a damaged log can't take them along."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.store.database import open_database
+
+KEPT_AUTOMATIC = 20
+
+_SCHEMA = """CREATE TABLE checkpoints (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE NOT NULL, ts INTEGER NOT NULL,
+    scene_path TEXT, automatic INTEGER NOT NULL, text BLOB NOT NULL)"""
+
+
+class Checkpoint(NamedTuple):
+    scene_path: str | None
+    text: bytes
+
+
+class Checkpoints:
+    """Each method blocks, and may run in any thread."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(open_database(self._file, _SCHEMA, durable=True)) as db, db:
+                yield db
+        except sqlite3.Error as error:
+            raise Refusal(
+                "save_failed",
+                f"The checkpoints in .editor/{self._file.name} can't be used ({error}). "
+                "Free some disk space or, if the file is damaged, move it away.",
+            ) from None
+
+    def listed(self) -> list[Json]:
+        columns = "name, ts, scene_path, automatic"
+        with self._open() as db:
+            rows = db.execute(f"SELECT {columns} FROM checkpoints ORDER BY seq DESC").fetchall()
+        return [{"name": n, "ts": t, "scenePath": p, "automatic": bool(a)} for n, t, p, a in rows]
+
+    def get(self, name: str) -> Checkpoint:
+        with self._open() as db:
+            query = "SELECT scene_path, text FROM checkpoints WHERE name = ?"
+            if row := db.execute(query, (name,)).fetchone():
+                return Checkpoint(*row)
+        raise self._missing(name)
+
+    def scene_of(self, name: str) -> str | None:
+        return next((row["scenePath"] for row in self.listed() if row["name"] == name), None)
+
+    def add(self, name: str, checkpoint: Checkpoint) -> None:
+        with self._open() as db:
+            added = _insert(db, name, checkpoint, automatic=False)
+        if not added and self.get(name) != checkpoint:
+            raise Refusal(
+                "already_exists",
+                f"A checkpoint is named {brief(name)}. Use another name, or delete-checkpoint.",
+            )
+
+    def add_automatic(self, reason: str, checkpoint: Checkpoint) -> str:
+        with self._open() as db:
+            (number,) = db.execute(
+                "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence"
+            ).fetchone()
+            while not _insert(db, name := f"before-{reason}-{number}", checkpoint, automatic=True):
+                number += 1
+            db.execute(
+                "DELETE FROM checkpoints WHERE seq IN (SELECT seq FROM checkpoints "
+                "WHERE automatic ORDER BY seq DESC LIMIT -1 OFFSET ?)",
+                (KEPT_AUTOMATIC,),
+            )
+        return name
+
+    def delete(self, name: str) -> None:
+        with self._open() as db:
+            if db.execute("DELETE FROM checkpoints WHERE name = ?", (name,)).rowcount:
+                return
+        raise self._missing(name)
+
+    def follow_move(self, old: str, new: str) -> None:
+        with self._open() as db:
+            db.execute("UPDATE checkpoints SET scene_path = ? WHERE scene_path = ?", (new, old))
+
+    def _missing(self, name: str) -> Refusal:
+        hint = did_you_mean(name, (row["name"] for row in self.listed()))
+        return Refusal(
+            "not_found", f"No checkpoint is {brief(name)}.{hint} checkpoints lists them."
+        )
+
+
+def _insert(db: sqlite3.Connection, name: str, checkpoint: Checkpoint, *, automatic: bool) -> bool:
+    row = (name, time.time_ns() // 1_000_000, checkpoint.scene_path, automatic, checkpoint.text)
+    return bool(
+        db.execute("INSERT OR IGNORE INTO checkpoints VALUES (NULL, ?, ?, ?, ?, ?)", row).rowcount
+    )

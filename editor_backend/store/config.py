@@ -1,0 +1,47 @@
+"""`editor.toml`, the project's optional settings."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from editor_backend.errors import Refusal
+from editor_backend.scene.traits import STRUCTURE_TRAITS, TRAITS, Field, Trait, field_like
+
+
+class Config(msgspec.Struct, forbid_unknown_fields=True):
+    allowed_origins: list[str] = []
+    browser: str | None = None
+    renderer_timeout: Annotated[float, msgspec.Meta(gt=0)] = 30
+    scaffold: str | None = None
+    structure_traits: list[str] = []
+    traits: dict[str, dict[str, Any]] = {}
+
+    @property
+    def structure(self) -> frozenset[str]:
+        return STRUCTURE_TRAITS.union(self.structure_traits)
+
+    def schemas(self) -> dict[str, Trait]:
+        """The known traits with the project's own, which may also add fields to a known one."""
+        schemas = dict(TRAITS)
+        for name, declared in self.traits.items():
+            known = TRAITS.get(name, Trait("Declared in editor.toml.", {}))
+            fields = {
+                key: msgspec.convert(value, Field) if type(value) is dict else field_like(value)
+                for key, value in msgspec.to_builtins(declared).items()
+            }
+            schemas[name] = Trait(known.description, known.fields | fields)
+        return schemas
+
+
+def read_config(root: Path) -> Config:
+    try:
+        text = (root / "editor.toml").read_text("utf-8-sig")
+        config = msgspec.convert(tomllib.loads(text), Config)
+        config.schemas()
+    except FileNotFoundError:
+        return Config()
+    except (OSError, ValueError) as error:
+        raise Refusal("unreadable_file", f"editor.toml can't be used: {error}.") from None
+    return config

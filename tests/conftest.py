@@ -1,0 +1,48 @@
+"""Fixtures: a small project, and daemons on it that end with the test."""
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import Daemon, write_project
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile(
+    "long", settings.get_profile("seeded"), derandomize=False, max_examples=3000
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def root(tmp_path):
+    """A project with a house, another scene, a prefab and one asset of most types."""
+    return write_project(tmp_path / "project")
+
+
+@pytest.fixture
+def serve(root):
+    """`serve(*flags)` starts a daemon on `root`, or with `root=` on another folder."""
+    daemons = []
+
+    def start(*flags, root=root, **options):
+        daemons.append(Daemon(root, *flags, **options))
+        return daemons[-1].start()
+
+    yield start
+    for daemon in daemons:
+        daemon.stop()
+
+
+@pytest.fixture
+def daemon(serve):
+    return serve()
+
+
+@pytest.fixture
+def manual(serve):
+    return serve("--mode", "manual")

@@ -1,0 +1,242 @@
+"""Scenes to test on, and a real daemon process to test against."""
+
+import http.client
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+
+import psutil
+
+from editor_backend.contract import results
+from editor_backend.contract.registry import ACTIONS, CALLS
+
+MAIN = "main.scene.json"
+_ROUTES = {(call.method, call.route): call for call in CALLS}
+
+
+def entity(name, parent=None, guid=None, **traits):
+    """Its GUID is `g-` and its name in lower case. `parent` is a name too."""
+    attributes = {"name": name, "guid": guid or f"g-{name.lower()}"}
+    if parent:
+        attributes["parentId"] = f"g-{parent.lower()}"
+    attributes |= traits.pop("EntityAttributes", {})
+    return {"name": name, "traits": {"Transform": {}, **traits, "EntityAttributes": attributes}}
+
+
+def cube(name, parent=None, **transform):
+    return entity(name, parent, Transform=transform, Renderable3DPrimitive={"mesh": "cube"})
+
+
+def scene(*entities, **header):
+    return {"id": "s-main", "version": 12, "resources": [], **header, "entities": list(entities)}
+
+
+def house(**header):
+    return scene(
+        entity("Site", Site={}),
+        entity("Building", "Site", Building={}),
+        entity("Level", "Building", Level={"level": 0, "height": 2.5}),
+        entity("Sun", Light={"intensity": 2}),
+        entity("Kitchen", "Level", Zone={"polygon": [[0, 0], [4, 0], [4, 3], [0, 3]]}),
+        cube("Table", "Kitchen", x=1, y=0.5),
+        cube("Chair", "Table", x=2),
+        **header,
+    )
+
+
+def lamp_prefab():
+    def row(local_id, name, parent, **traits):
+        attributes = {"name": name, "parentId": parent, "guid": ""}
+        return {
+            "localId": local_id,
+            "name": name,
+            "traits": traits | {"EntityAttributes": attributes},
+        }
+
+    rows = [
+        row(1, "Lamp", 0, Transform={}, Renderable3DPrimitive={"mesh": "cylinder"}),
+        row(2, "Bulb", 1, Transform={"y": 2}, Renderable3DPrimitive={"mesh": "sphere"}, Light={}),
+    ]
+    return {"id": "p-lamp", "version": 2, "name": "Lamp", "rootLocalId": 1, "entities": rows}
+
+
+def as_text(document):
+    return (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def write(file, content):
+    """Saves as an editor does, by renaming over the file."""
+    file = Path(file)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    temporary = file.with_name(file.name + ".new")
+    temporary.write_bytes(content if isinstance(content, bytes) else as_text(content))
+    temporary.replace(file)
+
+
+def write_project(root):
+    write(root / MAIN, house(installedPlugins=["trees"]))
+    write(root / "other.scene.json", scene(cube("Crate"), id="s-other"))
+    write(root / "lamp.prefab.json", lamp_prefab())
+    write(root / "fx/smoke.particle.json", {"id": "a-smoke", "name": "Smoke", "duration": 2})
+    write(root / "fx/spin.anim.json", {"id": "a-spin", "duration": 2, "tracks": []})
+    write(root / "fx/intro.timeline.json", {"id": "a-intro", "duration": 5, "tracks": []})
+    write(root / "oak.mat.json", {"id": "a-oak", "color": 0x996633})
+    return root
+
+
+def project_files(root):
+    files = (file for file in root.rglob("*") if ".editor" not in file.parts and file.is_file())
+    return {file.relative_to(root).as_posix(): file.read_bytes() for file in files}
+
+
+def set_trait(ref, trait="Transform", **fields):
+    return {"op": "setTrait", "entity": ref, "trait": trait, "fields": fields}
+
+
+def add(name, parent=None, **traits):
+    traits = {**traits, "EntityAttributes": {"guid": f"g-{name.lower()}"}}
+    return {"op": "addEntity", "name": name, "traits": traits, "parent": parent}
+
+
+def remove(ref):
+    return {"op": "removeEntity", "entity": ref}
+
+
+def eventually(check, seconds=20):
+    """Returns the first truthy result of `check`."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.01)
+    return result
+
+
+class Reply(dict):
+    status = 0
+
+    def ok(self):
+        assert self.status == 200, self
+        return self
+
+    def refused(self, code, applied=False):
+        assert (self.get("code"), self.get("mutationApplied")) == (code, applied), self
+        return self
+
+
+class Daemon:
+    """`editor-backend serve` in a process. Every reply is checked against its declared shape."""
+
+    def __init__(self, root, *flags, env=None, launcher=("-m", "editor_backend")):
+        self.root, self.flags, self.env, self.launcher = Path(root), flags, env, launcher
+        self.headers = {}
+        self.process = None
+
+    def start(self, *flags):
+        flags = flags or self.flags
+        port = () if "--port" in flags else ("--port", "0")
+        self.process = subprocess.Popen(
+            [sys.executable, *self.launcher, "serve", self.root, *port, *flags],
+            stdout=subprocess.PIPE,
+            env=os.environ | (self.env or {}),
+        )
+        with self.process.stdout as output:
+            self.url = output.readline().decode().strip()
+        assert self.url.startswith("http://"), "the daemon did not start"
+        self.port = urlsplit(self.url).port
+        return self
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.terminate()
+            try:
+                self.process.wait(10)
+            finally:
+                self.process.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def crash_and_restart(self, *flags):
+        self.kill()
+        return self.start(*flags)
+
+    def renderer(self):
+        def running():
+            children = psutil.Process(self.process.pid).children()
+            return next((child for child in children if _is_renderer(child)), None)
+
+        return eventually(running)
+
+    def kill_renderer(self):
+        renderer = self.renderer()
+        renderer.send_signal(signal.SIGKILL)
+        eventually(lambda: not _is_renderer(renderer))
+
+    def request(self, method, path, body=None, headers=None):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        try:
+            data = body if isinstance(body, bytes | None) else json.dumps(body)
+            connection.request(method, path, data, self.headers | (headers or {}))
+            response = connection.getresponse()
+            reply = Reply(json.loads(response.read()))
+        finally:
+            connection.close()
+        reply.status, reply.headers = response.status, response.headers
+        assert reply.status != 500, reply
+        if reply.status != 200:
+            results.Failure.model_validate(reply)
+        elif isinstance(body, dict) and body.get("action") in ACTIONS:
+            ACTIONS[body["action"]].result.model_validate(reply)
+        elif call := _ROUTES.get((method, path.partition("?")[0])):
+            call.result.model_validate(reply)
+        return reply
+
+    def get(self, route, /, **query):
+        return self.request("GET", f"/api/{route}?{urlencode(query)}")
+
+    def post(self, route, /, **body):
+        return self.request("POST", f"/api/{route}", body)
+
+    def mutate(self, *ops, **params):
+        return self.post("scene-mutate", ops=list(ops), **params)
+
+    def act(self, action, /, **params):
+        return self.post("editor-action", action=action, **params)
+
+    def state(self):
+        return self.get("editor-state").ok()
+
+    def manual(self):
+        self.post("persistence", mode="manual").ok()
+        return self
+
+    def rows(self, **query):
+        """By name, with their trait values."""
+        rows = self.get("scene-state", full=1, limit=100_000, **query).ok()["entities"]
+        return {row["name"]: row for row in rows}
+
+    def transform(self, name):
+        return self.rows()[name]["traits"]["Transform"]
+
+    def document(self):
+        """The open scene as it would be stored."""
+        return self.mutate(dryRun=True, returnScene=True).ok()["scene"]
+
+    def read(self, path=MAIN):
+        return (self.root / path).read_bytes()
+
+    def stored(self, path=MAIN):
+        return json.loads(self.read(path))
+
+
+def _is_renderer(process):
+    try:
+        return "renderer_stub" in process.cmdline()
+    except psutil.Error:
+        return False
