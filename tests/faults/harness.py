@@ -1,0 +1,181 @@
+"""Kills the daemon, the renderer or both at random moments, and checks that nothing is lost.
+
+python -m tests.faults.harness --kills 1000
+"""
+
+import argparse
+import contextlib
+import http.client
+import json
+import random
+import tempfile
+import threading
+from collections import Counter
+from pathlib import Path
+
+import psutil
+
+from tests.support import MAIN, Daemon, cube, project_files, scene, write, write_project
+
+OTHER, CLIP = "other.scene.json", "fx/spin.anim.json"
+_CALLS = ["add"] * 5 + ["undo", "undo", "redo", "save", "file", "file", "key", "mode"]
+
+
+def added(document):
+    """Each edit adds an entity with no GUID given, so one applied twice shows twice."""
+    return [entity["name"] for entity in document["entities"] if entity["name"].startswith("n-")]
+
+
+def key_times(clip):
+    return [key["t"] for track in clip["tracks"] for key in track["keys"]]
+
+
+class Harness:
+    def __init__(self, root, seed):
+        self.random = random.Random(seed)
+        self.root = write_project(root)
+        # Large enough that a save takes a while, and kills land inside it.
+        for path in (MAIN, OTHER):
+            write(root / path, scene(*(cube(f"c{n}") for n in range(1500)), id=path))
+        self.daemon = Daemon(root).start()
+        self.mode = "auto"
+        self.done, self.undoable, self.undone, self.filed = [], 0, [], []
+        self.calls = 0
+        self.tally = Counter()
+
+    def run(self, kills):
+        try:
+            for _ in range(kills):
+                self.round()
+        finally:
+            self.daemon.stop()
+        return self.tally
+
+    def round(self):
+        victim = self.random.choice(["daemon", "renderer", "both"])
+        daemon = psutil.Process(self.daemon.process.pid)
+        doomed = [daemon] * (victim != "renderer") + [self.daemon.renderer()] * (victim != "daemon")
+        killer = threading.Timer(self.random.uniform(0, 0.08), kill, [doomed])
+        killer.start()
+        while killer.is_alive():
+            self.step()
+        if victim != "renderer" and self.daemon.process.pid == daemon.pid:
+            before = project_files(self.root)
+            self.restart()
+            assert project_files(self.root) == without_temporaries(before), "a restart wrote"
+        self.step("add")
+        self.tally[f"kills of {victim}"] += 1
+        self.check()
+
+    def restart(self):
+        self.daemon.process.wait()
+        for path in (MAIN, OTHER, CLIP):
+            json.loads(self.daemon.read(path))
+        self.daemon.start()
+        assert not list(self.root.rglob("*.editor-tmp"))
+
+    def send(self, kind, route, **body):
+        for _ in range(20):
+            try:
+                reply = self.daemon.post(route, **body)
+            except (OSError, http.client.HTTPException):
+                self.restart()
+            else:
+                if reply.get("code") != "renderer_timeout":
+                    self.tally["answered from the log"] += bool(reply.get("repeated"))
+                    return reply.ok()
+            self.tally[f"interrupted {kind} ({self.mode})"] += 1
+        raise AssertionError("the call never went through")
+
+    def step(self, kind=None):
+        kind = kind or self.random.choice(_CALLS)
+        self.calls += 1
+        self.tally["calls"] += 1
+        name, once = f"n-{self.calls}", {"requestId": f"r-{self.calls}"}
+        ops = [{"op": "addEntity", "name": name}]
+        before = [self.daemon.read(path) for path in (MAIN, CLIP)]
+        if kind == "mode":
+            self.mode = self.random.choice(["auto", "manual"])
+            reply = self.send(kind, "persistence", mode=self.mode)
+        elif kind == "file":
+            reply = self.send(kind, "scene-mutate", ops=ops, path=OTHER, **once)
+            self.filed.append(name)
+            assert reply["saved"] and added(self.daemon.stored(OTHER)) == self.filed
+        elif kind == "add":
+            reply = self.send(kind, "scene-mutate", ops=ops, **once)
+            self.push(name)
+            assert reply["saved"] == (self.mode == "auto")
+        elif kind == "key":
+            key = {"trait": "Transform", "field": "x", "time": self.calls, "value": 1}
+            reply = self.send(
+                kind, "editor-action", action="anim-add-key", clipPath=CLIP, **key, **once
+            )
+            self.push(self.calls)
+            assert reply["saved"] == (self.mode == "auto")
+        else:
+            action = "save-all" if kind == "save" else kind
+            reply = self.send(kind, "editor-action", action=action, **once)
+            self.follow(kind, reply)
+        if self.mode == "manual" and kind != "save":
+            assert [self.daemon.read(path) for path in (MAIN, CLIP)] == before, "manual mode wrote"
+        if reply.get("saved") and kind in ("add", "save"):
+            assert added(self.daemon.stored()) == self.edits(str)
+        if reply.get("saved") and kind in ("key", "save"):
+            assert key_times(self.daemon.stored(CLIP)) == self.edits(int)
+
+    def push(self, edit):
+        self.done.append(edit)
+        self.undoable, self.undone = min(self.undoable + 1, 1000), []
+
+    def follow(self, kind, reply):
+        if kind == "save":
+            assert reply["saved"]
+            return
+        assert reply["did"] == bool(self.undoable if kind == "undo" else self.undone)
+        if reply["did"]:
+            source, target = (
+                (self.done, self.undone) if kind == "undo" else (self.undone, self.done)
+            )
+            target.append(source.pop())
+            self.undoable += -1 if kind == "undo" else 1
+
+    def edits(self, kind):
+        return [edit for edit in self.done if isinstance(edit, kind)]
+
+    def check(self):
+        rows = self.daemon.get("scene-state", name="n-", limit=1_000_000).ok()
+        state = self.daemon.state()
+        assert added(rows) == self.edits(str)
+        assert key_times(self.daemon.get("asset-def", path=CLIP)["data"]) == self.edits(int)
+        assert added(self.daemon.stored(OTHER)) == self.filed
+        assert (state["persistenceMode"], state["conflicts"], state["warnings"]) == (
+            self.mode,
+            [],
+            [],
+        )
+        assert (state["undo"]["undoDepth"], state["undo"]["redoDepth"]) == (
+            self.undoable,
+            len(self.undone),
+        )
+
+
+def kill(processes):
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def without_temporaries(files):
+    return {name: text for name, text in files.items() if not name.endswith(".editor-tmp")}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        tally = Harness(Path(folder), arguments.seed).run(arguments.kills)
+    for what, count in sorted(tally.items()):
+        print(f"{count:7} {what}")
+    print("No acknowledged edit was lost or applied twice, and no file was torn.")
