@@ -1,8 +1,6 @@
 """The OpenAPI document is valid and complete, and the daemon keeps to it."""
 
-import json
 import os
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 import schemathesis
@@ -11,10 +9,9 @@ from hypothesis import strategies as st
 from schemathesis import GenerationMode
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from editor_backend.client import connect
 from editor_backend.contract.openapi import openapi_document
 from editor_backend.contract.registry import ACTION_ROUTE, ACTIONS, CALLS
-from tests.projects import small_project
+from tests.support import Daemon, write_project
 
 # Raise it for a longer search, and set another seed.
 EXAMPLES = int(os.environ.get("EDITOR_BACKEND_FUZZ_EXAMPLES", "8"))
@@ -23,9 +20,10 @@ OPERATIONS = sorted({(call.route, call.method) for call in CALLS if call.name !=
 
 
 @pytest.fixture(scope="module")
-def editor(tmp_path_factory):
-    with small_project(tmp_path_factory.mktemp("fuzzed")) as root, connect(root) as client:
-        yield client
+def daemon(tmp_path_factory):
+    daemon = Daemon(write_project(tmp_path_factory.mktemp("fuzzed"))).start()
+    yield daemon
+    daemon.stop()
 
 
 @pytest.fixture(scope="module")
@@ -41,13 +39,12 @@ def test_the_document_is_valid_and_names_every_call(schema):
     assert body["discriminator"]["mapping"].keys() == ACTIONS.keys()
 
 
-def test_the_daemon_serves_it(editor):
-    with build_opener(ProxyHandler({})).open(f"{editor.url}/openapi.json") as reply:
-        assert json.load(reply) == openapi_document()
+def test_the_daemon_serves_it(daemon):
+    assert daemon.request("GET", "/openapi.json") == openapi_document()
 
 
 @pytest.mark.parametrize(("route", "method"), OPERATIONS)
-def test_any_request_gets_a_declared_reply(editor, schema, route, method, monkeypatch):
+def test_any_request_gets_a_declared_reply(daemon, schema, route, method, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     operation = schema[route][method]
 
@@ -63,7 +60,7 @@ def test_any_request_gets_a_declared_reply(editor, schema, route, method, monkey
     def check(case):
         # The document declares no 500, so conformance rules one out.
         checks = [status_code_conformance, response_schema_conformance]
-        reply = case.call_and_validate(base_url=editor.url, checks=checks)
+        reply = case.call_and_validate(base_url=daemon.url, checks=checks, timeout=120)
         assert reply.json()["ok"] is (reply.status_code == 200)
 
     check()

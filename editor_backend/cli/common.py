@@ -1,8 +1,10 @@
 """What the commands share: finding the project, reaching its daemon, and reporting failure."""
 
 import json
+import os
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ FAILED = 1
 NO_DAEMON = 3
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+_BUSY_SECONDS = 60
 _PROJECT_MARKS = (".editor", "editor.toml", "main.scene.json")
 
 _Command = Callable[..., None]
@@ -27,8 +30,8 @@ _Command = Callable[..., None]
 def project_around(folder: Path) -> Path | None:
     """The nearest project at or above a folder. One that is being served comes first."""
     above = (folder, *folder.parents)
-    served = (f for f in above if (f / ".editor" / "daemon.json").exists())
-    marked = (f for f in above if any((f / mark).exists() for mark in _PROJECT_MARKS))
+    served = (f for f in above if os.path.exists(f / ".editor" / "daemon.json"))
+    marked = (f for f in above if any(os.path.exists(f / mark) for mark in _PROJECT_MARKS))
     return next(served, None) or next(marked, None)
 
 
@@ -80,14 +83,20 @@ def running_daemon(root: Path) -> Client:
 @contextmanager
 def any_daemon(root: Path) -> Iterator[Client]:
     """The project's daemon, or else a headless one inside this process."""
-    if client := find(root, actor=ACTOR):
-        with client:
-            yield client
-    else:
-        from editor_backend.daemon.embedded import embedded
+    deadline = time.monotonic() + _BUSY_SECONDS
+    with ExitStack() as stack:
+        while not (client := find(root, actor=ACTOR)):
+            from editor_backend.daemon.embedded import embedded
 
-        with embedded(root) as url, Client(url, actor=ACTOR) as client:
-            yield client
+            try:
+                client = Client(stack.enter_context(embedded(root)), actor=ACTOR)
+                break
+            except Refusal as refusal:
+                # Another command is at work, or a daemon is about to be ready.
+                if refusal.code != "in_use" or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
+        yield stack.enter_context(client)
 
 
 def as_person(client: Client, save: bool | None = None) -> Json:

@@ -10,7 +10,7 @@ from editor_backend.contract.registry import Call
 from editor_backend.errors import Refusal
 
 _ATTEMPTS = 3
-_MOST_UNSETTLED = 100
+_MOST_REPEATABLE = 1000
 _SCENE_READS = ("scene-state", "diff", "validate-scene")
 
 
@@ -21,8 +21,8 @@ class Link:
         self._actor: str | None = None
         # "" is an untitled scene, and None that the agent has been told of no open scene.
         self._reported_scene: str | None = None
-        # What was added to each call whose outcome is unknown: a repeat needs the same body.
-        self._unsettled: dict[str, Json] = {}
+        # What was added to each call whose id the agent knows: a repeat needs the same body.
+        self._repeatable: dict[str, Json] = {}
 
     def introduce(self, client_name: str) -> None:
         """The first name stays, and the suffix keeps two agents of one kind apart."""
@@ -41,19 +41,26 @@ class Link:
         added: Json = {"requestId": request_id, "actor": self._actor}
         if self._reported_scene is not None:
             added["expectedScene"] = self._reported_scene
-        added = self._unsettled.get(str(request_id), added)
+        if "requestId" in params:
+            added = self._remember(added)
         try:
             return self._deliver(call, added | params)
         except Refusal as refusal:
             if refusal.applied is None:
-                self._unsettled[str(request_id)] = added
-                if len(self._unsettled) > _MOST_UNSETTLED:
-                    del self._unsettled[next(iter(self._unsettled))]
+                self._remember(added)
                 refusal.details["requestId"] = request_id
                 refusal.message += " To retry safely, repeat the call with this requestId."
             elif refusal.code == "revision_conflict":
+                # It never applied, so a repeat is tried afresh against the scene seen by then.
+                self._repeatable.pop(str(request_id), None)
                 refusal.message += " Call get_editor_state to see what is open now."
             raise
+
+    def _remember(self, added: Json) -> Json:
+        first = self._repeatable.setdefault(str(added["requestId"]), added)
+        if len(self._repeatable) > _MOST_REPEATABLE:
+            del self._repeatable[next(iter(self._repeatable))]
+        return first
 
     def _deliver(self, call: Call, params: Json) -> Json:
         """Repeats are safe: a mutation carries its requestId, and the rest are idempotent."""

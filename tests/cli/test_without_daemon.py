@@ -2,10 +2,11 @@
 
 import codecs
 import json
+import subprocess
 
 import pytest
 
-from tests.projects import stored, write_scene
+from tests.projects import COMMAND, stored, write_scene
 from tests.support import set_trait
 
 BOTH = ("main.scene.json", "levels/two.scene.json")
@@ -31,6 +32,15 @@ def test_ops_that_fit_only_one_scene_change_neither(root, run):
     preview = run("apply", "-", "--dry-run", input=json.dumps([set_trait("Ball", x=1)]))
     assert "Transform.x: (unset) -> 1" in preview.stdout
     assert [(root / path).read_bytes() for path in BOTH] == before
+
+
+def test_commands_run_at_once_take_turns(root):
+    names = ["One", "Two", "Three"]
+    for name in names:
+        (root / name).write_text(json.dumps({"op": "addEntity", "name": name}))
+    commands = [subprocess.Popen([*COMMAND, "apply", name]) for name in names]
+    assert [command.wait() for command in commands] == [0, 0, 0]
+    assert stored(root / "main.scene.json").keys() == {"Box", "Ball", *names}
 
 
 def test_scenes_are_found_from_any_folder(root, run, monkeypatch, tmp_path):

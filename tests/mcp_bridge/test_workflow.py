@@ -68,7 +68,9 @@ def test_values_sent_as_strings_and_resources(root):
 
 def test_agents_keep_to_their_own_edits_and_the_scene_they_saw(root):
     with connect(root) as person, python_agent(root) as agent, python_agent(root) as other:
-        agent.ok("mutate_scene", ops=[set_trait("Box", x=1)])
+        # The first reply names the open scene, which must not change the repeat's body.
+        for _ in range(2):
+            agent.ok("mutate_scene", ops=[set_trait("Box", x=1)], requestId="mine")
         other.refusal("not_your_edit", "undo")
         assert agent.ok("undo")["did"]
 
