@@ -35,20 +35,29 @@ def browser(chromium):
         browser.close()
 
 
+# One for all the tests: it caches shaders, which take seconds to compile without a GPU.
+@pytest.fixture(scope="package")
+def context(browser):
+    return browser.new_context(viewport={"width": 1000, "height": 640}, device_scale_factor=0.5)
+
+
 @pytest.fixture
-def open_tab(browser):
-    context = browser.new_context(viewport={"width": 1000, "height": 640})
+def open_tab(context):
     problems = []
-    context.on("weberror", lambda error: problems.append(error.error.stack))
-    context.on(
-        "console",
-        lambda line: (
-            ("Content Security Policy" in line.text or "THREE." in line.text)
-            and problems.append(line.text)
-        ),
-    )
-    yield lambda daemon, query="": Tab(context.new_page(), daemon, query)
-    context.close()
+
+    def note(line):
+        if "Content Security Policy" in line.text or "THREE." in line.text:
+            problems.append(line.text)
+
+    def open_tab(daemon, query=""):
+        page = context.new_page()
+        page.on("pageerror", lambda error: problems.append(error.stack))
+        page.on("console", note)
+        return Tab(page, daemon, query)
+
+    yield open_tab
+    for page in context.pages:
+        page.close()
     assert problems == []
 
 

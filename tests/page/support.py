@@ -12,7 +12,7 @@ RED, GREEN = 0xFF0000, 0x00FF00
 class Tab:
     def __init__(self, page, daemon, query=""):
         self.page = page
-        self.response = page.goto(daemon.url + query)
+        page.goto(daemon.url + query)
         self.viewport = page.get_by_role("region", name="Viewport")
         expect(page.get_by_text("Live", exact=True)).to_be_visible()
 
