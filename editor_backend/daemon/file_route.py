@@ -1,6 +1,7 @@
 """Calls on a scene that no renderer has open. They write at once, under the file lock."""
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable
 from hashlib import sha256
 
@@ -146,7 +147,7 @@ async def restore_checkpoint(editor: Editor, job: Job[p.Checkpoint]) -> Json:
     name, path = job.params.name, await scene_for_file_route(editor, job.scene)
     kept = await asyncio.to_thread(editor.checkpoints.get, name)
     file = await asyncio.to_thread(read_scene_file, kept.text, f"The checkpoint {name}")
-    over = (await asyncio.to_thread(atomic.read, path))[0] if path.file.exists() else None
+    over = (await asyncio.to_thread(atomic.read, path))[0] if os.path.exists(path.file) else None
     check_expectations(
         editor, job.params, lambda: sha256(over or b"").hexdigest(), has_revision=False
     )

@@ -35,6 +35,10 @@ from editor_backend.session.steps import (
 )
 from editor_backend.store.paths import ASSET_KINDS
 
+JUST_DIED_SECONDS = 0.2
+
+Answer = tuple[Relay, int, msgspec.Raw]
+
 _read_report = msgspec.json.Decoder(Report).decode
 
 
@@ -74,9 +78,21 @@ def edit_scene(editor: Editor, patch: Patch, event: str, origin: Origin, payload
         take_steps(editor, [Edit(pack(patch), origin), Note(event, origin, payload)], patch)
 
 
-async def ask(
-    editor: Editor, job: Job[Mutation], method: str, params: Json
-) -> tuple[Relay, int, msgspec.Raw]:
+async def ask(editor: Editor, job: Job[Mutation], method: str, params: Json) -> Answer:
+    """The renderer that answered, the answer's place among its messages, and the result."""
+    relay, started = editor.relay, time.monotonic()
+    try:
+        return await _ask(editor, job, method, params)
+    except Refusal as refusal:
+        # A renderer that had just died never saw the call. Its successor starts from the
+        # daemon's replica, so asking again can't apply anything twice.
+        died = relay and relay.peer.closed and time.monotonic() - started < JUST_DIED_SECONDS
+        if not (editor.supervised and died and refusal.code == "renderer_timeout"):
+            raise
+    return await _ask(editor, job, method, params)
+
+
+async def _ask(editor: Editor, job: Job[Mutation], method: str, params: Json) -> Answer:
     timeout = editor.config.renderer_timeout
     deadline = job.arrived + timeout
     try:

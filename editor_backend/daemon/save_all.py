@@ -1,6 +1,7 @@
 """The `save-all` action, save-as included."""
 
 import asyncio
+import os
 
 from editor_backend.contract.base import Json
 from editor_backend.contract.params import SaveAll
@@ -120,7 +121,9 @@ async def _save_as(editor: Editor, job: Job[SaveAll], target: ProjectPath) -> Js
         raise Refusal(
             "unsaved_changes", f"{target.key} has unsaved work. Load it, or use another path."
         )
-    over = (await asyncio.to_thread(atomic.read, target))[0] if target.file.exists() else None
+    over = (
+        (await asyncio.to_thread(atomic.read, target))[0] if os.path.exists(target.file) else None
+    )
     replaced = await asyncio.to_thread(_readable, over, target)
 
     # Two files must not share an id. A replaced scene's id stays, as other scenes may name it.

@@ -1,6 +1,7 @@
 """Saving the open scene and parked assets, for `save-all` and for calls that save as they go."""
 
 import asyncio
+import os
 
 from editor_backend.assets.schemas import check_document
 from editor_backend.contract.base import Json, Mutation
@@ -95,7 +96,7 @@ async def save_asset(editor: Editor, key: str, *, overwrite: bool = False) -> No
     path = editor.project.resolve(key, *ASSET_KINDS)
     text, over = asset.text.encode(), asset.stored.encode()
     check_document(path.kind, read_object(text, key) or {"id": None})  # type: ignore[arg-type]
-    exists = path.file.exists()
+    exists = os.path.exists(path.file)
     if overwrite and exists:
         over = atomic.read(path)[0]
     try:

@@ -1,5 +1,6 @@
 """Which scene to open when nobody says, and what an empty one holds."""
 
+import os
 from datetime import UTC, datetime
 
 from editor_backend.contract.base import Json
@@ -26,7 +27,7 @@ def default_scene(editor: Editor) -> str | None:
         if editor.supervised or editor.relay:
             return None
     for key in (last, "/main.scene.json"):
-        if key and key != UNTITLED and (editor.project.root / key[1:]).is_file():
+        if key and key != UNTITLED and os.path.isfile(editor.project.root / key[1:]):
             return key
     return min((key for key, f in editor.catalog.files.items() if f.kind == "scene"), default=None)
 
@@ -35,7 +36,7 @@ async def scene_for_file_route(editor: Editor, named: ProjectPath | None) -> Pro
     if named:
         return named
     key = default_scene(editor)
-    if key is None or not (editor.project.root / key[1:]).is_file():
+    if key is None or not os.path.isfile(editor.project.root / key[1:]):
         await editor.catalog.rescan()
         key = default_scene(editor)
     if key is None:

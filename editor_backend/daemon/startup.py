@@ -3,6 +3,7 @@
 import contextlib
 import json
 import logging
+import os
 import socket
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -126,7 +127,7 @@ def recover_editor(project: Project, options: Options) -> Editor:
     if options.scene is not None:
         path, opened = project.resolve(options.scene, "scene"), workspace.open
         known = path.key in workspace.shelved or (opened and opened.path == path.key)
-        if not (known or path.file.exists()):
+        if not (known or os.path.exists(path.file)):
             workspace.log.close()
             raise Refusal("not_found", f"{path.key} doesn't exist in {project.root}.")
         editor.wanted_scene = path.key

@@ -7,15 +7,16 @@ from typing import Any
 from editor_backend.contract import ops
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.jsontext.values import ABSENT, as_object
+from editor_backend.jsontext.values import ABSENT, as_object, encode
 from editor_backend.scene import copying, prefabs, specs, transforms
 from editor_backend.scene.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.query import Filters, matching
 from editor_backend.scene.refs import find, find_parent, ref_to
 
-# How many ops a batch's journal event spells out.
+# How many ops a batch's journal event spells out, and how long each may be.
 DESCRIBED_OPS = 50
+DESCRIBED_BYTES = 1000
 
 
 @dataclass
@@ -51,6 +52,8 @@ def apply_ops(draft: Draft, batch: Sequence[ops.Op]) -> Outcome:
 
 def _payload(op: Any, subjects: list[Entity]) -> Json:
     what = {key: op[key] for key in ("op", "trait", "fields", "parent", "baseScene") if key in op}
+    if len(encode(what)) > DESCRIBED_BYTES:
+        what = {"op": op["op"], "fieldNames": [name[:50] for name in op.get("fields") or ()][:20]}
     return what | (subjects[0].named() if len(subjects) == 1 else {"matched": len(subjects)})
 
 

@@ -1,0 +1,125 @@
+"""Scenes, a client, clocks and the floors that the figures are divided by."""
+
+import asyncio
+import contextlib
+import http.client
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import aiohttp
+import orjson
+
+
+def guid(number):
+    return str(uuid.UUID(int=number * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128))
+
+
+def scene_text(count):
+    """About 530 bytes an entity, in groups of a hundred."""
+
+    def entity(n):
+        attributes = {"name": f"Entity {n}", "parentId": guid(n - n % 100) if n % 100 else ""}
+        traits = {
+            "Transform": {"x": n % 317 + 0.25, "y": 1.5, "z": n // 317 + 0.75, "ry": 0.785},
+            "Renderable3DPrimitive": {"mesh": "cube", "color": n * 9973 % 2**24, "size": 1.25},
+            "EntityAttributes": attributes | {"layer": "3d", "guid": guid(n)},
+        }
+        return {"name": attributes["name"], "traits": traits}
+
+    document = {"id": str(uuid.uuid4()), "version": 12, "entities": [*map(entity, range(count))]}
+    return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+class Caller:
+    """One kept-alive `http.client` connection."""
+
+    def __init__(self, port):
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
+
+    def send(self, route, body=None):
+        self.connection.request("GET" if body is None else "POST", f"/api/{route}", body)
+        response = self.connection.getresponse()
+        text = response.read()
+        assert response.status == 200, text
+        return text
+
+    def post(self, route, **body):
+        return orjson.loads(self.send(route, orjson.dumps(body)))
+
+
+def seconds(work, *arguments):
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def medians(runs, *works):
+    """Each work gets the run's number. They take turns, so that a busy moment hits them alike."""
+    times = [[seconds(work, run) for work in works] for run in range(runs)]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def raw_write(file, text):
+    temporary = file.with_suffix(".new")
+    with open(temporary, "wb") as stream:
+        stream.write(text)
+        stream.flush()
+        os.fsync(stream.fileno())
+    os.replace(temporary, file)
+
+
+def node_baseline(file):
+    if shutil.which("node"):
+        script = Path(__file__).with_name("baseline.mjs")
+        output = subprocess.check_output(["node", script, file, "5"])
+        return statistics.median(map(float, output.split())) / 1000
+    return None
+
+
+def jq_baseline(file):
+    def edit(_):
+        with open(file.with_suffix(".new"), "wb") as output:
+            subprocess.run(
+                ["jq", ".entities[9].traits.Transform.x = 1", file], stdout=output, check=True
+            )
+        os.replace(file.with_suffix(".new"), file)
+
+    return medians(3, edit)[0] if shutil.which("jq") else None
+
+
+@contextlib.contextmanager
+def peer(*arguments):
+    """Yields the first line that it prints."""
+    command = [sys.executable, "-m", "benchmarks.peers", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline()
+        finally:
+            process.kill()
+
+
+@contextlib.contextmanager
+def websocket(url):
+    """Yields a function that waits for the next change on `/ws/watch`."""
+
+    async def connect():
+        http = aiohttp.ClientSession()
+        return http, await http.ws_connect(f"{url}/ws/watch", max_msg_size=0)
+
+    async def next_of(kind):
+        while not (await socket.receive_str(timeout=60)).startswith(f'{{"type":"{kind}"'):
+            pass
+
+    with asyncio.Runner() as runner:
+        http, socket = runner.run(connect())
+        try:
+            runner.run(next_of("snapshot"))
+            yield lambda: runner.run(next_of("change"))
+        finally:
+            runner.run(http.close())
