@@ -35,11 +35,9 @@ def report(what, size, figure, floor, floor_name, *, most=None, least=None, unit
     target = f"<= {most}" if most else f">= {least}" if least else ""
     missed = (most and ratio > most) or (least and ratio < least)
     verdict = "MISSED" if missed else "met" if target else ""
-    print(
-        f"| {what} | {size:,} | {figure * scale:.2f} {unit} | {floor_name}, {floor * scale:.2f} {unit} "
-        f"| {ratio:.2f} | {target} | {verdict} |",
-        flush=True,
-    )
+    measured, against = (f"{value * scale:,.2f} {unit}" for value in (figure, floor))
+    cells = what, f"{size:,}", measured, f"{floor_name}, {against}", f"{ratio:.2f}", target, verdict
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 class Run:

@@ -16,7 +16,7 @@ from editor_backend.contract import results
 from editor_backend.contract.registry import ACTIONS, CALLS
 
 MAIN = "main.scene.json"
-_ROUTES = {(call.method, call.route): call for call in CALLS}
+_ROUTES = {(call.method, call.route): call for call in CALLS if call.name not in ACTIONS}
 
 
 def entity(name, parent=None, guid=None, **traits):

@@ -3,7 +3,9 @@
 import asyncio
 import contextlib
 import logging
+import os
 import signal
+import threading
 import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +17,8 @@ from editor_backend.errors import Refusal
 
 if TYPE_CHECKING:
     from editor_backend.daemon.startup import Options
+
+STOP_SECONDS = 1.5
 
 
 @click.command()
@@ -55,8 +59,16 @@ async def _serve(options: "Options", open_page: bool) -> None:
         if not task.cancelling():
             task.cancel()
 
+    def on_signal(*_: object) -> None:
+        # A huge batch may be holding the loop. Ending abruptly is safe: a crash loses nothing.
+        backstop = threading.Timer(STOP_SECONDS, os._exit, [0])
+        backstop.daemon = True
+        backstop.start()
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(stop)
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(stop))
+        signal.signal(number, on_signal)
     with contextlib.suppress(asyncio.CancelledError):
         async with running(options) as editor:
             click.echo(editor.url)

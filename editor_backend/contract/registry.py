@@ -1,4 +1,4 @@
-"""Every call, declared once. Routes, validation, OpenAPI, tools and the reference derive from it."""
+"""Every call, declared once. Routes, validation, OpenAPI, tools and docs derive from it."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -247,7 +247,7 @@ CALLS: tuple[Call, ...] = (
         "scan-assets", "list_assets", q.ScanAssets, r.Assets,
         "The project's scenes, prefabs (with their bounds) and assets.",
     ),
-    _read("checkpoints", "list_checkpoints", q.NoQuery, r.Checkpoints, "Checkpoints, newest first."),
+    _read("checkpoints", "list_checkpoints", q.NoQuery, r.Checkpoints, "The checkpoints."),
     _read(
         "asset-def", "read_asset", q.AssetDef, r.AssetDef,
         "An asset or prefab document, unsaved edits included.",

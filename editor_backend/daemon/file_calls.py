@@ -14,7 +14,7 @@ from editor_backend.contract.base import Json, Mutation
 from editor_backend.daemon.editor import Editor
 from editor_backend.daemon.job import Job
 from editor_backend.daemon.live_actions import back_to_file
-from editor_backend.daemon.outside import follow_move, take_in_scene
+from editor_backend.daemon.outside import follow_move, note_twins, take_in_scene
 from editor_backend.daemon.renderer import edit_scene, resync, take_steps
 from editor_backend.daemon.replies import WriteReceipt, acknowledge, check_expectations, envelope
 from editor_backend.daemon.saving import keep_checkpoint, keeps_changing
@@ -37,10 +37,10 @@ async def _claim(editor: Editor, job: Job[Mutation], path: ProjectPath) -> bytes
     if editor.is_live(path):
         unsaved = bool(editor.open.dirty or editor.unreported)
     if unsaved and not job.body.get("discardUnsaved"):
-        raise Refusal(
-            "unsaved_changes",
-            f"{path.key} has unsaved edits. Use save-all first, or pass discardUnsaved.",
-        )
+        advice = "Use save-all first, or pass discardUnsaved."
+        if job.call.scope == "asset":
+            advice = "Start a renderer and use save-all, or use asset-write with discardUnsaved."
+        raise Refusal("unsaved_changes", f"{path.key} has unsaved edits. {advice}")
     text = (await asyncio.to_thread(atomic.read, path))[0] if os.path.exists(path.file) else None
     digest = None if text is None else hashlib.sha256(text).hexdigest
     check_expectations(editor, job.params, digest or (lambda: None), has_revision=True)
@@ -109,16 +109,22 @@ async def asset_write(editor: Editor, job: Job[p.AssetWrite]) -> Json:
     job.warnings = check_document(kind, data)
     over = await _claim(editor, job, path)
     if over is not None:
-        text, job.warnings = replace_document(kind, over, path.key, data)
-    else:
-        guid = data.get("id")
-        if type(guid) is not str or not guid or editor.catalog.with_guid(guid, *WRITABLE):
-            if "id" in data:
-                job.warnings.append(
-                    "The id given is taken or isn't a GUID, so the file has a new one."
-                )
-            guid = random_guid()
-        text = new_file({"id": guid} | data | {"id": guid})
+        try:
+            text, job.warnings = replace_document(kind, over, path.key, data)
+            return await _store_asset(editor, job, path, text, over)
+        except Refusal as refusal:
+            if refusal.code != "unreadable_file":
+                raise
+        kept = await editor.writer.keep_in_trash(path, over)
+        job.warnings.append(f"The old file could not be read. It is kept as {kept}.")
+    listed, guid = editor.catalog.files.get(path.key), data.get("id")
+    if over is not None and listed and listed.guid:
+        guid = listed.guid
+    elif type(guid) is not str or not guid or editor.catalog.with_guid(guid, *WRITABLE):
+        if "id" in data:
+            job.warnings.append("The id given is taken or isn't a GUID, so the file has a new one.")
+        guid = random_guid()
+    text = new_file({"id": guid} | data | {"id": guid})
     return await _store_asset(editor, job, path, text, over)
 
 
@@ -178,9 +184,10 @@ async def delete_asset(editor: Editor, job: Job[p.DeleteAsset]) -> Json:
             message = f"{path.key} is used by {listed}. Change those first, or pass force:true."
             raise Refusal("in_use", message, usedBy=users)
         job.warnings.append(f"References to it are left dangling in {listed}.")
+    note_twins(editor)  # so that the open scene's deletion isn't taken for a rename to a copy
     receipt = _receipt(editor, job, path)
     trashed = await editor.writer.trash(path, receipt)
-    receipt.reply["trash"] = trashed.relative_to(editor.project.root).as_posix()
+    receipt.reply["trash"] = trashed
     reply = await _finish(editor, job, receipt.reply, path)
     await take_in_scene(editor)
     return reply | {"unsavedChanges": editor.unsaved}

@@ -168,7 +168,7 @@ async def resolve_conflicts(editor: Editor, job: Job[p.ResolveConflicts]) -> Jso
     fields |= {"resolved": len(chosen), "remaining": len(opened.conflicts)}
     if opened.conflicts or not chosen:
         return acknowledge(editor, job, envelope(editor, job, fields, live=True))
-    return conclude(editor, job, fields)
+    return conclude(editor, job, fields, was_dirty=bool(opened.unsaved))
 
 
 async def discard_asset_edits(editor: Editor, job: Job[p.DiscardAssetEdits]) -> Json:

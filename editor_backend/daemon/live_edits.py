@@ -19,7 +19,7 @@ from editor_backend.scene.prefabs import prefab_document
 from editor_backend.scene.refs import find, ref_to
 from editor_backend.session.steps import Undo
 from editor_backend.store import atomic
-from editor_backend.store.wipe import ADVICE, wipe_refusal
+from editor_backend.store.wipe import ADVICE, Fill, wipe_refusal
 
 
 async def relayed(
@@ -63,8 +63,10 @@ def _guard_against_wipe(editor: Editor, job: Job[Mutation], outcome: Outcome) ->
     if not patch:
         return
     after = guard.fill_after(scene, patch)
+    if after == Fill.CONTENT:
+        return
     # Edits that are waiting for their save count as stored.
-    stored = guard.fill_after(scene) if editor.debts else guard.fill(opened.file)
+    stored = guard.fill_after(scene, None if editor.debts else opened.unsaved)
     if not guard.blocks(stored, after):
         return
     if (

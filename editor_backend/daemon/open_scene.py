@@ -54,6 +54,10 @@ class OpenScene:
     def dirty(self) -> bool:
         return bool(self.unsaved) or self.missing
 
+    def sha256(self) -> str | None:
+        """Of the file, if that is there and readable."""
+        return None if self.path is None or self.missing or self.disk_error else self.file.sha256()
+
     def track(self, scene: Scene, inverse: Patch) -> None:
         """Takes note of a change. Being unsaved is a matter of content, not of history."""
         stored = self.unsaved.entities

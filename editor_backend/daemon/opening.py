@@ -130,11 +130,14 @@ async def switch_scene(editor: Editor, job: Job[NewScene]) -> Json:
             workspace.drop_shelved(key or UNTITLED)
         candidate = await _prepare(editor, key)
         fields: Json = {}
-        if leaving.dirty:
+        # While its file can't be read, the live scene is the only good copy.
+        if leaving.dirty or leaving.disk_error:
             text = leaving.rendered(workspace.scene).text()
             fields["checkpoint"] = await keep_checkpoint(editor, job.call.name, leaving.path, text)
+            job.warnings.append(f"The scene that was open is kept as {fields['checkpoint']}.")
         if editor.basic_renderer:
             fields |= await basic.tell(editor, job, document=candidate.scene.document())
+        del leaving  # so that its memory is free before the new scene is logged
         _show(editor, candidate)
 
     if candidate.past:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import hashlib
 
 from editor_backend.daemon.editor import Editor
 from editor_backend.daemon.open_scene import OpenScene
@@ -10,9 +11,9 @@ from editor_backend.errors import Refusal
 from editor_backend.scene.conflicts import Conflict
 from editor_backend.scene.file import SceneFile, reread_scene_file
 from editor_backend.scene.merge import merge, still_open
-from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.model import Patch, Scene, patch_between
 from editor_backend.session.protocol import origin_of
-from editor_backend.session.steps import AssetStored, EndAsset, Step
+from editor_backend.session.steps import AssetChanged, AssetStored, EndAsset, Reserve, Step
 from editor_backend.store import atomic
 
 
@@ -64,6 +65,9 @@ async def _take_in_text(editor: Editor, opened: OpenScene, text: bytes) -> None:
     opened.file = file
     opened.unsaved = Patch() if was_clean else scene.patch_to(file.header, file)
     opened.conflicts = conflicts if opened.unsaved else []
+    if held_back := [entity for entity in opened.unsaved.entities.values() if entity]:
+        top_key, top_rank = max(e.key for e in held_back), max(e.rank for e in held_back)
+        take_steps(editor, [Reserve(top_key + 1, top_rank // 1 + 1)])
     if not opened.unsaved:
         opened.cleared = False
         workspace.mark_safe()
@@ -87,7 +91,9 @@ def _merge_file(
         conflicts = still_open(opened.conflicts, found, mix, disk)
         patch = live.patch_to(mix.header, mix.entities.values())
     else:
-        patch = live.patch_to(file.header, file)
+        # The two files share their untouched entities, which spares comparing them.
+        stored = {entity.key: entity for entity in opened.file}
+        patch = patch_between(opened.file.header, stored, file.header, file)
     if file.layout.style == opened.file.layout.style:
         for entity in opened.file:
             if entity.key in patch.entities:
@@ -144,19 +150,18 @@ def set_path(editor: Editor, path: str) -> None:
 
 def take_in_assets(editor: Editor, paths: list[str]) -> None:
     """An asset's undo entries end when another hand changes its file. Unsaved edits stay."""
-    session = editor.workspace.session
     steps: list[Step] = []
     for path in paths:
-        if asset := session.assets.get(path):
-            on_disk = atomic.holding(editor.project.root / path[1:], [asset.stored.encode()])
-            if (
-                not on_disk
-                and asset.parked
-                and atomic.holding(editor.project.root / path[1:], [asset.text.encode()])
-            ):
-                steps.append(AssetStored(path))
-            elif not on_disk and (not asset.parked or session.history.mentions(path)):
-                steps.append(EndAsset(path, keep_parked=asset.parked))
+        if (asset := editor.workspace.session.assets.get(path)) is None:
+            continue
+        text = b""
+        with contextlib.suppress(Refusal):
+            text = atomic.read(editor.project.resolve(path))[0]
+        outside = None if text == asset.stored.encode() else hashlib.sha256(text).hexdigest()
+        if asset.parked and text == asset.text.encode():
+            steps.append(AssetStored(path))
+        elif outside != asset.outside:
+            steps.append(AssetChanged(path, outside) if asset.parked else EndAsset(path))
     if steps:
         take_steps(editor, steps)
         editor.workspace.flush()

@@ -51,11 +51,11 @@ class Peer:
         try:
             with contextlib.suppress(ConnectionError):
                 while await self._filled.wait():
-                    if self._pace:
-                        await asyncio.sleep(self._pace)
                     while self._queue:
                         await self._write_next()
                     self._filled.clear()
+                    if self._pace:
+                        await asyncio.sleep(self._pace)
         finally:
             self.abort()
 

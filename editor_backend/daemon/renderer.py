@@ -22,12 +22,10 @@ from editor_backend.session.snapshot import take_snapshot
 from editor_backend.session.state import Effect
 from editor_backend.session.steps import (
     AssetEdit,
-    AssetStored,
-    Clear,
     Edit,
-    EndAsset,
     Note,
     Origin,
+    Select,
     Step,
     Undo,
     pack,
@@ -129,7 +127,7 @@ def read_report(editor: Editor, relay: Relay, result: msgspec.Raw) -> Outcome:
         report = _read_report(result)
         moves = [step for step in report.steps if not isinstance(step, Note)]
         move = moves.pop() if moves else None
-        if moves or isinstance(move, Clear | AssetStored | EndAsset):
+        if moves or not isinstance(move, Edit | AssetEdit | Undo | Select | None):
             raise ValueError("a report holds at most one edit, undo or selection")
         if isinstance(move, Undo) and (
             move.patch or not (history.redo if move.redo else history.undo)

@@ -35,7 +35,7 @@ def envelope(
 def acknowledge(editor: Editor, job: Job[Mutation], reply: Json, owes: str | None = None) -> Json:
     """Logs the change and the call's receipt as one. Don't await between the change and this."""
     if job.ticket:
-        job.ticket.record(reply, owes)
+        job.ticket.record(reply, owes, editor.workspace.session.last_seq)
     warn(reply, editor.workspace.flush())
     return reply
 

@@ -14,13 +14,15 @@ from editor_backend.store.log import RecoveryLog
 class Receipt(msgspec.Struct, omit_defaults=True):
     """What an applied call answered.
 
-    `owes` is the file that it has yet to save. `unless_exists` is a file that it was about to
-    rename: while that is still there, the call has not happened.
+    `owes` is the file that it has yet to save, and `seq` the journal's last event at the time.
+    `unless_exists` is a file that it was about to rename: while that is still there, the call
+    has not happened.
     """
 
     fingerprint: str
     reply: Json
     owes: str | None = None
+    seq: int = 0
     unless_exists: str | None = None
 
 
@@ -45,10 +47,10 @@ class Ticket:
         return receipt
 
     def record(
-        self, reply: Json, owes: str | None = None, unless_exists: Path | None = None
+        self, reply: Json, owes: str | None = None, seq: int = 0, unless_exists: Path | None = None
     ) -> None:
         kept = {name: value for name, value in reply.items() if name != "scene"}
-        receipt = Receipt(self._fingerprint, kept, owes, str(unless_exists or "") or None)
+        receipt = Receipt(self._fingerprint, kept, owes, seq, str(unless_exists or "") or None)
         self._log.put("requests", self.id, msgspec.json.encode(receipt))
         if unless_exists:
             self._log.put("state", "renaming", self.id.encode())

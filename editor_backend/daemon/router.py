@@ -20,6 +20,7 @@ from editor_backend.daemon.replies import check_expectations, warn
 from editor_backend.daemon.requests import Receipt, Ticket
 from editor_backend.daemon.save_all import save_all
 from editor_backend.daemon.saving import owe, settle
+from editor_backend.errors import Refusal
 from editor_backend.store.paths import ProjectPath
 
 Handler = Callable[[Editor, Job[Any]], Awaitable[Json]]
@@ -95,12 +96,20 @@ async def perform(editor: Editor, call: Call, params: Mutation, body: Json) -> J
             receipt = job.ticket.earlier()
             reply = await (_repeat(editor, job, receipt) if receipt else _route(editor, job))
     if body.get("returnScene"):
-        path = reply["scenePath"]
+        await _add_scene(editor, reply)
+    return reply
+
+
+async def _add_scene(editor: Editor, reply: Json) -> None:
+    """The call has taken effect, so nothing here may fail it."""
+    path = reply["scenePath"]
+    try:
         scene = (
             await scene_at(editor, editor.project.resolve(path)) if path else editor.workspace.scene
         )
         reply["scene"] = scene.document()
-    return reply
+    except Refusal as refusal:
+        warn(reply, [f"The scene can't be returned. {refusal}"])
 
 
 @asynccontextmanager
@@ -124,19 +133,36 @@ async def _alone(editor: Editor, job: Job[Mutation], request_id: str) -> AsyncIt
 
 
 async def _repeat(editor: Editor, job: Job[Mutation], receipt: Receipt) -> Json:
-    reply, owed = receipt.reply | {"repeated": True}, receipt.owes
+    reply: Json = {**receipt.reply, "repeated": True}
+    owed = receipt.owes
+    if not reply["ok"]:
+        refusal = Refusal(reply["code"], reply["error"], applied=reply["mutationApplied"])
+        refusal.details = reply
+        raise refusal
     if owed is None:
         return reply
     async with editor.live_lock:
         await catch_up(editor)
-        opened = editor.workspace.open
-        if opened and owed == opened.path:
-            owe(editor, job, reply, None)
-        elif editor.project.kind_of(owed) != "scene" and owed in editor.workspace.session.assets:
-            owe(editor, job, reply, owed)
+        session, opened = editor.workspace.session, editor.workspace.open
+        since = [event for event in session.journal if event["seq"] > receipt.seq]
+        asset = owed if owed in session.assets else None
+        if len(since) < session.last_seq - receipt.seq or any(map(_takes_back, since)):
+            warn(
+                reply,
+                ["The edit may have been taken back since, so this repeat saved nothing."],
+            )
+        elif opened and (asset or owed == opened.path):
+            if since and opened.unsaved and not asset:
+                warn(reply, ["Saving took later unsaved edits along."])
+            owe(editor, job, reply, asset)
         else:
             warn(reply, [f"The edit was applied, but {owed} is no longer open to save it."])
-    return await _once_saved(job, reply)
+    return await _once_saved(job, reply, applied=True)
+
+
+def _takes_back(event: Json) -> bool:
+    kinds = ("!undo", "!revert", "!load", "!clear", "!restore", "!discard")
+    return event["type"] in kinds or event["payload"].get("keep") == "disk"
 
 
 async def _route(editor: Editor, job: Job[Mutation]) -> Json:
@@ -157,8 +183,10 @@ async def _route(editor: Editor, job: Job[Mutation]) -> Json:
             if name in _FILES and (job.call.scope == "file" or not editor.is_live(None)):
                 async with editor.file_lock:
                     return await _FILES[name](editor, job)
+            revision = editor.workspace.revision
             reply = await _live(editor, job)
-        return await _once_saved(job, reply)
+        applied = reply["revision"] != revision or bool(reply.get("resolved"))
+        return await _once_saved(job, reply, applied=applied)
 
 
 async def _named_scene(editor: Editor, job: Job[Mutation]) -> ProjectPath | None:
@@ -166,27 +194,32 @@ async def _named_scene(editor: Editor, job: Job[Mutation]) -> ProjectPath | None
         return None
     spelling = job.params.path
     if spelling is None and job.call.name == "restore-checkpoint":
-        # A checkpoint goes back to its own scene, not over whichever happens to be open.
         spelling = await asyncio.to_thread(editor.checkpoints.scene_of, job.body["name"])
+        opened = editor.workspace.open
+        if opened and opened.path and spelling not in (None, opened.path):
+            raise Refusal(
+                "invalid_request",
+                f"That checkpoint is of {spelling}, and {opened.path} is open. "
+                "Give the one that it should replace as path.",
+            )
+        spelling = None if opened else spelling
     return None if spelling is None else editor.project.resolve(spelling, "scene")
 
 
 async def _live(editor: Editor, job: Job[Mutation]) -> Json:
-    opened = editor.open
     if job.params.expectedHash is not None:
         await settle(editor)
-    unseen = opened.path is None or opened.missing or opened.disk_error
-    check_expectations(
-        editor, job.params, lambda: None if unseen else opened.file.sha256(), has_revision=True
-    )
+    check_expectations(editor, job.params, editor.open.sha256, has_revision=True)
     if editor.unopened:
         job.warnings.append(f"An untitled scene is open because {editor.unopened[1]}")
     return await _LIVE.get(job.call.name, live_edits.relayed)(editor, job)
 
 
-async def _once_saved(job: Job[Mutation], reply: Json) -> Json:
+async def _once_saved(job: Job[Mutation], reply: Json, *, applied: bool) -> Json:
     if job.debt:
         await job.debt.settled.wait()
-        if job.debt.refusal:
-            raise job.debt.refusal.after("The edit is applied and live, but not saved.", reply)
+        if (refusal := job.debt.refusal) and applied:
+            raise refusal.after("The edit is applied and live, but not saved.", reply)
+        if refusal:
+            raise refusal
     return reply

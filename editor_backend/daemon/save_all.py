@@ -51,7 +51,6 @@ async def save_all(editor: Editor, job: Job[SaveAll]) -> Json:
     if failure is None and not failed:
         return acknowledge(editor, job, reply)
 
-    warn(reply, editor.workspace.flush())
     causes = [failure.message] if failure else []
     causes += [f"{row['error']} It stays unsaved." for row in failed[:10]]
     partial = Refusal(failure.code if failure else "save_failed", " ".join(causes))
@@ -59,12 +58,13 @@ async def save_all(editor: Editor, job: Job[SaveAll]) -> Json:
     if failure:
         partial.details |= failure.details
         partial.applied = failure.applied
-    landed = [str(editor.open.path)] * wrote_scene + saved
-    raise (
-        partial.after(f"Saved {', '.join(landed[:10])}, but not the rest.", {})
-        if landed
-        else partial
-    )
+    if landed := [str(editor.open.path)] * wrote_scene + saved:
+        partial = partial.after(f"Saved {', '.join(landed[:10])}, but not the rest.", {})
+    if job.ticket and partial.details.get("sessionRestored"):
+        # Tried afresh, it would find a clean scene and report the wipe as saved.
+        job.ticket.record(partial.reply())
+    warn(reply, editor.workspace.flush())
+    raise partial
 
 
 async def _ask_basic_renderer(editor: Editor, job: Job[SaveAll]) -> Json:

@@ -149,6 +149,11 @@ async def settle(editor: Editor) -> None:
     try:
         for asset in {debt.asset for debt in debts}:
             await _settle(editor, asset, [debt for debt in debts if debt.asset == asset])
+    except BaseException as error:
+        for debt in debts:
+            if not debt.reply["saved"]:
+                debt.refusal = Refusal("save_failed", f"The save was cut short ({error!r}).")
+        raise
     finally:
         for debt in debts:
             debt.settled.set()

@@ -26,6 +26,9 @@ def default_scene(editor: Editor) -> str | None:
             return last
         if editor.supervised or editor.relay:
             return None
+    guid = opened.file.header.get("id") if opened and opened.path else None
+    if opened and guid and set(editor.catalog.with_guid(guid, "scene")) - set(opened.twins):
+        return opened.path  # perhaps renamed meanwhile, in which case it is then followed
     for key in (last, "/main.scene.json"):
         if key and key != UNTITLED and os.path.isfile(editor.project.root / key[1:]):
             return key

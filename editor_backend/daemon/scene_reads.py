@@ -116,16 +116,13 @@ async def scene_state(editor: Editor, query: q.SceneState) -> Json:
             row["bounds"] = spell_box(bounds.of(entity))
         rows.append(_rounded(row, query.precision) if query.precision else row)
     more = start + len(page) < len(keys)
-    on_disk = subject.path and not (
-        subject.live and (editor.open.missing or editor.open.disk_error)
-    )
     reply = {
         "scenePath": subject.path,
         "entityCount": len(scene.entities),
         "totalCount": len(keys),
         "entities": rows,
         "nextCursor": f"{page[-1].rank!r}:{page[-1].key}" if more else None,
-        "graphHash": subject.file.sha256() if on_disk else None,
+        "graphHash": editor.open.sha256() if subject.live else subject.file.sha256(),
         "revision": editor.workspace.revision if subject.live else None,
         "baseScene": scene.header.get("baseScene"),
         "warnings": warnings,

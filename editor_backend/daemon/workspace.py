@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from editor_backend.contract.base import Mode
+from editor_backend.daemon import memory
 from editor_backend.daemon.open_scene import OpenScene, SceneRecord, reopen
 from editor_backend.scene.file import SceneFile
 from editor_backend.scene.model import Patch, Scene
@@ -23,6 +24,7 @@ from editor_backend.store.wipe import Fill, WipeGuard
 UNTITLED = "(untitled)"
 # Events are folded into a snapshot once they outweigh this, or a quarter of the snapshot.
 COMPACT_BYTES = 1 << 20
+_WORTH_TRIMMING = 16 << 20
 
 
 class Event(msgspec.Struct, omit_defaults=True):
@@ -53,6 +55,7 @@ class Workspace:
         self.log_error: str | None = None
         self.on_change: Callable[[Effect, Origin | None], None] = lambda effect, origin: None
         self.on_reset: Callable[[], None] = lambda: None
+        self._versions: dict[str, int] = {}
         self._snapshot_due = True
         self._snapshot_bytes = 0
         self._logged_file: SceneFile | None = None
@@ -123,10 +126,10 @@ class Workspace:
         self.on_change(Effect(), None)
 
     def version_of(self, path: str) -> int:
-        return int(self.log.get("versions", path) or 0)
+        return self._versions.get(path, 0)
 
     def count_write(self, path: str) -> int:
-        version = self.version_of(path) + 1
+        version = self._versions[path] = self.version_of(path) + 1
         self.log.put("versions", path, b"%d" % version)
         return version
 
@@ -191,7 +194,7 @@ class Workspace:
     def flush(self) -> list[str]:
         """Returns a warning if the log can't be written. The next flush then tries again."""
         limit = max(COMPACT_BYTES, self._snapshot_bytes // 4)
-        if self._snapshot_due or self.log.event_bytes > limit:
+        if whole := self._snapshot_due or self.log.event_bytes > limit:
             self._log_snapshot()
         was = self.log_error
         try:
@@ -202,6 +205,8 @@ class Workspace:
                 f"The recovery log can't be written ({error}). Until it can, a crash would lose "
                 "unsaved edits and forget requestIds. Free some disk space, or save."
             )
+        if whole and self._snapshot_bytes > _WORTH_TRIMMING:
+            memory.trim()
         if self.log_error != was:
             self.on_change(Effect(), None)
         return [self.log_error] if self.log_error else []
@@ -224,6 +229,8 @@ class Workspace:
     def recover(self) -> None:
         """Raises anything at all if the log is damaged."""
         log = self.log
+        log.check()
+        self._versions = {path: int(count) for path, count in log.items("versions")}
         self.mode = "manual" if log.get("state", "mode") == b"manual" else "auto"
         self.last_path = (log.get("state", "last_path") or b"").decode() or None
         for name, value in log.items("shelved"):

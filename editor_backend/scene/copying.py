@@ -1,20 +1,13 @@
 """Copies entities under fresh GUIDs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import as_list, as_object, place, replace_strings
+from editor_backend.jsontext.values import place, replace_strings
 from editor_backend.scene.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_order
+from editor_backend.scene.instances import added_guids
 from editor_backend.scene.model import Scene
-
-
-def added_guids(rows: object) -> Iterator[str]:
-    for row in map(as_object, as_list(rows)):
-        if type(guid := row.get("guid")) is str and guid:
-            yield guid
-        yield from added_guids(row.get("children"))
-        yield from added_guids(row.get("added"))
 
 
 def fresh_copies(scene: Scene, entities: list[Entity], new_guid: Callable[[], str]) -> list[Json]:
@@ -37,6 +30,7 @@ def fresh_copies(scene: Scene, entities: list[Entity], new_guid: Callable[[], st
 
 def duplicate(draft: Draft, root: Entity, name: str | None) -> Entity:
     _, *below = draft.scene.subtree(root)
+    draft.check_room(len(below), sum(len(entity.text) for entity in below))
     first, *rest = fresh_copies(
         draft.scene, [root, *sorted(below, key=in_file_order)], draft.new_guid
     )

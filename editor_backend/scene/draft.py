@@ -11,6 +11,7 @@ from editor_backend.jsontext.values import ABSENT, as_list, as_object, dig, obje
 from editor_backend.scene import transforms
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, Link, make_entity
 from editor_backend.scene.instances import (
+    added_guids,
     edits_pointer,
     effective_traits,
     inherited_traits,
@@ -23,6 +24,9 @@ from editor_backend.scene.values import check_fields, check_trait_name
 from editor_backend.scene.view import View
 
 MAX_WARNINGS = 20
+# A few dozen ops that each duplicate the last result would otherwise fill any memory.
+MAX_NEW_ENTITIES = 250_000
+MAX_NEW_BYTES = 128 << 20
 
 
 def random_guid() -> str:
@@ -38,6 +42,7 @@ class Draft(View):
         super().__init__(scene, library)
         self.new_guid = new_guid
         self.writes = 0
+        self._new_entities = self._new_bytes = 0
         self.removed_guids: list[str] = []
         self._warnings: dict[str, None] = {}
 
@@ -57,9 +62,22 @@ class Draft(View):
         return self.scene.entities[entity.key]
 
     def write(self, entity: Entity, data: Json) -> Entity:
-        return self._put(entity.with_data(data))
+        return self._put(entity.with_data(data), len(entity.text))
 
-    def _put(self, entity: Entity) -> Entity:
+    def check_room(self, entities: int, size: int) -> None:
+        if (
+            self._new_entities + entities > MAX_NEW_ENTITIES
+            or self._new_bytes + size > MAX_NEW_BYTES
+        ):
+            raise Refusal(
+                "too_large",
+                f"A call may add at most {MAX_NEW_ENTITIES:,} entities or 128 MiB. Split it.",
+            )
+
+    def _put(self, entity: Entity, replaced_bytes: int = 0) -> Entity:
+        self._new_entities += not replaced_bytes
+        self._new_bytes += len(entity.text) - replaced_bytes
+        self.check_room(0, 0)
         self.scene.put(entity.key, entity)
         self.forget(entity.key)
         self.writes += 1
@@ -93,7 +111,9 @@ class Draft(View):
         return parent.guid or self._set_guid(parent, self.new_guid()).guid
 
     def check_guid_free(self, guid: str) -> None:
-        if holder := self.scene.linked(guid):
+        mentioning = (self.scene.entities[key] for key in self.scene.by_mention[guid])
+        owners = (e for e in mentioning if e.prefab and guid in added_guids(e.data.get("added")))
+        if holder := self.scene.linked(guid) or next(owners, None):
             raise Refusal(
                 "invalid_op", f"The GUID is taken by {holder.title}. Leave it out to get a new one."
             )
@@ -111,7 +131,7 @@ class Draft(View):
 
     def set_parent(self, entity: Entity, parent: Entity | None) -> Entity:
         now = self.scene.parent_of(entity)
-        if (now.key if now else entity.parent) == (parent.key if parent else ""):
+        if now.key == parent.key if now and parent else not (parent or entity.parent):
             return entity
         link = self.link_to(parent)
         data = self.current(entity).data

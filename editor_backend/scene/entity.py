@@ -1,6 +1,7 @@
 """One entity: its JSON text, and the few facts that the indexes need from it."""
 
 from operator import attrgetter
+from sys import intern
 from typing import Any
 
 import msgspec
@@ -113,11 +114,11 @@ def _describe(key: int, rank: float, text: bytes, data: Json) -> Entity:
         text,
         guid if type(guid) is str else "",
         name if type(name) is str else "",
-        parent if parent and type(parent) in (str, int) else "",
+        intern(parent) if type(parent) is str else parent if type(parent) is int and parent else "",
         stored_id if type(stored_id) is int else None,
         prefab,
         _shapes.setdefault(shape, shape),
-        tuple(set(mentions)),
+        tuple(map(intern, set(mentions))),
     )
 
 
@@ -135,4 +136,6 @@ def same_entity(a: Entity | None, b: Entity | None) -> bool:
     if a.text == b.text:
         return True
     first, second = decode(a.text), decode(b.text)
-    return first == second and canonical(first) == canonical(second)
+    return first == second and (
+        encode(first) == encode(second) or canonical(first) == canonical(second)
+    )

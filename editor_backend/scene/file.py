@@ -192,6 +192,22 @@ class Split(NamedTuple):
         return SceneFile(self.header, self.layout, blocks, habits)
 
 
+def _gaps(text: bytes, position: int, items: list[bytes]) -> tuple[list[bytes], int]:
+    """What stands before each item, and where the last one ends."""
+    gaps: list[bytes] = []
+    while len(gaps) < len(items):
+        gap = _GAP.match(text, position)[0]  # type: ignore[index]
+        # Separators are nearly always alike, so whole runs are tried before single items.
+        run = (
+            items[len(gaps) : len(gaps) + BLOCK_ENTITIES] if len(gaps) % BLOCK_ENTITIES == 1 else []
+        )
+        if not (run and text.startswith(gap.join(run), position + len(gap))):
+            run = [items[len(gaps)]]
+        gaps += [gap] * len(run)
+        position += len(gap) * len(run) + sum(map(len, run))
+    return gaps, position
+
+
 def split(text: bytes, path: str) -> Split:
     with reading(text, path):
         span = members(text).get("entities")
@@ -202,14 +218,7 @@ def split(text: bytes, path: str) -> Split:
     style = Style.of(text)
     layout = Layout(frame, style, style.line(2), style.comma(2), style.line(1))
 
-    gaps = []
-    position = span.start + 1
-    usual = b"?"
-    for item in texts:
-        if not (text.startswith(usual, position) and text[position + len(usual)] == item[0]):
-            usual = _GAP.match(text, position)[0] or b"?"  # type: ignore[index]
-        gaps.append(b"" if usual == b"?" else usual)
-        position += len(gaps[-1]) + len(item)
+    gaps, position = _gaps(text, span.start + 1, texts)
     rest = text[position : span.end - 1]
     if texts:
         separator = gaps[1] if len(gaps) > 1 else b"," + gaps[0] if gaps[0] else style.comma(2)

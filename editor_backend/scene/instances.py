@@ -1,5 +1,7 @@
 """A prefab instance's entry: where its edits are stored, and what its root's traits are."""
 
+from collections.abc import Iterator
+
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import Pointer, as_list, as_object, clone, dig
 from editor_backend.scene.entity import ATTRIBUTES
@@ -12,6 +14,15 @@ MEMBERS_VERSION = 20
 def prefab_guid(entry: Json) -> str:
     guid = entry.get("prefab")
     return guid if type(guid) is str else ""
+
+
+def added_guids(rows: object) -> Iterator[str]:
+    """Of the entities that an instance holds besides its prefab's."""
+    for row in map(as_object, as_list(rows)):
+        if type(guid := row.get("guid")) is str and guid:
+            yield guid
+        yield from added_guids(row.get("children"))
+        yield from added_guids(row.get("added"))
 
 
 def root_local_id(entry: Json, library: Library) -> str:

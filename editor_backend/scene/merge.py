@@ -23,10 +23,14 @@ def merge(
     mix.header = _merge_value(base.header, live.header, disk.header, HEADER, (), places)
     for key in base.entities.keys() | disk.entities.keys():
         was, mine, theirs = base.entities.get(key), live.entities.get(key), disk.entities.get(key)
-        if theirs is was or _same_data(was, theirs):
+        if theirs is was:
+            continue
+        if same_entity(was, mine):
+            mix.put(key, theirs)
+        elif _same_data(was, theirs):
             if was and mine and theirs and mine.rank == was.rank:
                 mix.put(key, mine.placed(key, theirs.rank))
-        elif mine is was or _same_data(was, mine):
+        elif _same_data(was, mine):
             mix.put(key, theirs)
         elif mine and theirs and key not in doubtful:
             data = _merge_value(was.data if was else {}, mine.data, theirs.data, key, (), places)

@@ -34,6 +34,17 @@ class Patch:
             self.header = later_inverse.header
 
 
+def patch_between(
+    old_header: Json, old: dict[int, Entity], header: Json, entities: Iterable[Entity]
+) -> Patch:
+    new = {entity.key: entity for entity in entities}
+    changed: dict[int, Entity | None] = dict.fromkeys(old.keys() - new.keys())
+    for key, entity in new.items():
+        if old.get(key) is not entity and not same_entity(old.get(key), entity):
+            changed[key] = entity
+    return Patch(changed, None if same(header, old_header) else header)
+
+
 class Index(Generic[T]):
     """Values to entity keys. Most values have one key, which is kept without a set."""
 
@@ -122,6 +133,10 @@ class Scene:
         for mention in entity.mentions:
             change(self.by_mention, mention, key)
 
+    def reserve(self, next_key: int, next_rank: float) -> None:
+        self.next_key = max(self.next_key, next_key)
+        self.next_rank = max(self.next_rank, next_rank)
+
     def set_header(self, header: Json) -> None:
         if self._inverses and self._inverses[-1].header is None:
             self._inverses[-1].header = self.header
@@ -166,13 +181,7 @@ class Scene:
 
     def patch_to(self, header: Json, entities: Iterable[Entity]) -> Patch:
         """The patch that turns this scene into one whose entities share its keys."""
-        target = {entity.key: entity for entity in entities}
-        now = self.entities.get
-        changed: dict[int, Entity | None] = dict.fromkeys(self.entities.keys() - target.keys())
-        for key, entity in target.items():
-            if now(key) is not entity and not same_entity(now(key), entity):
-                changed[key] = entity
-        return Patch(changed, None if same(header, self.header) else header)
+        return patch_between(self.header, self.entities, header, entities)
 
     def free_stored_id(self) -> int | None:
         """The id for a new entity, or None in a file that has none.
@@ -186,7 +195,8 @@ class Scene:
             nearby = range(self._top_stored_id, self._top_stored_id - 1000, -1)
             self._top_stored_id = next((n for n in nearby if n in stored), None) or max(stored)
         free = max(self._top_stored_id, 0) + 1
-        while self.with_id(free):
+        # An orphan's missing parent isn't free: the new entity would adopt it.
+        while self.with_id(free) or self.by_parent[free]:
             free += 1
         return free
 

@@ -8,7 +8,7 @@ from editor_backend.contract.ops import Spec
 from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import as_object, is_number
 from editor_backend.scene.draft import Draft
-from editor_backend.scene.entity import ATTRIBUTES, Entity
+from editor_backend.scene.entity import ATTRIBUTES, Entity, in_file_order
 from editor_backend.scene.instances import overlay
 from editor_backend.scene.traits import LEVEL_HEIGHT
 from editor_backend.scene.transforms import pose_of, tidy
@@ -37,10 +37,10 @@ _SHAPES = ("square", "circle", "triangle")
 def home_of(draft: Draft, kind: str) -> Entity | None:
     """The parent that a kind gets when the caller names none."""
     wanted = {"level": "Building", "wall": "Level", "zone": "Level", "room": "Level"}.get(kind)
-    homes = draft.scene.ordered(draft.scene.with_trait(wanted)) if wanted else []
+    homes = [draft.scene.entities[key] for key in draft.scene.with_trait(wanted)] if wanted else []
     if wanted and not homes:
         draft.warn(f"The scene has no {wanted}, so the {kind} is at the root.")
-    return homes[0] if homes else None
+    return min(homes, key=in_file_order, default=None)
 
 
 def create(

@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterator
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
 from editor_backend.jsontext.values import as_object
-from editor_backend.scene.copying import added_guids
 from editor_backend.scene.entity import Entity
-from editor_backend.scene.instances import MEMBERS_VERSION
+from editor_backend.scene.instances import MEMBERS_VERSION, added_guids
 from editor_backend.scene.model import Scene
 from editor_backend.scene.values import faults_of, misspelling_of
 from editor_backend.scene.view import View

@@ -49,9 +49,6 @@ class History:
             mine[:] = [entry for entry in mine if entry.asset != asset]
         return taken
 
-    def mentions(self, asset: str) -> bool:
-        return any(entry.asset == asset for entry in (*self.undo, *self.redo))
-
     def insert(self, other: "History") -> None:
         """Takes back extracted entries, each at its place in time."""
         self.undo = list(heapq.merge(self.undo, other.undo, key=_time))[-DEPTH:]

@@ -77,8 +77,7 @@ def take_snapshot(session: Session) -> Snapshot:
 def restore_session(snapshot: Snapshot, scene: Scene) -> Session:
     session = Session()
     session.scene = scene
-    scene.next_key = max(scene.next_key, snapshot.next_key)
-    scene.next_rank = max(scene.next_rank, snapshot.next_rank)
+    scene.reserve(snapshot.next_key, snapshot.next_rank)
     session.history = unpack_history(snapshot.history)
     session.assets = snapshot.assets
     session.selection = snapshot.selection

@@ -14,14 +14,18 @@ JOURNAL_EVENTS = 2000
 
 
 class Asset(msgspec.Struct):
-    """An edited asset's file text, as last seen on disk and as it is now."""
+    """An edited asset's file text: the one that the edits are based on, and the one now.
+
+    `outside` is the hash of the file, if another hand has changed it since.
+    """
 
     stored: str
     text: str
+    outside: str | None = None
 
     @property
     def parked(self) -> bool:
-        return self.text != self.stored
+        return self.text != self.stored or self.outside is not None
 
 
 @dataclass(slots=True)
@@ -44,6 +48,10 @@ class Session:
         # Names the scene's present point in history. Undo returns to a name; an edit mints one.
         self.state = 0
         self.last_state = 0
+
+    @property
+    def last_seq(self) -> int:
+        return int(self.journal[-1]["seq"]) if self.journal else 0
 
     def parked(self) -> list[str]:
         return sorted(path for path, asset in self.assets.items() if asset.parked)
@@ -79,12 +87,17 @@ class Session:
                 asset.text = step.text
                 effect.assets.append(step.path)
             case steps.AssetStored():
-                self.assets[step.path].stored = self.assets[step.path].text
+                text = self.assets[step.path].text
+                self.assets[step.path] = Asset(text, text)
+            case steps.AssetChanged():
+                self.history.extract(step.path)
+                self.assets[step.path].outside = step.outside
             case steps.EndAsset():
                 self.history.extract(step.path)
-                if not step.keep_parked and step.path in self.assets:
-                    del self.assets[step.path]
+                if self.assets.pop(step.path, None) is not None:
                     effect.assets.append(step.path)
+            case steps.Reserve():
+                self.scene.reserve(step.next_key, step.next_rank)
 
     def _swap(self, step: steps.Undo, effect: Effect) -> None:
         history = self.history
@@ -104,7 +117,7 @@ class Session:
         origin = note.origin
         self.journal.append(
             {
-                "seq": self.journal[-1]["seq"] + 1 if self.journal else 1,
+                "seq": self.last_seq + 1,
                 "ts": origin.ts,
                 "type": note.event,
                 "source": origin.source,

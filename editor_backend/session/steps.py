@@ -85,11 +85,35 @@ class AssetStored(msgspec.Struct, tag="asset-stored"):
     path: str
 
 
-class EndAsset(msgspec.Struct, tag="end-asset"):
-    """Ends an asset's undo entries, and drops its unsaved edits unless `keep_parked`."""
+class AssetChanged(msgspec.Struct, tag="asset-changed"):
+    """Another hand changed a parked asset's file. Its undo entries end, and its edits stay."""
 
     path: str
-    keep_parked: bool = False
+    outside: str | None
 
 
-Step = Edit | AssetEdit | Undo | Clear | Select | Note | AssetStored | EndAsset
+class EndAsset(msgspec.Struct, tag="end-asset"):
+    """Ends an asset's undo entries, and drops its unsaved edits."""
+
+    path: str
+
+
+class Reserve(msgspec.Struct, tag="reserve"):
+    """Keeps new entities off the keys of entities that only the file has."""
+
+    next_key: int
+    next_rank: float
+
+
+Step = (
+    Edit
+    | AssetEdit
+    | Undo
+    | Clear
+    | Select
+    | Note
+    | AssetStored
+    | AssetChanged
+    | EndAsset
+    | Reserve
+)

@@ -36,6 +36,12 @@ class RecoveryLog:
     def close(self) -> None:
         self._db.close()
 
+    def check(self) -> None:
+        """Raises if any page is damaged, even one that recovery wouldn't read."""
+        (verdict,) = self._db.execute("PRAGMA quick_check(1)").fetchone()
+        if verdict != "ok":
+            raise sqlite3.DatabaseError(verdict)
+
     def get(self, table: Table, name: str) -> bytes | None:
         if (table, name) in self._values:
             return self._values[table, name]

@@ -14,7 +14,7 @@ from editor_backend.errors import Refusal
 from editor_backend.scene.file import SceneFile
 from editor_backend.store import atomic
 from editor_backend.store.atomic import FileChanged, Signature
-from editor_backend.store.paths import WRITABLE, Project, ProjectPath
+from editor_backend.store.paths import STATE_FOLDER, WRITABLE, Project, ProjectPath
 from editor_backend.store.wipe import Fill, WipeGuard, wipe_refusal
 
 
@@ -106,11 +106,18 @@ class Writer:
     async def move(self, source: ProjectPath, target: ProjectPath, witness: Witness) -> None:
         await self._move(source, self._writable(target), witness)
 
-    async def trash(self, path: ProjectPath, witness: Witness) -> Path:
-        folder = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
-        target = self.project.state / "trash" / folder / path.key[1:]
-        await self._move(path, target, witness)
-        return target
+    async def trash(self, path: ProjectPath, witness: Witness) -> str:
+        """Returns where the file went."""
+        place = _place_in_trash(path)
+        await self._move(path, self.project.root / place, witness)
+        return place
+
+    async def keep_in_trash(self, path: ProjectPath, text: bytes) -> str:
+        place = _place_in_trash(path)
+        async with _reporting(path):
+            (target := self.project.root / place).parent.mkdir(parents=True)
+            await asyncio.to_thread(atomic.write_atomically, target, text)
+        return place
 
     async def _move(self, source: ProjectPath, target: Path, witness: Witness) -> None:
         async with _reporting(source):
@@ -120,6 +127,10 @@ class Writer:
     def _writable(self, path: ProjectPath) -> Path:
         """Resolved again, because a symlink may have appeared since."""
         return self.project.resolve(path.key, *WRITABLE).file
+
+
+def _place_in_trash(path: ProjectPath) -> str:
+    return f"{STATE_FOLDER}/trash/{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}{path.key}"
 
 
 async def _rename(

@@ -117,3 +117,30 @@ def test_the_open_scene_follows_its_file_and_a_used_asset_is_not_deleted(daemon)
     text = daemon.read("oak.mat.json")
     assert daemon.read(daemon.post("delete-asset", path="oak.mat.json").ok()["trash"]) == text
     assert not (daemon.root / MAIN).exists() and not (daemon.root / "oak.mat.json").exists()
+
+
+def test_edits_after_an_outside_change_are_undoable_and_never_pass_for_saved(manual):
+    manual.mutate(add("Rug"))
+    set_smoke(manual, duration=3)
+    write(manual.root / SMOKE[1:], {"id": "a-smoke", "duration": 9})
+    set_smoke(manual, duration=4)
+    manual.act("undo").ok()
+    assert manual.get("asset-def", path=SMOKE)["data"]["duration"] == 3 and "Rug" in manual.rows()
+    original = {"def": {"name": "Smoke", "duration": 2}}
+    manual.act("particle-set", path=SMOKE, save=True, **original).refused(
+        "save_failed", applied=True
+    )
+    assert manual.state()["dirtyAssetPaths"] == [SMOKE]
+
+
+def test_a_corrupt_asset_can_be_written_over_and_keeps_its_id(daemon):
+    write(daemon.root / "oak.mat.json", b"{oops")
+    daemon.post("asset-write", path="oak.mat.json", type="material", data={"color": 1}).ok()
+    assert daemon.stored("oak.mat.json") == {"id": "a-oak", "color": 1}
+    assert [file.read_bytes() for file in daemon.root.glob(".editor/trash/*/*")] == [b"{oops"]
+
+
+def test_deleting_the_open_scene_does_not_move_the_session_to_a_copy(daemon):
+    write(daemon.root / "copy.scene.json", daemon.read())
+    assert daemon.post("delete-asset", path=MAIN).ok()["unsavedChanges"]
+    assert daemon.state()["scenePath"] == f"/{MAIN}"

@@ -174,3 +174,22 @@ def test_later_formats_and_cycles_between_files_are_harmless(serve, root):
         "should be a number",
     ):
         assert fault in warnings
+
+
+def test_a_missing_numeric_parent_is_never_given_out_again(serve, root):
+    def row(number, name, parent):
+        return {"id": number, "name": name, "traits": {"EntityAttributes": {"parentId": parent}}}
+
+    write(
+        root / MAIN, scene(row(1, "A", 0), row(3, "B", 0), row(4, "Lost", 2), row(5, "Orphan", 6))
+    )
+    daemon = serve("--headless")
+    daemon.mutate(
+        add("Brief"), remove("Brief"), {"op": "reparentEntity", "entity": "Lost", "parent": "B"}
+    ).ok()
+    assert {name: row["parentId"] for name, row in daemon.rows().items()} == {
+        "A": 0,
+        "B": 0,
+        "Lost": 3,
+        "Orphan": 0,
+    }

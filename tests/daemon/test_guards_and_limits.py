@@ -119,3 +119,13 @@ def test_a_chain_of_20000_parents_is_edited_read_copied_and_removed(manual):
     )
     manual.act("duplicate-entity", guid="g-n0").ok()
     assert manual.act("delete-entities", guid="g-n0")["deleted"] == 20_000
+
+
+def test_a_small_call_cannot_grow_a_scene_without_bound(manual):
+    manual.mutate(set_trait("Chair", "Loot", note="x" * 1_000_000)).ok()
+    doubling = [{"op": "duplicateEntity", "entity": "Table", "name": f"c{n}"} for n in range(30)]
+    nesting = [{"op": "reparentEntity", "entity": f"c{n}", "parent": "Table"} for n in range(30)]
+    manual.mutate(*(op for pair in zip(doubling, nesting, strict=True) for op in pair)).refused(
+        "too_large"
+    )
+    assert manual.state()["entityCount"] == 7

@@ -1,8 +1,10 @@
+import json
 import shutil
 import subprocess
 import sys
 
-from tests.support import MAIN, add, as_text, cube, eventually, house, set_trait, write
+from tests.scene.strategies import SPELLINGS
+from tests.support import MAIN, add, as_text, cube, eventually, house, remove, set_trait, write
 
 
 def with_table_at(**pose):
@@ -148,3 +150,37 @@ def test_checkout_after_a_save_and_pull_under_unsaved_work(serve, root, tmp_path
         daemon.transform("Table") == {"x": 1, "y": 9, "z": 3}
         and {"Mine", "Theirs"} <= daemon.rows().keys()
     )
+
+
+def test_a_new_entity_is_never_taken_for_one_that_a_conflict_holds_back(manual):
+    manual.mutate(remove("Table"))
+    document = with_table_at()
+    document["entities"].append(cube("Vase", "Table"))
+    write(manual.root / MAIN, document)
+    manual.mutate(add("Mine")).ok()
+    manual.act("resolve-conflicts", keep="disk").ok()
+    assert {"Mine", "Vase", "Table"} <= manual.rows().keys()
+
+
+def test_a_save_keeps_an_outside_reordering_of_keys(manual):
+    manual.mutate(set_trait("Table", x=4))
+    write(manual.root / MAIN, SPELLINGS["sorted keys"](with_table_at()))
+    manual.act("save-all").ok()
+    assert json.dumps(manual.stored()["entities"][:5]) == json.dumps(
+        with_table_at()["entities"][:5], sort_keys=True
+    )
+
+
+def test_leaving_a_scene_whose_file_is_unreadable_keeps_a_checkpoint(daemon):
+    write(daemon.root / MAIN, b"")
+    daemon.mutate(set_trait("Table", x=1)).refused("unreadable_file", applied=False)
+    name = daemon.act("load-scene", path="other.scene.json").ok()["checkpoint"]
+    daemon.act("restore-checkpoint", name=name, path=MAIN).ok()
+    assert daemon.stored() == with_table_at()
+
+
+def test_a_scene_renamed_while_the_daemon_is_down_is_followed(daemon):
+    daemon.mutate(add("Rug")).ok()
+    daemon.kill()
+    (daemon.root / MAIN).rename(daemon.root / "z.scene.json")
+    assert daemon.start().act("undo").ok()["scenePath"] == "/z.scene.json"

@@ -10,7 +10,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from tests.support import MAIN, add, eventually, project_files, set_trait
+from tests.support import MAIN, add, eventually, project_files, remove, set_trait, write
 
 # Runs the real daemon, but `os.replace` obeys a file that the test writes.
 FAULTY_RENAME = """
@@ -171,3 +171,29 @@ def test_one_daemon_per_root_and_the_renderer_ends_with_it(daemon, tmp_path):
     eventually(lambda: not renderer.is_running() or renderer.status() == psutil.STATUS_ZOMBIE)
     daemon.start().process.send_signal(signal.SIGINT)
     assert daemon.process.wait(20) == 0 and not (daemon.root / ".editor/daemon.json").exists()
+
+
+def test_a_repeat_never_claims_a_save_of_what_was_taken_back(manual):
+    original = manual.read()
+    write(manual.root / MAIN, b"{")
+    manual.mutate(add("Rug"), save=True, requestId="r").refused("unreadable_file", applied=True)
+    write(manual.root / MAIN, original)
+    manual.act("revert-scene").ok()
+    manual.mutate(remove("Kitchen"), source="human")
+    assert not manual.mutate(add("Rug"), save=True, requestId="r").ok()["saved"]
+    for _ in range(2):
+        manual.act("save-all", requestId="s").refused("scene_wipe_blocked", applied=True)
+    assert manual.read() == original
+
+
+def test_damage_in_a_page_that_recovery_does_not_need_is_found_too(daemon):
+    daemon.mutate(add("Rug"), requestId="r").ok()
+    daemon.stop()
+    log = daemon.root / ".editor/recovery.db"
+    with closing(sqlite3.connect(log)) as db:
+        query = "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = ?"
+        page, size = db.execute(query, ["requests"]).fetchone()
+    with open(log, "r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    assert "damaged" in daemon.start().state()["warnings"][0]

@@ -80,15 +80,17 @@ def test_only_the_last_twenty_automatic_checkpoints_are_kept(daemon):
     daemon.act("checkpoint", name="mine").refused("already_exists")
 
 
-def test_a_checkpoint_goes_back_to_its_own_scene(manual):
+def test_a_checkpoint_of_another_scene_needs_to_be_told_where_to_go(manual):
     manual.mutate(add("Rug"))
     name = manual.act("load-scene", path="other.scene.json", force=True).ok()["checkpoint"]
-    assert manual.act("restore-checkpoint", name=name).ok()["scenePath"] == f"/{MAIN}"
+    manual.act("restore-checkpoint", name=name).refused("invalid_request")
+    assert manual.act("restore-checkpoint", name=name, path=MAIN).ok()["route"] == "file"
     assert "Rug" in manual.rows(path=MAIN) and list(manual.rows()) == ["Crate"]
 
 
 def test_a_project_names_its_own_scaffold_structure_and_traits(serve, root):
-    settings = 'scaffold = "other.scene.json"\r\nstructure_traits = ["Renderable3DPrimitive"]\r\n[traits.Health]\r\nhp = 10\r\n'
+    settings = 'scaffold = "other.scene.json"\r\nstructure_traits = ["Renderable3DPrimitive"]\r\n'
+    settings += "[traits.Health]\r\nhp = 10\r\n"
     (root / "editor.toml").write_text(settings, "utf-8-sig")
     daemon = serve()
     assert daemon.mutate(set_trait("Table", "Health", hp="5")).ok()["warnings"] == []
