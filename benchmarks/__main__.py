@@ -72,7 +72,11 @@ class Run:
             self.caller.post("editor-action", action="load-scene", path="large.scene.json")
             self.caller.post("scene-mutate", ops=[])  # answered once the renderer has it too
 
-        self.loads, opened = medians(3, lambda _: orjson.loads(self.text), load)
+        def leave(_):
+            self.caller.post("editor-action", action="load-scene", path=MAIN)
+            self.caller.post("scene-mutate", ops=[])
+
+        _, self.loads, opened = medians(5, leave, lambda _: orjson.loads(self.text), load)
         report(
             "Open",
             self.size,

@@ -55,14 +55,21 @@ class Caller:
 
 def seconds(work, *arguments):
     start = time.perf_counter()
-    work(*arguments)
+    _result = work(*arguments)  # freed after the clock has stopped
     return time.perf_counter() - start
 
 
 def medians(runs, *works):
-    """Each work gets the run's number. They take turns, so that a busy moment hits them alike."""
-    times = [[seconds(work, run) for work in works] for run in range(runs)]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
+    """Each work gets the run's number.
+
+    They take turns, so that a busy moment hits them alike. A turn is a tenth of the runs,
+    because a server that is woken for a single request is slower than its floor.
+    """
+    times, streak = [[] for _ in works], max(runs // 10, 1)
+    for start in range(0, runs, streak):
+        for work, taken in zip(works, times, strict=True):
+            taken += (seconds(work, run) for run in range(start, min(start + streak, runs)))
+    return [statistics.median(taken) for taken in times]
 
 
 def raw_write(file, text):

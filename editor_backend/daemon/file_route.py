@@ -78,6 +78,7 @@ async def _edit(editor: Editor, job: Job[Mutation], plan: Plan) -> Json:
         except atomic.FileChanged:
             continue
         loaded.scene.apply(patch)
+        loaded.scene.share(file.spelled)
         loaded.file, loaded.signature, loaded.settled = file, signature, False
         return reply
     raise keeps_changing(path.key)

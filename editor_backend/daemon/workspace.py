@@ -111,6 +111,8 @@ class Workspace:
     def _saved(self, file: SceneFile) -> None:
         opened = self.open
         assert opened
+        if file is not opened.file:
+            self.scene.share(file.spelled)
         opened.file, opened.unsaved, opened.conflicts = file, Patch(), []
         opened.missing, opened.disk_error, opened.cleared = False, None, False
         self.mark_safe()

@@ -18,7 +18,7 @@ from editor_backend.scene.align import Alignment, align, number
 from editor_backend.scene.entity import Entity, canonical, in_file_order
 from editor_backend.scene.model import Patch, Scene
 
-BLOCK_ENTITIES = 512
+BLOCK_ENTITIES = 256
 
 _raw_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _GAP = re.compile(rb"[\s,]*")
@@ -62,6 +62,8 @@ class SceneFile:
     layout: Layout
     blocks: list[Block]
     habits: Habits
+    # The entities that the last patch brought in, as this file spells them.
+    spelled: list[Entity] = field(default_factory=list)
     pieces: list[bytes] = field(init=False)
     _hashes: list[Any] = field(init=False, default_factory=list)
 
@@ -125,11 +127,13 @@ class SceneFile:
             for entity in blocks[index].entities:
                 if entity.key in keys:
                     self.remember(entity)
+        all_spelled = []
         runs = [[block] for block in blocks] if self.blocks else [[]]
         for index in gone.keys() | come.keys():
             keys = gone.get(index, set())
             kept = [entity for entity in blocks[index].entities if entity.key not in keys]
             spelled = [self._spelled(entity) for entity in come.get(index, ())]
+            all_spelled += spelled
             runs[index] = self._blocks(sorted(kept + spelled, key=in_file_order))
 
         header, layout = self.header, self.layout
@@ -138,7 +142,8 @@ class SceneFile:
             header = patch.header
             frame = self.habits.frames.get(_header_key(header))
             layout = replace(layout, frame=frame or rewrite(layout.frame, header, layout.style))
-        return SceneFile(header, layout, [block for run in runs for block in run], self.habits)
+        blocks = [block for run in runs for block in run]
+        return SceneFile(header, layout, blocks, self.habits, all_spelled)
 
     def remember(self, entity: Entity) -> None:
         """Keeps an entity's spelling for when it comes back."""

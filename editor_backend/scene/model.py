@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, Generic, TypeVar
 
+import msgspec
+
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import same
 from editor_backend.scene.entity import Entity, Link, in_file_order, same_entity
@@ -91,7 +93,9 @@ class Scene:
         self._order: list[int] | None = None
         self._inverses: list[Patch] = []
         for entity in entities:
-            self.put(entity.key, entity)
+            self.entities[entity.key] = entity
+            self._index(entity, Index.add)
+        self._count(self.entities.values())
 
     def copy(self) -> "Scene":
         return Scene(self.header, self.entities.values())
@@ -108,16 +112,29 @@ class Scene:
         else:
             self.entities[key] = new
         if old and new and _indexed(old) == _indexed(new):
+            # The indexes hold the old strings, so keeping those saves a copy of each.
+            self.entities[key] = msgspec.structs.replace(old, text=new.text)
             return
         if old:
             self._index(old, Index.remove)
         if new:
             self._index(new, Index.add)
-            self.next_key = max(self.next_key, key + 1, new.id + 1 if new.id < 1 << 53 else 0)
-            self.next_rank = max(self.next_rank, new.rank // 1 + 1)
-            self._top_stored_id = max(self._top_stored_id, new.stored_id or 0)
+            self._count((new,))
         if not (old and new and old.rank == new.rank):
             self._order = None
+
+    def _count(self, entities: Collection[Entity]) -> None:
+        """Moves the counters past these entities."""
+        top_key, top_rank, top_id = self.next_key - 1, self.next_rank - 1, self._top_stored_id
+        for entity in entities:
+            if entity.key > top_key:
+                top_key = entity.key
+            if entity.rank > top_rank:
+                top_rank = entity.rank
+            if entity.stored_id and entity.stored_id > top_id:
+                top_id = entity.stored_id
+        self.next_key = max(top_key, top_id if top_id < 1 << 53 else 0) + 1
+        self.next_rank, self._top_stored_id = top_rank // 1 + 1, top_id
 
     def _index(self, entity: Entity, change: Callable[[Index[Any], Any, int], None]) -> None:
         key = entity.key
@@ -132,6 +149,10 @@ class Scene:
             change(self.by_prefab, entity.prefab, key)
         for mention in entity.mentions:
             change(self.by_mention, mention, key)
+
+    def share(self, equals: Iterable[Entity]) -> None:
+        """Swaps entities for equal ones that are held elsewhere anyway. It is not a change."""
+        self.entities.update((entity.key, entity) for entity in equals)
 
     def reserve(self, next_key: int, next_rank: float) -> None:
         self.next_key = max(self.next_key, next_key)
