@@ -1,7 +1,10 @@
 """Checks a request against its declaration, and words what is wrong with it."""
 
+from contextlib import suppress
+from itertools import count
 from typing import Any, get_args
 
+import msgspec
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -24,10 +27,24 @@ def find_action(name: object) -> Call:
     )
 
 
+def check_op_count(body: bytes) -> None:
+    """Counts before the body is decoded, since 64 MiB of empty ops would decode to gigabytes."""
+    if len(body) < MAX_OPS or body.count(b"{") <= MAX_OPS:
+        return
+    counted = count(1)
+
+    class Op(msgspec.Struct):
+        def __post_init__(self) -> None:
+            if next(counted) > MAX_OPS:
+                raise Refusal("too_large", f"A call takes at most {MAX_OPS:,} ops. Split it.")
+
+    # Any other fault is reported by the checks that follow.
+    with suppress(ValueError, RecursionError):
+        msgspec.json.decode(body, type=msgspec.defstruct("Batch", [("ops", list[Op])]))
+
+
 def parse_params(call: Call, given: Json) -> Params:
     """A query's values are all text, so only a body is held to exact types."""
-    if isinstance(batch := given.get("ops"), list) and len(batch) > MAX_OPS:
-        raise Refusal("too_large", f"A call takes at most {MAX_OPS:,} ops. Split the batch.")
     try:
         return call.params.model_validate(given, strict=call.method == "POST")
     except ValidationError as error:

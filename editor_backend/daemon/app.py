@@ -11,7 +11,7 @@ from aiohttp.typedefs import Handler
 from editor_backend.contract import params as p
 from editor_backend.contract.base import MAX_REQUEST_BYTES, Json, Mutation
 from editor_backend.contract.openapi import openapi_document
-from editor_backend.contract.parsing import find_action, parse_params
+from editor_backend.contract.parsing import check_op_count, find_action, parse_params
 from editor_backend.contract.registry import ACTION_ROUTE, CALLS, Call
 from editor_backend.daemon.capture import Camera
 from editor_backend.daemon.editor import Editor
@@ -46,6 +46,7 @@ async def _read_body(request: web.Request) -> Json:
         raise _too_large()
     try:
         text = (await request.read()).removeprefix(codecs.BOM_UTF8)
+        check_op_count(text)
         check_depth(text, "The request")
         body = decode(text) if text.strip() else {}
     except web.HTTPRequestEntityTooLarge:

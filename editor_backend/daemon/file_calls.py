@@ -13,7 +13,6 @@ from editor_backend.contract import params as p
 from editor_backend.contract.base import Json, Mutation
 from editor_backend.daemon.editor import Editor
 from editor_backend.daemon.job import Job
-from editor_backend.daemon.live_actions import back_to_file
 from editor_backend.daemon.outside import follow_move, note_twins, take_in_scene
 from editor_backend.daemon.renderer import edit_scene, resync, take_steps
 from editor_backend.daemon.replies import WriteReceipt, acknowledge, check_expectations, envelope
@@ -63,7 +62,7 @@ async def _finish(editor: Editor, job: Job[Mutation], reply: Json, *paths: Proje
             await keep_checkpoint(editor, "discard", path.key, opened.rendered(past.scene).text())
         workspace.drop_shelved(path.key)
         if editor.is_live(path):
-            edit_scene(editor, back_to_file(editor), "!revert", job.origin("Discard edits"), {})
+            edit_scene(editor, editor.open.reverting(), "!revert", job.origin("Discard edits"), {})
             if editor.basic_renderer:
                 resync(editor)
     acknowledge(editor, job, reply)

@@ -80,10 +80,6 @@ async def write_through(editor: Editor, job: Job[p.SceneMutate]) -> Json:
     return acknowledge(editor, job, receipt.reply | {"revision": workspace.revision})
 
 
-def back_to_file(editor: Editor) -> Patch:
-    return Patch(dict(editor.open.unsaved.entities), editor.open.unsaved.header)
-
-
 async def revert_scene(editor: Editor, job: Job[Mutation]) -> Json:
     opened = editor.open
     await take_in_scene(editor, thorough=True)
@@ -91,7 +87,7 @@ async def revert_scene(editor: Editor, job: Job[Mutation]) -> Json:
         raise opened.disk_error
     if opened.path is None or opened.missing:
         raise Refusal("not_found", "The scene has no file to go back to. Use undo or new-scene.")
-    patch = back_to_file(editor)
+    patch = opened.reverting()
     fields = await basic.tell_patch(editor, job, patch)
     edit_scene(editor, patch, "!revert", job.origin("Revert to the file"), {})
     opened.cleared = False

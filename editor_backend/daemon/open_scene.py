@@ -73,6 +73,10 @@ class OpenScene:
         header = None if self.unsaved.header is None else scene.header
         return Patch({key: scene.entities.get(key) for key in self.unsaved.entities}, header)
 
+    def reverting(self) -> Patch:
+        """A copy of `unsaved`, which changes as it is applied."""
+        return Patch(dict(self.unsaved.entities), self.unsaved.header)
+
     def rendered(self, scene: Scene) -> SceneFile:
         """The file as a save would write it."""
         return self.file.patched(self.edits(scene), self.unsaved) if self.unsaved else self.file

@@ -105,8 +105,7 @@ def _put_back(editor: Editor, job: Job[SaveAll], refusal: Refusal) -> Refusal:
             "The stored scene can't be read back: call load_scene with force before writing again."
         )
         return Refusal(refusal.code, f"{refusal} {advice}", sessionRestored=False)
-    stored = Patch(dict(opened.unsaved.entities), opened.unsaved.header)
-    edit_scene(editor, stored, "!revert", job.origin("Put back the stored scene"), {})
+    edit_scene(editor, opened.reverting(), "!revert", job.origin("Put back the stored scene"), {})
     if editor.basic_renderer:
         resync(editor)
     advice = (

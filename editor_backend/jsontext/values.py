@@ -34,7 +34,8 @@ def check_depth(text: bytes, what: str, limit: int = MAX_DEPTH) -> None:
     if b"\\" in text:
         text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
     brackets = _QUOTED.sub(b"", text.translate(None, _NOT_STRUCTURE).replace(b'""', b""))
-    if max(accumulate(array("b", brackets.translate(_DEPTH_STEPS))), default=0) > limit:
+    steps = brackets.translate(_DEPTH_STEPS)
+    if b"\x01" * (limit + 1) in steps or max(accumulate(array("b", steps)), default=0) > limit:
         raise Refusal("too_large", f"{what} nests JSON more than {MAX_DEPTH} levels deep.")
 
 
