@@ -100,7 +100,7 @@ def _attempt(client: Client, path: str | None, **params: Any) -> Json:
 def _print_reply(reply: Json, op_count: int) -> None:
     scene = reply["scenePath"]
     if not reply["ok"]:
-        where = f"{scene}: " if scene else ""
+        where = f"{scene}: " if scene and scene not in reply["error"] else ""
         say(f"Error: {where}{reply['error']} [{reply['code']}]", err=True)
     elif reply.get("diff"):
         print_diff(scene, reply["diff"])

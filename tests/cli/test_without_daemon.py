@@ -29,6 +29,8 @@ def test_ops_that_fit_only_one_scene_change_neither(root, run):
     before = [(root / path).read_bytes() for path in BOTH]
     result = run("apply", "-", *BOTH, input=json.dumps([set_trait("Ball", x=1)]), exits=1)
     assert "/levels/two.scene.json" in result.stderr and "entity_not_found" in result.stderr
+    missing = run("apply", "-", "nowhere.scene.json", input="[]", exits=1)
+    assert missing.stderr.count("nowhere.scene.json") == 1
     preview = run("apply", "-", "--dry-run", input=json.dumps([set_trait("Ball", x=1)]))
     assert "Transform.x: (unset) -> 1" in preview.stdout
     assert [(root / path).read_bytes() for path in BOTH] == before
