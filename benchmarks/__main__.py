@@ -173,20 +173,16 @@ class Run:
                 for p in (psutil.Process(self.daemon.process.pid), self.daemon.renderer())
             )
 
-        before = resident()
-        for _ in range(edits):
-            self.caller.send("scene-mutate", self.edit_body())
-        self.caller.post("editor-action", action="save-all")
-        report("Memory", self.size, before, len(self.text), "file", most=12, unit="MB")
-        report(
-            f"Memory after {edits:,} edits",
-            self.size,
-            resident(),
-            len(self.text),
-            "file",
-            most=12,
-            unit="MB",
-        )
+        def note(what):
+            report(what, self.size, resident(), len(self.text), "file", most=12, unit="MB")
+
+        note("Memory")
+        # The second round tells a plateau from a leak.
+        for done in (edits, 2 * edits):
+            for _ in range(edits):
+                self.caller.send("scene-mutate", self.edit_body())
+            self.caller.post("editor-action", action="save-all")
+            note(f"Memory after {done:,} edits")
 
     def state_during_saves(self):
         reader, times = Caller(self.daemon.port), []

@@ -144,12 +144,13 @@ def or_null(value: Any) -> Any:
     return None if value is ABSENT else value
 
 
-def strings_in(value: Any) -> Iterator[str]:
+def collect_strings(value: Any, found: set[str]) -> None:
     for item in value.values() if type(value) is dict else as_list(value):
-        if type(item) is str:
-            yield item
-        elif type(item) in (dict, list):
-            yield from strings_in(item)
+        kind = type(item)
+        if kind is str:
+            found.add(item)
+        elif kind is dict or kind is list:
+            collect_strings(item, found)
 
 
 def replace_strings(value: Any, replacements: dict[str, str]) -> Any:

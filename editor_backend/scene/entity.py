@@ -12,9 +12,9 @@ from editor_backend.jsontext.values import (
     MAX_DEPTH,
     as_object,
     check_depth,
+    collect_strings,
     decode,
     encode,
-    strings_in,
 )
 
 ATTRIBUTES = "EntityAttributes"
@@ -94,12 +94,12 @@ def _describe(key: int, rank: float, text: bytes, data: Json) -> Entity:
     guid, name = attributes.get("guid"), attributes.get("name")
     parent, stored_id, prefab = attributes.get("parentId"), data.get("id"), data.get("prefab")
 
-    mentions: list[str] = []
+    mentions: set[str] = set()
     for trait, fields in traits.items():
         if trait != "Transform" and trait != ATTRIBUTES:
-            mentions += strings_in(fields)
+            collect_strings(fields, mentions)
     if not data.keys() <= _USUAL_KEYS:
-        mentions += strings_in([value for name, value in data.items() if name not in _USUAL_KEYS])
+        collect_strings([v for name, v in data.items() if name not in _USUAL_KEYS], mentions)
     if type(prefab) is str and prefab:
         guid, name = data.get("guid") or guid, data.get("name")
     else:
@@ -118,7 +118,7 @@ def _describe(key: int, rank: float, text: bytes, data: Json) -> Entity:
         stored_id if type(stored_id) is int else None,
         prefab,
         _shapes.setdefault(shape, shape),
-        tuple(map(intern, set(mentions))),
+        tuple(map(intern, mentions)),
     )
 
 

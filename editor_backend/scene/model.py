@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import takewhile
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -13,6 +14,10 @@ from editor_backend.jsontext.values import same
 from editor_backend.scene.entity import Entity, Link, in_file_order, same_entity
 
 T = TypeVar("T")
+
+_indexed = attrgetter(
+    "rank", "guid", "name", "parent", "stored_id", "prefab", "trait_names", "mentions"
+)
 
 
 @dataclass(slots=True)
@@ -309,7 +314,3 @@ class Scene:
             if entity and walk_of[entity.key] == start.key:
                 found.append([entity, *self.ancestors(entity)])
         return found
-
-
-def _indexed(e: Entity) -> tuple[object, ...]:
-    return e.rank, e.guid, e.name, e.parent, e.stored_id, e.prefab, e.trait_names, e.mentions

@@ -72,6 +72,23 @@ def test_unsaved_work_waits_for_its_scene_and_is_merged_with_what_happened_meanw
     assert manual.state()["unsavedScenes"] == []
 
 
+@pytest.mark.parametrize("fate", ["renamed", "deleted"])
+def test_waiting_work_can_be_opened_and_saved_after_its_file_is_gone(manual, fate):
+    manual.mutate(set_trait("Table", z=4))
+    manual.crash_and_restart("--scene", "other.scene.json")
+    if fate == "renamed":
+        (manual.root / MAIN).rename(manual.root / "moved.scene.json")
+    else:
+        (manual.root / MAIN).unlink()
+    manual.act("load-scene", path=MAIN).ok()
+    assert manual.transform("Table")["z"] == 4
+    assert manual.act("save-all").ok()["saved"]
+    stored = manual.stored("moved.scene.json" if fate == "renamed" else MAIN)
+    assert [e["traits"]["Transform"]["z"] for e in stored["entities"] if e["name"] == "Table"] == [
+        4
+    ]
+
+
 @pytest.mark.parametrize("fault", ["die before", "die after"])
 @pytest.mark.parametrize("path", [MAIN, "other.scene.json"])
 def test_a_retry_applies_once_whichever_side_of_the_rename_the_crash_was(serve, root, fault, path):
