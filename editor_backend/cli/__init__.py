@@ -20,6 +20,7 @@ _COMMANDS = {
     "undo": "history:undo",
     "redo": "history:redo",
     "save": "save:save",
+    "resolve": "resolve:resolve",
     "stop": "status:stop",
     "validate": "validate:validate",
     "apply": "apply:apply",

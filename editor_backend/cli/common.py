@@ -65,6 +65,8 @@ def reports(command: _Command) -> _Command:
             print_json({"ok": False, **failure})
         else:
             say(f"Error: {failure['error']} [{failure['code']}]", err=True)
+            if failure["code"] == "merge_conflict":
+                say("Here, use `editor-backend status` and `editor-backend resolve`.", err=True)
         raise SystemExit(status)
 
     return guarded
@@ -77,7 +79,12 @@ def print_json(result: Json) -> None:
 def running_daemon(root: Path) -> Client:
     if client := find(root, actor=ACTOR):
         return client
-    raise NoDaemon(f"No daemon is running for {root}. Start one with `editor-backend serve`.")
+    advice = "Start one with `editor-backend serve`."
+    for published in sorted(root.glob("*/.editor/daemon.json")):
+        if below := find(published.parents[1]):
+            below.close()
+            advice = f"One serves {published.parents[1]}: give that folder as ROOT."
+    raise NoDaemon(f"No daemon is running for {root}. {advice}")
 
 
 @contextmanager

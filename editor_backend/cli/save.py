@@ -17,7 +17,11 @@ from editor_backend.cli.terminal import say
 @click.command()
 @root_argument
 @click.option("--as", "path", metavar="PATH", help="Save the scene as this path in the project.")
-@click.option("--overwrite", is_flag=True, help="Replace a file that exists or can't be read.")
+@click.option(
+    "--overwrite",
+    is_flag=True,
+    help="Replace an existing PATH, an unreadable scene or an asset changed on disk.",
+)
 @reports
 def save(root: Path, path: str | None, overwrite: bool, as_json: bool) -> None:
     """Write the open scene and every unsaved asset."""

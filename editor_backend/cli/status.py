@@ -16,9 +16,11 @@ from editor_backend.cli.common import (
 from editor_backend.cli.terminal import counted, say
 from editor_backend.client import NoDaemon, find
 from editor_backend.contract.base import Json
+from editor_backend.errors import brief
 from editor_backend.launch import is_served
 
 _STOP_SECONDS = 15
+_LISTED_CONFLICTS = 20
 
 
 @click.command()
@@ -49,18 +51,27 @@ def _status_lines(state: Json) -> Iterator[tuple[str, str]]:
         yield "Scene", "none open: no renderer is connected"
     yield "Mode", state["persistenceMode"]
     yield "Unsaved", "yes; see `editor-backend diff`" if state["unsavedChanges"] else "no"
-    conflicts = [
-        f"{conflict['name'] or 'scene'} {conflict['pointer']}" for conflict in state["conflicts"]
-    ]
     details = {
         "Assets": ", ".join(state["dirtyAssetPaths"]),
         "Waiting": ", ".join(f"unsaved work in {path}" for path in state["unsavedScenes"]),
         "Undo": state["undo"]["undoLabel"],
         "Redo": state["undo"]["redoLabel"],
-        "Conflicts": ", ".join(conflicts),
         "Disk": state["diskError"],
     }
     yield from ((title, text) for title, text in details.items() if text)
+    for conflict in state["conflicts"][:_LISTED_CONFLICTS]:
+        yield "Conflict", _conflict_line(conflict)
+    if (unlisted := state["conflictCount"] - _LISTED_CONFLICTS) > 0:
+        yield "Conflict", f"and {unlisted:,} more"
+
+
+def _conflict_line(conflict: Json) -> str:
+    place = f"{conflict['id']} {conflict['name'] or 'scene'}"
+    if conflict["pointer"]:
+        live, disk = brief(conflict["live"]), brief(conflict["disk"])
+        return f"{place} {conflict['pointer']}: live {live}, disk {disk}"
+    live, disk = ("has it" if conflict[side] else "lacks it" for side in ("live", "disk"))
+    return f"{place}, as a whole: live {live}, disk {disk}"
 
 
 @click.command()

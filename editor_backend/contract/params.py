@@ -140,7 +140,8 @@ class UndoRedo(Mutation):
 class SaveAll(Mutation):
     path: str | None = optional("Save as this file. An untitled scene needs it.")
     overwrite: bool = Field(
-        default=False, description="Replace a file that exists, changed or can't be read."
+        default=False,
+        description="Replace an existing `path`, an unreadable scene or an asset changed on disk.",
     )
 
 

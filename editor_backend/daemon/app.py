@@ -12,7 +12,7 @@ from editor_backend.contract import params as p
 from editor_backend.contract.base import MAX_REQUEST_BYTES, Json, Mutation
 from editor_backend.contract.openapi import openapi_document
 from editor_backend.contract.parsing import check_op_count, find_action, parse_params
-from editor_backend.contract.registry import ACTION_ROUTE, CALLS, Call
+from editor_backend.contract.registry import ACTION_ROUTE, ACTIONS, CALLS, Call
 from editor_backend.daemon.capture import Camera
 from editor_backend.daemon.editor import Editor
 from editor_backend.daemon.guards import Guards
@@ -140,6 +140,8 @@ class Api:
         if methods := [method for method, path in self._routes if path == request.path]:
             raise Refusal("invalid_request", f"{request.path} takes {' or '.join(methods)}.")
         hint = did_you_mean(request.path, {path for _, path in self._routes})
+        if (name := request.path.rpartition("/")[2]) in ACTIONS:
+            hint = f' It is an action: POST {{"action":"{name}"}} to {ACTION_ROUTE}.'
         raise Refusal(
             "not_found", f"No route is {brief(request.path)}.{hint} /openapi.json lists them."
         )

@@ -105,7 +105,7 @@ async def clear_scene(editor: Editor, job: Job[p.ClearScene]) -> Json:
     if opened.conflicts:
         # The file's side of these was never in the live world, so the checkpoint lacks it.
         await keep_checkpoint(editor, "clear", opened.path, opened.file.text())
-        opened.conflicts = []
+        opened.drop_conflicts()
         editor.workspace.changed_otherwise()
     note = Note("!clear", job.origin("Clear the scene"), {"reason": job.params.reason, **fields})
     take_steps(editor, [Clear(pack(patch)), note], patch)
@@ -158,7 +158,11 @@ async def resolve_conflicts(editor: Editor, job: Job[p.ResolveConflicts]) -> Jso
     fields = await basic.tell_patch(editor, job, patch)
 
     origin = job.origin(f"Keep the {job.params.keep} side of {len(chosen)} conflict(s)")
+    left, were_open = workspace.session.state, opened.conflicts
     edit_scene(editor, patch, "!resolve", origin, {"keep": job.params.keep, "count": len(chosen)})
+    if patch:
+        kept = {conflict.id for conflict in remaining}
+        opened.settled[left] = [conflict for conflict in were_open if conflict.id not in kept]
     opened.conflicts = remaining if opened.unsaved else []
     workspace.changed_otherwise()
     fields |= {"resolved": len(chosen), "remaining": len(opened.conflicts)}

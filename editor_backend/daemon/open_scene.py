@@ -6,9 +6,10 @@ import msgspec
 
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import same
-from editor_backend.scene.conflicts import Conflict
+from editor_backend.scene.conflicts import HEADER, Conflict
 from editor_backend.scene.entity import read_entity, same_entity
 from editor_backend.scene.file import Habits, SceneFile, split
+from editor_backend.scene.merge import still_open
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.session.steps import Packed, pack, unpack
 from editor_backend.store.atomic import Signature
@@ -30,6 +31,7 @@ class SceneRecord(msgspec.Struct):
     safe_states: set[int]
     cleared: bool
     twins: list[str]
+    settled: dict[int, list[Conflict]] = {}
 
 
 @dataclass
@@ -44,6 +46,8 @@ class OpenScene:
     missing: bool = False
     disk_error: Refusal | None = None
     conflicts: list[Conflict] = field(default_factory=list)
+    # Conflicts that a step ended, by the point in history at which they are open again.
+    settled: dict[int, list[Conflict]] = field(default_factory=dict)
     # Points in history that hold no content and may be stored all the same.
     safe_states: set[int] = field(default_factory=set)
     cleared: bool = False
@@ -66,8 +70,22 @@ class OpenScene:
                 del stored[key]
         if inverse.header is not None:
             self.unsaved.header = None if same(self.file.header, scene.header) else self.file.header
-        if not self.unsaved:
-            self.conflicts = []
+
+    def review_conflicts(self, scene: Scene, inverse: Patch, left: int, arrived: int) -> None:
+        """After a step between two points in history, which `inverse` would take back."""
+        remaining = []
+        for conflict in self.conflicts:
+            touched = conflict.key == HEADER or conflict.key in inverse.entities
+            if not self.unsaved or (touched and conflict.agrees_with(scene)):
+                self.settled.setdefault(left, []).append(conflict)
+            else:
+                remaining.append(conflict)
+        if (reopened := self.settled.pop(arrived, None)) and self.unsaved:
+            remaining = still_open(reopened, remaining, scene, self.file.scene())
+        self.conflicts = remaining
+
+    def drop_conflicts(self) -> None:
+        self.conflicts, self.settled = [], {}
 
     def edits(self, scene: Scene) -> Patch:
         header = None if self.unsaved.header is None else scene.header
@@ -93,6 +111,7 @@ class OpenScene:
             self.safe_states,
             self.cleared,
             self.twins,
+            self.settled,
         )
 
 
@@ -111,5 +130,6 @@ def reopen(record: SceneRecord, text: bytes) -> tuple[OpenScene, Scene]:
         safe_states=record.safe_states,
         cleared=record.cleared,
         twins=record.twins,
+        settled=record.settled,
     )
     return opened, scene

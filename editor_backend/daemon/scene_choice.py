@@ -54,9 +54,11 @@ async def scaffold(editor: Editor) -> list[Json]:
     try:
         loaded = await editor.scenes.get(editor.project.resolve(editor.config.scaffold, "scene"))
     except Refusal as refusal:
-        raise Refusal(
-            refusal.code, f"The scaffold of editor.toml can't be used. {refusal}"
-        ) from None
+        cause = str(refusal)
+        if refusal.code == "not_found":
+            # The usual advice, create-asset, needs the scaffold itself.
+            cause = f"{editor.config.scaffold} doesn't exist. Save or copy a scene to that path."
+        raise Refusal(refusal.code, f"The scaffold of editor.toml can't be used. {cause}") from None
     entities = fresh_copies(loaded.scene, loaded.scene.ordered(), random_guid)
     return [{key: value for key, value in data.items() if key != "id"} for data in entities]
 

@@ -17,7 +17,7 @@ from editor_backend.scene.model import Patch, Scene
 from editor_backend.session.history import History
 from editor_backend.session.snapshot import Snapshot, restore_session, take_snapshot
 from editor_backend.session.state import Effect, Session
-from editor_backend.session.steps import Clear, Edit, Note, Origin, Step
+from editor_backend.session.steps import Clear, Edit, Note, Origin, Step, Undo
 from editor_backend.store.log import RecoveryLog
 from editor_backend.store.wipe import Fill, WipeGuard
 
@@ -91,6 +91,11 @@ class Workspace:
                 self.mark_safe()
         if opened and effect.inverse:
             opened.track(self.scene, effect.inverse)
+            if opened.conflicts or opened.settled:
+                undone = any(isinstance(step, Undo) and not step.redo for step in steps)
+                way_back = session.history.redo if undone else session.history.undo
+                left = way_back[-1].state if way_back else 0
+                opened.review_conflicts(self.scene, effect.inverse, left, session.state)
         self.revision += bool(effect.inverse or effect.assets)
         return effect
 
@@ -113,7 +118,8 @@ class Workspace:
         assert opened
         if file is not opened.file:
             self.scene.share(file.spelled)
-        opened.file, opened.unsaved, opened.conflicts = file, Patch(), []
+        opened.file, opened.unsaved = file, Patch()
+        opened.drop_conflicts()
         opened.missing, opened.disk_error, opened.cleared = False, None, False
         self.mark_safe()
 
@@ -218,6 +224,7 @@ class Workspace:
         if opened:
             reachable = {entry.state for entry in (*history.undo, *history.redo)}
             opened.safe_states &= reachable | {self.session.state}
+            opened.settled = {s: ended for s, ended in opened.settled.items() if s in reachable}
         record = opened.record(self.scene) if opened else None
         stored = Stored(take_snapshot(self.session), record, self.unsaved, self.revision)
         self.log.put("state", "snapshot", encoded := msgspec.json.encode(stored))

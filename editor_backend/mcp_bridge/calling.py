@@ -6,6 +6,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.mcp_bridge.arguments import checked_arguments
 from editor_backend.mcp_bridge.fitting import fitted, fitted_page
+from editor_backend.mcp_bridge.guidance import in_tool_names
 from editor_backend.mcp_bridge.link import Link
 from editor_backend.mcp_bridge.tools import TOOLS
 
@@ -25,7 +26,7 @@ def call_tool(link: Link, name: str, arguments: Json) -> Outcome:
         if png and len(png) > _MAX_IMAGE:
             raise Refusal("too_large", "The picture is too large. Ask for fewer pixels.")
     except Refusal as refusal:
-        return Outcome(fitted(refusal.reply()))
+        return Outcome(fitted(refusal.reply() | {"error": in_tool_names(refusal.message)}))
     return Outcome(fitted(reply), png)
 
 

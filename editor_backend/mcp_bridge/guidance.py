@@ -1,5 +1,8 @@
 """What an agent is told beyond each call's own description."""
 
+import re
+
+from editor_backend.contract.registry import CALLS
 from editor_backend.contract.schemas import op_schemas
 
 INSTRUCTIONS = """\
@@ -7,10 +10,11 @@ You edit a 3D scene that people and other agents may be editing too. Work in thi
 1. Read: get_editor_state, then get_scene_state with filters. describe_schema lists the traits.
 2. Try: persistence mode=manual keeps edits off the disk (in auto, each is saved at once). The \
 mode is shared with everyone. Put related edits in one mutate_scene: all or none, one undo step.
-3. Look: capture_view. 4. Check: get_diff. 5. Keep it with save_all, or take it back with undo.
+3. Look: capture_view. 4. Check: get_diff. 5. Keep it with save_all, or undo each call.
 
 Units are metres and radians, Y is up, and floor plans are [x,z] points. Name an entity by its \
-GUID or exact name. Only saved:true means that a change is on disk.
+GUID or exact name, but give a GUID to an argument that says guid, and for an asset. Only \
+saved:true means that a change is on disk.
 A refusal has a code, an error that says what to do, and mutationApplied (null means unknown). \
 A result that was too long says what is missing in `cut`.
 undo takes back only your own edits; force takes back a person's, so ask first. Emptying a scene \
@@ -43,3 +47,12 @@ TOOL_ADVICE = {
     "capture_view": "Look after you edit.",
     "persistence": "Then look, get_diff, and save_all or undo.",
 }
+
+_TOOL_OF = {call.name: call.tool for call in CALLS if call.tool and "-" in call.name}
+# Not inside a path or a quoted name, which are the user's own text.
+_CALL_NAME = re.compile(rf"(?<![\w/'(-])({'|'.join(_TOOL_OF)})(?![\w'/)-]|\.\w)")
+
+
+def in_tool_names(message: str) -> str:
+    """The daemon's advice names HTTP calls, which an agent knows by their tools' names."""
+    return _CALL_NAME.sub(lambda match: _TOOL_OF[match[1]], message)

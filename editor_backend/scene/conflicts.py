@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import ABSENT, Pointer, dig, or_null, spell_pointer
+from editor_backend.jsontext.values import ABSENT, Pointer, dig, or_null, same, spell_pointer
 from editor_backend.scene.model import Scene
 
 # The key under which the top-level keys conflict. No entity has it.
@@ -54,6 +54,9 @@ class Conflict(msgspec.Struct, frozen=True):
     @property
     def id(self) -> str:
         return "c" + hashlib.sha256(repr((self.key, self.pointer)).encode()).hexdigest()[:10]
+
+    def agrees_with(self, live: Scene) -> bool:
+        return same(self.disk, or_null(value_at(live, self.key, self.pointer)))
 
     def describe(self, live: Scene) -> Json:
         return {

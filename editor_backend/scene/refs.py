@@ -42,6 +42,12 @@ def find(scene: Scene, ref: Any) -> Entity:
             f"{', '.join(_place(scene, match) for match in matches)}. Use a GUID or an id.",
             matches=[match.named() for match in matches],
         )
+    if type(wanted) is str and (named := scene.ordered(islice(scene.by_name[wanted], _LISTED))):
+        raise Refusal(
+            "entity_not_found",
+            f"No entity has the GUID {brief(wanted)}. It is the name of "
+            f"{', '.join(entity.title for entity in named)}; give the GUID or the id.",
+        )
     hint = did_you_mean(wanted, scene.by_name.keys) if type(wanted) is str else ""
     raise Refusal(
         "entity_not_found", f"No entity is {brief(wanted)}.{hint} scene-state lists the entities."

@@ -121,3 +121,10 @@ TRAITS: dict[str, Trait] = {
 
 IDENTITY_POSE = TRAITS["Transform"].defaults
 STRUCTURE_TRAITS = frozenset(("Site", "Building", "Level", "Camera", "Light"))
+# The fields that hold an asset's GUID.
+ASSET_FIELDS = {
+    "Renderable3DPrimitive": ("material",),
+    "Renderable3D": ("mesh", "material"),
+    "ParticleEmitter": ("effect",),
+    "Director": ("timeline",),
+}

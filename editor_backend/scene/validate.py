@@ -9,16 +9,11 @@ from editor_backend.jsontext.values import as_object
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.instances import MEMBERS_VERSION, added_guids
 from editor_backend.scene.model import Scene
+from editor_backend.scene.traits import ASSET_FIELDS
 from editor_backend.scene.values import faults_of, misspelling_of
 from editor_backend.scene.view import View
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-_ASSET_FIELDS = {
-    "Renderable3DPrimitive": ("material",),
-    "Renderable3D": ("mesh", "material"),
-    "ParticleEmitter": ("effect",),
-    "Director": ("timeline",),
-}
 
 
 def version_warnings(header: Json) -> list[str]:
@@ -61,7 +56,7 @@ def _entity_faults(view: View, entity: Entity, asset_guids: Collection[str]) -> 
             yield from faults_of(name, trait, fields)
         elif meant := misspelling_of(name, view.library.traits):
             yield f"it has the trait {brief(name)}, perhaps meaning '{meant}'"
-        references.update(str(fields.get(field, "")) for field in _ASSET_FIELDS.get(name, ()))
+        references.update(str(fields.get(field, "")) for field in ASSET_FIELDS.get(name, ()))
     own = set(added_guids(entity.data.get("added"))) if entity.prefab else set()
     for guid in sorted(references - own):
         if guid and guid not in asset_guids and not view.scene.by_guid[guid]:

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.jsontext.values import ABSENT, is_number, same
-from editor_backend.scene.traits import Field, FieldType, Trait
+from editor_backend.scene.traits import ASSET_FIELDS, Field, FieldType, Trait
 
 _NUMERAL = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*", re.ASCII)
 _HEX_COLOR = re.compile(r"#([0-9a-f]{3})|(?:#|0x)([0-9a-f]{6})", re.IGNORECASE)
@@ -120,11 +120,22 @@ def check_fields(
             raise Refusal(
                 "invalid_op", f"{name}.{key} takes {expectation(field)}, not {brief(value)}."
             )
+    for key in ASSET_FIELDS.get(name, ()):
+        if _is_path(value := checked.get(key)) and value != present.get(key):
+            raise Refusal(
+                "invalid_op",
+                f"{name}.{key} takes an asset's GUID, not the path {brief(value)}. "
+                "scan-assets lists the GUIDs.",
+            )
     if name == "Wall" and ("start" in checked or "end" in checked):
         wall = present | checked
         if wall.get("start") == wall.get("end"):
             raise Refusal("invalid_op", "A Wall's start and end must differ.")
     return checked
+
+
+def _is_path(value: Any) -> bool:
+    return type(value) is str and ("/" in value or value.lower().endswith(".json"))
 
 
 def _check_unknown_field(
@@ -133,9 +144,11 @@ def _check_unknown_field(
     meant = None if key in present else misspelling_of(key, trait.fields)
     if meant or name == "Transform":
         hint = f" Did you mean '{meant}'?" if meant else did_you_mean(key, trait.fields)
+        advice = "" if name == "Transform" else " Declare any other in editor.toml."
         raise Refusal(
             "invalid_op",
-            f"{name} has no field {brief(key)}.{hint} Its fields are: {', '.join(trait.fields)}.",
+            f"{name} has no field {brief(key)}.{hint} "
+            f"Its fields are: {', '.join(trait.fields)}.{advice}",
         )
     warn(f"{name} has no known field {brief(key)}, so it is stored unchecked.")
 

@@ -8,8 +8,8 @@ from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch, Scene
 
 ADVICE = (
-    "To empty a project on purpose, call clear_scene. To remove only a part, such as the only "
-    "room, build its replacement first."
+    "To empty a project on purpose, call clear_scene (over HTTP, clear-scene). To remove only a "
+    "part, such as the only room, build its replacement first."
 )
 
 

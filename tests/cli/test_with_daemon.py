@@ -5,7 +5,7 @@ import json
 import pytest
 
 from editor_backend.client import connect, find
-from tests.projects import stored
+from tests.projects import stored, write_scene
 from tests.support import set_trait
 
 
@@ -14,6 +14,24 @@ def test_without_a_daemon_the_exit_code_is_3_and_none_is_started(root, run, comm
     assert "editor-backend serve" in run(command, exits=3).stderr
     assert json.loads(run(command, "--json", exits=3).stdout)["code"] == "no_daemon"
     assert not (root / ".editor").exists()
+
+
+def test_a_daemon_in_a_folder_below_is_pointed_out(root, editor, run, monkeypatch):
+    monkeypatch.chdir(root.parent)
+    assert f"One serves {root}" in run("status", exits=3).stderr
+
+
+def test_a_person_settles_conflicts_from_the_terminal(root, editor, run):
+    file = root / "main.scene.json"
+    editor.mutate([set_trait("Box", y=2), set_trait("Ball", y=2)], save=False)
+    write_scene(file, ["Box", "Ball"], Transform={"y": 3})
+    assert "editor-backend resolve" in run("save", exits=1).stderr
+    first = editor.state().conflicts[0].id
+    assert f"Conflict  {first} Box /traits/Transform/y: live 2, disk 3" in run("status").stdout
+    assert "(1 left)" in run("resolve", "--keep", "disk", "--id", first).stdout
+    assert run("resolve", "--keep", "live").stdout == "Kept the live side of 1 conflict (saved)\n"
+    assert [traits["Transform"]["y"] for traits in stored(file).values()] == [3, 2]
+    assert run("resolve", "--keep", "live").stdout == "There is no conflict.\n"
 
 
 def test_a_person_reviews_and_saves_an_agents_work(root, editor, run, monkeypatch):

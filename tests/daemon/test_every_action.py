@@ -106,6 +106,9 @@ def test_every_live_mutation_is_one_entry_truthfully_saved_and_exactly_undone(se
         assert live(daemon) == world, name
         if not before["unsavedChanges"]:
             assert project_files(daemon.root) == files, name
+        if mode == "manual":
+            assert daemon.state()["conflicts"] == before["conflicts"], name
+            daemon.act("resolve-conflicts", keep="live").ok()
         daemon.act("save-all").ok()
 
 

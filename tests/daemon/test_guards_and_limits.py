@@ -93,6 +93,7 @@ def test_bad_requests_and_each_limit_get_a_clear_refusal(daemon):
     )
     daemon.get("scene-state", limit="many").refused("invalid_request")
     daemon.get("nothing").refused("not_found")
+    assert "/api/editor-action" in daemon.post("undo").refused("not_found")["error"]
     daemon.request("POST", "/api/scene-mutate", b"\xef\xbb\xbf" + b'{"ops":[]}').ok()
 
     daemon.request(

@@ -3,6 +3,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests.scene.strategies import SPELLINGS
 from tests.support import MAIN, add, as_text, cube, eventually, house, remove, set_trait, write
 
@@ -58,6 +60,40 @@ def test_unsaved_work_is_merged_and_conflicts_block_saving_until_resolved(manual
     manual.act("resolve-conflicts", keep="disk", ids=[conflict["id"]]).ok()
     manual.act("save-all").ok()
     assert manual.transform("Table") == {"x": 6, "y": 7, "z": 5} and b"Rug" in manual.read()
+
+
+@pytest.mark.parametrize("others", [[], [add("Rug")]])
+@pytest.mark.parametrize("way", ["resolve", "revert", "edit"])
+def test_a_conflict_comes_back_when_the_step_that_ended_it_is_undone(manual, way, others):
+    manual.mutate(set_trait("Table", x=5), *others)
+    write(manual.root / MAIN, with_table_at(x=6))
+    manual.act("save-all").refused("merge_conflict")
+    conflicts = manual.state()["conflicts"]
+    {
+        "resolve": lambda: manual.act("resolve-conflicts", keep="disk"),
+        "revert": lambda: manual.act("revert-scene"),
+        "edit": lambda: manual.mutate(set_trait("Table", x=6)),
+    }[way]().ok()
+    manual.mutate(set_trait("Table", x=7)).ok()
+    assert manual.crash_and_restart().state()["conflicts"] == []
+
+    manual.act("undo").ok()
+    for _ in range(2):
+        assert manual.state()["conflicts"] == []
+        manual.act("undo").ok()
+        assert manual.crash_and_restart().state()["conflicts"] == conflicts
+        manual.act("save-all").refused("merge_conflict")
+        manual.act("redo").ok()
+    assert manual.act("save-all").ok()["saved"] and manual.transform("Table")["x"] == 6
+
+
+def test_keeping_the_live_side_outlasts_undo(manual):
+    manual.mutate(set_trait("Table", x=5))
+    write(manual.root / MAIN, with_table_at(x=6))
+    manual.mutate(add("Rug")).ok()
+    assert manual.act("resolve-conflicts", keep="live").ok()["resolved"] == 1
+    manual.act("undo").ok()
+    assert manual.act("save-all").ok()["saved"] and manual.transform("Table")["x"] == 5
 
 
 def test_an_unreadable_file_is_never_saved_over_unasked(daemon):

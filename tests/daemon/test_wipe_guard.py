@@ -100,3 +100,11 @@ def test_a_project_names_its_own_scaffold_structure_and_traits(serve, root):
     ).refused("scene_wipe_blocked")
     daemon.act("clear-scene", reason="test").ok()
     assert list(daemon.rows()) == ["Crate"] and daemon.rows()["Crate"]["guid"] != "g-crate"
+
+
+def test_a_missing_scaffold_gets_advice_that_works(serve, root):
+    (root / "editor.toml").write_text('scaffold = "empty.scene.json"')
+    daemon = serve()
+    assert "Save or copy a scene" in daemon.act("new-scene").refused("not_found")["error"]
+    daemon.act("save-all", path="empty.scene.json").ok()
+    assert daemon.act("new-scene").ok()["entityCount"] == len(daemon.stored()["entities"])

@@ -41,6 +41,12 @@ def test_a_room_is_built_checked_saved_and_cleared_only_on_purpose(root):
         assert len(stored(file)) == 3
 
 
+def test_advice_names_tools_and_leaves_the_users_text_alone(root):
+    with python_agent(root) as agent:
+        error = agent.refusal("entity_not_found", "delete_entities", guid="scene-state")["error"]
+        assert error == "No entity is 'scene-state'. get_scene_state lists the entities."
+
+
 def test_values_sent_as_strings_and_resources(root):
     with python_agent(root) as agent:
         ops = [set_trait('{"guid":"g-box"}') | {"fields": '{"y":4}', "space": None}]

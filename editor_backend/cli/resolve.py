@@ -1,0 +1,38 @@
+"""`resolve`: settles conflicts between unsaved edits and the file."""
+
+from pathlib import Path
+
+import click
+
+from editor_backend.cli.common import (
+    as_person,
+    print_json,
+    print_warnings,
+    reports,
+    root_argument,
+    running_daemon,
+    saved_or_not,
+)
+from editor_backend.cli.terminal import counted, say
+
+
+@click.command()
+@root_argument
+@click.option(
+    "--keep", type=click.Choice(["live", "disk"]), required=True, help="The side that wins."
+)
+@click.option("--id", "ids", multiple=True, help="Only this conflict. May be repeated.")
+@reports
+def resolve(root: Path, keep: str, ids: tuple[str, ...], as_json: bool) -> None:
+    """Settle the conflicts that `status` lists."""
+    with running_daemon(root) as client:
+        reply = client.call(
+            "resolve-conflicts", keep=keep, ids=list(ids) or None, **as_person(client)
+        )
+    if as_json:
+        print_json(reply)
+        return
+    kept = f"Kept the {keep} side of {counted(reply['resolved'], 'conflict')}"
+    left = f"{reply['remaining']} left" if reply["remaining"] else saved_or_not(reply)
+    say(f"{kept} ({left})" if reply["resolved"] else "There is no conflict.")
+    print_warnings(reply)
