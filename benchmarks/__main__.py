@@ -10,7 +10,6 @@ from itertools import count
 from pathlib import Path
 
 import orjson
-import psutil
 
 from benchmarks.tools import (
     Caller,
@@ -20,6 +19,7 @@ from benchmarks.tools import (
     node_baseline,
     peer,
     raw_write,
+    resident,
     scene_text,
     seconds,
     websocket,
@@ -167,14 +167,10 @@ class Run:
         report("Edit with ten watchers", self.size, watched, alone, "none", most=1.5)
 
     def memory(self, edits):
-        def resident():
-            return sum(
-                p.memory_info().rss
-                for p in (psutil.Process(self.daemon.process.pid), self.daemon.renderer())
-            )
-
         def note(what):
-            report(what, self.size, resident(), len(self.text), "file", most=12, unit="MB")
+            report(
+                what, self.size, resident(self.daemon), len(self.text), "file", most=12, unit="MB"
+            )
 
         note("Memory")
         # The second round tells a plateau from a leak.

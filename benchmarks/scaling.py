@@ -3,9 +3,7 @@
 import tempfile
 from pathlib import Path
 
-import psutil
-
-from benchmarks.tools import seconds
+from benchmarks.tools import resident, seconds
 from tests.support import Daemon, add, lamp_prefab, remove, set_trait, write, write_project
 
 
@@ -56,14 +54,9 @@ def exercise(daemon, top):
 def cost(shape, size):
     with tempfile.TemporaryDirectory() as folder:
         daemon = Daemon(write_project(Path(folder)), "--mode", "manual").start()
-
-        def resident():
-            processes = psutil.Process(daemon.process.pid), daemon.renderer()
-            return sum(process.memory_info().rss for process in processes)
-
         try:
-            idle = resident()
-            return seconds(shape, daemon, size), (resident() - idle) / 1e6
+            idle = resident(daemon)
+            return seconds(shape, daemon, size), (resident(daemon) - idle) / 1e6
         finally:
             daemon.stop()
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import aiohttp
 import orjson
+import psutil
 
 
 def guid(number):
@@ -70,6 +71,12 @@ def medians(runs, *works):
         for work, taken in zip(works, times, strict=True):
             taken += (seconds(work, run) for run in range(start, min(start + streak, runs)))
     return [statistics.median(taken) for taken in times]
+
+
+def resident(daemon):
+    """The bytes of memory that the daemon and its renderer hold together."""
+    processes = psutil.Process(daemon.process.pid), daemon.renderer()
+    return sum(process.memory_info().rss for process in processes)
 
 
 def raw_write(file, text):

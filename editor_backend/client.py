@@ -23,7 +23,7 @@ from editor_backend.contract.base import Json, Mode, Mutation
 from editor_backend.contract.ops import Op
 from editor_backend.contract.registry import ACTIONS, BY_NAME
 from editor_backend.errors import Refusal, brief, did_you_mean
-from editor_backend.launch import Launch, LaunchFailed, only_starter
+from editor_backend.launch import ADDRESS_FILE, Launch, LaunchFailed, only_starter
 
 __all__ = ["Client", "NoDaemon", "Refusal", "connect", "find"]
 
@@ -193,9 +193,7 @@ def find(root: str | PathLike[str] = ".", *, actor: str | None = None) -> Client
     """A client of the project's daemon, if one is running."""
     folder = Path(root).resolve()
     try:
-        published = msgspec.json.decode(
-            (folder / ".editor" / "daemon.json").read_bytes(), type=_Published
-        )
+        published = msgspec.json.decode((folder / ADDRESS_FILE).read_bytes(), type=_Published)
         client = Client(published.url, token=published.token, root=folder, actor=actor)
         client.call("identity")
     except (OSError, ValueError, Refusal):

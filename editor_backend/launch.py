@@ -10,6 +10,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+# Where, below its root, a running daemon publishes its address.
+ADDRESS_FILE = ".editor/daemon.json"
+
 _MOST_LOG_BYTES = 1 << 20
 _TRIES = 2
 

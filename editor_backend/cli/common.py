@@ -15,6 +15,7 @@ from editor_backend.cli.terminal import say, warn
 from editor_backend.client import Client, NoDaemon, find
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
+from editor_backend.launch import ADDRESS_FILE
 
 ACTOR = "cli"
 FAILED = 1
@@ -30,7 +31,7 @@ _Command = Callable[..., None]
 def project_around(folder: Path) -> Path | None:
     """The nearest project at or above a folder. One that is being served comes first."""
     above = (folder, *folder.parents)
-    served = (f for f in above if os.path.exists(f / ".editor" / "daemon.json"))
+    served = (f for f in above if os.path.exists(f / ADDRESS_FILE))
     marked = (f for f in above if any(os.path.exists(f / mark) for mark in _PROJECT_MARKS))
     return next(served, None) or next(marked, None)
 
@@ -80,7 +81,7 @@ def running_daemon(root: Path) -> Client:
     if client := find(root, actor=ACTOR):
         return client
     advice = "Start one with `editor-backend serve`."
-    for published in sorted(root.glob("*/.editor/daemon.json")):
+    for published in sorted(root.glob(f"*/{ADDRESS_FILE}")):
         if below := find(published.parents[1]):
             below.close()
             advice = f"One serves {published.parents[1]}: give that folder as ROOT."

@@ -17,7 +17,7 @@ from editor_backend.cli.terminal import counted, say
 from editor_backend.client import NoDaemon, find
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
-from editor_backend.launch import is_served
+from editor_backend.launch import ADDRESS_FILE, is_served
 
 _STOP_SECONDS = 15
 _LISTED_CONFLICTS = 20
@@ -84,7 +84,7 @@ def stop(root: Path, as_json: bool) -> None:
     """
     result: Json = {"ok": True, "stopped": False}
     if client := find(root):
-        published = root / ".editor" / "daemon.json"
+        published = root / ADDRESS_FILE
         announcement = _contents(published)
         with client:
             result = client.call("stop") | {"stopped": True}

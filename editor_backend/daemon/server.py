@@ -14,10 +14,11 @@ from editor_backend.daemon.editor import Editor
 from editor_backend.daemon.file_watch import FileWatch
 from editor_backend.daemon.guards import Guards, in_url, is_loopback
 from editor_backend.daemon.opening import open_for_renderer
-from editor_backend.daemon.startup import ADDRESS_FILE, Options, claim, listen, recover_editor
+from editor_backend.daemon.startup import Options, claim, listen, recover_editor
 from editor_backend.daemon.supervisor import supervise
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import encode
+from editor_backend.launch import ADDRESS_FILE
 from editor_backend.store.atomic import write_atomically
 from editor_backend.store.paths import Project
 
@@ -54,7 +55,7 @@ async def running(options: Options, *, publish: bool = True) -> AsyncIterator[Ed
             if publish:
                 address = {"url": editor.url, "pid": os.getpid()}
                 token = {"token": options.token} if options.token else {}
-                write_atomically(project.state / ADDRESS_FILE, encode(address | token))
+                write_atomically(project.root / ADDRESS_FILE, encode(address | token))
             yield editor
         finally:
             await _stop(editor, api, runner)

@@ -16,6 +16,7 @@ from editor_backend.daemon.editor import Editor
 from editor_backend.daemon.requests import settle_interrupted_rename
 from editor_backend.daemon.workspace import Workspace
 from editor_backend.errors import Refusal
+from editor_backend.launch import ADDRESS_FILE
 from editor_backend.store.catalog import Catalog
 from editor_backend.store.checkpoints import Checkpoints
 from editor_backend.store.config import read_config
@@ -28,7 +29,6 @@ from editor_backend.store.writer import Writer
 logger = logging.getLogger(__name__)
 
 DEFAULT_PORT = 7420
-ADDRESS_FILE = "daemon.json"
 
 
 @dataclass(frozen=True)
@@ -55,16 +55,16 @@ def claim(project: Project) -> Iterator[None]:
     except filelock.Timeout:
         where = "; it is still starting, or is a command at work"
         with contextlib.suppress(OSError, ValueError, KeyError):
-            address = json.loads((project.state / ADDRESS_FILE).read_bytes())
+            address = json.loads((project.root / ADDRESS_FILE).read_bytes())
             where = f" at {address['url']} (pid {address['pid']})"
         raise Refusal("in_use", f"A daemon already serves {project.root}{where}.") from None
     except OSError as error:
         raise Refusal("save_failed", f"{project.state} can't be made: {error.strerror}.") from None
     try:
-        (project.state / ADDRESS_FILE).unlink(missing_ok=True)
+        (project.root / ADDRESS_FILE).unlink(missing_ok=True)
         yield
     finally:
-        (project.state / ADDRESS_FILE).unlink(missing_ok=True)
+        (project.root / ADDRESS_FILE).unlink(missing_ok=True)
         lock.release()
 
 

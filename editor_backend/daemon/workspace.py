@@ -92,6 +92,7 @@ class Workspace:
         if opened and effect.inverse:
             opened.track(self.scene, effect.inverse)
             if opened.conflicts or opened.settled:
+                # From the entry, because a gesture's edits share one that leads back past them all.
                 undone = any(isinstance(step, Undo) and not step.redo for step in steps)
                 way_back = session.history.redo if undone else session.history.undo
                 left = way_back[-1].state if way_back else 0
