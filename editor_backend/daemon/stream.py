@@ -166,7 +166,7 @@ class Stream:
             if listing.kind in ASSET_KINDS:
                 message = self._asset(key, self._parked(key))
                 self._send(encode(message | {"guid": message["guid"] or listing.guid}))
-            redraw |= listing.kind == "prefab" and bool(scene.by_prefab.keys or base)
+            redraw |= listing.kind == "prefab" and bool(scene.by_prefab or base)
             redraw |= key in self._base_paths or bool(base and listing.guid == base)
         if redraw:
             self._reset()

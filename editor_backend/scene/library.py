@@ -1,4 +1,4 @@
-"""What an edit needs to know of the project beyond its scene: prefabs and trait schemas."""
+"""What an edit needs to know of the project beyond its scene: prefabs, assets and trait schemas."""
 
 import msgspec
 
@@ -32,9 +32,20 @@ class Prefab(msgspec.Struct, frozen=True):
         return str(self.data.get("name") or attributes.get("name") or self.root.get("name") or "")
 
 
+class Asset(msgspec.Struct, frozen=True):
+    """A JSON asset. One of kind `meta` describes the binary file beside it."""
+
+    path: str
+    kind: str
+    data: Json
+
+
 class Library(msgspec.Struct):
+    """Files by their GUIDs, unsaved edits included."""
+
     prefabs: dict[str, Prefab] = {}
     traits: dict[str, Trait] = msgspec.field(default_factory=lambda: TRAITS)
+    assets: dict[str, Asset] = {}
 
     def find_prefab(self, guid_or_path: str) -> Prefab:
         if prefab := self.prefabs.get(guid_or_path):

@@ -1,19 +1,19 @@
 """The indexed scene, and the patch that every change of it is."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import takewhile
 from operator import attrgetter
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import same
 from editor_backend.scene.entity import Entity, Link, in_file_order, same_entity
-
-T = TypeVar("T")
+from editor_backend.scene.indexes import Index, LayeredIndex, LayeredMap
 
 _indexed = attrgetter(
     "rank", "guid", "name", "parent", "stored_id", "prefab", "trait_names", "mentions"
@@ -42,7 +42,7 @@ class Patch:
 
 
 def patch_between(
-    old_header: Json, old: dict[int, Entity], header: Json, entities: Iterable[Entity]
+    old_header: Json, old: Mapping[int, Entity], header: Json, entities: Iterable[Entity]
 ) -> Patch:
     new = {entity.key: entity for entity in entities}
     changed: dict[int, Entity | None] = dict.fromkeys(old.keys() - new.keys())
@@ -52,39 +52,12 @@ def patch_between(
     return Patch(changed, None if same(header, old_header) else header)
 
 
-class Index(Generic[T]):
-    """Values to entity keys. Most values have one key, which is kept without a set."""
-
-    def __init__(self) -> None:
-        self.keys: dict[T, int | set[int]] = {}
-
-    def add(self, value: T, key: int) -> None:
-        held = self.keys.setdefault(value, key)
-        if isinstance(held, set):
-            held.add(key)
-        elif held != key:
-            self.keys[value] = {held, key}
-
-    def remove(self, value: T, key: int) -> None:
-        held = self.keys[value]
-        if isinstance(held, int):
-            del self.keys[value]
-            return
-        held.remove(key)
-        if len(held) == 1:
-            self.keys[value] = held.pop()
-
-    def __getitem__(self, value: T) -> Collection[int]:
-        held = self.keys.get(value, ())
-        return (held,) if isinstance(held, int) else held
-
-
 class Scene:
     """`header` is the document with an empty `entities`. It is replaced, never mutated."""
 
     def __init__(self, header: Json | None = None, entities: Iterable[Entity] = ()) -> None:
         self.header: Json = {"entities": []} if header is None else header
-        self.entities: dict[int, Entity] = {}
+        self.entities: MutableMapping[int, Entity] = {}
         self.by_guid = Index[str]()
         self.by_name = Index[str]()
         self.by_stored_id = Index[int]()
@@ -104,6 +77,15 @@ class Scene:
 
     def copy(self) -> "Scene":
         return Scene(self.header, self.entities.values())
+
+    def layered(self) -> "Scene":
+        """A copy that costs only what is then done to it. It holds until this scene changes."""
+        layer = copy(self)
+        layer.entities, layer._inverses = LayeredMap(self.entities), []
+        for name, index in vars(self).items():
+            if isinstance(index, Index):
+                setattr(layer, name, LayeredIndex(index))
+        return layer
 
     # Changing
 
@@ -214,7 +196,7 @@ class Scene:
 
         It depends on the scene alone, not on its past, so that both routes write the same bytes.
         """
-        stored = self.by_stored_id.keys
+        stored = self.by_stored_id
         if not stored:
             return None
         if self._top_stored_id not in stored:
@@ -250,7 +232,7 @@ class Scene:
 
     def with_trait(self, trait: str) -> list[int]:
         """By their own traits: an instance's prefab is not consulted."""
-        return [k for shape in self.by_shape.keys if trait in shape for k in self.by_shape[shape]]
+        return [k for shape in self.by_shape if trait in shape for k in self.by_shape[shape]]
 
     def linked(self, link: Link) -> Entity | None:
         keys = self.by_guid[link] if isinstance(link, str) else self.by_stored_id[link]
@@ -261,7 +243,7 @@ class Scene:
 
     def child_keys(self, entity: Entity) -> Iterator[int]:
         for link in (entity.guid, entity.stored_id):
-            if link and link in self.by_parent.keys:
+            if link and link in self.by_parent:
                 holder = self.linked(link)
                 if holder and holder.key == entity.key:
                     yield from self.by_parent[link]

@@ -36,11 +36,11 @@ def matching(view: View, filters: Filters) -> list[Entity]:
         narrowed.append(set(scene.child_keys(parent) if parent else scene.by_parent[""]))
     if filters.name is not None:
         part = filters.name.casefold()
-        names = (name for name in scene.by_name.keys if part in name.casefold())
+        names = (name for name in scene.by_name if part in name.casefold())
         narrowed.append({key for name in names for key in scene.by_name[name]})
     trait = where.trait if filters.trait is None and where else filters.trait
     if trait is not None and not narrowed:
-        instances = (key for guid in scene.by_prefab.keys for key in scene.by_prefab[guid])
+        instances = (key for guid in scene.by_prefab for key in scene.by_prefab[guid])
         narrowed.append({*scene.with_trait(trait), *instances})
 
     found = scene.ordered(set.intersection(*narrowed) if narrowed else None)

@@ -48,7 +48,7 @@ def find(scene: Scene, ref: Any) -> Entity:
             f"No entity has the GUID {brief(wanted)}. It is the name of "
             f"{', '.join(entity.title for entity in named)}; give the GUID or the id.",
         )
-    hint = did_you_mean(wanted, scene.by_name.keys) if type(wanted) is str else ""
+    hint = did_you_mean(wanted, scene.by_name) if type(wanted) is str else ""
     raise Refusal(
         "entity_not_found", f"No entity is {brief(wanted)}.{hint} scene-state lists the entities."
     )

@@ -22,7 +22,7 @@ def repair(mix: Scene, winner: Scene, loser: Scene) -> list[Place]:
 
 def renumber(mix: Scene, keeper: Scene) -> None:
     """Where both sides gave out one numeric id, the entity that `keeper` has keeps it."""
-    for number in [n for n in mix.by_stored_id.keys if len(mix.by_stored_id[n]) > 1]:
+    for number in mix.by_stored_id.shared():
         holders = mix.ordered(mix.by_stored_id[number])
         keeping = set(keeper.by_stored_id[number]) & set(mix.by_stored_id[number])
         for entity in holders:
@@ -55,7 +55,7 @@ class _Mender:
         return True
 
     def mend_guids(self) -> None:
-        for guid in [g for g in self.mix.by_guid.keys if len(self.mix.by_guid[g]) > 1]:
+        for guid in self.mix.by_guid.shared():
             self._mend_guid(guid)
 
     def _mend_guid(self, guid: str) -> None:

@@ -46,7 +46,7 @@ def dry_run(scene: Scene, library: Library, ops: list[Any]) -> Trial:
 
 
 def clearing(scene: Scene, scaffold: list[Json]) -> tuple[Patch, Json]:
-    numbered = bool(scene.by_stored_id.keys)
+    numbered = bool(scene.by_stored_id)
     patch = Patch(dict.fromkeys(scene.entities))
     for at, data in enumerate(scaffold):
         stored = {"id": at + 1, **data} if numbered else data

@@ -24,13 +24,11 @@ def version_warnings(header: Json) -> list[str]:
 
 
 def structure_faults(scene: Scene) -> Iterator[str]:
-    for guid, keys in scene.by_guid.keys.items():
-        if isinstance(keys, set):
-            yield f"{len(keys)} entities have the duplicate GUID {brief(guid)}."
-    for number, keys in scene.by_stored_id.keys.items():
-        if isinstance(keys, set):
-            yield f"{len(keys)} entities have the duplicate id {number}."
-    for link in scene.by_parent.keys:
+    for guid in scene.by_guid.shared():
+        yield f"{len(scene.by_guid[guid])} entities have the duplicate GUID {brief(guid)}."
+    for number in scene.by_stored_id.shared():
+        yield f"{len(scene.by_stored_id[number])} entities have the duplicate id {number}."
+    for link in scene.by_parent:
         if link and not scene.linked(link):
             for orphan in scene.ordered(scene.by_parent[link]):
                 yield f"{orphan.title} has the missing parent {brief(link)}."

@@ -37,7 +37,7 @@ class WipeGuard:
     def fill_after(self, scene: Scene, patch: Patch | None = None) -> Fill:
         """What the scene's fill would be with the patch, at the patch's cost."""
         is_content, shapes = self.structure.isdisjoint, scene.by_shape
-        content = sum(len(shapes[shape]) for shape in shapes.keys if is_content(shape))
+        content = sum(len(shapes[shape]) for shape in shapes if is_content(shape))
         total = len(scene.entities)
         for key, new in patch.entities.items() if patch and content <= len(patch.entities) else ():
             for entity, sign in ((scene.entities.get(key), -1), (new, 1)):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from editor_backend.errors import Refusal
 from editor_backend.scene import file as scene_file
 from editor_backend.scene.file import read_scene_file
-from editor_backend.scene.model import Index
+from editor_backend.scene.indexes import Index
 from editor_backend.scene.ops import apply_ops
 from editor_backend.scene.validate import structure_faults
 from editor_backend.session.snapshot import Snapshot, restore_session, take_snapshot

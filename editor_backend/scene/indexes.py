@@ -1,0 +1,133 @@
+"""The containers of a scene, plain or as a layer that leaves the one beneath it untouched."""
+
+from collections.abc import Collection, Iterator, MutableMapping
+from itertools import chain
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class Index(Generic[T]):
+    """Values to entity keys. Most values have one key, which is kept without a set."""
+
+    def __init__(self) -> None:
+        self.keys: dict[T, int | set[int]] = {}
+
+    def add(self, value: T, key: int) -> None:
+        held = self.keys.setdefault(value, key)
+        if isinstance(held, set):
+            held.add(key)
+        elif held != key:
+            self.keys[value] = {held, key}
+
+    def remove(self, value: T, key: int) -> None:
+        held = self.keys[value]
+        if isinstance(held, int):
+            del self.keys[value]
+            return
+        held.remove(key)
+        if len(held) == 1:
+            self.keys[value] = held.pop()
+
+    def __getitem__(self, value: T) -> Collection[int]:
+        held = self.keys.get(value, ())
+        return (held,) if isinstance(held, int) else held
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self.keys)
+
+    def __contains__(self, value: object) -> bool:
+        return value in self.keys
+
+    def __bool__(self) -> bool:
+        return any(True for _ in self)
+
+    def shared(self) -> list[T]:
+        """The values that several entities have."""
+        return [value for value, held in self.keys.items() if isinstance(held, set)]
+
+
+class LayeredIndex(Index[T]):
+    def __init__(self, beneath: Index[T]) -> None:
+        self._beneath, self._added, self._hidden = beneath, Index[T](), Index[T]()
+
+    def add(self, value: T, key: int) -> None:
+        if key in self._hidden[value]:
+            self._hidden.remove(value, key)
+        else:
+            self._added.add(value, key)
+
+    def remove(self, value: T, key: int) -> None:
+        if key in self._added[value]:
+            self._added.remove(value, key)
+        else:
+            self._hidden.add(value, key)
+
+    def __getitem__(self, value: T) -> Collection[int]:
+        beneath, added, hidden = self._beneath[value], self._added[value], self._hidden[value]
+        return _LayeredKeys(beneath, added, hidden) if added or hidden else beneath
+
+    def __iter__(self) -> Iterator[T]:
+        kept = (value for value in self._beneath if value not in self._hidden or self[value])
+        return chain(kept, (value for value in self._added if value not in self._beneath))
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(self[value])
+
+    def shared(self) -> list[T]:
+        suspects = dict.fromkeys(chain(self._beneath.shared(), self._added))
+        return [value for value in suspects if len(self[value]) > 1]
+
+
+class _LayeredKeys(Collection[int]):
+    """Never copied, since one value may have every entity."""
+
+    def __init__(
+        self, beneath: Collection[int], added: Collection[int], hidden: Collection[int]
+    ) -> None:
+        self._beneath, self._added, self._hidden = beneath, added, hidden
+
+    def __len__(self) -> int:
+        return len(self._beneath) + len(self._added) - len(self._hidden)
+
+    def __iter__(self) -> Iterator[int]:
+        return chain((key for key in self._beneath if key not in self._hidden), self._added)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._added or (key in self._beneath and key not in self._hidden)
+
+
+class LayeredMap(MutableMapping[int, T]):
+    def __init__(self, beneath: MutableMapping[int, T]) -> None:
+        self._beneath = beneath
+        self._own: dict[int, T | None] = {}
+        self._growth = 0
+
+    def get(self, key: int, default: Any = None) -> Any:
+        found = self._own[key] if key in self._own else self._beneath.get(key)
+        return default if found is None else found
+
+    def __getitem__(self, key: int) -> T:
+        found: T | None = self.get(key)
+        if found is None:
+            raise KeyError(key)
+        return found
+
+    def __setitem__(self, key: int, value: T) -> None:
+        self._growth += key not in self
+        self._own[key] = value
+
+    def __delitem__(self, key: int) -> None:
+        self._growth -= key in self
+        self._own[key] = None
+
+    def __contains__(self, key: Any) -> bool:
+        return self.get(key) is not None
+
+    def __iter__(self) -> Iterator[int]:
+        own = self._own
+        kept = (key for key in self._beneath if key not in own)
+        return chain(kept, (key for key, value in own.items() if value is not None))
+
+    def __len__(self) -> int:
+        return len(self._beneath) + self._growth
