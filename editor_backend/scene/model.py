@@ -72,7 +72,7 @@ class Scene:
         self._inverses: list[Patch] = []
         for entity in entities:
             self.entities[entity.key] = entity
-            self._index(entity, Index.add)
+            self._index(entity, add=True)
         self._count(self.entities.values())
 
     def copy(self) -> "Scene":
@@ -103,9 +103,9 @@ class Scene:
             self.entities[key] = msgspec.structs.replace(old, text=new.text)
             return
         if old:
-            self._index(old, Index.remove)
+            self._index(old, add=False)
         if new:
-            self._index(new, Index.add)
+            self._index(new, add=True)
             self._count((new,))
         if not (old and new and old.rank == new.rank):
             self._order = None
@@ -123,8 +123,9 @@ class Scene:
         self.next_key = max(top_key, top_id if top_id < 1 << 53 else 0) + 1
         self.next_rank, self._top_stored_id = top_rank // 1 + 1, top_id
 
-    def _index(self, entity: Entity, change: Callable[[Index[Any], Any, int], None]) -> None:
-        key = entity.key
+    def _index(self, entity: Entity, *, add: bool) -> None:
+        key, kind = entity.key, type(self.by_name)
+        change: Callable[[Any, Any, int], None] = kind.add if add else kind.remove
         change(self.by_name, entity.name, key)
         change(self.by_parent, entity.parent, key)
         change(self.by_shape, entity.trait_names, key)
