@@ -1,4 +1,4 @@
-"""Writes the reference page: `python -m editor_backend.reference docs/reference.md`."""
+"""Writes the reference page and the page's types from the contract. See `COMMAND`."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -11,11 +11,20 @@ from editor_backend.contract.base import Json, Mutation
 from editor_backend.contract.ops import Select, Spec
 from editor_backend.contract.registry import ACTION_ROUTE, ACTIONS, CALLS, Call
 from editor_backend.contract.schemas import op_schemas, plain_schema, types_of
+from editor_backend.contract.typescript import typescript_types
 from editor_backend.errors import CODES
 from editor_backend.mcp_bridge.resources import RESOURCES
 from editor_backend.mcp_bridge.tools import TOOLS
 
 COMMAND = "python -m editor_backend.reference docs/reference.md"
+TYPES_FILE = "viewer/src/live/contract.ts"
+
+
+def page_types() -> str:
+    return (
+        f"// Generated from editor_backend/contract by `{COMMAND}`.\n"
+        f"// biome-ignore-all format: generated\n\n{typescript_types()}"
+    )
 
 
 def reference_page() -> str:
@@ -124,7 +133,10 @@ def _table(titles: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
 @click.command()
 @click.argument("target", type=click.Path(dir_okay=False, path_type=Path))
 def _main(target: Path) -> None:
+    """Writes the reference to TARGET and, when run in a checkout, the page's types."""
     target.write_bytes(reference_page().encode())
+    if Path(TYPES_FILE).parent.is_dir():
+        Path(TYPES_FILE).write_bytes(page_types().encode())
 
 
 if __name__ == "__main__":

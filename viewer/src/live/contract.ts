@@ -1,0 +1,941 @@
+// Generated from editor_backend/contract by `python -m editor_backend.reference docs/reference.md`.
+// biome-ignore-all format: generated
+
+export type AssetDef = {
+  ok: true;
+  path: string;
+  type: string;
+  data: Record<string, unknown>;
+  unsaved: boolean;
+};
+
+export type AssetSchema = {
+  ok: true;
+  type: string;
+  fields: Record<string, Record<string, unknown>>;
+  example: Record<string, unknown>;
+};
+
+export type Assets = {
+  ok: true;
+  assets: ListedAsset[];
+  totalCount: number;
+  nextCursor: string | null;
+};
+
+export type AssetsSaved = {
+  saved: string[];
+  failed: Record<string, unknown>[];
+};
+
+export type Captured = {
+  ok: true;
+  image: string;
+  revision: number;
+};
+
+export type Changed = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+};
+
+export type Checkpoints = {
+  ok: true;
+  checkpoints: ListedCheckpoint[];
+};
+
+export type Cleared = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  cleared: Record<string, number>;
+  checkpoint: string;
+};
+
+export type Conflict = {
+  id: string;
+  guid: string | null;
+  name: string | null;
+  pointer: string;
+  trait: string | null;
+  field: string | null;
+  base: unknown;
+  live: unknown;
+  disk: unknown;
+};
+
+export type Created = {
+  id: number | null;
+  guid: string | null;
+  name: string | null;
+  op: number;
+};
+
+export type Deleted = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  deleted: number;
+};
+
+export type Diff = {
+  ok: true;
+  scenePath: string | null;
+  diff: SceneDiff;
+  nextCursor: string | null;
+};
+
+export type Discarded = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  discarded: string[];
+};
+
+export type EditorState = {
+  ok: true;
+  rendererConnected: boolean;
+  scenePath: string | null;
+  scenePathRef: string | null;
+  persistenceMode: "auto" | "manual";
+  unsavedChanges: boolean;
+  dirtyAssetPaths: string[];
+  revision: number;
+  entityCount: number;
+  selection: string[];
+  selectionIds: number[];
+  undo: UndoState;
+  conflicts: Conflict[];
+  diskError: string | null;
+  unsavedScenes: string[];
+  viewerUrl: string;
+  warnings: string[];
+};
+
+export type EntityMade = {
+  id: number | null;
+  guid: string | null;
+  name: string | null;
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+};
+
+export type Failure = {
+  ok: false;
+  code: "invalid_request" | "invalid_op" | "invalid_asset" | "unauthorized" | "forbidden_origin" | "path_outside_root" | "not_found" | "entity_not_found" | "ambiguous_entity" | "already_exists" | "wrong_kind" | "unsaved_changes" | "no_live_world" | "scene_wipe_blocked" | "merge_conflict" | "revision_conflict" | "not_your_edit" | "in_use" | "too_large" | "unreadable_file" | "unsupported_action" | "no_renderer" | "no_viewer" | "renderer_timeout" | "save_failed";
+  error: string;
+  mutationApplied: boolean | null;
+  saved: false;
+  opIndex?: number | null;
+};
+
+export type FieldChange = {
+  id: number | null;
+  guid: string | null;
+  name: string | null;
+  pointer: string;
+  trait: string | null;
+  field: string | null;
+  before: unknown;
+  after: unknown;
+};
+
+export type FileChanged = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  path: string;
+};
+
+export type Identity = {
+  ok: true;
+  projectRoot: string;
+  backendPort: number;
+  pid: number;
+  version: string;
+  packaged: true;
+};
+
+export type Journal = {
+  ok: true;
+  editor: JournalEvent[];
+};
+
+export type JournalEvent = {
+  seq: number;
+  ts: number;
+  type: string;
+  source: string;
+  actor: string | null;
+  payload: Record<string, unknown>;
+};
+
+export type Listed = {
+  path: string;
+  guid: string | null;
+};
+
+export type ListedAsset = {
+  path: string;
+  guid: string | null;
+  name: string;
+  type: string;
+};
+
+export type ListedCheckpoint = {
+  name: string;
+  ts: number;
+  scenePath: string | null;
+};
+
+export type Mutated = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  changed: number;
+  created: Created[];
+  diff?: SceneDiff | null;
+  scene?: Record<string, unknown> | null;
+};
+
+export type Named = {
+  id: number | null;
+  guid: string | null;
+  name: string | null;
+};
+
+export type Persistence = {
+  ok: true;
+  mode: "auto" | "manual";
+  unsavedChanges: boolean;
+};
+
+export type Resolved = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  resolved: number;
+  remaining: number;
+};
+
+export type Row = {
+  id: number | null;
+  guid: string | null;
+  name: string | null;
+  parentId: number;
+  parentGuid: string | null;
+  traits: string[] | Record<string, unknown>;
+  prefab?: string | null;
+  world?: Record<string, number> | null;
+  bounds?: Record<string, number[]> | null;
+};
+
+export type Saved = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  assets: AssetsSaved;
+};
+
+export type SceneDiff = {
+  added: Named[];
+  removed: Named[];
+  changed: FieldChange[];
+  assets: Record<string, unknown>[];
+  counts: Record<string, number>;
+};
+
+export type SceneState = {
+  ok: true;
+  scenePath: string | null;
+  entityCount: number;
+  totalCount: number;
+  entities: Row[];
+  nextCursor: string | null;
+  graphHash: string | null;
+  revision: number | null;
+};
+
+export type Scenes = {
+  ok: true;
+  scenes: Listed[];
+};
+
+export type Stepped = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  did: boolean;
+};
+
+export type Stopped = {
+  ok: true;
+  unsavedChanges: boolean;
+};
+
+export type TraitSchema = {
+  ok: true;
+  traits: Record<string, Record<string, unknown>>;
+};
+
+export type UndoState = {
+  canUndo: boolean;
+  canRedo: boolean;
+  undoLabel: string | null;
+  redoLabel: string | null;
+};
+
+export type Validation = {
+  ok: true;
+  scenePath: string | null;
+  warnings: string[];
+};
+
+export type AddEntityParams = {
+  op: "addEntity";
+  name?: string | null;
+  spec?: SpecParams;
+  traits?: Record<string, unknown>;
+  parent?: string | Record<string, unknown> | null;
+  parentId?: string | number | null;
+};
+
+export type AnimAddKeyParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  clipPath: string;
+  path?: string;
+  trait: string;
+  field: string;
+  time: number;
+  value: number | boolean | string;
+  type?: "number" | "color" | "boolean" | "enum" | null;
+};
+
+export type AnimSetClipParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  clipPath: string;
+  clip: Record<string, unknown>;
+};
+
+export type AssetDefParams = {
+  path: string;
+};
+
+export type AssetSchemaParams = {
+  type: "material" | "particle" | "animation" | "timeline" | "spriteanim";
+};
+
+export type AssetWriteParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  discardUnsaved?: boolean;
+  path: string;
+  type: "material" | "particle" | "animation" | "timeline" | "spriteanim";
+  data: Record<string, unknown>;
+};
+
+export type CaptureViewParams = {
+  view?: "orbit" | "top" | "front" | "side" | "camera";
+  focus?: string | Record<string, unknown> | null;
+  only?: string | Record<string, unknown> | null;
+  width?: number;
+  height?: number;
+  time?: number | null;
+};
+
+export type CheckpointParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  path?: string | null;
+  name: string;
+};
+
+export type ClearSceneParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  path?: string | null;
+  reason: string;
+};
+
+export type CreateAssetParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  discardUnsaved?: boolean;
+  type: "material" | "particle" | "animation" | "timeline" | "spriteanim" | "scene";
+  path: string;
+};
+
+export type CreateEntityParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  parentGuid?: string | null;
+  parentId?: string | number | null;
+  spec: SpecParams;
+  name?: string | null;
+};
+
+export type DeleteAssetParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  discardUnsaved?: boolean;
+  path: string;
+  force?: boolean;
+};
+
+export type DeleteEntitiesParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  guids?: string[] | null;
+  guid?: string | null;
+  ids?: number[] | null;
+  id?: number | null;
+  entityIds?: number[] | null;
+  entityId?: number | null;
+};
+
+export type DiffParams = {
+  limit?: number;
+  cursor?: string | null;
+  path?: string | null;
+  from?: string | null;
+};
+
+export type DiscardAssetEditsParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  paths?: string[] | null;
+  all?: boolean;
+};
+
+export type InstantiatePrefabParams = {
+  op: "instantiatePrefab";
+  prefab: string;
+  name?: string | null;
+  parent?: string | Record<string, unknown> | null;
+  transform?: Record<string, unknown>;
+};
+
+export type JournalParams = {
+  since?: number | null;
+  type?: string | null;
+  source?: "agent" | "human" | "disk" | null;
+  limit?: number;
+};
+
+export type LoadSceneParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  force?: boolean;
+  path: string;
+};
+
+export type ManyEntitiesParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  guids?: string[] | null;
+  guid?: string | null;
+  ids?: number[] | null;
+  id?: number | null;
+  entityIds?: number[] | null;
+  entityId?: number | null;
+};
+
+export type MoveFileParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  discardUnsaved?: boolean;
+  from: string;
+  to: string;
+};
+
+export type MutationParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+};
+
+export type NewSceneParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  force?: boolean;
+};
+
+export type NoQueryParams = Record<string, unknown>;
+
+export type OfSceneParams = {
+  path?: string | null;
+};
+
+export type ParticleSetParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  path: string;
+  def: Record<string, unknown>;
+};
+
+export type PersistenceParams = {
+  mode?: "auto" | "manual" | null;
+};
+
+export type PrefabParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  parentGuid?: string | null;
+  parentId?: string | number | null;
+  prefabAction: "instantiate" | "create" | "detach";
+  path?: string | null;
+  entityGuid?: string | null;
+  entityId?: number | null;
+  name?: string | null;
+};
+
+export type RemoveEntityParams = {
+  entity?: string | Record<string, unknown>;
+  select?: SelectParams;
+  op: "removeEntity";
+};
+
+export type RemoveTraitParams = {
+  entity?: string | Record<string, unknown>;
+  select?: SelectParams;
+  op: "removeTrait";
+  trait: string;
+};
+
+export type ResolveConflictsParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  keep: "live" | "disk";
+  ids?: string[] | null;
+};
+
+export type SaveAllParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  path?: string | null;
+  overwrite?: boolean;
+};
+
+export type ScanAssetsParams = {
+  type?: string | null;
+  name?: string | null;
+  limit?: number | null;
+  cursor?: string | null;
+};
+
+export type SceneMutateParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  path?: string | null;
+  ops: (SetTraitParams | RemoveTraitParams | AddEntityParams | RemoveEntityParams | OpsReparentEntityParams | OpsDuplicateEntityParams | InstantiatePrefabParams | SetBaseSceneParams)[];
+  returnScene?: boolean;
+  dryRun?: boolean;
+};
+
+export type SceneStateParams = {
+  limit?: number;
+  cursor?: string | null;
+  path?: string | null;
+  guid?: string | null;
+  id?: number | null;
+  name?: string | null;
+  trait?: string | null;
+  parent?: string | null;
+  where?: string | null;
+  near?: string | null;
+  radius?: number | null;
+  precision?: number | null;
+  full?: boolean;
+  world?: boolean;
+  bounds?: boolean;
+};
+
+export type SelectParams = {
+  name?: string;
+  trait?: string;
+  parent?: string | Record<string, unknown>;
+  where?: string;
+};
+
+export type SetBaseSceneParams = {
+  op: "setBaseScene";
+  baseScene: string | null;
+};
+
+export type SetTraitParams = {
+  entity?: string | Record<string, unknown>;
+  select?: SelectParams;
+  op: "setTrait";
+  trait: string;
+  fields?: Record<string, unknown> | null;
+  space?: "local" | "world";
+};
+
+export type SpecParams = {
+  kind?: "empty" | "primitive" | "2d" | "camera" | "light" | "particle" | "level" | "wall" | "zone" | "room";
+  mesh?: string;
+  shape?: string;
+  light?: string;
+  effect?: string;
+  start?: number[];
+  end?: number[];
+  polygon?: number[][];
+  height?: number;
+  thickness?: number;
+  color?: string | number;
+};
+
+export type TimelineAddClipParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  timelinePath: string;
+  trackType: "animation" | "signal" | "audio" | "activation" | "control";
+  target?: string;
+  item: Record<string, unknown>;
+};
+
+export type TimelineSetParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  timelinePath: string;
+  timeline: Record<string, unknown>;
+};
+
+export type TraitSchemaParams = {
+  trait?: string | null;
+};
+
+export type UndoRedoParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  force?: boolean;
+};
+
+export type OpsDuplicateEntityParams = {
+  op: "duplicateEntity";
+  entity: string | Record<string, unknown>;
+  name?: string | null;
+};
+
+export type OpsReparentEntityParams = {
+  op: "reparentEntity";
+  entity: string | Record<string, unknown>;
+  parent: string | Record<string, unknown> | null;
+  sortOrder?: number | null;
+  keepWorld?: boolean;
+};
+
+export type ParamsDuplicateEntityParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  guid?: string | null;
+  id?: number | null;
+  entityId?: number | null;
+  name?: string | null;
+};
+
+export type ParamsReparentEntityParams = {
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  parentGuid?: string | null;
+  parentId?: string | number | null;
+  guid?: string | null;
+  id?: number | null;
+  entityId?: number | null;
+  sortOrder?: number | null;
+};
+
+export interface Calls {
+  "scene-mutate": { params: SceneMutateParams; reply: Mutated };
+  "create-entity": { params: CreateEntityParams; reply: EntityMade };
+  "duplicate-entity": { params: ParamsDuplicateEntityParams; reply: EntityMade };
+  "delete-entities": { params: DeleteEntitiesParams; reply: Deleted };
+  "reparent-entity": { params: ParamsReparentEntityParams; reply: Changed };
+  "prefab": { params: PrefabParams; reply: EntityMade };
+  "undo": { params: UndoRedoParams; reply: Stepped };
+  "redo": { params: UndoRedoParams; reply: Stepped };
+  "save-all": { params: SaveAllParams; reply: Saved };
+  "load-scene": { params: LoadSceneParams; reply: Changed };
+  "new-scene": { params: NewSceneParams; reply: Changed };
+  "revert-scene": { params: MutationParams; reply: Changed };
+  "set-selection": { params: ManyEntitiesParams; reply: Changed };
+  "clear-scene": { params: ClearSceneParams; reply: Cleared };
+  "checkpoint": { params: CheckpointParams; reply: Changed };
+  "restore-checkpoint": { params: CheckpointParams; reply: Changed };
+  "delete-checkpoint": { params: CheckpointParams; reply: Changed };
+  "resolve-conflicts": { params: ResolveConflictsParams; reply: Resolved };
+  "particle-set": { params: ParticleSetParams; reply: Changed };
+  "anim-set-clip": { params: AnimSetClipParams; reply: Changed };
+  "anim-add-key": { params: AnimAddKeyParams; reply: Changed };
+  "timeline-set": { params: TimelineSetParams; reply: Changed };
+  "timeline-add-clip": { params: TimelineAddClipParams; reply: Changed };
+  "discard-asset-edits": { params: DiscardAssetEditsParams; reply: Discarded };
+  "capture-view": { params: CaptureViewParams; reply: Captured };
+  "persistence": { params: PersistenceParams; reply: Persistence };
+  "stop": { params: NoQueryParams; reply: Stopped };
+  "asset-write": { params: AssetWriteParams; reply: FileChanged };
+  "create-asset": { params: CreateAssetParams; reply: FileChanged };
+  "move-file": { params: MoveFileParams; reply: FileChanged };
+  "delete-asset": { params: DeleteAssetParams; reply: FileChanged };
+  "get-persistence": { params: NoQueryParams; reply: Persistence };
+  "editor-state": { params: NoQueryParams; reply: EditorState };
+  "scene-state": { params: SceneStateParams; reply: SceneState };
+  "diff": { params: DiffParams; reply: Diff };
+  "editor-journal": { params: JournalParams; reply: Journal };
+  "scenes": { params: NoQueryParams; reply: Scenes };
+  "scan-assets": { params: ScanAssetsParams; reply: Assets };
+  "checkpoints": { params: NoQueryParams; reply: Checkpoints };
+  "asset-def": { params: AssetDefParams; reply: AssetDef };
+  "trait-schema": { params: TraitSchemaParams; reply: TraitSchema };
+  "asset-schema": { params: AssetSchemaParams; reply: AssetSchema };
+  "validate-scene": { params: OfSceneParams; reply: Validation };
+  "identity": { params: NoQueryParams; reply: Identity };
+}
