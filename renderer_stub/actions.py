@@ -11,8 +11,8 @@ from editor_backend.contract import registry
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import read_object, same
-from editor_backend.scene import prefabs
-from editor_backend.scene.ops import Outcome, apply_ops
+from editor_backend.scene.editing.ops import Outcome, apply_ops
+from editor_backend.scene.prefabs import lifecycle as prefabs
 from editor_backend.scene.refs import find, ref_to
 from editor_backend.session import steps
 from editor_backend.session.protocol import origin_of

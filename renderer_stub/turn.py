@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from editor_backend.contract.base import Json, Params
-from editor_backend.scene.draft import Draft
+from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.library import Library
 from editor_backend.session.protocol import origin_of
 from editor_backend.session.state import Effect, Session

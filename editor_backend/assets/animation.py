@@ -8,8 +8,8 @@ from editor_backend.contract.base import Json
 from editor_backend.contract.params import AnimAddKey
 from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import ABSENT, as_list, as_object
-from editor_backend.scene.traits import TRAITS
-from editor_backend.scene.values import misspelling_of, to_boolean, to_color, to_number
+from editor_backend.scene.schema.traits import TRAITS
+from editor_backend.scene.schema.values import misspelling_of, to_boolean, to_color, to_number
 
 SAME_TIME = 1e-4
 

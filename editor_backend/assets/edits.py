@@ -10,7 +10,7 @@ from editor_backend.contract.base import AssetType, Json
 from editor_backend.jsontext.spans import rewrite
 from editor_backend.jsontext.style import Style
 from editor_backend.jsontext.values import read_object, reading, same
-from editor_backend.scene.draft import random_guid
+from editor_backend.scene.editing.draft import random_guid
 
 
 def replace_document(kind: AssetType, text: bytes, path: str, data: Any) -> tuple[bytes, list[str]]:

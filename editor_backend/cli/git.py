@@ -69,7 +69,7 @@ def setup_git(root: Path) -> None:
 @click.argument("name", default="scene")
 def merge_driver(base: Path, ours: Path, theirs: Path, name: str) -> None:
     """Merge THEIRS into OURS. Git calls this."""
-    from editor_backend.scene.file_merge import merge_files
+    from editor_backend.formats.file_merge import merge_files
     from editor_backend.store.atomic import write_atomically
 
     try:

@@ -13,8 +13,8 @@ from editor_backend.daemon.relay import Relay, unknown_outcome
 from editor_backend.daemon.renderer import Outcome, ask
 from editor_backend.daemon.replies import acknowledge, envelope
 from editor_backend.errors import Refusal
+from editor_backend.formats.align import align
 from editor_backend.jsontext.values import as_object, check_depth, encode
-from editor_backend.scene.align import align
 from editor_backend.scene.entity import make_entity
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.session import steps

@@ -20,8 +20,8 @@ from editor_backend.daemon.scene_reads import freshen
 from editor_backend.daemon.stream import Stream, Watcher
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import encode
+from editor_backend.scene.reading.rows import watch_key
 from editor_backend.scene.refs import find
-from editor_backend.scene.rows import watch_key
 
 IDLE_SECONDS = 120
 START_SECONDS = 30

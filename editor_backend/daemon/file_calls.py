@@ -22,7 +22,7 @@ from editor_backend.daemon.workspace import UNTITLED
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.style import new_file
 from editor_backend.jsontext.values import encode, read_object
-from editor_backend.scene.draft import random_guid
+from editor_backend.scene.editing.draft import random_guid
 from editor_backend.session.steps import EndAsset
 from editor_backend.store import atomic
 from editor_backend.store.paths import WRITABLE, ProjectPath

@@ -14,10 +14,10 @@ from editor_backend.daemon.renderer import take_steps
 from editor_backend.daemon.replies import WriteReceipt, acknowledge, check_expectations, envelope
 from editor_backend.daemon.saving import ATTEMPTS, keep_checkpoint, keeps_changing
 from editor_backend.daemon.scene_choice import scaffold, scene_for_file_route
-from editor_backend.scene import trials
-from editor_backend.scene.file import SceneFile, read_scene_file
+from editor_backend.formats.scene_file import SceneFile, read_scene_file
+from editor_backend.scene.editing import trials
 from editor_backend.scene.model import Patch
-from editor_backend.scene.validate import version_warnings
+from editor_backend.scene.reading.validate import version_warnings
 from editor_backend.session.steps import Note
 from editor_backend.store import atomic
 from editor_backend.store.checkpoints import Checkpoint

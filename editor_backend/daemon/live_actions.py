@@ -15,8 +15,9 @@ from editor_backend.daemon.replies import WriteReceipt, acknowledge, envelope
 from editor_backend.daemon.saving import conclude, keep_checkpoint, keeps_changing
 from editor_backend.daemon.scene_choice import scaffold
 from editor_backend.errors import Refusal, brief
-from editor_backend.scene import trials
-from editor_backend.scene.merge import still_open, take_disk
+from editor_backend.formats.restoring import restoring
+from editor_backend.scene.editing import trials
+from editor_backend.scene.merging.merge import still_open, take_disk
 from editor_backend.scene.model import Patch
 from editor_backend.session.steps import Clear, EndAsset, Note, pack
 from editor_backend.store.atomic import FileChanged
@@ -126,7 +127,7 @@ async def restore_checkpoint(editor: Editor, job: Job[p.Checkpoint]) -> Json:
     text = (await asyncio.to_thread(editor.checkpoints.get, name)).text
     current = opened.rendered(workspace.scene)
     patch, past = await asyncio.to_thread(
-        lambda: trials.restoring(workspace.scene, current, opened.file.scene(), text, name)
+        lambda: restoring(workspace.scene, current, opened.file.scene(), text, name)
     )
     fields = await basic.tell_patch(editor, job, patch)
     for entity in past if past.layout.style == current.layout.style else ():

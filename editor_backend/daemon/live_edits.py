@@ -15,7 +15,7 @@ from editor_backend.daemon.saving import conclude
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.style import new_file
 from editor_backend.jsontext.values import read_object
-from editor_backend.scene.prefabs import prefab_document
+from editor_backend.scene.prefabs.lifecycle import prefab_document
 from editor_backend.scene.refs import find, ref_to
 from editor_backend.session.steps import Undo
 from editor_backend.store import atomic

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import msgspec
 
 from editor_backend.errors import Refusal
+from editor_backend.formats.scene_file import Habits, SceneFile, split
 from editor_backend.jsontext.values import same
-from editor_backend.scene.conflicts import HEADER, Conflict
 from editor_backend.scene.entity import read_entity, same_entity
-from editor_backend.scene.file import Habits, SceneFile, split
-from editor_backend.scene.merge import still_open
+from editor_backend.scene.merging.conflicts import HEADER, Conflict
+from editor_backend.scene.merging.merge import still_open
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.session.steps import Packed, pack, unpack
 from editor_backend.store.atomic import Signature

@@ -17,9 +17,9 @@ from editor_backend.daemon.saving import keep_checkpoint, settle
 from editor_backend.daemon.scene_choice import default_scene, new_scene_file, scaffold
 from editor_backend.daemon.workspace import UNTITLED
 from editor_backend.errors import Refusal
-from editor_backend.scene.draft import MAX_WARNINGS, random_guid
+from editor_backend.scene.editing.draft import MAX_WARNINGS, random_guid
 from editor_backend.scene.model import Scene
-from editor_backend.scene.validate import structure_faults, version_warnings
+from editor_backend.scene.reading.validate import structure_faults, version_warnings
 from editor_backend.session.state import Session
 from editor_backend.session.steps import Note
 from editor_backend.store.scenes import load_scene

@@ -8,9 +8,9 @@ from editor_backend.daemon.editor import Editor
 from editor_backend.daemon.open_scene import OpenScene
 from editor_backend.daemon.renderer import edit_scene, resync, take_steps
 from editor_backend.errors import Refusal
-from editor_backend.scene.conflicts import Conflict
-from editor_backend.scene.file import SceneFile, reread_scene_file
-from editor_backend.scene.merge import merge, still_open
+from editor_backend.formats.scene_file import SceneFile, reread_scene_file
+from editor_backend.scene.merging.conflicts import Conflict
+from editor_backend.scene.merging.merge import merge, still_open
 from editor_backend.scene.model import Patch, Scene, patch_between
 from editor_backend.session.protocol import origin_of
 from editor_backend.session.steps import AssetChanged, AssetStored, EndAsset, Reserve, Step

@@ -14,7 +14,7 @@ from editor_backend.daemon.renderer import ask, edit_scene, resync, take_steps
 from editor_backend.daemon.replies import acknowledge, envelope, warn
 from editor_backend.daemon.saving import keep_checkpoint, keeps_changing, save_asset, save_scene
 from editor_backend.errors import Refusal
-from editor_backend.scene.file import SceneFile, read_scene_file
+from editor_backend.formats.scene_file import SceneFile, read_scene_file
 from editor_backend.scene.model import Patch
 from editor_backend.session.steps import Note
 from editor_backend.store import atomic

@@ -7,10 +7,10 @@ from editor_backend.contract.base import Json
 from editor_backend.daemon.editor import Editor
 from editor_backend.daemon.workspace import UNTITLED
 from editor_backend.errors import Refusal
+from editor_backend.formats.scene_file import SceneFile, read_scene_file
 from editor_backend.jsontext.style import new_file
-from editor_backend.scene.copying import fresh_copies
-from editor_backend.scene.draft import random_guid
-from editor_backend.scene.file import SceneFile, read_scene_file
+from editor_backend.scene.editing.copying import fresh_copies
+from editor_backend.scene.editing.draft import random_guid
 from editor_backend.scene.specs import new_header, scaffold_entities
 from editor_backend.store.paths import ProjectPath
 

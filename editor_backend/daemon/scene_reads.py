@@ -15,18 +15,19 @@ from editor_backend.daemon.references import base_scenes
 from editor_backend.daemon.router import catch_up
 from editor_backend.daemon.scene_choice import scene_for_file_route
 from editor_backend.errors import Refusal
+from editor_backend.formats.restoring import restoring
+from editor_backend.formats.scene_file import SceneFile
 from editor_backend.jsontext.values import ABSENT, differences, read_object, spell_pointer
-from editor_backend.scene import trials
 from editor_backend.scene.bounds import Bounds, enclose, spell_box
-from editor_backend.scene.diff import Row, diff_page, diff_rows
+from editor_backend.scene.editing import trials
 from editor_backend.scene.entity import in_file_order
-from editor_backend.scene.file import SceneFile
 from editor_backend.scene.model import Patch, Scene
-from editor_backend.scene.query import Filters, matching
-from editor_backend.scene.rows import entity_row
+from editor_backend.scene.reading.diff import Row, diff_page, diff_rows
+from editor_backend.scene.reading.query import Filters, matching
+from editor_backend.scene.reading.rows import entity_row
+from editor_backend.scene.reading.validate import all_faults
+from editor_backend.scene.schema.values import to_number
 from editor_backend.scene.transforms import decompose
-from editor_backend.scene.validate import all_faults
-from editor_backend.scene.values import to_number
 from editor_backend.scene.view import View
 
 MAX_FAULTS = 1000
@@ -140,7 +141,7 @@ async def diff(editor: Editor, query: q.Diff) -> Json:
     scene, rows = subject.scene, list[Row]()
     if kept and name:
         current = editor.open.rendered(scene) if subject.live else subject.file
-        before, _ = trials.restoring(scene, current, Scene(), kept.text, name)
+        before, _ = restoring(scene, current, Scene(), kept.text, name)
         rows += diff_rows(before, trials.inverse_of(scene, before))
     elif subject.live:
         opened = editor.open

@@ -14,7 +14,7 @@ from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import encode, read_object
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch, Scene
-from editor_backend.scene.rows import base_scene_rows, changed_rows, watch_rows
+from editor_backend.scene.reading.rows import base_scene_rows, changed_rows, watch_rows
 from editor_backend.scene.view import View
 from editor_backend.session.state import Effect
 from editor_backend.session.steps import Origin

@@ -12,7 +12,7 @@ import msgspec
 from editor_backend.contract.base import Mode
 from editor_backend.daemon import memory
 from editor_backend.daemon.open_scene import OpenScene, SceneRecord, reopen
-from editor_backend.scene.file import SceneFile
+from editor_backend.formats.scene_file import SceneFile
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.session.history import History
 from editor_backend.session.snapshot import Snapshot, restore_session, take_snapshot

@@ -8,11 +8,11 @@ from typing import Any
 from editor_backend.contract import params as p
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.scene import prefabs
-from editor_backend.scene.draft import Draft
+from editor_backend.scene.editing.draft import Draft
+from editor_backend.scene.editing.ops import apply_ops
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
-from editor_backend.scene.ops import apply_ops
+from editor_backend.scene.prefabs import lifecycle as prefabs
 from editor_backend.scene.refs import find, ref_to
 
 

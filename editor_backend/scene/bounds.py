@@ -8,10 +8,11 @@ from typing import Any
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import ABSENT, as_object, is_number
 from editor_backend.scene.entity import Entity
-from editor_backend.scene.instances import effective_traits
 from editor_backend.scene.library import Library, Prefab
-from editor_backend.scene.members import expand
-from editor_backend.scene.traits import LEVEL_HEIGHT, TRAITS
+from editor_backend.scene.prefabs.instances import effective_traits
+from editor_backend.scene.prefabs.members import expand
+from editor_backend.scene.schema.traits import LEVEL_HEIGHT, TRAITS
+from editor_backend.scene.schema.values import to_point, to_polygon
 from editor_backend.scene.transforms import (
     Matrix,
     Vector,
@@ -21,7 +22,6 @@ from editor_backend.scene.transforms import (
     tidy,
     transform_point,
 )
-from editor_backend.scene.values import to_point, to_polygon
 from editor_backend.scene.view import View, level_height
 
 # The lowest and the highest corner, or nothing.

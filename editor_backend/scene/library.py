@@ -5,7 +5,7 @@ import msgspec
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.jsontext.values import as_list, as_object
-from editor_backend.scene.traits import TRAITS, Trait
+from editor_backend.scene.schema.traits import TRAITS, Trait
 
 
 class Prefab(msgspec.Struct, frozen=True):

@@ -7,12 +7,12 @@ from editor_backend.contract.base import Json
 from editor_backend.contract.ops import Spec
 from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import as_object, is_number
-from editor_backend.scene.draft import Draft
+from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, Entity, in_file_order
-from editor_backend.scene.instances import overlay
-from editor_backend.scene.traits import LEVEL_HEIGHT
+from editor_backend.scene.prefabs.instances import overlay
+from editor_backend.scene.schema.traits import LEVEL_HEIGHT
+from editor_backend.scene.schema.values import faults_of
 from editor_backend.scene.transforms import pose_of, tidy
-from editor_backend.scene.values import faults_of
 from editor_backend.scene.view import level_height
 
 SCENE_VERSION = 12

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import as_object, is_number
-from editor_backend.scene.traits import IDENTITY_POSE
+from editor_backend.scene.schema.traits import IDENTITY_POSE
 
 # Three rows of four: rotation and scale, then translation.
 Matrix = tuple[float, ...]

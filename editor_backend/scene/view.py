@@ -3,10 +3,10 @@
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import as_object, is_number
 from editor_backend.scene.entity import Entity
-from editor_backend.scene.instances import effective_traits
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
-from editor_backend.scene.traits import LEVEL_HEIGHT
+from editor_backend.scene.prefabs.instances import effective_traits
+from editor_backend.scene.schema.traits import LEVEL_HEIGHT
 from editor_backend.scene.transforms import IDENTITY, Matrix, compose, multiply, pose_of
 
 

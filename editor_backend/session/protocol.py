@@ -7,7 +7,7 @@ import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.scene.library import Prefab
-from editor_backend.scene.traits import Trait
+from editor_backend.scene.schema.traits import Trait
 from editor_backend.session.snapshot import Snapshot
 from editor_backend.session.steps import Origin, Packed, Step
 

@@ -12,7 +12,7 @@ from editor_backend.errors import Refusal
 from editor_backend.jsontext.spans import members
 from editor_backend.jsontext.values import decode, read_object, reading
 from editor_backend.scene.library import Library, Prefab
-from editor_backend.scene.traits import Trait
+from editor_backend.scene.schema.traits import Trait
 from editor_backend.store import atomic
 from editor_backend.store.paths import Project, ProjectPath
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 
 from editor_backend.errors import Refusal
-from editor_backend.scene.traits import STRUCTURE_TRAITS, TRAITS, Field, Trait, field_like
+from editor_backend.scene.schema.traits import STRUCTURE_TRAITS, TRAITS, Field, Trait, field_like
 
 
 class Config(msgspec.Struct, forbid_unknown_fields=True):

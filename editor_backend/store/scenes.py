@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import dataclass
 
-from editor_backend.scene.file import SceneFile, read_scene_file
+from editor_backend.formats.scene_file import SceneFile, read_scene_file
 from editor_backend.scene.model import Scene
 from editor_backend.store import atomic
 from editor_backend.store.paths import ProjectPath

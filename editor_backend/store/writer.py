@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from editor_backend.contract.base import MAX_FILE_BYTES
 from editor_backend.errors import Refusal
-from editor_backend.scene.file import SceneFile
+from editor_backend.formats.scene_file import SceneFile
 from editor_backend.store import atomic
 from editor_backend.store.atomic import FileChanged, Signature
 from editor_backend.store.paths import STATE_FOLDER, WRITABLE, Project, ProjectPath

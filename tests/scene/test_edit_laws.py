@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from editor_backend.errors import Refusal
-from editor_backend.scene import file as scene_file
-from editor_backend.scene.file import read_scene_file
+from editor_backend.formats import scene_file
+from editor_backend.formats.scene_file import read_scene_file
+from editor_backend.scene.editing.ops import apply_ops
 from editor_backend.scene.indexes import Index
-from editor_backend.scene.ops import apply_ops
-from editor_backend.scene.validate import structure_faults
+from editor_backend.scene.reading.validate import structure_faults
 from editor_backend.session.snapshot import Snapshot, restore_session, take_snapshot
 from editor_backend.session.state import Effect, Session
 from editor_backend.session.steps import Step

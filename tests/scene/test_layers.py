@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from editor_backend.errors import Refusal
-from editor_backend.scene.file import read_scene_file
+from editor_backend.formats.scene_file import read_scene_file
 from editor_backend.scene.indexes import Index
 from tests.scene.strategies import all_ops, files, guids, run
 

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from editor_backend.errors import Refusal
+from editor_backend.formats.scene_file import read_scene_file
 from editor_backend.jsontext.spans import rewrite
 from editor_backend.jsontext.style import Style
 from editor_backend.jsontext.values import check_depth, same
-from editor_backend.scene.file import read_scene_file
-from editor_backend.scene.traits import TRAITS
-from editor_backend.scene.where import parse_where
+from editor_backend.scene.reading.where import parse_where
+from editor_backend.scene.schema.traits import TRAITS
 from tests.scene.strategies import SPELLINGS, edited, files
 from tests.support import add, as_text, cube, house, scene, set_trait
 

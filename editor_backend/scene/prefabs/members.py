@@ -7,8 +7,8 @@ from typing import NamedTuple
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import as_list, as_object, dig
 from editor_backend.scene.entity import ATTRIBUTES, PARENT
-from editor_backend.scene.instances import edited_row, effective_traits, prefab_guid
 from editor_backend.scene.library import Library
+from editor_backend.scene.prefabs.instances import edited_row, effective_traits, prefab_guid
 
 # Prefabs that each hold several of the next would otherwise grow exponentially.
 MAX_MEMBERS = 100_000

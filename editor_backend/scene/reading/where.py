@@ -9,8 +9,8 @@ from typing import Any
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import ABSENT, Pointer, dig, encode, is_number, same
-from editor_backend.scene.traits import Trait
-from editor_backend.scene.values import convert, expectation, to_boolean, to_number
+from editor_backend.scene.schema.traits import Trait
+from editor_backend.scene.schema.values import convert, expectation, to_boolean, to_number
 
 _OPERATOR = re.compile(r"!=|<=|>=|==|[=<>~]")
 _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {

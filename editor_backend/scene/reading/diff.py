@@ -6,8 +6,8 @@ from typing import Any
 
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import ABSENT, Pointer, differences, dig, or_null
-from editor_backend.scene.conflicts import TRAIT_DEPTHS, trait_and_field
 from editor_backend.scene.entity import ATTRIBUTES
+from editor_backend.scene.merging.conflicts import TRAIT_DEPTHS, trait_and_field
 from editor_backend.scene.model import Patch
 
 SECTIONS = ("added", "removed", "changed", "assets")

@@ -3,12 +3,12 @@
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, as_list, as_object, clone, dig, object_at, place
-from editor_backend.scene.draft import Draft
+from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_order
-from editor_backend.scene.instances import edits_pointer, new_instance, overlay, prefab_guid
 from editor_backend.scene.library import Prefab
-from editor_backend.scene.members import Member, direct_members
 from editor_backend.scene.model import Scene
+from editor_backend.scene.prefabs.instances import edits_pointer, new_instance, overlay, prefab_guid
+from editor_backend.scene.prefabs.members import Member, direct_members
 
 # An instance keeps its own place in the world; the prefab keeps everything else.
 _PLACEMENT = ("x", "y", "z", "rx", "ry", "rz")

@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 
 from editor_backend.jsontext.values import ABSENT, Pointer, clone, or_null, place, same
-from editor_backend.scene.conflicts import HEADER, Conflict, value_at
 from editor_backend.scene.entity import ATTRIBUTES, Entity, same_entity
+from editor_backend.scene.merging.conflicts import HEADER, Conflict, value_at
+from editor_backend.scene.merging.repair import Place, renumber, repair
 from editor_backend.scene.model import Scene
-from editor_backend.scene.repair import Place, renumber, repair
 
 _NAME = ("traits", ATTRIBUTES, "name")
 

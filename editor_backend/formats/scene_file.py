@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from editor_backend.contract.base import Json
+from editor_backend.formats.align import Alignment, align, number
 from editor_backend.jsontext.spans import members, rewrite
 from editor_backend.jsontext.style import Style
 from editor_backend.jsontext.values import read_object, reading
-from editor_backend.scene.align import Alignment, align, number
 from editor_backend.scene.entity import Entity, canonical, in_file_order
 from editor_backend.scene.model import Patch, Scene
 

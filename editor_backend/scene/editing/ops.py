@@ -8,10 +8,12 @@ from editor_backend.contract import ops
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, as_object, encode
-from editor_backend.scene import copying, prefabs, specs, transforms
-from editor_backend.scene.draft import Draft
+from editor_backend.scene import specs, transforms
+from editor_backend.scene.editing import copying
+from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, Entity
-from editor_backend.scene.query import Filters, matching
+from editor_backend.scene.prefabs import lifecycle as prefabs
+from editor_backend.scene.reading.query import Filters, matching
 from editor_backend.scene.refs import find, find_parent, ref_to
 
 # How many ops a batch's journal event spells out, and how long each may be.

@@ -1,8 +1,8 @@
 """The three-way merge of whole files, as git asks for it."""
 
 from editor_backend.contract.base import Json
-from editor_backend.scene.file import read_scene_file, reread_scene_file
-from editor_backend.scene.merge import merge
+from editor_backend.formats.scene_file import read_scene_file, reread_scene_file
+from editor_backend.scene.merging.merge import merge
 
 
 def merge_files(base: bytes, ours: bytes, theirs: bytes, path: str) -> tuple[bytes, list[Json]]:

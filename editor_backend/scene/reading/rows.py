@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from editor_backend.contract.base import Json
 from editor_backend.scene.entity import Entity
-from editor_backend.scene.members import expand
 from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.prefabs.members import expand
 from editor_backend.scene.view import View
 
 

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.jsontext.values import ABSENT, is_number, same
-from editor_backend.scene.traits import ASSET_FIELDS, Field, FieldType, Trait
+from editor_backend.scene.schema.traits import ASSET_FIELDS, Field, FieldType, Trait
 
 _NUMERAL = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*", re.ASCII)
 _HEX_COLOR = re.compile(r"#([0-9a-f]{3})|(?:#|0x)([0-9a-f]{6})", re.IGNORECASE)

@@ -3,14 +3,12 @@
 from typing import Any, NamedTuple
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import ABSENT, place
-from editor_backend.scene.diff import diff_page, diff_rows
-from editor_backend.scene.draft import Draft
+from editor_backend.scene.editing.draft import Draft
+from editor_backend.scene.editing.ops import apply_ops
 from editor_backend.scene.entity import make_entity
-from editor_backend.scene.file import SceneFile, reread_scene_file
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
-from editor_backend.scene.ops import apply_ops
+from editor_backend.scene.reading.diff import diff_page, diff_rows
 
 DRY_RUN_ROWS = 1000
 
@@ -53,18 +51,3 @@ def clearing(scene: Scene, scaffold: list[Json]) -> tuple[Patch, Json]:
         key = scene.next_key + at
         patch.entities[key] = make_entity(key, scene.next_rank + at, stored)
     return patch, {"cleared": {"removed": max(len(scene.entities) - len(scaffold), 0)}}
-
-
-def restoring(
-    scene: Scene, current: SceneFile, stored: Scene, text: bytes, name: str
-) -> tuple[Patch, SceneFile]:
-    """The patch to a checkpoint's text, and that text as a file. The scene keeps its own id.
-
-    `current` is the scene as a file. Entities that only `stored` still has get their keys back.
-    """
-    past, _ = reread_scene_file(text, f"The checkpoint {name}", current, scene, stored)
-    header = dict(past.header)
-    place(header, ("id",), scene.header.get("id", ABSENT))
-    if header != past.header:
-        past = past.patched(Patch(header=header), Patch())
-    return scene.patch_to(header, past), past

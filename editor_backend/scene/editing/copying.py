@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import place, replace_strings
-from editor_backend.scene.draft import Draft
+from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_order
-from editor_backend.scene.instances import added_guids
 from editor_backend.scene.model import Scene
+from editor_backend.scene.prefabs.instances import added_guids
 
 
 def fresh_copies(scene: Scene, entities: list[Entity], new_guid: Callable[[], str]) -> list[Json]:

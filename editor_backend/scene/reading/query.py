@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from editor_backend.scene.entity import Entity
+from editor_backend.scene.reading.where import parse_where
 from editor_backend.scene.refs import find_parent
 from editor_backend.scene.transforms import Vector
 from editor_backend.scene.view import View
-from editor_backend.scene.where import parse_where
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import brief
 from editor_backend.jsontext.values import as_object
 from editor_backend.scene.entity import Entity
-from editor_backend.scene.instances import MEMBERS_VERSION, added_guids
 from editor_backend.scene.model import Scene
-from editor_backend.scene.traits import ASSET_FIELDS
-from editor_backend.scene.values import faults_of, misspelling_of
+from editor_backend.scene.prefabs.instances import MEMBERS_VERSION, added_guids
+from editor_backend.scene.schema.traits import ASSET_FIELDS
+from editor_backend.scene.schema.values import faults_of, misspelling_of
 from editor_backend.scene.view import View
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)

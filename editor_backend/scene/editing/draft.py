@@ -10,17 +10,17 @@ from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import ABSENT, as_list, as_object, dig, object_at, place, same
 from editor_backend.scene import transforms
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, Link, make_entity
-from editor_backend.scene.instances import (
+from editor_backend.scene.library import Library
+from editor_backend.scene.model import Scene
+from editor_backend.scene.prefabs.instances import (
     added_guids,
     edits_pointer,
     effective_traits,
     inherited_traits,
     root_local_id,
 )
-from editor_backend.scene.library import Library
-from editor_backend.scene.model import Scene
 from editor_backend.scene.refs import find_parent, ref_to
-from editor_backend.scene.values import check_fields, check_trait_name
+from editor_backend.scene.schema.values import check_fields, check_trait_name
 from editor_backend.scene.view import View
 
 MAX_WARNINGS = 20

@@ -1,0 +1,1 @@
+"""Codecs: between a file's exact bytes and the content that is edited."""

@@ -1,0 +1,1 @@
+"""The ops, and the checked primitives that they are made of."""

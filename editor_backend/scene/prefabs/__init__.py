@@ -1,0 +1,1 @@
+"""Prefab instances: what they expand to, and how they are edited."""

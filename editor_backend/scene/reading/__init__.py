@@ -1,0 +1,1 @@
+"""What reads answer: filters, rows, diffs and faults."""

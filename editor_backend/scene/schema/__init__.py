@@ -1,0 +1,1 @@
+"""The known traits, and the rules for their values."""
