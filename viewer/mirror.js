@@ -10,6 +10,8 @@
  * @property {Record<string, unknown>} traits
  * @property {string} [prefab]
  * @property {string} [owner]
+ * @property {string} [member]
+ * @property {Record<string, string[]>} [overridden]
  * @property {string} [baseScene]
  *
  * @typedef {{path: string, guid: string | null, assetType: string, data: unknown}} Asset
@@ -18,6 +20,9 @@
  * @typedef {object} Options
  * @property {boolean} [resolved] Get rows ready to draw: defaults, prefab members, base scenes.
  * @property {boolean} [capture] Offer to answer `capture` messages, with `send`.
+ * @property {boolean} [review] Get a `review` message when proposals, checkpoints or history change.
+ * @property {string} [path] Follow this open document instead of the active one.
+ * @property {string} [proposal] Follow the document with this proposal's changes on top.
  * @property {string} [token] The daemon's `--token`, if it has one.
  * @property {(message: Message) => void} [onMessage] Called once the mirror has taken it in.
  * @property {() => void} [onDisconnect] Called when the connection, or an attempt at one, ends.
@@ -57,8 +62,22 @@ export class Mirror {
     if (options.resolved || options.capture) address.searchParams.set("resolved", "1");
     if (options.capture) address.searchParams.set("capture", "1");
     if (options.token) address.searchParams.set("token", options.token);
-    this.#address = address.href;
+    if (options.review) address.searchParams.set("review", "1");
+    this.#address = address;
     this.#options = options;
+    this.follow(options);
+  }
+
+  /**
+   * Starts again from a snapshot of another subject; with none, of the active document.
+   * @param {Pick<Options, "path" | "proposal">} [subject]
+   */
+  follow({ path, proposal } = {}) {
+    this.close();
+    for (const [name, value] of Object.entries({ path, proposal })) {
+      if (value === undefined) this.#address.searchParams.delete(name);
+      else this.#address.searchParams.set(name, value);
+    }
     this.#connect();
   }
 
@@ -67,7 +86,7 @@ export class Mirror {
     if (this.connected) this.#socket?.send(JSON.stringify(message));
   }
 
-  /** Stops following, for good. */
+  /** Stops following. */
   close() {
     const socket = this.#socket;
     this.#socket = undefined;
@@ -77,7 +96,7 @@ export class Mirror {
   }
 
   #connect() {
-    const socket = new (this.#options.WebSocket ?? WebSocket)(this.#address);
+    const socket = new (this.#options.WebSocket ?? WebSocket)(this.#address.href);
     this.#socket = socket;
     socket.onmessage = (event) => {
       if (this.#socket !== socket) return;
@@ -123,7 +142,10 @@ export class Mirror {
       }
       case "state":
         this.state = message.state;
-        this.scenePath = message.state.scenePath;
+        // `state` is about the active document, which may not be the one that is followed.
+        if (!/[?&](path|proposal)=/.test(this.#address.search)) {
+          this.scenePath = message.state.scenePath;
+        }
         break;
     }
   }

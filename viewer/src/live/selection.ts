@@ -37,6 +37,12 @@ export function toggleSelected(node: Node): void {
   select(others.length < selection.value.length ? others : [...others, owner]);
 }
 
+/** For a click in the viewport. */
+export function selectPicked(node: Node | null, adding: boolean): void {
+  if (!adding) select(node ? [node] : []);
+  else if (node) toggleSelected(node);
+}
+
 export async function selectIds(entityIds: number[], peek: string | null = null): Promise<void> {
   batch(() => {
     ids.value = entityIds;

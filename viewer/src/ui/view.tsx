@@ -14,6 +14,7 @@ import {
 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { EXTENSIONS } from "../viewport/extensions";
 import {
   frameSelection,
   hasParticles,
@@ -22,6 +23,7 @@ import {
   pickTool,
   snapping,
   tool,
+  toolHint,
 } from "../viewport/tools";
 import { Viewport } from "../viewport/viewport";
 import { IconButton, Menu } from "./controls";
@@ -102,7 +104,11 @@ export function View({ children }: { children: ComponentChildren }) {
             onClick={flip(particlesPlay)}
           />
         )}
+        {EXTENSIONS.map(({ Toolbar }, index) => (
+          <Toolbar key={index} />
+        ))}
       </div>
+      {toolHint.value && <p class="tool-hint">{toolHint.value}</p>}
       {children}
     </section>
   );

@@ -7,12 +7,14 @@ import type { Stage } from "../draw/stage";
 import { describe, editableSelection, setFields } from "../live/edits";
 import { drafts, type FieldEdit } from "../live/previews";
 import { selection } from "../live/selection";
-import { readTransform } from "../scene/layout";
+import { type Placement, readTransform } from "../scene/layout";
 import type { Node } from "../scene/tree";
 import { type Fields, fields, rounded } from "../scene/values";
-import { localAxes, snapping, tool } from "./tools";
+import type { ViewTool } from "./extensions";
+import { localAxes, snapping, tool, toolHint } from "./tools";
 
 const VERBS = { translate: "Move", rotate: "Rotate", scale: "Scale" };
+const SNAP_METRES = 0.25;
 const DECIMALS = 4;
 const PIXELS_TO_DOUBLE = 120;
 /** Differences below this are the noise of taking a matrix apart. */
@@ -25,11 +27,13 @@ interface Dragged {
   start: Object3D;
 }
 
-export class Gizmo {
+export class Gizmo implements ViewTool {
   readonly controls: TransformControls;
   /** The handles act on a stand-in, because entities have no Object3D of their own. */
   private readonly standIn = new Object3D();
   private readonly space = new Object3D();
+  /** Where the handles are, in the leader's own space. */
+  private pivot = new Vector3();
   private leader: Node | undefined;
   private dragged: Dragged[] = [];
   /** In pixels to the right and up. */
@@ -60,35 +64,44 @@ export class Gizmo {
     effect(() => {
       this.controls.mode = tool.value;
       this.controls.space = localAxes.value ? "local" : "world";
-      this.controls.translationSnap = this.controls.scaleSnap = snapping.value ? 0.25 : null;
+      this.controls.translationSnap = this.controls.scaleSnap = snapping.value ? SNAP_METRES : null;
       this.controls.rotationSnap = snapping.value ? Math.PI / 12 : null;
     });
   }
 
-  /** Puts the handles on the selection. Call it after the stage has been updated. */
-  follow(): void {
+  /** Puts the handles on the selection. */
+  beforeDraw(): void {
     if (this.controls.dragging) return;
     const movable = editableSelection();
     const last = selection.value.at(-1);
     this.leader = last && movable.includes(last) ? last : movable.at(-1);
     const placed = this.stage.layout.of(this.leader);
-    if (!placed?.active || fields(placed.traits.EntityAttributes).layer === "ui") {
+    if (
+      toolHint.value ||
+      !placed?.active ||
+      fields(placed.traits.EntityAttributes).layer === "ui"
+    ) {
       this.controls.detach();
       return;
     }
     this.space.matrix.copy(placed.frame);
-    poseFrom(placed.traits, this.standIn);
+    this.pivot = pivotOf(placed);
+    poseFrom(placed.traits, this.standIn).position.add(this.pivotOffset());
     this.space.updateMatrixWorld(true);
     this.controls.attach(this.standIn);
   }
 
-  /** Abandons the drag in progress, and says whether there was one. */
-  cancel(): boolean {
-    if (!this.controls.dragging) return false;
+  /** Escape abandons the drag in progress. */
+  onKey({ key }: KeyboardEvent): boolean {
+    if (key !== "Escape" || !this.controls.dragging) return false;
     this.dragged = [];
     this.controls.reset();
     this.controls.pointerUp(null);
     return true;
+  }
+
+  private pivotOffset(): Vector3 {
+    return this.pivot.clone().multiply(this.standIn.scale).applyQuaternion(this.standIn.quaternion);
   }
 
   private begin(): void {
@@ -123,17 +136,30 @@ export class Gizmo {
   private edits(): FieldEdit[] {
     const leader = this.draggedLeader();
     if (!leader) return [];
-    this.standIn.updateMatrix();
+    const moved = this.standIn.clone();
+    moved.position.sub(this.pivotOffset());
+    moved.updateMatrix();
     const motion = new Matrix4()
-      .multiplyMatrices(leader.frame, this.standIn.matrix)
+      .multiplyMatrices(leader.frame, moved.matrix)
       .multiply(leader.matrix.clone().invert());
     return this.dragged.flatMap((dragged) => {
-      const pose = dragged === leader ? this.standIn : carried(dragged, motion);
+      const pose = dragged === leader ? moved : carried(dragged, motion);
       const changed = changedFields(dragged.start, pose);
       if (Object.keys(changed).length === 0) return [];
       return { node: dragged.node, trait: "Transform", fields: changed };
     });
   }
+}
+
+/** The origin, unless it says nothing about where the entity is: then the middle of its base. */
+function pivotOf({ traits, bounds, matrix }: Placement): Vector3 {
+  const origin = new Vector3().setFromMatrixPosition(matrix).setY(bounds.min.y);
+  const isInside = bounds.distanceToPoint(origin) < 0.01 && !traits.Zone && !traits.Wall;
+  if (isInside || bounds.isEmpty()) return new Vector3();
+  const base = bounds.getCenter(new Vector3()).setY(bounds.min.y);
+  base.applyMatrix4(matrix.clone().invert());
+  // On the grid, so that snapping the handles snaps the entity too.
+  return snapping.value ? base.divideScalar(SNAP_METRES).round().multiplyScalar(SNAP_METRES) : base;
 }
 
 function poseFrom(traits: Fields, pose: Object3D): Object3D {

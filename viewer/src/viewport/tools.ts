@@ -1,16 +1,25 @@
 // The viewport's settings, shared with its toolbar and the keyboard.
 import { signal } from "@preact/signals";
+import type { Box3 } from "three";
 import type { DIRECTIONS } from "../draw/framing";
 
 export type Tool = "translate" | "rotate" | "scale";
+
+export interface Framing {
+  from?: keyof typeof DIRECTIONS;
+  /** Default: the selection, or the scene if there is none. */
+  box?: Box3;
+}
 
 export const tool = signal<Tool>("translate");
 export const localAxes = signal(false);
 export const snapping = signal(false);
 export const particlesPlay = signal(!matchMedia("(prefers-reduced-motion: reduce)").matches);
 export const hasParticles = signal(false);
-/** Each new value asks the viewport to frame the selection, or the scene if there is none. */
-export const framing = signal<{ from?: keyof typeof DIRECTIONS } | null>(null);
+/** A line of help while an extension's tool is in use. The handles are hidden meanwhile. */
+export const toolHint = signal<string | null>(null);
+/** Each new value is a request to the viewport. */
+export const framing = signal<Framing | null>(null);
 
 export function frameSelection(from?: keyof typeof DIRECTIONS): void {
   framing.value = { from };

@@ -1,6 +1,6 @@
 // The person's view of the stage: camera, pointer and a loop that draws only when there is a reason.
 import { effect, untracked } from "@preact/signals";
-import { PerspectiveCamera, Vector2 } from "three";
+import { PerspectiveCamera, type Ray, Raycaster, Vector2, type Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import {
   bestDirection,
@@ -12,23 +12,28 @@ import {
 } from "../draw/framing";
 import { Stage } from "../draw/stage";
 import { overrides } from "../live/previews";
-import { select, selection, toggleSelected } from "../live/selection";
+import { selection } from "../live/selection";
 import { highlights, snapshots, world, worldVersion } from "../live/store";
+import type { Node } from "../scene/tree";
+import { EXTENSIONS, type View, type ViewTool } from "./extensions";
 import { Gizmo } from "./gizmo";
+import { offerToTools, selectOnClick } from "./input";
 import { Outlines } from "./outlines";
-import { framing, hasParticles, particlesPlay } from "./tools";
+import { type Framing, framing, hasParticles, particlesPlay, toolHint } from "./tools";
 
-const CLICK_SLOP_PIXELS = 4;
 /** Between frames that only advance particles or fade a highlight. */
 const IDLE_FRAME_MS = 25;
 
-export class Viewport {
-  private readonly stage = new Stage(world, { guides: true });
-  private readonly canvas = this.stage.renderer.domElement;
-  private readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
+export class Viewport implements View {
+  readonly stage = new Stage(world, { guides: true });
+  readonly canvas = this.stage.renderer.domElement;
+  readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
+  readonly overlay = Object.assign(document.createElement("div"), { className: "overlay" });
   private readonly gizmo = new Gizmo(this.stage, this.camera);
   private readonly outlines = new Outlines(this.stage);
   private readonly orbit: OrbitControls;
+  private readonly tools: ViewTool[];
+  private readonly cameras = new Map<unknown, [position: Vector3, target: Vector3]>();
   private stageIsStale = true;
   private frameRequested = false;
   private idleFrame: number | undefined;
@@ -37,7 +42,7 @@ export class Viewport {
   private lastDrawn: number | null = null;
 
   constructor(private readonly host: HTMLElement) {
-    host.append(this.canvas);
+    host.append(this.canvas, this.overlay);
     this.camera.position.copy(DIRECTIONS.orbit).multiplyScalar(20);
     this.orbit = new OrbitControls(this.camera, this.canvas);
     this.orbit.zoomToCursor = true;
@@ -54,7 +59,9 @@ export class Viewport {
       // At once, because resizing has blanked the canvas.
       this.draw();
     }).observe(host);
-    this.listenForClicks();
+    this.tools = [this.gizmo, ...EXTENSIONS.map((extension) => extension.attach(this))];
+    offerToTools(host, this.tools);
+    selectOnClick(this, this.gizmo);
     this.followSignals();
   }
 
@@ -64,7 +71,7 @@ export class Viewport {
       this.restage();
     });
     effect(() => {
-      void [selection.value, highlights.value, particlesPlay.value];
+      void [selection.value, highlights.value, particlesPlay.value, toolHint.value];
       this.redraw();
     });
     effect(() => {
@@ -72,54 +79,55 @@ export class Viewport {
     });
     effect(() => {
       const request = framing.value;
-      if (request) untracked(() => this.frameSelection(request.from));
+      if (request) untracked(() => this.frame(request));
     });
   }
 
-  private listenForClicks(): void {
-    let pressedAt: Vector2 | null = null;
-    this.canvas.addEventListener("pointerdown", (event) => {
-      pressedAt = event.button === 0 ? new Vector2(event.clientX, event.clientY) : null;
-    });
-    this.gizmo.controls.addEventListener("objectChange", () => {
-      pressedAt = null;
-    });
-    this.canvas.addEventListener("click", (event) => {
-      const releasedAt = new Vector2(event.clientX, event.clientY);
-      if (!pressedAt || pressedAt.distanceTo(releasedAt) > CLICK_SLOP_PIXELS) return;
-      this.refreshStage();
-      const { clientWidth, clientHeight } = this.canvas;
-      const pointer = new Vector2(event.offsetX / clientWidth, 1 - event.offsetY / clientHeight);
-      const node = this.stage.pick(pointer.multiplyScalar(2).subScalar(1), this.camera);
-      if (!(event.shiftKey || event.metaKey || event.ctrlKey)) select(node ? [node] : []);
-      else if (node) toggleSelected(node);
-    });
-    this.canvas.addEventListener("dblclick", () => this.frameSelection());
-    const cancelDrag = (event: KeyboardEvent) => {
-      if (event.key === "Escape" && this.gizmo.cancel()) event.stopPropagation();
-    };
-    addEventListener("keydown", cancelDrag, { capture: true });
-  }
-
-  /** A resync of the same scene leaves the camera where the person put it. */
+  /** Each document keeps its camera, also through a resync or a look at a proposal. */
   private frameNewScene(): void {
     const { scenePath, state } = world.mirror;
     if (scenePath === this.framedScene || !state?.rendererConnected) return;
+    const { camera, orbit } = this;
+    this.cameras.set(this.framedScene, [camera.position.clone(), orbit.target.clone()]);
     this.framedScene = scenePath;
     this.stageIsStale = true;
-    this.refreshStage();
-    const box = this.stage.boundsOf([]);
-    this.orbit.target.copy(frameTightly(this.camera, box, bestDirection(box)));
+    const box = this.current().boundsOf([]);
+    const [position, target] = this.cameras.get(scenePath) ?? [];
+    if (position) camera.position.copy(position);
+    orbit.target.copy(target ?? frameTightly(camera, box, bestDirection(box)));
+    orbit.update();
+  }
+
+  private frame({ from, box }: Framing): void {
+    const subject = box ?? this.current().boundsOf(selection.value);
+    const current = this.camera.position.clone().sub(this.orbit.target).normalize();
+    this.orbit.target.copy(frame(this.camera, subject, from ? DIRECTIONS[from] : current));
+    if (box || selection.value.length > 0) this.camera.position.lerp(this.orbit.target, -0.6);
     this.orbit.update();
   }
 
-  private frameSelection(from?: keyof typeof DIRECTIONS): void {
+  /** The stage, brought up to date. */
+  current(): Stage {
     this.refreshStage();
-    const box = this.stage.boundsOf(selection.value);
-    const current = this.camera.position.clone().sub(this.orbit.target).normalize();
-    this.orbit.target.copy(frame(this.camera, box, from ? DIRECTIONS[from] : current));
-    if (selection.value.length > 0) this.camera.position.lerp(this.orbit.target, -0.6);
-    this.orbit.update();
+    return this.stage;
+  }
+
+  /** Through the pointer, or with none through the middle of the view. */
+  rayAt(event?: MouseEvent): Ray {
+    const raycaster = new Raycaster();
+    this.camera.updateMatrixWorld();
+    raycaster.setFromCamera(event ? this.clipSpace(event) : new Vector2(), this.camera);
+    return raycaster.ray;
+  }
+
+  pick(event: MouseEvent): Node | null {
+    return this.current().pick(this.clipSpace(event), this.camera);
+  }
+
+  private clipSpace({ clientX, clientY }: MouseEvent): Vector2 {
+    const { left, top, width, height } = this.canvas.getBoundingClientRect();
+    const across = new Vector2((clientX - left) / width, 1 - (clientY - top) / height);
+    return across.multiplyScalar(2).subScalar(1);
   }
 
   private resize(): void {
@@ -128,7 +136,7 @@ export class Viewport {
     this.camera.aspect = width / height;
   }
 
-  private restage(): void {
+  restage(): void {
     this.stageIsStale = true;
     this.redraw();
   }
@@ -140,7 +148,7 @@ export class Viewport {
     hasParticles.value = this.stage.hasParticles;
   }
 
-  private redraw(): void {
+  redraw(): void {
     if (this.frameRequested) return;
     this.frameRequested = true;
     requestAnimationFrame(() => {
@@ -156,7 +164,7 @@ export class Viewport {
     if (playing) this.particleClock += (now - (this.lastDrawn ?? now)) / 1000;
     this.lastDrawn = playing ? now : null;
 
-    this.gizmo.follow();
+    for (const tool of this.tools) tool.beforeDraw?.();
     this.outlines.update(now);
     fitDepth(this.camera, this.orbit.target, this.stage.bounds);
     this.stage.grid.follow(this.orbit.target, this.orbit.getDistance());

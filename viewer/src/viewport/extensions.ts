@@ -1,0 +1,34 @@
+// How a part of the product adds its own tools to the viewport.
+import type { ComponentType } from "preact";
+import type { PerspectiveCamera, Ray } from "three";
+import type { Stage } from "../draw/stage";
+import type { Node } from "../scene/tree";
+
+export interface View {
+  readonly stage: Stage;
+  readonly camera: PerspectiveCamera;
+  readonly canvas: HTMLCanvasElement;
+  /** Covers the canvas and lets the pointer through. For labels. */
+  readonly overlay: HTMLElement;
+  redraw(): void;
+  /** Has the stage take in the world again, and redraws. */
+  restage(): void;
+  rayAt(event: MouseEvent): Ray;
+  pick(event: MouseEvent): Node | null;
+}
+
+/** A handler that returns true keeps the event from the camera, the handles and the commands. */
+export interface ViewTool {
+  /** Gets pointerdown, pointermove, pointerup, click and dblclick. */
+  onPointer?(event: MouseEvent): boolean;
+  /** Gets the keys that aren't typed into a field, a menu or a dialog. */
+  onKey?(event: KeyboardEvent): boolean;
+  beforeDraw?(): void;
+}
+
+export interface Extension {
+  Toolbar: ComponentType;
+  attach(view: View): ViewTool;
+}
+
+export const EXTENSIONS: Extension[] = [];

@@ -1,0 +1,52 @@
+// The viewport's pointer and keys: tools get them first, and a plain click selects.
+import { Vector2 } from "three";
+import { selectPicked } from "../live/selection";
+import type { View, ViewTool } from "./extensions";
+import type { Gizmo } from "./gizmo";
+import { frameSelection } from "./tools";
+
+const CLICK_SLOP_PIXELS = 4;
+const POINTER_EVENTS = ["pointerdown", "pointermove", "pointerup", "click", "dblclick"] as const;
+const FIRST = { capture: true };
+
+export function offerToTools(host: HTMLElement, tools: ViewTool[]): void {
+  for (const type of POINTER_EVENTS) {
+    const offer = (event: MouseEvent) => {
+      if (tools.some((tool) => tool.onPointer?.(event))) event.stopPropagation();
+    };
+    host.addEventListener(type, offer, FIRST);
+  }
+  const offerKey = (event: KeyboardEvent) => {
+    if ((event.target as Element).closest("input, select, [role=menu], dialog")) return;
+    if (!tools.some((tool) => tool.onKey?.(event))) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("keydown", offerKey, FIRST);
+}
+
+export function selectOnClick(view: View, gizmo: Gizmo): void {
+  const { canvas } = view;
+  let pressedAt: Vector2 | null = null;
+  const stayed = ({ clientX, clientY }: MouseEvent) =>
+    !!pressedAt && pressedAt.distanceTo(new Vector2(clientX, clientY)) <= CLICK_SLOP_PIXELS;
+
+  canvas.addEventListener("pointerdown", ({ clientX, clientY }) => {
+    pressedAt = new Vector2(clientX, clientY);
+  });
+  gizmo.controls.addEventListener("objectChange", () => {
+    pressedAt = null;
+  });
+  canvas.addEventListener("click", (event) => {
+    if (!stayed(event) || event.detail > 1) return;
+    selectPicked(view.pick(event), event.shiftKey || event.metaKey || event.ctrlKey);
+  });
+  canvas.addEventListener("dblclick", () => frameSelection());
+  // A right drag pans, so the menu waits for a release in the same place.
+  canvas.addEventListener("pointerup", (event) => {
+    if (event.button !== 2 || !stayed(event)) return;
+    const { clientX, clientY } = event;
+    const detail = { node: view.pick(event), clientX, clientY };
+    canvas.dispatchEvent(new CustomEvent("askmenu", { bubbles: true, detail }));
+  });
+}
