@@ -1,17 +1,21 @@
 """Checks a request against its declaration, and words what is wrong with it."""
 
+import codecs
 from contextlib import suppress
-from itertools import count
 from typing import Any, get_args
 
-import msgspec
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from editor_backend.contract import ops
-from editor_backend.contract.base import MAX_OPS, Json, Params
+from editor_backend.contract.base import Json, Params
 from editor_backend.contract.registry import ACTIONS, Call
+from editor_backend.contract.screening import check_op_count, first_misfit, named_action
 from editor_backend.errors import Code, Refusal, brief, did_you_mean
+from editor_backend.jsontext.values import check_depth, decode
+
+# Up to here, decoding a body and listing all that is wrong with it is quick.
+_SMALL_BYTES = 64 << 10
 
 _OPS = {get_args(op.__annotations__["op"])[0]: op for op in get_args(get_args(ops.Op)[0])}
 _PARTS = {**_OPS, "spec": ops.Spec, "select": ops.Select}
@@ -27,20 +31,31 @@ def find_action(name: object) -> Call:
     )
 
 
-def check_op_count(body: bytes) -> None:
-    """Counts before the body is decoded, since 64 MiB of empty ops would decode to gigabytes."""
-    if len(body) < MAX_OPS or body.count(b"{") <= MAX_OPS:
-        return
-    counted = count(1)
+def parse_request(call: Call | None, text: bytes) -> tuple[Call, Params, Json]:
+    """Reads a POST body. Without `call` the body names an action, which is taken out of it."""
+    text = text.removeprefix(codecs.BOM_UTF8)
+    try:
+        if len(text) > _SMALL_BYTES and not text.isspace():
+            _screen(call, text)
+        check_depth(text, "The request")
+        body = decode(text) if text.strip() else {}
+    except ValueError as error:
+        raise Refusal("invalid_request", f"The body is not UTF-8 JSON: {error}.") from None
+    if type(body) is not dict:
+        raise Refusal("invalid_request", "The body must be a JSON object.")
+    call = call or find_action(body.pop("action", None))
+    return call, parse_params(call, body), body
 
-    class Op(msgspec.Struct):
-        def __post_init__(self) -> None:
-            if next(counted) > MAX_OPS:
-                raise Refusal("too_large", f"A call takes at most {MAX_OPS:,} ops. Split it.")
 
-    # Any other fault is reported by the checks that follow.
-    with suppress(ValueError, RecursionError):
-        msgspec.json.decode(body, type=msgspec.defstruct("Batch", [("ops", list[Op])]))
+def _screen(routed: Call | None, text: bytes) -> None:
+    check_depth(text[:_SMALL_BYTES], "The request")
+    check_op_count(text)
+    # Deeper nesting further on is reported by the check of the whole text.
+    with suppress(RecursionError):
+        action = named_action(text)
+        call = routed or find_action(action)
+        if misfit := first_misfit(call.params, text, names_action=routed is None):
+            raise _refusal(call, misfit)
 
 
 def parse_params(call: Call, given: Json) -> Params:
@@ -71,6 +86,8 @@ def _refusal(call: Call, problem: ErrorDetails) -> Refusal:
         known = list(owner.__annotations__ if owner else (f.alias or n for n, f in fields.items()))
         text = f"unknown parameter {brief(path)}.{did_you_mean(str(where[-1]), known)}"
         text += f" It takes: {', '.join(known) or 'nothing'}."
+    elif problem["type"] == "misfit":
+        text = f"{path or 'it'} is wrong: {problem['msg']}."
     elif problem["type"] == "missing":
         text = f"{path} is required."
     elif problem["type"].startswith("union_tag"):

@@ -1,6 +1,5 @@
 """HTTP: routes from the registry, and the one place where a refusal becomes a reply."""
 
-import codecs
 import logging
 from functools import partial
 
@@ -11,7 +10,7 @@ from aiohttp.typedefs import Handler
 from editor_backend.contract import params as p
 from editor_backend.contract.base import MAX_REQUEST_BYTES, Json, Mutation
 from editor_backend.contract.openapi import openapi_document
-from editor_backend.contract.parsing import check_op_count, find_action, parse_params
+from editor_backend.contract.parsing import parse_params, parse_request
 from editor_backend.contract.registry import ACTION_ROUTE, ACTIONS, CALLS, Call
 from editor_backend.daemon.capture import Camera
 from editor_backend.daemon.editor import Editor
@@ -22,7 +21,7 @@ from editor_backend.daemon.router import perform
 from editor_backend.daemon.sockets import RendererDoor, serve_watcher
 from editor_backend.daemon.stream import Stream
 from editor_backend.errors import Refusal, brief, did_you_mean
-from editor_backend.jsontext.values import check_depth, decode, encode
+from editor_backend.jsontext.values import encode
 
 logger = logging.getLogger(__name__)
 
@@ -41,21 +40,15 @@ def _too_large() -> Refusal:
     return Refusal("too_large", "A request may be at most 64 MiB. Split the batch.")
 
 
-async def _read_body(request: web.Request) -> Json:
+async def _read_body(request: web.Request) -> bytes:
     if (request.content_length or 0) > MAX_REQUEST_BYTES:
         raise _too_large()
     try:
-        text = (await request.read()).removeprefix(codecs.BOM_UTF8)
-        check_op_count(text)
-        check_depth(text, "The request")
-        body = decode(text) if text.strip() else {}
+        return await request.read()
     except web.HTTPRequestEntityTooLarge:
         raise _too_large() from None
     except (ValueError, web.RequestPayloadError, HttpProcessingError, ConnectionError) as error:
         raise Refusal("invalid_request", f"The body is not UTF-8 JSON: {error}.") from None
-    if type(body) is not dict:
-        raise Refusal("invalid_request", "The body must be a JSON object.")
-    return body
 
 
 class Api:
@@ -118,9 +111,7 @@ class Api:
                 "invalid_request",
                 f"Put {brief(next(iter(query)))} in the JSON body, not in the URL.",
             )
-        body = await _read_body(request)
-        call = call or find_action(body.pop("action", None))
-        params = parse_params(call, body)
+        call, params, body = parse_request(call, await _read_body(request))
         if isinstance(params, Mutation):
             return _json(await perform(editor, call, params, body))
         if isinstance(params, p.CaptureView):

@@ -32,7 +32,7 @@ class FileWatch:
 
     async def _follow_hints(self) -> None:
         editor, root = self._editor, self._editor.project.root
-        async for paths in hints(self._folders):
+        async for paths in hints(self._folders, editor.notices.append):
             keys = {
                 "/" + p.relative_to(root).as_posix()
                 for p in paths or ()

@@ -5,7 +5,8 @@ import logging
 import os
 import secrets
 import stat
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,11 @@ from editor_backend.errors import Refusal
 from editor_backend.store.paths import ProjectPath
 
 TEMPORARY_SUFFIX = ".editor-tmp"
+
+# Windows' "access denied", "sharing violation" and "lock violation". Editors, indexers and virus
+# scanners cause them by having a file open for a moment.
+_IN_USE = (5, 32, 33)
+_RETRY_PAUSES = (0.01, 0.02, 0.04, 0.08, 0.15, 0.2, 0.25, 0.25)
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +46,14 @@ def signature(file: Path | str) -> Signature | None:
         return _signature(os.stat(file))
     except OSError:
         return None
+
+
+def is_read_only(file: Path) -> bool:
+    """As Perforce and LFS lock a file. A rename would ignore that, and so would root."""
+    try:
+        return not os.stat(file).st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
+    except OSError:
+        return False
 
 
 def read(path: ProjectPath) -> tuple[bytes, Signature]:
@@ -89,19 +103,52 @@ def stage(target: Path, pieces: Sequence[bytes]) -> Path:
 
 def discard(temporary: Path) -> None:
     with contextlib.suppress(OSError):
+        _unlock(temporary)
         temporary.unlink()
+
+
+def _unlock(file: Path) -> None:
+    """Windows neither deletes nor replaces a read-only file."""
+    if os.name == "nt" and is_read_only(file):
+        os.chmod(file, stat.S_IWRITE)
+
+
+def _replace(source: Path, target: Path, check: Callable[[], None] = lambda: None) -> None:
+    """`check` runs before each try, since whoever has the target open may be writing it."""
+    for pause in (*_RETRY_PAUSES, None):
+        check()
+        try:
+            os.replace(source, target)
+            return
+        except OSError as error:
+            if pause is None or getattr(error, "winerror", None) not in _IN_USE:
+                raise
+            time.sleep(pause)
 
 
 def rename(source: Path, target: Path, replacing: Signature | None) -> Signature | None:
     """`replacing` is the target as last checked. Returns None if it changed right afterwards."""
     ours = signature(source)
-    if signature(target) != replacing:
-        raise FileChanged
-    os.replace(source, target)
+
+    def check() -> None:
+        if signature(target) != replacing and not _is_respelling(source, target):
+            raise FileChanged
+
+    check()
+    if replacing and os.name == "nt" and is_read_only(target):
+        _unlock(target)
+        replacing = signature(target)
+    _replace(source, target, check)
     now = signature(target)
     for folder in {source.parent, target.parent}:
         _sync_folder(folder)
     return now if now and ours and now[:3] == ours[:3] else None
+
+
+def _is_respelling(source: Path, target: Path) -> bool:
+    """Whether a disk that ignores case finds `source` under the name `target`."""
+    same = source.parent == target.parent and signature(source) == signature(target)
+    return same and target.name not in os.listdir(target.parent)
 
 
 def _sync_folder(folder: Path) -> None:
@@ -123,7 +170,7 @@ def write_atomically(target: Path, data: bytes) -> None:
     target = Path(os.path.realpath(target))
     temporary = stage(target, [data])
     try:
-        os.replace(temporary, target)
+        _replace(temporary, target)
     finally:
         discard(temporary)
     _sync_folder(target.parent)

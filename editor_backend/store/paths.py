@@ -1,7 +1,9 @@
 """Turns any spelling of a path into one key, and keeps it inside the project."""
 
 import os
+import re
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +24,12 @@ SUFFIXES = WRITABLE | {
     kind: f".{kind}.json" for kind in ("mesh", "atlas", "shader", "animset", "meta")
 }
 ASSET_KINDS = ("particle", "animation", "timeline", "material", "spriteanim")
+# The engine keeps these beside its scenes.
+_LEVEL_SUFFIX = ".level.json"
+
+_NOT_ON_WINDOWS = re.compile(
+    r'[<>:"\\|?*\x00-\x1f]|[. ]$|^(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³])(?= *(\.|$))', re.I
+)
 
 
 class ProjectPath(NamedTuple):
@@ -38,10 +46,14 @@ class ProjectPath(NamedTuple):
 
 class Project:
     def __init__(self, root: Path) -> None:
-        self.root = Path(os.path.realpath(root))
+        self._folds_case = False
+        self.move_to(root)
+
+    def move_to(self, root: Path) -> None:
+        """Follows a renamed root. Keys stay valid, but a `ProjectPath` must be resolved again."""
+        self.root = real_path(root)
         self.state = self.root / STATE_FOLDER
         self._prefix = os.path.join(self.root, "")
-        self._folds_case = False
 
     def prepare(self) -> None:
         self.state.mkdir(mode=0o700, exist_ok=True)
@@ -55,6 +67,8 @@ class Project:
         for kind, suffix in SUFFIXES.items():
             if name.endswith(suffix):
                 return kind
+        if name.endswith(_LEVEL_SUFFIX):
+            return None
         in_scenes = "scenes" in (self.root.name, *folder.split("/"))
         return "scene" if in_scenes and name.endswith(".json") and name[0] != "." else None
 
@@ -73,7 +87,11 @@ class Project:
             )
         if real == str(self.root):
             parts = []
-        key = "/" + "/".join(self._as_on_disk(parts) if self._folds_case else parts)
+        if self._folds_case:
+            parts = _as_listed(self.root, parts)
+        key = "/" + "/".join(parts)
+        if os.name == "nt" and (faults := windows_warnings(key)):
+            raise Refusal("invalid_request", faults[0])
         kind = self.kind_of(key)
         if kinds and kind not in kinds:
             raise Refusal(
@@ -81,17 +99,45 @@ class Project:
                 f"{brief(key, 200)} is not a {' or '.join(kinds)} file. "
                 f"The name must end in {' or '.join(SUFFIXES[kind] for kind in kinds)}.",
             )
-        return ProjectPath(key, Path(real), kind)
+        return ProjectPath(key, self.root.joinpath(*parts), kind)
 
-    def _as_on_disk(self, parts: list[str]) -> list[str]:
-        """Where `A` and `a` are one file, both get the spelling that the folder lists."""
-        spelled: list[str] = []
-        for part in parts:
-            folder = self.root.joinpath(*spelled)
-            names = os.listdir(folder) if os.path.isdir(folder) else []
-            twins = (name for name in names if _folded(name) == _folded(part))
-            spelled.append(part if part in names else next(twins, part))
-        return spelled
+    def respelled(self, path: ProjectPath, spelling: str) -> ProjectPath | None:
+        """The target of a rename of case alone, which `resolve` would take for `path` itself."""
+        name, old = os.path.basename(spelling), path.file.name
+        if name == old or _folded(name) != _folded(old) or self.resolve(spelling).key != path.key:
+            return None
+        return ProjectPath(path.key.removesuffix(old) + name, path.file.with_name(name), path.kind)
+
+
+def real_path(path: Path) -> Path:
+    """Absolute, without symlinks, and in the letter case that the disk has."""
+    real = Path(os.path.realpath(path))
+    if not os.path.exists(real):
+        return real
+    return Path(real.anchor, *_as_listed(Path(real.anchor), real.parts[1:]))
+
+
+def windows_warnings(key: str) -> list[str]:
+    """For a new file: one such name stops git from checking the project out on Windows."""
+    return [
+        f"Windows can't hold the name {brief(name)}, because of {brief(fault[0])}. "
+        "Choose another if the project is to be used there."
+        for name in key.split("/")
+        if (fault := _NOT_ON_WINDOWS.search(name))
+    ]
+
+
+def _as_listed(folder: Path, parts: Iterable[str]) -> list[str]:
+    """Where `A` and `a` are one file, both get the spelling that the folder lists."""
+    spelled: list[str] = []
+    for part in parts:
+        try:
+            names = os.listdir(folder.joinpath(*spelled))
+        except OSError:
+            names = []
+        twins = (name for name in names if _folded(name) == _folded(part))
+        spelled.append(part if part in names else next(twins, part))
+    return spelled
 
 
 def _folded(name: str) -> str:

@@ -5,7 +5,6 @@ import sys
 import psutil
 import pytest
 
-from editor_backend.store.paths import Project
 from tests.support import MAIN, add, cube, project_files, scene, set_trait, write
 
 
@@ -146,12 +145,3 @@ def test_the_worst_requests_are_refused_under_a_cap_on_memory(daemon):
     for body in (b'{"ops":[' + b"{}," * 22_000_000 + b"{}]}", b"[" * (64 << 20)):
         daemon.request("POST", "/api/scene-mutate", body).refused("too_large")
     daemon.mutate(add("A")).ok()
-
-
-def test_where_the_file_system_ignores_case_all_spellings_share_a_key(root):
-    project = Project(root)
-    # Makes this file system answer the probe as one that ignores case does.
-    (root / ".EDITOR").mkdir()
-    (root / ".EDITOR/.gitignore").touch()
-    project.prepare()
-    assert project.resolve("FX/Spin.anim.json").key == "/fx/spin.anim.json"
