@@ -6,6 +6,7 @@ with connect("my-project") as editor:
 
 import json
 import selectors
+import socket
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -69,6 +70,7 @@ class Client:
         if token:
             self._headers["Authorization"] = f"Bearer {token}"
         self._idle: deque[HTTPConnection] = deque()
+        self._busy: set[HTTPConnection] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -81,6 +83,13 @@ class Client:
         with suppress(IndexError):
             while True:
                 self._idle.pop().close()
+
+    def hang_up(self) -> None:
+        """Ends the calls that other threads are waiting for. Each raises `NoDaemon`."""
+        for connection in list(self._busy):
+            with suppress(OSError):
+                if line := connection.sock:
+                    line.shutdown(socket.SHUT_RDWR)
 
     def call(self, name: str, /, **params: Any) -> Json:
         """Any route or action by its name, such as "scene-state" or "create-entity"."""
@@ -142,6 +151,7 @@ class Client:
 
     def _request(self, method: str, target: str, body: bytes | None) -> Json:
         connection = self._connection()
+        self._busy.add(connection)
         try:
             reply = self._exchange(connection, method, target, body)
         except (OSError, HTTPException, ValueError) as error:
@@ -149,6 +159,8 @@ class Client:
             raise NoDaemon(
                 f"The daemon at {self.url} gave no answer: {error}", sent=True
             ) from error
+        finally:
+            self._busy.discard(connection)
         self._idle.append(connection)
         if reply.get("ok") is True:
             return reply

@@ -14,10 +14,11 @@ from editor_backend.contract.schemas import op_schemas, plain_schema, types_of
 from editor_backend.contract.typescript import typescript_types
 from editor_backend.errors import CODES
 from editor_backend.mcp_bridge.resources import RESOURCES
-from editor_backend.mcp_bridge.tools import TOOLS
+from editor_backend.mcp_bridge.tools.offer import TOOLS, Offer
 
 COMMAND = "python -m editor_backend.reference docs/reference.md"
 TYPES_FILE = "viewer/src/live/contract.ts"
+_OFFERS = {"core": Offer(core=True)}
 
 
 def page_types() -> str:
@@ -88,15 +89,15 @@ def _call(title: str, call: Call) -> Iterator[str]:
 def _mcp() -> Iterator[str]:
     yield "## MCP tools"
     yield "A tool takes the parameters of its call, except `source` and `actor`."
-    calls = {call.tool: call for call in CALLS}
     rows = []
     for name, tool in TOOLS.items():
-        call = calls.get(name)
-        target = f"`{call.name if call.name in ACTIONS else call.route}`" if call else "below"
-        rows.append((f"`{name}`", target, *tool.call.effect))
-    yield _table(("Tool", "Call", "Effect", "Why"), rows)
+        call = tool.call
+        target = f"`{call.name if call.name in ACTIONS else call.route}`"
+        sets = ", ".join(title for title, offer in _OFFERS.items() if name in offer.tools)
+        rows.append((f"`{name}`", target if call in CALLS else "below", sets, *call.effect))
+    yield _table(("Tool", "Call", "Also under", "Effect", "Why"), rows)
     for name, tool in TOOLS.items():
-        if name not in calls:
+        if tool.call not in CALLS:
             yield from _call(name, tool.call)
     yield "## MCP resources"
     yield _table(("URI", "Holds"), ((f"`{uri}`", r.description) for uri, r in RESOURCES.items()))

@@ -9,10 +9,23 @@ import click
 
 from editor_backend.cli.common import root_argument
 
+tools_option = click.option(
+    "--tools",
+    type=click.Choice(["all", "core"]),
+    default="all",
+    help="core is a short list, enough to read, edit, look, undo and save.",
+)
+
 
 @click.command()
 @root_argument
-def mcp(root: Path) -> None:
+@tools_option
+@click.option(
+    "--plain-pictures",
+    is_flag=True,
+    help="Send pictures without structured content, for a client that would drop them.",
+)
+def mcp(root: Path, tools: str, plain_pictures: bool) -> None:
     """Serve the project to an agent over MCP.
 
     An MCP client runs this; see `setup mcp`. It speaks on standard input and output. It uses the
@@ -23,8 +36,9 @@ def mcp(root: Path) -> None:
     import asyncio
 
     from editor_backend.mcp_bridge.server import serve_stdio
+    from editor_backend.mcp_bridge.tools.offer import Offer
 
-    asyncio.run(serve_stdio(root))
+    asyncio.run(serve_stdio(root, Offer(core=tools == "core", plain_pictures=plain_pictures)))
     # A normal exit would wait for any call still in flight, whose answer nobody is left to read.
     sys.stderr.flush()
     os._exit(0)

@@ -1,1 +1,1 @@
-"""Serves a project's daemon to agents over MCP. Only `server` imports the MCP SDK."""
+"""Serves a project to agents over MCP. Only `server` and `http.connections` import the SDK."""

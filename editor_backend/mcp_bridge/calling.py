@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief, did_you_mean
-from editor_backend.mcp_bridge.arguments import checked_arguments
+from editor_backend.contract.schemas import plain_schema
+from editor_backend.errors import Refusal
 from editor_backend.mcp_bridge.fitting import fitted, fitted_page
 from editor_backend.mcp_bridge.guidance import in_tool_names
 from editor_backend.mcp_bridge.link import Link
-from editor_backend.mcp_bridge.tools import TOOLS
+from editor_backend.mcp_bridge.tools.arguments import checked_arguments
+from editor_backend.mcp_bridge.tools.offer import Offer
+from editor_backend.mcp_bridge.tools.tool import Tool
 
 # Clients hang up on a message of 10 MiB.
 _MAX_IMAGE = 9 << 20
@@ -19,9 +21,9 @@ class Outcome(NamedTuple):
     png: str | None = None
 
 
-def call_tool(link: Link, name: str, arguments: Json) -> Outcome:
+async def call_tool(link: Link, offer: Offer, name: str, arguments: Json) -> Outcome:
     try:
-        reply = _reply(link, name, arguments)
+        reply = await _reply(link, offer, offer.tool(name), arguments)
         png = reply.pop("image", None)
         if png and len(png) > _MAX_IMAGE:
             raise Refusal("too_large", "The picture is too large. Ask for fewer pixels.")
@@ -30,13 +32,22 @@ def call_tool(link: Link, name: str, arguments: Json) -> Outcome:
     return Outcome(fitted(reply), png)
 
 
-def _reply(link: Link, name: str, arguments: Json) -> Json:
-    if name not in TOOLS:
-        raise Refusal("invalid_request", f"Unknown tool {brief(name)}.{did_you_mean(name, TOOLS)}")
-    tool = TOOLS[name]
+async def _reply(link: Link, offer: Offer, tool: Tool, arguments: Json) -> Json:
     call, params = tool.translate(tool.call, checked_arguments(tool, arguments))
+    if tool.name == "describe_schema" and "tool" in params:
+        return _in_full(offer.tool(str(params["tool"])))
     if "limit" in call.params.model_fields:
-        return fitted_page(
+        return await fitted_page(
             lambda rows: link.send(call, params | {"limit": rows}), params.get("limit")
         )
-    return link.send(call, params)
+    return await link.send(call, params)
+
+
+def _in_full(tool: Tool) -> Json:
+    return {
+        "ok": True,
+        "tool": tool.name,
+        "description": tool.description,
+        "arguments": tool.arguments,
+        "result": plain_schema(tool.call.result, nulls=True),
+    }

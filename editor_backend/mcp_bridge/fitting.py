@@ -1,6 +1,6 @@
 """Keeps a result small enough for an agent's context, and says what was left out."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -40,16 +40,16 @@ def _excess(result: Json) -> float:
     return len(msgspec.json.encode(result)) / (MAX_TEXT - _ROOM_FOR_NOTE)
 
 
-def fitted_page(read: Callable[[int], Json], wanted: Any) -> Json:
+async def fitted_page(read: Callable[[int], Awaitable[Json]], wanted: Any) -> Json:
     """Asks again for fewer rows rather than dropping any, so that the cursor skips none."""
     if wanted is None:
         wanted = DEFAULT_ROWS
     rows = min(wanted, _MOST_ROWS) if type(wanted) is int else wanted
-    page = read(rows)
+    page = await read(rows)
     shortened = rows != wanted and len(page.get("editor", ())) == rows
     while (excess := _excess(page)) > 1 and rows > 1:
         rows, shortened = max(1, int(min(rows, _row_count(page)) / excess * 0.9)), True
-        page = read(rows)
+        page = await read(rows)
     if page.get("nextCursor"):
         total = f" of {page['totalCount']}" if "totalCount" in page else ""
         page["cut"] = (

@@ -2,8 +2,8 @@
 
 import re
 
-from editor_backend.contract.registry import CALLS
 from editor_backend.contract.schemas import op_schemas
+from editor_backend.mcp_bridge.tools.names import TOOL_OF_CALL
 
 INSTRUCTIONS = """\
 You edit a 3D scene that people and other agents may be editing too. Work in this loop:
@@ -22,7 +22,7 @@ is refused unless you use clear_scene.
 
 Every tool that edits also takes: save (overrides the mode), label (names the undo step), \
 coalesceKey (merges quick repeats into one step), expectedRevision and expectedHash (refuse if \
-the scene changed since), expectedScene (default: the open scene as you last read it) and \
+the scene changed since), expectedScene (default: your scene) and \
 requestId (the edit applies at most once; set for you)."""
 
 
@@ -48,7 +48,7 @@ TOOL_ADVICE = {
     "persistence": "Then look, get_diff, and save_all or undo.",
 }
 
-_TOOL_OF = {call.name: call.tool for call in CALLS if call.tool and "-" in call.name}
+_TOOL_OF = {call: tool for call, tool in TOOL_OF_CALL.items() if "-" in call}
 # Not inside a path or a quoted name, which are the user's own text.
 _CALL_NAME = re.compile(rf"(?<![\w/'(-])({'|'.join(_TOOL_OF)})(?![\w'/)-]|\.\w)")
 

@@ -1,6 +1,6 @@
 """The resources: the editor's state, an outline of the open scene, and the schemas."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import NamedTuple, get_args
 
@@ -17,16 +17,20 @@ _ON_EVERY_ENTITY = ("Transform", "EntityAttributes")
 class Resource(NamedTuple):
     name: str
     description: str
-    read: Callable[[Link], str]
+    read: Callable[[Link], Awaitable[str]]
     mime_type: str = "application/json"
 
 
-def _reply_of(name: str, link: Link, **params: str) -> str:
-    return as_text(fitted(link.send(BY_NAME[name], params)))
+async def _reply_of(name: str, link: Link, **params: str) -> str:
+    return as_text(fitted(await link.send(BY_NAME[name], params)))
 
 
-def _outline(link: Link) -> str:
-    page = link.send(BY_NAME["scene-state"], {"limit": _OUTLINE_ROWS})
+async def _ops(link: Link) -> str:
+    return as_text(op_schemas())
+
+
+async def _outline(link: Link) -> str:
+    page = await link.send(BY_NAME["scene-state"], {"limit": _OUTLINE_ROWS})
     lines = [f"{page['scenePath'] or 'Untitled scene'}: {page['entityCount']} entities"]
     room = MAX_TEXT - 200 - len(lines[0].encode())
     for depth, row in _as_tree(page["entities"]):
@@ -61,9 +65,7 @@ RESOURCES = {
     "editor://outline": Resource(
         "outline", "The open scene as a tree of names, ids and traits.", _outline, "text/plain"
     ),
-    "editor://schema/ops": Resource(
-        "ops", "The JSON Schema of each op of mutate_scene.", lambda _: as_text(op_schemas())
-    ),
+    "editor://schema/ops": Resource("ops", "The JSON Schema of each op of mutate_scene.", _ops),
     "editor://schema/traits": Resource(
         "traits", BY_NAME["trait-schema"].description, partial(_reply_of, "trait-schema")
     ),

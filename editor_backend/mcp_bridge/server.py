@@ -1,11 +1,10 @@
-"""Binds the tools and resources to the MCP SDK, on standard input and output."""
+"""Binds one agent's tools and resources to the MCP SDK."""
 
-from collections.abc import Callable
+from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import anyio
-import anyio.to_thread
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
@@ -15,37 +14,42 @@ from editor_backend.errors import Refusal, brief
 from editor_backend.mcp_bridge.calling import call_tool
 from editor_backend.mcp_bridge.fitting import as_text
 from editor_backend.mcp_bridge.guidance import INSTRUCTIONS
-from editor_backend.mcp_bridge.link import Link
+from editor_backend.mcp_bridge.link import Dispatch, Link
+from editor_backend.mcp_bridge.remote import RemoteDaemon
 from editor_backend.mcp_bridge.resources import RESOURCES
-from editor_backend.mcp_bridge.tools import TOOLS
+from editor_backend.mcp_bridge.tools.offer import Offer
 
 _Context = ServerRequestContext[Any]
-_T = TypeVar("_T")
 
 
 class _Handlers:
-    def __init__(self, root: Path) -> None:
-        self._link = Link(root)
+    def __init__(self, dispatch: Dispatch, offer: Offer) -> None:
+        self._link = Link(dispatch)
+        self._offer = offer
+        # Calls that an agent sends together run in the order sent.
         self._turn = anyio.Lock()
 
     async def list_tools(self, context: _Context, params: object) -> types.ListToolsResult:
-        tools = [types.Tool.model_validate(tool.listing()) for tool in TOOLS.values()]
-        return types.ListToolsResult(tools=tools)
+        listing = self._offer.listing(_client_name(context))
+        return types.ListToolsResult(tools=list(map(types.Tool.model_validate, listing)))
 
     async def call_tool(
         self, context: _Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        client = context.session.client_params
-        self._link.introduce(client.client_info.name if client else "agent")
-        result, png = await self._in_turn(
-            lambda: call_tool(self._link, params.name, params.arguments or {})
-        )
+        name, client = params.name, _client_name(context)
+        self._link.introduce(client)
+        async with anyio.create_task_group() as beside:
+            beside.start_soon(_report_progress, context, name)
+            async with self._turn:
+                result, png = await call_tool(self._link, self._offer, name, params.arguments or {})
+            beside.cancel_scope.cancel()
         content: list[types.ContentBlock] = [types.TextContent(text=as_text(result))]
         if png:
             content.append(types.ImageContent(data=png, mime_type="image/png"))
-        return types.CallToolResult(
-            content=content, structured_content=result, is_error=not result["ok"]
-        )
+        answer = types.CallToolResult(content=content, is_error=not result["ok"])
+        if self._offer.is_structured(name, client):
+            answer.structured_content = result
+        return answer
 
     async def list_resources(self, context: _Context, params: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(
@@ -69,7 +73,8 @@ class _Handlers:
             raise MCPError(types.INVALID_PARAMS, f"No resource {brief(params.uri)}. Try: {known}.")
         resource = RESOURCES[params.uri]
         try:
-            text = await self._in_turn(lambda: resource.read(self._link))
+            async with self._turn:
+                text = await resource.read(self._link)
         except Refusal as refusal:
             raise MCPError(types.INTERNAL_ERROR, refusal.message, {"code": refusal.code}) from None
         contents = types.TextResourceContents(
@@ -77,16 +82,23 @@ class _Handlers:
         )
         return types.ReadResourceResult(contents=[contents])
 
-    async def _in_turn(self, work: Callable[[], _T]) -> _T:
-        """Calls that an agent sends together run in the order sent."""
-        async with self._turn:
-            return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
+
+def _client_name(context: _Context) -> str:
+    client = context.session.client_params
+    return client.client_info.name if client else "agent"
 
 
-async def serve_stdio(root: Path) -> None:
-    """Returns when standard input ends."""
-    handlers = _Handlers(root)
-    server: Server[Any] = Server(
+async def _report_progress(context: _Context, tool_name: str) -> None:
+    """Counts seconds, since no call knows its total. It keeps a client from timing out."""
+    for seconds in count():
+        await context.session.report_progress(seconds, message=f"{tool_name}: {seconds} s")
+        await anyio.sleep(1)
+
+
+def agent_server(dispatch: Dispatch, offer: Offer) -> Server[Any]:
+    """A server for one connection, which is one actor with a document of its own."""
+    handlers = _Handlers(dispatch, offer)
+    return Server(
         "editor-backend",
         version=__version__,
         instructions=INSTRUCTIONS,
@@ -96,5 +108,10 @@ async def serve_stdio(root: Path) -> None:
         on_list_resource_templates=handlers.list_resource_templates,
         on_read_resource=handlers.read_resource,
     )
+
+
+async def serve_stdio(root: Path, offer: Offer) -> None:
+    """Returns when standard input ends."""
+    server = agent_server(RemoteDaemon(root).dispatch, offer)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

@@ -1,14 +1,16 @@
 """Agents that reach the bridge over real stdio, through either official SDK."""
 
 import json
+import os
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from tests.projects import COMMAND
+from tests.projects import COMMAND, REQUIRE_ALL
 
 TYPESCRIPT = Path(__file__).parent / "typescript"
 
@@ -45,8 +47,9 @@ class Agent:
 
 
 @contextmanager
-def python_agent(root, **options):
-    server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp", str(root)])
+def python_agent(root, *flags, **options):
+    arguments = [*COMMAND[1:], "mcp", str(root), *flags]
+    server = StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))
     with python_agent_of(server, **options) as agent:
         yield agent
 
@@ -70,8 +73,10 @@ def python_agent_of(server, **options):
 
 
 @contextmanager
-def typescript_agent(root):
-    command = ["node", TYPESCRIPT / "relay.js", *COMMAND, "mcp", root]
+def typescript_agent(root=None, url=None):
+    if not (TYPESCRIPT / "node_modules").is_dir():
+        (pytest.fail if REQUIRE_ALL else pytest.skip)(f"Run `npm ci` in {TYPESCRIPT}.")
+    command = ["node", TYPESCRIPT / "relay.js", *([url] if url else [*COMMAND, "mcp", root])]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, encoding="utf-8", **pipes) as relay:
 

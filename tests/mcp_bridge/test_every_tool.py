@@ -4,16 +4,14 @@ import base64
 
 import pytest
 
-from editor_backend.mcp_bridge.tools import TOOLS
-from tests.mcp_bridge.agents import TYPESCRIPT, python_agent, typescript_agent
+from editor_backend.mcp_bridge.tools.offer import TOOLS
+from tests.mcp_bridge.agents import python_agent, typescript_agent
 from tests.projects import REQUIRE_ALL, stored, write_scene
 from tests.support import set_trait
 
 
 @pytest.mark.parametrize("sdk", [python_agent, typescript_agent])
 def test_every_tool(root, sdk):
-    if sdk is typescript_agent and not (TYPESCRIPT / "node_modules").is_dir():
-        (pytest.fail if REQUIRE_ALL else pytest.skip)(f"Run `npm ci` in {TYPESCRIPT}.")
     with sdk(root) as agent:
         edit_entities(agent, root)
         edit_assets(agent)

@@ -51,7 +51,7 @@ def test_stdout_is_only_protocol_and_the_end_of_input_ends_the_bridge(root):
     assert (bridge.returncode, rest) == (0, b"")
     greeting, _, state = (json.loads(line)["result"] for line in lines)
     assert "get_diff" in greeting["instructions"]
-    assert len(lines[1]) < 40_000
+    assert len(lines[1]) < 52_000
     assert state["structuredContent"]["scenePath"] == "/main.scene.json"
 
 

@@ -1,41 +1,56 @@
 """The tool list is one that every client takes."""
 
 import json
+from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
+from mcp.types import Implementation
 
-from editor_backend.contract.registry import ACTIONS
-from editor_backend.mcp_bridge.tools import TOOLS
+from editor_backend.mcp_bridge.tools.offer import TOOLS, Offer
+from tests.mcp_bridge.agents import python_agent
+from tests.support import set_trait
 
-every_tool = pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)
+LISTED = {tool["name"]: tool for tool in Offer().listing("any")}
 
 
 def schemas_in(schema):
     yield schema
-    for inner in (*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])):
-        yield from schemas_in(inner)
+    inner = (*schema.get("properties", {}).values(), *schema.get("anyOf", ()), schema.get("items"))
+    for part in filter(None, inner):
+        yield from schemas_in(part)
 
 
-def test_every_action_is_a_tool_and_the_list_is_small():
-    assert {name.replace("-", "_") for name in ACTIONS} < TOOLS.keys()
-    listing = [tool.listing() for tool in TOOLS.values()]
-    assert len(json.dumps({"tools": listing}, separators=(",", ":"))) < 40_000
+@pytest.mark.parametrize(("core", "tools", "size"), [(False, 56, 52_000), (True, 16, 16_000)])
+def test_the_list_is_small(core, tools, size):
+    listing = Offer(core=core).listing("any")
+    assert len(listing) <= tools
+    assert len(json.dumps({"tools": listing}, separators=(",", ":"))) < size
 
 
-@every_tool
-def test_schemas_are_inlined_and_plainly_typed(tool):
-    for schema in (tool.input_schema, tool.output_schema):
+def test_released_tools_keep_their_names_and_arguments():
+    released = json.loads(Path(__file__).with_name("released_tools.json").read_bytes())
+    assert len(released) == 40
+    for name, arguments in released.items():
+        assert set(arguments.split()) <= LISTED[name]["inputSchema"]["properties"].keys()
+    moves = Draft202012Validator(LISTED["set_transform"]["inputSchema"])
+    assert moves.is_valid({"entity": "Box", "scale": 2})
+    assert moves.is_valid({"entity": {"id": 1}, "scale": [1, 2, 3]})
+    assert not moves.is_valid({"entity": "Box", "scale": [True]})
+
+
+@pytest.mark.parametrize("name", LISTED)
+def test_schemas_are_inlined_and_plainly_typed(name):
+    for schema in (LISTED[name]["inputSchema"], LISTED[name]["outputSchema"]):
         Draft202012Validator.check_schema(schema)
-        assert schema["type"] == "object"
+        assert schema["type"] == "object" and "anyOf" not in schema
         for part in schemas_in(schema):
-            assert part["type"]
-            assert not part.keys() & {"$ref", "$defs", "$schema", "anyOf", "oneOf", "allOf"}
-    for part in schemas_in(tool.input_schema):
-        assert "array" not in part["type"] or "items" in part
+            assert "anyOf" in part or isinstance(part["type"], str)
+            assert not part.keys() & {"$ref", "$defs", "$schema", "oneOf", "allOf"}
+            assert part.get("type") != "array" or "items" in part
 
 
-@every_tool
+@pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)
 def test_annotations_come_from_an_effect_that_has_a_reason(tool):
     kind, reason = tool.call.effect
     assert reason.strip().endswith(".") and tool.description
@@ -49,3 +64,29 @@ def test_annotations_come_from_an_effect_that_has_a_reason(tool):
 def test_what_removes_work_is_marked_destructive():
     removing = ("clear_scene", "delete_entities", "delete_asset", "mutate_scene", "load_scene")
     assert all(TOOLS[name].annotations["destructiveHint"] for name in removing)
+
+
+def test_the_core_tools_edit_and_save_and_give_details_on_demand(root):
+    with python_agent(root, "--tools", "core") as agent:
+        assert len(agent.sdk("list_tools").tools) <= 16
+        assert not agent.ok("mutate_scene", ops=[set_trait("Box", x=1)], save=False)["saved"]
+        assert agent.ok("undo", save=False)["did"] and agent.ok("redo", save=False)["did"]
+        assert agent.ok("save_all")["saved"]
+        assert "core" in agent.refusal("invalid_request", "clear_scene", reason="None")["error"]
+        details = agent.ok("describe_schema", tool="mutate_scene")
+        assert details["arguments"]["properties"]["expectedHash"]["description"]
+        assert "created" in details["result"]["properties"]
+
+
+@pytest.mark.parametrize(
+    ("client", "flags"), [("codex-mcp-client", []), ("x", ["--plain-pictures"])]
+)
+def test_a_client_that_drops_pictures_beside_structured_content_gets_none(root, client, flags):
+    with python_agent(root, *flags, client_info=Implementation(name=client, version="1")) as agent:
+        tools = agent.sdk("list_tools").tools
+        assert [tool.name for tool in tools if not tool.output_schema] == ["capture_view"]
+        result = agent.sdk("call_tool", "capture_view", {"width": 64, "height": 48})
+        assert result.structured_content is None
+        if json.loads(result.content[0].text).get("code") != "no_viewer":
+            assert result.content[1].mime_type == "image/png"
+        assert agent.ok("get_editor_state")["entityCount"] == 2

@@ -3,7 +3,7 @@
 import pytest
 
 from editor_backend.mcp_bridge.fitting import as_text, fitted
-from editor_backend.mcp_bridge.tools import TOOLS
+from editor_backend.mcp_bridge.tools.offer import TOOLS
 from tests.mcp_bridge.agents import python_agent
 from tests.projects import write_scene
 
@@ -22,7 +22,7 @@ def test_a_scene_of_100_000_entities(root):
     write_scene(root / "main.scene.json", names)
     with python_agent(root) as agent:
         for name, tool in TOOLS.items():
-            if tool.call.method == "GET" and "required" not in tool.input_schema:
+            if tool.call.method == "GET" and "required" not in tool.arguments:
                 agent.ok(name)
         assert "of 100000" in agent.ok("get_scene_state")["cut"]
         outline = agent.sdk("read_resource", "editor://outline").contents[0].text

@@ -89,10 +89,11 @@ def test_agents_keep_to_their_own_edits_and_the_scene_they_saw(root):
         for _ in range(2):
             agent.refusal("revision_conflict", "mutate_scene", ops=[set_trait("Box", x=2)])
         assert stored(root / "levels" / "two.scene.json")["Box"]["Transform"] == {}
+        for read in ("get_diff", "get_scene_state", "validate_scene", "get_editor_state"):
+            other.call(read)
+            other.refusal("revision_conflict", "mutate_scene", ops=[set_trait("Box", x=2)])
+        assert other.names() == ["Box", "Ball"]
         agent.ok("get_editor_state")
-        agent.ok("mutate_scene", ops=[set_trait("Box", x=2)])
-        other.ok("get_diff")
-        other.ok("mutate_scene", ops=[set_trait("Cone", x=2)])
 
         agent.ok("new_scene")
         person.call("load-scene", path="main.scene.json", source="human", force=True)

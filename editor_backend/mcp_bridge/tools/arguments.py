@@ -7,7 +7,7 @@ import msgspec
 from editor_backend.contract.base import Json
 from editor_backend.contract.schemas import types_of
 from editor_backend.errors import Refusal, brief, did_you_mean
-from editor_backend.mcp_bridge.tools import Tool
+from editor_backend.mcp_bridge.tools.tool import Tool
 
 _TYPES: dict[type, set[str]] = {
     bool: {"boolean"},

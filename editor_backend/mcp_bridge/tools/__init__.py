@@ -1,0 +1,1 @@
+"""The tools: what each one takes, how it is listed, and which ones an agent is offered."""

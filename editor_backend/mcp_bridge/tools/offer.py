@@ -1,0 +1,57 @@
+"""All the tools, and which of them one agent is offered."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from editor_backend.contract.base import Json
+from editor_backend.contract.registry import BY_NAME
+from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.mcp_bridge.guidance import TOOL_ADVICE
+from editor_backend.mcp_bridge.tools.listing import listed
+from editor_backend.mcp_bridge.tools.names import TOOL_OF_CALL
+from editor_backend.mcp_bridge.tools.rearranged import DESCRIBE_SCHEMA, SET_TRANSFORM
+from editor_backend.mcp_bridge.tools.tool import Tool
+
+TOOLS = {
+    name: Tool(name, BY_NAME[call], TOOL_ADVICE.get(name, ""))
+    for call, name in TOOL_OF_CALL.items()
+} | {tool.name: tool for tool in (SET_TRANSFORM, DESCRIBE_SCHEMA)}
+
+_CORE = (
+    "get_editor_state", "get_scene_state", "list_assets", "describe_schema", "mutate_scene",
+    "set_transform", "capture_view", "get_diff", "undo", "redo", "persistence", "save_all",
+    "load_scene",
+)  # fmt: skip
+_RARELY_NEEDED = ("coalesceKey", "requestId", "expectedRevision", "expectedHash", "expectedScene")
+# These show the model only the structured content of a result that has any, and so no picture.
+_DROP_PICTURES = ("codex", "claude-code")
+
+
+@dataclass(frozen=True)
+class Offer:
+    core: bool = False
+    plain_pictures: bool = False
+
+    @cached_property
+    def tools(self) -> dict[str, Tool]:
+        return {name: tool for name, tool in TOOLS.items() if not self.core or name in _CORE}
+
+    def tool(self, name: str) -> Tool:
+        if name in self.tools:
+            return self.tools[name]
+        if name in TOOLS:
+            raise Refusal("invalid_request", f"{name} isn't among the core tools that you have.")
+        hint = did_you_mean(name, self.tools)
+        raise Refusal("invalid_request", f"Unknown tool {brief(name)}.{hint}")
+
+    def listing(self, client_name: str) -> list[Json]:
+        unlisted = _RARELY_NEEDED if self.core else ()
+        return [
+            listed(tool, unlisted=unlisted, structured=self.is_structured(name, client_name))
+            for name, tool in self.tools.items()
+        ]
+
+    def is_structured(self, tool_name: str, client_name: str) -> bool:
+        """Whether the tool's results come as structured content as well as text."""
+        plain = self.plain_pictures or any(name in client_name.lower() for name in _DROP_PICTURES)
+        return not (plain and tool_name == "capture_view")

@@ -1,0 +1,87 @@
+"""The tools that rearrange calls: one spelt more simply, or several under one name."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import Field, WithJsonSchema
+
+from editor_backend.contract import results
+from editor_backend.contract.base import AssetType, Json, Number, Params, Ref, optional
+from editor_backend.contract.params import OnScene
+from editor_backend.contract.parsing import parse_params
+from editor_backend.contract.registry import BY_NAME, Call, Effect
+from editor_backend.errors import Refusal
+from editor_backend.mcp_bridge.tools.tool import Request, Tool
+
+_Vector = Annotated[list[Number], Field(min_length=3, max_length=3)]
+_Scale = Annotated[
+    _Vector | Number, WithJsonSchema({"type": ["array", "number"], "items": {"type": "number"}})
+]
+_AXES: dict[str, tuple[str, ...]] = {
+    "position": ("x", "y", "z"),
+    "rotation": ("rx", "ry", "rz"),
+    "scale": ("sx", "sy", "sz"),
+}
+
+
+class _SetTransform(OnScene):
+    entity: Ref
+    position: _Vector | None = optional("[x,y,z] in metres, Y up.")
+    rotation: _Vector | None = optional("[x,y,z] in radians.")
+    scale: _Scale | None = optional("[x,y,z], or one number for all three.")
+    space: Literal["local", "world"] = "local"
+
+
+def _set_transform(call: Call, arguments: Json) -> Request:
+    parse_params(call, arguments)
+    rest = dict(arguments)
+    fields: Json = {}
+    for part, axes in _AXES.items():
+        if (value := rest.pop(part, None)) is not None:
+            values = value if isinstance(value, list) else [value] * 3
+            fields.update(zip(axes, values, strict=True))
+    if not fields:
+        raise Refusal("invalid_request", "set_transform: give position, rotation or scale.")
+    target: Json = {name: rest.pop(name) for name in ("entity", "space") if name in rest}
+    op: Json = {"op": "setTrait", "trait": "Transform", "fields": fields, **target}
+    return BY_NAME["scene-mutate"], rest | {"ops": [op]}
+
+
+class _DescribeSchema(Params):
+    trait: str | None = optional("Only this trait.")
+    type: AssetType | None = optional("An asset type, instead of the traits.")
+    tool: str | None = optional("A tool: all that it takes and returns.")
+
+
+class _Described(results.TraitSchema, results.AssetSchema):
+    pass
+
+
+def _describe_schema(call: Call, arguments: Json) -> Request:
+    if len(arguments) > 1:
+        raise Refusal("invalid_request", "describe_schema: give only one of trait, type and tool.")
+    return BY_NAME["asset-schema" if "type" in arguments else "trait-schema"], arguments
+
+
+SET_TRANSFORM = Tool(
+    "set_transform",
+    replace(
+        BY_NAME["scene-mutate"],
+        name="set_transform",
+        params=_SetTransform,
+        effect=Effect("additive", "It removes nothing and only sets a pose."),
+        description="Move, turn or scale one entity. What you leave out stays.",
+    ),
+    translate=_set_transform,
+)
+DESCRIBE_SCHEMA = Tool(
+    "describe_schema",
+    replace(
+        BY_NAME["trait-schema"],
+        name="describe_schema",
+        params=_DescribeSchema,
+        result=_Described,
+        description="The fields, types, defaults and an example of the traits or an asset type.",
+    ),
+    translate=_describe_schema,
+)

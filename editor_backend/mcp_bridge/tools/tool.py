@@ -1,0 +1,49 @@
+"""A tool: a call of the contract as an agent sees it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from editor_backend.contract.base import Json, Mutation
+from editor_backend.contract.registry import Call
+from editor_backend.contract.schemas import plain_schema
+
+Request = tuple[Call, Json]
+
+# The bridge speaks as one agent, since the source and the actor decide who may undo an edit.
+_BRIDGE_OWNED = ("source", "actor")
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    call: Call
+    advice: str = ""
+    """What an agent is told beyond the call's own description."""
+    translate: Callable[[Call, Json], Request] = lambda call, arguments: (call, arguments)
+
+    @property
+    def description(self) -> str:
+        return f"{self.call.description} {self.advice}".strip()
+
+    @property
+    def annotations(self) -> Json:
+        return {
+            "readOnlyHint": self.call.effect.kind == "read",
+            "destructiveHint": self.call.effect.kind == "destructive",
+            "openWorldHint": False,
+        }
+
+    @cached_property
+    def arguments(self) -> Json:
+        """The schema of all that the tool accepts."""
+        schema = plain_schema(self.call.params)
+        schema.pop("description", None)
+        fields = schema["properties"]
+        if issubclass(self.call.params, Mutation):
+            for name in _BRIDGE_OWNED:
+                del fields[name]
+        if "cursor" in fields:
+            # The bridge sizes pages itself, so the call's default and limits don't hold.
+            fields["limit"] = {"type": "integer"}
+        return schema
