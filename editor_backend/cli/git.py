@@ -12,7 +12,6 @@ import click
 from editor_backend.errors import Refusal, brief
 
 DRIVER = "editor-backend"
-_PATTERNS = ("*.scene.json",)
 
 _File = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -30,7 +29,7 @@ def _git(root: Path, *arguments: str) -> None:
 @click.command("git")
 @click.argument("root", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def setup_git(root: Path) -> None:
-    """Make git merge scenes by entity and field instead of by line.
+    """Make git merge scenes, prefabs and assets by field instead of by line.
 
     Commit the .gitattributes that it writes, and run it once in every clone.
     """
@@ -38,7 +37,7 @@ def setup_git(root: Path) -> None:
 
     from editor_backend.store.atomic import write_atomically
     from editor_backend.store.catalog import Catalog
-    from editor_backend.store.paths import Project
+    from editor_backend.store.paths import WRITABLE, Project
 
     command = f"{shlex.quote(Path(sys.executable).as_posix())} -P -m editor_backend merge-driver"
     _git(root, "config", "--local", f"merge.{DRIVER}.name", "three-way merge of scenes")
@@ -48,7 +47,8 @@ def setup_git(root: Path) -> None:
     asyncio.run(catalog.rescan())
     # A scene may also be a plain .json in a scenes folder, beside files that aren't scenes.
     plain = [key for key, _ in catalog.of_kind("scene") if not key.endswith(".scene.json")]
-    patterns = [*_PATTERNS, *(json.dumps(glob.escape(key), ensure_ascii=False) for key in plain)]
+    patterns = [f"*{suffix}" for suffix in WRITABLE.values()]
+    patterns += [json.dumps(glob.escape(key), ensure_ascii=False) for key in plain]
     attributes = root / ".gitattributes"
     try:
         text = attributes.read_bytes() if attributes.exists() else b""
@@ -70,11 +70,14 @@ def setup_git(root: Path) -> None:
 def merge_driver(base: Path, ours: Path, theirs: Path, name: str) -> None:
     """Merge THEIRS into OURS. Git calls this."""
     from editor_backend.formats.file_merge import merge_files
+    from editor_backend.scene.merging.recorded import RECORD_KEY
     from editor_backend.store.atomic import write_atomically
+    from editor_backend.store.paths import WRITABLE
 
+    kinds = (kind for kind, suffix in WRITABLE.items() if name.lower().endswith(suffix))
     try:
         text, conflicts = merge_files(
-            base.read_bytes(), ours.read_bytes(), theirs.read_bytes(), name
+            base.read_bytes(), ours.read_bytes(), theirs.read_bytes(), name, next(kinds, "scene")
         )
         write_atomically(ours, text)
     except (Refusal, OSError) as error:
@@ -88,4 +91,7 @@ def merge_driver(base: Path, ours: Path, theirs: Path, name: str) -> None:
             err=True,
         )
     if conflicts:
-        raise click.ClickException(f"{name} holds our side of each. Edit it, then git add it.")
+        raise click.ClickException(
+            f"{name} holds our side of each, and both sides under {RECORD_KEY}. Settle them with "
+            "`editor-backend resolve`, or edit the file and delete that key. Then git add it."
+        )

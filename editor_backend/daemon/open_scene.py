@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import msgspec
 
 from editor_backend.errors import Refusal
-from editor_backend.formats.scene_file import Habits, SceneFile, split
+from editor_backend.formats.scene_file import SceneFile, split
+from editor_backend.formats.stored import Habits
 from editor_backend.jsontext.values import same
 from editor_backend.scene.entity import read_entity, same_entity
 from editor_backend.scene.merging.conflicts import HEADER, Conflict

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from editor_backend.jsontext.style import Style
+from editor_backend.jsontext.surrogates import without_lone_surrogates
 from editor_backend.jsontext.values import decode, same
 
 _raw_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
@@ -24,6 +25,7 @@ class Member(NamedTuple):
 
 def members(text: bytes) -> dict[str, Member]:
     """The members of the object that `text` holds, perhaps after a BOM."""
+    original, text = text, without_lone_surrogates(text)
     opening = text.find(b"{")
     start = opening if opening > 0 and not text[:opening].strip(b"\xef\xbb\xbf \t\r\n") else 0
     values = _raw_members(memoryview(text)[start:])
@@ -34,8 +36,9 @@ def members(text: bytes) -> dict[str, Member]:
         key = _KEY.match(text, position)
         if key is None or decode(key[1]) != name or not text.startswith(value, key.end()):
             raise msgspec.ValidationError(f"an object has a key twice, at or before {name!r}")
-        found[name] = Member(position, key.start(1), key.end(), key.end() + len(value))
-        position = found[name].end
+        member = Member(position, key.start(1), key.end(), key.end() + len(value))
+        found[decode(original[key.start(1) : key.end(1)])] = member
+        position = member.end
     if not _CLOSE.match(text, position):
         raise msgspec.ValidationError("an object has a key twice")
     return found

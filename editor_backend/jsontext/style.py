@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from editor_backend.jsontext.surrogates import without_stand_ins
 from editor_backend.jsontext.values import encode
 
 # In indented JSON only a number can end a line like this: a string would end in a quote.
@@ -51,11 +52,14 @@ class Style:
     def spell(self, value: Any, depth: int = 0) -> bytes:
         """The value as it would stand `depth` levels into the file."""
         text = _ODD_NUMBER.sub(_as_javascript, msgspec.json.format(encode(value), indent=1))
+        if self.newline:
+            text = _INDENTATION.sub(lambda m: self.line(depth + len(m[1])), text)
+        else:
+            text = msgspec.json.format(text, indent=0 if self.spaced else -1)
+        text = without_stand_ins(text)
         if self.escaped:
             text = _NON_ASCII.sub(lambda m: json.dumps(m[0])[1:-1], text.decode()).encode()
-        if not self.newline:
-            return msgspec.json.format(text, indent=0 if self.spaced else -1)
-        return _INDENTATION.sub(lambda m: self.line(depth + len(m[1])), text)
+        return text
 
 
 def new_file(value: Any) -> bytes:

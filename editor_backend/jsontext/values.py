@@ -3,7 +3,7 @@
 import codecs
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any
@@ -11,11 +11,12 @@ from typing import Any
 import msgspec
 
 from editor_backend.errors import Refusal
+from editor_backend.jsontext.surrogates import with_stand_ins, without_lone_surrogates
 
 MAX_DEPTH = 128
 
 # msgspec rather than orjson, which would turn an integer past 64 bits into a float.
-decode = msgspec.json.Decoder().decode
+_decode = msgspec.json.Decoder().decode
 encode = msgspec.json.Encoder().encode
 
 # Stands for a key that isn't there, as opposed to one that is null.
@@ -23,9 +24,21 @@ ABSENT: Any = object()
 
 Pointer = tuple[str, ...]
 
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+UUID_LENGTH = 36
+
+_IDENTIFIER = re.compile(UUID.pattern + r'|(?<=")[\w-]+(?=")', re.IGNORECASE)
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _QUOTED = re.compile(rb'"[^"]*"?')
+
+
+def decode(text: bytes) -> Any:
+    try:
+        return _decode(text)
+    except msgspec.DecodeError:
+        _decode(without_lone_surrogates(text))  # any other fault is raised with its true offset
+        return _decode(with_stand_ins(text))
 
 
 def check_depth(text: bytes, what: str, limit: int = MAX_DEPTH) -> None:
@@ -74,7 +87,7 @@ def reading(text: bytes, path: str) -> Iterator[int]:
 
 def read_object(text: bytes, path: str) -> dict[str, Any]:
     with reading(text, path) as start:
-        return msgspec.json.decode(text[start:], type=dict[str, Any])
+        return msgspec.convert(decode(text[start:]), dict[str, Any])
 
 
 def same(a: Any, b: Any) -> bool:
@@ -140,12 +153,24 @@ def spell_pointer(pointer: Pointer) -> str:
     return "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in pointer)
 
 
+def read_pointer(text: str) -> Pointer:
+    return tuple(key.replace("~1", "/").replace("~0", "~") for key in text.split("/")[1:])
+
+
 def or_null(value: Any) -> Any:
     return None if value is ABSENT else value
 
 
 def collect_strings(value: Any, found: set[str]) -> None:
-    for item in value.values() if type(value) is dict else as_list(value):
+    """Every string, and every key that may be a GUID."""
+    if type(value) is dict:
+        for key in value:
+            if len(key) == UUID_LENGTH:
+                found.add(key)
+        value = value.values()
+    elif type(value) is not list:
+        return
+    for item in value:
         kind = type(item)
         if kind is str:
             found.add(item)
@@ -153,9 +178,23 @@ def collect_strings(value: Any, found: set[str]) -> None:
             collect_strings(item, found)
 
 
-def replace_strings(value: Any, replacements: dict[str, str]) -> Any:
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy with every string changed, keys too."""
     if type(value) is dict:
-        return {key: replace_strings(item, replacements) for key, item in value.items()}
+        return {change(key): map_strings(item, change) for key, item in value.items()}
     if type(value) is list:
-        return [replace_strings(item, replacements) for item in value]
-    return replacements.get(value, value) if type(value) is str else value
+        return [map_strings(item, change) for item in value]
+    return change(value) if type(value) is str else value
+
+
+def replace_strings(value: Any, replacements: Mapping[str, str]) -> Any:
+    """Replaces whole strings and keys, and inside them what is quoted or shaped like a UUID."""
+
+    def replace(text: str) -> str:
+        if text in replacements:
+            return replacements[text]
+        if len(text) <= UUID_LENGTH and '"' not in text:
+            return text
+        return _IDENTIFIER.sub(lambda match: replacements.get(match[0], match[0]), text)
+
+    return map_strings(value, replace)

@@ -120,7 +120,9 @@ def test_top_level_keys_merge_and_lists_are_single_values():
         with_keys(tags=[3], sky={"r": 0, "g": 1}),
     )
     text, conflicts = merge_files(with_keys(), ours, theirs, "test")
-    assert text == with_keys(tags=[1, 2], sky={"r": 1, "g": 1})
+    recorded = [{"pointer": "/tags", "base": [1], "ours": [1, 2], "theirs": [3]}]
+    expected = json.loads(with_keys(tags=[1, 2], sky={"r": 1, "g": 1}))
+    assert text == as_text(expected | {"mergeConflicts": recorded})
     assert [conflict["pointer"] for conflict in conflicts] == ["/tags"]
 
 

@@ -7,7 +7,7 @@ from editor_backend.jsontext.values import place, replace_strings
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_order
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.instances import added_guids
+from editor_backend.scene.prefabs.instances import held_guids
 
 
 def fresh_copies(scene: Scene, entities: list[Entity], new_guid: Callable[[], str]) -> list[Json]:
@@ -15,7 +15,7 @@ def fresh_copies(scene: Scene, entities: list[Entity], new_guid: Callable[[], st
     fresh = {entity.key: new_guid() for entity in entities}
     originals = [entity.data for entity in entities]
     remap = {entity.guid: fresh[entity.key] for entity in entities if entity.guid}
-    remap |= {guid: new_guid() for data in originals for guid in added_guids(data.get("added"))}
+    remap |= {guid: new_guid() for data in originals for guid in held_guids(data)}
     copies = []
     for entity, original in zip(entities, originals, strict=True):
         data = replace_strings(original, remap)

@@ -13,9 +13,9 @@ from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, Link, make_e
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.instances import (
-    added_guids,
     edits_pointer,
     effective_traits,
+    held_guids,
     inherited_traits,
     root_local_id,
 )
@@ -112,7 +112,7 @@ class Draft(View):
 
     def check_guid_free(self, guid: str) -> None:
         mentioning = (self.scene.entities[key] for key in self.scene.by_mention[guid])
-        owners = (e for e in mentioning if e.prefab and guid in added_guids(e.data.get("added")))
+        owners = (e for e in mentioning if e.prefab and guid in held_guids(e.data))
         if holder := self.scene.linked(guid) or next(owners, None):
             raise Refusal(
                 "invalid_op", f"The GUID is taken by {holder.title}. Leave it out to get a new one."

@@ -66,6 +66,8 @@ def _merge_value(was: Any, mine: Any, theirs: Any, key: int, at: Pointer, out: l
         return {name: value for name, value in merged.items() if value is not ABSENT}
     if at == ("id",) and key != HEADER:
         return theirs  # a numeric id means nothing outside its own version of the file
+    if (key, at) == (HEADER, ("nextLocalId",)) and type(mine) is type(theirs) is int:
+        return max(mine, theirs)
     out.append((key, at))
     return mine
 
@@ -102,6 +104,6 @@ def take_disk(live: Scene, disk: Scene, conflicts: Iterable[Conflict]) -> Scene:
         else:
             mix.header = data
     renumber(mix, disk)
-    repair(mix, disk, live)
+    repair(mix, disk, live, resolving=True)
     renumber(mix, disk)
     return mix

@@ -1,21 +1,26 @@
-"""Makes a mix of two sound scenes sound: no cycle, orphan, or duplicate GUID or id."""
+"""Makes a mix of two sound scenes sound: no cycle, orphan, duplicate or dangling reference."""
 
-from editor_backend.jsontext.values import Pointer, dig, place
+from collections.abc import Iterator
+
+from editor_backend.jsontext.values import Pointer, differences, dig, encode, or_null, place
 from editor_backend.scene.entity import PARENT, Entity
 from editor_backend.scene.model import Scene
+from editor_backend.scene.prefabs.identity import free_local_id, is_prefab
+from editor_backend.scene.prefabs.instances import held_guids
 
 Place = tuple[int, Pointer]
 
 
-def repair(mix: Scene, winner: Scene, loser: Scene) -> list[Place]:
+def repair(mix: Scene, winner: Scene, loser: Scene, *, resolving: bool = False) -> list[Place]:
     """Moves `mix` toward `winner` until it is sound, and returns where it had to.
 
-    A fault that one of the two scenes has by itself is left as it is.
+    A fault that one of the two scenes has by itself is left as it is. So, when `resolving`, is the
+    loser's reference to what the winner removed: that removal was just chosen.
     """
     mender = _Mender(mix, winner, loser)
     mender.mend_guids()
     mender.mend_links()
-    while mender.mend_cycles():
+    while mender.mend_cycles() or mender.mend_references(resolving):
         mender.mend_links()
     return mender.places
 
@@ -27,7 +32,10 @@ def renumber(mix: Scene, keeper: Scene) -> None:
         keeping = set(keeper.by_stored_id[number]) & set(mix.by_stored_id[number])
         for entity in holders:
             if entity.key not in (keeping or {holders[0].key}):
-                mix.put(entity.key, entity.with_data(entity.data | {"id": mix.free_stored_id()}))
+                free = free_local_id(mix) if is_prefab(mix.header) else mix.free_stored_id()
+                mix.put(entity.key, entity.with_data(entity.data | {"id": free}))
+                if free and "nextLocalId" in mix.header:
+                    mix.header = mix.header | {"nextLocalId": free + 1}
 
 
 class _Mender:
@@ -47,7 +55,7 @@ class _Mender:
         if now and not pointer:
             self.suspects += self.mix.child_keys(now)
         if now and wanted and pointer:
-            wanted = _with_parent(now, dig(wanted.data, PARENT))
+            wanted = _with(now, pointer, dig(wanted.data, pointer))
         self.mix.put(key, wanted)
         self.suspects.append(key)
         if wanted and not pointer:
@@ -83,7 +91,7 @@ class _Mender:
         if parent := next(filter(None, map(self.mix.entities.get, meant)), None):
             # The parent is there under another GUID or id.
             if link := parent.guid or parent.stored_id:
-                self.mix.put(child.key, _with_parent(child, link))
+                self.mix.put(child.key, _with(child, PARENT, link))
             elif self.revert(parent.key, ()):
                 self.suspects.append(child.key)
         elif by_winner:
@@ -102,8 +110,37 @@ class _Mender:
             mended |= any(self.revert(e.key, PARENT if known else ()) for e in known or moved)
         return mended
 
+    def mend_references(self, resolving: bool) -> bool:
+        """Where one side removed what the other began to refer to."""
+        mended = False
+        sides = (self.winner, self.loser), (self.loser, self.winner)
+        for side, other in sides[:1] if resolving else sides:
+            for guid, target in list(self._lost(side)):
+                for key in set(self.mix.by_mention[guid]) & set(side.by_mention[guid]):
+                    if key in other.by_mention[guid] or key not in self.mix.entities:
+                        continue
+                    places = [(target.key, ())] if side is self.winner else self._places(key, guid)
+                    mended |= sum(self.revert(*at) for at in places) > 0
+        return mended
 
-def _with_parent(entity: Entity, link: object) -> Entity:
+    def _lost(self, side: Scene) -> Iterator[tuple[str, Entity]]:
+        """The GUIDs that a side has and the mix lacks, with the entities that hold them."""
+        for key, entity in side.entities.items():
+            now = self.mix.entities.get(key)
+            if now is None or now.guid != entity.guid:
+                held = held_guids(entity.data) if entity.prefab and not now else ()
+                guids = (guid for guid in (entity.guid, *held) if guid)
+                yield from ((guid, entity) for guid in guids if not self.mix.by_guid[guid])
+
+    def _places(self, key: int, guid: str) -> list[Place]:
+        if key not in self.winner.entities:
+            return [(key, ())]
+        changes = differences(self.winner.entities[key].data, self.mix.entities[key].data)
+        named = encode(guid)
+        return [(key, at) for at, _, now in changes if named in encode([at, or_null(now)])]
+
+
+def _with(entity: Entity, pointer: Pointer, value: object) -> Entity:
     data = entity.data
-    place(data, PARENT, link)
+    place(data, pointer, value)
     return entity.with_data(data)

@@ -16,13 +16,16 @@ def prefab_guid(entry: Json) -> str:
     return guid if type(guid) is str else ""
 
 
-def added_guids(rows: object) -> Iterator[str]:
-    """Of the entities that an instance holds besides its prefab's."""
-    for row in map(as_object, as_list(rows)):
-        if type(guid := row.get("guid")) is str and guid:
-            yield guid
-        yield from added_guids(row.get("children"))
-        yield from added_guids(row.get("added"))
+def held_guids(entry: Json) -> Iterator[str]:
+    """The GUIDs that an instance stores besides its own: its members' pins and its additions'."""
+    for holder in (entry, *map(as_object, as_object(entry.get("members")).values())):
+        if holder is not entry and type(pin := holder.get("guid")) is str and pin:
+            yield pin
+        for key in ("added", "own", "children"):
+            for node in map(as_object, as_list(holder.get(key))):
+                if type(guid := node.get("guid")) is str and guid:
+                    yield guid
+                yield from held_guids(node)
 
 
 def root_local_id(entry: Json, library: Library) -> str:

@@ -7,8 +7,9 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import brief
 from editor_backend.jsontext.values import as_object
 from editor_backend.scene.entity import Entity
+from editor_backend.scene.merging.recorded import RECORD_KEY
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.instances import MEMBERS_VERSION, added_guids
+from editor_backend.scene.prefabs.instances import MEMBERS_VERSION, held_guids
 from editor_backend.scene.schema.traits import ASSET_FIELDS
 from editor_backend.scene.schema.values import faults_of, misspelling_of
 from editor_backend.scene.view import View
@@ -21,6 +22,12 @@ def version_warnings(header: Json) -> list[str]:
     if type(version) is int and version > MEMBERS_VERSION:
         return [f"Scene version {version} is newer than {MEMBERS_VERSION}. Unknown keys are kept."]
     return []
+
+
+def merge_faults(header: Json) -> list[str]:
+    if RECORD_KEY not in header:
+        return []
+    return [f"A git merge left conflicts under {RECORD_KEY}. resolve-conflicts settles them."]
 
 
 def structure_faults(scene: Scene) -> Iterator[str]:
@@ -38,6 +45,7 @@ def structure_faults(scene: Scene) -> Iterator[str]:
 
 def all_faults(view: View, asset_guids: Collection[str]) -> Iterator[str]:
     yield from version_warnings(view.scene.header)
+    yield from merge_faults(view.scene.header)
     yield from structure_faults(view.scene)
     for entity in view.scene.ordered():
         for fault in _entity_faults(view, entity, asset_guids):
@@ -55,7 +63,7 @@ def _entity_faults(view: View, entity: Entity, asset_guids: Collection[str]) -> 
         elif meant := misspelling_of(name, view.library.traits):
             yield f"it has the trait {brief(name)}, perhaps meaning '{meant}'"
         references.update(str(fields.get(field, "")) for field in ASSET_FIELDS.get(name, ()))
-    own = set(added_guids(entity.data.get("added"))) if entity.prefab else set()
+    own = set(held_guids(entity.data)) if entity.prefab else set()
     for guid in sorted(references - own):
         if guid and guid not in asset_guids and not view.scene.by_guid[guid]:
             yield f"it has a dangling reference to {brief(guid)}"
