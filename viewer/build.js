@@ -21,5 +21,9 @@ await build({
   logLevel: "warning",
 });
 await cp(join(here, "mirror.js"), join(outdir, "mirror.js"));
+const draco = new URL(import.meta.resolve("three/addons/libs/draco/gltf/draco_decoder.wasm"));
+for (const name of ["draco_decoder.wasm", "draco_wasm_wrapper.js"]) {
+  await cp(new URL(name, draco), join(outdir, name));
+}
 // Last, because the presence of index.html is what says that the page is built.
 await cp(join(here, "static"), outdir, { recursive: true });

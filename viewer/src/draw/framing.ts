@@ -1,9 +1,11 @@
 // Places cameras so that a box fills the picture.
-import { type Box3, MathUtils, OrthographicCamera, type PerspectiveCamera, Vector3 } from "three";
+import { Box3, MathUtils, OrthographicCamera, type PerspectiveCamera, Vector3 } from "three";
 
 export const FIELD_OF_VIEW = 35;
 const MARGIN = 1.12;
 const SMALLEST_VIEW = 0.01;
+/** An outlier is at least this many metres, and this many times their size, from the others. */
+const [OUTLIER_METRES, OUTLIER_SIZES] = [500, 20];
 
 /** From the target to the camera. The top view leans by a hair so that -Z is up on screen. */
 export const DIRECTIONS = {
@@ -17,6 +19,29 @@ export const DIRECTIONS = {
 export function bestDirection(box: Box3): Vector3 {
   const size = box.getSize(new Vector3());
   return size.z < size.y * 1e-3 ? DIRECTIONS.front : DIRECTIONS.orbit;
+}
+
+/** The box around `boxes`, less a few that are so far off that the rest would be a speck. */
+export function withoutOutliers(boxes: Box3[]): Box3 {
+  const all = boxes.reduce((sum, box) => sum.union(box), new Box3());
+  const size = new Vector3();
+  if (all.getSize(size).length() < OUTLIER_METRES) return all;
+  const median = (axis: "x" | "y" | "z") => {
+    const sorted = Float64Array.from(boxes, ({ min, max }) => (min[axis] + max[axis]) / 2).sort();
+    const [low = 0, high = 0] = [sorted[(boxes.length - 1) >> 1], sorted[boxes.length >> 1]];
+    return Math.abs(low) < Math.abs(high) ? low : high;
+  };
+  const middle = new Vector3(median("x"), median("y"), median("z"));
+  const outward = boxes.map((box) => ({ box, distance: box.distanceToPoint(middle) }));
+  const core = new Box3();
+  for (const [rank, { box, distance }] of outward
+    .sort((a, b) => a.distance - b.distance)
+    .entries()) {
+    const limit = Math.max(OUTLIER_METRES, OUTLIER_SIZES * core.getSize(size).length());
+    if (rank * 2 >= boxes.length && distance > limit) break;
+    core.union(box);
+  }
+  return core;
 }
 
 /** The corners of `box` about its centre, along the axes of a camera that looks from `direction`. */

@@ -1,22 +1,44 @@
-// The scene's own lights, topped up so that there is always something to see.
+// The scene's own lights and surroundings, topped up for editing so that there is always something to see.
 import {
   AmbientLight,
   type Box3,
   Color,
+  DataTexture,
   DirectionalLight,
-  Group,
+  EquirectangularReflectionMapping,
   HemisphereLight,
+  LinearFilter,
   PointLight,
+  type Scene,
   Sphere,
   SpotLight,
+  SRGBColorSpace,
+  type Texture,
   Vector3,
 } from "three";
 import type { Placement } from "../scene/layout";
 import { clamp, type Fields, fields, number, packedColor } from "../scene/values";
 
-/** Each light costs every pixel, and shaders have room for only so many. */
-const MOST_LIGHTS = 16;
+/** Each light costs every pixel, and shaders have room for only so many lights and shadow maps. */
+export const MOST_LIGHTS = 16;
+const MOST_SPOT_SHADOWS = 5;
 const KEY_DIRECTION = new Vector3(0.35, -0.8, -0.55).normalize();
+const STUDIO = studio();
+
+type Lamp = PointLight | SpotLight | DirectionalLight;
+
+export interface Lit {
+  lights: Set<Placement>;
+  environments: Map<Placement, Texture>;
+  bounds: Box3;
+  detailed: boolean;
+}
+
+export interface Lighting {
+  /** Only the scene's own light, as in the game, unless it has none. */
+  own: boolean;
+  shadows: boolean;
+}
 
 /** The direction in which a light shines. */
 export function aimOf({ traits, matrix }: Placement): Vector3 {
@@ -26,67 +48,89 @@ export function aimOf({ traits, matrix }: Placement): Vector3 {
   return target.sub(new Vector3().setFromMatrixPosition(matrix)).normalize();
 }
 
+/** Lights that aren't needed are dimmed, not removed, because removing one compiles every shader. */
 export class Lights {
-  readonly group = new Group();
-  /** The one light that casts shadows: the first directional one, or else the stand-in for it. */
+  /** Those beyond the limit. */
+  readonly leftOut: Placement[] = [];
+  /** The first directional light, or else the stand-in for it. */
   private readonly sun = new DirectionalLight();
   private readonly fill = new DirectionalLight(0xdfe8ff);
   private readonly sky = new HemisphereLight(0xffffff, 0x6f6a66);
   private readonly ambient = new AmbientLight();
+  private lamps = new Map<string, Lamp>();
 
-  constructor() {
+  constructor(
+    private readonly scene: Scene,
+    private readonly background: Color,
+  ) {
     this.fill.position.set(1, 0.35, 0.1);
     this.sun.shadow.mapSize.set(2048, 2048);
     this.sun.shadow.radius = 2.5;
-    this.sun.shadow.intensity = 0.8;
+    scene.add(this.sun, this.sun.target, this.fill, this.sky, this.ambient);
   }
 
-  update(placements: Placement[], bounds: Box3, shadows: boolean): void {
-    this.group.clear().add(this.sun, this.sun.target, this.fill, this.sky, this.ambient);
+  update({ lights, environments, bounds, detailed }: Lit, { own, shadows }: Lighting): void {
+    const [surroundings] = environments;
+    const sun = this.placeLamps(lights, detailed, shadows);
+    const values = fields(sun?.traits.Light);
+    const isLit = lights.size > 0 || !!surroundings;
+    const topUp = !isLit ? 1 : own ? 0 : sun ? 0.55 : 0.75;
+    this.fill.intensity = 0.6 * topUp;
+    this.sun.color.set(sun ? packedColor(values.color) : 0xfff6ea);
+    this.sun.intensity = sun ? intensityOf(values) : 1.9 * topUp;
+    this.sun.castShadow = detailed;
+    this.sun.shadow.intensity = shadows && (topUp > 0 || values.castShadow === true) ? 0.8 : 0;
+    this.aimSun(sun ? aimOf(sun) : KEY_DIRECTION, bounds);
+
+    const { scene } = this;
+    const [placed, hdr] = surroundings ?? [];
+    const environment = fields(placed?.traits.Environment);
+    this.sky.intensity = hdr ? 1.35 * topUp : 0;
+    scene.environment = hdr ?? STUDIO;
+    scene.environmentIntensity = hdr ? intensityOf(environment) : 0.55 * topUp;
+    scene.background = hdr && environment.showAsBackground === true ? hdr : this.background;
+    scene.backgroundIntensity = Math.max(number(environment.backgroundIntensity, 1), 0);
+    scene.backgroundBlurriness = clamp(number(environment.backgroundBlurriness, 0), 0, 1);
+  }
+
+  /** Returns the light that is to be the sun. */
+  private placeLamps(lights: Set<Placement>, detailed: boolean, shadows: boolean) {
+    const spare = this.lamps;
+    let sun: Placement | undefined;
+    let shadowMaps = 0;
+    this.lamps = new Map();
+    this.leftOut.length = 0;
     this.ambient.color.set(0);
-    let sunAim: Vector3 | undefined;
-    let added = 0;
-    for (const placed of placements) {
-      const light = fields(placed.traits.Light);
-      const color = new Color(packedColor(light.color));
-      const intensity = clamp(number(light.intensity, 1), 0, 1e6);
-      if (light.lightType === "ambient") {
-        this.ambient.color.add(color.multiplyScalar(intensity));
-      } else if (!sunAim && light.lightType !== "point" && light.lightType !== "spot") {
-        sunAim = aimOf(placed);
-        this.sun.color.copy(color);
-        this.sun.intensity = intensity;
-      } else if (added++ < MOST_LIGHTS) {
-        this.addLight(placed, light, color, intensity);
+    for (const placed of [...lights].sort((a, b) => a.node.arrival - b.node.arrival)) {
+      const values = fields(placed.traits.Light);
+      const { lightType } = values;
+      if (lightType === "ambient") {
+        const color = new Color(packedColor(values.color));
+        this.ambient.color.add(color.multiplyScalar(intensityOf(values)));
+      } else if (!sun && lightType !== "point" && lightType !== "spot") sun = placed;
+      else if (this.lamps.size === MOST_LIGHTS) this.leftOut.push(placed);
+      else {
+        const key = `${lightType} ${placed.node.row.key}`;
+        const lamp = spare.get(key) ?? this.newLamp(lightType);
+        const wantsShadow = detailed && lightType === "spot" && values.castShadow === true;
+        lamp.castShadow = wantsShadow && shadowMaps++ < MOST_SPOT_SHADOWS;
+        lamp.shadow.intensity = shadows ? 1 : 0;
+        setLamp(lamp, placed, values);
+        spare.delete(key);
+        this.lamps.set(key, lamp);
       }
     }
-    const topUp = sunAim ? 0.55 : placements.length > 0 ? 0.75 : 1;
-    this.sky.intensity = 1.35 * topUp;
-    this.fill.intensity = 0.6 * topUp;
-    if (!sunAim) {
-      this.sun.color.set(0xfff6ea);
-      this.sun.intensity = 1.9 * topUp;
-    }
-    this.sun.castShadow = shadows;
-    this.aimSun(sunAim ?? KEY_DIRECTION, bounds);
+    for (const lamp of spare.values()) lamp.removeFromParent().dispose();
+    return sun;
   }
 
-  private addLight(placed: Placement, values: Fields, color: Color, intensity: number): void {
-    const distance = Math.max(number(values.distance, 0), 0);
-    const angle = clamp(number(values.angle, 0.5), 0.01, Math.PI / 2);
-    const penumbra = clamp(number(values.penumbra, 0), 0, 1);
-    const light =
-      values.lightType === "point"
-        ? new PointLight(color, intensity, distance)
-        : values.lightType === "spot"
-          ? new SpotLight(color, intensity, distance, angle, penumbra)
-          : new DirectionalLight(color, intensity);
-    light.position.setFromMatrixPosition(placed.matrix);
-    this.group.add(light);
-    if ("target" in light) {
-      light.target.position.addVectors(light.position, aimOf(placed));
-      this.group.add(light.target);
-    }
+  private newLamp(type: unknown): Lamp {
+    const lamp = new (
+      type === "point" ? PointLight : type === "spot" ? SpotLight : DirectionalLight
+    )();
+    lamp.shadow.mapSize.set(1024, 1024);
+    this.scene.add(lamp);
+    return lamp;
   }
 
   private aimSun(aim: Vector3, bounds: Box3): void {
@@ -101,4 +145,40 @@ export class Lights {
     camera.updateProjectionMatrix();
     this.sun.shadow.normalBias = radius / 300;
   }
+}
+
+function intensityOf(values: Fields): number {
+  return clamp(number(values.intensity, 1), 0, 1e6);
+}
+
+function setLamp(lamp: Lamp, placed: Placement, values: Fields): void {
+  lamp.color.set(packedColor(values.color));
+  lamp.intensity = intensityOf(values);
+  lamp.position.setFromMatrixPosition(placed.matrix);
+  lamp.shadow.bias = number(values.shadowBias, -0.0003);
+  lamp.shadow.normalBias = number(values.shadowNormalBias, 0.008);
+  if ("distance" in lamp) lamp.distance = Math.max(number(values.distance, 0), 0);
+  if ("angle" in lamp) {
+    lamp.angle = clamp(number(values.angle, 0.5), 0.01, Math.PI / 2);
+    lamp.penumbra = clamp(number(values.penumbra, 0), 0, 1);
+  }
+  if ("target" in lamp) {
+    lamp.target.position.addVectors(lamp.position, aimOf(placed));
+    lamp.target.updateMatrixWorld();
+  }
+}
+
+/** A bright sky over a grey floor. With no surroundings to reflect, a metal would be black. */
+function studio(): Texture {
+  const [width, height] = [64, 32];
+  const pixels = new Uint8Array(width * height * 4).map((_, index) => {
+    const up = Math.floor(index / 4 / width) / (height - 1);
+    return index % 4 === 3 ? 255 : 105 + 150 * clamp(2.5 * up - 0.75, 0, 1);
+  });
+  const texture = new DataTexture(pixels, width, height);
+  texture.mapping = EquirectangularReflectionMapping;
+  texture.colorSpace = SRGBColorSpace;
+  texture.magFilter = texture.minFilter = LinearFilter;
+  texture.needsUpdate = true;
+  return texture;
 }

@@ -3,13 +3,10 @@ import {
   Box3,
   type Camera,
   Color,
-  DoubleSide,
-  LineBasicMaterial,
-  LineSegments,
   Mesh,
-  MeshBasicMaterial,
   NeutralToneMapping,
   PlaneGeometry,
+  type Ray,
   Raycaster,
   Scene,
   ShadowMaterial,
@@ -17,34 +14,34 @@ import {
   Vector3,
   WebGLRenderer,
 } from "three";
-import { Layout, type Placement } from "../scene/layout";
 import type { Overrides } from "../scene/overrides";
-import { contains, type Node, type Tree } from "../scene/tree";
-import type { World } from "../scene/world";
+import { type Changes, ghostKey, Review } from "../scene/review";
+import { contains, type Node } from "../scene/tree";
+import type { Subject } from "../scene/world";
+import { arrivals } from "./art/files";
+import { AS_STORED, Content, type Settings } from "./content/content";
+import { Frames } from "./content/frames";
+import { byDistance, flatHits, type Hit, solidHits } from "./content/rays";
+import { withoutOutliers } from "./framing";
 import { BEHIND_FLOORS, Grid } from "./grid";
-import { Lights } from "./lights";
-import { Painter } from "./painter";
+import { type Lighting, Lights, MOST_LIGHTS } from "./lights";
 import { PALETTE } from "./palette";
 import { type Moment, Particles } from "./particles";
-import { COARSE_SHAPES, FINE_SHAPES } from "./solids";
-
-/** A scene with more entities gets coarser curves and no shadows. */
-const MOST_IN_FULL_DETAIL = 2000;
-const UNLIT = { vertexColors: true, transparent: true, depthWrite: false, toneMapped: false };
 
 export class Stage {
   readonly scene = new Scene();
-  readonly layout = new Layout();
   readonly grid = new Grid();
   readonly background = new Color(PALETTE.background);
   readonly renderer = new WebGLRenderer({ antialias: true });
-  /** Of everything drawn, but for the ground. */
-  bounds = new Box3();
-  private shown: Tree | undefined;
-  private readonly painter: Painter;
-  private readonly lights = new Lights();
+  readonly content: Content;
+  /** Called when the stage has something new to show, such as a model that has arrived. */
+  onChange: (() => void) | undefined;
+  private settings = AS_STORED;
+  private lighting: Lighting = { own: false, shadows: true };
+  private reviewed: Review | undefined;
+  private readonly frames: Frames | undefined;
+  private readonly lights = new Lights(this.scene, this.background);
   private readonly particles = new Particles();
-  private readonly flats: Mesh;
   private readonly shadows = new Mesh(
     new PlaneGeometry().rotateX(-Math.PI / 2),
     new ShadowMaterial({ ...BEHIND_FLOORS, opacity: 0.4 }),
@@ -52,98 +49,156 @@ export class Stage {
 
   /** Throws where the browser has no WebGL. */
   constructor(
-    private readonly world: World,
+    public world: Subject,
     { guides }: { guides: boolean },
   ) {
-    this.renderer.toneMapping = NeutralToneMapping;
-    this.renderer.shadowMap.enabled = true;
-    this.renderer.shadowMap.autoUpdate = false;
-    this.painter = new Painter(world);
-    this.painter.guides = guides;
-
-    const { solids, markers, ground, flats, lines } = this.painter;
-    const flat = { ...UNLIT, side: DoubleSide, forceSinglePass: true };
-    const site = new Mesh(ground.geometry, new MeshBasicMaterial({ ...flat, ...BEHIND_FLOORS }));
-    const outlines = new LineSegments(lines.geometry, new LineBasicMaterial(UNLIT));
-    this.flats = new Mesh(flats.geometry, new MeshBasicMaterial(flat));
-    site.frustumCulled = outlines.frustumCulled = this.flats.frustumCulled = false;
-    site.renderOrder = -4;
-    this.flats.renderOrder = -1;
+    const { renderer } = this;
+    renderer.toneMapping = NeutralToneMapping;
+    renderer.shadowMap.enabled = true;
+    renderer.shadowMap.autoUpdate = false;
+    renderer.domElement.addEventListener("webglcontextrestored", () => {
+      renderer.shadowMap.needsUpdate = true;
+    });
+    this.content = new Content(guides);
     this.shadows.renderOrder = -3;
     this.shadows.receiveShadow = true;
-    this.scene.background = this.background;
-    this.scene.add(site, this.grid.mesh, this.shadows, this.flats, outlines);
-    this.scene.add(solids.group, markers.group, this.lights.group, this.particles.group);
+    this.scene.add(this.grid.mesh, this.shadows, this.content.pen.group, this.particles.group);
+    if (guides) {
+      this.frames = new Frames();
+      this.scene.add(this.frames.group);
+    }
+    arrivals.add(() => {
+      this.content.filesChanged = true;
+      this.onChange?.();
+    });
+  }
+
+  get layout() {
+    return this.content.layout;
+  }
+
+  /** Holds everything drawn, but for the ground. */
+  get bounds(): Box3 {
+    return this.content.bounds;
   }
 
   get hasParticles(): boolean {
-    return this.painter.emitters.length > 0;
+    return this.content.painter.emitters.size > 0;
   }
 
-  shows(tree: Tree): boolean {
-    return this.shown === tree;
-  }
-
-  /** Takes in the world as it is now. With `only`, the rest still sheds its light. */
-  update(overrides: Overrides, only?: Node): void {
-    const { tree } = this.world;
-    const detailed = (only ? only.end - only.index : tree.order.length) <= MOST_IN_FULL_DETAIL;
-    const lights: Placement[] = [];
-    const levels: Placement[] = [];
-    this.shown = tree;
-    this.layout.update(tree, overrides);
-    this.painter.clear();
-    this.painter.shapes = detailed ? FINE_SHAPES : COARSE_SHAPES;
-    for (const placed of this.layout.placements) {
-      if (!placed.active) continue;
-      if (placed.traits.Light) lights.push(placed);
-      if (only && !contains(only, placed.node)) continue;
-      if (placed.traits.Level) levels.push(placed);
-      this.painter.paint(placed);
-    }
-    this.bounds = this.layout.gatherBounds();
-    for (const level of levels) this.painter.paintLevel(level);
-    this.painter.finish();
-
-    this.lights.update(lights, this.bounds, detailed);
+  /** Takes in the world as it is now, at the cost of what has changed. */
+  update(overrides: Overrides = this.settings.overrides): void {
+    const { content, bounds } = this;
+    this.settings = { ...this.settings, overrides };
+    if (content.update(this.reviewed ?? this.world, this.settings) === 0) return;
+    this.frames?.update(content);
+    this.light(this.lighting);
     this.renderer.shadowMap.needsUpdate = true;
-    this.shadows.visible = detailed && !this.bounds.isEmpty();
     // Under everything, so that no shadow is laid across a shape that dips below the ground.
-    this.bounds.getCenter(this.shadows.position).setY(Math.min(this.bounds.min.y, 0));
-    this.shadows.scale.setScalar(4 * this.bounds.getSize(new Vector3()).length() || 1);
+    bounds.getCenter(this.shadows.position).setY(Math.min(bounds.min.y, 0));
+    this.shadows.scale.setScalar(4 * bounds.getSize(new Vector3()).length() || 1);
+  }
+
+  show(settings: Partial<Settings>): void {
+    this.settings = { ...this.settings, ...settings };
+    this.update();
+    this.onChange?.();
+  }
+
+  /** Hides these subtrees, and no others. */
+  hide(keys: Iterable<string>): void {
+    this.show({ hidden: new Set([...keys].flatMap((key) => [key, ghostKey(key)])) });
+  }
+
+  /** Lays a diff over the world, or with null takes it away. */
+  review(changes: Changes | null): void {
+    if (changes) {
+      this.reviewed ??= new Review(this.world, changes);
+      this.reviewed.changes = changes;
+    } else {
+      this.reviewed?.end();
+      this.reviewed = undefined;
+    }
+    this.show({});
+  }
+
+  light(lighting: Lighting): void {
+    const { content } = this;
+    this.lighting = lighting;
+    this.lights.update(content, lighting);
+    this.shadows.visible = content.detailed && !lighting.own && !content.bounds.isEmpty();
   }
 
   render(camera: Camera, moment: Moment): void {
-    this.particles.update(this.painter.emitters, moment, this.renderer.domElement.height);
+    const emitters = [...this.content.painter.emitters.values()];
+    this.particles.update(emitters, moment, this.renderer.domElement.height);
     this.renderer.render(this.scene, camera);
+  }
+
+  /** Whatever isn't drawn as it should be. */
+  problems(): { node: Node; reason: string }[] {
+    const tooMany = `Only the first ${MOST_LIGHTS} lights shine here.`;
+    return [
+      ...[...this.content.troubled].map(({ node, problem }) => ({ node, reason: problem ?? "" })),
+      ...this.lights.leftOut.map(({ node }) => ({ node, reason: tooMany })),
+    ];
   }
 
   /** What to frame in order to see `nodes`, or with none the whole scene. Never empty. */
   boundsOf(nodes: Node[]): Box3 {
-    const box = nodes.length > 0 ? new Box3() : this.bounds.clone();
-    for (const node of nodes) {
-      const placed = this.layout.of(node);
+    if (nodes.length > 0) return this.around(nodes.map(({ row }) => row.key));
+    const all = [...this.layout.byKey.values()].map(({ ownBounds }) => ownBounds);
+    return orNearOrigin(withoutOutliers(all.filter((box) => !box.isEmpty())));
+  }
+
+  /** What to frame in order to see these reviewed changes, or with none all of them. */
+  boundsOfKeys(keys: string[]): Box3 {
+    const { before = [], after = [] } = this.reviewed?.changes.rows ?? {};
+    const all = keys.length > 0 ? keys : [...before, ...after].map(({ key }) => key);
+    const shown = all
+      .flatMap((key) => [key, ghostKey(key)])
+      .filter((key) => this.layout.byKey.has(key));
+    return shown.length > 0 ? this.around(shown) : this.boundsOf([]);
+  }
+
+  /** The nearest surface along `ray`, leaving out the subtrees of `ignore`. */
+  hit(ray: Ray, ignore: Node[] = []): Hit | null {
+    const { pen } = this.content;
+    for (const hit of [...solidHits(pen, ray), ...flatHits(pen, ray)].sort(byDistance)) {
+      const node = this.liveNode(hit.node);
+      if (node && !ignore.some((top) => contains(top, node))) return { ...hit, node };
+    }
+    return null;
+  }
+
+  /** The node under `pointer`, which is in clip space. */
+  pick(pointer: Vector2, camera: Camera): Node | null {
+    const { markers } = this.content.pen;
+    const marked = markers.pick(pointer, camera, this.renderer.getSize(new Vector2()));
+    const raycaster = new Raycaster();
+    raycaster.setFromCamera(pointer, camera);
+    return (marked && this.liveNode(marked)) ?? this.hit(raycaster.ray)?.node ?? null;
+  }
+
+  /** A review draws from a tree of its own. */
+  private liveNode(node: Node): Node | undefined {
+    return this.world.tree.byKey.get(node.row.key);
+  }
+
+  private around(keys: string[]): Box3 {
+    const box = new Box3();
+    for (const key of keys) {
+      const placed = this.layout.byKey.get(key);
       if (placed && !placed.bounds.isEmpty()) box.union(placed.bounds);
       else if (placed) {
         const at = new Vector3().setFromMatrixPosition(placed.matrix).clampScalar(-1e9, 1e9);
         if (Number.isFinite(at.length())) box.union(new Box3(at, at.clone()).expandByScalar(1));
       }
     }
-    return box.isEmpty() ? box.set(new Vector3(-5, 0, -5), new Vector3(5, 1, 5)) : box;
+    return orNearOrigin(box);
   }
+}
 
-  /** The node under `pointer`, which is in clip space. */
-  pick(pointer: Vector2, camera: Camera): Node | null {
-    const marked = this.painter.markers.pick(pointer, camera, this.renderer.getSize(new Vector2()));
-    if (marked) return marked;
-    const raycaster = new Raycaster();
-    raycaster.setFromCamera(pointer, camera);
-    const hits = this.painter.solids.hits(raycaster);
-    for (const { face, distance } of raycaster.intersectObject(this.flats)) {
-      const node = this.painter.flats.owners[face?.a ?? -1];
-      // Of flat shapes in one plane, the last drawn is on top.
-      if (node) hits.push({ node, distance: distance - (face?.a ?? 0) * 1e-8 });
-    }
-    return hits.sort((a, b) => a.distance - b.distance)[0]?.node ?? null;
-  }
+function orNearOrigin(box: Box3): Box3 {
+  return box.isEmpty() ? box.set(new Vector3(-5, 0, -5), new Vector3(5, 1, 5)) : box;
 }

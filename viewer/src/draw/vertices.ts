@@ -5,6 +5,7 @@ import {
   type Color,
   DynamicDrawUsage,
   type Matrix4,
+  Sphere,
   Vector3,
 } from "three";
 import type { Node } from "../scene/tree";
@@ -12,13 +13,40 @@ import type { Node } from "../scene/tree";
 const ITEM_SIZES = { position: 3, color: 4, size: 1 };
 const corner = new Vector3();
 
+/** The stretch of some buffers that the GPU has yet to be sent. */
+export class Changed {
+  private from = Infinity;
+  private to = 0;
+
+  add(start: number, count: number): void {
+    this.from = Math.min(this.from, start);
+    this.to = Math.max(this.to, start + count);
+  }
+
+  upload(attributes: BufferAttribute[]): void {
+    for (const attribute of this.to > this.from ? attributes : []) {
+      const { itemSize } = attribute;
+      attribute.addUpdateRange(this.from * itemSize, (this.to - this.from) * itemSize);
+      attribute.needsUpdate = true;
+    }
+    [this.from, this.to] = [Infinity, 0];
+  }
+}
+
 export class Vertices {
   readonly geometry = new BufferGeometry();
   /** The node behind each vertex, for picking. */
   readonly owners: (Node | null)[] = [];
+  protected readonly changed = new Changed();
 
   constructor() {
     this.grow(256);
+    // Nothing culls by it, and three.js would measure every vertex to sort by it.
+    this.geometry.boundingSphere = new Sphere(new Vector3(), Infinity);
+  }
+
+  protected get attributes(): BufferAttribute[] {
+    return Object.values(this.geometry.attributes) as BufferAttribute[];
   }
 
   clear(): void {
@@ -48,9 +76,13 @@ export class Vertices {
   }
 
   finish(): void {
+    this.changed.add(0, this.owners.length);
+    this.upload();
+  }
+
+  protected upload(): void {
     this.geometry.setDrawRange(0, this.owners.length);
-    this.geometry.boundingSphere = null;
-    for (const attribute of Object.values(this.geometry.attributes)) attribute.needsUpdate = true;
+    this.changed.upload(this.attributes);
   }
 
   private grow(count: number): void {

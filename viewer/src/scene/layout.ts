@@ -1,74 +1,158 @@
 // Where each node of a tree is in the world, and the room that it takes.
 import { Box3, Euler, Matrix4, Quaternion, Vector3 } from "three";
 import { type Overrides, overridden } from "./overrides";
-import type { Node, Tree } from "./tree";
+import type { Node } from "./tree";
 import { type Fields, fields, number } from "./values";
 
 const DEFAULT_LEVEL_HEIGHT = 2.5;
 /** Beyond this, 32-bit floats on the GPU give nothing but noise. */
-const FARTHEST = 1e9;
+export const FARTHEST = 1e9;
 /** 2D entities are in pixels with Y down. They are drawn upright, at 100 pixels to the metre. */
 const PIXELS_TO_METRES = new Matrix4().makeScale(0.01, -0.01, -0.01);
 const IDENTITY = new Matrix4();
 
+/** How a tree is to be shown, other than as it is stored. */
+export interface Showing {
+  overrides: Overrides;
+  /** Keys whose subtrees count as inactive. */
+  hidden: ReadonlySet<string>;
+  /** The key of the one subtree to draw. The rest still sheds its light. */
+  only: string | undefined;
+}
+
 export class Placement {
   /** With overrides applied. */
   traits: Fields = {};
-  /** The space that the node's Transform is given in. */
-  readonly frame = new Matrix4();
+  parent: Placement | undefined;
   readonly matrix = new Matrix4();
-  /** Of what the whole subtree draws. */
-  readonly bounds = new Box3();
+  /** Of what the node itself draws. */
+  readonly ownBounds = new Box3();
+  /** Of its subtree. If a node has none, neither have its ancestors. */
+  gathered: Box3 | undefined;
   active = true;
+  /** False outside the one subtree that is drawn. */
+  included = true;
   inPixels = false;
   levelHeight = DEFAULT_LEVEL_HEIGHT;
+  /** Why it isn't drawn as it should be. */
+  problem: string | undefined;
 
-  constructor(public node: Node) {}
+  constructor(
+    readonly node: Node,
+    private readonly layout: Layout,
+  ) {}
+
+  /** The space that the node's Transform is given in. */
+  get frame(): Matrix4 {
+    const frame = this.parent?.matrix ?? IDENTITY;
+    const entersPixels = this.inPixels && !this.parent?.inPixels;
+    return entersPixels ? frame.clone().multiply(PIXELS_TO_METRES) : frame;
+  }
+
+  /** Of what the whole subtree draws. */
+  get bounds(): Box3 {
+    return this.gathered ?? this.layout.gather(this);
+  }
+
+  boundsChanged(): void {
+    this.gathered = undefined;
+    for (let above = this.parent; above?.gathered; above = above.parent) above.gathered = undefined;
+  }
 }
 
 export class Layout {
-  /** In the order of the tree, and reused from one update to the next. */
-  readonly placements: Placement[] = [];
+  readonly byKey = new Map<string, Placement>();
 
-  update(tree: Tree, overrides: Overrides): void {
-    this.placements.splice(tree.order.length);
-    for (const node of tree.order) {
-      const placed = this.placements[node.index] ?? new Placement(node);
-      this.placements[node.index] = placed;
-      const parent = this.of(node.parent);
-      const traits = overridden(node.row.traits, overrides.get(node.row.key));
-      const attributes = fields(traits.EntityAttributes);
-      placed.node = node;
-      placed.traits = traits;
-      placed.inPixels = !!(parent?.inPixels || traits.Renderable2D || attributes.layer === "2d");
-      placed.frame.copy(parent?.matrix ?? IDENTITY);
-      if (placed.inPixels && !parent?.inPixels) placed.frame.multiply(PIXELS_TO_METRES);
-      localMatrix(fields(traits.Transform), placed.matrix).premultiply(placed.frame);
-      placed.active =
-        (parent?.active ?? true) && attributes.isActive !== false && isDrawable(placed.matrix);
-      placed.levelHeight = traits.Level
-        ? number(fields(traits.Level).height, DEFAULT_LEVEL_HEIGHT)
-        : (parent?.levelHeight ?? DEFAULT_LEVEL_HEIGHT);
-      placed.bounds.makeEmpty();
-    }
-  }
-
-  /** Grows each node's own bounds to those of its subtree, and returns those of the scene. */
-  gatherBounds(): Box3 {
-    const scene = new Box3();
-    for (const { node, bounds } of this.placements.toReversed()) {
-      if (!(bounds.getSize(scale).length() < FARTHEST)) bounds.makeEmpty();
-      (this.of(node.parent)?.bounds ?? scene).union(bounds);
-    }
-    return scene;
-  }
-
+  /** By key, so a node of another tree of the same scene finds its twin. */
   of(node: Node | null | undefined): Placement | undefined {
-    const placed = node ? this.placements[node.index] : undefined;
-    return placed?.node === node ? placed : undefined;
+    return node ? this.byKey.get(node.row.key) : undefined;
+  }
+
+  remove(node: Node): Placement | undefined {
+    const placed = this.of(node);
+    if (placed?.node !== node) return undefined;
+    placed.boundsChanged();
+    this.byKey.delete(node.row.key);
+    return placed;
+  }
+
+  /** Places `changed`, and whatever they carry along, and yields each after its parent. */
+  *update(changed: Set<Node>, showing: Showing): Generator<Placement> {
+    for (const start of shallowestFirst(changed)) {
+      const stack = changed.has(start) ? [start] : [];
+      for (let node = stack.pop(); node; node = stack.pop()) {
+        changed.delete(node);
+        const known = this.of(node);
+        const placed = known ?? new Placement(node, this);
+        if (!known) this.byKey.set(node.row.key, placed);
+        if (this.place(placed, showing) || !known)
+          for (const child of node.below) stack.push(child);
+        yield placed;
+      }
+    }
+  }
+
+  gather(top: Placement): Box3 {
+    const pending = [top];
+    for (const { node } of pending) {
+      for (const child of node.below) {
+        const placed = this.of(child);
+        if (placed && !placed.gathered) pending.push(placed);
+      }
+    }
+    let box = top.ownBounds;
+    for (const placed of pending.reverse()) {
+      box = placed.node.below.size > 0 ? placed.ownBounds.clone() : placed.ownBounds;
+      for (const child of placed.node.below) box.union(this.of(child)?.gathered ?? box);
+      placed.gathered = box;
+    }
+    return box;
+  }
+
+  /** Says whether anything that children inherit has changed. */
+  private place(placed: Placement, { overrides, hidden, only }: Showing): boolean {
+    const { node, active, included, inPixels, levelHeight } = placed;
+    const { key } = node.row;
+    const parent = this.of(node.parent);
+    const traits = overridden(node.row.traits, overrides.get(key));
+    const attributes = fields(traits.EntityAttributes);
+    if (placed.parent !== parent) placed.boundsChanged();
+    placed.parent = parent;
+    placed.traits = traits;
+    placed.inPixels = !!(parent?.inPixels || traits.Renderable2D || attributes.layer === "2d");
+    localMatrix(fields(traits.Transform), matrix).premultiply(placed.frame);
+    const moved = !matrix.equals(placed.matrix);
+    placed.matrix.copy(matrix);
+    const isOn = attributes.isActive !== false && !hidden.has(key) && isDrawable(matrix);
+    placed.active = (parent?.active ?? true) && isOn;
+    placed.included = only === undefined || only === key || !!parent?.included;
+    placed.levelHeight = traits.Level
+      ? number(fields(traits.Level).height, DEFAULT_LEVEL_HEIGHT)
+      : (parent?.levelHeight ?? DEFAULT_LEVEL_HEIGHT);
+    return (
+      moved ||
+      active !== placed.active ||
+      included !== placed.included ||
+      inPixels !== placed.inPixels ||
+      levelHeight !== placed.levelHeight
+    );
   }
 }
 
+/** Not by `Node.depth`, which numbers the whole tree again after each change of its shape. */
+function shallowestFirst(nodes: Set<Node>): Node[] {
+  const depths = new Map<Node | null, number>([[null, 0]]);
+  for (const node of nodes) {
+    const chain: Node[] = [];
+    let above: Node | null = node;
+    for (; above && !depths.has(above); above = above.parent) chain.push(above);
+    let depth = depths.get(above) ?? 0;
+    for (const link of chain.reverse()) depths.set(link, ++depth);
+  }
+  return [...nodes].sort((a, b) => (depths.get(a) ?? 0) - (depths.get(b) ?? 0));
+}
+
+const matrix = new Matrix4();
 const position = new Vector3();
 const euler = new Euler();
 const rotation = new Quaternion();
@@ -86,6 +170,6 @@ function localMatrix(transform: Fields, into: Matrix4): Matrix4 {
   return into.compose(position, rotation.setFromEuler(euler), scale);
 }
 
-function isDrawable(matrix: Matrix4): boolean {
-  return matrix.elements.every((element) => Math.abs(element) < FARTHEST);
+function isDrawable({ elements }: Matrix4): boolean {
+  return elements.every((element) => Math.abs(element) < FARTHEST);
 }

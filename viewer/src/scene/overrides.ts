@@ -13,7 +13,7 @@ export function overridden(traits: Fields, changes: Record<string, Fields> | und
   if (!changes) return traits;
   const result = { ...traits };
   for (const [trait, values] of Object.entries(changes)) {
-    if (trait in traits || trait === "Transform") {
+    if (trait in traits || trait === "Transform" || trait === "EntityAttributes") {
       result[trait] = { ...fields(traits[trait]), ...values };
     }
   }

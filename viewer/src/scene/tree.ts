@@ -2,14 +2,36 @@
 import type { Row } from "../../mirror.js";
 import { fields, number, text } from "./values";
 
-export interface Node {
-  row: Row;
-  parent: Node | null;
-  children: Node[];
-  depth: number;
+export class Node {
+  parent: Node | null = null;
+  /** The children in no order, which costs nothing to keep up. */
+  readonly below = new Set<Node>();
+  sorted: Node[] | undefined;
+  readonly place = { index: -1, end: -1, depth: 0 };
+
+  constructor(
+    public row: Row,
+    private readonly tree: Tree,
+    readonly arrival: number,
+  ) {}
+
+  get children(): Node[] {
+    this.sorted ??= [...this.below].sort(siblingOrder);
+    return this.sorted;
+  }
+
   /** A node's subtree is `order.slice(index, end)`. */
-  index: number;
-  end: number;
+  get index(): number {
+    return this.tree.placeOf(this).index;
+  }
+
+  get end(): number {
+    return this.tree.placeOf(this).end;
+  }
+
+  get depth(): number {
+    return this.tree.placeOf(this).depth;
+  }
 }
 
 export function nameOf(node: Node): string {
@@ -37,44 +59,73 @@ function sortOrder(row: Row): number {
   return number(fields(row.traits.EntityAttributes).sortOrder, 0);
 }
 
+/** An entity keeps its id through an undo, and so comes back to its place. */
 function siblingOrder(a: Node, b: Node): number {
-  return sortOrder(a.row) - sortOrder(b.row);
+  const byId = (a.row.id ?? -1) - (b.row.id ?? -1);
+  return sortOrder(a.row) - sortOrder(b.row) || byId || a.arrival - b.arrival;
 }
 
 export class Tree {
-  /** Depth first: a parent always comes before its children. */
-  readonly order: Node[] = [];
   readonly byKey = new Map<string, Node>();
   readonly byId = new Map<number, Node>();
+  readonly roots = new Set<Node>();
+  /** Rises when a node comes, goes or changes its place. */
+  shape = 0;
+  /** Each of these sets is given every node that changes, and is emptied by its reader. */
+  readonly followers = new Set<Set<Node>>();
+  /** Roots only because their parent is missing, or is below them. */
+  private readonly loose = new Set<Node>();
+  private ordered: Node[] | undefined;
+  private arrivals = 0;
 
   constructor(rows: Iterable<Row>) {
-    for (const row of rows) {
-      const node: Node = { row, parent: null, children: [], depth: 0, index: -1, end: 0 };
-      this.byKey.set(row.key, node);
-      if (row.id !== null) this.byId.set(row.id, node);
-    }
-    const roots: Node[] = [];
-    for (const node of this.byKey.values()) {
-      const { parentKey } = node.row;
-      node.parent = parentKey === null ? null : (this.byKey.get(parentKey) ?? null);
-      (node.parent?.children ?? roots).push(node);
-    }
-    for (const root of roots.sort(siblingOrder)) this.append(root);
-    for (const node of this.byKey.values()) {
-      if (node.index < 0) this.append(cutCycleAbove(node));
-    }
-    for (const node of this.order.toReversed()) {
-      node.end = node.children.at(-1)?.end ?? node.index + 1;
-    }
+    this.change(rows, []);
   }
 
-  /** Takes in a changed row if that leaves the tree's shape alone, and says whether it did. */
-  replace(row: Row): boolean {
-    const node = this.byKey.get(row.key);
-    if (!node || node.row.parentKey !== row.parentKey || node.row.id !== row.id) return false;
-    if (sortOrder(node.row) !== sortOrder(row)) return false;
-    node.row = row;
-    return true;
+  /** Depth first: a parent always comes before its children. */
+  get order(): Node[] {
+    this.ordered ??= this.numbered();
+    return this.ordered;
+  }
+
+  placeOf(node: Node): Node["place"] {
+    void this.order;
+    return node.place;
+  }
+
+  /** Costs what changed, whatever the size of the tree. */
+  change(upsert: Iterable<Row>, remove: Iterable<string>): void {
+    const moving = new Set<Node>();
+    for (const key of remove) {
+      const node = this.byKey.get(key);
+      if (!node) continue;
+      this.byKey.delete(key);
+      this.forgetId(node);
+      node.place.index = node.place.end = -1;
+      for (const orphan of [node, ...node.below]) moving.add(orphan);
+    }
+    for (const row of upsert) {
+      const known = this.byKey.get(row.key);
+      const node = known ?? new Node(row, this, this.arrivals++);
+      const was = node.row;
+      const stays = was.parentKey === row.parentKey && sortOrder(was) === sortOrder(row);
+      if (!known || !stays || was.id !== row.id) moving.add(node);
+      if (known && was.id !== row.id) this.forgetId(node);
+      node.row = row;
+      this.byKey.set(row.key, node);
+      if (row.id !== null) this.byId.set(row.id, node);
+      this.touch(node);
+    }
+    if (moving.size === 0) return;
+    for (const node of this.loose) moving.add(node);
+    for (const node of moving) this.unlink(node);
+    for (const node of moving) if (this.has(node)) this.link(node);
+    this.ordered = undefined;
+    this.shape++;
+  }
+
+  has(node: Node): boolean {
+    return this.byKey.get(node.row.key) === node;
   }
 
   /** The instance that a prefab member belongs to, or the node itself. */
@@ -82,25 +133,56 @@ export class Tree {
     return (node.row.owner && this.byKey.get(node.row.owner)) || node;
   }
 
-  private append(root: Node): void {
-    const stack = [root];
+  private touch(node: Node): void {
+    for (const follower of this.followers) follower.add(node);
+  }
+
+  private forgetId(node: Node): void {
+    const { id } = node.row;
+    if (id !== null && this.byId.get(id) === node) this.byId.delete(id);
+  }
+
+  private unlink(node: Node): void {
+    (node.parent?.below ?? this.roots).delete(node);
+    this.loose.delete(node);
+    this.touch(node);
+    this.childrenChanged(node.parent);
+    node.parent = null;
+  }
+
+  private link(node: Node): void {
+    const { parentKey } = node.row;
+    const parent = parentKey === null ? undefined : this.byKey.get(parentKey);
+    node.parent = parent && !wouldLoop(node, parent) ? parent : null;
+    if (parentKey !== null && !node.parent) this.loose.add(node);
+    (node.parent?.below ?? this.roots).add(node);
+    this.childrenChanged(node.parent);
+  }
+
+  private childrenChanged(parent: Node | null): void {
+    if (!parent) return;
+    parent.sorted = undefined;
+    this.touch(parent);
+  }
+
+  private numbered(): Node[] {
+    const order: Node[] = [];
+    const stack = [...this.roots].sort(siblingOrder).reverse();
     for (let node = stack.pop(); node; node = stack.pop()) {
-      node.index = this.order.push(node) - 1;
-      node.depth = node.parent ? node.parent.depth + 1 : 0;
-      for (const child of node.children.sort(siblingOrder).toReversed()) stack.push(child);
+      node.place.index = order.push(node) - 1;
+      node.place.depth = node.parent ? node.parent.place.depth + 1 : 0;
+      for (const child of node.children.toReversed()) stack.push(child);
     }
+    for (const { place, children } of order.toReversed()) {
+      place.end = children.at(-1)?.place.end ?? place.index + 1;
+    }
+    return order;
   }
 }
 
-/** A node that no root reaches hangs from a cycle. One member of that cycle becomes a root. */
-function cutCycleAbove(start: Node): Node {
-  const seen = new Set<Node>();
-  let node = start;
-  while (node.parent && !seen.has(node)) {
-    seen.add(node);
-    node = node.parent;
-  }
-  node.parent?.children.splice(node.parent.children.indexOf(node), 1);
-  node.parent = null;
-  return node;
+function wouldLoop(node: Node, parent: Node): boolean {
+  if (node.below.size === 0) return parent === node;
+  let above: Node | null = parent;
+  while (above && above !== node) above = above.parent;
+  return above === node;
 }

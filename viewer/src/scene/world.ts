@@ -1,16 +1,25 @@
 // The mirrored scene in the shape that drawing needs: a tree, and assets by GUID.
-import { type Message, Mirror, type Row } from "../../mirror.js";
+import { type Message, Mirror, type Options } from "../../mirror.js";
+import { type Asset, Assets } from "./assets";
 import { Tree } from "./tree";
-import { type Fields, isFields } from "./values";
+import type { Fields } from "./values";
 
-export class World {
+/** What a stage can show. Either part is a new object once it has been replaced. */
+export interface Subject {
+  readonly tree: Tree;
+  readonly assets: Assets;
+}
+
+export class World implements Subject {
   readonly mirror: Mirror;
-  private builtTree: Tree | null = null;
-  private builtAssets: Map<string, Fields> | null = null;
+  tree = new Tree([]);
+  private assetsByPath = new Map<string, Asset>();
+  private builtAssets: Assets | null = null;
 
-  constructor(onMessage: (message: Message) => void, onDisconnect?: () => void) {
+  constructor(onMessage: (message: Message) => void, onDisconnect?: () => void, options?: Options) {
     this.mirror = new Mirror(location.origin, {
       capture: true,
+      ...options,
       onDisconnect,
       onMessage: (message) => {
         this.take(message);
@@ -20,30 +29,26 @@ export class World {
   }
 
   /** Built when asked for, so a burst of changes costs one rebuild. */
-  get tree(): Tree {
-    this.builtTree ??= new Tree(this.mirror.entities.values());
-    return this.builtTree;
+  get assets(): Assets {
+    this.builtAssets ??= new Assets(new Map(this.assetsByPath));
+    return this.builtAssets;
   }
 
-  /** The live document of an asset, unsaved edits included. */
   asset(guid: unknown): Fields | undefined {
-    if (!this.builtAssets) {
-      this.builtAssets = new Map();
-      for (const { guid, data } of this.mirror.assets.values()) {
-        if (guid && isFields(data)) this.builtAssets.set(guid, data);
-      }
-    }
-    return typeof guid === "string" ? this.builtAssets.get(guid) : undefined;
+    return this.assets.data(guid);
   }
 
   private take(message: Message): void {
-    if (message.type === "snapshot" || message.type === "asset") this.builtAssets = null;
-    if (message.type === "snapshot") this.builtTree = null;
-    if (message.type === "change") {
-      const sameShape =
-        message.remove.length === 0 &&
-        message.upsert.every((row: Row) => this.builtTree?.replace(row));
-      if (!sameShape) this.builtTree = null;
+    if (message.type === "change") this.tree.change(message.upsert, message.remove);
+    if (message.type === "snapshot") {
+      this.tree = new Tree(message.entities);
+      this.assetsByPath = new Map(message.assets.map((asset: Asset) => [asset.path, asset]));
+      this.builtAssets = null;
+    }
+    if (message.type === "asset") {
+      if (message.data === null) this.assetsByPath.delete(message.path);
+      else this.assetsByPath.set(message.path, message as Message & Asset);
+      this.builtAssets = null;
     }
   }
 }

@@ -1,7 +1,7 @@
 // Boxes around the selection, and fading ones around what someone else has just changed.
 import { LineBasicMaterial, LineSegments, Matrix4, Vector3 } from "three";
 import { colorOf, PALETTE } from "../draw/palette";
-import { FINE_SHAPES } from "../draw/solids";
+import { FINE_SHAPES } from "../draw/shapes";
 import type { Stage } from "../draw/stage";
 import { Vertices } from "../draw/vertices";
 import { selection } from "../live/selection";

@@ -34,7 +34,6 @@ export class Viewport implements View {
   private readonly orbit: OrbitControls;
   private readonly tools: ViewTool[];
   private readonly cameras = new Map<unknown, [position: Vector3, target: Vector3]>();
-  private stageIsStale = true;
   private frameRequested = false;
   private idleFrame: number | undefined;
   private framedScene: string | null | undefined;
@@ -47,12 +46,13 @@ export class Viewport implements View {
     this.orbit = new OrbitControls(this.camera, this.canvas);
     this.orbit.zoomToCursor = true;
     this.orbit.minDistance = 0.01;
+    this.stage.onChange = () => this.redraw();
     this.orbit.addEventListener("change", () => this.redraw());
     this.gizmo.controls.addEventListener("change", () => this.redraw());
     this.gizmo.controls.addEventListener("dragging-changed", ({ value }) => {
       this.orbit.enabled = !value;
     });
-    this.canvas.addEventListener("webglcontextrestored", () => this.restage());
+    this.canvas.addEventListener("webglcontextrestored", () => this.redraw());
     this.resize();
     new ResizeObserver(() => {
       this.resize();
@@ -68,7 +68,7 @@ export class Viewport implements View {
   private followSignals(): void {
     effect(() => {
       void [worldVersion.value, overrides.value];
-      this.restage();
+      this.redraw();
     });
     effect(() => {
       void [selection.value, highlights.value, particlesPlay.value, toolHint.value];
@@ -90,7 +90,6 @@ export class Viewport implements View {
     const { camera, orbit } = this;
     this.cameras.set(this.framedScene, [camera.position.clone(), orbit.target.clone()]);
     this.framedScene = scenePath;
-    this.stageIsStale = true;
     const box = this.current().boundsOf([]);
     const [position, target] = this.cameras.get(scenePath) ?? [];
     if (position) camera.position.copy(position);
@@ -137,13 +136,10 @@ export class Viewport implements View {
   }
 
   restage(): void {
-    this.stageIsStale = true;
     this.redraw();
   }
 
   private refreshStage(): void {
-    if (!this.stageIsStale && this.stage.shows(world.tree)) return;
-    this.stageIsStale = false;
     this.stage.update(overrides.value);
     hasParticles.value = this.stage.hasParticles;
   }

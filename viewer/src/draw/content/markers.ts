@@ -10,8 +10,8 @@ import {
   type Vector2,
   Vector3,
 } from "three";
-import type { Node } from "../scene/tree";
-import { Vertices } from "./vertices";
+import type { Node } from "../../scene/tree";
+import { Layer } from "./layer";
 
 /** Strokes in a 24 by 24 box. */
 const GLYPHS = {
@@ -48,11 +48,11 @@ function textureOf(path: string): CanvasTexture {
 
 export class Markers {
   readonly group = new Group();
-  private readonly byGlyph = new Map<string, Vertices>();
+  readonly byGlyph = new Map<string, Layer>();
 
   constructor() {
     for (const [glyph, path] of Object.entries(GLYPHS)) {
-      const vertices = new Vertices();
+      const vertices = new Layer();
       const material = new PointsMaterial({
         map: textureOf(path),
         size: glyph === "empty" ? 14 : 24,
@@ -70,16 +70,8 @@ export class Markers {
     }
   }
 
-  clear(): void {
-    for (const vertices of this.byGlyph.values()) vertices.clear();
-  }
-
-  add(glyph: Glyph, at: Vector3, color: Color, owner: Node): void {
+  add(glyph: Glyph, at: Vector3, color: Color, owner: Node | null): void {
     this.byGlyph.get(glyph)?.add(at, color, 1, owner);
-  }
-
-  finish(): void {
-    for (const vertices of this.byGlyph.values()) vertices.finish();
   }
 
   /** The marker under `pointer`, which is in clip space, on a canvas of `size` pixels. */
@@ -88,6 +80,7 @@ export class Markers {
     let [nearest, found]: [number, Node | null] = [PICK_PIXELS, null];
     for (const { geometry, owners } of this.byGlyph.values()) {
       for (const [index, owner] of owners.entries()) {
+        if (!owner) continue;
         at.fromBufferAttribute(geometry.getAttribute("position"), index).project(camera);
         const pixels = Math.hypot((at.x - pointer.x) * size.x, (at.y - pointer.y) * size.y) / 2;
         if (Math.abs(at.z) <= 1 && pixels < nearest) [nearest, found] = [pixels, owner];

@@ -1,0 +1,92 @@
+// Fetches each of the project's binary files once, and again when it changes.
+import type { Assets } from "../../scene/assets";
+
+/** A value can come with a problem, when it is drawn but not as it should be. */
+export interface Found<T> {
+  value?: T;
+  problem?: string;
+  loading?: boolean;
+}
+
+interface Disposable {
+  dispose(): void;
+}
+
+interface Entry {
+  stamp: unknown;
+  found: Found<Disposable>;
+}
+
+export const FILE_ROUTE = "/files";
+const SIDECAR = ".meta.json";
+
+/** Called whenever a file has arrived, or has failed to. */
+export const arrivals = new Set<() => void>();
+const entries = new Map<string, Entry>();
+
+export function nextArrival(): Promise<void> {
+  return new Promise((resolve) => {
+    arrivals.add(function once() {
+      arrivals.delete(once);
+      resolve();
+    });
+  });
+}
+
+/** A failure may have been the connection's, so a new one tries again. */
+export function forgetFailures(): void {
+  for (const [key, { found }] of entries) if (found.problem) entries.delete(key);
+}
+
+export function missing(kind: string, guid: unknown): Found<never> {
+  if (!guid) return { problem: `No ${kind} is chosen.` };
+  const isAddress = /^\w+:/.test(String(guid));
+  const why = isAddress ? "nothing is fetched from the network" : "no asset has that id";
+  return { problem: `The ${kind} ${JSON.stringify(guid).slice(0, 200)} is missing: ${why}.` };
+}
+
+/** The file whose sidecar has `guid`. While it loads again, the value is the earlier one. */
+export function fileOf<T extends Disposable>(
+  assets: Assets,
+  kind: string,
+  guid: unknown,
+  parse: (bytes: ArrayBuffer, url: string) => Promise<T>,
+): Found<T> {
+  const sidecar = assets.find(guid);
+  if (!sidecar) return missing(kind, guid);
+  if (!sidecar.path.endsWith(SIDECAR)) return { problem: `${sidecar.path} is no ${kind}.` };
+  const path = sidecar.path.slice(0, -SIDECAR.length);
+  if (sidecar.stamp === null) return { problem: `The file ${path} is missing.` };
+  const key = `${kind} ${path}`;
+  const known = entries.get(key);
+  if (known && known.stamp === sidecar.stamp) return known.found as Found<T>;
+
+  const entry: Entry = {
+    stamp: sidecar.stamp,
+    found: { value: known?.found.value, loading: true },
+  };
+  entries.set(key, entry);
+  void load(path, parse).then((found) => {
+    if (entries.get(key) !== entry) return found.value?.dispose();
+    entry.found.value?.dispose();
+    entry.found = found;
+    for (const listener of [...arrivals]) listener();
+  });
+  return entry.found as Found<T>;
+}
+
+async function load<T>(
+  path: string,
+  parse: (bytes: ArrayBuffer, url: string) => Promise<T>,
+): Promise<Found<T>> {
+  try {
+    const url = FILE_ROUTE + path.split("/").map(encodeURIComponent).join("/");
+    const response = await fetch(url);
+    if (!response.ok) return { problem: (await response.json()).error };
+    return { value: await parse(await response.arrayBuffer(), url) };
+  } catch (failure) {
+    const { message, error } = Object(failure);
+    const reason = String(message ?? error ?? failure).replace(/^THREE\.\w+: /, "");
+    return { problem: `The file ${path} can't be read: ${reason}` };
+  }
+}

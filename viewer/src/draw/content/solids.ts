@@ -1,0 +1,150 @@
+// Solid shapes, as one instanced mesh for each pairing of shape and material.
+import {
+  BufferAttribute,
+  type BufferGeometry,
+  type Color,
+  Group,
+  InstancedBufferAttribute,
+  InstancedMesh,
+  type Material,
+  Matrix4,
+  Sphere,
+} from "three";
+import type { Placement } from "../../scene/layout";
+import { Changed } from "../vertices";
+
+/** One instance. */
+export interface Solid {
+  batch: Batch;
+  slot: number;
+  /** What part of a building it is, if any. */
+  role: string | undefined;
+}
+
+const MIRROR = new Matrix4().makeScale(-1, 1, 1);
+const NOTHING = new Matrix4().makeScale(0, 0, 0);
+const mirrored = new Matrix4();
+
+class Batch {
+  mesh: InstancedMesh<BufferGeometry, Material>;
+  /** Slots to use again. The last freed is the first taken, so a redrawn shape keeps its own. */
+  private readonly free: number[] = [];
+  private readonly changed = new Changed();
+  private slots = 0;
+
+  constructor(
+    readonly key: string,
+    shape: BufferGeometry,
+    material: Material,
+    private readonly isMirrored: boolean,
+  ) {
+    if (material.vertexColors && !shape.hasAttribute("color")) {
+      const white = new Float32Array(shape.getAttribute("position").count * 3).fill(1);
+      shape.setAttribute("color", new BufferAttribute(white, 3));
+    }
+    this.mesh = this.meshFor(shape, material, 1);
+  }
+
+  get isEmpty(): boolean {
+    return this.free.length === this.slots;
+  }
+
+  add(matrix: Matrix4, color: Color): number {
+    const slot = this.free.pop() ?? this.slots++;
+    if (slot === this.mesh.instanceMatrix.count) this.grow(slot * 2);
+    this.mesh.setMatrixAt(
+      slot,
+      this.isMirrored ? mirrored.multiplyMatrices(MIRROR, matrix) : matrix,
+    );
+    this.mesh.setColorAt(slot, color);
+    // Only sorts batches by distance. The true sphere would take a pass over every instance.
+    this.mesh.boundingSphere?.center.setFromMatrixPosition(this.isMirrored ? mirrored : matrix);
+    this.changed.add(slot, 1);
+    return slot;
+  }
+
+  remove(slot: number): void {
+    this.mesh.setMatrixAt(slot, NOTHING);
+    this.changed.add(slot, 1);
+    this.free.push(slot);
+  }
+
+  matrixAt(slot: number, into: Matrix4): Matrix4 {
+    return this.mesh.getMatrixAt(slot, into).premultiply(this.mesh.matrixWorld);
+  }
+
+  finish(): void {
+    const { instanceMatrix, instanceColor } = this.mesh;
+    this.mesh.count = this.slots;
+    this.changed.upload(instanceColor ? [instanceMatrix, instanceColor] : []);
+  }
+
+  private grow(capacity: number): void {
+    const full = this.mesh;
+    this.mesh = this.meshFor(full.geometry, full.material, capacity);
+    this.mesh.instanceMatrix.array.set(full.instanceMatrix.array);
+    this.mesh.instanceColor?.array.set(full.instanceColor?.array ?? []);
+    full.parent?.add(this.mesh).remove(full);
+    full.dispose();
+  }
+
+  private meshFor(shape: BufferGeometry, material: Material, capacity: number) {
+    const mesh = new InstancedMesh(shape, material, capacity);
+    mesh.instanceColor = new InstancedBufferAttribute(new Float32Array(capacity * 3), 3);
+    mesh.boundingSphere = new Sphere();
+    mesh.frustumCulled = mesh.matrixAutoUpdate = false;
+    mesh.castShadow = !material.transparent;
+    mesh.receiveShadow = true;
+    // Winding is per mesh, so mirrored instances would be inside out in the others' mesh.
+    if (this.isMirrored) mesh.matrixWorld.copy(mesh.matrix.copy(MIRROR));
+    return mesh;
+  }
+}
+
+export class Solids {
+  readonly group = new Group();
+  readonly byOwner = new Map<Placement, Solid[]>();
+  private readonly batches = new Map<string, Batch>();
+  private readonly changed = new Set<Batch>();
+
+  add(
+    owner: Placement,
+    shape: BufferGeometry,
+    matrix: Matrix4,
+    material: Material,
+    color: Color,
+    role?: string,
+  ): void {
+    const isMirrored = matrix.determinant() < 0;
+    const key = `${shape.id} ${material.id} ${isMirrored}`;
+    let batch = this.batches.get(key);
+    if (!batch) {
+      batch = new Batch(key, shape, material, isMirrored);
+      this.batches.set(key, batch);
+      this.group.add(batch.mesh);
+    }
+    const solid = { batch, slot: batch.add(matrix, color), role };
+    if (!this.byOwner.get(owner)?.push(solid)) this.byOwner.set(owner, [solid]);
+    this.changed.add(batch);
+  }
+
+  erase(owner: Placement): void {
+    for (const { batch, slot } of this.byOwner.get(owner) ?? []) {
+      batch.remove(slot);
+      this.changed.add(batch);
+    }
+    this.byOwner.delete(owner);
+  }
+
+  finish(): void {
+    for (const batch of this.changed) {
+      batch.finish();
+      if (!batch.isEmpty) continue;
+      const { mesh } = batch;
+      mesh.removeFromParent().dispose();
+      if (mesh.geometry.userData.isUnique) mesh.geometry.dispose();
+      this.batches.delete(batch.key);
+    }
+    this.changed.clear();
+  }
+}

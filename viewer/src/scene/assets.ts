@@ -1,0 +1,26 @@
+// The project's assets at one moment, by path and by GUID.
+import type { Asset as Streamed } from "../../mirror.js";
+import { type Fields, isFields } from "./values";
+
+/** On a sidecar, `stamp` changes with the file that it describes, and is null without one. */
+export type Asset = Streamed & { stamp?: string | null };
+
+export class Assets {
+  private readonly byGuid = new Map<unknown, Asset>();
+
+  constructor(readonly byPath: ReadonlyMap<string, Asset>) {
+    for (const asset of byPath.values()) {
+      if (asset.guid && !this.byGuid.has(asset.guid)) this.byGuid.set(asset.guid, asset);
+    }
+  }
+
+  find(guid: unknown): Asset | undefined {
+    return this.byGuid.get(guid);
+  }
+
+  /** The live document of an asset, unsaved edits included. */
+  data(guid: unknown): Fields | undefined {
+    const data = this.find(guid)?.data;
+    return isFields(data) ? data : undefined;
+  }
+}
