@@ -10,7 +10,7 @@ export const PALETTE = {
   placeholder: 0xe0a458,
   selection: 0x6aa6ff,
   highlight: 0xc79bff,
-  added: 0x22c55e,
+  added: 0x35d03c,
   removed: 0xef3b3b,
   changed: 0xffb224,
   paper: 0xf6f4ef,

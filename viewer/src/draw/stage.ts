@@ -86,17 +86,19 @@ export class Stage {
     return this.content.painter.emitters.size > 0;
   }
 
-  /** Takes in the world as it is now, at the cost of what has changed. */
-  update(overrides: Overrides = this.settings.overrides): void {
+  /** Takes in the world as it is now, and returns how many entities that made it draw again. */
+  update(overrides: Overrides = this.settings.overrides): number {
     const { content, bounds } = this;
     this.settings = { ...this.settings, overrides };
-    if (content.update(this.reviewed ?? this.world, this.settings) === 0) return;
+    const drawn = content.update(this.reviewed ?? this.world, this.settings);
+    if (drawn === 0) return 0;
     this.frames?.update(content);
     this.light(this.lighting);
     this.renderer.shadowMap.needsUpdate = true;
     // Under everything, so that no shadow is laid across a shape that dips below the ground.
     bounds.getCenter(this.shadows.position).setY(Math.min(bounds.min.y, 0));
     this.shadows.scale.setScalar(4 * bounds.getSize(new Vector3()).length() || 1);
+    return drawn;
   }
 
   show(settings: Partial<Settings>): void {

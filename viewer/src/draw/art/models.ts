@@ -30,20 +30,26 @@ export interface Piece {
 
 export interface Model {
   pieces: Piece[];
+  /** What is wrong with its own materials, which a mesh file's piece seldom shows. */
+  problem: string | undefined;
   dispose(): void;
 }
+
+const KTX2 = "KHR_texture_basisu";
+const GLB_MAGIC = 0x46546c67;
 
 let draco: DRACOLoader | undefined;
 
 export function modelOf(assets: Assets, guid: unknown): Found<Model> {
-  return fileOf(assets, "model", guid, parseModel);
+  const found = fileOf(assets, "model", guid, parseModel);
+  return { ...found, problem: found.problem ?? found.value?.problem };
 }
 
 export function pieceOf(assets: Assets, guid: unknown): Found<Piece> {
   const [asset, data] = [assets.find(guid), assets.data(guid)];
   if (!asset || !data) return missing("mesh", guid);
   if (asset.assetType !== "mesh") return { problem: `${asset.path} is no .mesh.json file.` };
-  const { value: model, ...state } = modelOf(assets, data.model);
+  const { value: model, ...state } = fileOf(assets, "model", data.model, parseModel);
   if (!model) return state;
   const { pieces } = model;
   const value = pieces.length === 1 ? pieces[0] : pieces.find(({ name }) => name === data.mesh);
@@ -58,8 +64,23 @@ async function parseModel(bytes: ArrayBuffer, url: string): Promise<Model> {
     draco = new DRACOLoader().setDecoderPath("/page/").setWorkerLimit(2);
     MeshoptDecoder.useWorkers(1);
   }
-  const loader = new GLTFLoader(new LoadingManager().setURLModifier(insideProject));
-  loader.setDRACOLoader(draco).setMeshoptDecoder(MeshoptDecoder);
+  refuseIfCutShort(bytes);
+  let problem: string | undefined;
+  const manager = new LoadingManager().setURLModifier(insideProject);
+  manager.onError = () => {
+    problem = "Drawn without one of its model's images, which is missing or broken.";
+  };
+  const loader = new GLTFLoader(manager).setDRACOLoader(draco).setMeshoptDecoder(MeshoptDecoder);
+  // The KTX2 decoder builds code from text, which the page's policy forbids.
+  loader.register(({ json }) => ({
+    name: KTX2,
+    loadTexture(index) {
+      const { source, extensions } = json.textures[index];
+      if (source !== undefined || !extensions?.[KTX2]) return null;
+      problem = "Drawn without its model's KTX2 textures, which only the game reads.";
+      return Promise.resolve(null as unknown as Texture);
+    },
+  }));
   const { scene } = await loader.parseAsync(bytes, url.replace(/[^/]*$/, ""));
   const pieces: Piece[] = [];
   const names = new Set<string>();
@@ -75,7 +96,14 @@ async function parseModel(bytes: ArrayBuffer, url: string): Promise<Model> {
     mesh.geometry.deleteAttribute("tangent");
     pieces.push({ name, node, geometry: drawable(mesh), material, matrix });
   });
-  return { pieces, dispose: () => pieces.forEach(disposePiece) };
+  return { pieces, problem, dispose: () => pieces.forEach(disposePiece) };
+}
+
+function refuseIfCutShort(bytes: ArrayBuffer): void {
+  const [magic, , length = 0] = bytes.byteLength < 12 ? [] : new Uint32Array(bytes, 0, 3);
+  if (magic === GLB_MAGIC && length > bytes.byteLength) {
+    throw new Error(`It is cut short, at ${bytes.byteLength} of its ${length} bytes.`);
+  }
 }
 
 function insideProject(url: string): string {

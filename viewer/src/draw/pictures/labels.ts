@@ -39,6 +39,7 @@ export async function writeLabels(
     labels.flatMap(({ lines }) => lines).join(""),
   );
   const [taken, written]: [Box2[], string[]] = [[], []];
+  const amongRooms = isPlan && labels.some(({ isRoom }) => isRoom);
   pen.textAlign = "center";
   pen.textBaseline = "middle";
   for (const { placed, at, lines, isRoom } of labels) {
@@ -50,11 +51,13 @@ export async function writeLabels(
     const { x, y } = at.clone().project(camera);
     const half = size.clone().divideScalar(2);
     const centre = new Vector2(((1 + x) * width) / 2, ((1 - y) * height) / 2);
+    const room = seen.getSize(new Vector2());
+    // Among rooms, a label that sticks out of its thing would cover walls and openings.
+    if (amongRooms && !isRoom && (room.x < size.x || room.y < size.y)) continue;
     // Over a small thing a label would be all that there is to see.
-    if (!isRoom && seen.getSize(new Vector2()).length() < size.x)
-      centre.y = seen.min.y - half.y - 1;
+    if (!isRoom && room.length() < size.x) centre.y = seen.min.y - half.y - 1;
     centre.clamp(half, new Vector2(width, height).sub(half));
-    const box = [0, -1, 1]
+    const box = (amongRooms && !isRoom ? [0] : [0, -1, 1])
       .map((up) => centre.clone().setY(centre.y + up * (size.y + 1)))
       .map((place) => new Box2().setFromCenterAndSize(place, size))
       .find((place) => !taken.some((other) => other.intersectsBox(place)));

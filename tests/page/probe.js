@@ -1,0 +1,49 @@
+// The page's stage without the page around it, for tests and benchmarks to drive.
+import { OrthographicCamera, Ray, Vector3 } from "three";
+import { Stage } from "../../viewer/src/draw/stage";
+import { thumbnail } from "../../viewer/src/draw/thumbnails";
+import { Tree } from "../../viewer/src/scene/tree";
+import { World } from "../../viewer/src/scene/world";
+
+let arrived = () => {};
+const world = new World(() => arrived(), undefined, { capture: false, resolved: true });
+const stage = new Stage(world, { guides: true });
+const anew = new Stage(world, { guides: true });
+/** From the front, it sees x from -4 to 4 and y from -2 to 2. */
+const camera = new OrthographicCamera(-4, 4, 2, -2, 0, 100);
+camera.position.z = 50;
+
+function picture(of = stage) {
+  of.update();
+  of.renderer.setSize(160, 80, false);
+  of.render(camera, { clock: 0 });
+  return of.renderer.domElement.toDataURL();
+}
+
+const outline = (tree) => tree.order.map(({ row, depth, end }) => [row.key, depth, end]);
+const corners = ({ min, max }) => [...min, ...max].map((value) => Number(value.toFixed(3)));
+
+Object.assign(window, {
+  stage,
+  world,
+  picture,
+  corners,
+  thumbnail,
+  async reach(revision) {
+    while (!world.mirror.connected || world.mirror.revision < revision) {
+      await new Promise((resolve) => {
+        arrived = resolve;
+      });
+    }
+  },
+  hit: (x, y) => stage.hit(new Ray(new Vector3(x, y, 50), new Vector3(0, 0, -1))),
+  /** What the stage has kept up, and the same made from nothing. */
+  keptAndFresh() {
+    anew.world = { tree: new Tree(world.mirror.entities.values()), assets: world.assets };
+    return [stage, anew].map((one) => ({
+      picture: picture(one),
+      tree: outline(one.world.tree),
+      bounds: one.world.tree.order.map((node) => corners(one.boundsOf([node]))),
+    }));
+  },
+});

@@ -1,0 +1,134 @@
+"""The stage under the page: keeping up with edits, reviews, hiding and rays."""
+
+import random
+
+import pytest
+
+from tests.page.probe import Probe
+from tests.support import MAIN, add, cube, entity, remove, scene, set_trait, write
+
+BLUE = {"mesh": "cube", "color": 0x0000FF}
+
+
+@pytest.fixture
+def probe_of(context, root, serve):
+    def probe_of(*entities):
+        write(root / MAIN, scene(*entities))
+        return Probe(context.new_page(), serve("--mode", "manual"))
+
+    yield probe_of
+    for page in context.pages:
+        page.close()
+
+
+def blue(name, parent=None, **transform):
+    return entity(name, parent, Transform=transform, Renderable3DPrimitive=BLUE)
+
+
+def hue(rgb):
+    """Which channels stand out, as in "r" or "rg". Grey is ""."""
+    return "".join(name for name, value in zip("rgb", rgb, strict=True) if value > min(rgb) + 35)
+
+
+def test_what_is_kept_up_equals_what_is_drawn_anew(probe_of):
+    probe, chance, names = probe_of(cube("N0")), random.Random(3), ["N0"]
+    kinds = [
+        {"Renderable3DPrimitive": {"mesh": "sphere", "color": 0xFF8800}},
+        {"Renderable3DPrimitive": BLUE},
+        {"Renderable3D": {"mesh": "no-such-mesh"}},
+        {"Renderable2D": {"color": 0x00FFFF}},
+        {},
+    ]
+
+    def edit():
+        name, other = chance.choice(names), chance.choice(names)
+        pose = {axis: chance.uniform(-1.5, 1.5) for axis in "xyz"} | {"sx": chance.choice([1, -1])}
+        names.append(new := f"N{len(names)}")
+        ops = [
+            add(new, chance.choice([None, other]), Transform=pose, **chance.choice(kinds)),
+            add(new, Transform=pose, **chance.choice(kinds)),
+            set_trait(name, **pose),
+            set_trait(name, "EntityAttributes", parentId=f"g-{other.lower()}"),
+            set_trait(name, "EntityAttributes", isActive=chance.random() < 0.6),
+            remove(name),
+        ]
+        op = chance.choice(ops)
+        if not probe.daemon.mutate(op)["ok"] or op["op"] != "addEntity":
+            names.pop()
+        if chance.random() < 0.1:
+            probe.daemon.act("undo")
+
+    for _ in range(12):
+        for _ in range(10):
+            edit()
+            if chance.random() < 0.5:
+                probe.run("stage.update()")
+        kept, fresh = probe.run("keptAndFresh()")
+        assert kept == fresh
+    assert len(kept["tree"]) > 10
+
+
+def test_an_edit_draws_only_what_it_changes(probe_of):
+    crowd = [cube(f"N{n}", "Crowd", x=n) for n in range(300)]
+    probe = probe_of(entity("Crowd"), *crowd, cube("Table"), cube("Vase", "Table"))
+    assert probe.run("stage.update()") > 300
+    for op, most in (
+        (set_trait("N7", y=2), 1),
+        (set_trait("Table", x=2), 2),
+        (set_trait("Crowd", "EntityAttributes", name="People"), 1),
+        (add("New", "People", Renderable3DPrimitive=BLUE), 2),
+        (remove("N8"), 2),
+    ):
+        probe.daemon.mutate(op).ok()
+        assert 1 <= probe.run("stage.update()") <= most, op
+    assert probe.run("stage.update()") == 0
+
+
+def test_a_review_marks_each_kind_of_change_on_either_side(probe_of):
+    moved = [entity("Cart", Transform={"x": -1}), blue("Load", "Cart")]
+    probe = probe_of(blue("Old", x=-3), *moved, blue("Still", y=1.4))
+    untouched = probe.picture()
+    row = probe.run("Object.fromEntries(world.mirror.entities)")
+    new = row["g-old"] | {"key": "g-new", "id": 99}
+    new["traits"] = new["traits"] | {"Transform": {"x": 3}}
+    cart = row["g-cart"] | {"traits": {"Transform": {"x": 1}}}
+    rows = {"before": [row["g-old"], row["g-cart"]], "after": [cart, new]}
+
+    def seen(side):
+        probe.run("stage.review(it)", {"rows": rows, "side": side})
+        return [hue(probe.color_at(x, 0.25)) for x in (-3, -1, 1, 3)]
+
+    assert seen("before") == ["r", "b", "", ""]
+    assert seen("after") == ["r", "rg", "b", "g"]
+    assert probe.run("corners(stage.boundsOfKeys(['g-cart']))") == [-1.5, -0.5, -0.5, 1.5, 0.5, 0.5]
+    assert probe.run("corners(stage.boundsOfKeys([]))")[::3] == [-3.5, 3.5]
+    assert probe.run("[hit(-3, 0), hit(1, 0).node.row.name]") == [None, "Load"]
+
+    probe.daemon.mutate(set_trait("Still", x=3)).ok()
+    assert hue(probe.color_at(3, 1.4)) == "b"
+    probe.daemon.act("undo").ok()
+    probe.run("stage.review(null)")
+    assert probe.picture() == untouched
+
+
+def test_a_review_shows_either_side_of_a_material(probe_of):
+    probe = probe_of(entity("Box", Renderable3DPrimitive={"material": "a-oak"}))
+    change = {"pointer": "/color", "before": 0xFF0000, "after": 0x00FF00}
+    assets = [{"path": "/oak.mat.json", "changes": [change]}]
+    for side, expected in (("before", "r"), ("after", "g")):
+        changes = {"rows": {"before": [], "after": []}, "assets": assets, "side": side}
+        probe.run("stage.review(it)", changes)
+        assert hue(probe.color_at(0)) == expected
+
+
+def test_hidden_and_far_off_entities_stay_out_of_the_way(probe_of):
+    upstairs = [entity("Upstairs"), blue("Front", "Upstairs", z=2)]
+    probe = probe_of(*upstairs, cube("Back", sx=-1), cube("Stray", x=100_000))
+    assert hue(probe.color_at(0)) == "b"
+    assert probe.run("corners(stage.boundsOf([]))") == [-0.5, -0.5, -0.5, 0.5, 0.5, 2.5]
+    probe.run("stage.hide(['g-upstairs'])")
+    assert hue(probe.color_at(0)) == ""
+    met = probe.run("[hit(0.1, 0.2)].flatMap((h) => [h.node.row.name, ...h.point, ...h.normal])")
+    assert met == pytest.approx(["Back", 0.1, 0.2, 0.5, 0, 0, 1])
+    probe.run("stage.hide([])")
+    assert probe.run("hit(0, 0).node.row.name") == "Front"
