@@ -1,0 +1,1 @@
+"""Brings models and images into a project, and takes scenes out."""

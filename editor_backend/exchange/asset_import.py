@@ -1,0 +1,63 @@
+"""Imports a file by its kind: a model, an image or an environment."""
+
+import posixpath
+import re
+
+from editor_backend.errors import Refusal
+from editor_backend.exchange.model_import import import_model
+from editor_backend.exchange.plan import Imported, Plan, guid_in
+from editor_backend.geometry.models import SIDECAR
+from editor_backend.gltf.images import opened
+from editor_backend.gltf.limits import MAX_PIXELS, too_large
+
+MODELS, IMAGES, ENVIRONMENTS = (".glb", ".gltf"), (".png", ".jpg", ".jpeg", ".webp"), (".hdr",)
+_RADIANCE = re.compile(
+    rb"#\?\S+\r?\n(?:[^\r\n]+\r?\n){0,100}\r?\n[-+]Y (\d{1,9}) [-+]X (\d{1,9})\r?\n"
+)
+
+
+def import_asset(path: str, plan: Plan) -> Imported:
+    suffix = posixpath.splitext(path)[1].lower()
+    if suffix in MODELS:
+        return import_model(path, plan)
+    if suffix in IMAGES:
+        with opened(plan.read(path), path) as image:
+            image.load()
+        kind, settings = "image", {"type": "3d", "texture": {"colorspace": "srgb"}}
+    elif suffix in ENVIRONMENTS:
+        _check_radiance(plan.read(path), path)
+        kind, settings = "environment", {"environment": {"format": "hdr"}}
+    else:
+        raise Refusal(
+            "wrong_kind",
+            f"{path} can't be imported. These can: {', '.join(MODELS + IMAGES + ENVIRONMENTS)}. "
+            "Convert other models to .glb first.",
+        )
+    sidecar = plan.json(path + SIDECAR)
+    guid = guid_in(sidecar)
+    plan.put_json(
+        path + SIDECAR, (sidecar or {"version": 2, "id": guid, **settings}) | {"id": guid}
+    )
+    return Imported(kind, guid, plan.writes, [path + SIDECAR])
+
+
+def _check_radiance(content: bytes, path: str) -> None:
+    """Walks the run lengths without unpacking them."""
+    if not (header := _RADIANCE.match(content)):
+        raise Refusal("unreadable_file", f"{path} is not a Radiance HDR image.")
+    height, width, at = int(header[1]), int(header[2]), header.end()
+    if max(width * height, height) > MAX_PIXELS:
+        raise too_large(path, f"has over {MAX_PIXELS:,} pixels")
+    if content[at : at + 2] != b"\2\2":
+        at += width * height * 4
+    else:
+        for _ in range(height):
+            at, left = at + 4, width * 4
+            while left > 0 and at < len(content):
+                run = content[at]
+                at, left = (at + 2, left - run + 128) if run > 128 else (at + 1 + run, left - run)
+            if left > 0:
+                at = len(content) + 1
+                break
+    if at > len(content):
+        raise Refusal("unreadable_file", f"{path} is cut short.")

@@ -1,0 +1,55 @@
+"""Writes parts into a glTF, storing each mesh once."""
+
+import numpy as np
+
+from editor_backend.contract.base import Json
+from editor_backend.exchange.export_materials import MaterialWriter
+from editor_backend.geometry.surface import normals_of
+from editor_backend.gltf.builder import Builder
+from editor_backend.mesh import Mesh, Part, unit
+
+
+def _faceted(mesh: Mesh, *, flat: bool) -> Mesh:
+    """With its own corners for each triangle. A texture is projected on it if need be."""
+    corners = mesh.positions[mesh.triangles]
+    faces = unit(normals_of(corners)).repeat(3, 0)
+    made, order = Mesh.of_corners(corners), mesh.triangles.ravel()
+    made.normals = faces if flat or mesh.normals is None else mesh.normals[order]
+    across = np.array([(2, 1), (0, 2), (0, 1)])[np.abs(faces).argmax(1)]
+    made.uvs = (
+        np.take_along_axis(made.positions, across, 1) if mesh.uvs is None else mesh.uvs[order]
+    )
+    made.colors = None if mesh.colors is None else mesh.colors[order]
+    return made
+
+
+class MeshWriter:
+    def __init__(self, builder: Builder, materials: MaterialWriter) -> None:
+        self._builder, self._materials = builder, materials
+        self._geometry: dict[tuple[Mesh, bool, bool], Json] = {}
+        self._meshes: dict[tuple[tuple[Mesh, int], ...], int] = {}
+
+    def add(self, name: str, parts: list[Part]) -> int:
+        """The index of a mesh with a primitive for each part."""
+        key = tuple((part.mesh, self._materials.add(part.material)[0]) for part in parts)
+        if key not in self._meshes:
+            primitives = [self._primitive(p, at) for p, (_, at) in zip(parts, key, strict=True)]
+            self._meshes[key] = self._builder.add(
+                "meshes", {"name": name, "primitives": primitives}
+            )
+        return self._meshes[key]
+
+    def _primitive(self, part: Part, material: int) -> Json:
+        mesh, values = part.mesh, part.material
+        flat = mesh.normals is not None and values.get("flatShading") is True
+        lacks = mesh.normals is None or mesh.uvs is None
+        key = mesh, flat, flat or (lacks and self._materials.is_textured(material))
+        if key not in self._geometry:
+            self._geometry[key] = self._builder.geometry(
+                _faceted(mesh, flat=flat) if key[2] else mesh
+            )
+        stored = self._geometry[key]
+        attributes = dict(stored["attributes"])
+        if not values.get("vertexColors"):
+            attributes.pop("COLOR_0", None)
+        return stored | {"attributes": attributes, "material": material}

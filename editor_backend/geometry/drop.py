@@ -1,0 +1,139 @@
+"""Works out how far each entity must fall, or rise, to rest on a surface."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from editor_backend.geometry.bounds import Box, box_of, enclose
+from editor_backend.geometry.boxtree import meet
+from editor_backend.geometry.contact import FLAT, TOUCH, ruled_out
+from editor_backend.geometry.index import SpatialIndex
+from editor_backend.geometry.shapes import Body, Shapes
+from editor_backend.geometry.surface import Surface
+from editor_backend.scene.entity import Entity
+
+# A shape is narrowed by this on each side, so that it slides down a wall that it is flush with.
+_CLEARANCE = 2e-5
+
+
+class Landing(NamedTuple):
+    """`rise` is negative for a fall. `clipped` is what it goes into from the side."""
+
+    entity: Entity
+    rise: float = 0
+    on: Entity | None = None
+    clipped: tuple[Entity, ...] = ()
+    has_shape: bool = True
+
+
+def _narrowed(bodies: list[Body], box: Box) -> Surface:
+    corners = np.concatenate([body.mesh.corners(body.matrix) for body in bodies])
+    centre, half = np.add(box[:3], box[3:]) / 2, np.subtract(box[3:], box[:3]) / 2
+    shrink = FLAT * _CLEARANCE / np.maximum(half, 2 * _CLEARANCE)
+    return Surface(corners - (corners - centre) * shrink)
+
+
+class _Obstacle(NamedTuple):
+    """Only moves from `low` to `high` can touch it. `rise` is its own, if it has landed."""
+
+    low: float
+    high: float
+    body: Body
+    rise: float
+
+
+class _Fall:
+    """Looks closely only at the obstacles that may matter."""
+
+    def __init__(
+        self, moving: Surface, obstacles: list[_Obstacle], check: Callable[[], None]
+    ) -> None:
+        self._moving, self._check = moving, check
+        self._unseen = sorted(obstacles, key=lambda obstacle: -obstacle.high)
+        self._ranges: list[tuple[float, float, Body]] = []
+        self.clipped: dict[int, Entity] = {}
+
+    def _look_at(self, obstacle: _Obstacle) -> None:
+        self._check()
+        body, box = obstacle.body, self._moving.box
+        surface = Surface(body.mesh.corners(body.matrix) + np.array((0, obstacle.rise, 0)))
+        for low, high in ruled_out(self._moving, surface).tolist():
+            towers = low < -TOUCH and high > box[4] - box[1] + TOUCH
+            # A wall that it clips is nothing to be lifted onto, but a box that holds it is.
+            if towers and not surface.contains((box[None, :3] + box[None, 3:]) / 2)[0]:
+                self.clipped[body.entity.key] = body.entity
+            else:
+                self._ranges.append((low, high, body))
+
+    def lifted(self) -> tuple[float, Body] | None:
+        rise, on = 0.0, None
+        while True:
+            here = [o for o in self._unseen if o.low < rise < o.high]
+            self._unseen = [o for o in self._unseen if not o.low < rise < o.high]
+            for obstacle in here:
+                self._look_at(obstacle)
+            holding = [r for r in self._ranges if r[0] + TOUCH < rise < r[1] - TOUCH]
+            if not holding:
+                return (rise, on) if on else None
+            _, rise, on = max(holding, key=_by_top)
+
+    def fallen(self) -> tuple[float, Body] | None:
+        def highest() -> tuple[float, float, Body] | None:
+            return max((r for r in self._ranges if r[1] <= TOUCH), key=_by_top, default=None)
+
+        for obstacle in self._unseen:
+            best = highest()
+            if obstacle.low <= TOUCH and not (best and obstacle.high < best[1] - TOUCH):
+                self._look_at(obstacle)
+        return best[1:] if (best := highest()) else None
+
+
+def _by_top(found: tuple[float, float, Body]) -> tuple[float, bool]:
+    """A floor and the zone drawn on it are equally high, and the floor is what it rests on."""
+    return round(found[1], 6), found[2].solid
+
+
+def drop(
+    shapes: Shapes,
+    index: SpatialIndex,
+    roots: list[Entity],
+    check: Callable[[], None] = lambda: None,
+) -> list[Landing]:
+    """Subtrees land lowest first, so that they stack. None of `roots` may be below another.
+
+    `check` is called between steps, and may end the work by raising.
+    """
+    scene, landings = shapes.view.scene, []
+    falling: list[tuple[Box, Entity, list[Body]]] = []
+    in_the_air: set[int] = set()
+    for root in roots:
+        subtree = list(scene.subtree(root))
+        bodies = [b for entity in subtree for b in shapes.bodies(entity) if len(b.mesh.triangles)]
+        if (box := enclose(map(box_of, bodies))) and np.isfinite(box).all():
+            falling.append((box, root, bodies))
+            in_the_air.update(entity.key for entity in subtree)
+        else:
+            landings.append(Landing(root, has_shape=False))
+
+    rises: dict[int, float] = {}
+    for box, root, bodies in sorted(falling, key=lambda item: item[0][1]):
+        moving = _narrowed(bodies, box)
+        column = np.array(
+            (moving.box[0], -np.inf, moving.box[2], moving.box[3], np.inf, moving.box[5])
+        )
+        obstacles = []
+        for key in index.meeting(tuple(column)):
+            rise = rises.get(key, 0)
+            for body in () if key in in_the_air else shapes.bodies(scene.entities[key]):
+                if len(body.mesh.triangles) and meet(other := np.array(box_of(body)), column):
+                    low, high = other[1] + rise - box[4], other[4] + rise - box[1]
+                    obstacles.append(_Obstacle(low, high, body, rise))
+        fall = _Fall(moving, obstacles, check)
+        rise, on = fall.lifted() or fall.fallen() or (0, None)
+        clipped = tuple(fall.clipped.values())
+        landings.append(Landing(root, round(rise, 6), on.entity if on else None, clipped))
+        for entity in scene.subtree(root):
+            in_the_air.discard(entity.key)
+            rises[entity.key] = landings[-1].rise
+    return landings

@@ -1,0 +1,144 @@
+"""Finds entities by place, and follows a scene's changes at the cost of what changed."""
+
+from collections.abc import Hashable, Iterable, Iterator
+
+import numpy as np
+
+from editor_backend.geometry.bounds import Box, box_of, enclose
+from editor_backend.geometry.boxtree import BoxTree, entries, meet
+from editor_backend.geometry.elements import reshaped_by
+from editor_backend.geometry.shapes import MESH, SKINNED, Shapes
+from editor_backend.mesh import Array
+from editor_backend.scene.library import Library
+from editor_backend.scene.model import Patch, Scene
+
+# Entities that changed are searched one by one, until there are this many.
+_MAX_LOOSE = 1024
+# Nothing is drawn beyond this, and the arithmetic would overflow.
+_FARTHEST = 1e12
+
+
+def _rows(boxes: Iterable[Box]) -> Array:
+    return np.array(list(boxes), float).reshape(-1, 6)
+
+
+def _subtrees(scene: Scene, keys: Iterable[int]) -> set[int]:
+    found = set(keys)
+    pending = [key for key in found if key in scene.entities]
+    for key in pending:
+        children = [child for child in scene.child_keys(scene.entities[key]) if child not in found]
+        found.update(children)
+        pending += children
+    return found
+
+
+class SpatialIndex:
+    """A box for each entity that shows something."""
+
+    def __init__(self) -> None:
+        self.faults: dict[int, str] = {}
+        self.measured = 0
+        self._library: Library | None = None
+        self._stamps: dict[str, Hashable] = {}
+        self._keys, self._boxes = np.zeros(0, np.int64), _rows(())
+        self._tree = BoxTree(self._boxes)
+        self._loose: dict[int, Box] = {}
+        self._loose_keys, self._loose_boxes = self._keys, self._boxes
+
+    def follow(self, shapes: Shapes, inverse: Patch) -> None:
+        """`inverse` leads from the scene back to what it was at the last call."""
+        stale = self._stale_by_files(shapes) | self._stale_by_edits(shapes, inverse)
+        if not stale:
+            return
+        for key in stale:
+            self._loose.pop(key, None)
+            self.faults.pop(key, None)
+            entity = shapes.view.scene.entities.get(key)
+            box = enclose(map(box_of, shapes.bodies(entity))) if entity else None
+            if box and all(abs(value) < _FARTHEST for value in box):
+                self._loose[key] = box
+        self.measured += len(stale)
+        self.faults |= shapes.faults
+        self._library, self._stamps = shapes.view.library, self._stamps | shapes.stamps
+        if len(self._keys):
+            keys = np.fromiter(stale, np.int64)
+            places = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
+            self._boxes[places[self._keys[places] == keys]] = np.nan
+        self._list_loose()
+        if len(self._loose) > _MAX_LOOSE:
+            self._pack()
+
+    def _stale_by_files(self, shapes: Shapes) -> set[int]:
+        scene, library, known = shapes.view.scene, shapes.view.library, self._library
+        if known is None or (known is not library and known.traits != library.traits):
+            return set(scene.entities)
+        shapes.stamps |= {path: shapes.models.files.stamp(path) for path in self._stamps}
+        same_files = known is library or (
+            known.prefabs == library.prefabs and known.assets == library.assets
+        )
+        if same_files and self._stamps.items() <= shapes.stamps.items():
+            self._library = library
+            return set()
+        instances = (key for guid in scene.by_prefab for key in scene.by_prefab[guid])
+        stale = {*_subtrees(scene, instances), *scene.with_trait(MESH), *scene.with_trait(SKINNED)}
+        if not stale:
+            self._library, self._stamps = library, {}
+        return stale
+
+    def _stale_by_edits(self, shapes: Shapes, inverse: Patch) -> set[int]:
+        if not inverse.entities:
+            return set()
+        scene, moved, reshaped = shapes.view.scene, set(inverse.entities), set[int]()
+        for key, old in inverse.entities.items():
+            new = scene.entities.get(key)
+            for link in (old.guid, old.stored_id) if old else ():
+                moved.update(scene.by_parent[link] if link else ())
+            # A skinned model's children say which of its pieces show.
+            for entity in (old, new):
+                if entity and "SkinnedMeshRenderer" in entity.trait_names:
+                    reshaped.update(parent.key for parent in [scene.parent_of(entity)] if parent)
+        return _subtrees(scene, moved) | reshaped | set(reshaped_by(shapes.view, inverse))
+
+    def _list_loose(self) -> None:
+        self._loose_keys = np.fromiter(self._loose, np.int64)
+        self._loose_boxes = _rows(self._loose.values())
+
+    def _pack(self) -> None:
+        kept = ~np.isnan(self._boxes[:, 0])
+        keys = np.concatenate([self._keys[kept], self._loose_keys])
+        order = keys.argsort()
+        self._keys = keys[order]
+        self._boxes = np.concatenate([self._boxes[kept], self._loose_boxes])[order]
+        self._tree = BoxTree(self._boxes)
+        self._loose = {}
+        self._list_loose()
+
+    def _with_loose(self, places: Array) -> tuple[Array, Array]:
+        keys = np.concatenate([self._keys[places], self._loose_keys])
+        return keys, np.concatenate([self._boxes[places], self._loose_boxes])
+
+    def along(self, origin: Array, direction: Array) -> list[tuple[float, int]]:
+        """The distance at which a ray enters an entity's box, and its key, nearest first."""
+        keys, boxes = self._with_loose(self._tree.along(origin, direction))
+        distances = entries(boxes, origin, direction)
+        hit = distances >= 0
+        return sorted(zip(distances[hit].tolist(), keys[hit].tolist(), strict=True))
+
+    def meeting(self, box: Box) -> list[int]:
+        places = np.concatenate([found for _, found in self._tree.meeting(_rows([box]))])
+        keys, boxes = self._with_loose(places)
+        return sorted(keys[meet(boxes, np.array(box))].tolist())
+
+    def pairs(self, keys: set[int] | None, margin: float) -> Iterator[tuple[int, int]]:
+        """Whose boxes go over `margin` into each other: all, or those with one of `keys`."""
+        every, boxes = self._with_loose(np.arange(len(self._keys)))
+        chosen = np.ones(len(every), bool) if keys is None else np.isin(every, [*keys])
+        places = np.flatnonzero(chosen)
+        shrunk = boxes[places] + np.repeat((margin, -margin), 3)
+        for tree, start in ((self._tree, 0), (BoxTree(self._loose_boxes), len(self._keys))):
+            for queries, found in tree.meeting(shrunk):
+                firsts, seconds = places[queries], found + start
+                once = ((firsts < seconds) | ~chosen[seconds]) & ~np.isnan(boxes[seconds, 0])
+                yield from zip(
+                    every[firsts[once]].tolist(), every[seconds[once]].tolist(), strict=True
+                )

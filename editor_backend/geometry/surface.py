@@ -1,0 +1,142 @@
+"""Questions about one body's triangles in the world: where lines cross it, and what is inside."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from editor_backend.geometry.boxtree import BoxTree, boxes_around, meet
+from editor_backend.geometry.primitives import primitive
+from editor_backend.geometry.shapes import Body
+from editor_backend.mesh import Array, unit
+
+# Scenes are full of round numbers. This keeps a line from running exactly through an edge.
+_OFF_GRID = np.array((1.1327e-7, 0.7193e-7, 1.7431e-7))
+_EDGE_SLACK = 1e-9
+
+
+def dot(a: Array, b: Array) -> Array:
+    product: Array = np.einsum("...i,...i->...", a, b)
+    return product
+
+
+def cross(a: Array, b: Array) -> Array:
+    """Several times as quick as numpy's on a few vectors."""
+    first, second = [1, 2, 0], [2, 0, 1]
+    product: Array = a[..., first] * b[..., second] - a[..., second] * b[..., first]
+    return product
+
+
+def normals_of(corners: Array) -> Array:
+    return cross(corners[..., 1, :] - corners[..., 0, :], corners[..., 2, :] - corners[..., 0, :])
+
+
+def pierce(origins: Array, steps: Array, corners: Array, slack: float = _EDGE_SLACK) -> Array:
+    """After how many steps each line goes through its triangle, or NaN."""
+    first = corners[..., 0, :]
+    side, other, offset = corners[..., 1, :] - first, corners[..., 2, :] - first, origins - first
+    p, q = cross(steps, other), cross(offset, side)
+    with np.errstate(all="ignore"):
+        scale = 1 / dot(side, p)
+        u, v = dot(offset, p) * scale, dot(steps, q) * scale
+        within = (u >= -slack) & (v >= -slack) & (u + v <= 1 + slack)
+        return np.where(within, dot(other, q) * scale, np.nan)
+
+
+def _distances(points: Array, corners: Array) -> Array:
+    """From each point to its triangle."""
+    edges, offsets = np.roll(corners, -1, 1) - corners, points[:, None] - corners
+    along = (dot(offsets, edges) / np.maximum(dot(edges, edges), 1e-300)).clip(0, 1)
+    to_rim = np.linalg.norm(offsets - along[..., None] * edges, axis=2).min(1)
+    normals = unit(normals_of(corners))
+    above = (dot(cross(edges, offsets), normals[:, None]) > 0).all(1)
+    return np.where(above, np.abs(dot(offsets[:, 0], normals)), to_rim)
+
+
+class Crossings(NamedTuple):
+    """Where lines go through a surface. `leaving` is 1 on the way out and -1 on the way in."""
+
+    line: Array
+    at: Array
+    leaving: Array
+
+
+class Surface:
+    def __init__(self, corners: Array, *, convex: bool = False) -> None:
+        self.corners, self._convex = corners, convex
+        self.boxes = boxes_around(corners)
+        self.box = np.concatenate([self.boxes[:, :3].min(0), self.boxes[:, 3:].max(0)])
+
+    @classmethod
+    def of(cls, body: Body) -> "Surface":
+        is_convex = body.mesh.reach is not None and body.mesh is not primitive("torus")
+        return cls(body.mesh.corners(body.matrix), convex=is_convex and body.solid)
+
+    @cached_property
+    def tree(self) -> BoxTree:
+        return BoxTree(self.boxes)
+
+    def edges_in(self, box: Array) -> Array:
+        """Pairs of points: the edges of the triangles that meet a box."""
+        near = self.corners[meet(self.boxes, box)]
+        edges = np.stack([near, np.roll(near, -1, 1)], 2).reshape(-1, 2, 3)
+        # Two triangles share an edge, which its middle tells from the others.
+        middles = edges.sum(1) @ _OFF_GRID + np.abs(edges[:, 0] - edges[:, 1]) @ _OFF_GRID[::-1]
+        return np.take(edges, np.unique(middles, return_index=True)[1], 0)
+
+    def crossings(self, points: Array, axis: int) -> Crossings:
+        """Of the lines along an axis through these points."""
+        origins, step = points + _OFF_GRID, np.eye(3)[axis]
+        origins[:, axis] = 0
+        lines = np.tile(origins, 2)
+        lines[:, [axis, axis + 3]] = -np.inf, np.inf
+        found = []
+        for line, triangle in self.tree.meeting(lines):
+            at = pierce(origins[line], step, self.corners[triangle], 0)
+            hit = np.isfinite(at)
+            leaving = np.sign(normals_of(self.corners[triangle[hit]])[:, axis])
+            found.append((line[hit], at[hit], leaving))
+        return Crossings(*map(np.concatenate, zip(*found, strict=True)))
+
+    def contains(self, points: Array) -> Array:
+        """Six rays vote, since real models have holes, such as a statue with no underside."""
+        votes = np.zeros(len(points), int)
+        for axis in range(3):
+            line, at, leaving = self.crossings(points, axis)
+            ahead = at > points[line, axis]
+            votes += np.bincount(line, leaving * ahead, len(points)) > 0
+            votes += np.bincount(line, leaving * ~ahead, len(points)) < 0
+        return votes >= 4
+
+    def distances(self, points: Array) -> Array:
+        nearest = np.full(len(points), np.inf)
+
+        def could_be_nearest(queries: Array, boxes: Array) -> Array:
+            below, above = boxes[:, :3] - points[queries], points[queries] - boxes[:, 3:]
+            farthest = np.linalg.norm(np.minimum(below, above), axis=1)
+            np.fmin.at(nearest, queries, farthest)
+            gaps = np.linalg.norm(np.maximum(below, above).clip(0), axis=1)
+            passed: Array = gaps <= nearest[queries]
+            return passed
+
+        for queries, triangles in self.tree.search(len(points), could_be_nearest):
+            np.fmin.at(nearest, queries, _distances(points[queries], self.corners[triangles]))
+        return nearest
+
+    def depths(self, points: Array) -> Array:
+        """How far inside each point is, or minus infinity for one outside."""
+        depths = np.full(len(points), -np.inf)
+        if self._convex:
+            normals, offsets = self._planes
+            to_faces = (offsets - points @ normals.T).min(1)
+            return np.where(to_faces >= 0, to_faces, depths)
+        inside = self.contains(points)
+        # Where the surface has a hole, its box is the nearest thing to a side.
+        to_box = np.minimum(points - self.box[:3], self.box[3:] - points).min(1)
+        depths[inside] = np.minimum(self.distances(points[inside]), to_box[inside])
+        return depths
+
+    @cached_property
+    def _planes(self) -> tuple[Array, Array]:
+        normals = unit(normals_of(self.corners))
+        return normals, dot(normals, self.corners[:, 0])

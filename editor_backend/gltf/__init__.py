@@ -1,0 +1,1 @@
+"""The glTF format: reading it, naming its pieces as the engine does, and writing it."""

@@ -1,0 +1,84 @@
+"""Assembles a `.glb`."""
+
+import struct
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from editor_backend.gltf.document import BINARY_CHUNK, COMPONENTS, JSON_CHUNK, MAGIC, Json
+from editor_backend.mesh import Array, Mesh, unit
+
+_VERTICES, _INDICES = 34962, 34963
+_CODES = {np.dtype(kind): code for code, kind in COMPONENTS.items()}
+
+
+class Builder:
+    def __init__(self, json: Json | None = None) -> None:
+        self.json: Json = json or {"asset": {"version": "2.0", "generator": "editor-backend"}}
+        self._binary = bytearray()
+
+    def add(self, kind: str, item: Any) -> int:
+        items = self.json.setdefault(kind, [])
+        items.append(item)
+        return len(items) - 1
+
+    def uses(self, extension: str) -> str:
+        if extension not in self.json.get("extensionsUsed", ()):
+            self.add("extensionsUsed", extension)
+        return extension
+
+    def view(self, data: bytes | memoryview, **fields: Any) -> int:
+        place = {"buffer": 0, "byteOffset": len(self._binary), "byteLength": len(data)}
+        self._binary += data
+        self._binary += bytes(-len(data) % 4)
+        return self.add("bufferViews", fields | place)
+
+    def attribute(self, values: Array, *, bounded: bool = False) -> Json:
+        """An accessor for rows of vertex data, yet to be added."""
+        rows = np.ascontiguousarray(values).view(np.uint8).reshape(len(values), -1)
+        rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % 4)))
+        accessor = {
+            "bufferView": self.view(rows.tobytes(), target=_VERTICES, byteStride=rows.shape[1]),
+            "componentType": _CODES[values.dtype],
+            "count": len(values),
+            "type": f"VEC{values.shape[1]}" if values.shape[1] > 1 else "SCALAR",
+        }
+        if bounded:
+            accessor |= {"min": values.min(0).tolist(), "max": values.max(0).tolist()}
+        return accessor
+
+    def indices(self, values: Array) -> Json:
+        flat = values.reshape(-1).astype("<u2" if values.max() < 0xFFFF else "<u4")
+        return {
+            "bufferView": self.view(flat.tobytes(), target=_INDICES),
+            "componentType": _CODES[flat.dtype],
+            "count": len(flat),
+            "type": "SCALAR",
+        }
+
+    def geometry(self, mesh: Mesh) -> Json:
+        """A primitive that lacks only its material."""
+        columns = {
+            "POSITION": mesh.positions,
+            "NORMAL": None if mesh.normals is None else unit(np.nan_to_num(mesh.normals)),
+            "TEXCOORD_0": None if mesh.uvs is None else np.nan_to_num(mesh.uvs),
+            "COLOR_0": None if mesh.colors is None else np.nan_to_num(mesh.colors).clip(0, 1),
+        }
+        attributes = {
+            name: self.add("accessors", self.attribute(v.astype("<f4"), bounded=name == "POSITION"))
+            for name, v in columns.items()
+            if v is not None
+        }
+        indices = self.add("accessors", self.indices(mesh.triangles))
+        return {"attributes": attributes, "indices": indices}
+
+    def glb(self) -> bytes:
+        buffers = [{"byteLength": len(self._binary)}] if self._binary else []
+        filled = {k: v for k, v in (self.json | {"buffers": buffers}).items() if v not in ([], {})}
+        text = msgspec.json.encode(filled)
+        text += b" " * (-len(text) % 4)
+        body: list[bytes | bytearray] = [struct.pack("<I4s", len(text), JSON_CHUNK), text]
+        if self._binary:
+            body += struct.pack("<I4s", len(self._binary), BINARY_CHUNK), self._binary
+        return b"".join([struct.pack("<4sII", MAGIC, 2, 12 + sum(map(len, body))), *body])

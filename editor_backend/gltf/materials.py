@@ -1,0 +1,167 @@
+"""Turns glTF materials into the engine's."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from editor_backend.gltf.document import Gltf, Json
+
+WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
+TRANSFORM = "KHR_texture_transform"
+EMISSIVE_STRENGTH = "KHR_materials_emissive_strength"
+UNLIT = "KHR_materials_unlit"
+_TRANSMISSION = "KHR_materials_transmission"
+_GLOSSY = "KHR_materials_pbrSpecularGlossiness"
+# These change a surface too little to be worth a warning.
+_SLIGHT = ("KHR_materials_ior", "KHR_materials_specular")
+
+
+class Texture(NamedTuple):
+    name: str
+    content: bytes
+    wrap_s: str = "repeat"
+    wrap_t: str = "repeat"
+
+
+@dataclass(eq=False)
+class Material:
+    """`values` is a `.mat.json` whose texture slots hold a Texture in place of a GUID."""
+
+    name: str
+    values: Json
+    lost: list[str] = field(default_factory=list)
+
+
+def packed_color(linear: Sequence[float]) -> int:
+    channels = (min(max(value, 0), 1) for value in linear[:3])
+    red, green, blue = (
+        round(255 * (12.92 * c if c <= 0.0031308 else 1.055 * c ** (1 / 2.4) - 0.055))
+        for c in channels
+    )
+    return int(red << 16 | green << 8 | blue)
+
+
+def linear_color(packed: int) -> list[float]:
+    channels = ((packed >> shift & 255) / 255 for shift in (16, 8, 0))
+    return [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+
+
+def texture_uses(material: Json) -> Iterator[tuple[str, Json]]:
+    """Each of the engine's slots that a glTF material fills, with its texture info."""
+    pbr, glossy = (
+        material.get("pbrMetallicRoughness", {}),
+        material.get("extensions", {}).get(_GLOSSY),
+    )
+    uses = {
+        "texture": pbr.get("baseColorTexture") or (glossy or {}).get("diffuseTexture"),
+        "normalTexture": material.get("normalTexture"),
+        "roughnessTexture": pbr.get("metallicRoughnessTexture"),
+        "metalnessTexture": pbr.get("metallicRoughnessTexture"),
+        "emissiveTexture": material.get("emissiveTexture"),
+        "aoTexture": material.get("occlusionTexture"),
+    }
+    return ((slot, use) for slot, use in uses.items() if use)
+
+
+class Mapping(NamedTuple):
+    """Which texture coordinates a map reads, and how they are moved first."""
+
+    coordinates: int = 0
+    offset: tuple[float, ...] = (0, 0)
+    rotation: float = 0
+    scale: tuple[float, ...] = (1, 1)
+
+    @property
+    def only_tiles(self) -> bool:
+        return self == Mapping(scale=self.scale) and min(self.scale) > 0
+
+
+def mappings(material: Json) -> list[Mapping]:
+    """The different ones of a material's maps, that of its colour first."""
+    found: dict[Mapping, None] = {}
+    for _, use in texture_uses(material):
+        moved = use.get("extensions", {}).get(TRANSFORM, {})
+        coordinates = moved.get("texCoord", use.get("texCoord", 0))
+        offset, scale = tuple(moved.get("offset", (0, 0))), tuple(moved.get("scale", (1, 1)))
+        found[Mapping(coordinates, offset, moved.get("rotation", 0), scale)] = None
+    return list(found) or [Mapping()]
+
+
+def _number(value: float) -> float:
+    return round(float(value), 6)
+
+
+class Materials:
+    def __init__(self, gltf: Gltf) -> None:
+        self._gltf = gltf
+        self._made: dict[tuple[int | None, bool, bool], Material] = {}
+        self._images: dict[int, bytes] = {}
+
+    def of(self, primitive: Json) -> Material:
+        """Vertex colours and flat shading belong to the mesh in glTF, but to the material here."""
+        index, attributes = primitive.get("material"), primitive["attributes"]
+        key = index, "COLOR_0" in attributes, "NORMAL" not in attributes
+        if key not in self._made:
+            made = self._convert({} if index is None else self._gltf.item("materials", index))
+            made.values |= {"vertexColors": key[1], "flatShading": key[2]}
+            self._made[key] = made
+        return self._made[key]
+
+    def _convert(self, source: Json) -> Material:
+        extensions, pbr = source.get("extensions", {}), source.get("pbrMetallicRoughness", {})
+        if not pbr and (glossy := extensions.get(_GLOSSY)) is not None:
+            pbr = {
+                "baseColorFactor": glossy.get("diffuseFactor", (1, 1, 1, 1)),
+                "roughnessFactor": 1 - glossy.get("glossinessFactor", 1),
+                "metallicFactor": 0,
+            }
+        color, mode = pbr.get("baseColorFactor", (1, 1, 1, 1)), source.get("alphaMode", "OPAQUE")
+        # The engine has no transmission, and glass is nearer to a faint surface than to a solid.
+        clear = extensions.get(_TRANSMISSION, {}).get("transmissionFactor", 0)
+        clear *= 1 - pbr.get("metallicFactor", 1)
+        opacity = color[3] if mode != "OPAQUE" else 1 - 0.75 * clear
+        strength = extensions.get(EMISSIVE_STRENGTH, {}).get("emissiveStrength", 1)
+        values = {
+            "type": "unlit" if UNLIT in extensions else "pbr",
+            "color": packed_color(color),
+            "roughness": _number(pbr.get("roughnessFactor", 1)),
+            "metalness": _number(pbr.get("metallicFactor", 1)),
+            "emissive": packed_color(source.get("emissiveFactor", (0, 0, 0))),
+            "emissiveIntensity": _number(strength),
+            "transparent": mode == "BLEND" or (mode == "OPAQUE" and clear > 0),
+            "opacity": _number(opacity),
+            "side": "double" if source.get("doubleSided") else "front",
+            "alphaTest": _number(source.get("alphaCutoff", 0.5)) if mode == "MASK" else 0,
+            "normalScale": _number(source.get("normalTexture", {}).get("scale", 1)),
+            "aoMapIntensity": _number(source.get("occlusionTexture", {}).get("strength", 1)),
+        }
+        lost = [name for name in extensions if name not in (UNLIT, EMISSIVE_STRENGTH, *_SLIGHT)]
+        for slot, use in texture_uses(source):
+            if texture := self._texture(use["index"]):
+                values[slot] = texture
+            else:
+                lost.append("a KTX2 texture")
+        mapping, *others = mappings(source)
+        if mapping.only_tiles and mapping != Mapping():
+            values["textureRepeat"] = [_number(times) for times in mapping.scale]
+        if others:
+            lost.append("maps that are laid out differently from each other")
+        return Material(str(source.get("name", "")), values, lost)
+
+    def _texture(self, index: int) -> Texture | None:
+        gltf = self._gltf
+        texture = gltf.item("textures", index)
+        others = texture.get("extensions", {})
+        choices = (texture, others.get("EXT_texture_webp", {}), others.get("EXT_texture_avif", {}))
+        if (source := next((c["source"] for c in choices if "source" in c), None)) is None:
+            return None
+        if source not in self._images:
+            self._images[source] = gltf.image(source)
+        image = gltf.item("images", source)
+        uri = image.get("uri", "")
+        stem = "" if uri.startswith("data:") else uri.rpartition("/")[2].rpartition(".")[0]
+        sampler = gltf.item("samplers", texture["sampler"]) if "sampler" in texture else {}
+        names = {code: name for name, code in WRAPS.items()}
+        wraps = (names.get(sampler.get(axis, 0), "repeat") for axis in ("wrapS", "wrapT"))
+        name = image.get("name") or texture.get("name") or stem or f"texture{source}"
+        return Texture(str(name), self._images[source], *wraps)

@@ -1,0 +1,128 @@
+"""A model that has been read: the mesh and the material of each piece."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+
+import numpy as np
+
+from editor_backend.gltf.compression import NoDecoder
+from editor_backend.gltf.document import COMPONENTS, Gltf, Json, fractions, interpreting
+from editor_backend.gltf.limits import MAX_PIECES, MAX_TRIANGLES, too_large
+from editor_backend.gltf.materials import Materials
+from editor_backend.gltf.nodes import FAN, STRIP, Piece, nodes_of, placements
+from editor_backend.mesh import Array, Mesh
+
+
+class Model:
+    """Without the meshopt decoder a mesh is just the corners of its box, and `fault` says so."""
+
+    def __init__(self, path: str, content: bytes, read: Callable[[str], bytes]) -> None:
+        self.path, self.fault = path, ""
+        self._meshes: dict[int, Mesh] = {}
+        self._skinning: dict[int, tuple[Array, Array]] = {}
+        self._posed: dict[Piece, list[Mesh]] = {}
+        with interpreting(path):
+            self.gltf = Gltf(path, content, read)
+            self.nodes = nodes_of(self.gltf)
+            self.pieces = [piece for node in self.nodes for piece in node.pieces]
+            self._by_name = {piece.name: piece for piece in reversed(self.pieces)}
+            self.is_skinned = any("skin" in piece.node.json for piece in self.pieces)
+            self.placements: dict[Piece, list[Array]] = {}
+            self.triangles = drawn = 0
+            for piece in self.pieces:
+                places = self.placements[piece] = placements(self.gltf, piece.node)
+                if (drawn := drawn + len(places)) > MAX_PIECES:
+                    raise too_large(path, f"has over {MAX_PIECES:,} pieces")
+                self.triangles += self._count(piece.primitive) * len(places)
+                if self.triangles > MAX_TRIANGLES:
+                    raise too_large(path, f"has over {MAX_TRIANGLES:,} triangles")
+            materials = Materials(self.gltf)
+            self.materials = {piece: materials.of(piece.primitive) for piece in self.pieces}
+            for piece in self.pieces:
+                if id(piece.primitive) not in self._meshes:
+                    self._meshes[id(piece.primitive)] = self._decode(piece.primitive)
+
+    def piece(self, name: str) -> Piece | None:
+        """As in the engine, any name finds a model's only piece."""
+        return self._by_name.get(name) or (self.pieces[0] if len(self.pieces) == 1 else None)
+
+    def mesh(self, piece: Piece) -> Mesh:
+        """Its raw vertices, with no node's transform."""
+        return self._meshes[id(piece.primitive)]
+
+    def posed(self, piece: Piece) -> list[Mesh]:
+        """As a viewer shows it before any animation plays."""
+        if piece not in self._posed:
+            with interpreting(self.path):
+                self._posed[piece] = [self.mesh(piece).moved(m) for m in self._matrices(piece)]
+        return self._posed[piece]
+
+    def _count(self, primitive: Json) -> int:
+        accessor = primitive.get("indices", primitive["attributes"]["POSITION"])
+        count: int = self.gltf.item("accessors", accessor)["count"]
+        return max(count - 2, 0) if primitive.get("mode") in (STRIP, FAN) else count // 3
+
+    def _decode(self, primitive: Json) -> Mesh:
+        gltf, attributes = self.gltf, primitive["attributes"]
+        unpacked = gltf.unpack_draco(primitive)
+        try:
+            arrays = {name: gltf.values(at, unpacked.get(name)) for name, at in attributes.items()}
+            if "indices" in unpacked:
+                triangles = unpacked["indices"].reshape(-1, 3)
+            elif "indices" in primitive:
+                triangles = _triangles(gltf.raw(primitive["indices"])[:, 0], primitive)
+            else:
+                triangles = _triangles(np.arange(len(arrays["POSITION"])), primitive)
+        except NoDecoder as refusal:
+            self.fault = refusal.message
+            return self._box(gltf.item("accessors", attributes["POSITION"]))
+
+        # Vertices that no triangle uses would swell the bounds.
+        used, renumbered = np.unique(triangles.astype(np.int64), return_inverse=True)
+
+        def column(name: str, *widths: int) -> Array | None:
+            values = arrays[name][used].astype(np.float32) if name in arrays else None
+            if values is not None and values.shape[1] not in widths:
+                raise ValueError(f"{name} has the wrong type")
+            return values
+
+        positions = column("POSITION", 3)
+        if positions is None or not np.isfinite(positions).all():
+            raise ValueError("a vertex isn't a number")
+        joints, weights = column("JOINTS_0", 4), column("WEIGHTS_0", 4)
+        if joints is not None and weights is not None:
+            self._skinning[id(primitive)] = joints.astype(int), weights
+        rest = column("NORMAL", 3), column("TEXCOORD_0", 2), column("COLOR_0", 3, 4)
+        return Mesh(positions, renumbered.reshape(-1, 3).astype(np.int32), *rest)
+
+    def _box(self, accessor: Json) -> Mesh:
+        ends = np.array([accessor["min"], accessor["max"]], COMPONENTS[accessor["componentType"]])
+        ends = fractions(ends) if accessor.get("normalized") else ends
+        return Mesh(np.array(list(product(*ends.T)), float), np.zeros((0, 3), int))
+
+    def _matrices(self, piece: Piece) -> Iterator[Array]:
+        """One matrix for the whole mesh, or one for each vertex."""
+        if "skin" not in piece.node.json or id(piece.primitive) not in self._skinning:
+            yield from self.placements[piece]
+            return
+        skin = self.gltf.item("skins", piece.node.json["skin"])
+        worlds = {node.index: node.world for node in self.nodes}
+        bones = np.array([worlds.get(joint, np.eye(4)) for joint in skin["joints"]])
+        if "inverseBindMatrices" in skin:
+            binds = self.gltf.values(skin["inverseBindMatrices"])[: len(bones)]
+            bones = bones @ binds.reshape(-1, 4, 4).transpose(0, 2, 1)
+        if not np.isfinite(bones).all():
+            raise ValueError("a skin's matrices aren't numbers")
+        joints, weights = self._skinning[id(piece.primitive)]
+        totals = weights.sum(1, keepdims=True)
+        shares = np.where(totals > 0, weights / totals, (1, 0, 0, 0))
+        yield np.einsum("vj,vjab->vab", shares, bones[joints])
+
+
+def _triangles(indices: Array, primitive: Json) -> Array:
+    steps = np.arange(max(len(indices) - 2, 0))
+    if primitive.get("mode") == STRIP:
+        return indices[np.stack([steps, steps + 1 + steps % 2, steps + 2 - steps % 2], -1)]
+    if primitive.get("mode") == FAN:
+        return indices[np.stack([0 * steps, steps + 1, steps + 2], -1)]
+    return indices[: len(indices) // 3 * 3].reshape(-1, 3)

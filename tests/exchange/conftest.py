@@ -1,0 +1,3 @@
+from tests.geometry.conftest import project
+
+__all__ = ["project"]
