@@ -29,7 +29,7 @@ def init(folder: Path, as_json: bool) -> None:
     FOLDER is made if need be. No file in it is replaced.
     """
     samples = sample_folder()
-    found = (file.relative_to(samples) for file in sorted(samples.rglob("*.json")))
+    found = (file.relative_to(samples) for file in sorted(samples.rglob("*")) if file.is_file())
     names = [name for name in found if not any(part.startswith(".") for part in name.parts)]
     if not names:
         raise Refusal("not_found", f"The samples are missing from {samples}. Install again.")
