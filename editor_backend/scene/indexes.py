@@ -103,6 +103,9 @@ class LayeredMap(MutableMapping[int, T]):
         self._own: dict[int, T | None] = {}
         self._growth = 0
 
+    def own_keys(self) -> Collection[int]:
+        return self._own.keys()
+
     def get(self, key: int, default: Any = None) -> Any:
         found = self._own[key] if key in self._own else self._beneath.get(key)
         return default if found is None else found

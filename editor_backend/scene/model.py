@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from itertools import takewhile
 from operator import attrgetter
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 
@@ -52,6 +52,12 @@ def patch_between(
     return Patch(changed, None if same(header, old_header) else header)
 
 
+class Follower(Protocol):
+    """An index that is made on first use, and catches up when it is next asked."""
+
+    def note(self, key: int, old: Entity | None, new: Entity | None) -> None: ...
+
+
 class Scene:
     """`header` is the document with an empty `entities`. It is replaced, never mutated."""
 
@@ -70,6 +76,8 @@ class Scene:
         self._top_stored_id = 0
         self._order: list[int] | None = None
         self._inverses: list[Patch] = []
+        self.followers: dict[type, Follower] = {}
+        self.beneath: Scene | None = None
         for entity in entities:
             self.entities[entity.key] = entity
             self._index(entity, add=True)
@@ -82,10 +90,16 @@ class Scene:
         """A copy that costs only what is then done to it. It holds until this scene changes."""
         layer = copy(self)
         layer.entities, layer._inverses = LayeredMap(self.entities), []
+        layer.followers, layer.beneath = {}, self
         for name, index in vars(self).items():
             if isinstance(index, Index):
                 setattr(layer, name, LayeredIndex(index))
         return layer
+
+    def own_keys(self) -> Iterable[int]:
+        """Of a layer: where it may differ from the scene beneath."""
+        assert isinstance(self.entities, LayeredMap)
+        return self.entities.own_keys()
 
     # Changing
 
@@ -94,6 +108,8 @@ class Scene:
         old = self.entities.get(key)
         if self._inverses:
             self._inverses[-1].entities.setdefault(key, old)
+        for follower in self.followers.values():
+            follower.note(key, old, new)
         if new is None:
             self.entities.pop(key, None)
         else:
