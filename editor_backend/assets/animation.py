@@ -1,6 +1,7 @@
 """Keyframes and their tangents."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from editor_backend.assets.timeline import time_of
@@ -8,7 +9,7 @@ from editor_backend.contract.base import Json
 from editor_backend.contract.params import AnimAddKey
 from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import ABSENT, as_list, as_object
-from editor_backend.scene.schema.traits import TRAITS
+from editor_backend.scene.schema.traits import TRAITS, Field, Trait
 from editor_backend.scene.schema.values import misspelling_of, to_boolean, to_color, to_number
 
 SAME_TIME = 1e-4
@@ -42,8 +43,9 @@ def _track(tracks: list[Any], key: AnimAddKey) -> Json:
             return track
     trait = TRAITS.get(key.trait)
     field = trait.fields.get(key.field) if trait else None
-    word, known = (key.field, list(trait.fields)) if trait else (key.trait, list(TRAITS))
-    if field is None and (meant := misspelling_of(word, known)):
+    known: Mapping[str, Field | Trait] = trait.fields if trait else TRAITS
+    word = key.field if trait else key.trait
+    if field is None and (meant := misspelling_of(word, known)) and not known[meant].lenient:
         raise Refusal("invalid_asset", f"{brief(word)} is not known. Did you mean '{meant}'?")
     guess = "number"
     if field and field.type in ("color", "boolean", "enum"):

@@ -1,37 +1,48 @@
-"""The five asset actions and `asset-write`, from a file's text to its new text."""
+"""The six asset actions and `asset-write`, from an asset's data to its new data and warnings."""
 
 from typing import Any
 
 from editor_backend.assets.animation import add_key
-from editor_backend.assets.schemas import check_document
+from editor_backend.assets.checks import check_document, check_patched, converted
 from editor_backend.assets.timeline import add_item
 from editor_backend.contract import params as p
+from editor_backend.contract.assets import AssetPatch
 from editor_backend.contract.base import AssetType, Json
+from editor_backend.errors import brief
 from editor_backend.jsontext.spans import rewrite
 from editor_backend.jsontext.style import Style
-from editor_backend.jsontext.values import read_object, reading, same
+from editor_backend.jsontext.values import as_object, clone, read_object, reading, same
 from editor_backend.scene.editing.draft import random_guid
+from editor_backend.scene.library import Library
+
+Edited = tuple[Json, list[str]]
 
 
-def replace_document(kind: AssetType, text: bytes, path: str, data: Any) -> tuple[bytes, list[str]]:
-    """The file's id is kept, since other files refer to it."""
-    warnings = check_document(kind, data)
-    old = read_object(text, path)
-    if "id" in old:
-        if not same(data.get("id", old["id"]), old["id"]):
-            warnings.append(f"{path} keeps its own id; the one given was ignored.")
-        data = data | {"id": old["id"]}
-    with reading(text, path):
-        return text if same(old, data) else rewrite(text, data, Style.of(text)), warnings
+def merge_patch(target: Any, patch: Any) -> Any:
+    """RFC 7386."""
+    if type(patch) is not dict:
+        return patch
+    merged = dict(as_object(target))
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = merge_patch(merged.get(key), value)
+    return merged
 
 
-def edit_asset(edit: p.AssetEdit, text: bytes, path: str) -> tuple[bytes, list[str]]:
-    kind, _ = edit.asset
-    data: Json = read_object(text, path)
+def edit_data(
+    edit: p.AssetEdit | AssetPatch, kind: AssetType, old: Json, path: str, library: Library
+) -> Edited:
+    """`old` is left as it is."""
+    data: Any = clone(old)
     warnings: list[str] = []
     if isinstance(edit, p.AnimAddKey | p.TimelineAddClip):
         check_document(kind, data or {"tracks": []})
     match edit:
+        case AssetPatch():
+            data = merge_patch(data, edit.patch)
+            warnings = check_patched(kind, old, converted(kind, data), library)
         case p.ParticleSet():
             data = edit.definition
         case p.AnimSetClip():
@@ -42,5 +53,41 @@ def edit_asset(edit: p.AssetEdit, text: bytes, path: str) -> tuple[bytes, list[s
             warnings = add_key(data, edit)
         case p.TimelineAddClip():
             add_item(data, edit.trackType, edit.target, edit.item, random_guid())
-    text, more = replace_document(kind, text, path, data)
-    return text, warnings + more
+    data, more = _checked(kind, old, data, path, library)
+    return data, warnings + more
+
+
+def replace_data(kind: AssetType, old: Json, new: Any, path: str, library: Library) -> Edited:
+    """A whole new document. `old` is empty for a new file."""
+    data, warnings = _checked(kind, old, new, path, library)
+    if dropped := [brief(key).strip("'") for key in old if key not in data]:
+        listed = ", ".join(dropped[:100]) + (", …" if len(dropped) > 100 else "")
+        warnings.append(f"These keys were dropped: {listed}. asset-patch changes only some keys.")
+    return data, warnings
+
+
+def _checked(kind: AssetType, old: Json, data: Any, path: str, library: Library) -> Edited:
+    """The file's id is kept, since other files refer to it."""
+    data = converted(kind, data)
+    warnings = check_document(kind, data, library, old)
+    if "id" in old:
+        if not same(data.get("id", old["id"]), old["id"]):
+            warnings.append(f"{path} keeps its own id; the one given was ignored.")
+        data = data | {"id": old["id"]}
+    return data, warnings
+
+
+def replace_document(kind: AssetType, text: bytes, path: str, data: Any) -> tuple[bytes, list[str]]:
+    return _respelled(
+        text, path, *replace_data(kind, read_object(text, path), data, path, Library())
+    )
+
+
+def edit_asset(edit: p.AssetEdit, text: bytes, path: str) -> tuple[bytes, list[str]]:
+    edited = edit_data(edit, edit.asset[0], read_object(text, path), path, Library())
+    return _respelled(text, path, *edited)
+
+
+def _respelled(text: bytes, path: str, data: Json, warnings: list[str]) -> tuple[bytes, list[str]]:
+    with reading(text, path):
+        return rewrite(text, data, Style.of(text)), warnings

@@ -1,29 +1,41 @@
-"""Each asset type's fields and defaults, and the check that every asset write passes."""
+"""Each asset type's fields and defaults."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from editor_backend.assets.timeline import item_fault, items_of
 from editor_backend.contract.base import AssetType, Json
-from editor_backend.errors import Refusal, brief
-from editor_backend.jsontext.values import ABSENT, as_list, as_object, clone, dig, is_number
+from editor_backend.jsontext.values import clone, is_number
 
 
 class Rule(NamedTuple):
+    """`also` names other types that it may have. A `rare` field is left out of new files."""
+
     default: Any
     low: float | None = None
     high: float | None = None
     choices: tuple[str, ...] = ()
     note: str = ""
+    also: tuple[str, ...] = ()
+    color: bool = False
+    asset: str = ""
+    rare: bool = False
 
     def describe(self) -> Json:
-        facts = {"minimum": self.low, "maximum": self.high, "choices": self.choices or None}
-        facts |= {"description": self.note or None}  # type: ignore[dict-item]
+        facts: Json = {"minimum": self.low, "maximum": self.high, "min": self.low, "max": self.high}
+        facts |= {"choices": self.choices or None, "description": self.note or None}
+        facts |= {"format": "color" if self.color else None, "asset": self.asset or None}
         given = {name: value for name, value in facts.items() if value is not None}
-        return {"type": _type_name(self.default), "default": self.default, **given}
+        return {"type": type_name(self.default), "default": self.default, **given}
 
 
-def _type_name(value: Any) -> str:
+def _color(default: int) -> Rule:
+    return Rule(default, 0, 0xFFFFFF, note='Packed RGB. "#rrggbb" is converted.', color=True)
+
+
+def _rare(names: str, rule: Rule) -> dict[str, Rule]:
+    return dict.fromkeys(names.split(), rule._replace(rare=True))
+
+
+def type_name(value: Any) -> str:
     names = {bool: "boolean", str: "string", list: "array", dict: "object"}
     return "number" if is_number(value) else names.get(type(value), "null")
 
@@ -33,6 +45,8 @@ def _range(name: str, low: float, high: float) -> dict[str, Rule]:
 
 
 _SHAPES = ("point", "cone", "sphere", "box", "circle", "cylinder", "polyline")
+_MAPS = "normal roughness metalness emissive alpha ao light env bump displacement"
+_TEXTURES = "texture " + " ".join(f"{name}Texture" for name in _MAPS.split())
 _CURVE = Rule([{"t": 0, "v": 1}, {"t": 1, "v": 1}], note="{t,v} points, t from 0 to 1.")
 
 SCHEMAS: dict[AssetType, dict[str, Rule]] = {
@@ -49,20 +63,31 @@ SCHEMAS: dict[AssetType, dict[str, Rule]] = {
         **_range("startSpeed", 1, 2),
         **_range("startSize", 0.1, 0.2),
         **{f"startColor.{channel}": Rule(1, 0, 1) for channel in "rgb"},
-        "gravity": Rule([0, 0, 0], note="[x,y,z]. A number g means [0,-g,0]."),
+        "gravity": Rule([0, 0, 0], note="[x,y,z]. A number g means [0,-g,0].", also=("number",)),
         "sizeOverLife.points": _CURVE,
         "opacityOverLife.points": _CURVE,
         "render.blend": Rule("normal"),
     },
     "material": {
-        "shader": Rule("builtin", choices=("builtin", "unlit", "file")),
-        "color": Rule(0xFFFFFF, 0, 0xFFFFFF, note="Packed RGB."),
+        "version": Rule(1),
+        "type": Rule("pbr", choices=("pbr", "unlit", "custom")),
+        "color": _color(0xFFFFFF),
         "roughness": Rule(1, 0, 1),
         "metalness": Rule(0, 0, 1),
-        "opacity": Rule(1, 0, 1),
+        "opacity": Rule(1, 0, 1, note="Shows only with transparent."),
         "transparent": Rule(False),
-        "emissive": Rule(0, 0, 0xFFFFFF, note="Packed RGB."),
+        "emissive": _color(0),
         "side": Rule("front", choices=("front", "back", "double")),
+        **_rare("alphaTest nprColorPreserve", Rule(0, 0, 1)),
+        **_rare("emissiveIntensity envMapIntensity aoMapIntensity lightMapIntensity", Rule(1, 0)),
+        **_rare("normalScale bumpScale displacementScale", Rule(1)),
+        **_rare("displacementBias", Rule(0)),
+        **_rare("flipY flatShading wireframe vertexColors", Rule(False)),
+        **_rare(_TEXTURES, Rule("", asset="texture")),
+        **_rare("textureRepeat", Rule(1, 0, note="A number, or [x,y].", also=("array",))),
+        **_rare("lineColor", _color(0)),
+        **_rare("shader", Rule("", note="With type custom: a shader's name or GUID.")),
+        **_rare("params", Rule({}, note="With type custom: the shader's values.")),
     },
     "animation": {
         "name": Rule(""),
@@ -84,45 +109,9 @@ SCHEMAS: dict[AssetType, dict[str, Rule]] = {
 def default_document(kind: AssetType, name: str) -> Json:
     document: Json = {}
     for field, rule in SCHEMAS[kind].items():
+        if rule.rare:
+            continue
         group, _, last = field.rpartition(".")
         holder = document.setdefault(group, {}) if group else document
         holder[last] = name if field == "name" else clone(rule.default)
     return document
-
-
-def check_document(kind: AssetType, data: Any) -> list[str]:
-    """Refuses what can't be an asset, and returns warnings about the rest."""
-    if type(data) is not dict or not data:
-        raise Refusal(
-            "invalid_asset",
-            f"The {kind} must be an object with at least one field, not {brief(data)}. "
-            f"asset-schema?type={kind} has an example.",
-        )
-    if type(data.get("tracks", [])) is not list:
-        raise Refusal("invalid_asset", f"tracks must be a list, not {brief(data['tracks'])}.")
-    return [*_value_warnings(kind, data), *(_item_warnings(data) if kind == "timeline" else ())][
-        :20
-    ]
-
-
-def _value_warnings(kind: AssetType, data: Json) -> Iterator[str]:
-    for field, rule in SCHEMAS[kind].items():
-        value = dig(data, tuple(field.split(".")))
-        if value is ABSENT or (field == "gravity" and is_number(value)):
-            continue
-        if _type_name(value) != _type_name(rule.default):
-            yield f"{field} should be of type {_type_name(rule.default)}, not {brief(value)}."
-        elif rule.choices and value not in rule.choices:
-            yield f"{field} should be one of {', '.join(rule.choices)}, not {brief(value)}."
-        elif rule.low is not None and value < rule.low:
-            yield f"{field} is {value}, below its minimum of {rule.low}."
-        elif rule.high is not None and value > rule.high:
-            yield f"{field} is {value}, above its maximum of {rule.high}."
-
-
-def _item_warnings(timeline: Json) -> Iterator[str]:
-    for number, track in enumerate(map(as_object, timeline.get("tracks", []))):
-        if name := items_of(track.get("type")):
-            for item in as_list(track.get(name)):
-                if fault := item_fault(track["type"], item):
-                    yield f"Track {number}: {fault}"

@@ -6,9 +6,10 @@ import hashlib
 import os
 import re
 
+from editor_backend.assets.checks import check_document
 from editor_backend.assets.edits import edit_asset as edited_text
 from editor_backend.assets.edits import replace_document
-from editor_backend.assets.schemas import check_document, default_document
+from editor_backend.assets.schemas import default_document
 from editor_backend.contract import params as p
 from editor_backend.contract.base import Json, Mutation
 from editor_backend.daemon.editor import Editor

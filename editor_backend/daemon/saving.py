@@ -3,7 +3,7 @@
 import asyncio
 import os
 
-from editor_backend.assets.schemas import check_document
+from editor_backend.assets.checks import check_document
 from editor_backend.contract.base import Json, Mutation
 from editor_backend.daemon.editor import Editor
 from editor_backend.daemon.job import Debt, Job

@@ -168,7 +168,17 @@ class Draft(View):
         if schema is None:
             check_trait_name(self.library.traits, trait, traits, self.warn)
             return fields
-        return check_fields(trait, schema, fields, as_object(traits.get(trait)), self.warn)
+        present = as_object(traits.get(trait))
+        fields = check_fields(trait, schema, fields, present, self.warn)
+        material = fields.get("material", present.get("material"))
+        if trait == "Renderable3DPrimitive" and "color" in fields and material:
+            asset = self.library.assets.get(str(material))
+            named = asset.path if asset else brief(material)
+            self.warn(
+                f"color won't show while the shape has the material {named}. "
+                'Change that with asset-patch, or set material to "".'
+            )
+        return fields
 
     def set_trait(self, entity: Entity, trait: str, fields: Json) -> Entity:
         data = entity.data
@@ -183,7 +193,8 @@ class Draft(View):
 
         edits = object_at(data, edits_pointer(data, self.library, self.scene.header))
         if fields:
-            object_at(edits, (trait,)).update(fields)
+            for key, value in fields.items():
+                place(edits, (trait, key), value)
         else:
             schema = self.library.traits.get(trait)
             edits[trait] = {} if schema and (schema.fields or trait == "Building") else True

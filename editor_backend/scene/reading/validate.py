@@ -10,8 +10,7 @@ from editor_backend.scene.entity import Entity
 from editor_backend.scene.merging.recorded import RECORD_KEY
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.instances import MEMBERS_VERSION, held_guids
-from editor_backend.scene.schema.traits import ASSET_FIELDS
-from editor_backend.scene.schema.values import faults_of, misspelling_of
+from editor_backend.scene.schema.values import faults_of, misspelling_of, names_asset
 from editor_backend.scene.view import View
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
@@ -60,9 +59,10 @@ def _entity_faults(view: View, entity: Entity, asset_guids: Collection[str]) -> 
             yield f"{name} should be an object or true, not {brief(value)}"
         elif trait := view.library.traits.get(name):
             yield from faults_of(name, trait, fields)
+            known = ((trait.fields.get(key), value) for key, value in fields.items())
+            references.update(v for field, v in known if field and names_asset(field.asset, v))
         elif meant := misspelling_of(name, view.library.traits):
             yield f"it has the trait {brief(name)}, perhaps meaning '{meant}'"
-        references.update(str(fields.get(field, "")) for field in ASSET_FIELDS.get(name, ()))
     own = set(held_guids(entity.data)) if entity.prefab else set()
     for guid in sorted(references - own):
         if guid and guid not in asset_guids and not view.scene.by_guid[guid]:

@@ -60,9 +60,10 @@ def parse_where(text: str, traits: dict[str, Trait]) -> Where:
     if trait and pointer[0] == "Transform" and field is None:
         raise _wrong(text, f"Transform's fields are {', '.join(trait.fields)}")
 
+    typed = field and field.type in ("number", "integer", "boolean", "color")
     if sign[0] == "~":
         pass
-    elif field and field.type in ("number", "integer", "boolean", "color"):
+    elif field and typed and (convert(field, value) is not ABSENT or not field.lenient):
         if (value := convert(field, value)) is ABSENT:
             raise _wrong(text, f"{'.'.join(pointer)} is {expectation(field)}")
     elif not quoted and not (field and field.type in ("string", "enum")):

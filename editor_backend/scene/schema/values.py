@@ -2,17 +2,23 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from rapidfuzz.distance import OSA
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, did_you_mean
-from editor_backend.jsontext.values import ABSENT, is_number, same
-from editor_backend.scene.schema.traits import ASSET_FIELDS, Field, FieldType, Trait
+from editor_backend.jsontext.values import ABSENT, UUID, is_number, same
+from editor_backend.scene.schema.fields import Field, FieldType, Trait
+
+UUID_RULE = "the engine finds an asset only by an id that is shaped like a UUID"
 
 _NUMERAL = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*", re.ASCII)
+_URL = re.compile(r"(https?|data|blob):", re.IGNORECASE)
+# The axis or dimension that tells such names as anchorAX and Zone3D from their siblings.
+_VARIANT = re.compile(r"[A-Z0-9]+$")
+_SHAPES = ("square", "circle", "triangle")
 _HEX_COLOR = re.compile(r"#([0-9a-f]{3})|(?:#|0x)([0-9a-f]{6})", re.IGNORECASE)
 
 
@@ -55,6 +61,11 @@ def to_polygon(value: Any) -> Any:
     return points if len(points) >= 3 and ABSENT not in points else ABSENT
 
 
+def _to_polygons(value: Any) -> Any:
+    polygons = [to_polygon(item) for item in value] if type(value) is list else [ABSENT]
+    return ABSENT if ABSENT in polygons else polygons
+
+
 _TYPES: dict[FieldType, tuple[Callable[[Any], Any], str]] = {
     "number": (to_number, "a number"),
     "integer": (_to_integer, "a whole number"),
@@ -64,11 +75,16 @@ _TYPES: dict[FieldType, tuple[Callable[[Any], Any], str]] = {
     "point": (to_point, "a point, [x,z]"),
     "polygon": (to_polygon, "at least three [x,z] points"),
     "parent": (lambda value: value if type(value) in (str, int) else ABSENT, "a GUID or an id"),
+    "polygons": (_to_polygons, "a list of polygons, each of at least three [x,z] points"),
+    "array": (lambda value: value if type(value) is list else ABSENT, "a list"),
+    "object": (lambda value: value if type(value) is dict else ABSENT, "an object"),
     "any": (lambda value: value, "any value"),
 }
 
 
 def convert(field: Field, value: Any) -> Any:
+    if field.type == "color" and type(value) is int and value == field.default:
+        return value  # the engine spells "no colour" as -1
     if field.choices:
         return value if value in field.choices else ABSENT
     return _TYPES.get(field.type, _TYPES["string"])[0](value)
@@ -80,12 +96,21 @@ def expectation(field: Field) -> str:
     return _TYPES.get(field.type, _TYPES["string"])[1]
 
 
-def misspelling_of(word: str, known: Iterable[str]) -> str | None:
-    """The known name that differs only by letter case, one letter or a swap."""
-    lowered = word.lower()
-    distances = {name: OSA.distance(lowered, name.lower(), score_cutoff=1) for name in known}
-    closest = min(distances, key=distances.__getitem__, default=None)
-    return closest if closest is not None and distances[closest] <= 1 else None
+def misspelling_of(word: str, known: Mapping[str, Field | Trait]) -> str | None:
+    """The known name that differs only by letter case, one letter or a swap.
+
+    A lenient name has siblings that we don't know, so it takes more to be its misspelling.
+    """
+    lowered, stem = word.lower(), _VARIANT.sub("", word)
+    close: list[tuple[bool, int, int, str]] = []
+    for name, declared in known.items():
+        distance = OSA.distance(lowered, name.lower(), score_cutoff=1)
+        if distance > 1 or (
+            distance and declared.lenient and (len(name) < 5 or stem == _VARIANT.sub("", name))
+        ):
+            continue
+        close.append((declared.lenient, distance, len(close), name))
+    return min(close)[-1] if close else None
 
 
 def check_trait_name(
@@ -93,40 +118,35 @@ def check_trait_name(
 ) -> None:
     if name in traits:
         return
-    if name not in present and (meant := misspelling_of(name, traits)):
+    meant = None if name in present else misspelling_of(name, traits)
+    hint = f" Did you mean '{meant}'?" if meant else ""
+    if meant and not traits[meant].lenient:
         raise Refusal(
             "invalid_op",
-            f"Unknown trait {brief(name)}. Did you mean '{meant}'? "
-            "If not, declare the trait in editor.toml.",
+            f"Unknown trait {brief(name)}.{hint} If not, declare the trait in editor.toml.",
         )
-    warn(f"Trait {brief(name)} is not a known one, so it is stored unchecked.")
+    warn(f"Trait {brief(name)} is not a known one, so it is stored unchecked.{hint}")
 
 
 def check_fields(
     name: str, trait: Trait, fields: Json, present: Json, warn: Callable[[str], None]
 ) -> Json:
-    """The fields as they should be stored. `present` is what the entity has now."""
+    """The fields as they should be stored. `present` is what the entity has now.
+
+    A number that has no default is emptied by null, and comes back as ABSENT.
+    """
     checked = {}
     for key, value in fields.items():
-        field = trait.fields.get(key)
+        field, label = trait.fields.get(key), f"{name}.{key}"
         if field is None:
             _check_unknown_field(name, trait, key, present, warn)
             checked[key] = value
-        elif (converted := convert(field, value)) is not ABSENT:
-            checked[key] = converted
-        elif same(present.get(key, ABSENT), value):
+        elif value is None and field.type == "number" and field.default is None and present:
+            checked[key] = ABSENT
+        elif same(present.get(key, ABSENT), value) and convert(field, value) is ABSENT:
             checked[key] = value  # a fault that the file already has blocks nothing
         else:
-            raise Refusal(
-                "invalid_op", f"{name}.{key} takes {expectation(field)}, not {brief(value)}."
-            )
-    for key in ASSET_FIELDS.get(name, ()):
-        if _is_path(value := checked.get(key)) and value != present.get(key):
-            raise Refusal(
-                "invalid_op",
-                f"{name}.{key} takes an asset's GUID, not the path {brief(value)}. "
-                "scan-assets lists the GUIDs.",
-            )
+            checked[key] = _check_value(label, field, value, present.get(key), warn)
     if name == "Wall" and ("start" in checked or "end" in checked):
         wall = present | checked
         if wall.get("start") == wall.get("end"):
@@ -134,33 +154,80 @@ def check_fields(
     return checked
 
 
-def _is_path(value: Any) -> bool:
-    return type(value) is str and ("/" in value or value.lower().endswith(".json"))
+def _check_value(
+    label: str, field: Field, value: Any, present: Any, warn: Callable[[str], None]
+) -> Any:
+    converted = convert(field, value)
+    if converted is ABSENT:
+        fault = f"{label} takes {expectation(field)}, not {brief(value)}."
+        if not field.lenient:
+            raise Refusal("invalid_op", fault)
+        warn(f"{fault} It is stored as given.")
+        return value
+    for fault in value_faults(label, field, converted):
+        strict = field.asset not in ("", "sprite") and not field.lenient
+        if strict and is_path(value) and value != present:
+            raise Refusal("invalid_op", f"{fault}. scan-assets lists the GUIDs.")
+        warn(f"{fault}.")
+    return converted
+
+
+def is_path(value: Any) -> bool:
+    if type(value) is not str or _URL.match(value):
+        return False
+    return "/" in value or value.lower().endswith((".json", ".png", ".jpg", ".jpeg", ".webp"))
+
+
+def names_asset(kind: str, value: Any) -> bool:
+    """Whether the value is meant to be the GUID of one of the project's assets."""
+    if not kind or type(value) is not str or _URL.match(value):
+        return False
+    return bool(value) and not (kind == "sprite" and value in _SHAPES)
+
+
+def value_faults(label: str, field: Field, value: Any) -> Iterator[str]:
+    """What is wrong with a value of the right type."""
+    if is_number(value):
+        if field.min is not None and value < field.min:
+            yield f"{label} is {value:g}, below its minimum of {field.min:g}"
+        elif field.above is not None and value <= field.above:
+            yield f"{label} is {value:g}, but should be above {field.above:g}"
+        elif field.max is not None and value > field.max:
+            yield f"{label} is {value:g}, above its maximum of {field.max:g}"
+    elif label == "EntityAttributes.name" and not value.strip():
+        yield f"{label} is empty, so nothing can refer to the entity by name"
+    elif names_asset(field.asset, value) and not UUID.fullmatch(value):
+        if is_path(value):
+            yield f"{label} takes an asset's GUID, not the path {brief(value)}"
+        else:
+            yield f"{label} is {brief(value)}: {UUID_RULE}"
 
 
 def _check_unknown_field(
     name: str, trait: Trait, key: str, present: Json, warn: Callable[[str], None]
 ) -> None:
     meant = None if key in present else misspelling_of(key, trait.fields)
-    if meant or name == "Transform":
-        hint = f" Did you mean '{meant}'?" if meant else did_you_mean(key, trait.fields)
+    hint = f" Did you mean '{meant}'?" if meant else ""
+    if name == "Transform" or (meant and not trait.fields[meant].lenient):
         advice = "" if name == "Transform" else " Declare any other in editor.toml."
         raise Refusal(
             "invalid_op",
-            f"{name} has no field {brief(key)}.{hint} "
+            f"{name} has no field {brief(key)}.{hint or did_you_mean(key, trait.fields)} "
             f"Its fields are: {', '.join(trait.fields)}.{advice}",
         )
-    warn(f"{name} has no known field {brief(key)}, so it is stored unchecked.")
+    warn(f"{name} has no known field {brief(key)}, so it is stored unchecked.{hint}")
 
 
 def faults_of(name: str, trait: Trait, fields: Json) -> Iterable[str]:
     """What is wrong with stored values. A file gets no leeway in spelling."""
     for key, value in fields.items():
-        field = trait.fields.get(key)
-        if field and not same(convert(field, value), value):
+        if (field := trait.fields.get(key)) is None:
+            if meant := misspelling_of(key, trait.fields):
+                yield f"{name} has the field {brief(key)}, perhaps meaning '{meant}'"
+        elif same(convert(field, value), value):
+            yield from value_faults(f"{name}.{key}", field, value)
+        else:
             yield f"{name}.{key} should be {expectation(field)}, not {brief(value)}"
-        elif field is None and (meant := misspelling_of(key, trait.fields)):
-            yield f"{name} has the field {brief(key)}, perhaps meaning '{meant}'"
     if name == "Wall" and fields.get("start") == fields.get("end"):
         yield "Wall needs a start and an end that differ"
     if name == "Zone" and "polygon" not in fields:
