@@ -11,6 +11,7 @@ Code = Literal[
     "wrong_kind", "unsaved_changes", "no_live_world", "scene_wipe_blocked", "merge_conflict",
     "revision_conflict", "not_your_edit", "in_use", "too_large", "unreadable_file",
     "unsupported_action", "no_renderer", "no_viewer", "renderer_timeout", "save_failed",
+    "not_open", "internal_error",
 ]  # fmt: skip
 
 
@@ -33,6 +34,7 @@ CODES: dict[Code, Meaning] = {
     "wrong_kind": Meaning(409, "A file's suffix doesn't match what the call works on."),
     "unsaved_changes": Meaning(409, "The call would discard unsaved work."),
     "no_live_world": Meaning(409, "`save:false` was given to a call that can only write a file."),
+    "not_open": Meaning(409, "The call needs an open document, and this one isn't."),
     "scene_wipe_blocked": Meaning(409, "The write would empty a stored scene."),
     "merge_conflict": Meaning(409, "The file and the live world changed the same thing."),
     "revision_conflict": Meaning(409, "An `expected…` precondition doesn't hold."),
@@ -40,6 +42,7 @@ CODES: dict[Code, Meaning] = {
     "in_use": Meaning(409, "Other files refer to the asset; they are listed in `usedBy`."),
     "too_large": Meaning(413, "A request or file is over a limit."),
     "unreadable_file": Meaning(422, "A file is not valid JSON of its kind."),
+    "internal_error": Meaning(500, "A fault in editor-backend; the outcome is unknown."),
     "unsupported_action": Meaning(501, "The connected renderer doesn't implement the action."),
     "no_renderer": Meaning(503, "The action needs a renderer and none is connected."),
     "no_viewer": Meaning(503, "A picture needs an open tab or a Chromium, and there is neither."),
@@ -59,6 +62,11 @@ class Refusal(Exception):
         self.message = message
         self.applied = applied
         self.details = details
+
+    @classmethod
+    def of_fault(cls, error: Exception) -> "Refusal":
+        message = f"A fault in editor-backend: {error!r}. Please report it."
+        return cls("internal_error", message, applied=None)
 
     @property
     def status(self) -> int:

@@ -1,1 +1,1 @@
-"""The reference renderer: it holds the live world, its history, the journal and unsaved assets."""
+"""The reference renderer: it holds the open scenes and prefabs, and performs their edits."""

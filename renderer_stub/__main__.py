@@ -8,7 +8,7 @@ import threading
 
 import click
 
-from editor_backend.session.protocol import PASS_VARIABLE, TOKEN_VARIABLE
+from editor_backend.renderers.protocol import PASS_VARIABLE, TOKEN_VARIABLE
 from renderer_stub.connection import TurnedAway, run
 
 

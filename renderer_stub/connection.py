@@ -3,10 +3,9 @@
 import asyncio
 
 import aiohttp
-import msgspec
 
 from editor_backend.errors import Refusal
-from editor_backend.session import protocol
+from editor_backend.renderers import protocol
 from renderer_stub.world import World
 
 RECONNECT_SECONDS = 0.2
@@ -56,7 +55,7 @@ def _answer(world: World, text: bytes) -> bytes | None:
         world.follow(frame.method, frame.params)
         return None
     try:
-        report = world.act(frame.method, msgspec.json.decode(frame.params))
+        report = world.act(frame.method, frame.params)
     except Refusal as refusal:
         unknown = refusal.code == "unsupported_action"
         error = {

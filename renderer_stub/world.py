@@ -1,45 +1,51 @@
-"""The live world: it performs the daemon's requests and follows its notifications."""
+"""The live worlds: it performs the daemon's requests and follows its notifications."""
 
 import msgspec
 
-from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.renderers.protocol import Action, Content, Keep, LibraryUpdate, Report
+from editor_backend.scene.actions import perform
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
-from editor_backend.session.protocol import LibraryUpdate, Report, Restore, Sync
-from editor_backend.session.snapshot import restore_session
-from editor_backend.session.state import Effect, Session
-from editor_backend.session.steps import unpack
-from renderer_stub.actions import ACTIONS
-from renderer_stub.turn import Turn
+from editor_backend.session.packing import pack, unpack
+
+_read_action = msgspec.json.Decoder(Action).decode
+_read_content = msgspec.json.Decoder(Content).decode
 
 
 class World:
     def __init__(self) -> None:
-        self.path: str | None = None
-        self.session = Session()
+        self.scenes: dict[int, Scene] = {}
         self.library = Library()
 
-    def act(self, method: str, params: Json) -> Report:
-        if method not in ACTIONS:
-            raise Refusal("unsupported_action", f"This renderer has no action {method!r}.")
-        if params.pop("scenePath", self.path) != self.path:
-            raise Refusal("revision_conflict", f"The renderer has moved on to {self.path}.")
-        turn = Turn(self.session, self.library, params)
-        reply = ACTIONS[method](turn)
-        return Report(turn.steps, reply)
+    def act(self, method: str, params: msgspec.Raw) -> Report:
+        action = _read_action(params)
+        scene = self.scenes[action.document]
+        scene.next_key, scene.next_rank = action.next_key, action.next_rank
+        with scene.transaction() as inverse:
+            made = perform(scene, self.library, method, action.params)
+        patch = pack(made.patch, inverse)
+        return Report(made.fields, made.label, made.event, made.payload, made.gesture, patch)
 
     def follow(self, method: str, params: msgspec.Raw) -> None:
-        if method == "sync":
-            for step in msgspec.json.decode(params, type=Sync).steps:
-                self.session.apply(step, Effect())
-        elif method == "restore":
-            self.session = Session()  # so that two large scenes are never held at once
-            restore = msgspec.json.decode(params, type=Restore)
-            content = unpack(restore.scene)
-            scene = Scene(content.header, filter(None, content.entities.values()))
-            self.path, self.session = restore.scenePath, restore_session(restore.session, scene)
+        if method == "follow":
+            content = _read_content(params)
+            scene = self.scenes[content.document]
+            scene.apply(unpack(content.patch, scene))
+        elif method == "load":
+            content = _read_content(params)
+            self.scenes.pop(content.document, None)  # so that it is never held twice
+            whole = unpack(content.patch)
+            self.scenes[content.document] = Scene(
+                whole.header, filter(None, whole.entities.values())
+            )
+        elif method == "keep":
+            kept = msgspec.json.decode(params, type=Keep).documents
+            self.scenes = {number: self.scenes[number] for number in kept}
         elif method == "library":
             update = msgspec.json.decode(params, type=LibraryUpdate)
-            prefabs = self.library.prefabs | update.prefabs
-            self.library = Library({g: p for g, p in prefabs.items() if p}, update.traits)
+            old = self.library if update.traits is None else Library(traits=update.traits)
+            self.library = Library(
+                {guid: one for guid, one in (old.prefabs | update.prefabs).items() if one},
+                old.traits,
+                {guid: one for guid, one in (old.assets | update.assets).items() if one},
+            )

@@ -9,9 +9,7 @@ from editor_backend.contract import params as p
 from editor_backend.contract.assets import AssetPatch
 from editor_backend.contract.base import AssetType, Json
 from editor_backend.errors import brief
-from editor_backend.jsontext.spans import rewrite
-from editor_backend.jsontext.style import Style
-from editor_backend.jsontext.values import as_object, clone, read_object, reading, same
+from editor_backend.jsontext.values import as_object, clone, same
 from editor_backend.scene.editing.draft import random_guid
 from editor_backend.scene.library import Library
 
@@ -75,19 +73,3 @@ def _checked(kind: AssetType, old: Json, data: Any, path: str, library: Library)
             warnings.append(f"{path} keeps its own id; the one given was ignored.")
         data = data | {"id": old["id"]}
     return data, warnings
-
-
-def replace_document(kind: AssetType, text: bytes, path: str, data: Any) -> tuple[bytes, list[str]]:
-    return _respelled(
-        text, path, *replace_data(kind, read_object(text, path), data, path, Library())
-    )
-
-
-def edit_asset(edit: p.AssetEdit, text: bytes, path: str) -> tuple[bytes, list[str]]:
-    edited = edit_data(edit, edit.asset[0], read_object(text, path), path, Library())
-    return _respelled(text, path, *edited)
-
-
-def _respelled(text: bytes, path: str, data: Json, warnings: list[str]) -> tuple[bytes, list[str]]:
-    with reading(text, path):
-        return rewrite(text, data, Style.of(text)), warnings

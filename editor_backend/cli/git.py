@@ -43,7 +43,7 @@ def setup_git(root: Path) -> None:
     _git(root, "config", "--local", f"merge.{DRIVER}.name", "three-way merge of scenes")
     _git(root, "config", "--local", f"merge.{DRIVER}.driver", f"{command} -- %O %A %B %P")
 
-    catalog = Catalog(Project(root), {})
+    catalog = Catalog(Project(root))
     asyncio.run(catalog.rescan())
     # A scene may also be a plain .json in a scenes folder, beside files that aren't scenes.
     plain = [key for key, _ in catalog.of_kind("scene") if not key.endswith(".scene.json")]

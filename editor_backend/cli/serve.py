@@ -17,6 +17,7 @@ from editor_backend.errors import Refusal
 
 if TYPE_CHECKING:
     from editor_backend.daemon.startup import Options
+    from editor_backend.workspace.safekeeping import Safekeeping
 
 STOP_SECONDS = 1.5
 
@@ -44,16 +45,24 @@ def serve(no_wipe_guard: bool, open_page: bool, token: str | None, **settings: A
     logging.basicConfig(format="%(message)s")
     options = Options(token=token or None, wipe_guard=not no_wipe_guard, **settings)
     try:
-        asyncio.run(_serve(options, open_page))
+        raise SystemExit(asyncio.run(_serve(options, open_page)))
     except Refusal as refusal:
         raise click.ClickException(refusal.message) from None
 
 
-async def _serve(options: "Options", open_page: bool) -> None:
-    from editor_backend.daemon.server import running
+async def _serve(options: "Options", open_page: bool) -> int:
+    from editor_backend.daemon.running import running
 
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
     assert task
+    started: list[Safekeeping] = []
+
+    def report_losses() -> int:
+        """Returns the exit code."""
+        if not (started and (at_risk := started[0].at_risk())):
+            return 0
+        click.echo(f"Stopping has lost {at_risk}. {started[0].error}", err=True)
+        return 1
 
     def stop() -> None:
         if not task.cancelling():
@@ -61,7 +70,7 @@ async def _serve(options: "Options", open_page: bool) -> None:
 
     def on_signal(*_: object) -> None:
         # A huge batch may be holding the loop. Ending abruptly is safe: a crash loses nothing.
-        backstop = threading.Timer(STOP_SECONDS, os._exit, [0])
+        backstop = threading.Timer(STOP_SECONDS, lambda: os._exit(report_losses()))
         backstop.daemon = True
         backstop.start()
         if not loop.is_closed():
@@ -70,9 +79,11 @@ async def _serve(options: "Options", open_page: bool) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, on_signal)
     with contextlib.suppress(asyncio.CancelledError):
-        async with running(options) as editor:
-            click.echo(editor.url)
+        async with running(options) as daemon:
+            started.append(daemon.workspace.safekeeping)
+            click.echo(url := daemon.workspace.url)
             if open_page:
                 query = f"?token={quote(options.token, safe='')}" if options.token else ""
-                loop.run_in_executor(None, webbrowser.open, f"{editor.url}/{query}")
-            await editor.stopping.wait()
+                loop.run_in_executor(None, webbrowser.open, f"{url}/{query}")
+            await daemon.stopping.wait()
+    return report_losses()

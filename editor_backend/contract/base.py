@@ -1,6 +1,6 @@
 """Types and limits that all the declarations share."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
 
@@ -62,8 +62,29 @@ class Params(BaseModel):
     model_config = STRICT
 
 
-class Mutation(Params):
+class InDocument(Params):
+    scenePath: str | None = optional('The document. Default: the active one; "" is untitled.')
+    proposal: str | None = optional("Work on the document with this proposal's changes on top.")
+
+    @property
+    def subject(self) -> str | None:
+        """The path of the document that the call works on."""
+        return self.scenePath
+
+
+class InScene(InDocument):
+    path: str | None = optional("Same as scenePath.")
+
+    @property
+    def subject(self) -> str | None:
+        return self.scenePath if self.path is None else self.path
+
+
+class Mutation(InDocument):
     """The parameters of every call that can change something."""
+
+    # The kind of file that `subject` must be, if the call has a say in that.
+    subject_kind: ClassVar[str | None] = None
 
     save: bool | None = optional("Overrides the persistence mode for this call.")
     source: Literal["agent", "human"] = Field(

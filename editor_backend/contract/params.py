@@ -7,6 +7,8 @@ from pydantic import Field, WithJsonSchema, field_validator, model_validator
 from editor_backend.contract.base import (
     AssetType,
     GuidOrId,
+    InDocument,
+    InScene,
     Mode,
     Mutation,
     Name,
@@ -35,8 +37,8 @@ def _one_of(params: Params, *names: str, needed: bool = True) -> Any:
     return values[0] if values else None
 
 
-class OnScene(Mutation):
-    path: str | None = optional("The scene file. Default: the open scene.")
+class OnScene(Mutation, InScene):
+    pass
 
 
 class SceneMutate(OnScene):
@@ -168,33 +170,38 @@ class Checkpoint(OnScene):
     name: Name = required("The checkpoint's name.")
 
 
+class RestoreCheckpoint(Checkpoint):
+    entities: list[str] | None = optional("Only these GUIDs, and what they need.")
+
+
 class ResolveConflicts(Mutation):
     keep: Literal["live", "disk"] = required("The side that wins.")
     ids: list[str] | None = optional("Conflict ids. Default: all.")
 
 
 class AssetEdit(Mutation):
-    @property
-    def asset(self) -> tuple[AssetType, str]:
-        """The type and the path of the edited asset."""
-        raise NotImplementedError
+    """Its `subject` is the asset, whatever `scenePath` says."""
 
 
 class ParticleSet(AssetEdit):
     path: str = required("The .particle.json file.")
     definition: Document = required("The whole effect.", alias="def")
 
+    subject_kind = "particle"
+
     @property
-    def asset(self) -> tuple[AssetType, str]:
-        return "particle", self.path
+    def subject(self) -> str:
+        return self.path
 
 
 class _ClipEdit(AssetEdit):
     clipPath: str = required("The .anim.json file.")
 
+    subject_kind = "animation"
+
     @property
-    def asset(self) -> tuple[AssetType, str]:
-        return "animation", self.clipPath
+    def subject(self) -> str:
+        return self.clipPath
 
 
 class AnimSetClip(_ClipEdit):
@@ -215,9 +222,11 @@ class AnimAddKey(_ClipEdit):
 class _TimelineEdit(AssetEdit):
     timelinePath: str = required("The .timeline.json file.")
 
+    subject_kind = "timeline"
+
     @property
-    def asset(self) -> tuple[AssetType, str]:
-        return "timeline", self.timelinePath
+    def subject(self) -> str:
+        return self.timelinePath
 
 
 class TimelineSet(_TimelineEdit):
@@ -246,7 +255,7 @@ class DiscardAssetEdits(Mutation):
         return self
 
 
-class CaptureView(Params):
+class CaptureView(InDocument):
     view: Literal["orbit", "top", "front", "side", "camera"] = Field(
         default="orbit", description="camera looks through the scene's Camera."
     )
@@ -284,3 +293,8 @@ class DeleteAsset(FileCall):
 
 class Persistence(Params):
     mode: Mode | None = optional("auto saves every edit; manual waits for save-all.")
+    remember: bool = Field(default=False, description="Also write the mode into editor.toml.")
+
+
+class Stop(Params):
+    force: bool = Field(default=False, description="Even if unsaved work is not in the log.")

@@ -4,15 +4,27 @@ from typing import Literal
 
 from pydantic import Field
 
-from editor_backend.contract.base import AssetType, Number, Params, optional, required
+from editor_backend.contract.base import (
+    AssetType,
+    InDocument,
+    InScene,
+    Number,
+    Params,
+    optional,
+    required,
+)
 
 
 class NoQuery(Params):
     pass
 
 
-class OfScene(Params):
-    path: str | None = optional("The scene file. Default: the open scene.")
+class OfDocument(InDocument):
+    pass
+
+
+class OfScene(InScene):
+    pass
 
 
 class Paged(Params):
@@ -37,6 +49,12 @@ class SceneState(OfScene, Paged):
 
 class Diff(OfScene, Paged):
     checkpoint: str | None = optional("Compare with this checkpoint instead.", alias="from")
+    entry: int | None = optional("What this entry of history changed, instead.")
+    rows: bool = Field(default=False, description="Add the changed entities as rows to draw.")
+
+
+class History(OfScene, Paged):
+    pass
 
 
 class Journal(Params):
@@ -55,6 +73,7 @@ class ScanAssets(Params):
 
 class AssetDef(Params):
     path: str = required("An asset or prefab file, or its GUID.")
+    proposal: str | None = optional("With this proposal's changes on top.")
 
 
 class TraitSchema(Params):

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from editor_backend.contract import documents as d
 from editor_backend.contract import params as p
 from editor_backend.contract import queries as q
 from editor_backend.contract import results as r
+from editor_backend.contract import review
+from editor_backend.contract.assets import AssetPatch
 from editor_backend.contract.base import Mutation, Params
 
 ACTION_ROUTE = "/api/editor-action"
@@ -70,8 +73,8 @@ CALLS: tuple[Call, ...] = (
     Call(
         "scene-mutate", p.SceneMutate, r.Mutated, "scene",
         Effect("destructive", "Ops can remove entities, and the file route has no undo."),
-        "Apply a batch of ops, all or none. On the open scene it is one undo entry; "
-        "any other scene's file is written at once.",
+        "Apply a batch of ops, all or none. In an open document it is one undo entry; "
+        "any other file is written at once.",
         "/api/scene-mutate", "mutate_scene",
     ),
     _action(
@@ -111,11 +114,51 @@ CALLS: tuple[Call, ...] = (
     _action(
         "save-all", p.SaveAll, r.Saved, "session",
         Effect("destructive", "It replaces files."),
-        "Write the open scene and every unsaved asset.",
+        "Write every unsaved document, or only scenePath.",
+    ),
+    _action(
+        "open-document", d.OpenDocument, r.Changed, "session",
+        Effect("additive", "It changes no document."),
+        "Open a scene or prefab live, beside the others.",
+    ),
+    _action(
+        "close-document", d.CloseDocument, r.Changed, "session",
+        Effect("destructive", "It ends the document's history; force drops unsaved edits."),
+        "Close an open scene or prefab.",
+    ),
+    _action(
+        "copy-entities", d.CopyEntities, r.Copied, "scene", _ADDS,
+        "Copy subtrees into another document, with fresh GUIDs.",
+        headless=True,
+    ),
+    _action(
+        "revert-edit", review.RevertEdit, r.Picked, "scene",
+        Effect("destructive", "It takes work back, though undo restores that."),
+        "Take back one entry of history, or part of it, and keep all later work.",
+    ),
+    _action(
+        "propose", review.Propose, r.Changed, "session",
+        Effect("additive", "It changes no document."),
+        "Start a proposal: changes that nobody else sees until they are accepted.",
+    ),
+    _action(
+        "accept-proposal", review.AcceptProposal, r.Accepted, "scene",
+        Effect("destructive", "Its changes can remove entities."),
+        "Merge a proposal, or part of it, as one undo entry.",
+    ),
+    _action(
+        "reject-proposal", review.NamedProposal, r.Changed, "session",
+        Effect("destructive", "Only the last 20 can be brought back."),
+        "Drop a proposal.",
+    ),
+    _action(
+        "restore-proposal", review.NamedProposal, r.Changed, "session",
+        Effect("additive", "It changes no document."),
+        "Bring back a rejected proposal.",
     ),
     _action(
         "load-scene", p.LoadScene, r.Changed, "reset", _DROPS_SCENE,
-        "Open a scene. Scene history ends; unsaved assets stay.",
+        "Replace the active scene, whose history ends. Other documents stay.",
     ),
     _action(
         "new-scene", p.NewScene, r.Changed, "reset", _DROPS_SCENE,
@@ -144,7 +187,7 @@ CALLS: tuple[Call, ...] = (
         headless=True,
     ),
     _action(
-        "restore-checkpoint", p.Checkpoint, r.Changed, "scene",
+        "restore-checkpoint", p.RestoreCheckpoint, r.Changed, "scene",
         Effect("destructive", "It replaces the scene."),
         "Put a scene back to a checkpoint, as one undoable step.",
         headless=True,
@@ -159,6 +202,12 @@ CALLS: tuple[Call, ...] = (
         "resolve-conflicts", p.ResolveConflicts, r.Resolved, "scene",
         Effect("destructive", "One side's values are dropped."),
         "Settle conflicts between unsaved edits and an outside change of the file.",
+    ),
+    _action(
+        "asset-patch", AssetPatch, r.Changed, "asset",
+        Effect("destructive", "It replaces or removes keys."),
+        "Change some keys of a material or any other JSON asset, live and undoable.",
+        headless=True,
     ),
     _action(
         "particle-set", p.ParticleSet, r.Changed, "asset", _REPLACES_ASSET,
@@ -202,7 +251,7 @@ CALLS: tuple[Call, ...] = (
         "/api/persistence", "persistence",
     ),
     Call(
-        "stop", q.NoQuery, r.Stopped, "session",
+        "stop", p.Stop, r.Stopped, "session",
         Effect("additive", "Unsaved work is recovered at the next start."),
         "Shut the daemon down without saving.",
         "/api/stop", None,
@@ -233,14 +282,19 @@ CALLS: tuple[Call, ...] = (
         "/api/persistence", None, "GET",
     ),
     _read(
-        "editor-state", "get_editor_state", q.NoQuery, r.EditorState,
+        "editor-state", "get_editor_state", q.OfDocument, r.EditorState,
         "The open scene, the mode, unsaved work, undo and conflicts.",
     ),
     _read(
         "scene-state", "get_scene_state", q.SceneState, r.SceneState,
         "A page of a scene's entities. Rows name their traits; any filter gives the values.",
     ),
-    _read("diff", "get_diff", q.Diff, r.Diff, "What save-all would change."),
+    _read(
+        "diff", "get_diff", q.Diff, r.Diff,
+        "What save-all would change, or what an entry or a proposal does.",
+    ),
+    _read("history", None, q.History, r.History, "The undo entries, newest first."),
+    _read("proposals", None, q.NoQuery, r.Proposals, "The open and the rejected proposals."),
     _read("editor-journal", "get_journal", q.Journal, r.Journal, "Who did what, in order."),
     _read("scenes", None, q.NoQuery, r.Scenes, "The project's scenes."),
     _read(

@@ -89,6 +89,35 @@ class AssetsSaved(Shape):
 
 class Saved(Changed):
     assets: AssetsSaved
+    documents: AssetsSaved
+    trash: list[str]
+
+
+class Copied(Changed):
+    created: list[Named]
+
+
+class Clash(Shape):
+    guid: str | None
+    name: str | None
+    path: str | None
+    pointer: str
+    trait: str | None
+    field: str | None
+    base: Any
+    live: Any
+    wanted: Any
+    reason: str
+
+
+class Picked(Changed):
+    changed: int
+    skipped: list[Clash] | None = None
+    overwritten: list[Clash] | None = None
+
+
+class Accepted(Picked):
+    remaining: int
 
 
 class Cleared(Changed):
@@ -107,6 +136,7 @@ class Discarded(Changed):
 
 class FileChanged(Changed):
     path: str
+    trash: str | None = None
 
 
 class Captured(Success):
@@ -128,6 +158,9 @@ class UndoState(Shape):
     canRedo: bool
     undoLabel: str | None
     redoLabel: str | None
+    undoDepth: int = 0
+    redoDepth: int = 0
+    dropped: int = 0
 
 
 class Conflict(Shape):
@@ -140,6 +173,23 @@ class Conflict(Shape):
     base: Any
     live: Any
     disk: Any
+    path: str | None = None
+
+
+class OpenDocument(Shape):
+    path: str | None
+    type: str
+    active: bool
+    unsavedChanges: bool
+    revision: int
+    undo: UndoState
+    conflicts: list[Conflict]
+    conflictCount: int
+    diskError: str | None
+    missing: bool
+    entityCount: int
+    selection: list[str]
+    selectionIds: list[int]
 
 
 class EditorState(Success):
@@ -158,6 +208,11 @@ class EditorState(Success):
     diskError: str | None
     unsavedScenes: list[str]
     viewerUrl: str
+    documents: list[OpenDocument] = []
+    conflictCount: int = 0
+    fileMissing: bool = False
+    configuredMode: Mode | None = None
+    previousMode: Mode | None = None
     warnings: list[str]
 
 
@@ -180,10 +235,54 @@ class SceneState(Success):
     revision: int | None
 
 
+class ChangedDocument(Shape):
+    path: str | None
+    type: str
+    counts: dict[str, int]
+
+
 class Diff(Success):
     scenePath: str | None
     diff: SceneDiff
     nextCursor: str | None
+    documents: list[ChangedDocument] = []
+    conflicts: list[Clash] | None = None
+    rows: dict[str, list[Json]] | None = None
+
+
+class HistoryEntry(Shape):
+    entry: int
+    label: str
+    summary: str
+    source: str
+    actor: str | None
+    ts: int
+    undone: bool
+    paths: list[str | None]
+
+
+class History(Success):
+    scenePath: str | None
+    entries: list[HistoryEntry]
+    totalCount: int
+    dropped: int
+    nextCursor: str | None
+
+
+class ListedProposal(Shape):
+    name: str
+    description: str | None
+    scenePath: str | None
+    actor: str | None
+    ts: int
+    revision: int
+    counts: dict[str, int]
+    conflicts: int
+
+
+class Proposals(Success):
+    proposals: list[ListedProposal]
+    rejected: list[ListedProposal]
 
 
 class JournalEvent(Shape):
@@ -234,6 +333,7 @@ class AssetDef(Success):
     type: str
     data: Json
     unsaved: bool
+    graphHash: str | None = None
 
 
 class TraitSchema(Success):

@@ -1,1 +1,1 @@
-"""The daemon: HTTP, routing, the renderer's socket, saving, recovery and the watch stream."""
+"""A daemon from start to stop."""

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
 
-from editor_backend.daemon.server import running
+from editor_backend.daemon.running import running
 from editor_backend.daemon.startup import Options
 
 
@@ -18,12 +18,12 @@ def embedded(root: Path) -> Iterator[str]:
 
     async def serve() -> None:
         try:
-            async with running(Options(root, port=0, headless=True), publish=False) as editor:
+            async with running(Options(root, port=0, headless=True), publish=False) as daemon:
                 loop = asyncio.get_running_loop()
                 started.set_result(
-                    (editor.url, lambda: loop.call_soon_threadsafe(editor.stopping.set))
+                    (daemon.workspace.url, lambda: loop.call_soon_threadsafe(daemon.stopping.set))
                 )
-                await editor.stopping.wait()
+                await daemon.stopping.wait()
         except Exception as error:
             if started.done():
                 raise

@@ -1,34 +1,29 @@
-"""Claims a project for one daemon, and brings back what its recovery log holds."""
+"""Puts a daemon's parts together, from its options and its recovery log."""
 
-import contextlib
-import json
 import logging
 import os
 import socket
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import filelock
-
 from editor_backend.contract.base import Mode
-from editor_backend.daemon.editor import Editor
-from editor_backend.daemon.requests import settle_interrupted_rename
-from editor_backend.daemon.workspace import Workspace
 from editor_backend.errors import Refusal
-from editor_backend.launch import ADDRESS_FILE
-from editor_backend.store.catalog import Catalog
-from editor_backend.store.checkpoints import Checkpoints
-from editor_backend.store.config import read_config
-from editor_backend.store.database import LaterFormat, is_damage, set_aside
-from editor_backend.store.log import RecoveryLog
-from editor_backend.store.paths import Project
-from editor_backend.store.wipe import WipeGuard
-from editor_backend.store.writer import Writer
+from editor_backend.renderers.seat import Seat
+from editor_backend.session.wipes import WipePolicy
+from editor_backend.store.catalog import Catalog, Listing
+from editor_backend.store.disk import Disk
+from editor_backend.store.home import Home
+from editor_backend.store.recovery.log import FILE_NAME
+from editor_backend.store.recovery.opening import recover
+from editor_backend.store.recovery.recorder import Recorder
+from editor_backend.workspace.file_watch import FileWatch
+from editor_backend.workspace.opening import choose_active, release_active
+from editor_backend.workspace.outside import followed, take_in_all
+from editor_backend.workspace.workspace import Workspace
 
 logger = logging.getLogger(__name__)
-
 DEFAULT_PORT = 7420
+_HOLDER = "holder/"
 
 
 @dataclass(frozen=True)
@@ -45,29 +40,6 @@ class Options:
     wipe_guard: bool = True
 
 
-@contextlib.contextmanager
-def claim(project: Project) -> Iterator[None]:
-    """The system drops the lock when its holder dies, so a crash never blocks a start."""
-    lock = filelock.FileLock(project.state / "daemon.lock", blocking=False)
-    try:
-        project.prepare()
-        lock.acquire()
-    except filelock.Timeout:
-        where = "; it is still starting, or is a command at work"
-        with contextlib.suppress(OSError, ValueError, KeyError):
-            address = json.loads((project.root / ADDRESS_FILE).read_bytes())
-            where = f" at {address['url']} (pid {address['pid']})"
-        raise Refusal("in_use", f"A daemon already serves {project.root}{where}.") from None
-    except OSError as error:
-        raise Refusal("save_failed", f"{project.state} can't be made: {error.strerror}.") from None
-    try:
-        (project.root / ADDRESS_FILE).unlink(missing_ok=True)
-        yield
-    finally:
-        (project.root / ADDRESS_FILE).unlink(missing_ok=True)
-        lock.release()
-
-
 def listen(host: str, port: int | None) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
@@ -80,55 +52,51 @@ def listen(host: str, port: int | None) -> socket.socket:
         ) from None
 
 
-def _recover(file: Path, guard: WipeGuard) -> Workspace:
-    log = RecoveryLog(file)
-    try:
-        workspace = Workspace(log, guard)
-        workspace.recover()
-        settle_interrupted_rename(log)
-    except BaseException:
-        log.close()
-        raise
-    return workspace
+def assemble(home: Home, options: Options) -> Workspace:
+    disk = Disk(home)
+    wipes = WipePolicy(disk.config.structure, options.wipe_guard)
+    session, recorder, notices = recover(home.project.state / FILE_NAME, wipes)
+    for notice in notices:
+        logger.warning("%s", notice)
+    home.notices += notices
+    # The mode comes back as it was, unless the daemon was stopped with nothing unsaved.
+    afresh = recorder.at_rest or not recorder.log.commits
+    recorder.left_in, recorder.at_rest = session.mode if recorder.log.commits else None, False
+    session.mode = options.mode or ((disk.config.mode or "auto") if afresh else session.mode)
+    seat = Seat(session, disk.config.renderer_timeout, supervised=not options.headless)
+    _remember_holders(disk.catalog, recorder)
+    return Workspace(session, disk, recorder, seat)
 
 
-def recover_editor(project: Project, options: Options) -> Editor:
-    config = read_config(project.root)
-    guard, file = WipeGuard(config.structure, options.wipe_guard), project.state / "recovery.db"
-    notices = []
-    try:
-        workspace = _recover(file, guard)
-    except LaterFormat:
-        raise
-    except Exception as error:
-        if not is_damage(error):
-            raise Refusal("save_failed", f"{file} can't be opened: {error}.") from None
-        notices.append(
-            f"The recovery log was damaged ({error}) and is set aside as "
-            f".editor/{set_aside(file).name}. Unsaved work in it was not recovered."
-        )
-        logger.warning(notices[0])
-        workspace = _recover(file, guard)
-    if options.mode:
-        workspace.set_mode(options.mode)
-    # The verdict on an interrupted rename must be safe before its evidence is swept away.
-    workspace.flush()
+def _remember_holders(catalog: Catalog, recorder: Recorder) -> None:
+    """So that a copy made while no daemon runs doesn't take over from the file in use."""
 
-    editor = Editor(
-        project,
-        config,
-        workspace,
-        Writer(project, guard),
-        Catalog(project, config.schemas()),
-        Checkpoints(project.state / "checkpoints.db"),
-        supervised=not options.headless,
-        notices=notices,
-    )
+    def remember(changed: dict[str, Listing]) -> None:
+        for guid in {listing.guid for listing in changed.values() if listing.guid}:
+            recorder.remember(_HOLDER + guid, next(iter(catalog.with_guid(guid)), None))
+
+    catalog.formerly_in_use = lambda guid: recorder.facts.get(_HOLDER + guid)
+    catalog.listeners.append(remember)
+
+
+async def open_project(workspace: Workspace, options: Options) -> None:
+    session, disk = workspace.session, workspace.disk
     if options.scene is not None:
-        path, opened = project.resolve(options.scene, "scene"), workspace.open
-        known = path.key in workspace.shelved or (opened and opened.path == path.key)
-        if not (known or os.path.exists(path.file)):
-            workspace.log.close()
-            raise Refusal("not_found", f"{path.key} doesn't exist in {project.root}.")
-        editor.wanted_scene = path.key
-    return editor
+        path = disk.project.resolve(options.scene, "scene")
+        if not (session.find(path.key) or os.path.exists(path.file)):
+            raise Refusal("not_found", f"{path.key} doesn't exist in {disk.project.root}.")
+        workspace.startup.wanted_scene = path.key
+    # The verdict on an interrupted rename must be safe before its evidence is swept away.
+    workspace.safekeeping.flush()
+    await disk.catalog.rescan(sweep=True)
+    async with workspace.live_lock:
+        if options.headless:
+            release_active(workspace)
+        else:
+            await choose_active(workspace, None, session.capacity)
+        await take_in_all(workspace, followed(session))
+        workspace.safekeeping.flush()
+    if workspace.startup.unopened:
+        logger.warning("%s An untitled scene is open instead.", workspace.startup.unopened[1])
+    FileWatch(workspace).start()
+    workspace.tasks.spawn(workspace.safekeeping.keep_trying())

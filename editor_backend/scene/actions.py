@@ -8,12 +8,13 @@ from typing import Any
 from editor_backend.contract import params as p
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
+from editor_backend.scene.editing.copying import paste
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.editing.ops import apply_ops
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs import lifecycle as prefabs
-from editor_backend.scene.refs import find, ref_to
+from editor_backend.scene.refs import find, find_parent, ref_to
 
 
 @dataclass
@@ -112,6 +113,13 @@ def _delete_entities(draft: Draft, params: Json) -> Performed:
     return Performed({"deleted": deleted}, label, "!delete", payload)
 
 
+def _paste_entities(draft: Draft, params: Json) -> Performed:
+    parent = find_parent(draft.scene, ref_to(params["parent"]))
+    created = [root.named() for root in paste(draft, params["copied"], parent)]
+    label = f"Paste {created[0]['name'] if len(created) == 1 else f'{len(created)} entities'}"
+    return Performed({"created": created}, label, "!create", {"entities": created[:50]})
+
+
 def _prefab(draft: Draft, params: Json) -> Performed:
     """For `create` the daemon has written the file, and the library has the prefab."""
     call = p.Prefab.model_validate(params)
@@ -134,5 +142,6 @@ ACTIONS: dict[str, Callable[[Draft, Json], Performed]] = {
     "duplicate-entity": _duplicate_entity,
     "reparent-entity": _reparent_entity,
     "delete-entities": _delete_entities,
+    "paste-entities": _paste_entities,
     "prefab": _prefab,
 }

@@ -47,6 +47,9 @@ class Library(msgspec.Struct):
     traits: dict[str, Trait] = msgspec.field(default_factory=lambda: TRAITS)
     assets: dict[str, Asset] = {}
 
+    def has(self, guid: str) -> bool:
+        return guid in self.prefabs or guid in self.assets
+
     def find_prefab(self, guid_or_path: str) -> Prefab:
         if prefab := self.prefabs.get(guid_or_path):
             return prefab

@@ -1,1 +1,1 @@
-"""The live session as a state machine. The renderer runs it, and the daemon keeps a replica."""
+"""The open documents, their histories and the proposals on them, as state with no I/O."""

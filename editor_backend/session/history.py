@@ -1,78 +1,68 @@
-"""The undo and redo stacks."""
+"""The undo and redo stacks, bounded in entries and in bytes."""
 
-import heapq
-from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-from editor_backend.scene.model import Patch
-from editor_backend.session.steps import Origin
+from editor_backend.session.steps import Entry, Origin
 
-DEPTH = 1000
+MAX_ENTRIES = 1000
+MAX_BYTES = 64 << 20
 COALESCE_MS = 1000
 
-
-@dataclass(slots=True)
-class Entry:
-    """Holds whatever leads to the other side of the edit, and swaps it at each undo or redo.
-
-    That is a `patch` and the scene's `state`, or an `asset` and its `text`.
-    """
-
-    origin: Origin
-    patch: Patch | None = None
-    state: int = 0
-    asset: str | None = None
-    text: str = ""
+E = TypeVar("E", bound=Entry)
 
 
-class History:
-    def __init__(self) -> None:
-        self.undo: list[Entry] = []
-        self.redo: list[Entry] = []
+class History(Generic[E]):
+    """`edited_at` is the revision of the last new entry, and `dropped` counts those cut off."""
 
-    def push(self, entry: Entry) -> None:
-        """The one place where entries are made. A whole transaction arrives as one."""
-        top = self.undo[-1] if self.undo and not self.redo else None
+    def __init__(
+        self,
+        undo: list[E] | None = None,
+        redo: list[E] | None = None,
+        edited_at: int = 0,
+        dropped: int = 0,
+    ) -> None:
+        self.undo, self.redo = undo or [], redo or []
+        self.edited_at, self.dropped = edited_at, dropped
+        self._bytes = sum(entry.size for entry in self.entries())
+
+    def __bool__(self) -> bool:
+        return bool(self.undo or self.redo)
+
+    def entries(self) -> list[E]:
+        """Oldest first."""
+        return [*self.undo, *reversed(self.redo)]
+
+    def stack(self, redo: bool) -> list[E]:
+        return self.redo if redo else self.undo
+
+    def continued_by(self, later: Origin) -> E | None:
+        """The entry that an edit is one gesture with, and so takes the place of."""
+        if later.gesture is None or self.redo or not self.undo:
+            return None
+        last = self.undo[-1].origin
+        same_hand = (last.gesture, last.author) == (later.gesture, later.author)
+        return self.undo[-1] if same_hand and 0 <= later.ts - last.ts <= COALESCE_MS else None
+
+    def push(self, entry: E) -> int:
+        """Returns how many old entries made room for its size. The newest always stays."""
+        if self.undo and self.undo[-1].id == entry.id:
+            self._bytes -= self.undo.pop().size
+        self._bytes += entry.size - sum(undone.size for undone in self.redo)
         self.redo.clear()
-        if top and top.asset == entry.asset and _continues(top.origin, entry.origin):
-            top.origin = entry.origin
-            if top.patch is not None and entry.patch is not None:
-                top.patch.absorb(entry.patch)
-        else:
-            self.undo.append(entry)
-            del self.undo[:-DEPTH]
+        self.undo.append(entry)
+        self.edited_at = entry.stamp
+        if len(self.undo) > MAX_ENTRIES:
+            self._drop_oldest()
+        before = self.dropped
+        while self._bytes > MAX_BYTES and len(self.undo) > 1:
+            self._drop_oldest()
+        return self.dropped - before
 
-    def extract(self, asset: str | None) -> "History":
-        """Takes out the entries of one asset, or with None those of the scene."""
-        taken = History()
-        for mine, theirs in ((self.undo, taken.undo), (self.redo, taken.redo)):
-            theirs += [entry for entry in mine if entry.asset == asset]
-            mine[:] = [entry for entry in mine if entry.asset != asset]
-        return taken
+    def swap(self, redo: bool, turned: E) -> None:
+        """Moves the top entry of one stack to the other, as `turned`."""
+        self._bytes += turned.size - self.stack(redo).pop().size
+        self.stack(not redo).append(turned)
 
-    def insert(self, other: "History") -> None:
-        """Takes back extracted entries, each at its place in time."""
-        self.undo = list(heapq.merge(self.undo, other.undo, key=_time))[-DEPTH:]
-        self.redo = list(heapq.merge(self.redo, other.redo, key=_time, reverse=True))
-
-    def summary(self) -> dict[str, object]:
-        return {
-            "canUndo": bool(self.undo),
-            "canRedo": bool(self.redo),
-            "undoLabel": self.undo[-1].origin.label if self.undo else None,
-            "redoLabel": self.redo[-1].origin.label if self.redo else None,
-            "undoDepth": len(self.undo),
-            "redoDepth": len(self.redo),
-        }
-
-
-def _time(entry: Entry) -> int:
-    return entry.origin.ts
-
-
-def _continues(earlier: Origin, later: Origin) -> bool:
-    return (
-        later.gesture is not None
-        and (earlier.gesture, earlier.source, earlier.actor)
-        == (later.gesture, later.source, later.actor)
-        and 0 <= later.ts - earlier.ts <= COALESCE_MS
-    )
+    def _drop_oldest(self) -> None:
+        self._bytes -= self.undo.pop(0).size
+        self.dropped += 1

@@ -1,35 +1,13 @@
-"""The steps that move a session. The same values cross the socket and fill the recovery log."""
+"""History's entries, and the steps that move a document or a proposal.
+
+The recovery log stores these, so a change to one is a new format of the log.
+"""
+
+import time
 
 import msgspec
 
-from editor_backend.contract.base import Json
-from editor_backend.scene.entity import read_entity
-from editor_backend.scene.model import Patch
-
-_GONE = msgspec.Raw(b"null")
-
-
-class Packed(msgspec.Struct, omit_defaults=True):
-    """A patch as JSON: `[key, rank, entity or null]` rows."""
-
-    rows: list[tuple[int, float, msgspec.Raw]]
-    header: Json | None = None
-
-
-def pack(patch: Patch) -> Packed:
-    rows = [
-        (key, entity.rank, msgspec.Raw(entity.text)) if entity else (key, 0.0, _GONE)
-        for key, entity in patch.entities.items()
-    ]
-    return Packed(rows, patch.header)
-
-
-def unpack(packed: Packed) -> Patch:
-    entities = {
-        key: None if raw == _GONE else read_entity(key, rank, bytes(raw))
-        for key, rank, raw in packed.rows
-    }
-    return Patch(entities, packed.header)
+from editor_backend.session.packing import Packed
 
 
 class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -41,79 +19,89 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     actor: str | None = None
     gesture: str | None = None
 
+    @classmethod
+    def now(
+        cls, label: str, source: str, actor: str | None = None, gesture: str | None = None
+    ) -> "Origin":
+        return cls(label, source, time.time_ns() // 1_000_000, actor, gesture)
 
-class Edit(msgspec.Struct, tag="edit"):
+    @property
+    def author(self) -> str:
+        return f"{self.source} {self.actor!r}" if self.actor else self.source
+
+
+class Entry(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """`id` is the revision that it made, and `stamp` that of its last making, undo or redo."""
+
+    id: int
+    stamp: int
+    origin: Origin
+    summary: str
+    size: int
+
+
+class DocumentEntry(Entry, frozen=True):
+    """Holds the other side of an edit, which each undo and redo swaps for the present one.
+
+    An edit that `spans` documents has an entry in each, under one id.
+    """
+
+    other_side: Packed
+    may_be_empty: bool = False
+    spans: tuple[int, ...] = ()
+
+
+class Pairs(msgspec.Struct, frozen=True, array_like=True):
+    """What a proposal holds for some keys of a document. An equal pair means that it holds none."""
+
+    document: int
+    base: Packed
+    proposed: Packed
+
+
+class ProposalEntry(Entry, frozen=True):
+    other_side: list[Pairs]
+
+
+class Edited(msgspec.Struct, frozen=True, tag="edited", omit_defaults=True):
+    revision: int
     patch: Packed
     origin: Origin
+    summary: str
+    spans: tuple[int, ...] = ()
 
 
-class AssetEdit(msgspec.Struct, tag="asset-edit"):
-    """Texts are whole files. `stored` is the one on disk that the edit is based on."""
-
-    path: str
-    stored: str
-    text: str
+class Proposed(msgspec.Struct, frozen=True, tag="proposed"):
+    revision: int
+    pairs: list[Pairs]
     origin: Origin
+    summary: str
 
 
-class Undo(msgspec.Struct, tag="undo", omit_defaults=True):
-    """A renderer that keeps a history of its own says, in `patch`, what its undo did."""
+class Stepped(msgspec.Struct, frozen=True, tag="stepped", omit_defaults=True):
+    """An undo or a redo. A renderer that keeps its own history says, in `patch`, what it did."""
 
+    revision: int
     redo: bool = False
     patch: Packed | None = None
 
 
-class Clear(msgspec.Struct, tag="clear"):
-    """A change that ends the scene's history."""
-
-    patch: Packed
+class Saved(msgspec.Struct, frozen=True, tag="saved"):
+    pass
 
 
-class Select(msgspec.Struct, tag="select"):
+class Selected(msgspec.Struct, frozen=True, tag="selected"):
     keys: list[int]
 
 
-class Note(msgspec.Struct, tag="note"):
-    """A journal event."""
-
-    event: str
-    origin: Origin
-    payload: Json = {}
+Step = Edited | Proposed | Stepped | Saved | Selected
 
 
-class AssetStored(msgspec.Struct, tag="asset-stored"):
-    path: str
+class Recoverable:
+    """Says what the recovery log has yet to take: some steps or, if `reshaped`, all of it."""
 
-
-class AssetChanged(msgspec.Struct, tag="asset-changed"):
-    """Another hand changed a parked asset's file. Its undo entries end, and its edits stay."""
-
-    path: str
-    outside: str | None
-
-
-class EndAsset(msgspec.Struct, tag="end-asset"):
-    """Ends an asset's undo entries, and drops its unsaved edits."""
-
-    path: str
-
-
-class Reserve(msgspec.Struct, tag="reserve"):
-    """Keeps new entities off the keys of entities that only the file has."""
-
-    next_key: int
-    next_rank: float
-
-
-Step = (
-    Edit
-    | AssetEdit
-    | Undo
-    | Clear
-    | Select
-    | Note
-    | AssetStored
-    | AssetChanged
-    | EndAsset
-    | Reserve
-)
+    def __init__(self, number: int) -> None:
+        self.id = number
+        self.revision = number
+        self.unlogged: list[Step] = []
+        self.reshaped = True

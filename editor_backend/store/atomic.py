@@ -71,7 +71,8 @@ def read(path: ProjectPath) -> tuple[bytes, Signature]:
             f"{path.key} doesn't exist. scan-assets lists files; create-asset makes one.",
         ) from None
     except OSError as error:
-        raise Refusal("unreadable_file", f"{path.key} can't be read: {error.strerror}.") from None
+        message = f"{path.key} can't be read: {error.strerror}."
+        raise Refusal("unreadable_file", message, errno=error.errno) from None
 
 
 def holding(file: Path, pieces: Sequence[bytes]) -> Signature | None:

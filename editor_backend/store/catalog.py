@@ -1,4 +1,4 @@
-"""What files the project has: their kinds and GUIDs, and the prefabs' contents."""
+"""What files the project has: their kinds and GUIDs, and the contents of all but scenes."""
 
 import asyncio
 import os
@@ -11,38 +11,49 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.spans import members
 from editor_backend.jsontext.values import decode, read_object, reading
-from editor_backend.scene.library import Library, Prefab
-from editor_backend.scene.schema.traits import Trait
 from editor_backend.store import atomic
-from editor_backend.store.paths import Project, ProjectPath
+from editor_backend.store.paths import SUFFIXES, Project, ProjectPath
 
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
 _LEADING_ID = re.compile(rb'[^{]*\{\s*"id"\s*:\s*("[^"\\]*")')
 
 
 class Listing(NamedTuple):
+    """`binary` is the signature of the file that a `.meta.json` describes.
+
+    It is `foreign` unless this daemon wrote it.
+    """
+
     kind: str
     guid: str | None
     name: str
     signature: atomic.Signature
     data: Json | None = None
+    binary: atomic.Signature | None = None
+    foreign: bool = True
 
 
 class Catalog:
-    def __init__(self, project: Project, traits: dict[str, Trait]) -> None:
+    def __init__(self, project: Project) -> None:
         self.project = project
         self.files: dict[str, Listing] = {}
         self.folders: set[Path] = set()
-        # Replaced, never mutated, so identity tells whether a copy is current.
-        self.library = Library({}, traits)
+        # For each GUID that several files have, the one that references to it mean.
+        self.in_use: dict[str, str] = {}
+        # Rises when a file other than a scene changes.
+        self.revision = 0
         self.listeners: list[Callable[[dict[str, Listing]], None]] = []
+        self.formerly_in_use: Callable[[str], str | None] = lambda guid: None
+        self._holders: dict[str, list[str]] = {}
         self._lock = asyncio.Lock()
 
     def of_kind(self, *kinds: str) -> list[tuple[str, Listing]]:
         return sorted(item for item in self.files.items() if item[1].kind in kinds)
 
     def with_guid(self, guid: object, *kinds: str) -> list[str]:
-        return sorted(k for k, f in self.files.items() if f.guid == guid and f.kind in kinds)
+        """The one in use comes first."""
+        holders = self._holders.get(guid, ()) if isinstance(guid, str) else ()
+        return [key for key in holders if not kinds or self.files[key].kind in kinds]
 
     async def rescan(self, *, sweep: bool = False) -> None:
         """`sweep` removes temporary files that a crash left, so no write may be under way."""
@@ -50,9 +61,15 @@ class Catalog:
             self.folders, keys = await asyncio.to_thread(self._walk, sweep)
             await self._update(keys | self.files.keys())
 
-    async def refresh(self, keys: Iterable[str]) -> None:
+    async def refresh(self, keys: Iterable[str], *, foreign: bool = True) -> None:
         async with self._lock:
-            await self._update(keys)
+            await self._update(keys, foreign)
+
+    async def follow_move(self, old: str, new: str) -> None:
+        """A file in use stays in use under its new path."""
+        async with self._lock:
+            self.in_use |= {guid: new for guid, path in self.in_use.items() if path == old}
+            await self._update([old, new])
 
     def _walk(self, sweep: bool) -> tuple[set[Path], set[str]]:
         root = self.project.root
@@ -73,29 +90,43 @@ class Catalog:
                     atomic.discard(Path(folder, name))
         return folders, keys
 
-    async def _update(self, keys: Iterable[str]) -> None:
+    async def _update(self, keys: Iterable[str], foreign: bool = True) -> None:
         found = await asyncio.to_thread(lambda: {key: self._look(key) for key in keys})
-        changed = {}
+        changed, guids = {}, dict[str, list[str]]()
         for key, new in found.items():
-            if new is not (old := self.files.get(key)):
-                changed[key] = new or self.files.pop(key)
-                if new:
-                    self.files[key] = new
-                if old and new and old.kind == "prefab" and old.data == new.data:
-                    del changed[key]
-        if any(listing.kind == "prefab" for listing in changed.values()):
-            prefabs = reversed(self.of_kind("prefab"))
-            known = {f.guid: Prefab(key, f.data) for key, f in prefabs if f.guid and f.data}
-            self.library = Library(known, self.library.traits)
+            if new is (old := self.files.get(key)):
+                continue
+            changed[key] = (new or self.files.pop(key))._replace(foreign=foreign)
+            if new:
+                self.files[key] = new
+            for listing in (old, new):
+                if listing and listing.guid:
+                    guids.setdefault(listing.guid, []).append(key)
+        for guid, keys in guids.items():
+            self._rank(guid, keys)
+        self.revision += any(listing.kind != "scene" for listing in changed.values())
         for listener in self.listeners if changed else ():
             listener(changed)
+
+    def _rank(self, guid: str, changed: list[str]) -> None:
+        """The file in use stays in use. Failing that, a copy has the longer name."""
+        earlier = self._holders.pop(guid, [])
+        used = self.in_use.pop(guid, earlier[0] if earlier else self.formerly_in_use(guid))
+        known = (key for key in {*earlier, *changed} if key in self.files)
+        holders = [key for key in known if self.files[key].guid == guid]
+        if holders:
+            self._holders[guid] = sorted(holders, key=lambda key: (key != used, len(key), key))
+        if len(holders) > 1:
+            self.in_use[guid] = self._holders[guid][0]
 
     def _look(self, key: str) -> Listing | None:
         kind, known = self.project.kind_of(key), self.files.get(key)
         signature = atomic.signature(f"{self.project.root}{key}") if kind else None
         if signature is None or kind is None:
             return None
-        if known and known.signature == signature:
+        described = f"{self.project.root}{key}"[: -len(SUFFIXES["meta"])]
+        binary = atomic.signature(described) if kind == "meta" else None
+        if known and (known.signature, known.binary) == (signature, binary):
             return known
         try:
             key.encode()
@@ -119,7 +150,8 @@ class Catalog:
             guid if type(guid) is str and guid else None,
             name if type(name) is str and name else path.stem,
             signature,
-            data if kind == "prefab" else None,
+            None if kind == "scene" else data,
+            binary,
         )
 
 

@@ -4,13 +4,14 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, did_you_mean
-from editor_backend.store.database import open_database
+from editor_backend.store.database import advice_for, open_database
+from editor_backend.store.paths import Project
 
+FORMAT_VERSION = 1
 KEPT_AUTOMATIC = 20
 
 _SCHEMA = """CREATE TABLE checkpoints (
@@ -26,19 +27,23 @@ class Checkpoint(NamedTuple):
 class Checkpoints:
     """Each method blocks, and may run in any thread."""
 
-    def __init__(self, file: Path) -> None:
-        self._file = file
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        # Rises with every change.
+        self.revision = 0
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
+        file = self._project.state / "checkpoints.db"
         try:
-            with closing(open_database(self._file, _SCHEMA, durable=True)) as db, db:
+            with closing(open_database(file, _SCHEMA, FORMAT_VERSION, durable=True)) as db, db:
                 yield db
+                self.revision += db.total_changes
         except sqlite3.Error as error:
             raise Refusal(
                 "save_failed",
-                f"The checkpoints in .editor/{self._file.name} can't be used ({error}). "
-                "Free some disk space or, if the file is damaged, move it away.",
+                f"The checkpoints in .editor/{file.name} can't be used ({error}). "
+                f"{advice_for(error)} or, if the file is damaged, move it away.",
             ) from None
 
     def listed(self) -> list[Json]:

@@ -6,13 +6,16 @@ from typing import Annotated, Any
 
 import msgspec
 
+from editor_backend.contract.base import Mode
 from editor_backend.errors import Refusal
 from editor_backend.scene.schema.traits import STRUCTURE_TRAITS, TRAITS, Field, Trait, field_like
+from editor_backend.store.atomic import write_atomically
 
 
 class Config(msgspec.Struct, forbid_unknown_fields=True):
     allowed_origins: list[str] = []
     browser: str | None = None
+    mode: Mode | None = None
     renderer_timeout: Annotated[float, msgspec.Meta(gt=0)] = 30
     scaffold: str | None = None
     structure_traits: list[str] = []
@@ -45,3 +48,17 @@ def read_config(root: Path) -> Config:
     except (OSError, ValueError) as error:
         raise Refusal("unreadable_file", f"editor.toml can't be used: {error}.") from None
     return config
+
+
+def write_mode(root: Path, mode: Mode) -> None:
+    """The rest of the file stays as it is, comments included."""
+    import tomlkit
+
+    file = root / "editor.toml"
+    try:
+        text = file.read_bytes().decode("utf-8-sig") if file.exists() else ""
+        settings = tomlkit.parse(text)
+        settings["mode"] = mode
+        write_atomically(file, tomlkit.dumps(settings).encode())
+    except (OSError, ValueError) as error:
+        raise Refusal("save_failed", f"editor.toml can't be updated: {error}.") from None

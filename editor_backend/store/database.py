@@ -1,53 +1,67 @@
-"""Opens the daemon's SQLite files, which carry a format version."""
+"""Opens the daemon's SQLite files, each of which carries a format version."""
 
+import shutil
 import sqlite3
 import time
 from pathlib import Path
 
 from editor_backend.errors import Refusal
 
-FORMAT_VERSION = 1
+_PARTS = ("-wal", "-shm", "")
 
 
-class LaterFormat(Refusal):
-    """The file is sound and holds someone's work, so it must not be set aside."""
-
-
-def open_database(file: Path, schema: str, *, durable: bool) -> sqlite3.Connection:
+def open_database(file: Path, schema: str, version: int, *, durable: bool) -> sqlite3.Connection:
     """Either way a commit survives a killed process. `durable` adds power loss, at an fsync."""
     connection = sqlite3.connect(file)
     try:
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise LaterFormat(
+        if (found := version_of(connection)) > version:
+            raise Refusal(
                 "unreadable_file",
-                f"{file} has format {version}, from a later release. Upgrade editor-backend.",
+                f"{file} has format {found}, from a later release. Upgrade editor-backend.",
             )
         connection.executescript(
-            "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL;"
+            f"{'PRAGMA auto_vacuum = FULL;' * (found == 0)} PRAGMA journal_mode = WAL;"
             f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'};"
             "PRAGMA journal_size_limit = 8388608;"
         )
-        if version == 0:
-            connection.executescript(
-                f"BEGIN; {schema}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
-            )
+        if found == 0:
+            connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
     except BaseException:
         connection.close()
         raise
     return connection
 
 
-def is_damage(error: Exception) -> bool:
+def version_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def is_damage(error: sqlite3.Error) -> bool:
     """As opposed to a sound file that can't be used just now, as on a full disk."""
     if isinstance(error, sqlite3.OperationalError):
         return error.sqlite_errorname == "SQLITE_ERROR"
-    return not isinstance(error, OSError)
+    return True
 
 
-def set_aside(file: Path) -> Path:
+def advice_for(error: sqlite3.Error | OSError) -> str:
+    name = getattr(error, "sqlite_errorname", "")
+    if isinstance(error, PermissionError) or name.startswith(
+        ("SQLITE_READONLY", "SQLITE_CANTOPEN")
+    ):
+        return "Make .editor/ and its files writable"
+    if name.startswith(("SQLITE_IOERR_SHM", "SQLITE_IOERR_LOCK", "SQLITE_PROTOCOL")):
+        return "Free some disk space or, if this is a network drive, move to a local one"
+    return "Free some disk space"
+
+
+def set_aside(file: Path, *, copy: bool = False) -> Path:
     aside = file.with_name(f"{file.stem}.damaged-{time.time_ns() // 1_000_000}{file.suffix}")
-    for suffix in ("-wal", "-shm", ""):
+    for suffix in _PARTS:
         if (part := Path(f"{file}{suffix}")).exists():
-            part.replace(f"{aside}{suffix}")
+            (shutil.copyfile if copy else shutil.move)(part, f"{aside}{suffix}")
     return aside
+
+
+def remove(file: Path, *, keep_main: bool = False) -> None:
+    for suffix in _PARTS[:-1] if keep_main else _PARTS:
+        Path(f"{file}{suffix}").unlink(missing_ok=True)

@@ -1,7 +1,6 @@
 """The only code that changes project files, so that no guard can be bypassed."""
 
 import asyncio
-import hashlib
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -11,11 +10,11 @@ from typing import NamedTuple
 
 from editor_backend.contract.base import MAX_FILE_BYTES
 from editor_backend.errors import Refusal
-from editor_backend.formats.scene_file import SceneFile
+from editor_backend.formats.codecs import StoredFile
 from editor_backend.store import atomic
 from editor_backend.store.atomic import FileChanged, Signature
-from editor_backend.store.paths import STATE_FOLDER, WRITABLE, Project, ProjectPath
-from editor_backend.store.wipe import Fill, WipeGuard, wipe_refusal
+from editor_backend.store.home import Home
+from editor_backend.store.paths import STATE_FOLDER, WRITABLE, ProjectPath
 
 
 class Written(NamedTuple):
@@ -42,31 +41,28 @@ class Writer:
     If the file holds anything else, the write raises `FileChanged` and does nothing.
     """
 
-    def __init__(self, project: Project, guard: WipeGuard) -> None:
-        self.project = project
-        self.guard = guard
+    def __init__(self, home: Home) -> None:
+        self._home, self.project = home, home.project
 
-    async def write_scene(
+    async def write(
         self,
         path: ProjectPath,
-        scene: SceneFile,
-        stored: SceneFile | None,
-        over: Sequence[bytes] | None,
+        file: StoredFile,
+        over: StoredFile | bytes | None,
         *,
-        allow_wipe: bool = False,
+        unlock: bool = False,
         witness: Witness = NO_WITNESS,
     ) -> Written:
-        was = Fill.NOTHING if stored is None or over is None else self.guard.fill(stored)
-        if not allow_wipe and self.guard.blocks(was, self.guard.fill(scene)):
-            raise wipe_refusal(path.key)
-        return await self._write(path, scene.pieces, over, lambda: scene.sha256(stored), witness)
-
-    async def write_asset(
-        self, path: ProjectPath, text: bytes, over: bytes | None, witness: Witness = NO_WITNESS
-    ) -> Written:
-        assert path.kind != "scene"
-        pieces = None if over is None else [over]
-        return await self._write(path, [text], pieces, hashlib.sha256(text).hexdigest, witness)
+        """`unlock` replaces a read-only file too."""
+        if over is not None and not unlock and atomic.is_read_only(path.file):
+            raise Refusal(
+                "save_failed",
+                f"{path.key} is read-only, so it is as it was. Check it out or make it writable, "
+                "or use save-all with overwrite.",
+            )
+        earlier = over if isinstance(over, StoredFile) else None
+        pieces = [over] if isinstance(over, bytes) else earlier.pieces if earlier else None
+        return await self._write(path, file.pieces, pieces, lambda: file.sha256(earlier), witness)
 
     async def _write(
         self,
@@ -104,7 +100,8 @@ class Writer:
                 raise
 
     async def move(self, source: ProjectPath, target: ProjectPath, witness: Witness) -> None:
-        await self._move(source, self._writable(target), witness)
+        self._writable(target)
+        await self._move(source, target.file, witness)
 
     async def trash(self, path: ProjectPath, witness: Witness) -> str:
         """Returns where the file went."""
@@ -114,6 +111,7 @@ class Writer:
 
     async def keep_in_trash(self, path: ProjectPath, text: bytes) -> str:
         place = _place_in_trash(path)
+        self._writable(path)
         async with _reporting(path):
             (target := self.project.root / place).parent.mkdir(parents=True)
             await asyncio.to_thread(atomic.write_atomically, target, text)
@@ -121,11 +119,15 @@ class Writer:
 
     async def _move(self, source: ProjectPath, target: Path, witness: Witness) -> None:
         async with _reporting(source):
+            file = self._writable(source)
             target.parent.mkdir(parents=True, exist_ok=True)
-            await _rename(self._writable(source), target, None, "", witness)
+            await _rename(file, target, None, "", witness)
 
     def _writable(self, path: ProjectPath) -> Path:
         """Resolved again, because a symlink may have appeared since."""
+        if self._home.lost or not self.project.root.is_dir():
+            cause = self._home.lost or "The project's folder was moved."
+            raise Refusal("save_failed", f"{path.key} was not written. {cause}")
         return self.project.resolve(path.key, *WRITABLE).file
 
 

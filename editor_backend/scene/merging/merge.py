@@ -5,9 +5,10 @@ from typing import Any
 
 import msgspec
 
-from editor_backend.jsontext.values import ABSENT, Pointer, clone, or_null, place, same
+from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import ABSENT, Pointer, as_object, clone, or_null, place, same
 from editor_backend.scene.entity import ATTRIBUTES, Entity, same_entity
-from editor_backend.scene.merging.conflicts import HEADER, Conflict, value_at
+from editor_backend.scene.merging.conflicts import HEADER, TRAIT_DEPTHS, Conflict, value_at
 from editor_backend.scene.merging.repair import Place, renumber, repair
 from editor_backend.scene.model import Scene
 
@@ -52,11 +53,23 @@ def _same_data(a: Entity | None, b: Entity | None) -> bool:
     return same_entity(a, b) or bool(a and b and same(a.data, b.data))
 
 
+def merge_fields(key: int, was: Json, mine: Json, theirs: Json) -> tuple[Json, list[Pointer]]:
+    """One entity's data, or the header, and its conflicts. At each of those `mine` stays."""
+    places: list[Place] = []
+    merged = _merge_value(was, mine, theirs, key, (), places)
+    return merged, [pointer for _, pointer in places]
+
+
 def _merge_value(was: Any, mine: Any, theirs: Any, key: int, at: Pointer, out: list[Place]) -> Any:
     if same(was, mine):
         return theirs
     if same(was, theirs) or same(mine, theirs):
         return mine
+    if ABSENT in (mine, theirs) and _only_groups(key, at):
+        # An instance's last override takes these containers along, which removes no other.
+        return (
+            _merge_value(as_object(was), as_object(mine), as_object(theirs), key, at, out) or ABSENT
+        )
     if type(mine) is dict and type(theirs) is dict:
         was = was if type(was) is dict else {}
         merged = {}
@@ -70,6 +83,14 @@ def _merge_value(was: Any, mine: Any, theirs: Any, key: int, at: Pointer, out: l
         return max(mine, theirs)
     out.append((key, at))
     return mine
+
+
+def _only_groups(key: int, at: Pointer) -> bool:
+    """Whether the object at a pointer only groups an instance's edits of fields."""
+    in_traits = at[:1] == ("overrides",) or (
+        at[:1] == ("members",) and at[2:3] in ((), ("traits",))
+    )
+    return key != HEADER and in_traits and len(at) <= TRAIT_DEPTHS[at[0]] + 1
 
 
 def still_open(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from editor_backend.contract.base import Json
 from editor_backend.scene.entity import Entity
+from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.members import expand
 from editor_backend.scene.view import View
@@ -51,11 +52,15 @@ def watch_rows(view: View, entity: Entity, *, resolved: bool) -> Iterator[Json]:
 
 
 def base_scene_rows(view: View, path: str) -> Iterator[Json]:
-    """A base scene may hold the same GUIDs as the scene above it, so its keys get a prefix."""
     for entity in view.scene.ordered():
         for row in watch_rows(view, entity, resolved=True):
-            keys = {k: f"{path}:{row[k]}" for k in ("key", "parentKey", "owner") if row.get(k)}
-            yield row | keys | {"id": None, "baseScene": path}
+            yield base_scene_row(row, path)
+
+
+def base_scene_row(row: Json, path: str) -> Json:
+    """A base scene may hold the same GUIDs as the scene above it, so its keys get a prefix."""
+    keys = {k: f"{path}:{row[k]}" for k in ("key", "parentKey", "owner") if row.get(k)}
+    return row | keys | {"id": None, "baseScene": path}
 
 
 def _with_defaults(view: View, traits: Json) -> Json:
@@ -89,3 +94,24 @@ def changed_rows(view: View, inverse: Patch, *, resolved: bool) -> Json | None:
     present = scene.ordered(key for key in stale if key in scene.entities)
     upsert = [row for entity in present for row in watch_rows(view, entity, resolved=resolved)]
     return {"upsert": upsert, "remove": sorted(gone.difference(row["key"] for row in upsert))}
+
+
+def instance_rows(scene: Scene, old: Library, new: Library, *, resolved: bool) -> Json:
+    """`upsert` and `remove` for the instances of the prefabs that differ, nested ones too."""
+    changed = {
+        g for g in old.prefabs.keys() | new.prefabs if old.prefabs.get(g) != new.prefabs.get(g)
+    }
+    while outer := {
+        guid
+        for guid, prefab in new.prefabs.items()
+        if guid not in changed and any(row.get("prefab") in changed for row in prefab.rows)
+    }:
+        changed |= outer
+    instances = scene.ordered(key for guid in changed for key in scene.by_prefab[guid])
+    before, after = View(scene, old), View(scene, new)
+    was = {row["key"]: row for e in instances for row in watch_rows(before, e, resolved=resolved)}
+    rows = [row for entity in instances for row in watch_rows(after, entity, resolved=resolved)]
+    return {
+        "upsert": [row for row in rows if was.pop(row["key"], None) != row],
+        "remove": sorted(was),
+    }

@@ -1,12 +1,30 @@
 // Generated from editor_backend/contract by `python -m editor_backend.reference docs/reference.md`.
 // biome-ignore-all format: generated
 
+export type Accepted = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  changed: number;
+  skipped?: Clash[] | null;
+  overwritten?: Clash[] | null;
+  remaining: number;
+};
+
 export type AssetDef = {
   ok: true;
   path: string;
   type: string;
   data: Record<string, unknown>;
   unsaved: boolean;
+  graphHash?: string | null;
 };
 
 export type AssetSchema = {
@@ -47,9 +65,28 @@ export type Changed = {
   warnings: string[];
 };
 
+export type ChangedDocument = {
+  path: string | null;
+  type: string;
+  counts: Record<string, number>;
+};
+
 export type Checkpoints = {
   ok: true;
   checkpoints: ListedCheckpoint[];
+};
+
+export type Clash = {
+  guid: string | null;
+  name: string | null;
+  path: string | null;
+  pointer: string;
+  trait: string | null;
+  field: string | null;
+  base: unknown;
+  live: unknown;
+  wanted: unknown;
+  reason: string;
 };
 
 export type Cleared = {
@@ -77,6 +114,21 @@ export type Conflict = {
   base: unknown;
   live: unknown;
   disk: unknown;
+  path?: string | null;
+};
+
+export type Copied = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  created: Named[];
 };
 
 export type Created = {
@@ -105,6 +157,9 @@ export type Diff = {
   scenePath: string | null;
   diff: SceneDiff;
   nextCursor: string | null;
+  documents?: ChangedDocument[];
+  conflicts?: Clash[] | null;
+  rows?: Record<string, Record<string, unknown>[]> | null;
 };
 
 export type Discarded = {
@@ -138,6 +193,11 @@ export type EditorState = {
   diskError: string | null;
   unsavedScenes: string[];
   viewerUrl: string;
+  documents?: OpenDocument[];
+  conflictCount?: number;
+  fileMissing?: boolean;
+  configuredMode?: "auto" | "manual" | null;
+  previousMode?: "auto" | "manual" | null;
   warnings: string[];
 };
 
@@ -159,7 +219,7 @@ export type EntityMade = {
 
 export type Failure = {
   ok: false;
-  code: "invalid_request" | "invalid_op" | "invalid_asset" | "unauthorized" | "forbidden_origin" | "path_outside_root" | "not_found" | "entity_not_found" | "ambiguous_entity" | "already_exists" | "wrong_kind" | "unsaved_changes" | "no_live_world" | "scene_wipe_blocked" | "merge_conflict" | "revision_conflict" | "not_your_edit" | "in_use" | "too_large" | "unreadable_file" | "unsupported_action" | "no_renderer" | "no_viewer" | "renderer_timeout" | "save_failed";
+  code: "invalid_request" | "invalid_op" | "invalid_asset" | "unauthorized" | "forbidden_origin" | "path_outside_root" | "not_found" | "entity_not_found" | "ambiguous_entity" | "already_exists" | "wrong_kind" | "unsaved_changes" | "no_live_world" | "scene_wipe_blocked" | "merge_conflict" | "revision_conflict" | "not_your_edit" | "in_use" | "too_large" | "unreadable_file" | "unsupported_action" | "no_renderer" | "no_viewer" | "renderer_timeout" | "save_failed" | "not_open" | "internal_error";
   error: string;
   mutationApplied: boolean | null;
   saved: false;
@@ -189,6 +249,27 @@ export type FileChanged = {
   unsavedChanges: boolean;
   warnings: string[];
   path: string;
+  trash?: string | null;
+};
+
+export type History = {
+  ok: true;
+  scenePath: string | null;
+  entries: HistoryEntry[];
+  totalCount: number;
+  dropped: number;
+  nextCursor: string | null;
+};
+
+export type HistoryEntry = {
+  entry: number;
+  label: string;
+  summary: string;
+  source: string;
+  actor: string | null;
+  ts: number;
+  undone: boolean;
+  paths: (string | null)[];
 };
 
 export type Identity = {
@@ -232,6 +313,17 @@ export type ListedCheckpoint = {
   scenePath: string | null;
 };
 
+export type ListedProposal = {
+  name: string;
+  description: string | null;
+  scenePath: string | null;
+  actor: string | null;
+  ts: number;
+  revision: number;
+  counts: Record<string, number>;
+  conflicts: number;
+};
+
 export type Mutated = {
   ok: true;
   saved: boolean;
@@ -255,10 +347,48 @@ export type Named = {
   name: string | null;
 };
 
+export type OpenDocument = {
+  path: string | null;
+  type: string;
+  active: boolean;
+  unsavedChanges: boolean;
+  revision: number;
+  undo: UndoState;
+  conflicts: Conflict[];
+  conflictCount: number;
+  diskError: string | null;
+  missing: boolean;
+  entityCount: number;
+  selection: string[];
+  selectionIds: number[];
+};
+
 export type Persistence = {
   ok: true;
   mode: "auto" | "manual";
   unsavedChanges: boolean;
+};
+
+export type Picked = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  changed: number;
+  skipped?: Clash[] | null;
+  overwritten?: Clash[] | null;
+};
+
+export type Proposals = {
+  ok: true;
+  proposals: ListedProposal[];
+  rejected: ListedProposal[];
 };
 
 export type Resolved = {
@@ -300,6 +430,8 @@ export type Saved = {
   unsavedChanges: boolean;
   warnings: string[];
   assets: AssetsSaved;
+  documents: AssetsSaved;
+  trash: string[];
 };
 
 export type SceneDiff = {
@@ -355,12 +487,32 @@ export type UndoState = {
   canRedo: boolean;
   undoLabel: string | null;
   redoLabel: string | null;
+  undoDepth?: number;
+  redoDepth?: number;
+  dropped?: number;
 };
 
 export type Validation = {
   ok: true;
   scenePath: string | null;
   warnings: string[];
+};
+
+export type AcceptProposalParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  entities?: string[] | null;
+  onConflict?: "skip" | "overwrite" | null;
+  name: string;
 };
 
 export type AddEntityParams = {
@@ -373,6 +525,8 @@ export type AddEntityParams = {
 };
 
 export type AnimAddKeyParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -392,6 +546,8 @@ export type AnimAddKeyParams = {
 };
 
 export type AnimSetClipParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -407,6 +563,23 @@ export type AnimSetClipParams = {
 
 export type AssetDefParams = {
   path: string;
+  proposal?: string | null;
+};
+
+export type AssetPatchParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  path: string;
+  patch: Record<string, unknown>;
 };
 
 export type AssetSchemaParams = {
@@ -414,6 +587,8 @@ export type AssetSchemaParams = {
 };
 
 export type AssetWriteParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -430,6 +605,8 @@ export type AssetWriteParams = {
 };
 
 export type CaptureViewParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   view?: "orbit" | "top" | "front" | "side" | "camera";
   focus?: string | Record<string, unknown> | null;
   only?: string | Record<string, unknown> | null;
@@ -439,6 +616,9 @@ export type CaptureViewParams = {
 };
 
 export type CheckpointParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  path?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -448,11 +628,13 @@ export type CheckpointParams = {
   expectedRevision?: number | null;
   expectedHash?: string | null;
   expectedScene?: string | null;
-  path?: string | null;
   name: string;
 };
 
 export type ClearSceneParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  path?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -462,11 +644,45 @@ export type ClearSceneParams = {
   expectedRevision?: number | null;
   expectedHash?: string | null;
   expectedScene?: string | null;
-  path?: string | null;
   reason: string;
 };
 
+export type CloseDocumentParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  path: string;
+  force?: boolean;
+};
+
+export type CopyEntitiesParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  guids: string[];
+  to: string;
+  parent?: string | Record<string, unknown> | null;
+};
+
 export type CreateAssetParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -482,6 +698,8 @@ export type CreateAssetParams = {
 };
 
 export type CreateEntityParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -498,6 +716,8 @@ export type CreateEntityParams = {
 };
 
 export type DeleteAssetParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -513,6 +733,8 @@ export type DeleteAssetParams = {
 };
 
 export type DeleteEntitiesParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -533,11 +755,17 @@ export type DeleteEntitiesParams = {
 export type DiffParams = {
   limit?: number;
   cursor?: string | null;
+  scenePath?: string | null;
+  proposal?: string | null;
   path?: string | null;
   from?: string | null;
+  entry?: number | null;
+  rows?: boolean;
 };
 
 export type DiscardAssetEditsParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -549,6 +777,14 @@ export type DiscardAssetEditsParams = {
   expectedScene?: string | null;
   paths?: string[] | null;
   all?: boolean;
+};
+
+export type HistoryParams = {
+  limit?: number;
+  cursor?: string | null;
+  scenePath?: string | null;
+  proposal?: string | null;
+  path?: string | null;
 };
 
 export type InstantiatePrefabParams = {
@@ -567,6 +803,8 @@ export type JournalParams = {
 };
 
 export type LoadSceneParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -581,6 +819,8 @@ export type LoadSceneParams = {
 };
 
 export type ManyEntitiesParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -599,6 +839,8 @@ export type ManyEntitiesParams = {
 };
 
 export type MoveFileParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -614,6 +856,8 @@ export type MoveFileParams = {
 };
 
 export type MutationParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -625,7 +869,24 @@ export type MutationParams = {
   expectedScene?: string | null;
 };
 
+export type NamedProposalParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  name: string;
+};
+
 export type NewSceneParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -640,11 +901,36 @@ export type NewSceneParams = {
 
 export type NoQueryParams = Record<string, unknown>;
 
+export type OfDocumentParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+};
+
 export type OfSceneParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   path?: string | null;
 };
 
+export type OpenDocumentParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  path: string;
+  activate?: boolean;
+};
+
 export type ParticleSetParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -660,9 +946,12 @@ export type ParticleSetParams = {
 
 export type PersistenceParams = {
   mode?: "auto" | "manual" | null;
+  remember?: boolean;
 };
 
 export type PrefabParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -681,6 +970,22 @@ export type PrefabParams = {
   name?: string | null;
 };
 
+export type ProposeParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  name: string;
+  description?: string | null;
+};
+
 export type RemoveEntityParams = {
   entity?: string | Record<string, unknown>;
   select?: SelectParams;
@@ -695,6 +1000,8 @@ export type RemoveTraitParams = {
 };
 
 export type ResolveConflictsParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -708,7 +1015,44 @@ export type ResolveConflictsParams = {
   ids?: string[] | null;
 };
 
+export type RestoreCheckpointParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  path?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  name: string;
+  entities?: string[] | null;
+};
+
+export type RevertEditParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  entities?: string[] | null;
+  onConflict?: "skip" | "overwrite" | null;
+  entry: number;
+  force?: boolean;
+};
+
 export type SaveAllParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -730,6 +1074,9 @@ export type ScanAssetsParams = {
 };
 
 export type SceneMutateParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  path?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -739,7 +1086,6 @@ export type SceneMutateParams = {
   expectedRevision?: number | null;
   expectedHash?: string | null;
   expectedScene?: string | null;
-  path?: string | null;
   ops: (SetTraitParams | RemoveTraitParams | AddEntityParams | RemoveEntityParams | OpsReparentEntityParams | OpsDuplicateEntityParams | InstantiatePrefabParams | SetBaseSceneParams)[];
   returnScene?: boolean;
   dryRun?: boolean;
@@ -748,6 +1094,8 @@ export type SceneMutateParams = {
 export type SceneStateParams = {
   limit?: number;
   cursor?: string | null;
+  scenePath?: string | null;
+  proposal?: string | null;
   path?: string | null;
   guid?: string | null;
   id?: number | null;
@@ -798,7 +1146,13 @@ export type SpecParams = {
   color?: string | number;
 };
 
+export type StopParams = {
+  force?: boolean;
+};
+
 export type TimelineAddClipParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -815,6 +1169,8 @@ export type TimelineAddClipParams = {
 };
 
 export type TimelineSetParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -833,6 +1189,8 @@ export type TraitSchemaParams = {
 };
 
 export type UndoRedoParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -860,6 +1218,8 @@ export type OpsReparentEntityParams = {
 };
 
 export type ParamsDuplicateEntityParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -876,6 +1236,8 @@ export type ParamsDuplicateEntityParams = {
 };
 
 export type ParamsReparentEntityParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
   actor?: string | null;
@@ -903,15 +1265,24 @@ export interface Calls {
   "undo": { params: UndoRedoParams; reply: Stepped };
   "redo": { params: UndoRedoParams; reply: Stepped };
   "save-all": { params: SaveAllParams; reply: Saved };
+  "open-document": { params: OpenDocumentParams; reply: Changed };
+  "close-document": { params: CloseDocumentParams; reply: Changed };
+  "copy-entities": { params: CopyEntitiesParams; reply: Copied };
+  "revert-edit": { params: RevertEditParams; reply: Picked };
+  "propose": { params: ProposeParams; reply: Changed };
+  "accept-proposal": { params: AcceptProposalParams; reply: Accepted };
+  "reject-proposal": { params: NamedProposalParams; reply: Changed };
+  "restore-proposal": { params: NamedProposalParams; reply: Changed };
   "load-scene": { params: LoadSceneParams; reply: Changed };
   "new-scene": { params: NewSceneParams; reply: Changed };
   "revert-scene": { params: MutationParams; reply: Changed };
   "set-selection": { params: ManyEntitiesParams; reply: Changed };
   "clear-scene": { params: ClearSceneParams; reply: Cleared };
   "checkpoint": { params: CheckpointParams; reply: Changed };
-  "restore-checkpoint": { params: CheckpointParams; reply: Changed };
+  "restore-checkpoint": { params: RestoreCheckpointParams; reply: Changed };
   "delete-checkpoint": { params: CheckpointParams; reply: Changed };
   "resolve-conflicts": { params: ResolveConflictsParams; reply: Resolved };
+  "asset-patch": { params: AssetPatchParams; reply: Changed };
   "particle-set": { params: ParticleSetParams; reply: Changed };
   "anim-set-clip": { params: AnimSetClipParams; reply: Changed };
   "anim-add-key": { params: AnimAddKeyParams; reply: Changed };
@@ -920,15 +1291,17 @@ export interface Calls {
   "discard-asset-edits": { params: DiscardAssetEditsParams; reply: Discarded };
   "capture-view": { params: CaptureViewParams; reply: Captured };
   "persistence": { params: PersistenceParams; reply: Persistence };
-  "stop": { params: NoQueryParams; reply: Stopped };
+  "stop": { params: StopParams; reply: Stopped };
   "asset-write": { params: AssetWriteParams; reply: FileChanged };
   "create-asset": { params: CreateAssetParams; reply: FileChanged };
   "move-file": { params: MoveFileParams; reply: FileChanged };
   "delete-asset": { params: DeleteAssetParams; reply: FileChanged };
   "get-persistence": { params: NoQueryParams; reply: Persistence };
-  "editor-state": { params: NoQueryParams; reply: EditorState };
+  "editor-state": { params: OfDocumentParams; reply: EditorState };
   "scene-state": { params: SceneStateParams; reply: SceneState };
   "diff": { params: DiffParams; reply: Diff };
+  "history": { params: HistoryParams; reply: History };
+  "proposals": { params: NoQueryParams; reply: Proposals };
   "editor-journal": { params: JournalParams; reply: Journal };
   "scenes": { params: NoQueryParams; reply: Scenes };
   "scan-assets": { params: ScanAssetsParams; reply: Assets };

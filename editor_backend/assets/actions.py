@@ -1,0 +1,40 @@
+"""The calls that edit one asset, from their parameters to one undo entry."""
+
+from typing import Any, cast
+
+from editor_backend.assets.edits import edit_data, replace_data
+from editor_backend.contract import params as p
+from editor_backend.contract.assets import AssetPatch
+from editor_backend.contract.base import AssetType, Json
+from editor_backend.contract.registry import ACTIONS
+from editor_backend.jsontext.values import differences, same
+from editor_backend.scene.actions import Performed
+from editor_backend.scene.library import Library
+from editor_backend.scene.model import Patch
+
+
+def perform_on_asset(
+    kind: str, path: str, data: Json, library: Library, action: str, params: Json
+) -> Performed:
+    call = ACTIONS[action].params.model_validate(params)
+    assert isinstance(call, p.AssetEdit | AssetPatch)
+    edited, warnings = edit_data(call, cast(AssetType, kind), data, path, library)
+    gesture: str | None = action
+    if isinstance(call, p.AnimAddKey):
+        gesture = repr((call.path, call.trait, call.field, call.time))
+    elif isinstance(call, AssetPatch):
+        gesture = repr(sorted(pointer for pointer, _, _ in differences({}, call.patch)))
+    elif isinstance(call, p.TimelineAddClip):
+        gesture = None
+    fields, payload = {"path": path, "warnings": warnings}, {"action": action, "path": path}
+    label = f"Edit {path.rpartition('/')[2]}"
+    return Performed(fields, label, "!asset", payload, gesture, _patch(data, edited))
+
+
+def reported_asset(kind: str, path: str, data: Json, reported: Any) -> Patch:
+    """The patch to what a third-party renderer says that the asset now is."""
+    return _patch(data, replace_data(cast(AssetType, kind), data, reported, path, Library())[0])
+
+
+def _patch(old: Json, new: Json) -> Patch:
+    return Patch(header=None if same(old, new) else new)

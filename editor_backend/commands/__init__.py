@@ -1,0 +1,1 @@
+"""What each call does. Nothing here knows of HTTP."""

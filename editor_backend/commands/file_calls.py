@@ -1,0 +1,237 @@
+"""Calls that always write a file, in either mode. They hold both locks."""
+
+import asyncio
+import contextlib
+import hashlib
+import os
+import re
+
+from editor_backend.assets.edits import replace_data
+from editor_backend.assets.schemas import default_document
+from editor_backend.commands.command import Command, Done, ReceiptWitness
+from editor_backend.commands.expectations import check_expectations
+from editor_backend.commands.save_all import vacate
+from editor_backend.contract import params as p
+from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal
+from editor_backend.formats.codecs import StoredFile, read_file
+from editor_backend.jsontext.style import new_file
+from editor_backend.jsontext.values import encode, same
+from editor_backend.scene.editing.draft import random_guid
+from editor_backend.scene.model import Patch
+from editor_backend.store import atomic
+from editor_backend.store.paths import WRITABLE, ProjectPath, windows_warnings
+from editor_backend.workspace.outside import follow_move, made_by_us, note_twins, take_in
+from editor_backend.workspace.saving import Stored, keeps_changing
+from editor_backend.workspace.scene_choice import new_scene_file, scaffold
+from editor_backend.workspace.workspace import Workspace
+
+
+async def claim(command: Command, path: ProjectPath) -> bytes | None:
+    """Checks that the call may change this file, and returns what it holds."""
+    command.refuse_unless_writing()
+    workspace, session = command.workspace, command.workspace.session
+    if document := session.find(path.key):
+        if session.is_live(document):
+            await take_in(workspace, document)
+        unsaved = document.dirty or workspace.has_unreported(document)
+        if unsaved and not command.body.get("discardUnsaved"):
+            advice = "Use save-all first, or pass discardUnsaved."
+            raise Refusal("unsaved_changes", f"{path.key} has unsaved edits. {advice}")
+    text = (await asyncio.to_thread(atomic.read, path))[0] if os.path.exists(path.file) else None
+    digest = None if text is None else hashlib.sha256(text).hexdigest
+    check_expectations(command, digest or (lambda: None), [session.revision] * bool(session.active))
+    return text
+
+
+async def _existing(command: Command, path: ProjectPath) -> None:
+    if await claim(command, path) is None:
+        atomic.read(path)  # refuses in the usual words
+
+
+async def _drop_unsaved(command: Command, path: ProjectPath, *, moved: bool = False) -> None:
+    """The write has happened. Where it can, undo still reaches what was unsaved."""
+    workspace, session = command.workspace, command.workspace.session
+    document, origin = session.find(path.key), command.origin("Discard edits")
+    if document is None:
+        return
+    if (moved and not document.dirty) or (
+        session.is_live(document) and (moved or not document.is_asset)
+    ):
+        session.commit({document: document.reverting()}, origin, "!revert", {})
+        if workspace.has_unreported(document):
+            workspace.seat.port.take_back(document, Patch())
+        return
+    if document.dirty and not document.is_asset:
+        await workspace.disk.keep_checkpoint("discard", path.key, document.rendered().text())
+    session.close(document, origin)
+
+
+async def wrote(command: Command, path: ProjectPath, label: str) -> None:
+    """Brings the journal, the catalog and the file's document up to date."""
+    workspace = command.workspace
+    command.note_write(path.key, label)
+    made_by_us(workspace.session, path.key)
+    await _drop_unsaved(command, path)
+    await workspace.disk.catalog.refresh([path.key])
+    if document := workspace.session.find(path.key):
+        await take_in(workspace, document)
+
+
+async def _store(
+    command: Command, path: ProjectPath, file: StoredFile, over: bytes | None, fields: Json
+) -> Done:
+    workspace, stored = command.workspace, Stored()
+    fields = {"path": path.key, "guid": file.header.get("id"), **fields}
+    command.scene_path = path.key if path.kind == "scene" else None
+    if over is None:
+        command.warnings += windows_warnings(path.key)
+    if over is None or not file.holds(over):
+        if over is not None:
+            fields["trash"] = await workspace.disk.writer.keep_in_trash(path, over)
+        try:
+            witness = ReceiptWitness(command, fields)
+            written = await workspace.disk.writer.write(path, file, over, witness=witness)
+        except atomic.FileChanged:
+            raise _taken(path) if over is None else keeps_changing(path.key) from None
+        stored = Stored(version=workspace.count_write(path.key), sha256=written.sha256)
+    elif not ((document := workspace.session.find(path.key)) and document.dirty):
+        return Done(fields, stored=stored)
+    await wrote(command, path, f"{'Create' if over is None else 'Write'} {path.key}")
+    return Done(fields, stored=stored)
+
+
+async def asset_write(command: Command, params: p.AssetWrite) -> Done:
+    disk, kind = command.workspace.disk, params.type
+    path, library = (
+        disk.project.resolve(params.path, kind),
+        command.workspace.libraries.contents().library,
+    )
+    data, warnings = replace_data(kind, {}, params.data, path.key, library)
+    over, old = await claim(command, path), None
+    with contextlib.suppress(Refusal):
+        old = None if over is None else read_file(kind, over, path.key)
+    if old:
+        data, command.warnings = replace_data(kind, old.header, params.data, path.key, library)
+        file = old if same(data, old.header) else old.patched(Patch(header=data), Patch())
+        return await _store(command, path, file, over, {})
+    listed, guid = disk.catalog.files.get(path.key), data.get("id")
+    if over is not None and listed and listed.guid:
+        guid = listed.guid
+    elif type(guid) is not str or not guid or disk.catalog.with_guid(guid, *WRITABLE):
+        if "id" in data:
+            warnings.append("The id given is taken or isn't a GUID, so the file has a new one.")
+        guid = random_guid()
+    command.warnings += warnings
+    file = read_file(kind, new_file({"id": guid} | data | {"id": guid}), path.key)
+    done = await _store(command, path, file, over, {})
+    if over is not None:
+        command.warnings.append(
+            f"The old file could not be read. It is kept as {done.fields['trash']}."
+        )
+    return done
+
+
+def _taken(path: ProjectPath) -> Refusal:
+    return Refusal("already_exists", f"{path.key} exists. Choose another path.")
+
+
+async def create_asset(command: Command, params: p.CreateAsset) -> Done:
+    disk, kind, guid = command.workspace.disk, params.type, random_guid()
+    path = disk.project.resolve(params.path, kind)
+    if os.path.exists(path.file):
+        raise _taken(path)
+    await claim(command, path)
+    if kind == "scene":
+        return await _store(command, path, new_scene_file(await scaffold(disk), guid), None, {})
+    text = new_file({"id": guid} | default_document(kind, path.stem))
+    return await _store(command, path, read_file(kind, text, path.key), None, {})
+
+
+async def move_file(command: Command, params: p.MoveFile) -> Done:
+    workspace, disk, session = command.workspace, command.workspace.disk, command.workspace.session
+    source = disk.project.resolve(params.origin, *WRITABLE)
+    respelled = disk.project.respelled(source, params.to)
+    target = respelled or disk.project.resolve(params.to, source.kind or "")
+    await _existing(command, source)
+    if not respelled:
+        holder = session.live_at(target.key)
+        if os.path.exists(target.file) or (holder and not holder.is_asset):
+            raise _taken(target)
+        if (waiting := session.find(target.key)) and waiting.dirty:
+            await claim(command, target)
+            await _drop_unsaved(command, target)
+        vacate(workspace, target)
+    command.scene_path = target.key if target.kind == "scene" else None
+    command.warnings += windows_warnings(target.key)
+    fields = {"path": target.key, "from": source.key, "to": target.key}
+    try:
+        await disk.writer.move(source, target, ReceiptWitness(command, fields))
+    except atomic.FileChanged:
+        raise _taken(target) from None
+    command.note_write(target.key, f"Move {source.key} to {target.key}")
+    made_by_us(session, target.key)
+    await _drop_unsaved(command, source, moved=True)
+    if document := session.find(source.key):
+        await follow_move(workspace, document, target.key)
+    else:
+        with contextlib.suppress(Refusal):
+            await asyncio.to_thread(disk.checkpoints.follow_move, source.key, target.key)
+    await disk.catalog.follow_move(source.key, target.key)
+    return Done(fields, stored=Stored())
+
+
+async def delete_asset(command: Command, params: p.DeleteAsset) -> Done:
+    workspace, disk = command.workspace, command.workspace.disk
+    path = disk.project.resolve(params.path, *WRITABLE)
+    await _existing(command, path)
+    if users := await _users_of(workspace, path):
+        listed = ", ".join(users[:20])
+        if not params.force:
+            message = f"{path.key} is used by {listed}. Change those first, or pass force:true."
+            raise Refusal("in_use", message, usedBy=users)
+        command.warnings.append(f"References to it are left dangling in {listed}.")
+    if document := workspace.session.find(path.key):
+        note_twins(disk, document)  # so that the deletion isn't taken for a rename to a copy
+    command.scene_path = path.key if path.kind == "scene" else None
+    fields = {"path": path.key}
+    fields["trash"] = await disk.writer.trash(path, ReceiptWitness(command, fields))
+    await wrote(command, path, f"Delete {path.key}")
+    return Done(fields, stored=Stored())
+
+
+async def _users_of(workspace: Workspace, path: ProjectPath) -> list[str]:
+    """The files that hold its GUID: on disk, in unsaved work or in a proposal."""
+    disk, session = workspace.disk, workspace.session
+    await disk.catalog.rescan()
+    listing = disk.catalog.files.get(path.key)
+    if (
+        listing is None
+        or listing.guid is None
+        or disk.catalog.with_guid(listing.guid)[0] != path.key
+    ):
+        return []
+    # As a whole string, which may itself be inside a string of JSON, as in Animator.clips.
+    mentions = re.compile(b'"' + re.escape(encode(listing.guid)[1:-1]) + rb'\\*"').search
+
+    def on_disk(keys: list[str]) -> set[str]:
+        found = set()
+        for key in keys:
+            with contextlib.suppress(Refusal):
+                if mentions(atomic.read(disk.project.resolve(key))[0]):
+                    found.add(key)
+        return found
+
+    others = [key for key, other in disk.catalog.files.items() if other.guid != listing.guid]
+    users = await asyncio.to_thread(on_disk, others)
+    edits = [(d.name, d.name, d.edits()) for d in session.documents.values()]
+    edits += [
+        (overlay.document.name, f"the proposal {proposal.name!r}", overlay.change.wanted)
+        for proposal in session.listed_proposals()
+        for overlay in proposal.changing()
+    ]
+    for name, user, patch in edits:
+        texts = [encode(patch.header), *(e.text for e in patch.entities.values() if e)]
+        if name != path.key and any(map(mentions, texts)):
+            users.add(user)
+    return sorted(users)

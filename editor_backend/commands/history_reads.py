@@ -1,0 +1,197 @@
+"""Reads of what changed: the diff, history, the proposals and the journal."""
+
+from editor_backend.commands.checkpoints import checkpoint_for
+from editor_backend.commands.reviewing import find_entry
+from editor_backend.commands.scene_reads import offset_of
+from editor_backend.contract import queries as q
+from editor_backend.contract.base import Json, Params
+from editor_backend.errors import Refusal
+from editor_backend.formats.restoring import restoring
+from editor_backend.jsontext.values import differences, or_null, spell_pointer
+from editor_backend.scene.editing.trials import inverse_of
+from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.reading.diff import Row, diff_page, diff_rows
+from editor_backend.scene.reading.rows import watch_rows
+from editor_backend.scene.view import View
+from editor_backend.session.document import Document
+from editor_backend.session.picking import Change
+from editor_backend.session.proposal import Proposal
+from editor_backend.session.timeline import Placed, Timeline
+from editor_backend.store.paths import WRITABLE
+from editor_backend.workspace.subjects import Subject, find_subject, freshen, not_open
+from editor_backend.workspace.workspace import Workspace
+
+Changes = dict[Document, Change]
+_LISTED_VALUES = 200
+_DRAWN_ENTITIES = 5000
+
+
+def _unsaved(document: Document) -> Change:
+    if document.has_file or document.is_asset:
+        return Change(document.unsaved, document.edits())
+    entities = document.scene.entities
+    return Change(Patch(dict.fromkeys(entities)), Patch(dict(entities)))
+
+
+def _proposed(proposal: Proposal) -> Changes:
+    return {overlay.document: overlay.difference() for overlay in proposal.changing()}
+
+
+def _rows(document: Document, change: Change) -> list[Row]:
+    if not document.is_asset:
+        return list(diff_rows(*change))
+    values = [
+        {"pointer": spell_pointer(pointer), "before": or_null(was), "after": or_null(now)}
+        for pointer, was, now in differences(change.base.header or {}, change.wanted.header or {})
+    ]
+    row: Json = {"path": document.path, "type": document.kind, "changed": len(values)}
+    row |= {"pointers": [v["pointer"] for v in values[:20]], "changes": values[:_LISTED_VALUES]}
+    return [("assets", row)] if values else []
+
+
+def _counts(changes: Changes) -> Json:
+    rows = [row for document, change in changes.items() for row in _rows(document, change)]
+    return dict(diff_page(rows, 0, 0)["counts"])
+
+
+def _clash_rows(proposal: Proposal) -> list[Json]:
+    return [
+        clash.describe(overlay.document.scene, overlay.change) | {"path": overlay.document.path}
+        for overlay in proposal.changing()
+        for clash in overlay.clashes()
+    ]
+
+
+async def _compared(workspace: Workspace, query: q.Diff) -> tuple[Subject, Changes]:
+    session = workspace.session
+    subject = await find_subject(workspace, query.subject, query.proposal, tuple(WRITABLE))
+    document = subject.document
+    if query.entry is not None:
+        if subject.proposal:
+            raise Refusal("invalid_request", "Give either entry or proposal.")
+        halves = find_entry(session, query.entry)
+        changes = {half.owner: Change(*half.owner.sides(half.entry)) for half in halves}
+        if query.subject is None and document not in changes:
+            document = next((other for other in changes if not other.is_asset), document)
+        return Subject(workspace, document), changes
+    if query.checkpoint is not None:
+        text = (await checkpoint_for(workspace.disk, query.checkpoint, document.kind)).text
+        scene, current = subject.scene, document.rendered()
+        if subject.proposal and document.id in subject.proposal.overlays:
+            difference = subject.proposal.overlays[document.id].difference()
+            current = current.patched(difference.wanted, difference.base)
+        before, _ = restoring(scene, current, Scene(), text, query.checkpoint)
+        return subject, {document: Change(before, inverse_of(scene, before))}
+    if subject.proposal:
+        return subject, _proposed(subject.proposal)
+    unsaved = {*session.unsaved(), *([document] if subject.live else [])}
+    return subject, {other: _unsaved(other) for other in sorted(unsaved, key=lambda d: d.name)}
+
+
+async def diff(workspace: Workspace, query: q.Diff) -> Json:
+    start = offset_of(query.cursor)
+    subject, changes = await _compared(workspace, query)
+    document, end = subject.document, start + query.limit
+    listed = [d for d in changes if d is document or (d.is_asset and not document.is_asset)]
+    rows = [row for d in sorted(listed, key=lambda d: d.is_asset) for row in _rows(d, changes[d])]
+    reply = {
+        "scenePath": document.path,
+        "diff": diff_page(rows, start, query.limit),
+        "documents": [
+            {"path": other.path, "type": other.kind, "counts": _counts({other: change})}
+            for other, change in changes.items()
+            if other is not document and not other.is_asset
+        ],
+        "nextCursor": str(end) if end < len(rows) else None,
+    }
+    if subject.proposal:
+        reply["conflicts"] = _clash_rows(subject.proposal)[:_LISTED_VALUES]
+    if query.rows:
+        change = changes.get(document, Change(Patch(), Patch()))
+        reply["rows"] = {
+            "before": _drawn(subject, change.base),
+            "after": _drawn(subject, change.wanted),
+        }
+    return reply
+
+
+def _drawn(subject: Subject, side: Patch) -> list[Json]:
+    (scene := subject.scene.layered()).apply(side)
+    view, entities = View(scene, subject.library), filter(None, side.entities.values())
+    shown = scene.ordered(entity.key for entity in entities)[:_DRAWN_ENTITIES]
+    return [row for entity in shown for row in watch_rows(view, entity, resolved=True)]
+
+
+async def history(workspace: Workspace, query: q.History) -> Json:
+    session, before = workspace.session, offset_of(query.cursor)
+    subject = await find_subject(workspace, query.subject, query.proposal, tuple(WRITABLE))
+    document = subject.document
+    if subject.proposal:
+        timeline = Timeline([subject.proposal])
+    elif subject.live or (document.is_asset and workspace.active):
+        timeline = session.timeline(None if query.subject is None else document)
+    else:
+        raise not_open(document.path)
+    entries = timeline.entries()
+    older = [placed for placed in entries if not before or placed.entry.id < before]
+    page = older[: query.limit]
+    return {
+        "scenePath": document.path,
+        "entries": [_entry_row(workspace, placed) for placed in page],
+        "totalCount": len(entries),
+        "dropped": timeline.dropped,
+        "nextCursor": str(page[-1].entry.id) if len(page) < len(older) else None,
+    }
+
+
+def _entry_row(workspace: Workspace, placed: Placed) -> Json:
+    entry, origin, documents = placed.entry, placed.entry.origin, workspace.session.documents
+    if isinstance(placed.owner, Proposal):
+        changed = [pairs.document for pairs in entry.other_side]
+    else:
+        changed = entry.spans or [placed.owner.id]
+    return {
+        "entry": entry.id,
+        "label": origin.label,
+        "summary": entry.summary,
+        "source": origin.source,
+        "actor": origin.actor,
+        "ts": origin.ts,
+        "undone": placed.undone,
+        "paths": [documents[number].path for number in changed if number in documents],
+    }
+
+
+def _proposal_row(proposal: Proposal) -> Json:
+    return {
+        "name": proposal.name,
+        "description": proposal.description,
+        "scenePath": proposal.subject.path,
+        "actor": proposal.origin.actor,
+        "ts": proposal.origin.ts,
+        "revision": proposal.revision,
+        "counts": _counts(_proposed(proposal)),
+        "conflicts": sum(len(overlay.clashes()) for overlay in proposal.changing()),
+    }
+
+
+async def proposals(workspace: Workspace, _: Params) -> Json:
+    await freshen(workspace)
+    listed = workspace.session.listed_proposals
+    return {
+        "proposals": [_proposal_row(proposal) for proposal in listed()],
+        "rejected": [_proposal_row(proposal) for proposal in reversed(listed(rejected=True))],
+    }
+
+
+async def journal(workspace: Workspace, query: q.Journal) -> Json:
+    await freshen(workspace)
+    events = [
+        event
+        for event in workspace.session.journal.events
+        if event["seq"] > (query.since or 0)
+        and query.type in (None, event["type"], event["type"][1:])
+        and query.source in (None, event["source"])
+    ]
+    page = events[-query.limit :] if query.since is None else events[: query.limit]
+    return {"editor": page, "totalCount": len(events)}

@@ -1,0 +1,114 @@
+"""Finds the document that a call means, and sets up its route."""
+
+import asyncio
+
+from editor_backend.commands.command import Command, Done
+from editor_backend.commands.expectations import check_expectations
+from editor_backend.commands.handlers import Handler
+from editor_backend.commands.routes import FileRoute, HistoryRoute, LiveRoute, ProposalRoute
+from editor_backend.errors import Refusal
+from editor_backend.scene.reading.validate import version_warnings
+from editor_backend.session.document import Document
+from editor_backend.store.atomic import FileChanged
+from editor_backend.store.paths import ASSET_KINDS, ProjectPath
+from editor_backend.workspace.opening import held_document
+from editor_backend.workspace.outside import take_in
+from editor_backend.workspace.saving import ATTEMPTS, SaveQueue, keeps_changing
+from editor_backend.workspace.scene_choice import scene_for_file_route
+from editor_backend.workspace.subjects import not_open
+
+
+async def subject_path(command: Command, handler: Handler) -> ProjectPath | None:
+    """None is the active document, the proposal's, or the untitled one."""
+    workspace, params = command.workspace, command.params
+    if params.proposal is not None and not handler.in_proposal:
+        if command.call.name == "save-all" or command.call.scope == "reset":
+            command.refuse_unless_writing()
+        raise Refusal("invalid_request", f"{command.call.name} doesn't work inside a proposal.")
+    spelling, active = params.subject, workspace.session.active
+    if spelling is None and command.call.name == "restore-checkpoint":
+        own = await asyncio.to_thread(workspace.disk.checkpoints.scene_of, command.body["name"])
+        if active and active.path and own not in (None, active.path):
+            raise Refusal(
+                "invalid_request",
+                f"That checkpoint is of {own}, and {active.path} is open. "
+                "Give the one that it should replace as path.",
+            )
+        spelling = None if active else own
+    if spelling or command.call.scope == "asset":
+        kinds = (params.subject_kind,) if params.subject_kind else handler.kinds
+        return workspace.disk.project.resolve(spelling or "", *kinds)
+    return None
+
+
+async def live_route(
+    command: Command, handler: Handler, path: ProjectPath | None, saves: SaveQueue
+) -> HistoryRoute:
+    """It needs the live lock."""
+    workspace, params = command.workspace, command.params
+    proposal = None if params.proposal is None else workspace.session.proposal(params.proposal)
+    route: HistoryRoute
+    if proposal:
+        document = await _document(command, path, proposal.subject, closed_too=True)
+        route = ProposalRoute(command, document, proposal)
+    else:
+        document = await _document(command, path, None, closed_too=handler.reaches_closed)
+        route = LiveRoute(command, document, saves)
+    check_expectations(command, document.sha256, route.revisions)
+    if workspace.startup.unopened and document is workspace.session.active:
+        command.warnings.append(
+            f"An untitled scene is open because {workspace.startup.unopened[1]}"
+        )
+    return route
+
+
+async def _document(
+    command: Command, path: ProjectPath | None, default: Document | None, *, closed_too: bool
+) -> Document:
+    workspace, session = command.workspace, command.workspace.session
+    if path is None and command.params.subject is None:
+        document = default or workspace.active
+    elif found := session.live_at(path.key if path else None):
+        document = found
+    elif path and (default or session.active) and (closed_too or path.kind in ASSET_KINDS):
+        async with workspace.file_lock:
+            return await held_document(workspace, path)
+    else:
+        _ = closed_too and workspace.active
+        raise not_open(path.key if path else None)
+    if document.is_asset and path:
+        return await held_document(workspace, path)
+    await take_in(workspace, document)
+    return document
+
+
+async def file_route(command: Command, handler: Handler, named: ProjectPath | None) -> Done:
+    """It needs the file lock. If the file changes under the write, the edit is worked out again."""
+    workspace = command.workspace
+    path = named or await scene_for_file_route(workspace)
+    if handler.closed:
+        return await handler.closed(command, command.params, path)
+    writes = command.call.scope != "session" and not command.body.get("dryRun")
+    if writes:
+        command.refuse_unless_writing()
+    held = workspace.session.find(path.key)
+    if held and held.dirty and held.is_asset:
+        raise Refusal(
+            "unsaved_changes",
+            f"{path.key} has unsaved edits. Start a renderer and use save-all, "
+            "or use asset-write with discardUnsaved.",
+        )
+    for attempt in range(ATTEMPTS):
+        loaded = await workspace.disk.closed.get(path, to_write=writes and attempt == 0)
+        check_expectations(command, loaded.file.sha256)
+        command.warnings = version_warnings(loaded.scene.header) if path.kind == "scene" else []
+        if held and held.dirty:
+            command.warnings.append(
+                f"{path.key} has unsaved work, which is merged in when it is opened."
+            )
+        route = FileRoute(command, path, loaded)
+        try:
+            return await route.store(await handler.run(route, command.params))
+        except FileChanged:
+            continue
+    raise keeps_changing(path.key)

@@ -1,0 +1,210 @@
+"""The `save-all` action, save-as included."""
+
+import asyncio
+import os
+from dataclasses import replace
+
+from editor_backend.commands.command import NOT_SAVED, Command, Done
+from editor_backend.commands.routes import LiveRoute
+from editor_backend.contract.base import Json
+from editor_backend.contract.params import SaveAll
+from editor_backend.errors import Refusal
+from editor_backend.formats.codecs import StoredFile, read_file
+from editor_backend.renderers.third_party import UNREPORTED
+from editor_backend.scene.model import Patch
+from editor_backend.session.document import Document
+from editor_backend.session.wipes import wipe_refusal
+from editor_backend.store import atomic
+from editor_backend.store.paths import ProjectPath, windows_warnings
+from editor_backend.workspace.outside import made_by_us, set_path, take_in_all
+from editor_backend.workspace.saving import Stored, keeps_changing, save
+from editor_backend.workspace.workspace import Workspace
+
+
+async def save_all(route: LiveRoute, params: SaveAll) -> Done:
+    """A failure in one document leaves the others saved."""
+    command, workspace, subject = route.command, route.workspace, route.document
+    if params.save is False:
+        raise Refusal("invalid_request", "save-all always saves. Leave out save:false.")
+    project, session = workspace.disk.project, workspace.session
+    target = None if params.path is None else project.resolve(params.path, subject.kind)
+    fields = await _ask_renderer(route)
+    others = []
+    if params.scenePath is None:
+        await take_in_all(workspace, session.live())
+        others = sorted((d for d in session.unsaved() if d is not subject), key=lambda d: d.name)
+    outcomes: dict[Document, Stored | Refusal] = {}
+    for document in (subject, *others):
+        try:
+            if document is subject and target and target.key != subject.path:
+                outcomes[document] = await _save_as(command, subject, target, params.overwrite)
+            else:
+                outcomes[document] = await _save(command, document, params, alone=not others)
+        except Refusal as refusal:
+            outcomes[document] = refusal
+    return _report(route, fields, outcomes)
+
+
+async def _ask_renderer(route: LiveRoute) -> Json:
+    """Gives one with a world of its own the chance to send its document."""
+    command, document = route.command, route.document
+    if document.is_asset or (made := await route.offer(route.request())) is None:
+        return {}
+    route.workspace.session.commit({document: made.patch}, command.origin(made.label), "!edit", {})
+    if route.workspace.has_unreported(document):
+        command.warnings.append(UNREPORTED)
+    return made.fields
+
+
+async def _save(command: Command, document: Document, params: SaveAll, *, alone: bool) -> Stored:
+    workspace = command.workspace
+    if document.path is None and not workspace.has_unreported(document):
+        if document.dirty or alone:
+            raise Refusal("invalid_request", "The scene is untitled. Give save-all a path.")
+        return Stored()
+    try:
+        return await save(workspace, document, create=True, overwrite=params.overwrite)
+    except Refusal as refusal:
+        if refusal.code != "scene_wipe_blocked":
+            raise
+        raise _put_back(command, document, refusal) from None
+
+
+def _put_back(command: Command, document: Document, refusal: Refusal) -> Refusal:
+    """Otherwise the next edit would build on a wiped world, and its save would pass the guard."""
+    if document.disk_error:
+        advice = (
+            "The stored scene can't be read back: call load_scene with force before writing again."
+        )
+        return Refusal(refusal.code, f"{refusal} {advice}", sessionRestored=False)
+    origin = command.origin("Put back the stored scene")
+    command.workspace.session.commit({document: document.reverting()}, origin, "!revert", {})
+    advice = (
+        "The session holds the stored scene again, and undo still reaches earlier unsaved work."
+    )
+    return Refusal(refusal.code, f"{refusal} {advice}", applied=True, sessionRestored=True)
+
+
+def _report(route: LiveRoute, fields: Json, outcomes: dict[Document, Stored | Refusal]) -> Done:
+    command, subject = route.command, route.document
+    written = {d: o for d, o in outcomes.items() if isinstance(o, Stored) and o.version}
+    failed = {d: o for d, o in outcomes.items() if isinstance(o, Refusal)}
+
+    def lists(*, assets_only: bool) -> Json:
+        return {
+            "saved": [d.path for d in written if d.is_asset or not assets_only],
+            "failed": [
+                {"path": d.path, "code": refusal.code, "error": refusal.message}
+                for d, refusal in failed.items()
+                if d.is_asset or not assets_only
+            ],
+        }
+
+    copies = {document: stored.trash for document, stored in written.items() if stored.trash}
+    command.warnings += [f"What {d.path} held is kept as {copy}." for d, copy in copies.items()]
+    fields |= {"assets": lists(assets_only=True), "documents": lists(assets_only=False)}
+    fields["trash"] = list(copies.values())
+    if written:
+        payload = {
+            "scenePath": subject.path if subject in written and not subject.is_asset else None
+        }
+        payload |= {name: fields[name]["saved"][:50] for name in ("assets", "documents")}
+        route.workspace.session.journal.note("!save", command.origin("Save"), payload)
+    own = outcomes[subject]
+    stored = own if isinstance(own, Stored) else NOT_SAVED
+    if subject.is_asset:
+        stored = replace(stored, version=None, sha256=None)
+    if not failed:
+        return Done(fields, stored=stored)
+    causes = [o.message + " It stays unsaved." * (d is not subject) for d, o in failed.items()]
+    first = next(iter(failed.values()))
+    code = first.code if not all(document.is_asset for document in failed) else "save_failed"
+    refusal = Refusal(code, " ".join(causes[:10]), applied=any(o.applied for o in failed.values()))
+    route.describe()
+    refusal.details = command.reply(fields, stored) | {"sceneSaved": stored.saved}
+    for failure in reversed(failed.values()):
+        refusal.details |= failure.details
+    if written:
+        names = ", ".join(document.name for document in list(written)[:10])
+        refusal = refusal.after(f"Saved {names}, but not the rest.", {})
+    if command.ticket and refusal.details.get("sessionRestored"):
+        # Tried afresh, it would find a clean scene and report the wipe as saved.
+        command.ticket.record(refusal.reply())
+    raise refusal
+
+
+def vacate(workspace: Workspace, target: ProjectPath) -> None:
+    """Makes sure that no other document stands for a path."""
+    session = workspace.session
+    if (holder := session.find(target.key)) is None:
+        return
+    if holder.dirty:
+        raise Refusal(
+            "unsaved_changes", f"{target.key} has unsaved work. Load it, or use another path."
+        )
+    if session.is_proposed_on(holder) or (session.is_live(holder) and not holder.is_asset):
+        raise Refusal(
+            "already_exists",
+            f"{target.key} is open, or has a proposal. Close it, or use another path.",
+        )
+    del session.documents[holder.id]
+    session.set_aside(holder)
+
+
+async def _save_as(
+    command: Command, document: Document, target: ProjectPath, overwrite: bool
+) -> Stored:
+    workspace, disk = command.workspace, command.workspace.disk
+    if workspace.has_unreported(document):
+        return NOT_SAVED
+    async with workspace.file_lock:
+        vacate(workspace, target)
+        over = (
+            (await asyncio.to_thread(atomic.read, target))[0]
+            if os.path.exists(target.file)
+            else None
+        )
+        replaced = await asyncio.to_thread(_readable, over, target)
+        file = _with_own_id(command, document, target, replaced)
+        stored, seen = Stored(sha256=file.sha256()), None
+        if over is None or not (command.ticket and file.holds(over)):
+            if over is not None:
+                if not overwrite:
+                    raise Refusal(
+                        "already_exists", f"{target.key} exists. Pass overwrite to replace it."
+                    )
+                if document.kind == "scene" and document.wipes.wipes_other(
+                    document, replaced or ()
+                ):
+                    raise wipe_refusal(target.key)
+                kept = await disk.keep_checkpoint("overwrite", target.key, over)
+                trash = await disk.writer.keep_in_trash(target, over)
+                stored = replace(stored, checkpoint=kept, trash=trash)
+            try:
+                seen = (await disk.writer.write(target, file, over, unlock=overwrite)).signature
+            except atomic.FileChanged:
+                raise keeps_changing(target.key) from None
+    workspace.session.adopt(document, file, command.origin("Save as"))
+    document.seen, document.twins = seen or object(), []
+    made_by_us(workspace.session, target.key)
+    set_path(workspace, document, target.key)
+    command.warnings += windows_warnings(target.key)
+    return replace(stored, version=workspace.count_write(target.key))
+
+
+def _with_own_id(
+    command: Command, document: Document, target: ProjectPath, replaced: StoredFile | None
+) -> StoredFile:
+    """Two files must not share an id. A replaced file's id stays, as other files may name it."""
+    file, own = document.rendered(), document.scene.header.get("id")
+    guid = replaced.header.get("id", own) if replaced else own
+    if guid == own and own is not None and document.has_file:
+        guid = command.stable_guid(target.key)
+    return file if guid == own else file.patched(Patch(header=file.header | {"id": guid}), Patch())
+
+
+def _readable(text: bytes | None, path: ProjectPath) -> StoredFile | None:
+    try:
+        return None if text is None else read_file(path.kind or "", text, path.key)
+    except Refusal:
+        return None

@@ -1,0 +1,127 @@
+"""Reads of a scene. They take no lock, so no stalled renderer or save blocks them."""
+
+import math
+from bisect import bisect_right
+from itertools import chain, islice
+from typing import Any
+
+from editor_backend.contract import queries as q
+from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal
+from editor_backend.jsontext.values import ABSENT
+from editor_backend.renderers.third_party import UNREPORTED
+from editor_backend.scene.bounds import Bounds, enclose, spell_box
+from editor_backend.scene.entity import in_file_order
+from editor_backend.scene.model import Scene
+from editor_backend.scene.reading.query import Filters, matching
+from editor_backend.scene.reading.rows import entity_row
+from editor_backend.scene.reading.validate import all_faults
+from editor_backend.scene.schema.values import to_number
+from editor_backend.scene.transforms import decompose
+from editor_backend.scene.view import View
+from editor_backend.workspace.references import base_scenes
+from editor_backend.workspace.subjects import Subject, find_subject
+from editor_backend.workspace.workspace import Workspace
+
+MAX_FAULTS = 1000
+
+
+def _bad_cursor() -> Refusal:
+    return Refusal("invalid_request", "cursor must be the nextCursor of an earlier page.")
+
+
+def offset_of(cursor: str | None) -> int:
+    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 15):
+        raise _bad_cursor()
+    return int(cursor or 0)
+
+
+def _filters(query: q.SceneState, scene: Scene) -> Filters:
+    near = None
+    if query.near is not None or query.radius is not None:
+        point = [to_number(part) for part in (query.near or "").strip("[]").split(",")]
+        if len(point) != 3 or ABSENT in point or query.radius is None:
+            raise Refusal("invalid_request", "near=x,y,z and radius=metres go together.")
+        near = (point[0], point[1], point[2]), query.radius
+    parent: Any = query.parent
+    if parent and not scene.by_guid[parent] and type(number := to_number(parent)) is int:
+        parent = {"id": number} if number == 0 or scene.with_id(number) else parent
+    return Filters(query.guid, query.id, query.name, query.trait, parent, query.where, near)
+
+
+def _rounded(value: Any, digits: int) -> Any:
+    if type(value) is dict:
+        return {key: _rounded(item, digits) for key, item in value.items()}
+    if type(value) is list:
+        return [_rounded(item, digits) for item in value]
+    return float(f"{value:.{digits}g}") if type(value) is float and math.isfinite(value) else value
+
+
+async def _beneath(subject: Subject, faults: list[str]) -> list[Subject]:
+    bases = base_scenes(subject.workspace, subject.scene.header, faults, subject.proposal)
+    return [base async for base in bases]
+
+
+async def scene_state(workspace: Workspace, query: q.SceneState) -> Json:
+    subject = await find_subject(workspace, query.subject, query.proposal)
+    warnings = [UNREPORTED] * workspace.has_unreported(subject.document)
+    beneath = await _beneath(subject, warnings) if query.bounds else []
+    scene, library = subject.scene, subject.library
+    view, filters = View(scene, library), _filters(query, scene)
+    filtered = filters != Filters()
+    keys = [entity.key for entity in matching(view, filters)] if filtered else scene.order()
+
+    # The cursor is a place in the file's order, so edits between pages leave no gap.
+    start = 0
+    if query.cursor:
+        after = tuple(map(to_number, query.cursor.split(":")))
+        if len(after) != 2 or ABSENT in after:
+            raise _bad_cursor()
+        start = bisect_right(keys, after, key=lambda key: in_file_order(scene.entities[key]))
+    page = [scene.entities[key] for key in keys[start : start + query.limit]]
+
+    bounds, rows = Bounds(view), []
+    for entity in page:
+        row = entity_row(view, entity, values=filtered or query.full)
+        if query.world:
+            row["world"] = decompose(view.world(entity))
+        if query.bounds:
+            row["bounds"] = spell_box(bounds.of(entity))
+        rows.append(_rounded(row, query.precision) if query.precision else row)
+    more = start + len(page) < len(keys)
+    reply = {
+        "scenePath": subject.document.path,
+        "entityCount": len(scene.entities),
+        "totalCount": len(keys),
+        "entities": rows,
+        "nextCursor": f"{page[-1].rank!r}:{page[-1].key}" if more else None,
+        "graphHash": subject.document.sha256(),
+        "revision": subject.revision,
+        "baseScene": scene.header.get("baseScene"),
+        "warnings": warnings,
+    }
+    if query.bounds and not filtered and not query.cursor:
+        boxes = [
+            bounds.of_scene(),
+            *(Bounds(View(base.scene, library)).of_scene() for base in beneath),
+        ]
+        reply["bounds"] = spell_box(enclose(chain(*boxes)))
+    return reply
+
+
+async def validate_scene(workspace: Workspace, query: q.OfScene) -> Json:
+    catalog = workspace.disk.catalog
+    await catalog.rescan()
+    subject = await find_subject(workspace, query.subject, query.proposal)
+    document = subject.document
+    warnings = [document.disk_error.message] if document.disk_error else []
+    scenes = [s.scene.header.get("id") for s in (subject, *await _beneath(subject, warnings))]
+    for guid, used in catalog.in_use.items():
+        if catalog.files[used].kind != "scene" or guid in scenes:
+            copies = ", ".join(catalog.with_guid(guid)[1:])
+            warnings.append(f"{copies} has the same id as {used}, which is the one in use.")
+    guids = {listing.guid for listing in catalog.files.values() if listing.guid}
+    warnings += islice(all_faults(View(subject.scene, subject.library), guids), MAX_FAULTS)
+    if len(warnings) >= MAX_FAULTS:
+        warnings.append(f"Only the first {MAX_FAULTS} faults are listed.")
+    return {"scenePath": document.path, "warnings": warnings}

@@ -1,0 +1,1 @@
+"""HTTP and the sockets. It parses and spells, and decides nothing."""

@@ -1,0 +1,127 @@
+"""HTTP: routes from the registry, and refusals as replies."""
+
+import logging
+from functools import partial
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+from aiohttp.typedefs import Handler
+
+from editor_backend.commands.dispatch import Dispatcher
+from editor_backend.contract.base import MAX_REQUEST_BYTES, Json
+from editor_backend.contract.openapi import openapi_document
+from editor_backend.contract.parsing import parse_params, parse_request
+from editor_backend.contract.registry import ACTION_ROUTE, ACTIONS, CALLS, Call
+from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.jsontext.values import encode
+from editor_backend.server.capture import Camera
+from editor_backend.server.guards import Guards
+from editor_backend.server.page import serve_page
+from editor_backend.server.sockets import RendererDoor, serve_watcher
+from editor_backend.server.stream import Stream
+
+logger = logging.getLogger(__name__)
+
+_PREFLIGHT = {
+    "Access-Control-Allow-Methods": "GET, POST",
+    "Access-Control-Allow-Headers": "Authorization, Content-Type",
+    "Access-Control-Max-Age": "600",
+}
+
+
+def _json(body: Json, status: int = 200) -> web.Response:
+    return web.Response(body=encode(body), status=status, content_type="application/json")
+
+
+def _too_large() -> Refusal:
+    return Refusal("too_large", "A request may be at most 64 MiB. Split the batch.")
+
+
+async def _read_body(request: web.Request) -> bytes:
+    if (request.content_length or 0) > MAX_REQUEST_BYTES:
+        raise _too_large()
+    try:
+        return await request.read()
+    except web.HTTPRequestEntityTooLarge:
+        raise _too_large() from None
+    except (ValueError, web.RequestPayloadError, HttpProcessingError, ConnectionError) as error:
+        raise Refusal("invalid_request", f"The body is not UTF-8 JSON: {error}.") from None
+
+
+class Api:
+    def __init__(self, dispatcher: Dispatcher, guards: Guards) -> None:
+        self._dispatcher, self._guards, workspace = dispatcher, guards, dispatcher.workspace
+        self.stream = Stream(workspace)
+        self.camera = Camera(workspace, self.stream, guards)
+        dispatcher.reads["capture-view"] = self.camera.capture
+        self.app = web.Application(client_max_size=MAX_REQUEST_BYTES + 1)
+        routes: list[tuple[str, str, Handler]] = [
+            ("POST", ACTION_ROUTE, partial(self._call, None)),
+            *(
+                (c.method, c.route, partial(self._call, c))
+                for c in CALLS
+                if c.route != ACTION_ROUTE
+            ),
+            ("GET", "/openapi.json", self._openapi),
+            ("GET", "/ws/renderer", RendererDoor(workspace, dispatcher.saves).serve),
+            ("GET", "/ws/watch", partial(serve_watcher, workspace, self.stream)),
+            ("GET", "/", serve_page),
+            ("GET", "/page/{name}", serve_page),
+        ]
+        self._routes = [(method, path) for method, path, _ in routes]
+        for method, path, handler in [*routes, ("*", "/{rest:(?s:.*)}", self._unknown)]:
+            self.app.router.add_route(method, path, partial(self._guarded, handler))
+
+    def close(self) -> None:
+        """Open sockets would delay the shutdown."""
+        self.camera.close()
+        for watcher in self.stream.watchers:
+            watcher.peer.abort()
+        if link := self._dispatcher.workspace.seat.port.link:
+            link.close()
+
+    async def _guarded(self, handler: Handler, request: web.Request) -> web.StreamResponse:
+        origin = None
+        response: web.StreamResponse
+        try:
+            origin = self._guards.check_origin(request)
+            if origin and request.method == "OPTIONS":
+                response = web.Response(status=204, headers=_PREFLIGHT)
+            elif (redirect := self._guards.check_token(request)) is not None:
+                response = redirect
+            else:
+                response = await handler(request)
+        except Refusal as refusal:
+            response = _json(refusal.reply(), refusal.status)
+        except Exception as error:
+            logger.exception("%s %s failed", request.method, request.path)
+            response = _json(Refusal.of_fault(error).reply(), 500)
+        if origin and not response.prepared:
+            response.headers.update({"Access-Control-Allow-Origin": origin, "Vary": "Origin"})
+        return response
+
+    async def _call(self, call: Call | None, request: web.Request) -> web.Response:
+        query = {name: value for name, value in request.query.items() if name != "token"}
+        if request.method == "GET":
+            assert call
+            return _json(await self._dispatcher.run(call, parse_params(call, query), query))
+        if query:
+            # Ignoring ?dryRun=1 or ?save=false would do the very thing that the caller ruled out.
+            raise Refusal(
+                "invalid_request",
+                f"Put {brief(next(iter(query)))} in the JSON body, not in the URL.",
+            )
+        return _json(await self._dispatcher.run(*parse_request(call, await _read_body(request))))
+
+    async def _openapi(self, request: web.Request) -> web.Response:
+        return _json(openapi_document())
+
+    async def _unknown(self, request: web.Request) -> web.Response:
+        if methods := [method for method, path in self._routes if path == request.path]:
+            raise Refusal("invalid_request", f"{request.path} takes {' or '.join(methods)}.")
+        hint = did_you_mean(request.path, {path for _, path in self._routes})
+        if (name := request.path.rpartition("/")[2]) in ACTIONS:
+            hint = f' It is an action: POST {{"action":"{name}"}} to {ACTION_ROUTE}.'
+        raise Refusal(
+            "not_found", f"No route is {brief(request.path)}.{hint} /openapi.json lists them."
+        )

@@ -1,0 +1,164 @@
+"""`capture-view`: asks an open tab for a picture, or else starts a headless browser."""
+
+import asyncio
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+from itertools import count
+
+from yarl import URL
+
+from editor_backend.contract.base import Json
+from editor_backend.contract.params import CaptureView
+from editor_backend.errors import Refusal
+from editor_backend.jsontext.values import encode
+from editor_backend.scene.reading.rows import watch_key
+from editor_backend.scene.refs import find
+from editor_backend.server.feed import Watcher
+from editor_backend.server.guards import Guards
+from editor_backend.server.page import has_page
+from editor_backend.server.stream import Stream
+from editor_backend.store.browsers import find_browser
+from editor_backend.workspace.subjects import Subject, find_subject
+from editor_backend.workspace.workspace import Workspace
+
+IDLE_SECONDS = 120
+START_SECONDS = 30
+TAB_SECONDS = 10
+DRAW_SECONDS = 60
+
+_FLAGS = (
+    "--headless",
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--no-first-run",
+    "--no-proxy-server",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {host}",
+)
+
+
+class Camera:
+    def __init__(self, workspace: Workspace, stream: Stream, guards: Guards) -> None:
+        self._workspace, self._stream, self._guards = workspace, stream, guards
+        self._ids = count(1)
+        self._browser: subprocess.Popen[bytes] | None = None
+        self._own: Watcher | None = None
+        self._idle: asyncio.TimerHandle | None = None
+        self._lock = asyncio.Lock()
+
+    async def capture(self, workspace: Workspace, params: CaptureView) -> Json:
+        if params.scenePath is None and params.proposal is None:
+            _ = workspace.active
+        subject = await find_subject(workspace, params.scenePath, params.proposal)
+        _request(subject, params)  # refuses a wrong reference before any browser starts
+        async with self._lock:
+            if self._idle:
+                self._idle.cancel()
+            try:
+                # A tab that the browser has frozen is passed over.
+                for tab in [w for w in self._viewers() if self._shows(w, subject)][-1:]:
+                    seconds = DRAW_SECONDS if tab is self._own else TAB_SECONDS
+                    if picture := await self._ask(tab, subject, params, seconds):
+                        return picture
+                    if tab is self._own:
+                        self.close()
+                if self._own not in self._viewers():
+                    self._own = await self._start_browser()
+                assert self._own
+                if not self._shows(self._own, subject):
+                    self._stream.show(self._own, subject.document, subject.proposal)
+                if picture := await self._ask(self._own, subject, params, DRAW_SECONDS):
+                    return picture
+                raise Refusal("no_viewer", "The browser did not draw the picture. Try again.")
+            finally:
+                self._idle = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.close)
+
+    def _viewers(self) -> list[Watcher]:
+        return [w for w in self._stream.watchers if w.captures is not None and not w.peer.closed]
+
+    def _shows(self, watcher: Watcher, subject: Subject) -> bool:
+        feed = self._stream.watchers[watcher]
+        return feed.document is subject.document and feed.proposal is subject.proposal
+
+    async def _ask(
+        self, watcher: Watcher, subject: Subject, params: CaptureView, seconds: float
+    ) -> Json | None:
+        assert watcher.captures is not None
+        number, revision = next(self._ids), self._stream.watchers[watcher].revision
+        watcher.peer.send(encode({"type": "capture", "id": number, **_request(subject, params)}))
+        answer = watcher.captures[number] = asyncio.get_running_loop().create_future()
+        try:
+            said = await asyncio.wait_for(answer, seconds)
+        except TimeoutError:
+            return None
+        finally:
+            del watcher.captures[number]
+        if said.get("error"):
+            raise Refusal("no_viewer", f"The page could not draw that: {said['error']}")
+        return (
+            {"image": said["image"], "revision": revision}
+            if type(said.get("image")) is str
+            else None
+        )
+
+    async def _start_browser(self) -> Watcher:
+        url, named = self._workspace.url, self._workspace.disk.config.browser
+        advice = f"Open {url}/ in a browser, or"
+        if not has_page():
+            raise Refusal("no_viewer", f"This install has no page. {url}/ says how to get it.")
+        browser = find_browser(named)
+        if browser is None:
+            raise Refusal(
+                "no_viewer",
+                f"No tab is open and {named or 'Chromium or Chrome'} was not found. {advice} "
+                "install Chromium, or name it as browser in editor.toml.",
+            )
+        self.close()
+        known = self._viewers()
+        flags = [flag.format(host=URL(url).host) for flag in _FLAGS]
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            flags.append("--no-sandbox")  # Chromium refuses to run as root with it
+        address = f"{url}/?capture=1{self._guards.one_time_query()}"
+        process = self._browser = subprocess.Popen(
+            [
+                sys.executable,
+                "-P",
+                "-m",
+                "editor_backend.server.headless_browser",
+                browser,
+                *flags,
+                address,
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(START_SECONDS):
+                while process.poll() is None:
+                    if new := [watcher for watcher in self._viewers() if watcher not in known]:
+                        return new[0]
+                    await asyncio.sleep(0.05)
+        self.close()
+        raise Refusal("no_viewer", f"{browser} did not open the page. {advice} check that it runs.")
+
+    def close(self) -> None:
+        if self._browser and self._browser.stdin:
+            self._browser.stdin.close()
+            threading.Thread(target=self._browser.wait, daemon=True).start()
+        self._browser = self._own = None
+
+
+def _request(subject: Subject, params: CaptureView) -> Json:
+    scene, request = subject.scene, params.model_dump(exclude={"scenePath", "proposal"})
+    for name in ("focus", "only"):
+        if request[name] is not None:
+            request[name] = watch_key(scene, find(scene, request[name]))
+    return request

@@ -1,0 +1,270 @@
+"""One view of one document, as messages for everyone who watches it that way."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+import msgspec
+
+from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import encode
+from editor_backend.scene.entity import Entity
+from editor_backend.scene.library import Asset
+from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.reading.rows import (
+    base_scene_row,
+    base_scene_rows,
+    changed_rows,
+    instance_rows,
+    watch_rows,
+)
+from editor_backend.scene.view import View
+from editor_backend.server.peer import Peer
+from editor_backend.session.document import Document
+from editor_backend.session.proposal import Proposal
+from editor_backend.session.steps import Origin
+from editor_backend.store.catalog import Listing
+from editor_backend.store.paths import ASSET_KINDS
+from editor_backend.workspace.library import Contents
+from editor_backend.workspace.references import base_scenes
+from editor_backend.workspace.state import editor_state
+from editor_backend.workspace.subjects import Subject
+from editor_backend.workspace.workspace import Workspace
+
+Message = bytes | asyncio.Future[bytes]
+_SENT_KINDS = (*ASSET_KINDS, "mesh", "meta")
+
+
+@dataclass(eq=False)
+class Watcher:
+    peer: Peer
+    resolved: bool
+    reviews: bool = False
+    # For one that can take pictures: the answers that it owes, by request id.
+    captures: dict[int, asyncio.Future[Json]] | None = field(default=None)
+
+
+class Feed:
+    """It follows `pinned` across renames, or without one the proposal's document or the active."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        resolved: bool,
+        pinned: Document | None,
+        proposal: Proposal | None,
+    ) -> None:
+        self._workspace, self._session = workspace, workspace.session
+        self.resolved, self.pinned, self.proposal = resolved, pinned, proposal
+        self.watchers: list[Watcher] = []
+        self._ended = False
+        self._look_at(self._wanted() or pinned)
+
+    def _wanted(self) -> Document | None:
+        session, pinned, proposal = self._session, self.pinned, self.proposal
+        if proposal and (proposal.rejected or proposal.id not in session.proposals):
+            return None
+        if pinned is None:
+            return proposal.subject if proposal else session.active
+        if proposal and (held := session.find(pinned.path)) and held.id in proposal.overlays:
+            return held
+        return session.live_at(pinned.path)
+
+    def _look_at(self, document: Document | None) -> None:
+        """Notes what the watchers hold once they have a snapshot of it."""
+        self.document, self._path = document, document and document.path
+        self.pinned = self.pinned and (document or self.pinned)
+        self._contents = self._workspace.libraries.contents(self.proposal)
+        self._base = self._scene.header.get("baseScene")
+        # The scenes beneath, by path: each is open, or None if it was read from its file.
+        self._bases: dict[str, Document | None] = {}
+        # Under a proposal: the rows that aren't the document's, and the way back to those that are.
+        self._proposed, self._missed = self._overlaid(), Patch()
+        self._proposed_at = self.revision
+
+    @property
+    def _scene(self) -> Scene:
+        return (
+            Subject(self._workspace, self.document, self.proposal).scene
+            if self.document
+            else Scene()
+        )
+
+    @property
+    def revision(self) -> int:
+        subject = self.document and Subject(self._workspace, self.document, self.proposal)
+        return (subject and subject.revision) or self._session.revision
+
+    def _overlaid(self) -> Patch:
+        overlay = self.proposal and self.document and self.proposal.overlays.get(self.document.id)
+        return overlay.difference().wanted if overlay else Patch()
+
+    def send(self, message: Message) -> None:
+        for watcher in self.watchers:
+            watcher.peer.send(message)
+
+    def join(self, watcher: Watcher) -> None:
+        self.update()
+        self.watchers.append(watcher)
+        watcher.peer.send(self._snapshot())
+        if self._ended:
+            watcher.peer.send(encode({"type": "closed"}))
+
+    def _reset(self, document: Document | None) -> None:
+        self._look_at(document)
+        if self.watchers:
+            self.send(self._snapshot())
+
+    def _snapshot(self) -> asyncio.Future[bytes]:
+        """What is live is fixed now. The rows are made in a thread, while edits go on."""
+        workspace, resolved, library = self._workspace, self.resolved, self._contents.library
+        header, entities = self._scene.header, list(self._scene.entities.values())
+        message = {
+            "type": "snapshot",
+            "revision": self.revision,
+            "scenePath": self._path,
+            "assets": [
+                self._asset(a) for a in self._contents.by_path.values() if a.kind in _SENT_KINDS
+            ],
+            "state": editor_state(workspace),
+        }
+
+        def build(beneath: list[tuple[str, Json, list[Entity]]]) -> bytes:
+            view = View(Scene(header, entities), library)
+            rows = [
+                msgspec.Raw(encode(row))
+                for path, base_header, base_entities in reversed(beneath)
+                for row in base_scene_rows(View(Scene(base_header, base_entities), library), path)
+            ]
+            for entity in view.scene.ordered():
+                rows += (
+                    msgspec.Raw(encode(r)) for r in watch_rows(view, entity, resolved=resolved)
+                )
+            return encode(message | {"entities": rows})
+
+        async def make() -> bytes:
+            beneath = []
+            async for base in base_scenes(workspace, header if resolved else {}, [], self.proposal):
+                name, scene = base.document.name, base.scene
+                beneath.append((name, scene.header, list(scene.entities.values())))
+                self._bases[name] = base.document if base.live else None
+            return await asyncio.to_thread(build, beneath)
+
+        return workspace.tasks.spawn(make())
+
+    def _asset(self, asset: Asset, *, gone: bool = False) -> Json:
+        message = {"type": "asset", "path": asset.path, "guid": asset.data.get("id")}
+        message |= {"assetType": asset.kind, "data": None if gone else asset.data}
+        if asset.kind == "meta":
+            listing = self._workspace.disk.catalog.files.get(asset.path)
+            binary = listing and listing.binary
+            message["stamp"] = binary and f"{binary.size}-{binary.modified}"
+        return message
+
+    # Following
+
+    def changed(self, document: Document, inverse: Patch, origin: Origin) -> None:
+        if document is self.document and self.proposal:
+            self._missed.absorb(inverse)
+        elif document is self.document:
+            self._send_change(inverse, origin)
+        elif self._bases.get(document.name) is document:
+            view = View(document.scene, self._contents.library)
+            plain = inverse.header is None and not self.proposal
+            if rows := changed_rows(view, inverse, resolved=True) if plain else None:
+                self._send_rows(_in_base_scene(rows, document.name), origin)
+            else:
+                self._reset(self.document)
+
+    def _send_change(self, inverse: Patch, origin: Origin | None) -> None:
+        scene = self._scene
+        rebased = self.resolved and scene.header.get("baseScene") != self._base
+        view = View(scene, self._contents.library)
+        if rebased or (rows := changed_rows(view, inverse, resolved=self.resolved)) is None:
+            self._reset(self.document)
+        else:
+            self._send_rows(rows, origin)
+
+    def _send_rows(self, rows: Json, origin: Origin | None) -> None:
+        who = (
+            {"source": origin.source, "actor": origin.actor, "label": origin.label}
+            if origin
+            else {}
+        )
+        self.send(encode({"type": "change", "revision": self.revision, **rows, **who}))
+
+    def update(self) -> None:
+        """Sends whatever `changed` and `files_changed` haven't."""
+        wanted = self._wanted()
+        if wanted is None and (self.pinned or self.proposal):
+            if not self._ended:
+                self.send(encode({"type": "closed"}))
+            self._ended = True
+            return
+        moved = wanted is not self.document or (wanted and wanted.path) != self._path
+        rebased = any(self._session.live_at(path) is not base for path, base in self._bases.items())
+        if moved or rebased or self._ended:
+            self._ended = False
+            self._reset(wanted)
+            return
+        if self.proposal and wanted and self._proposed_at != self.revision:
+            self._follow_proposal(wanted, self.proposal)
+        if (contents := self._workspace.libraries.contents(self.proposal)) is not self._contents:
+            self._follow_library(contents)
+
+    def _follow_proposal(self, document: Document, proposal: Proposal) -> None:
+        shown, missed = self._proposed, self._missed
+        self._proposed, self._missed, self._proposed_at = self._overlaid(), Patch(), self.revision
+        shown.absorb(missed)
+        shown.absorb(
+            Patch({key: document.scene.entities.get(key) for key in self._proposed.entities})
+        )
+        if changed := self._scene.changes_since(shown):
+            inverse = Patch({key: shown.entities[key] for key in changed.entities})
+            self._send_change(
+                inverse, proposal.history.undo[-1].origin if proposal.history.undo else None
+            )
+
+    def _follow_library(self, contents: Contents) -> None:
+        earlier, self._contents = self._contents, contents
+        for path in sorted({*earlier.by_path, *contents.by_path}):
+            old, new = earlier.by_path.get(path), contents.by_path.get(path)
+            if old != new and (asset := new or old) and asset.kind in _SENT_KINDS:
+                message = self._asset(asset, gone=new is None) | {"revision": self.revision}
+                self.send(encode(message))
+        if earlier.library.prefabs == contents.library.prefabs:
+            return
+        if self._bases:
+            self._reset(self.document)
+            return
+        rows = instance_rows(self._scene, earlier.library, contents.library, resolved=self.resolved)
+        if rows["upsert"] or rows["remove"]:
+            self._send_rows(rows, None)
+
+    def files_changed(self, changed: dict[str, Listing]) -> None:
+        """What is read from files is replaced whole when another program changes them."""
+        if self._ended:
+            return
+        now = self._workspace.libraries.contents(self.proposal).by_path
+        for path, listing in changed.items():
+            if (
+                listing.kind == "meta"
+                and path in now
+                and now[path] == self._contents.by_path.get(path)
+            ):
+                self.send(encode(self._asset(now[path])))
+            if self._session.live_at(path):
+                continue
+            beneath = self.resolved and (
+                path in self._bases or (self._base and listing.guid == self._base)
+            )
+            prefab = listing.kind == "prefab" and now.get(path) != self._contents.by_path.get(path)
+            if beneath or (prefab and listing.foreign and self._scene.by_prefab):
+                self._reset(self.document)
+                return
+
+
+def _in_base_scene(rows: Json, path: str) -> Json:
+    return {
+        "upsert": [base_scene_row(row, path) for row in rows["upsert"]],
+        "remove": [f"{path}:{key}" for key in rows["remove"]],
+    }

@@ -1,0 +1,82 @@
+"""`/ws/watch`: hands each watcher to the feed that it asked for, and tells all of the state."""
+
+import asyncio
+
+from editor_backend.jsontext.values import encode
+from editor_backend.scene.model import Patch
+from editor_backend.server.feed import Feed, Watcher
+from editor_backend.session.document import Document
+from editor_backend.session.proposal import Proposal
+from editor_backend.session.session import Observer
+from editor_backend.session.steps import Origin
+from editor_backend.store.catalog import Listing
+from editor_backend.workspace.state import editor_state
+from editor_backend.workspace.workspace import Workspace
+
+MAX_MESSAGES = 10_000
+MAX_BYTES = 64 << 20
+PACE_SECONDS = 0.016
+STATE_SECONDS = 0.03
+
+
+class Stream(Observer):
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        # Oldest first.
+        self.watchers: dict[Watcher, Feed] = {}
+        self._feeds: list[Feed] = []
+        self._state_due = False
+        self._state = b""
+        self._review = self._review_state()
+        workspace.session.observers.append(self)
+        workspace.disk.catalog.listeners.append(self._files_changed)
+
+    def show(self, watcher: Watcher, pinned: Document | None, proposal: Proposal | None) -> None:
+        """Starts a watcher with a snapshot, or moves it to another feed."""
+        self.leave(watcher)
+        wanted = watcher.resolved, pinned, proposal
+        feed = next((f for f in self._feeds if (f.resolved, f.pinned, f.proposal) == wanted), None)
+        if feed is None:
+            self._feeds.append(feed := Feed(self._workspace, *wanted))
+        feed.join(watcher)
+        self.watchers[watcher], self._state = feed, b""
+
+    def leave(self, watcher: Watcher) -> None:
+        if feed := self.watchers.pop(watcher, None):
+            feed.watchers.remove(watcher)
+            if not feed.watchers:
+                self._feeds.remove(feed)
+
+    def changed(self, document: Document, patch: Patch, inverse: Patch, origin: Origin) -> None:
+        for feed in self._feeds:
+            feed.changed(document, inverse, origin)
+
+    def _files_changed(self, changed: dict[str, Listing]) -> None:
+        for feed in self._feeds:
+            feed.files_changed(changed)
+        self.updated()
+
+    def updated(self) -> None:
+        for feed in self._feeds:
+            feed.update()
+        if self.watchers and not self._state_due:
+            self._state_due = True
+            asyncio.get_running_loop().call_later(STATE_SECONDS, self._send_state)
+
+    def _review_state(self) -> object:
+        session = self._workspace.session
+        proposals = [(p.id, p.revision, p.rejected) for p in session.proposals.values()]
+        return proposals, session.journal.last_seq, self._workspace.disk.checkpoints.revision
+
+    def _send_state(self) -> None:
+        self._state_due = False
+        state, review = (
+            encode({"type": "state", "state": editor_state(self._workspace)}),
+            self._review_state(),
+        )
+        for watcher in self.watchers:
+            if state != self._state:
+                watcher.peer.send(state)
+            if watcher.reviews and review != self._review:
+                watcher.peer.send(encode({"type": "review"}))
+        self._state, self._review = state, review

@@ -1,0 +1,256 @@
+"""A scene, a prefab or an asset: its content, its history and its standing with its file."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal
+from editor_backend.formats.codecs import StoredFile, document_of
+from editor_backend.jsontext.values import same
+from editor_backend.scene.entity import same_entity
+from editor_backend.scene.merging.conflicts import HEADER, Conflict
+from editor_backend.scene.merging.merge import still_open
+from editor_backend.scene.model import Patch, Scene
+from editor_backend.session.history import History
+from editor_backend.session.packing import pack, unpack
+from editor_backend.session.steps import (
+    DocumentEntry,
+    Edited,
+    Origin,
+    Recoverable,
+    Saved,
+    Selected,
+    Step,
+    Stepped,
+)
+from editor_backend.session.wipes import Fill, WipePolicy
+
+UNTITLED = "(untitled)"
+
+
+class Renamed(NamedTuple):
+    """Where a document was before another program renamed its file, when, and what that held."""
+
+    path: str
+    ts: float
+    file: StoredFile | None = None
+
+
+class Document(Recoverable):
+    """`file` is the bytes last seen on disk, or for an untitled scene its scaffold."""
+
+    def __init__(
+        self,
+        number: int,
+        path: str | None,
+        file: StoredFile,
+        wipes: WipePolicy,
+        scene: Scene | None = None,
+    ) -> None:
+        super().__init__(number)
+        self.kind, self.path, self.file, self.wipes = file.kind, path, file, wipes
+        self.scene = file.scene() if scene is None else scene
+        # The patch that would take the content back to `file`.
+        self.unsaved = Patch()
+        self.history = History[DocumentEntry]()
+        self.selection: list[int] = []
+        # One that isn't open is kept only for its unsaved work, or for a proposal.
+        self.open = True
+        self.may_be_empty = wipes.fill(self.scene) < Fill.CONTENT
+        self.conflicts: list[Conflict] = []
+        # The conflicts that an entry ended, which open again when it is undone.
+        self.settled: dict[int, list[Conflict]] = {}
+        # A token of the file's state at the last look. Unequal ones call for another.
+        self.seen: object = object()
+        self.missing = False
+        self.disk_error: Refusal | None = None
+        # Other files with its id. They are copies, so a deletion isn't a rename to them.
+        self.twins: list[str] = []
+        self.renamed: Renamed | None = None
+
+    # Reading
+
+    @property
+    def name(self) -> str:
+        return self.path or UNTITLED
+
+    @property
+    def is_asset(self) -> bool:
+        return self.kind not in ("scene", "prefab")
+
+    @property
+    def has_file(self) -> bool:
+        return self.path is not None and not self.missing
+
+    @property
+    def dirty(self) -> bool:
+        """A deleted scene lives on here alone. A deleted asset is simply gone."""
+        return bool(self.unsaved) or (self.missing and not self.is_asset)
+
+    def sha256(self) -> str | None:
+        """Of the file, if that is there and readable."""
+        return self.file.sha256() if self.has_file and not self.disk_error else None
+
+    def data(self) -> Json:
+        return document_of(self.kind, self.scene)
+
+    def edits(self) -> Patch:
+        """The patch that takes `file` to the content."""
+        header = None if self.unsaved.header is None else self.scene.header
+        return Patch({key: self.scene.entities.get(key) for key in self.unsaved.entities}, header)
+
+    def reverting(self) -> Patch:
+        """A copy of `unsaved`, which changes as it is applied."""
+        return Patch(dict(self.unsaved.entities), self.unsaved.header)
+
+    def rendered(self) -> StoredFile:
+        """The file as a save would write it."""
+        return self.file.patched(self.edits(), self.unsaved) if self.unsaved else self.file
+
+    def sides(self, entry: DocumentEntry) -> tuple[Patch, Patch]:
+        """What the entry's keys were before it, and after it."""
+        undone = any(other is entry for other in self.history.redo)
+        keys = dict.fromkeys(key for key, _, _ in entry.other_side.rows)
+        near = Patch({key: self.scene.entities.get(key) for key in keys}, self.scene.header)
+        for later in reversed(self.history.stack(undone)):
+            far = unpack(later.other_side, near, only=keys)
+            if later is entry:
+                break
+            near.entities |= far.entities
+            near.header = near.header if far.header is None else far.header
+        near.header = None if far.header is None else near.header
+        return (near, far) if undone else (far, near)
+
+    # Changing the content. Each returns the patch that would take the change back.
+
+    def edit(
+        self, revision: int, patch: Patch, origin: Origin, summary: str, spans: tuple[int, ...] = ()
+    ) -> tuple[Patch, int]:
+        """Makes one undo entry. It also returns how many old ones had to go for its size."""
+        self.unlogged.append(Edited(revision, pack(patch, self.scene), origin, summary, spans))
+        earlier = self.history.continued_by(origin)
+        way_back = unpack(earlier.other_side, self.scene) if earlier else Patch()
+        permitted = earlier.may_be_empty if earlier else self.may_be_empty
+        number = earlier.id if earlier else revision
+        self.may_be_empty = self.wipes.may_stay_empty(self, patch)
+        inverse = self._apply(revision, patch)
+        way_back.absorb(inverse)
+        packed = pack(way_back, self.scene)
+        self._end_conflicts(number, inverse)
+        entry = DocumentEntry(
+            packed,
+            permitted,
+            spans,
+            id=number,
+            stamp=revision,
+            origin=origin,
+            summary=summary,
+            size=packed.size,
+        )
+        return inverse, self.history.push(entry)
+
+    def next_step(self, redo: bool) -> Patch:
+        return unpack(self.history.stack(redo)[-1].other_side, self.scene)
+
+    def step(self, revision: int, redo: bool, patch: Patch, *, reported: bool = False) -> Patch:
+        """Undo or redo. `patch` is `next_step`, unless a renderer has `reported` its own."""
+        self.unlogged.append(Stepped(revision, redo, pack(patch, self.scene) if reported else None))
+        entry = self.history.stack(redo)[-1]
+        inverse = self._apply(revision, patch)
+        packed = pack(inverse, self.scene)
+        turned = replace(
+            entry,
+            stamp=revision,
+            other_side=packed,
+            size=packed.size,
+            may_be_empty=self.may_be_empty,
+        )
+        self.history.swap(redo, turned)
+        self.may_be_empty = entry.may_be_empty
+        reopened = self.settled.pop(entry.id, None)
+        self._end_conflicts(entry.id, inverse)
+        if reopened and self.unsaved:
+            self.conflicts = still_open(reopened, self.conflicts, self.scene, self.file.scene())
+        return inverse
+
+    def reset(self, revision: int, patch: Patch) -> Patch:
+        """A change that ends the history."""
+        inverse = self._apply(revision, patch)
+        self.history = History()
+        self.conflicts, self.settled = [], {}
+        self.permit_empty()
+        return inverse
+
+    def _apply(self, revision: int, patch: Patch) -> Patch:
+        """Being unsaved is a matter of content, not of history."""
+        scene, stored = self.scene, self.unsaved.entities
+        inverse = scene.apply(patch)
+        for key, old in inverse.entities.items():
+            if same_entity(stored.setdefault(key, old), scene.entities.get(key)):
+                del stored[key]
+        if inverse.header is not None:
+            self.unsaved.header = None if same(self.file.header, scene.header) else self.file.header
+        self.revision = revision
+        return inverse
+
+    def _end_conflicts(self, entry: int, inverse: Patch) -> None:
+        def ends(conflict: Conflict) -> bool:
+            touched = conflict.key == HEADER or conflict.key in inverse.entities
+            return not self.unsaved or (touched and conflict.agrees_with(self.scene))
+
+        if self.conflicts:
+            self.settle([conflict for conflict in self.conflicts if ends(conflict)], entry)
+
+    # Changing the rest
+
+    def settle(self, conflicts: list[Conflict], entry: int | None) -> None:
+        """Ends conflicts, until `entry` is undone if there is one."""
+        ended = {conflict.id for conflict in conflicts}
+        self.conflicts = [conflict for conflict in self.conflicts if conflict.id not in ended]
+        if conflicts and entry:
+            self.settled.setdefault(entry, []).extend(conflicts)
+
+    def permit_empty(self) -> None:
+        """The present state was asked for by name, so storing it is no accident."""
+        self.may_be_empty = self.wipes.fill(self.scene) < Fill.CONTENT
+        self.reshaped = True
+
+    def select(self, keys: list[int]) -> None:
+        self.selection = keys
+        self.unlogged.append(Selected(keys))
+
+    def mark_saved(self, file: StoredFile) -> None:
+        """`file` is `rendered()`, and is on disk now."""
+        if file is not self.file:
+            self.scene.share(file.spelled)
+        self.file, self.unsaved = file, Patch()
+        self.conflicts, self.settled = [], {}
+        self.missing, self.disk_error = False, None
+        self.may_be_empty = self.wipes.fill(self.scene) < Fill.CONTENT
+        self.unlogged.append(Saved())
+
+    def rebase(self, file: StoredFile, unsaved: Patch | None = None) -> None:
+        """The disk holds another version, which shares keys with the content."""
+        self.file, self.reshaped = file, True
+        self.unsaved = self.scene.patch_to(file.header, file) if unsaved is None else unsaved
+        # New entities must stay off the keys of those that only the file has.
+        for entity in filter(None, self.unsaved.entities.values()):
+            self.scene.reserve(entity.key + 1, entity.rank // 1 + 1)
+        if not self.unsaved:
+            self.conflicts = []
+            self.permit_empty()
+
+    def replay(self, step: Step) -> None:
+        match step:
+            case Edited():
+                patch = unpack(step.patch, self.scene)
+                self.edit(step.revision, patch, step.origin, step.summary, step.spans)
+            case Stepped(patch=None):
+                self.step(step.revision, step.redo, self.next_step(step.redo))
+            case Stepped(patch=reported) if reported:
+                self.step(step.revision, step.redo, unpack(reported, self.scene))
+            case Saved():
+                self.mark_saved(self.rendered())
+            case Selected():
+                self.select(step.keys)

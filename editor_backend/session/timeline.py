@@ -1,0 +1,61 @@
+"""The histories of several documents, read as one."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from editor_backend.contract.base import Json
+from editor_backend.session.document import Document
+from editor_backend.session.proposal import Proposal
+from editor_backend.session.steps import Entry
+
+
+class Placed(NamedTuple):
+    """An entry, with the document or the proposal whose history holds it."""
+
+    entry: Any
+    owner: Any
+    undone: bool
+
+
+class Timeline:
+    """A new edit in any of them ends the redo of all, as it would in a single history."""
+
+    def __init__(self, owners: Sequence[Document | Proposal]) -> None:
+        self._owners = owners
+        self._edited_at = max((owner.history.edited_at for owner in owners), default=0)
+
+    def _stack(self, owner: Document | Proposal, redo: bool) -> Sequence[Entry]:
+        stack: Sequence[Entry] = owner.history.stack(redo)
+        return [entry for entry in stack if entry.stamp > self._edited_at] if redo else stack
+
+    def next(self, redo: bool) -> Placed | None:
+        """The entry that an undo or a redo would take."""
+        tops = [Placed(s[-1], o, redo) for o in self._owners if (s := o.history.stack(redo))]
+        top = max(tops, key=lambda placed: placed.entry.stamp, default=None)
+        return top if top and (not redo or top.entry.stamp > self._edited_at) else None
+
+    def entries(self) -> list[Placed]:
+        """Newest first. An entry that spans documents is there once."""
+        found = {
+            entry.id: Placed(entry, owner, undone)
+            for owner in reversed(self._owners)
+            for undone in (False, True)
+            for entry in self._stack(owner, undone)
+        }
+        return [found[number] for number in sorted(found, reverse=True)]
+
+    @property
+    def dropped(self) -> int:
+        return sum(owner.history.dropped for owner in self._owners)
+
+    def summary(self) -> Json:
+        undo, redo = self.next(False), self.next(True)
+        return {
+            "canUndo": undo is not None,
+            "canRedo": redo is not None,
+            "undoLabel": undo.entry.origin.label if undo else None,
+            "redoLabel": redo.entry.origin.label if redo else None,
+            "undoDepth": sum(len(owner.history.undo) for owner in self._owners),
+            "redoDepth": sum(len(self._stack(owner, True)) for owner in self._owners),
+            "dropped": self.dropped,
+        }

@@ -1,0 +1,90 @@
+"""The one place that decides whether storing a scene would wipe it."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import TYPE_CHECKING
+
+from editor_backend.errors import Refusal
+from editor_backend.scene.entity import Entity
+from editor_backend.scene.model import Patch, Scene
+
+if TYPE_CHECKING:
+    from editor_backend.session.document import Document
+
+ADVICE = (
+    "To empty a project on purpose, call clear_scene (over HTTP, clear-scene). To remove only a "
+    "part, such as the only room, build its replacement first."
+)
+
+
+class Fill(IntEnum):
+    NOTHING = 0
+    STRUCTURE = 1
+    CONTENT = 2
+
+
+class WipePolicy:
+    """A write that lowers a stored scene's fill is a wipe, unless that very state may be empty.
+
+    A state may be empty if it was stored, cleared or restored so, or comes from such a state by
+    an edit that removed nothing of note.
+    """
+
+    def __init__(self, structure: frozenset[str], enabled: bool = True) -> None:
+        self._is_content = structure.isdisjoint
+        self._enabled = enabled
+
+    def fill(self, scene: Scene, patch: Patch | None = None) -> Fill:
+        """What the scene's fill would be with the patch, at the patch's cost."""
+        shapes, total = scene.by_shape, len(scene.entities)
+        content = sum(len(shapes[shape]) for shape in shapes if self._is_content(shape))
+        for key, new in patch.entities.items() if patch and content <= len(patch.entities) else ():
+            for entity, sign in ((scene.entities.get(key), -1), (new, 1)):
+                if entity:
+                    total += sign
+                    content += sign * self._is_content(entity.trait_names)
+        return Fill.CONTENT if content else Fill.STRUCTURE if total else Fill.NOTHING
+
+    def may_stay_empty(self, document: "Document", patch: Patch) -> bool:
+        """Whether the state that an edit leads to inherits the present one's permission."""
+        scene = document.scene
+        return document.may_be_empty and self.fill(scene) <= self.fill(scene, patch) < Fill.CONTENT
+
+    def wipes(
+        self,
+        document: "Document",
+        patch: Patch | None = None,
+        *,
+        permitted: bool | None = None,
+        being_saved: bool = False,
+    ) -> bool:
+        """Whether saving, after the patch if there is one, is refused.
+
+        `permitted` is known for a state that history returns to. With `being_saved`, the present
+        state counts as the stored one.
+        """
+        if not self._enabled or document.kind != "scene" or not document.has_file:
+            return False
+        after = self.fill(document.scene, patch)
+        if after == Fill.CONTENT:
+            return False
+        if permitted is None:
+            permitted = self.may_stay_empty(document, patch or Patch())
+        stored = self.fill(document.scene, None if being_saved else document.unsaved)
+        return after < stored and not permitted
+
+    def wipes_other(self, document: "Document", replaced: Iterable[Entity]) -> bool:
+        """The same, for saving the document over another scene."""
+        fills = (
+            Fill.CONTENT if self._is_content(e.trait_names) else Fill.STRUCTURE for e in replaced
+        )
+        emptied_on_purpose = document.may_be_empty and document.has_file and document.dirty
+        lower = self.fill(document.scene) < max(fills, default=Fill.NOTHING)
+        return self._enabled and lower and not emptied_on_purpose
+
+
+def wipe_refusal(path: str | None) -> Refusal:
+    return Refusal(
+        "scene_wipe_blocked",
+        f"This would wipe {path}, so it was refused and the project did not change. {ADVICE}",
+    )

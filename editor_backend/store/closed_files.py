@@ -1,0 +1,68 @@
+"""Files that aren't open, kept parsed so that the file route doesn't reread them."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+
+from editor_backend.formats.codecs import StoredFile, read_file
+from editor_backend.scene.model import Patch, Scene
+from editor_backend.store import atomic
+from editor_backend.store.paths import ProjectPath
+
+KEPT_FILES = 8
+KEPT_ENTITIES = 250_000
+# The coarsest timestamps of common file systems. A younger signature can hide a change.
+SETTLED_NS = 2_000_000_000
+
+
+@dataclass
+class Loaded:
+    file: StoredFile
+    scene: Scene
+    signature: object
+    settled: bool = False
+
+    def follow(self, patch: Patch, file: StoredFile, signature: object) -> None:
+        """Takes in a write of our own."""
+        self.scene.apply(patch)
+        self.scene.share(file.spelled)
+        self.file, self.signature, self.settled = file, signature, False
+
+
+def load(path: ProjectPath) -> Loaded:
+    text, signature = atomic.read(path)
+    file = read_file(path.kind or "", text, path.key)
+    return Loaded(file, file.scene(), signature)
+
+
+class ClosedFiles:
+    def __init__(self) -> None:
+        self._kept: dict[str, Loaded] = {}
+
+    async def get(self, path: ProjectPath, *, to_write: bool = False) -> Loaded:
+        """A write compares content anyway, so `to_write` lets the signature do."""
+        loaded = self._kept.get(path.key)
+        now, signature = time.time_ns(), atomic.signature(path.file)
+        if loaded and not (signature and signature == loaded.signature):
+            loaded = None
+        if loaded and signature and not (loaded.settled or to_write):
+            if await asyncio.to_thread(atomic.holding, path.file, loaded.file.pieces):
+                loaded.settled = now - max(signature.changed, signature.modified) > SETTLED_NS
+            else:
+                loaded = None
+        self.forget(path.key)
+        self._kept[path.key] = loaded = loaded or await asyncio.to_thread(load, path)
+        while len(self._kept) > 1 and (
+            len(self._kept) > KEPT_FILES
+            or sum(len(kept.scene.entities) for kept in self._kept.values()) > KEPT_ENTITIES
+        ):
+            del self._kept[next(iter(self._kept))]
+        return loaded
+
+    async def confirm(self, path: ProjectPath, loaded: Loaded) -> None:
+        """Raises `FileChanged` as a write would, for a call with nothing to write."""
+        if not await asyncio.to_thread(atomic.holding, path.file, loaded.file.pieces):
+            raise atomic.FileChanged
+
+    def forget(self, key: str) -> None:
+        self._kept.pop(key, None)

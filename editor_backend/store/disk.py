@@ -1,0 +1,26 @@
+"""A project's files, through the parts that read and write them."""
+
+import asyncio
+
+from editor_backend.store.catalog import Catalog
+from editor_backend.store.checkpoints import Checkpoint, Checkpoints
+from editor_backend.store.closed_files import ClosedFiles
+from editor_backend.store.config import read_config
+from editor_backend.store.home import Home
+from editor_backend.store.writer import Writer
+
+
+class Disk:
+    def __init__(self, home: Home) -> None:
+        self.home, self.project = home, home.project
+        self.config = read_config(self.project.root)
+        self.catalog = Catalog(self.project)
+        self.closed = ClosedFiles()
+        self.writer = Writer(home)
+        self.checkpoints = Checkpoints(self.project)
+
+    async def keep_checkpoint(self, reason: str, path: str | None, text: bytes) -> str:
+        """Comes before anything that replaces a scene beyond undo."""
+        return await asyncio.to_thread(
+            self.checkpoints.add_automatic, reason, Checkpoint(path, text)
+        )

@@ -1,0 +1,1 @@
+"""The recovery log: what keeps the session through a crash."""

@@ -1,0 +1,159 @@
+"""Keeps the log in step with the session, and brings the session back from it.
+
+Each document and proposal is a stream: its rows, and its steps since. Once the steps outweigh
+their share, new rows replace them, so neither the log nor a restart grows with a long session.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+from msgspec.json import decode, encode
+
+from editor_backend.contract.base import Mode
+from editor_backend.session.document import Document
+from editor_backend.session.journal import KEPT_EVENTS
+from editor_backend.session.proposal import Proposal
+from editor_backend.session.session import Session
+from editor_backend.session.steps import Step
+from editor_backend.store.recovery import records
+from editor_backend.store.recovery.log import RecoveryLog
+
+# Steps are folded into rows once they outweigh this, or a quarter of the content.
+COMPACT_BYTES = 1 << 20
+_JOURNAL = 0
+_SESSION = "session"
+_FACTS = "fact/"
+_read_step = msgspec.json.Decoder(Step).decode
+
+
+@dataclass
+class _Stream:
+    # For each stored row, what it was made from.
+    sources: dict[str, object] = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)
+    event_bytes: int = 0
+
+    @property
+    def is_due(self) -> bool:
+        content = self.sizes.get("file", 0) + self.sizes.get("record", 0)
+        return self.event_bytes > max(COMPACT_BYTES, content // 4)
+
+
+class Recorder:
+    """`facts` are small named values that outlive a restart, such as a file's count of writes."""
+
+    def __init__(self, log: RecoveryLog, session: Session) -> None:
+        self.log, self._session = log, session
+        self.facts: dict[str, Any] = {}
+        # Whether the daemon was stopped with nothing unsaved, and the mode that the last one had.
+        self.at_rest = False
+        self.left_in: Mode | None = None
+        self._streams: dict[int, _Stream] = {}
+        self._standing: object = None
+
+    def remember(self, name: str, value: object) -> None:
+        """None forgets it."""
+        if self.facts.get(name) != value:
+            self.facts[name] = value
+            self.log.put(_FACTS + name, None if value is None else encode(value))
+
+    def stage(self) -> int:
+        """Hands the log all that is new, and returns the bytes of the rows among that."""
+        session, log, written = self._session, self.log, 0
+        owners: list[Document | Proposal] = [
+            *session.documents.values(),
+            *session.proposals.values(),
+        ]
+        for owner in owners:
+            if owner.unlogged or owner.reshaped:
+                written += self._stage(owner)
+        if ended := len(self._streams) > len(owners):
+            for number in self._streams.keys() - {owner.id for owner in owners}:
+                self._replace_rows(number, [])
+                del self._streams[number]
+        for event in session.journal.unlogged:
+            log.append(_JOURNAL, encode(event))
+            if event["seq"] % (KEPT_EVENTS // 4) == 0:
+                log.cut(_JOURNAL, KEPT_EVENTS)
+        session.journal.unlogged.clear()
+        # The steps carry the counters, so those alone call for no new row.
+        standing = (
+            session.mode,
+            self.at_rest,
+            session.chosen.id if session.chosen else None,
+            session.last_path,
+        )
+        if written or ended or standing != self._standing:
+            record = records.SessionRecord(*standing, session.clock, session.revision)
+            log.put(_SESSION, encode(record))
+            self._standing = standing
+        return written
+
+    def _stage(self, owner: Document | Proposal) -> int:
+        stream = self._streams.setdefault(owner.id, _Stream())
+        for step in () if owner.reshaped else owner.unlogged:
+            self.log.append(owner.id, event := encode(step))
+            stream.event_bytes += len(event)
+        due = owner.reshaped or stream.is_due
+        owner.unlogged.clear()
+        owner.reshaped = False
+        return self._replace_rows(owner.id, list(records.rows_of(owner))) if due else 0
+
+    def _replace_rows(self, number: int, rows: list[records.Row]) -> int:
+        stream, written = self._streams[number], 0
+        for part in stream.sizes.keys() - {row.part for row in rows}:
+            self.log.put(f"{number}/{part}", None)
+            del stream.sizes[part]
+        sources = {row.part: row.source for row in rows}
+        for row in rows:
+            if stream.sources.get(row.part) is not sources[row.part]:
+                self.log.put(f"{number}/{row.part}", value := row.value())
+                stream.sizes[row.part] = len(value)
+                written += len(value)
+        stream.sources, stream.event_bytes = sources, 0
+        self.log.cut(number)
+        return written
+
+    def recover(self) -> None:
+        """Raises `sqlite3.Error` if the log is damaged. Anything else is a fault of ours."""
+        self.log.check()
+        rows, events, session = self.log.rows(), list(self.log.events()), self._session
+        record = decode(rows.pop(_SESSION, b"{}"), type=records.SessionRecord)
+        streams: dict[int, dict[str, bytes]] = {}
+        for name, value in rows.items():
+            if name.startswith(_FACTS):
+                self.facts[name.removeprefix(_FACTS)] = decode(value)
+            else:
+                stream, _, part = name.partition("/")
+                streams.setdefault(int(stream), {})[part] = value
+        owners = self._read_owners(streams)
+        for number, body in events:
+            if number == _JOURNAL:
+                session.journal.events.append(decode(body))
+            else:
+                owners[number].replay(_read_step(body))
+                owners[number].unlogged.clear()
+                self._streams[number].event_bytes += len(body)
+        session.mode, self.at_rest = record.mode, record.at_rest
+        session.chosen = session.documents.get(record.chosen or 0)
+        session.last_path = record.last_path
+        session.clock = max([record.clock, *(owner.revision for owner in owners.values())])
+        shared = [*filter(None, [session.chosen]), *session.assets()]
+        session.revision = max([record.revision, *(document.revision for document in shared)])
+
+    def _read_owners(self, streams: dict[int, dict[str, bytes]]) -> dict[int, Document | Proposal]:
+        session, owners = self._session, dict[int, Document | Proposal]()
+        for number in sorted(streams, key=lambda n: (not records.is_document(streams[n]), n)):
+            rows = streams[number]
+            if records.is_document(rows):
+                document = records.read_document(number, rows, session.wipes)
+                owners[number] = session.documents[number] = document
+            else:
+                proposal = records.read_proposal(number, rows, session.documents)
+                owners[number] = session.proposals[number] = proposal
+            owners[number].reshaped = False
+            sizes = {part: len(value) for part, value in rows.items()}
+            sources = {row.part: row.source for row in records.rows_of(owners[number])}
+            self._streams[number] = _Stream(sources, sizes)
+        return owners

@@ -1,0 +1,185 @@
+"""Format 2: the rows that stand for a document, a proposal and the session.
+
+A row's name is `<stream>/<part>`. Each undo entry has its own, so none grows with history.
+"""
+
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.json import decode, encode
+
+from editor_backend.contract.base import Mode
+from editor_backend.formats.codecs import Habits, StoredFile, reopen_file
+from editor_backend.scene.merging.conflicts import Conflict
+from editor_backend.session.document import Document, Renamed
+from editor_backend.session.history import History
+from editor_backend.session.packing import Packed, pack, unpack
+from editor_backend.session.proposal import Proposal, packed_pairs, unpacked_pairs
+from editor_backend.session.steps import DocumentEntry, Origin, Pairs, ProposalEntry
+from editor_backend.session.wipes import WipePolicy
+
+
+class Row(NamedTuple):
+    """It needs writing again only once `source` is another object."""
+
+    part: str
+    source: object
+    value: Callable[[], bytes]
+
+
+class SessionRecord(msgspec.Struct):
+    mode: Mode = "auto"
+    at_rest: bool = False
+    chosen: int | None = None
+    last_path: str | None = None
+    clock: int = 0
+    revision: int = 0
+
+
+class _FileRecord(msgspec.Struct):
+    keys: list[int]
+    ranks: list[float]
+
+
+class _HistoryRecord(msgspec.Struct):
+    undo: list[int]
+    redo: list[int]
+    edited_at: int
+    dropped: int
+
+
+class _DocumentRecord(msgspec.Struct, tag="document"):
+    kind: str
+    path: str | None
+    open: bool
+    revision: int
+    habits: Habits
+    edits: Packed
+    next_key: int
+    next_rank: float
+    history: _HistoryRecord
+    selection: list[int]
+    may_be_empty: bool
+    missing: bool
+    conflicts: list[Conflict]
+    settled: dict[int, list[Conflict]]
+    twins: list[str]
+    renamed: tuple[str, float] | None
+
+
+class _ProposalRecord(msgspec.Struct, tag="proposal"):
+    """The first overlay is the subject's. Each comes with the counters that it has used up."""
+
+    name: str
+    description: str | None
+    origin: Origin
+    revision: int
+    rejected: int | None
+    overlays: list[tuple[Pairs, int, float]]
+    history: _HistoryRecord
+
+
+def rows_of(owner: Document | Proposal) -> Iterator[Row]:
+    history = owner.history
+    stacks = ([entry.id for entry in stack] for stack in (history.undo, history.redo))
+    kept = _HistoryRecord(next(stacks), next(stacks), history.edited_at, history.dropped)
+    record: msgspec.Struct
+    if isinstance(owner, Document):
+        record = _document_record(owner, kept)
+        version = weakref.ref(owner.file)  # so that a save frees the version before it
+        yield Row("file", version, owner.file.text)
+        yield Row("keys", version, partial(_keys_of, owner.file))
+    else:
+        record = _proposal_record(owner, kept)
+    yield Row("record", object(), partial(encode, record))
+    for entry in history.entries():
+        yield Row(str(entry.id), entry, partial(encode, entry))
+
+
+def _keys_of(file: StoredFile) -> bytes:
+    return encode(_FileRecord([entity.key for entity in file], [entity.rank for entity in file]))
+
+
+def _document_record(document: Document, history: _HistoryRecord) -> _DocumentRecord:
+    reachable = {*history.undo, *history.redo}
+    return _DocumentRecord(
+        document.kind,
+        document.path,
+        document.open,
+        document.revision,
+        document.file.habits,
+        pack(document.edits(), document.unsaved),
+        document.scene.next_key,
+        document.scene.next_rank,
+        history,
+        document.selection,
+        document.may_be_empty,
+        document.missing,
+        document.conflicts,
+        {entry: ended for entry, ended in document.settled.items() if entry in reachable},
+        document.twins,
+        document.renamed[:2] if document.renamed else None,
+    )
+
+
+def _proposal_record(proposal: Proposal, history: _HistoryRecord) -> _ProposalRecord:
+    overlays = [
+        (packed_pairs(o.document, o.change), o.document.scene.next_key, o.document.scene.next_rank)
+        for o in proposal.overlays.values()
+    ]
+    return _ProposalRecord(
+        proposal.name,
+        proposal.description,
+        proposal.origin,
+        proposal.revision,
+        proposal.rejected,
+        overlays,
+        history,
+    )
+
+
+def is_document(rows: Mapping[str, bytes]) -> bool:
+    return "file" in rows
+
+
+def _history(record: _HistoryRecord, rows: Mapping[str, bytes], kind: type[Any]) -> History[Any]:
+    undo, redo = (
+        [decode(rows[str(number)], type=kind) for number in stack]
+        for stack in (record.undo, record.redo)
+    )
+    return History(undo, redo, record.edited_at, record.dropped)
+
+
+def read_document(number: int, rows: Mapping[str, bytes], wipes: WipePolicy) -> Document:
+    record = decode(rows["record"], type=_DocumentRecord)
+    keys = decode(rows["keys"], type=_FileRecord)
+    name = record.path or "untitled"
+    file = reopen_file(record.kind, rows["file"], name, keys.keys, keys.ranks, record.habits)
+    document = Document(number, record.path, file, wipes)
+    document.unsaved = document.scene.apply(unpack(record.edits, document.scene))
+    document.scene.reserve(record.next_key, record.next_rank)
+    document.history = _history(record.history, rows, DocumentEntry)
+    document.open, document.revision = record.open, record.revision
+    document.selection, document.may_be_empty = record.selection, record.may_be_empty
+    document.conflicts, document.settled = record.conflicts, record.settled
+    document.missing, document.twins = record.missing, record.twins
+    document.renamed = Renamed(*record.renamed) if record.renamed else None
+    return document
+
+
+def read_proposal(
+    number: int, rows: Mapping[str, bytes], documents: Mapping[int, Document]
+) -> Proposal:
+    record = decode(rows["record"], type=_ProposalRecord)
+    subject = documents[record.overlays[0][0].document]
+    proposal = Proposal(number, record.name, record.description, record.origin, subject)
+    for pairs, next_key, next_rank in record.overlays:
+        document = documents[pairs.document]
+        proposal.overlay(document).swap(unpacked_pairs(pairs))
+        document.scene.reserve(next_key, next_rank)
+    proposal.history = _history(record.history, rows, ProposalEntry)
+    proposal.revision, proposal.rejected = record.revision, record.rejected
+    return proposal

@@ -1,0 +1,1 @@
+"""The session and the disk together: opening, outside changes, saving and safekeeping."""

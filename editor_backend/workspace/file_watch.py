@@ -1,0 +1,86 @@
+"""Feeds the file watcher's hints to the catalog and the documents."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+
+from editor_backend.store import atomic
+from editor_backend.store.paths import SUFFIXES
+from editor_backend.store.watcher import hints
+from editor_backend.workspace.opening import retry_unopened
+from editor_backend.workspace.outside import followed, looks_changed, note_twins, take_in
+from editor_backend.workspace.workspace import Workspace
+
+# Each of our own saves causes a hint too, so comparing content waits for a pause.
+QUIET_SECONDS = 0.25
+
+
+class FileWatch:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._disk = workspace, workspace.disk
+        self._due = asyncio.Event()
+        self._suspects: set[str] = set()
+
+    def start(self) -> None:
+        self._workspace.tasks.spawn(self._follow_hints(self._disk.home.notices.append))
+        self._workspace.tasks.spawn(self._take_in())
+
+    def _folders(self) -> set[Path]:
+        root, documents = self._disk.project.root, self._workspace.session.documents.values()
+        own = {(root / document.name[1:]).parent for document in documents if document.path}
+        return {root, *self._disk.catalog.folders, *own}
+
+    def _keys(self, paths: set[Path]) -> set[str]:
+        """A binary file is known by the `.meta.json` beside it."""
+        root, listed = self._disk.project.root, self._disk.catalog.files
+        keys = {"/" + p.relative_to(root).as_posix() for p in paths if p.is_relative_to(root)}
+        sidecars = {key + SUFFIXES["meta"] for key in keys}
+        return {key for key in keys if key.lower().endswith(".json")} | (sidecars & listed.keys())
+
+    async def _follow_hints(self, warn: Callable[[str], None]) -> None:
+        workspace, catalog = self._workspace, self._disk.catalog
+        async for paths in hints(self._folders, warn):
+            keys = self._keys(paths or set())
+            if paths is None:
+                workspace.safekeeping.locate()
+            if (paths is not None and not keys) or self._disk.home.lost:
+                continue
+            held = {document.name for document in followed(workspace.session)}
+            self._suspects |= held if paths is None else held & keys
+            self._due.set()
+            await (catalog.rescan() if paths is None else catalog.refresh(keys))
+            if paths is None or not keys <= held:
+                for document in followed(workspace.session):
+                    note_twins(self._disk, document)
+                self._due.set()
+            workspace.safekeeping.flush()
+
+    async def _take_in(self) -> None:
+        """Apart from the hints, so that a stalled renderer's lock doesn't hold up the catalog."""
+        workspace, session = self._workspace, self._workspace.session
+        while True:
+            try:
+                await asyncio.wait_for(self._due.wait(), QUIET_SECONDS if self._suspects else None)
+            except TimeoutError:
+                await self._compare_content()
+                continue
+            self._due.clear()
+            due = (d for d in followed(session) if d.missing or looks_changed(self._disk, d))
+            if workspace.startup.unopened or any(due):
+                async with workspace.live_lock:
+                    for document in followed(session):
+                        await take_in(workspace, document, thorough=document.missing)
+                    await retry_unopened(workspace)
+                    session.prune()
+                    workspace.safekeeping.flush()
+
+    async def _compare_content(self) -> None:
+        workspace, suspects, self._suspects = self._workspace, self._suspects, set()
+        for document in followed(workspace.session):
+            file = self._disk.project.root / document.name[1:]
+            if document.path not in suspects:
+                continue
+            if not await asyncio.to_thread(atomic.holding, file, document.file.pieces):
+                async with workspace.live_lock:
+                    if document in followed(workspace.session):
+                        await take_in(workspace, document, thorough=True)

@@ -1,0 +1,99 @@
+"""What `editor-state` answers."""
+
+from editor_backend.contract.base import Json
+from editor_backend.scene.merging.conflicts import Conflict
+from editor_backend.scene.merging.recorded import recorded_conflicts
+from editor_backend.scene.model import Scene
+from editor_backend.session.document import Document
+from editor_backend.session.proposal import Proposal
+from editor_backend.session.timeline import Timeline
+from editor_backend.workspace.workspace import Workspace
+
+_LISTED_CONFLICTS = 1000
+
+
+def conflicts_of(document: Document) -> list[Conflict]:
+    """With its file, and those that a git merge recorded in it."""
+    return [*document.conflicts, *recorded_conflicts(document.scene)]
+
+
+def _conflict_rows(documents: list[Document]) -> Json:
+    found = [(document, conflict) for document in documents for conflict in conflicts_of(document)]
+    rows = [c.describe(d.scene) | _named(d, c) for d, c in found[:_LISTED_CONFLICTS]]
+    return {"conflicts": rows, "conflictCount": len(found)}
+
+
+def conflict_id(document: Document, conflict: Conflict) -> str:
+    """An asset's are listed beside the scene's, so they have to differ from those."""
+    return f"{conflict.id}-{document.id}" if document.is_asset else conflict.id
+
+
+def _named(document: Document, conflict: Conflict) -> Json:
+    return {"id": conflict_id(document, conflict), "path": document.path}
+
+
+def _content(document: Document | None, scene: Scene) -> Json:
+    keys = document.selection if document else []
+    selected = [scene.entities[key] for key in keys if key in scene.entities]
+    return {
+        "entityCount": len(scene.entities),
+        "selection": [entity.guid for entity in selected if entity.guid],
+        "selectionIds": [entity.id for entity in selected],
+        "diskError": document.disk_error.message if document and document.disk_error else None,
+    }
+
+
+def _row(workspace: Workspace, document: Document) -> Json:
+    active = document is workspace.session.active
+    own_history = workspace.seat.port.own_history if active else None
+    return {
+        "path": document.path,
+        "type": document.kind,
+        "active": active,
+        "unsavedChanges": document.dirty or workspace.has_unreported(document),
+        "revision": document.revision,
+        "undo": Timeline([document]).summary() | (own_history or {}),
+        "missing": document.missing,
+        **_conflict_rows([document]),
+        **_content(document, document.scene),
+    }
+
+
+def editor_state(
+    workspace: Workspace, named: Document | None = None, proposal: Proposal | None = None
+) -> Json:
+    """The fields of one document are the active one's, unless another is `named`."""
+    session, port, disk = workspace.session, workspace.seat.port, workspace.disk
+    document, unopened = named or session.active, workspace.startup.unopened
+    scene, path = (document.scene, document.path) if document else (Scene(), None)
+    revision = session.revision_of(document) if document else session.revision
+    undo = session.timeline(named).summary() | (port.own_history or {})
+    if proposal and document:
+        scene, revision = proposal.scene_of(document), max(revision, proposal.revision)
+        undo = Timeline([proposal]).summary()
+    parked = sorted((d for d in session.assets() if d.dirty), key=lambda asset: asset.name)
+    content, left_in = _content(document, scene), workspace.safekeeping.recorder.left_in
+    warnings = [*disk.home.notices, disk.home.lost, workspace.safekeeping.error]
+    return {
+        "rendererConnected": port.is_connected,
+        "scenePath": path,
+        "scenePathRef": path,
+        "persistenceMode": session.mode,
+        "configuredMode": disk.config.mode,
+        "previousMode": None if left_in == session.mode else left_in,
+        "unsavedChanges": workspace.unsaved,
+        "dirtyAssetPaths": [asset.path for asset in parked],
+        "revision": revision,
+        **content,
+        "undo": undo,
+        **_conflict_rows([named] if named else [*filter(None, [document]), *parked]),
+        "diskError": content["diskError"] or (unopened[1] if unopened else None),
+        "fileMissing": bool(document and document.missing),
+        "documents": [
+            _row(workspace, listed)
+            for listed in (*(d for d in session.live() if not d.is_asset), *parked)
+        ],
+        "unsavedScenes": sorted(waiting.name for waiting in session.waiting()),
+        "viewerUrl": workspace.url + "/",
+        "warnings": [warning for warning in warnings if warning],
+    }

@@ -1,0 +1,98 @@
+"""The document that a read means: an open one, a file, or either with a proposal on top."""
+
+from dataclasses import dataclass
+
+from editor_backend.errors import Refusal
+from editor_backend.scene.library import Library
+from editor_backend.scene.model import Scene
+from editor_backend.session.document import Document
+from editor_backend.session.proposal import Proposal
+from editor_backend.store.paths import ProjectPath
+from editor_backend.workspace.outside import followed, looks_changed, take_in_all
+from editor_backend.workspace.scene_choice import scene_for_file_route
+from editor_backend.workspace.workspace import Workspace
+
+SCENE_KINDS = ("scene", "prefab")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Ask it for `scene` and `library` anew after every await."""
+
+    workspace: Workspace
+    document: Document
+    proposal: Proposal | None = None
+
+    @property
+    def live(self) -> bool:
+        return self.workspace.session.is_live(self.document) and self.is_held
+
+    @property
+    def is_held(self) -> bool:
+        return self.document.id in self.workspace.session.documents
+
+    @property
+    def scene(self) -> Scene:
+        return self.proposal.scene_of(self.document) if self.proposal else self.document.scene
+
+    @property
+    def library(self) -> Library:
+        return self.workspace.libraries.contents(self.proposal).library
+
+    @property
+    def revision(self) -> int | None:
+        own = self.workspace.session.revision_of(self.document)
+        return max(own, self.proposal.revision) if self.proposal else own if self.live else None
+
+
+def not_open(path: str | None) -> Refusal:
+    what = f"{path} is not open" if path else "No untitled scene is open"
+    return Refusal("not_open", f"{what}, and this needs a live world. Use open-document first.")
+
+
+async def freshen(workspace: Workspace) -> None:
+    """Doesn't wait for the watcher to notice a change, nor for a call that is under way."""
+    workspace.safekeeping.locate()
+    if workspace.live_lock.locked():
+        return
+    if changed := [d for d in followed(workspace.session) if looks_changed(workspace.disk, d)]:
+        async with workspace.live_lock:
+            await take_in_all(workspace, changed)
+
+
+async def subject_at(
+    workspace: Workspace, path: ProjectPath, proposal: Proposal | None = None
+) -> Subject:
+    session = workspace.session
+    document = session.find(path.key)
+    proposed_on = proposal and document and document.id in proposal.overlays
+    if not (document and (session.is_live(document) or proposed_on)):
+        loaded = await workspace.disk.closed.get(path)
+        document = Document(0, path.key, loaded.file, session.wipes, loaded.scene)
+    return Subject(workspace, document, proposal)
+
+
+async def find_subject(
+    workspace: Workspace,
+    spelling: str | None,
+    proposal_name: str | None = None,
+    kinds: tuple[str, ...] = SCENE_KINDS,
+) -> Subject:
+    """With no path it is the proposal's document or the active one, and "" is the untitled."""
+    await freshen(workspace)
+    session = workspace.session
+    proposal = None if proposal_name is None else session.proposal(proposal_name)
+    if spelling:
+        return await subject_at(
+            workspace, workspace.disk.project.resolve(spelling, *kinds), proposal
+        )
+    document = proposal.subject if proposal else session.active
+    if (
+        spelling == ""
+        and (document is None or document.path)
+        and not (document := session.live_at(None))
+    ):
+        raise not_open(None)
+    if document:
+        return Subject(workspace, document, proposal)
+    return await subject_at(workspace, await scene_for_file_route(workspace))
