@@ -7,14 +7,12 @@ from pydantic import Field, WithJsonSchema, field_validator, model_validator
 from editor_backend.contract.base import (
     AssetType,
     GuidOrId,
-    InDocument,
     InScene,
     Mode,
     Mutation,
     Name,
     Number,
     Params,
-    Ref,
     optional,
     required,
 )
@@ -253,17 +251,6 @@ class DiscardAssetEdits(Mutation):
         if bool(self.paths) == self.all:
             raise ValueError("give either paths or all:true")
         return self
-
-
-class CaptureView(InDocument):
-    view: Literal["orbit", "top", "front", "side", "camera"] = Field(
-        default="orbit", description="camera looks through the scene's Camera."
-    )
-    focus: Ref | None = optional("Frame this entity.")
-    only: Ref | None = optional("Draw only this entity's subtree.")
-    width: int = Field(default=960, ge=16, le=4096, description="Pixels.")
-    height: int = Field(default=600, ge=16, le=4096, description="Pixels.")
-    time: Number | None = optional("Seconds into clips and particle effects.", ge=0)
 
 
 class FileCall(Mutation):

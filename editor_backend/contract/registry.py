@@ -10,6 +10,7 @@ from editor_backend.contract import results as r
 from editor_backend.contract import review
 from editor_backend.contract.assets import AssetPatch
 from editor_backend.contract.base import Mutation, Params
+from editor_backend.contract.pictures import Captured, CaptureView
 
 ACTION_ROUTE = "/api/editor-action"
 
@@ -241,8 +242,8 @@ CALLS: tuple[Call, ...] = (
         "Drop unsaved asset edits.",
     ),
     _action(
-        "capture-view", p.CaptureView, r.Captured, "read", _READS,
-        "A PNG of the open scene, unsaved work included.",
+        "capture-view", CaptureView, Captured, "read", _READS,
+        "A PNG of any scene or prefab, unsaved work included. notDrawn says what it lacks.",
     ),
     Call(
         "persistence", p.Persistence, r.Persistence, "session",

@@ -139,11 +139,6 @@ class FileChanged(Changed):
     trash: str | None = None
 
 
-class Captured(Success):
-    image: str
-    revision: int
-
-
 class Persistence(Success):
     mode: Mode
     unsavedChanges: bool

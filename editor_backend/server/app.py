@@ -17,6 +17,7 @@ from editor_backend.jsontext.values import encode
 from editor_backend.server.capture import Camera
 from editor_backend.server.guards import Guards
 from editor_backend.server.page import serve_page
+from editor_backend.server.project_files import serve_file
 from editor_backend.server.sockets import RendererDoor, serve_watcher
 from editor_backend.server.stream import Stream
 
@@ -67,6 +68,7 @@ class Api:
             ("GET", "/ws/watch", partial(serve_watcher, workspace, self.stream)),
             ("GET", "/", serve_page),
             ("GET", "/page/{name}", serve_page),
+            ("GET", "/files/{path:.+}", partial(serve_file, workspace.disk.project)),
         ]
         self._routes = [(method, path) for method, path, _ in routes]
         for method, path, handler in [*routes, ("*", "/{rest:(?s:.*)}", self._unknown)]:

@@ -8,10 +8,11 @@ import sys
 import threading
 from itertools import count
 
+from pydantic import ValidationError
 from yarl import URL
 
 from editor_backend.contract.base import Json
-from editor_backend.contract.params import CaptureView
+from editor_backend.contract.pictures import CaptureView, Drawing
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import encode
 from editor_backend.scene.reading.rows import watch_key
@@ -28,6 +29,8 @@ IDLE_SECONDS = 120
 START_SECONDS = 30
 TAB_SECONDS = 10
 DRAW_SECONDS = 60
+# A watcher that doesn't say which camera it used can't be trusted with more than these.
+_BASICS = {"scenePath", "proposal", "view", "focus", "only", "width", "height", "time"}
 
 _FLAGS = (
     "--headless",
@@ -90,7 +93,7 @@ class Camera:
         self, watcher: Watcher, subject: Subject, params: CaptureView, seconds: float
     ) -> Json | None:
         assert watcher.captures is not None
-        number, revision = next(self._ids), self._stream.watchers[watcher].revision
+        number, revision = next(self._ids), subject.revision
         watcher.peer.send(encode({"type": "capture", "id": number, **_request(subject, params)}))
         answer = watcher.captures[number] = asyncio.get_running_loop().create_future()
         try:
@@ -101,11 +104,13 @@ class Camera:
             del watcher.captures[number]
         if said.get("error"):
             raise Refusal("no_viewer", f"The page could not draw that: {said['error']}")
-        return (
-            {"image": said["image"], "revision": revision}
-            if type(said.get("image")) is str
-            else None
-        )
+        try:
+            drawing = Drawing.model_validate(said)
+        except ValidationError:
+            return None
+        if drawing.camera is None and params.model_dump(exclude_defaults=True).keys() - _BASICS:
+            return None
+        return drawing.model_dump(include=set(Drawing.model_fields)) | {"revision": revision}
 
     async def _start_browser(self) -> Watcher:
         url, named = self._workspace.url, self._workspace.disk.config.browser
@@ -157,8 +162,14 @@ class Camera:
 
 
 def _request(subject: Subject, params: CaptureView) -> Json:
-    scene, request = subject.scene, params.model_dump(exclude={"scenePath", "proposal"})
-    for name in ("focus", "only"):
-        if request[name] is not None:
-            request[name] = watch_key(scene, find(scene, request[name]))
-    return request
+    """The parameters, with each reference as the key of its row."""
+    scene = subject.scene
+
+    def key(ref: object) -> str | None:
+        return None if ref is None else watch_key(scene, find(scene, ref))
+
+    return params.model_dump(exclude={"scenePath", "proposal"}) | {
+        "focus": key(params.focus),
+        "only": key(params.only),
+        "hide": [key(ref) for ref in params.hide or ()],
+    }

@@ -22,9 +22,11 @@ def has_page() -> bool:
 async def serve_page(request: web.Request) -> web.StreamResponse:
     name = request.match_info.get("name", "index.html")
     headers = {
+        # Models are decoded by WebAssembly in workers, and hold their images as blobs or data.
         "Content-Security-Policy": (
-            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
-            f"font-src 'self'; connect-src 'self' ws://{request.host}; base-uri 'none'; "
+            "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; "
+            "style-src 'self'; img-src 'self' data: blob:; font-src 'self'; "
+            f"connect-src 'self' ws://{request.host} blob: data:; base-uri 'none'; "
             "form-action 'none'; frame-ancestors 'none'"
         ),
         "X-Frame-Options": "DENY",

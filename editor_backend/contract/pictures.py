@@ -1,0 +1,67 @@
+"""What `capture-view` takes and gives."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from editor_backend.contract.base import InDocument, Number, Ref, optional
+from editor_backend.contract.results import Shape, Success
+
+# Beyond this a graphics card's numbers are noise.
+_Metres = Annotated[float, Field(allow_inf_nan=False, ge=-1e9, le=1e9)]
+_Point = Annotated[list[_Metres], Field(min_length=3, max_length=3)]
+
+
+class CaptureView(InDocument):
+    view: Literal["orbit", "top", "front", "side", "camera"] = Field(
+        default="orbit", description="camera looks through the scene's Camera."
+    )
+    focus: Ref | None = optional("Frame this entity, leaving out what hides it.")
+    only: Ref | None = optional("Draw only this entity's subtree.")
+    hide: list[Ref] | None = optional("Leave out these subtrees.", max_length=10_000)
+    position: _Point | None = optional("The camera's [x,y,z].")
+    target: _Point | None = optional("The [x,y,z] to look at.")
+    fov: Number | None = optional("Vertical, in degrees.", ge=1, le=179)
+    cutHeight: _Metres | None = optional("Cut away all above this y. With top: a floor plan.")
+    labels: bool = Field(default=False, description="Write names, and rooms' areas.")
+    width: int = Field(default=960, ge=16, le=4096, description="Pixels.")
+    height: int = Field(default=600, ge=16, le=4096, description="Pixels.")
+    time: Number | None = optional("Seconds into clips, timelines and effects.", ge=0)
+
+    @model_validator(mode="after")
+    def _has_a_direction(self) -> Self:
+        if self.position and self.position == self.target:
+            raise ValueError("position and target must differ")
+        return self
+
+
+class PictureCamera(Shape):
+    position: list[float]
+    target: list[float]
+    projection: Literal["perspective", "orthographic"]
+    fov: float | None
+    orthoSize: float | None = None
+
+
+class Pictured(Shape):
+    name: str | None
+    guid: str | None
+
+
+class NotDrawn(Pictured):
+    reason: str
+
+
+class Drawing(Shape):
+    """A watcher that answers with an image alone leaves the rest null."""
+
+    image: str
+    camera: PictureCamera | None = None
+    notDrawn: list[NotDrawn] | None = None
+    notDrawnCount: int | None = None
+    cutAway: list[Pictured] | None = None
+    labels: list[str] | None = None
+
+
+class Captured(Drawing, Success):
+    revision: int | None
