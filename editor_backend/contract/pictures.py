@@ -44,8 +44,11 @@ class PictureCamera(Shape):
 
 
 class Pictured(Shape):
+    """For a prefab's member, `guid` is its instance's."""
+
     name: str | None
     guid: str | None
+    member: str | None = None
 
 
 class NotDrawn(Pictured):

@@ -44,13 +44,19 @@ export function withoutOutliers(boxes: Box3[]): Box3 {
   return core;
 }
 
+export function corners({ min, max }: Box3): Vector3[] {
+  return [min.x, max.x].flatMap((x) =>
+    [min.y, max.y].flatMap((y) => [min.z, max.z].map((z) => new Vector3(x, y, z))),
+  );
+}
+
 /** The corners of `box` about its centre, along the axes of a camera that looks from `direction`. */
 function cornersSeenFrom(direction: Vector3, box: Box3): Vector3[] {
   const right = new Vector3(0, 1, 0).cross(direction).normalize();
   const up = direction.clone().cross(right);
-  const size = box.getSize(new Vector3());
-  return Array.from({ length: 8 }, (_, bits) => {
-    const corner = new Vector3(bits & 1, (bits >> 1) & 1, bits >> 2).subScalar(0.5).multiply(size);
+  const centre = box.getCenter(new Vector3());
+  return corners(box).map((corner) => {
+    corner.sub(centre);
     return new Vector3(corner.dot(right), corner.dot(up), corner.dot(direction));
   });
 }
@@ -74,10 +80,10 @@ export function frame(camera: PerspectiveCamera, box: Box3, direction: Vector3):
 /** Like `frame`, but off the box's centre: perspective makes the near side the larger one. */
 export function frameTightly(camera: PerspectiveCamera, box: Box3, direction: Vector3): Vector3 {
   const target = frame(camera, box, direction);
-  const corners = cornersSeenFrom(direction, box);
+  const seen = cornersSeenFrom(direction, box);
   const along = (axis: "x" | "y", slope: number) => {
-    const high = Math.max(...corners.map((corner) => corner[axis] + slope * corner.z));
-    const low = Math.min(...corners.map((corner) => corner[axis] - slope * corner.z));
+    const high = Math.max(...seen.map((corner) => corner[axis] + slope * corner.z));
+    const low = Math.min(...seen.map((corner) => corner[axis] - slope * corner.z));
     return { shift: (high + low) / 2, distance: (high - low) / (2 * slope) };
   };
   const slope = Math.tan(MathUtils.degToRad(camera.fov / 2)) / MARGIN;
@@ -93,15 +99,17 @@ export function fitDepth(camera: PerspectiveCamera, target: Vector3, scene: Box3
   const distance = camera.position.distanceTo(target);
   const reach = camera.position.distanceTo(scene.getCenter(new Vector3()));
   camera.near = distance / 100;
-  camera.far = Math.max(distance * 10, reach + scene.getSize(new Vector3()).length());
+  const far = Math.max(distance * 10, reach + scene.getSize(new Vector3()).length());
+  // In steps, so that an edit at the scene's edge seldom changes the whole picture's depths.
+  camera.far = 2 ** Math.ceil(Math.log2(far));
   camera.updateProjectionMatrix();
 }
 
 /** A plan or an elevation of `box`. Whatever is in front of the box is cut away. */
 export function elevation(box: Box3, direction: Vector3, aspect: number, scene: Box3) {
-  const corners = cornersSeenFrom(direction, box);
-  const half = Math.max(...corners.map((corner) => halfHeightFor(corner, aspect)));
-  const distance = Math.max(...corners.map((corner) => corner.z)) + half * 0.05;
+  const seen = cornersSeenFrom(direction, box);
+  const half = Math.max(...seen.map((corner) => halfHeightFor(corner, aspect)));
+  const distance = Math.max(...seen.map((corner) => corner.z)) + half * 0.05;
   const target = box.getCenter(new Vector3());
   const far = 2 * distance + scene.getSize(new Vector3()).length() + Math.abs(target.y) + 1;
   const camera = new OrthographicCamera(-half * aspect, half * aspect, half, -half, 0, far);

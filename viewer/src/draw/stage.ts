@@ -24,6 +24,7 @@ import { Frames } from "./content/frames";
 import { byDistance, flatHits, type Hit, solidHits } from "./content/rays";
 import { withoutOutliers } from "./framing";
 import { BEHIND_FLOORS, Grid } from "./grid";
+import { KeptImage } from "./kept-image";
 import { type Lighting, Lights, MOST_LIGHTS } from "./lights";
 import { PALETTE } from "./palette";
 import { type Moment, Particles } from "./particles";
@@ -40,6 +41,7 @@ export class Stage {
   private lighting: Lighting = { own: false, shadows: true };
   private reviewed: Review | undefined;
   private readonly frames: Frames | undefined;
+  private readonly kept: KeptImage | undefined;
   private readonly lights = new Lights(this.scene, this.background);
   private readonly particles = new Particles();
   private readonly shadows = new Mesh(
@@ -58,14 +60,17 @@ export class Stage {
     renderer.shadowMap.autoUpdate = false;
     renderer.domElement.addEventListener("webglcontextrestored", () => {
       renderer.shadowMap.needsUpdate = true;
+      this.kept?.spoil();
     });
-    this.content = new Content(guides);
+    this.content = new Content(guides, (box) => this.kept?.spoil(box));
+    const { group, solids } = this.content.pen;
     this.shadows.renderOrder = -3;
     this.shadows.receiveShadow = true;
-    this.scene.add(this.grid.mesh, this.shadows, this.content.pen.group, this.particles.group);
+    this.scene.add(this.grid.mesh, this.shadows, group, solids.opaque, this.particles.group);
     if (guides) {
       this.frames = new Frames();
-      this.scene.add(this.frames.group);
+      this.kept = new KeptImage(renderer, this.scene, solids);
+      this.scene.add(this.frames.group, this.kept.sheet);
     }
     arrivals.add(() => {
       this.content.filesChanged = true;
@@ -134,6 +139,14 @@ export class Stage {
   render(camera: Camera, moment: Moment): void {
     const emitters = [...this.content.painter.emitters.values()];
     this.particles.update(emitters, moment, this.renderer.domElement.height);
+    const { kept, content } = this;
+    if (kept) {
+      // With shadows, an edit shows far from where it is made.
+      if (content.detailed) kept.spoil();
+      else kept.refresh(camera);
+      kept.sheet.visible = !content.detailed;
+      content.pen.solids.opaque.visible = content.detailed;
+    }
     this.renderer.render(this.scene, camera);
   }
 

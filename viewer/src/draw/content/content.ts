@@ -50,7 +50,11 @@ export class Content {
   private sortedAt = 0;
   private readonly stale = new Set<Node>();
 
-  constructor(guides: boolean) {
+  /** `spoil` hears of each box whose inside has changed, and with none that the light has. */
+  constructor(
+    guides: boolean,
+    private readonly spoil: (box?: Box3) => void,
+  ) {
     this.painter = new Painter(this.pen, this.uses, guides);
   }
 
@@ -137,15 +141,21 @@ export class Content {
     const { traits, node } = placed;
     const isShown = isOn && placed.included && !this.settings.cutAway.has(node.row.key);
     const isReal = isOn && !isGhost(node);
+    if (traits.Light || this.lights.has(placed) || this.environments.has(placed)) this.spoil();
+    this.spoil(placed.ownBounds);
     placed.problem = undefined;
     this.uses.release(placed);
     this.painter.emitters.delete(placed);
     this.environments.delete(placed);
     this.pen.redraw(placed, isShown ? () => this.painter.paint(placed) : undefined);
     this.bounds.union(placed.ownBounds);
+    this.spoil(placed.ownBounds);
     const { hdrPath } = fields(traits.Environment);
     const hdr = isReal && hdrPath ? this.uses.take(placed, "environment", hdrPath).value : null;
-    if (hdr) this.environments.set(placed, hdr);
+    if (hdr) {
+      this.environments.set(placed, hdr);
+      this.spoil();
+    }
     keep(this.lights, placed, isReal && traits.Light);
     keep(this.levels, placed, isReal && isShown && traits.Level);
     keep(this.marked, placed, isShown && lookOf(node));

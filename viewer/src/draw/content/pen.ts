@@ -46,6 +46,7 @@ const box = new Box3();
 const point = new Vector3();
 
 export class Pen {
+  /** All but the opaque solids. */
   readonly group = new Group();
   readonly solids = new Solids();
   readonly markers = new Markers();
@@ -66,7 +67,7 @@ export class Pen {
     site.frustumCulled = outlines.frustumCulled = this.flatMesh.frustumCulled = false;
     site.renderOrder = -4;
     this.flatMesh.renderOrder = -1;
-    this.group.add(site, this.flatMesh, outlines, this.solids.group, this.markers.group);
+    this.group.add(site, this.flatMesh, outlines, this.solids.clear, this.markers.group);
   }
 
   /** What `draw` draws takes the place of all that `placed` had. */

@@ -3,6 +3,7 @@ import {
   BufferAttribute,
   type BufferGeometry,
   type Color,
+  type Frustum,
   Group,
   InstancedBufferAttribute,
   InstancedMesh,
@@ -24,6 +25,7 @@ export interface Solid {
 const MIRROR = new Matrix4().makeScale(-1, 1, 1);
 const NOTHING = new Matrix4().makeScale(0, 0, 0);
 const mirrored = new Matrix4();
+const ball = new Sphere();
 
 class Batch {
   mesh: InstancedMesh<BufferGeometry, Material>;
@@ -31,6 +33,8 @@ class Batch {
   private readonly free: number[] = [];
   private readonly changed = new Changed();
   private slots = 0;
+  /** For each slot, the centre and radius of a ball around its instance. */
+  private readonly balls: number[] = [];
 
   constructor(
     readonly key: string,
@@ -42,6 +46,7 @@ class Batch {
       const white = new Float32Array(shape.getAttribute("position").count * 3).fill(1);
       shape.setAttribute("color", new BufferAttribute(white, 3));
     }
+    if (!shape.boundingSphere) shape.computeBoundingSphere();
     this.mesh = this.meshFor(shape, material, 1);
   }
 
@@ -60,6 +65,12 @@ class Batch {
     // Only sorts batches by distance. The true sphere would take a pass over every instance.
     this.mesh.boundingSphere?.center.setFromMatrixPosition(this.isMirrored ? mirrored : matrix);
     this.changed.add(slot, 1);
+    const { center, radius } = this.mesh.geometry.boundingSphere ?? ball;
+    ball.center
+      .copy(center)
+      .applyMatrix4(matrix)
+      .toArray(this.balls, slot * 4);
+    this.balls[slot * 4 + 3] = radius * mostStretch(matrix);
     return slot;
   }
 
@@ -71,6 +82,24 @@ class Batch {
 
   matrixAt(slot: number, into: Matrix4): Matrix4 {
     return this.mesh.getMatrixAt(slot, into).premultiply(this.mesh.matrixWorld);
+  }
+
+  /** A mesh of just the instances that may reach into `frustum`, if any do. */
+  within(frustum: Frustum): InstancedMesh | undefined {
+    const { mesh, balls } = this;
+    const slots: number[] = [];
+    for (let slot = 0; slot < this.slots; slot++) {
+      ball.center.fromArray(balls, slot * 4);
+      ball.radius = balls[slot * 4 + 3] ?? 0;
+      if (frustum.intersectsSphere(ball)) slots.push(slot);
+    }
+    if (slots.length === 0) return undefined;
+    const part = this.meshFor(mesh.geometry, mesh.material, slots.length);
+    for (const [index, slot] of slots.entries()) {
+      part.instanceMatrix.copyAt(index, mesh.instanceMatrix, slot);
+      if (mesh.instanceColor) part.instanceColor?.copyAt(index, mesh.instanceColor, slot);
+    }
+    return part;
   }
 
   finish(): void {
@@ -101,8 +130,16 @@ class Batch {
   }
 }
 
+/** At least the most that `matrix` lengthens anything, which under shear is along no axis. */
+function mostStretch({ elements }: Matrix4): number {
+  let squares = 0;
+  for (let n = 0; n < 12; n++) squares += (elements[n] ?? 0) ** 2;
+  return Math.sqrt(squares);
+}
+
 export class Solids {
-  readonly group = new Group();
+  readonly opaque = new Group();
+  readonly clear = new Group();
   readonly byOwner = new Map<Placement, Solid[]>();
   private readonly batches = new Map<string, Batch>();
   private readonly changed = new Set<Batch>();
@@ -121,11 +158,17 @@ export class Solids {
     if (!batch) {
       batch = new Batch(key, shape, material, isMirrored);
       this.batches.set(key, batch);
-      this.group.add(batch.mesh);
+      (material.transparent ? this.clear : this.opaque).add(batch.mesh);
     }
     const solid = { batch, slot: batch.add(matrix, color), role };
     if (!this.byOwner.get(owner)?.push(solid)) this.byOwner.set(owner, [solid]);
     this.changed.add(batch);
+  }
+
+  /** The caller disposes of the meshes. */
+  opaqueWithin(frustum: Frustum): InstancedMesh[] {
+    const opaque = [...this.batches.values()].filter(({ mesh }) => mesh.parent === this.opaque);
+    return opaque.flatMap((batch) => batch.within(frustum) ?? []);
   }
 
   erase(owner: Placement): void {

@@ -19,7 +19,10 @@ async function picture(world: World, request: Request) {
   // Fixed now: while models load, the tab may go on to another scene.
   const { tree, assets } = world;
   const { url, notDrawn, cutAway, ...rest } = await studio.take({ tree, assets }, request);
-  const named = (node: Node) => ({ name: node.row.name, guid: tree.ownerOf(node).row.guid });
+  const named = (node: Node) => {
+    const { name, member = null } = node.row;
+    return { name, guid: tree.ownerOf(node).row.guid, member };
+  };
   const listed = notDrawn.sort((a, b) => a.node.index - b.node.index).slice(0, MOST_LISTED);
   return {
     ...rest,
