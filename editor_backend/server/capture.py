@@ -28,7 +28,7 @@ from editor_backend.workspace.workspace import Workspace
 IDLE_SECONDS = 120
 START_SECONDS = 30
 TAB_SECONDS = 10
-DRAW_SECONDS = 60
+DRAW_SECONDS = 120
 # A watcher that doesn't say which camera it used can't be trusted with more than these.
 _BASICS = {"scenePath", "proposal", "view", "focus", "only", "width", "height", "time"}
 

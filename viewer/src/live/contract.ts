@@ -49,7 +49,12 @@ export type AssetsSaved = {
 export type Captured = {
   ok: true;
   image: string;
-  revision: number;
+  camera?: PictureCamera | null;
+  notDrawn?: NotDrawn[] | null;
+  notDrawnCount?: number | null;
+  cutAway?: Pictured[] | null;
+  labels?: string[] | null;
+  revision: number | null;
 };
 
 export type Changed = {
@@ -347,6 +352,13 @@ export type Named = {
   name: string | null;
 };
 
+export type NotDrawn = {
+  name: string | null;
+  guid: string | null;
+  member?: string | null;
+  reason: string;
+};
+
 export type OpenDocument = {
   path: string | null;
   type: string;
@@ -383,6 +395,20 @@ export type Picked = {
   changed: number;
   skipped?: Clash[] | null;
   overwritten?: Clash[] | null;
+};
+
+export type PictureCamera = {
+  position: number[];
+  target: number[];
+  projection: "perspective" | "orthographic";
+  fov: number | null;
+  orthoSize?: number | null;
+};
+
+export type Pictured = {
+  name: string | null;
+  guid: string | null;
+  member?: string | null;
 };
 
 export type Proposals = {
@@ -610,6 +636,12 @@ export type CaptureViewParams = {
   view?: "orbit" | "top" | "front" | "side" | "camera";
   focus?: string | Record<string, unknown> | null;
   only?: string | Record<string, unknown> | null;
+  hide?: (string | Record<string, unknown>)[] | null;
+  position?: number[] | null;
+  target?: number[] | null;
+  fov?: number | null;
+  cutHeight?: number | null;
+  labels?: boolean;
   width?: number;
   height?: number;
   time?: number | null;
