@@ -101,6 +101,7 @@ READS: dict[str, Read] = {
     "editor-state": reads.state,
     "scene-state": scene_reads.scene_state,
     "validate-scene": scene_reads.validate_scene,
+    "measure": scene_reads.measure,
     "diff": history_reads.diff,
     "history": history_reads.history,
     "proposals": history_reads.proposals,

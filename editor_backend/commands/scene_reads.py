@@ -11,11 +11,13 @@ from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT
 from editor_backend.renderers.third_party import UNREPORTED
 from editor_backend.scene.bounds import Bounds, enclose, spell_box
+from editor_backend.scene.building import measures
 from editor_backend.scene.entity import in_file_order
 from editor_backend.scene.model import Scene
 from editor_backend.scene.reading.query import Filters, matching
 from editor_backend.scene.reading.rows import entity_row
 from editor_backend.scene.reading.validate import all_faults
+from editor_backend.scene.refs import find
 from editor_backend.scene.schema.values import to_number
 from editor_backend.scene.transforms import decompose
 from editor_backend.scene.view import View
@@ -107,6 +109,12 @@ async def scene_state(workspace: Workspace, query: q.SceneState) -> Json:
         ]
         reply["bounds"] = spell_box(enclose(chain(*boxes)))
     return reply
+
+
+async def measure(workspace: Workspace, query: q.Measure) -> Json:
+    subject = await find_subject(workspace, query.subject, query.proposal)
+    found = measures.measure(View(subject.scene, subject.library), find(subject.scene, query.guid))
+    return {"scenePath": subject.document.path, **found}
 
 
 async def validate_scene(workspace: Workspace, query: q.OfScene) -> Json:

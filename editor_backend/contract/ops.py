@@ -8,8 +8,9 @@ from typing_extensions import TypedDict
 from editor_backend.contract.base import STRICT, GuidOrId, Json, Number, Ref
 
 Kind = Literal[
-    "empty", "primitive", "2d", "camera", "light", "particle", "level", "wall", "zone", "room"
-]
+    "empty", "primitive", "2d", "camera", "light", "particle",
+    "level", "wall", "zone", "room", "door", "window", "slab", "stair", "roof",
+]  # fmt: skip
 
 
 @with_config(STRICT)
@@ -20,15 +21,28 @@ class Spec(TypedDict, total=False):
     mesh: Annotated[
         str, Field(description="primitive: cube, sphere, cylinder, cone, plane, torus, capsule.")
     ]
-    shape: Annotated[str, Field(description="2d: square, circle or triangle.")]
+    shape: Annotated[
+        str, Field(description="2d: square, circle, triangle. roof: gable, hip, shed, flat.")
+    ]
     light: Annotated[str, Field(description="light: directional, ambient, point or spot.")]
     effect: Annotated[str, Field(description="particle: the effect's GUID.")]
-    start: Annotated[list[Number], Field(description="wall: [x,z].")]
-    end: Annotated[list[Number], Field(description="wall: [x,z].")]
-    polygon: Annotated[list[list[Number]], Field(description="zone, room: [x,z] points.")]
-    height: Annotated[Number, Field(description="level, wall, room: metres.")]
-    thickness: Annotated[Number, Field(description="wall, room: metres.")]
-    color: Annotated[GuidOrId, Field(description='primitive, 2d, light, zone, room: "#rrggbb".')]
+    start: Annotated[list[Number], Field(description="wall, stair: [x,z].")]
+    end: Annotated[list[Number], Field(description="wall, stair: [x,z].")]
+    polygon: Annotated[list[list[Number]], Field(description="zone, room, slab, roof: [x,z] each.")]
+    holes: Annotated[list[list[list[Number]]], Field(description="slab: polygons.")]
+    shareWalls: Annotated[bool, Field(description="room: reuse the walls already on its edges.")]
+    at: Annotated[
+        Number,
+        Field(description="door, window: metres from its parent wall's start to its centre."),
+    ]
+    width: Annotated[Number, Field(description="door, window, stair: metres.")]
+    height: Annotated[Number, Field(description="level, wall, room, door, window, stair: metres.")]
+    thickness: Annotated[Number, Field(description="wall, room, slab: metres.")]
+    sill: Annotated[Number, Field(description="window: metres above the floor.")]
+    pitch: Annotated[Number, Field(description="roof: radians.")]
+    overhang: Annotated[Number, Field(description="roof: metres.")]
+    color: Annotated[GuidOrId, Field(description='"#rrggbb".')]
+    material: Annotated[str, Field(description="Of a building's part: a material's GUID.")]
 
 
 @with_config(STRICT)

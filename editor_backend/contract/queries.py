@@ -47,6 +47,10 @@ class SceneState(OfScene, Paged):
     bounds: bool = Field(default=False, description="Add the subtree's world bounds.")
 
 
+class Measure(OfScene):
+    guid: str = required("The entity's GUID, or its name.")
+
+
 class Diff(OfScene, Paged):
     checkpoint: str | None = optional("Compare with this checkpoint instead.", alias="from")
     entry: int | None = optional("What this entry of history changed, instead.")

@@ -80,7 +80,7 @@ CALLS: tuple[Call, ...] = (
     ),
     _action(
         "create-entity", p.CreateEntity, r.EntityMade, "scene", _ADDS,
-        "Add a ready-made entity. With no parent, a wall, zone or room lands on the first Level.",
+        "Add a ready-made entity. With no parent, a building's part lands on the first Level.",
     ),
     _action(
         "duplicate-entity", p.DuplicateEntity, r.EntityMade, "scene", _ADDS,
@@ -289,6 +289,10 @@ CALLS: tuple[Call, ...] = (
     _read(
         "scene-state", "get_scene_state", q.SceneState, r.SceneState,
         "A page of a scene's entities. Rows name their traits; any filter gives the values.",
+    ),
+    _read(
+        "measure", None, q.Measure, r.Measures,
+        "A building part's area, perimeter, length and volume. A Level or Building sums its Zones.",
     ),
     _read(
         "diff", "get_diff", q.Diff, r.Diff,

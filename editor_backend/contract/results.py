@@ -341,6 +341,21 @@ class AssetSchema(Success):
     example: Json
 
 
+class Measured(Named):
+    """In the world's metres."""
+
+    area: float | None = None
+    perimeter: float | None = None
+    length: float | None = None
+    volume: float | None = None
+
+
+class Measures(Success, Measured):
+    scenePath: str | None
+    zones: list[Measured] | None = None
+    warnings: list[str]
+
+
 class Validation(Success):
     scenePath: str | None
     warnings: list[str]

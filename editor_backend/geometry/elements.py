@@ -1,64 +1,52 @@
-"""The shapes of building elements, and how they bear on each other."""
+"""The shapes of building elements, as bounds, rays, overlaps and export take them."""
 
-import math
-from collections.abc import Iterable
-from itertools import pairwise
-from typing import Any
-
-import numpy as np
+from collections.abc import Sequence
 
 from editor_backend.contract.base import Json
-from editor_backend.geometry.primitives import primitive
-from editor_backend.jsontext.values import ABSENT, as_object, is_number
-from editor_backend.mesh import Mesh, Part
+from editor_backend.mesh import Part
+from editor_backend.scene.building.elements import ELEMENT_NAMES, ELEMENTS
+from editor_backend.scene.building.elements.element import Finish, Shape
+from editor_backend.scene.building.shapes import reshaped, shapes_of
 from editor_backend.scene.entity import Entity
-from editor_backend.scene.model import Patch
+from editor_backend.scene.library import Library
 from editor_backend.scene.prefabs.members import Member
-from editor_backend.scene.schema.values import to_point, to_polygon
 from editor_backend.scene.view import View
 
-ELEMENT_TRAITS = frozenset(("Site", "Wall", "Zone"))
+ELEMENT_TRAITS = ELEMENT_NAMES
+_BUILT_IN = {name: element for name, element in ELEMENTS.items() if element.is_built_in}
 # Their origin says nothing of where they are.
-MEASURED_BY_SHAPE = frozenset(("Wall", "Zone"))
+MEASURED_BY_SHAPE = frozenset(_BUILT_IN)
+reshaped_by = reshaped
 
 
-def element_parts(view: View, entity: Entity, members: list[Member]) -> dict[str, list[Part]]:
+def element_parts(view: View, entity: Entity, members: Sequence[Member]) -> dict[str, list[Part]]:
     """By the member's path, which is "" for the entity itself."""
-    rows = {"": view.traits(entity)} | {member.path: member.traits for member in members}
-    return {
-        path: _parts(view, traits, view.frame(entity)[1])
-        for path, traits in rows.items()
-        if not ELEMENT_TRAITS.isdisjoint(traits)
-    }
+    names = view.traits(entity) if entity.prefab else entity.trait_names
+    shapes = shapes_of(view, entity, names, members)
+    return {path: _parts(shape, view.library) for path, shape in shapes.items()}
 
 
-def _parts(view: View, traits: Json, storey: float) -> list[Part]:
-    def value(trait: str, field: str) -> Any:
-        return as_object(traits[trait]).get(field, view.library.traits[trait].fields[field].default)
-
-    parts = []
-    for area in ("Site", "Zone"):
-        if area in traits and (polygon := to_polygon(value(area, "polygon"))) is not ABSENT:
-            ring = [(x, 0, z) for x, z in polygon]
-            fan = [(ring[0], a, b) for a, b in pairwise(ring[1:])]
-            parts.append(Part(Mesh.of_corners(fan), {"side": "double"}, solid=False))
-    if "Wall" in traits:
-        start, end = to_point(value("Wall", "start")), to_point(value("Wall", "end"))
-        thickness, height = value("Wall", "thickness"), value("Wall", "height")
-        if start is not ABSENT and end is not ABSENT and (length := math.dist(start, end)):
-            (dx, dz), (x, z) = np.subtract(end, start), np.add(end, start) / 2
-            across = (thickness if is_number(thickness) else 0.1) / length
-            y = height if is_number(height) else storey
-            box = (dx, 0, -dz * across, x, 0, y, 0, y / 2, dz, 0, dx * across, z)
-            parts.append(Part(Mesh.of_corners(primitive("cube").corners(box)), {}))
-    return parts
+def _parts(shape: Shape, library: Library) -> list[Part]:
+    return [
+        Part(part.mesh, _material(part.finish, library, part.is_solid), part.is_solid)
+        for part in shape.parts
+    ]
 
 
-def reshaped_by(view: View, inverse: Patch) -> Iterable[int]:
-    """The keys of the unchanged entities whose shape a change has altered."""
-    return ()
+def _material(finish: Finish, library: Library, is_solid: bool) -> Json:
+    asset = library.assets.get(finish.material)
+    if asset and asset.kind == "material":
+        return asset.data
+    clear = {"transparent": True, "opacity": finish.opacity, "roughness": 0.1}
+    plain = {"color": finish.color, "roughness": 0.8} | (clear if finish.opacity < 1 else {})
+    return plain if is_solid else plain | {"side": "double"}
 
 
 def meant_to_meet(a: Json, b: Json) -> bool:
     """Whether entities with these traits may go into each other without that being an overlap."""
-    return "Wall" in a and "Wall" in b
+    return any(
+        second not in _BUILT_IN[first].stays_clear_of
+        and first not in _BUILT_IN[second].stays_clear_of
+        for first in _BUILT_IN.keys() & a
+        for second in _BUILT_IN.keys() & b
+    )

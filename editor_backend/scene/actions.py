@@ -8,9 +8,10 @@ from typing import Any
 from editor_backend.contract import params as p
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
+from editor_backend.scene.building.rules.keeper import keeping
 from editor_backend.scene.editing.copying import paste
 from editor_backend.scene.editing.draft import Draft
-from editor_backend.scene.editing.ops import apply_ops
+from editor_backend.scene.editing.ops import apply_ops, remove_all
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs import lifecycle as prefabs
@@ -107,7 +108,9 @@ def _delete_entities(draft: Draft, params: Json) -> Performed:
     doomed = [
         find(scene, ref_to(link)) for link in p.DeleteEntities.model_validate(params).entities
     ]
-    deleted = sum(draft.remove(e) for e in doomed if e.key in scene.entities)
+    with scene.transaction() as inverse:
+        keeping(draft, "removeEntity", remove_all, draft, doomed)
+    deleted = sum(key not in scene.entities for key in inverse.entities)
     label = f"Delete {doomed[0].name if len(doomed) == 1 else f'{deleted} entities'}"
     payload = {"deleted": deleted, "entities": [e.named() for e in doomed[:50]]}
     return Performed({"deleted": deleted}, label, "!delete", payload)
@@ -115,7 +118,8 @@ def _delete_entities(draft: Draft, params: Json) -> Performed:
 
 def _paste_entities(draft: Draft, params: Json) -> Performed:
     parent = find_parent(draft.scene, ref_to(params["parent"]))
-    created = [root.named() for root in paste(draft, params["copied"], parent)]
+    roots = keeping(draft, "duplicateEntity", paste, draft, params["copied"], parent)
+    created = [root.named() for root in roots]
     label = f"Paste {created[0]['name'] if len(created) == 1 else f'{len(created)} entities'}"
     return Performed({"created": created}, label, "!create", {"entities": created[:50]})
 

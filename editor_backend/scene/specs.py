@@ -1,46 +1,66 @@
 """Makes new entities: from traits, from a ready-made kind, or as a scene's scaffold."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 from editor_backend.contract.base import Json
 from editor_backend.contract.ops import Spec
 from editor_backend.errors import Refusal, brief
-from editor_backend.jsontext.values import as_object, is_number
+from editor_backend.jsontext.values import ABSENT
+from editor_backend.scene.building.elements import ELEMENTS
+from editor_backend.scene.building.elements.element import LEVEL_HEIGHT
+from editor_backend.scene.building.elements.openings import Opening, place_of
+from editor_backend.scene.building.rules.levels import on_top_of
+from editor_backend.scene.building.rules.rankings import rankings_of
+from editor_backend.scene.building.rules.rooms import WALL_STYLE, Rooms
+from editor_backend.scene.building.rules.walls import set_place
+from editor_backend.scene.building.survey import Survey
+from editor_backend.scene.editing.adding import add_entity
 from editor_backend.scene.editing.draft import Draft
-from editor_backend.scene.entity import ATTRIBUTES, Entity, in_file_order
+from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.prefabs.instances import overlay
-from editor_backend.scene.schema.traits import LEVEL_HEIGHT
-from editor_backend.scene.schema.values import faults_of
-from editor_backend.scene.transforms import pose_of, tidy
-from editor_backend.scene.view import level_height
+from editor_backend.scene.schema.values import convert, expectation
 
 SCENE_VERSION = 12
 
-# For each kind: its trait, the trait's field for each spec field, and the values it starts with.
-_KINDS: dict[str, tuple[str, dict[str, str], Json]] = {
-    "empty": ("Transform", {}, {}),
-    "primitive": ("Renderable3DPrimitive", {"mesh": "mesh", "color": "color"}, {"mesh": "cube"}),
-    "2d": ("Renderable2D", {"shape": "sprite", "color": "color"}, {"sprite": "square"}),
-    "camera": ("Camera", {}, {}),
-    "light": ("Light", {"light": "lightType", "color": "color"}, {"lightType": "directional"}),
-    "particle": ("ParticleEmitter", {"effect": "effect"}, {}),
-    "level": ("Level", {"height": "height"}, {"level": 0, "height": LEVEL_HEIGHT}),
-    "wall": ("Wall", {name: name for name in ("start", "end", "thickness", "height")}, {}),
-    "zone": ("Zone", {"polygon": "polygon", "color": "color"}, {}),
-    "room": ("Zone", {"polygon": "polygon", "color": "color"}, {}),
+
+class _Kind(NamedTuple):
+    """Its trait, the trait's field for each spec field, and the values that it starts with."""
+
+    trait: str
+    fields: dict[str, str]
+    start: Json
+
+
+_KINDS = {
+    "empty": _Kind("Transform", {}, {}),
+    "primitive": _Kind(
+        "Renderable3DPrimitive", {"mesh": "mesh", "color": "color"}, {"mesh": "cube"}
+    ),
+    "2d": _Kind("Renderable2D", {"shape": "sprite", "color": "color"}, {"sprite": "square"}),
+    "camera": _Kind("Camera", {}, {}),
+    "light": _Kind("Light", {"light": "lightType", "color": "color"}, {"lightType": "directional"}),
+    "particle": _Kind("ParticleEmitter", {"effect": "effect"}, {}),
+    **{
+        name.lower(): _Kind(name, {field: field for field in element.spec}, {})
+        for name, element in ELEMENTS.items()
+        if element.spec
+    },
 }
-_ROOM_WALL_FIELDS = ("thickness", "height")
-_SHAPES = ("square", "circle", "triangle")
+_KINDS["level"].start.update(level=0, height=LEVEL_HEIGHT)
+_KINDS["room"] = _Kind("Zone", _KINDS["zone"].fields | {"shareWalls": "shareWalls"}, {})
+_SPRITES = ("square", "circle", "triangle")
 
 
 def home_of(draft: Draft, kind: str) -> Entity | None:
     """The parent that a kind gets when the caller names none."""
-    wanted = {"level": "Building", "wall": "Level", "zone": "Level", "room": "Level"}.get(kind)
-    homes = [draft.scene.entities[key] for key in draft.scene.with_trait(wanted)] if wanted else []
-    if wanted and not homes:
-        draft.warn(f"The scene has no {wanted}, so the {kind} is at the root.")
-    return min(homes, key=in_file_order, default=None)
+    element = ELEMENTS.get(_KINDS[kind].trait)
+    if not (element and element.home):
+        return None
+    if (key := rankings_of(draft).first(element.home)) is None:
+        draft.warn(f"The scene has no {element.home}, so the {kind} is at the root.")
+        return None
+    return draft.scene.entities[key]
 
 
 def create(
@@ -48,29 +68,48 @@ def create(
 ) -> Entity:
     kind = spec.get("kind", "empty")
     trait, field_names, start = _KINDS[kind]
-    given: dict[str, Any] = {key: value for key, value in spec.items() if key != "kind"}
-    wall = {key: given.pop(key) for key in _ROOM_WALL_FIELDS if kind == "room" and key in given}
+    given: Json = {key: value for key, value in spec.items() if key != "kind"}
+    of_walls = [key for key in WALL_STYLE if kind == "room" and key not in field_names]
+    style = {key: given.pop(key) for key in of_walls if key in given}
     if unknown := given.keys() - field_names.keys():
-        takes = ", ".join([*field_names, *(_ROOM_WALL_FIELDS if kind == "room" else ())])
+        takes = ", ".join([*field_names, *of_walls])
         raise Refusal("invalid_op", f"Kind {kind} has no {min(unknown)}. It takes: {takes or '-'}.")
-    if given.get("shape", "square") not in _SHAPES:
-        raise Refusal("invalid_op", f"shape is one of {', '.join(_SHAPES)}.")
+    if kind == "2d" and given.get("shape", "square") not in _SPRITES:
+        raise Refusal("invalid_op", f"shape is one of {', '.join(_SPRITES)}.")
 
     made: Json = {trait: start | {field_names[key]: value for key, value in given.items()}}
     if kind in ("primitive", "2d"):
         made[ATTRIBUTES] = {"layer": "2d" if kind == "2d" else "3d"}
     if kind == "level":
-        made = overlay(made, _on_top_of_levels(draft, parent))
+        made = overlay(made, on_top_of(draft, parent))
+    if trait in ELEMENTS and ELEMENTS[trait].is_strict:
+        _check_types(kind, given)
     entity = add_entity(
         draft, name, overlay(made, traits), parent, _default_name(kind, made[trait])
     )
-    if kind == "room":
-        corners = draft.traits(entity)["Zone"]["polygon"]
-        edges = [(a, b) for a, b in zip(corners, corners[1:] + corners[:1], strict=True) if a != b]
-        for number, (a, b) in enumerate(edges, 1):
-            side = {"Wall": {"start": a, "end": b, **wall}}
-            add_entity(draft, f"{entity.name} Wall {number}", side, entity)
-    return entity
+    return _complete(draft, entity, kind, style) if trait in ELEMENTS else entity
+
+
+def _check_types(kind: str, given: Json) -> None:
+    """The traits are lenient, since a game may have its own of those names. A spec need not be."""
+    fields = ELEMENTS[_KINDS[kind].trait].fields
+    for key, value in given.items():
+        if convert(fields[key], value) is ABSENT:
+            wanted = expectation(fields[key])
+            raise Refusal("invalid_op", f"A {kind}'s {key} takes {wanted}, not {brief(value)}.")
+
+
+def _complete(draft: Draft, entity: Entity, kind: str, style: Json) -> Entity:
+    around, element = Survey(draft), ELEMENTS[_KINDS[kind].trait]
+    piece = around.piece(entity.key, element.name)
+    if piece is None and element.is_strict:
+        raise Refusal("invalid_op", f"{element.needs}.")
+    if piece and kind == "room":
+        Rooms(draft, around).enclose(piece, style)
+    if piece and isinstance(element, Opening) and (wall := around.host(piece)):
+        # The middle is where it starts. It should not drift when the wall is lengthened.
+        set_place(draft, piece, place_of(piece, wall))
+    return draft.current(entity)
 
 
 def _default_name(kind: str, fields: Json) -> str:
@@ -78,56 +117,10 @@ def _default_name(kind: str, fields: Json) -> str:
     return f"{fields.get('lightType', '')} {word}".strip().title()
 
 
-def _on_top_of_levels(draft: Draft, building: Entity | None) -> Json:
-    scene = draft.scene
-    number, floor = -1.0, 0.0
-    for level in scene.ordered(scene.with_trait("Level")):
-        if scene.parent_of(level) is building:
-            traits = draft.traits(level)
-            stored = as_object(traits.get("Level")).get("level", 0)
-            number = max(number, stored if is_number(stored) else 0)
-            floor = max(floor, pose_of(traits)["y"] + level_height(traits, LEVEL_HEIGHT))
-    return {"Level": {"level": number + 1}, "Transform": {"y": tidy(floor)} if floor else {}}
-
-
-def add_entity(
-    draft: Draft, name: str | None, traits: Json, parent: Entity | None, fallback: str = "Entity"
-) -> Entity:
-    stored: Json = {"Transform": {}}
-    for trait, fields in traits.items():
-        if fields is not True and type(fields) is not dict:
-            raise Refusal(
-                "invalid_op", f"Trait {brief(trait)} takes an object of fields, or true for a tag."
-            )
-        checked = draft.checked(trait, as_object(fields), {})
-        stored[trait] = (
-            True if fields is True and trait not in ("Transform", ATTRIBUTES) else checked
-        )
-        if trait in ("Wall", "Zone"):
-            needed = ("start", "end") if trait == "Wall" else ("polygon",)
-            if not all(field in checked for field in needed):
-                fault = next(iter(faults_of(trait, draft.library.traits[trait], {})))
-                raise Refusal("invalid_op", f"{fault}, given as [x,z] points.")
-
-    attributes = stored.pop(ATTRIBUTES, {})
-    if name is None:
-        name = attributes.get("name", fallback)
-        if "Level" in stored and name == "Level":
-            name = f"Level {as_object(stored['Level']).get('level', 0)}"
-    attributes = {"name": name, **attributes} | {"name": name}
-    if parent or "parentId" in attributes:
-        attributes["parentId"] = draft.link_to(parent)
-    attributes["guid"] = attributes.get("guid") or draft.new_guid()
-    draft.check_guid_free(attributes["guid"])
-    entity = draft.add({"name": name, "traits": stored | {ATTRIBUTES: attributes}})
-    draft.check_no_cycle(entity)
-    return entity
-
-
 def scaffold_entities(new_guid: Callable[[], str]) -> list[Json]:
     entities: list[Json] = []
     link: Json = {}
-    for name, fields in (("Site", {}), ("Building", {}), ("Level", _KINDS["level"][2])):
+    for name, fields in (("Site", {}), ("Building", {}), ("Level", _KINDS["level"].start)):
         attributes = {"name": name, **link, "guid": new_guid()}
         traits = {"Transform": {}, name: dict(fields), ATTRIBUTES: attributes}
         entities.append({"name": name, "traits": traits})

@@ -33,7 +33,8 @@ def test_a_two_storey_house_takes_two_calls(daemon):
     ops = [{"op": "addEntity", "name": "Upstairs", "spec": {"kind": "level"}}]
     for number in range(6):
         x, name = number % 3 * 4, f"Room {number}"
-        spec = {"kind": "room", "polygon": [[x, 0], [x + 4, 0], [x + 4, 3], [x, 3]]}
+        polygon = [[x, 0], [x + 4, 0], [x + 4, 3], [x, 3]]
+        spec = {"kind": "room", "polygon": polygon, "shareWalls": True}
         ops.append(
             {"op": "addEntity", "name": name, "spec": spec}
             | ({"parent": "Upstairs"} if number > 2 else {})
@@ -43,9 +44,9 @@ def test_a_two_storey_house_takes_two_calls(daemon):
 
     rows = daemon.rows(bounds=1, world=1)
     assert rows["Upstairs"]["traits"]["Level"]["level"] == 1
-    assert rows["Room 5"]["bounds"] == {"min": [7.95, 2.5, -0.05], "max": [12.05, 5.5, 3.05]}
+    assert rows["Room 5"]["bounds"] == {"min": [8, 2.5, -0.05], "max": [12.05, 5.5, 3.05]}
     assert rows["Lamp 4"]["world"]["y"] == 3
-    assert daemon.get("scene-state", trait="Wall")["totalCount"] == 24
+    assert daemon.get("scene-state", trait="Wall")["totalCount"] == 20
     assert list(daemon.rows(near="6,3,1", radius=1)) == ["Lamp 4"]
     assert list(daemon.rows(where="Transform.x>=10")) == ["Lamp 2", "Lamp 5"]
     assert daemon.get("validate-scene")["warnings"] == []

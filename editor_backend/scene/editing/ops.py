@@ -9,6 +9,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, as_object, encode
 from editor_backend.scene import specs, transforms
+from editor_backend.scene.building.rules.keeper import Keeper
 from editor_backend.scene.editing import copying
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, Entity
@@ -34,11 +35,11 @@ class Outcome:
 
 def apply_ops(draft: Draft, batch: Sequence[ops.Op]) -> Outcome:
     """Call it inside a transaction, which makes the batch all or nothing."""
-    outcome = Outcome()
+    outcome, keeper = Outcome(), Keeper(draft)
     for index, op in enumerate(batch):
         writes = draft.writes
         try:
-            subjects = _HANDLERS[op["op"]](draft, op)
+            subjects = keeper.run(op["op"], _HANDLERS[op["op"]], draft, op)
         except Refusal as refusal:
             code = "invalid_op" if refusal.code == "invalid_request" else refusal.code
             message = f"Op {index} ({op['op']}): {refusal}" if len(batch) > 1 else refusal.message
@@ -49,6 +50,7 @@ def apply_ops(draft: Draft, batch: Sequence[ops.Op]) -> Outcome:
             outcome.created.append({"op": index, **subjects[0].named()})
         if index < DESCRIBED_OPS:
             outcome.payloads.append(_payload(op, subjects))
+    keeper.finish()
     return outcome
 
 
@@ -119,7 +121,10 @@ def _add_entity(draft: Draft, op: ops.AddEntity) -> list[Entity]:
 
 
 def _remove_entity(draft: Draft, op: ops.RemoveEntity) -> list[Entity]:
-    targets = _targets(draft, op)
+    return remove_all(draft, _targets(draft, op))
+
+
+def remove_all(draft: Draft, targets: list[Entity]) -> list[Entity]:
     for target in targets:
         if target.key in draft.scene.entities:
             draft.remove(target)

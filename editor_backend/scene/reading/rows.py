@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import as_object
+from editor_backend.scene.building.shapes import reshaped, shapes_of, spell
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
@@ -38,8 +40,14 @@ def watch_rows(view: View, entity: Entity, *, resolved: bool) -> Iterator[Json]:
     if not resolved:
         yield row
         return
-    yield row | {"traits": _with_defaults(view, row["traits"])}  # type: ignore[arg-type]
-    for member in expand(entity.data, view.library) if entity.prefab else ():
+    traits = as_object(row["traits"])
+    members = expand(entity.data, view.library) if entity.prefab else []
+    shapes = {
+        path: {"shape": spell(shape)}
+        for path, shape in shapes_of(view, entity, traits, members).items()
+    }
+    yield row | {"traits": _with_defaults(view, traits)} | shapes.get("", {})
+    for member in members:
         yield {
             "key": key + member.path,
             "parentKey": key + member.parent,
@@ -48,6 +56,7 @@ def watch_rows(view: View, entity: Entity, *, resolved: bool) -> Iterator[Json]:
             "name": member.name,
             "traits": _with_defaults(view, member.traits),
             "owner": key,
+            **shapes.get(member.path, {}),
         }
 
 
@@ -91,6 +100,8 @@ def changed_rows(view: View, inverse: Patch, *, resolved: bool) -> Json | None:
             old_key = watch_key(scene, old)
             members = expand(old.data, view.library) if resolved and old.prefab else ()
             gone |= {old_key, *(old_key + member.path for member in members)}
+    if resolved:
+        stale |= reshaped(view, inverse)
     present = scene.ordered(key for key in stale if key in scene.entities)
     upsert = [row for entity in present for row in watch_rows(view, entity, resolved=resolved)]
     return {"upsert": upsert, "remove": sorted(gone.difference(row["key"] for row in upsert))}

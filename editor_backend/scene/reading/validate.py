@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import chain
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
 from editor_backend.jsontext.values import as_object
+from editor_backend.scene.building.checks import faults
+from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.merging.recorded import RECORD_KEY
 from editor_backend.scene.model import Scene
@@ -46,8 +49,9 @@ def all_faults(view: View, asset_guids: Collection[str]) -> Iterator[str]:
     yield from version_warnings(view.scene.header)
     yield from merge_faults(view.scene.header)
     yield from structure_faults(view.scene)
+    around = Survey(view)
     for entity in view.scene.ordered():
-        for fault in _entity_faults(view, entity, asset_guids):
+        for fault in chain(_entity_faults(view, entity, asset_guids), faults(around, entity.key)):
             yield f"{entity.title}: {fault}."
 
 

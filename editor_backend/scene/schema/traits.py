@@ -2,6 +2,8 @@
 
 import math
 
+from editor_backend.scene.building.elements import ELEMENT_TRAITS
+from editor_backend.scene.building.elements.element import LEVEL_HEIGHT
 from editor_backend.scene.schema.engine import ENGINE_TRAITS
 from editor_backend.scene.schema.fields import (
     Field,
@@ -30,7 +32,6 @@ __all__ = [
 
 # A graphics card's numbers can't place anything beyond this.
 _FAR = 1e9
-LEVEL_HEIGHT = 2.5
 
 # fmt: off
 TRAITS: dict[str, Trait] = {
@@ -99,23 +100,9 @@ TRAITS: dict[str, Trait] = {
         source=Field("string"), localId=Field("integer"), rootInstanceId=Field("parent"),
         parentLocalId=Field("integer"),
     ),
-    "Site": trait(
-        "The plot, as [x,z] points.",
-        polygon=Field("polygon", [[-15, -15], [15, -15], [15, 15], [-15, 15]]),
-    ),
-    "Building": trait("Holds Levels."),
-    "Level": trait("A storey. Its Transform.y is its floor.", level=0, height=LEVEL_HEIGHT),
-    "Wall": trait(
-        "From start to end, as [x,z]. Without a height it is as high as its Level.",
-        start=Field("point"), end=Field("point"), thickness=positive(0.1, "m"),
-        height=positive(None, "m"),
-    ),
-    "Zone": trait(
-        "A floor area, as [x,z] points.", polygon=Field("polygon"), color=Field("color", 0x3B82F6),
-    ),
 }
 # fmt: on
-TRAITS |= ENGINE_TRAITS
+TRAITS |= ELEMENT_TRAITS | ENGINE_TRAITS
 
 IDENTITY_POSE = TRAITS["Transform"].defaults
 STRUCTURE_TRAITS = frozenset(("Site", "Building", "Level", "Camera", "Light"))

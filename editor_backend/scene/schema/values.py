@@ -147,10 +147,6 @@ def check_fields(
             checked[key] = value  # a fault that the file already has blocks nothing
         else:
             checked[key] = _check_value(label, field, value, present.get(key), warn)
-    if name == "Wall" and ("start" in checked or "end" in checked):
-        wall = present | checked
-        if wall.get("start") == wall.get("end"):
-            raise Refusal("invalid_op", "A Wall's start and end must differ.")
     return checked
 
 
@@ -228,7 +224,3 @@ def faults_of(name: str, trait: Trait, fields: Json) -> Iterable[str]:
             yield from value_faults(f"{name}.{key}", field, value)
         else:
             yield f"{name}.{key} should be {expectation(field)}, not {brief(value)}"
-    if name == "Wall" and fields.get("start") == fields.get("end"):
-        yield "Wall needs a start and an end that differ"
-    if name == "Zone" and "polygon" not in fields:
-        yield "Zone needs a polygon"

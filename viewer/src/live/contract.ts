@@ -329,6 +329,30 @@ export type ListedProposal = {
   conflicts: number;
 };
 
+export type Measured = {
+  id: number | null;
+  guid: string | null;
+  name: string | null;
+  area?: number | null;
+  perimeter?: number | null;
+  length?: number | null;
+  volume?: number | null;
+};
+
+export type Measures = {
+  id: number | null;
+  guid: string | null;
+  name: string | null;
+  area?: number | null;
+  perimeter?: number | null;
+  length?: number | null;
+  volume?: number | null;
+  ok: true;
+  scenePath: string | null;
+  zones?: Measured[] | null;
+  warnings: string[];
+};
+
 export type Mutated = {
   ok: true;
   saved: boolean;
@@ -870,6 +894,13 @@ export type ManyEntitiesParams = {
   entityId?: number | null;
 };
 
+export type MeasureParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  path?: string | null;
+  guid: string;
+};
+
 export type MoveFileParams = {
   scenePath?: string | null;
   proposal?: string | null;
@@ -1165,7 +1196,7 @@ export type SetTraitParams = {
 };
 
 export type SpecParams = {
-  kind?: "empty" | "primitive" | "2d" | "camera" | "light" | "particle" | "level" | "wall" | "zone" | "room";
+  kind?: "empty" | "primitive" | "2d" | "camera" | "light" | "particle" | "level" | "wall" | "zone" | "room" | "door" | "window" | "slab" | "stair" | "roof";
   mesh?: string;
   shape?: string;
   light?: string;
@@ -1173,9 +1204,17 @@ export type SpecParams = {
   start?: number[];
   end?: number[];
   polygon?: number[][];
+  holes?: number[][][];
+  shareWalls?: boolean;
+  at?: number;
+  width?: number;
   height?: number;
   thickness?: number;
+  sill?: number;
+  pitch?: number;
+  overhang?: number;
   color?: string | number;
+  material?: string;
 };
 
 export type StopParams = {
@@ -1331,6 +1370,7 @@ export interface Calls {
   "get-persistence": { params: NoQueryParams; reply: Persistence };
   "editor-state": { params: OfDocumentParams; reply: EditorState };
   "scene-state": { params: SceneStateParams; reply: SceneState };
+  "measure": { params: MeasureParams; reply: Measures };
   "diff": { params: DiffParams; reply: Diff };
   "history": { params: HistoryParams; reply: History };
   "proposals": { params: NoQueryParams; reply: Proposals };

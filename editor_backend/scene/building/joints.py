@@ -1,0 +1,91 @@
+"""The outline of a wall among the walls that it meets."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from editor_backend.scene.building.plane import NEAR, Line, Point, Polygon
+
+# A sharp corner is cut off this many half thicknesses from its joint.
+MITRE_LIMIT = 4
+
+
+class Run(NamedTuple):
+    """A wall's body. Where two merely overlap, the one that `prevails` keeps the space."""
+
+    line: Line
+    half: float
+    bottom: float
+    top: float
+    prevails: bool = False
+
+
+class Course(NamedTuple):
+    """A layer of a wall between two heights: an outline, less what other walls fill."""
+
+    bottom: float
+    top: float
+    outline: Polygon
+    taken: tuple[Polygon, ...]
+
+
+def courses(length: float, half: float, height: float, others: list[Run]) -> tuple[Course, ...]:
+    """Of a wall that runs along x from the origin. Above a lower neighbour it ends square."""
+    steps = {y for run in others for y in (run.bottom, run.top) if NEAR < y < height - NEAR}
+    heights = [0, *sorted(steps), height]
+    made: list[Course] = []
+    for bottom, top in pairwise(heights):
+        present = [run for run in others if run.bottom < (bottom + top) / 2 < run.top]
+        start = _end(Line((0, 0), (length, 0)), half, present)
+        end = _end(Line((length, 0), (0, 0)), half, present)
+        course = Course(bottom, top, (*start, *end), tuple(sorted(_taken(length, present))))
+        if made and made[-1][2:] == course[2:]:
+            course = course._replace(bottom=made.pop().bottom)
+        made.append(course)
+    return tuple(made)
+
+
+def _end(own: Line, half: float, others: list[Run]) -> list[Point]:
+    """Each face runs on until it meets the nearest face around the joint."""
+    arms = sorted(_arms(own, others))
+    if not arms:
+        return [own.point(0, half), own.point(0, -half)]
+    left = _corner(half, *arms[0])
+    right = _corner(half, math.tau - arms[-1][0], arms[-1][1])
+    points = (*left, (0, 0), *((u, -v) for u, v in reversed(right)))
+    return [own.point(round(u, 9), round(v, 9)) for u, v in points]
+
+
+def _arms(own: Line, others: list[Run]) -> Iterator[tuple[float, float]]:
+    """The angle and half thickness of each wall that leaves the joint at `own.start`."""
+    for run in others:
+        if run.line.distance(own.start) <= NEAR:
+            for u, v in (own.locate(run.line.start), own.locate(run.line.end)):
+                angle = math.atan2(v, u) % math.tau
+                if math.hypot(u, v) > 2 * NEAR and 0.02 < angle < math.tau - 0.02:
+                    yield angle, run.half
+
+
+def _corner(half: float, angle: float, other_half: float) -> list[Point]:
+    """From the face at +half toward the joint."""
+    sin, cos, thicker = math.sin(angle), math.cos(angle), max(half, other_half)
+    if cos < 0 and thicker + min(half, other_half) * cos >= 1.5 * thicker * abs(sin) - 1e-12:
+        # Nearly in line, faces of unlike walls would meet far away. Both end on the bisector.
+        return [(half / math.tan(angle / 2), half)]
+    u, limit = (other_half + half * cos) / sin, MITRE_LIMIT * thicker
+    if u < 0 and (distance := math.hypot(u, half)) > limit:
+        return [
+            (-math.sqrt(limit**2 - half**2), half),
+            (u * limit / distance, half * limit / distance),
+        ]
+    return [(u, half)]
+
+
+def _taken(length: float, others: list[Run]) -> Iterator[Polygon]:
+    own = Line((0, 0), (length, 0))
+    for run in others:
+        ends_on_it = min(map(run.line.distance, (own.start, own.end))) <= NEAR
+        ends_on_us = min(map(own.distance, (run.line.start, run.line.end))) <= NEAR
+        if abs(run.line.dz) > 0.02 and not ends_on_us and (ends_on_it or run.prevails):
+            yield run.line.band(run.half)

@@ -1,0 +1,221 @@
+"""An index of where a scene's elements stand. It follows the scene, at the cost of each change."""
+
+import math
+from collections.abc import Collection, Iterator, MutableMapping
+from itertools import product
+from threading import RLock
+from typing import NamedTuple
+
+from editor_backend.scene.building.elements import ELEMENT_NAMES
+from editor_backend.scene.building.elements.element import FARTHEST
+from editor_backend.scene.building.piece import ALONE, ROOT, Piece, elements_in, pose_matrix
+from editor_backend.scene.building.plane import FLAT, Box, Frame, boxes_touch
+from editor_backend.scene.entity import Entity, Link
+from editor_backend.scene.indexes import Index, LayeredIndex, LayeredMap
+from editor_backend.scene.library import Prefab
+from editor_backend.scene.model import Scene
+from editor_backend.scene.view import View
+
+# A level, a trait, and a square of a grid. Each doubling of size has a grid of its own.
+Cell = tuple[int, str, int, int, int]
+SMALLEST_CELL = 4
+
+# Layers of one scene are read in several threads, and each brings the index beneath it up to date.
+_updating = RLock()
+
+
+class Stance(NamedTuple):
+    """All that the places of an entity's descendants take from it."""
+
+    links: tuple[Link, Link]
+    parent: Link
+    is_level: bool
+    frame: Frame | None
+
+
+class Layout:
+    """Instances are left out, since their traits change with their prefabs."""
+
+    def __init__(self, beneath: "Layout | None") -> None:
+        self.stale: set[int] = set()
+        self.replaced: set[int] = set()
+        self.pieces: MutableMapping[int, tuple[Piece, ...]] = {}
+        self.stances: MutableMapping[int, Stance] = {}
+        self._boxes: MutableMapping[int, dict[str, list[Box]]] = {}
+        self._by_cell, self._by_level = Index[Cell](), Index[tuple[int, str]]()
+        self._sizes: frozenset[tuple[str, int]] = frozenset()
+        self._missing_parents: frozenset[Link] = frozenset()
+        self._prefabs: dict[str, Prefab | None] = {}
+        if beneath:
+            self.pieces, self.stances = LayeredMap(beneath.pieces), LayeredMap(beneath.stances)
+            self._boxes, self._sizes = LayeredMap(beneath._boxes), beneath._sizes
+            self._by_cell = LayeredIndex(beneath._by_cell)
+            self._by_level = LayeredIndex(beneath._by_level)
+            self._missing_parents, self._prefabs = beneath._missing_parents, dict(beneath._prefabs)
+
+    def note(self, key: int, old: Entity | None, new: Entity | None) -> None:
+        may_adopt = new and not self._missing_parents.isdisjoint(_links(new))
+        if key in self.pieces or key in self.stances or may_adopt or (new and is_indexed(new)):
+            self.stale.add(key)
+
+    def on_level(self, level: int, trait: str) -> Collection[int]:
+        return self._by_level[level, trait]
+
+    def within(self, level: int, trait: str, box: Box) -> Iterator[int]:
+        """The keys of those that reach into the box, some of them twice."""
+        everyone = self._by_level[level, trait]
+        if not everyone or not all(abs(value) <= FARTHEST for value in box):
+            return
+        grids = [(size, *_squares(box, size)) for name, size in self._sizes if name == trait]
+        keys: Iterator[int] = iter(everyone)
+        if sum(len(xs) * len(zs) for _, xs, zs in grids) < len(everyone):
+            cells = ((level, trait, size, *at) for size, xs, zs in grids for at in product(xs, zs))
+            keys = (key for cell in cells for key in self._by_cell[cell])
+        for key in keys:
+            if any(boxes_touch(box, own) for own in self._boxes[key][trait]):
+                yield key
+
+    def update(self, view: View) -> None:
+        """Afterwards `replaced` has the keys that were placed anew."""
+        scene, prefabs = view.scene, view.library.prefabs
+        for guid in [g for g, seen in self._prefabs.items() if prefabs.get(g) is not seen]:
+            del self._prefabs[guid]
+            self.stale.update(scene.by_prefab[guid])
+        if not self.stale:
+            return
+        stale, self.stale = self.stale, set()
+        due, moved = set(), set[Link]()
+        for key in stale:
+            entity = scene.entities.get(key)
+            if key in self.pieces or (entity and is_indexed(entity)):
+                due.add(key)
+            known = self.stances.get(key)
+            if known and known != (entity and self._stance(view, entity)):
+                moved.update(self.stances.pop(key).links)
+            if entity:
+                moved |= self._missing_parents.intersection(_links(entity))
+        self._missing_parents -= moved
+        roots = (scene.entities[key] for link in moved if link for key in scene.by_parent[link])
+        due.update(e.key for root in roots for e in scene.subtree(root) if is_indexed(e))
+        placed: dict[Link, tuple[int, Frame]] = {}
+        for key in due:
+            self._put(view, key, placed)
+        self.replaced = due
+
+    def _stance(self, view: View, entity: Entity) -> Stance:
+        if entity.prefab:
+            self._prefabs[entity.prefab] = view.library.prefabs.get(entity.prefab)
+        traits = view.traits(entity)
+        if "Level" in traits:
+            return Stance(_links(entity), "", True, FLAT)
+        return Stance(_links(entity), entity.parent, False, Frame.of(pose_matrix(traits)))
+
+    def _home(self, view: View, entity: Entity, *, remember: bool) -> tuple[int, Frame]:
+        """The entity's Level, and the frame of its parent there."""
+        frame, last = FLAT, entity
+        for last in view.scene.ancestors(entity):
+            stance = self.stances.get(last.key) or self._stance(view, last)
+            if remember:
+                self.stances[last.key] = stance
+            if stance.is_level or stance.frame is None:
+                return (last.key, frame) if stance.is_level else (ALONE, FLAT)
+            frame = frame.then(stance.frame)
+        if remember and last.parent and last.parent not in self._missing_parents:
+            self._missing_parents |= {last.parent}
+        return ROOT, frame
+
+    def place(
+        self, view: View, entity: Entity, placed: dict[Link, tuple[int, Frame]] | None = None
+    ) -> tuple[Piece, ...]:
+        """`placed` is for an update, which remembers what the place depends on."""
+        traits = view.traits(entity)
+        if ELEMENT_NAMES.isdisjoint(traits):
+            return ()
+        if placed is None:
+            level, above = self._home(view, entity, remember=False)
+        else:
+            if entity.parent not in placed:
+                placed[entity.parent] = self._home(view, entity, remember=True)
+            level, above = placed[entity.parent]
+        pose = pose_matrix(traits)
+        own = Frame.of(pose)
+        home = (level, own.then(above)) if own else (ALONE, FLAT)
+        if "Level" not in traits:
+            return tuple(Piece(entity, *found, pose, *home) for found in elements_in(traits))
+        parent = view.scene.parent_of(entity)
+        as_level = (parent.key if parent else ROOT, own) if own else (ALONE, FLAT)
+        return tuple(
+            Piece(entity, e, values, pose, *(as_level if e.name == "Level" else (entity.key, FLAT)))
+            for e, values in elements_in(traits)
+        )
+
+    def _put(self, view: View, key: int, placed: dict[Link, tuple[int, Frame]]) -> None:
+        boxes = self._boxes.pop(key, {})
+        for piece in self.pieces.pop(key, ()):
+            if (name := piece.element.name) in boxes:
+                self._by_level.remove((piece.level, name), key)
+                for cell in _cells(piece, boxes[name]):
+                    self._by_cell.remove(cell, key)
+        entity = view.scene.entities.get(key)
+        if entity is None or not is_indexed(entity):
+            return
+        self.pieces[key], self._boxes[key] = self.place(view, entity, placed), {}
+        for piece in self.pieces[key]:
+            if piece.level == ALONE or not piece.is_complete:
+                continue
+            name, reach = piece.element.name, list(piece.element.reach(piece))
+            if all(abs(value) <= FARTHEST for box in reach for value in box):
+                self._boxes[key][name] = reach
+                self._by_level.add((piece.level, name), key)
+                for cell in _cells(piece, reach):
+                    self._by_cell.add(cell, key)
+                    if cell[1:3] not in self._sizes:
+                        self._sizes |= {cell[1:3]}
+
+
+def layout_of(view: View) -> Layout:
+    with _updating:
+        layout = view.scene.followers.get(Layout)
+        if not isinstance(layout, Layout):
+            layout = view.scene.followers[Layout] = _new_layout(view)
+        layout.update(view)
+        return layout
+
+
+def _new_layout(view: View) -> Layout:
+    scene = view.scene
+    if scene.beneath:
+        layout = Layout(layout_of(View(scene.beneath, view.library)))
+        layout.stale.update(scene.own_keys())
+    else:
+        layout = Layout(None)
+        layout.stale.update(element_keys(scene))
+    return layout
+
+
+def element_keys(scene: Scene) -> Iterator[int]:
+    shapes = (shape for shape in scene.by_shape if not ELEMENT_NAMES.isdisjoint(shape))
+    return (key for shape in shapes for key in scene.by_shape[shape])
+
+
+def is_indexed(entity: Entity) -> bool:
+    return not ELEMENT_NAMES.isdisjoint(entity.trait_names) and not entity.prefab
+
+
+def _links(entity: Entity) -> tuple[Link, Link]:
+    return entity.guid, entity.stored_id or ""
+
+
+def _squares(box: Box, size: int) -> tuple[range, range]:
+    x0, z0, x1, z1 = (math.floor(value / size) for value in box)
+    return range(x0, x1 + 1), range(z0, z1 + 1)
+
+
+def _cells(piece: Piece, boxes: list[Box]) -> set[Cell]:
+    cells = set()
+    for box in boxes:
+        size = 1 << math.ceil(math.log2(max(box[2] - box[0], box[3] - box[1], SMALLEST_CELL)))
+        cells |= {
+            (piece.level, piece.element.name, size, *at) for at in product(*_squares(box, size))
+        }
+    return cells

@@ -1,0 +1,183 @@
+"""Points, lines and polygons of a floor plan, which is [x,z]."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+Point = tuple[float, float]
+Polygon = tuple[Point, ...]
+Span = tuple[float, float]
+Box = tuple[float, float, float, float]
+
+# Places that are closer than this, in metres, are one place.
+NEAR = 0.002
+
+
+class Line:
+    """A segment with its own axes: `u` runs from its start to its end, and `v` across."""
+
+    __slots__ = ("dx", "dz", "end", "length", "start")
+
+    def __init__(self, start: Point, end: Point) -> None:
+        self.start, self.end, self.length = start, end, math.dist(start, end)
+        reach = self.length or 1
+        self.dx, self.dz = (end[0] - start[0]) / reach, (end[1] - start[1]) / reach
+
+    def point(self, u: float, v: float = 0) -> Point:
+        return self.start[0] + u * self.dx - v * self.dz, self.start[1] + u * self.dz + v * self.dx
+
+    def locate(self, point: Point) -> Point:
+        x, z = point[0] - self.start[0], point[1] - self.start[1]
+        return x * self.dx + z * self.dz, z * self.dx - x * self.dz
+
+    def distance(self, point: Point) -> float:
+        u, v = self.locate(point)
+        return math.hypot(max(-u, u - self.length, 0), v)
+
+    def gap_to(self, other: "Line") -> float:
+        (u0, v0), (u1, v1) = self.locate(other.start), self.locate(other.end)
+        if v0 * v1 < 0 and 0 <= u0 + (u1 - u0) * v0 / (v0 - v1) <= self.length:
+            return 0
+        ours, theirs = (self.start, self.end), (other.start, other.end)
+        return min(*map(self.distance, theirs), *map(other.distance, ours))
+
+    def shared_span(self, other: "Line", within: float = NEAR) -> Span | None:
+        """The stretch of this line along which the other runs."""
+        (u0, v0), (u1, v1) = self.locate(other.start), self.locate(other.end)
+        low, high = max(min(u0, u1), 0), min(max(u0, u1), self.length)
+        is_along = max(abs(v0), abs(v1)) <= within and abs(v0 - v1) <= 0.02 * abs(u0 - u1)
+        return (low, high) if is_along and high - low > NEAR else None
+
+    def band(self, half_width: float) -> Polygon:
+        across = ((0, -half_width), (self.length, -half_width), (self.length, half_width))
+        return tuple(self.point(u, v) for u, v in (*across, (0, half_width)))
+
+
+class Frame(NamedTuple):
+    """A pose that keeps upright things upright: a map of the plan, and one of heights."""
+
+    xx: float = 1
+    xz: float = 0
+    x: float = 0
+    zx: float = 0
+    zz: float = 1
+    z: float = 0
+    stretch: float = 1
+    floor: float = 0
+
+    @staticmethod
+    def of(m: Sequence[float]) -> "Frame | None":
+        """None for a matrix that tilts or flattens."""
+        frame = Frame(m[0], m[2], m[3], m[8], m[10], m[11], m[5], m[7])
+        is_level = max(abs(m[1]), abs(m[4]), abs(m[6]), abs(m[9])) < 1e-6
+        return frame if is_level and m[5] > 1e-6 and abs(frame.area) > 1e-12 else None
+
+    @property
+    def area(self) -> float:
+        return self.xx * self.zz - self.xz * self.zx
+
+    def point(self, p: Point) -> Point:
+        return self.xx * p[0] + self.xz * p[1] + self.x, self.zx * p[0] + self.zz * p[1] + self.z
+
+    def line(self, line: Line) -> Line:
+        return line if self == FLAT else Line(self.point(line.start), self.point(line.end))
+
+    def height(self, y: float) -> float:
+        return y * self.stretch + self.floor
+
+    def width(self, line: Line, width: float) -> float:
+        """What a distance across the line becomes."""
+        return width * abs(self.area) * line.length / (self.line(line).length or 1)
+
+    def then(self, outer: "Frame") -> "Frame":
+        if FLAT in (self, outer):
+            return outer if self == FLAT else self
+        x, z = outer.point((self.x, self.z))
+        return Frame(
+            outer.xx * self.xx + outer.xz * self.zx, outer.xx * self.xz + outer.xz * self.zz, x,
+            outer.zx * self.xx + outer.zz * self.zx, outer.zx * self.xz + outer.zz * self.zz, z,
+            outer.stretch * self.stretch, outer.height(self.floor),
+        )  # fmt: skip
+
+    def inverse(self) -> "Frame":
+        area = self.area or 1
+        turn = Frame(self.zz / area, -self.xz / area, 0, -self.zx / area, self.xx / area, 0)
+        x, z = turn.point((-self.x, -self.z))
+        return turn._replace(x=x, z=z, stretch=1 / self.stretch, floor=-self.floor / self.stretch)
+
+    def seen_from(self, other: "Frame") -> "Frame":
+        return FLAT if self == other else self.then(other.inverse())
+
+
+FLAT = Frame()
+
+
+def edges_of(polygon: Sequence[Point]) -> list[Line]:
+    pairs = zip(polygon, (*polygon[1:], *polygon[:1]), strict=True)
+    return [Line(a, b) for a, b in pairs if a != b]
+
+
+def signed_area(polygon: Sequence[Point]) -> float:
+    """Positive if the inside is at each edge's positive `v`."""
+    x0, z0 = polygon[0]
+    corners = [(x - x0, z - z0) for x, z in polygon]
+    return sum(a[0] * b[1] - a[1] * b[0] for a, b in pairwise(corners)) / 2
+
+
+def box_of(points: Iterable[Point], margin: float = 0) -> Box:
+    xs, zs = zip(*points, strict=True)
+    return min(xs) - margin, min(zs) - margin, max(xs) + margin, max(zs) + margin
+
+
+def boxes_touch(a: Box, b: Box) -> bool:
+    return a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]
+
+
+def is_convex(polygon: Polygon) -> bool:
+    edges, side = edges_of(polygon), math.copysign(1, signed_area(polygon))
+    return all(edges[i - 1].locate(edge.end)[1] * side > -NEAR for i, edge in enumerate(edges))
+
+
+def polygon_fault(polygon: Polygon) -> str | None:
+    edges = edges_of(polygon)
+    if len(edges) < 3 or all(abs(edges[0].locate(point)[1]) < 1e-9 for point in polygon):
+        return "has no area"
+    # A sweep along x, so that a long outline costs far less than all its pairs of edges.
+    boxes = [box_of((edge.start, edge.end), 1e-9) for edge in edges]
+    crossed: list[int] = []
+    for i in sorted(range(len(edges)), key=boxes.__getitem__):
+        crossed = [j for j in crossed if boxes[j][2] >= boxes[i][0]]
+        for j in crossed:
+            is_apart = abs(i - j) not in (1, len(edges) - 1)
+            if is_apart and boxes_touch(boxes[i], boxes[j]) and edges[i].gap_to(edges[j]) < 1e-9:
+                return "crosses itself"
+        crossed.append(i)
+    return None
+
+
+def inner_point(polygon: Polygon) -> Point:
+    """Where a label goes: the middle of the widest stretch that a few lines along x find."""
+    _, low, _, high = box_of(polygon)
+    best, found = 0.0, polygon[0]
+    for share in (0.5, 0.35, 0.65, 0.2, 0.8):
+        z = low + (high - low) * share
+        sides = ((edge.start, edge.end) for edge in edges_of(polygon))
+        xs = sorted(
+            x0 + (x1 - x0) * (z - z0) / (z1 - z0)
+            for (x0, z0), (x1, z1) in sides
+            if (z0 > z) != (z1 > z)
+        )
+        for left, right in zip(xs[::2], xs[1::2], strict=True):
+            if right - left > best * 1.3:
+                best, found = right - left, ((left + right) / 2, z)
+    return found
+
+
+def gaps_in(span: Span, taken: Iterable[Span], least: float = 5 * NEAR) -> Iterator[Span]:
+    """The parts of `span`, no shorter than `least`, that are not taken."""
+    reached, end = span
+    for low, high in (*sorted(taken), (end, end)):
+        if min(low, end) - reached >= least:
+            yield reached, min(low, end)
+        reached = max(reached, high)

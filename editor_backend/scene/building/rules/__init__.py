@@ -1,0 +1,1 @@
+"""What else must change, or be said, when an edit touches a building."""

@@ -1,0 +1,152 @@
+"""Applies the building rules to whatever each op changed."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal
+from editor_backend.jsontext.values import as_object
+from editor_backend.scene.building import checks
+from editor_backend.scene.building.elements.openings import Opening, free_places, place_of
+from editor_backend.scene.building.elements.wall import neighbours_of
+from editor_backend.scene.building.layout import is_indexed
+from editor_backend.scene.building.piece import Piece, elements_in
+from editor_backend.scene.building.plane import Line
+from editor_backend.scene.building.rules import levels, walls
+from editor_backend.scene.building.rules.rooms import Rooms
+from editor_backend.scene.building.survey import Survey
+from editor_backend.scene.editing.draft import MAX_WARNINGS, Draft
+from editor_backend.scene.entity import Entity
+from editor_backend.scene.model import Patch
+from editor_backend.scene.transforms import IDENTITY
+
+# Changing these can't put an element at fault.
+_LOOKS = ("color", "material", "leaf")
+
+
+class Keeper:
+    """For one call. Warnings wait for its end, since a later op may mend what they are about."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._suspects: dict[int, None] = {}
+
+    @cached_property
+    def _around(self) -> Survey:
+        return Survey(self._draft)
+
+    def run(self, op: str, edit: Callable[..., list[Entity]], *args: object) -> list[Entity]:
+        """`edit` returns the op's subjects."""
+        entities = self._draft.scene.entities
+        with self._draft.scene.transaction() as inverse:
+            subjects = edit(*args)
+            for key, old in inverse.entities.items():
+                if (old and is_indexed(old)) or ((new := entities.get(key)) and is_indexed(new)):
+                    self._follow(op, {subject.key for subject in subjects}, inverse)
+                    break
+        return subjects
+
+    def _follow(self, op: str, subjects: set[int], inverse: Patch) -> None:
+        changes = Patch(dict(inverse.entities))
+        if op == "removeEntity":
+            self._keep_shared_walls(changes)
+        for key in sorted(subjects.intersection(changes.entities)):
+            old = changes.entities[key]
+            was = (
+                {e.name: values for e, values in elements_in(self._draft.traits(old))}
+                if old
+                else {}
+            )
+            for piece in self._around.pieces(key):
+                self._follow_piece(op, piece, was.get(piece.element.name))
+        self._suspects |= dict.fromkeys(inverse.entities)
+
+    def _follow_piece(self, op: str, piece: Piece, was: Json | None) -> None:
+        draft, around, element = self._draft, self._around, piece.element
+        edited = {k for k in element.fields if was is None or was.get(k) != piece.values.get(k)}
+        if not element.is_whole(piece, around):
+            stored = as_object(draft.traits(piece.entity)[element.name])
+            is_lacking = op == "addEntity" and not stored.keys() >= {*element.required}
+            is_spoilt = piece.is_complete and not edited.isdisjoint(element.required)
+            if (is_lacking or is_spoilt) and not element.is_strict and op != "duplicateEntity":
+                raise Refusal("invalid_op", f"{element.needs}, given as [x,z] points.")
+            return
+        if op == "duplicateEntity":
+            self._set_apart(piece)
+            return
+        if element.is_strict and (edited.difference(_LOOKS) or op == "reparentEntity"):
+            refuse_faults(piece, around)
+        if isinstance(element, Opening) and piece.pose != IDENTITY:
+            if op == "reparentEntity":
+                draft.set_world(piece.entity, draft.world(draft.scene.parent_of(piece.entity)))
+            else:
+                draft.warn(f"A Transform doesn't move {piece.entity.title}. Set its `at` instead.")
+        if was is None or not all(field in was for field in element.required):
+            return
+        if element.name == "Wall" and edited & {"start", "end"}:
+            walls.follow_ends(draft, around, Line(was["start"], was["end"]), piece)
+        elif element.name == "Zone" and "polygon" in edited:
+            Rooms(draft, around).refit(piece, was["polygon"])
+        elif element.name == "Level" and "height" in edited:
+            levels.restack(draft, around, piece, was["height"])
+            below = draft.scene.subtree(piece.entity)
+            self._suspects |= {e.key: None for e in below if {"Door", "Window"} & {*e.trait_names}}
+
+    def _set_apart(self, copy: Piece) -> None:
+        draft, around = self._draft, self._around
+        if copy.element.name == "Level":
+            levels.move_to_top(draft, copy)
+        elif isinstance(copy.element, Opening) and (wall := around.host(copy)):
+            to = walls.nearest_place(place_of(copy, wall), free_places(copy, wall, around))
+            if to is None:
+                refuse_faults(copy, around)
+            else:
+                walls.set_place(draft, copy, to)
+
+    def _keep_shared_walls(self, changes: Patch) -> None:
+        entities = self._draft.scene.entities
+        gone = [old for key, old in changes.entities.items() if old and key not in entities]
+        rooms = {link for e in gone if "Zone" in e.trait_names for link in (e.guid, e.stored_id)}
+        keys = [e.key for e in gone if "Wall" in e.trait_names and e.parent and e.parent in rooms]
+        if not keys:
+            return
+        then = self._around.before(changes)
+        found = [wall for key in sorted(keys) if (wall := then.piece(key, "Wall"))]
+        heritage = [
+            (wall, then.view.world(wall.entity), list(then.scene.subtree(wall.entity)))
+            for wall in found
+        ]
+        Rooms(self._draft, self._around).bequeath(heritage)
+
+    def finish(self) -> None:
+        told = 0
+        for key in self._with_openings():
+            for fault in checks.faults(self._around, key):
+                self._draft.warn(f"{self._draft.scene.entities[key].title}: {fault}.")
+                told += 1
+            if told > MAX_WARNINGS:
+                break
+
+    def _with_openings(self) -> dict[int, None]:
+        """A wall that changed may have stranded its own openings, or blocked a neighbour's."""
+        keys = dict(self._suspects)
+        for key in self._suspects:
+            if wall := self._around.piece(key, "Wall"):
+                for host, _ in [(wall, None), *neighbours_of(wall, self._around)]:
+                    keys |= {o.key: None for o in walls.openings_in(self._around, host)}
+        return keys
+
+
+def keeping(
+    draft: Draft, op: str, edit: Callable[..., list[Entity]], *args: object
+) -> list[Entity]:
+    """For a call that is one edit, under the rules of the op that it is like."""
+    keeper = Keeper(draft)
+    subjects = keeper.run(op, edit, *args)
+    keeper.finish()
+    return subjects
+
+
+def refuse_faults(piece: Piece, around: Survey) -> None:
+    if fault := checks.first_fault(around, piece):
+        raise Refusal("invalid_op", f"{fault[0].upper()}{fault[1:]}.")

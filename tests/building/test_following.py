@@ -1,0 +1,106 @@
+"""Watchers are sent the shapes that an edit altered, and no others."""
+
+import random
+
+from editor_backend.errors import Refusal
+from editor_backend.jsontext.values import decode, encode
+from editor_backend.scene.library import Library, Prefab
+from editor_backend.scene.reading.rows import changed_rows, watch_rows
+from editor_backend.scene.view import View
+from tests.building.support import Plot, box, change, make, remove, room, wall
+
+
+def all_rows(plot):
+    """From a copy, which has an index of its own."""
+    view = View(plot.scene.copy(), plot.library)
+    rows = (row for e in view.scene.ordered() for row in watch_rows(view, e, resolved=True))
+    return {row["key"]: decode(encode(row)) for row in rows}
+
+
+def sent(plot):
+    return changed_rows(plot.view, plot.inverse, resolved=True)
+
+
+def test_a_moved_wall_resends_itself_its_openings_and_the_walls_that_it_meets():
+    plot = Plot(*(room(f"R{x}", box(x, 0, x + 4, 3)) for x in (0, 4, 8)))
+    plot.do(make("door", "D", "R0 Wall 4"), make("slab", "S", polygon=box(0, 0, 12, 3)))
+    plot.do(change("R0 Wall 4", "Transform", x=-1))
+    assert [row["name"] for row in sent(plot)["upsert"]] == ["R0 Wall 1", "R0 Wall 3", "R0 Wall 4"]
+    plot.do(change("R0 Wall 4", "Wall", end=[0, -1]))
+    assert [row["name"] for row in sent(plot)["upsert"]] == ["R0 Wall 4", "D"]
+    plot.do(change("Building", "Transform", x=5), change("R4", "Zone", color=1))
+    assert [row["name"] for row in sent(plot)["upsert"]] == ["Building", "R4"]
+
+
+def random_op(dice, plot, name):
+    def any_of(*traits):
+        found = [e for e in plot.scene.ordered() if not traits or {*traits} & {*e.trait_names}]
+        return dice.choice(found).guid if found else "level"
+
+    def point():
+        return dice.choices(range(5), k=2)
+
+    x, z = point()
+    polygon, home = box(x, z, x + 2, z + 2), any_of("Level", "Zone")
+    return dice.choice(
+        [
+            room(name, polygon, shareWalls=dice.random() < 0.5) | {"parent": any_of("Level")},
+            make("wall", name, home, start=point(), end=point()),
+            make(dice.choice(["door", "window"]), name, any_of("Wall")),
+            make(dice.choice(["slab", "roof"]), name, home, polygon=polygon),
+            make("stair", name, home, start=point(), end=point()),
+            make("level", name),
+            change(any_of("Wall"), "Wall", end=point(), height=dice.choice([1, 3])),
+            change(any_of("Zone"), "Zone", polygon=polygon),
+            change(any_of("Level"), "Level", height=dice.choice([2, 3])),
+            change(
+                any_of(), "Transform", **{dice.choice(["x", "y", "sx", "rx"]): dice.randint(0, 2)}
+            ),
+            {"op": "reparentEntity", "entity": any_of(), "parent": any_of(), "keepWorld": False},
+            {"op": "removeTrait", "entity": any_of(), "trait": dice.choice(["Wall", "Level"])},
+            {"op": "duplicateEntity", "entity": any_of("Wall", "Door", "Zone")},
+            remove(any_of("Wall", "Zone", "Door", "Stair")),
+        ]
+    )
+
+
+def test_the_changes_add_up_to_a_fresh_snapshot():
+    for seed in range(12):
+        dice, plot = random.Random(seed), Plot(room("R", box(0, 0, 4, 4)), make("level", "Up"))
+        rows = all_rows(plot)
+        for step in range(25):
+            try:
+                plot.do(random_op(dice, plot, f"N{step}"))
+            except Refusal:
+                continue
+            for undo in (False, True)[: 1 + (dice.random() < 0.2)]:
+                if undo:
+                    plot.inverse = plot.scene.apply(plot.inverse)
+                change = decode(encode(sent(plot)))
+                rows = {key: row for key, row in rows.items() if key not in change["remove"]}
+                rows |= {row["key"]: row for row in change["upsert"]}
+                assert rows == all_rows(plot), (seed, step)
+
+
+def test_an_edit_of_a_layer_leaves_the_scene_beneath():
+    plot = Plot(wall("A", [0, 0], [4, 0]))
+    beneath, plot.scene = plot.scene, plot.scene.layered()
+    plot.do(wall("B", [4, 0], [4, 3]))
+    assert plot.solid("A").bounding_box()[3] == 4.05
+    plot.scene = beneath
+    assert plot.solid("A").bounding_box()[3] == 4
+
+
+def test_the_members_of_a_prefab_meet_and_are_as_high_as_the_level():
+    def row(local_id, parent, **traits):
+        return {"localId": local_id, "traits": traits | {"EntityAttributes": {"parentId": parent}}}
+
+    walls = [row(n, 1, Wall={"start": [0, 0], "end": end}) for n, end in ((2, [4, 0]), (3, [0, 4]))]
+    hut = Prefab("/hut", {"id": "hut", "entities": [row(1, 0), *walls, row(4, 2, Door={})]})
+    plot = Plot(library=Library({"hut": hut}))
+    plot.do({"op": "instantiatePrefab", "prefab": "hut", "parent": "Level"})
+    plot.do(change("Level", "Level", height=4))
+    shapes = {row["key"][-2:]: row["shape"] for row in sent(plot)["upsert"] if "shape" in row}
+    corners = shapes["/2"]["parts"][0]["positions"]
+    assert (min(corners[0::3]), max(corners[1::3])) == (-0.05, 4) and 2.1 in corners[1::3]
+    assert len(shapes["/4"]["parts"]) == 2
