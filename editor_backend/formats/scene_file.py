@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal
 from editor_backend.formats.align import Alignment, align, number
 from editor_backend.formats.stored import Habits, Layout, StoredFile, frame_key
 from editor_backend.jsontext.spans import members, rewrite
@@ -151,10 +152,20 @@ def _gaps(text: bytes, position: int, items: list[bytes]) -> tuple[list[bytes], 
     return gaps, position
 
 
+def is_pascal(document: Json) -> bool:
+    return type(document.get("nodes")) is dict and "entities" not in document
+
+
 def split(text: bytes, path: str) -> Split:
     masked = without_lone_surrogates(text)
     with reading(masked, path):
         span = members(text).get("entities")
+        if span is None and is_pascal(read_object(text, path)):
+            raise Refusal(
+                "wrong_kind",
+                f"{path} is a Pascal file, not a scene. Import it: import-asset writes a scene "
+                "beside it.",
+            )
         if span is None or text[span.start] != ord("["):
             raise msgspec.ValidationError("a scene needs a list named entities")
         texts = [bytes(raw) for raw in _raw_items(memoryview(masked)[span.start : span.end])]

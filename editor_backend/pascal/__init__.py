@@ -1,0 +1,1 @@
+"""Exchanges scenes with Pascal, the open-source building editor."""

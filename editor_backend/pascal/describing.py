@@ -1,0 +1,225 @@
+"""Says what a scene is in Pascal's terms, whether or not it came from there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal
+from editor_backend.jsontext.values import as_object
+from editor_backend.pascal import fields
+from editor_backend.pascal.fields import NoEquivalent
+from editor_backend.pascal.nodes import as_number
+from editor_backend.pascal.origins import Origin
+from editor_backend.pascal.poses import matrix_of, split
+from editor_backend.pascal.reading import is_old_roof
+from editor_backend.scene.building.piece import Piece
+from editor_backend.scene.building.plane import Frame, Line
+from editor_backend.scene.building.rules.walls import wall_matrix
+from editor_backend.scene.building.survey import Survey
+from editor_backend.scene.entity import ATTRIBUTES, Entity
+from editor_backend.scene.transforms import IDENTITY, Matrix, close, multiply, relative_to, tidy
+from editor_backend.scene.view import View
+
+# Each element's type of node, and its fields.
+_ELEMENTS: dict[str, tuple[str, Callable[[Piece, Frame, Survey], Json] | None]] = {
+    "Site": ("site", fields.site),
+    "Building": ("building", None),
+    "Level": ("level", None),
+    "Wall": ("wall", fields.wall),
+    "Door": ("door", fields.opening),
+    "Window": ("window", fields.opening),
+    "Zone": ("zone", fields.zone),
+    "Slab": ("slab", fields.slab),
+    "Ceiling": ("ceiling", fields.ceiling),
+    "Roof": ("roof-segment", fields.roof_segment),
+    "Stair": ("stair-segment", fields.stair_segment),
+}
+_PARENTS = {"site": "", "building": "site", "level": "building", "door": "wall", "window": "wall"}
+_HELD_BY = {
+    "roof": ("roof-segment",),
+    "stair": ("stair-segment",),
+    "fence": ("door", "window", "item"),
+    **dict.fromkeys(("wall", "ceiling", "item"), ("item",)),
+}
+_PREFIXES = {"roof-segment": "rseg", "stair-segment": "sseg"}
+_CONTAINERS = ("site", "building", "level", "wall", "ceiling", "roof", "stair")
+
+
+@dataclass(eq=False)
+class Described:
+    """`frame` is the world matrix in which its children's fields are given.
+
+    A field whose name starts with an underscore is something that Pascal can't hold.
+    """
+
+    id: str
+    type: str
+    parent: "Described | None"
+    frame: Matrix
+    origin: Origin = field(default_factory=Origin)
+    entity: Entity | None = None
+    fields: Json = field(default_factory=dict)
+    children: list["Described"] = field(default_factory=list)
+
+    def nearest(self, kind: str) -> "Described | None":
+        node: Described | None = self
+        while node and node.type != kind:
+            node = node.parent
+        return node
+
+
+class Describing:
+    def __init__(self, view: View) -> None:
+        self._view, self._around = view, Survey(view)
+        self.all: dict[str, Described] = {}
+        self.nodes: dict[int, Described] = {}
+        self.skipped: list[tuple[Entity, str]] = []
+        self._made: dict[tuple[str, Described | None], Described] = {}
+        scene, above = view.scene, dict[int, Described | None]()
+        for entity in scene.top_down(scene.ordered()):
+            parent = scene.parent_of(entity)
+            above[entity.key] = inherited = above.get(parent.key) if parent else None
+            try:
+                if node := self._describe(entity, inherited):
+                    above[entity.key] = self.nodes[entity.key] = node
+            except NoEquivalent as reason:
+                self.skipped.append((entity, str(reason)))
+            except Refusal:
+                self.skipped.append((entity, "It is under something of no size."))
+        self.roots = [node for node in self.all.values() if not node.parent]
+        for node in (None, *self.all.values()):
+            _stack([n for n in (node.children if node else self.roots) if "level" in n.fields])
+        for node in self.all.values():
+            node.fields |= {"parentId": node.parent.id if node.parent else None}
+            if node.children or node.type in _CONTAINERS or "children" in node.origin.node:
+                node.fields["children"] = [child.id for child in node.children]
+
+    def _describe(self, entity: Entity, above: Described | None) -> Described | None:
+        origin, traits = Origin.of(entity.data), self._view.traits(entity)
+        whole = (self._around.piece(entity.key, name) for name in _ELEMENTS if name in traits)
+        piece = next(filter(None, whole), None)
+        if not (piece or origin.guid):
+            if entity.prefab or traits.keys() - {"Transform", ATTRIBUTES}:
+                named = ", ".join(sorted(traits.keys() - {"Transform", ATTRIBUTES}))
+                what = "a prefab's instance" if entity.prefab else named
+                raise NoEquivalent(f"Pascal has no equivalent of {what}.")
+            return None
+        kind = str(origin.node.get("type"))
+        if piece and not origin.guid:
+            kind = _ELEMENTS[piece.element.name][0]
+        is_imported = origin.guid == entity.guid
+        is_unmoved = is_imported and origin.parent == (above.id if above else "")
+        parent = above if is_unmoved else self._home(kind, above)
+        frame = parent.frame if parent else IDENTITY
+        found, frame = self._fields(entity, kind, origin, piece, frame)
+        attributes = as_object(traits.get(ATTRIBUTES))
+        found |= {"name": entity.name, "visible": attributes.get("isActive") is not False}
+        if piece and not is_imported:
+            stored = as_object(traits[piece.element.name])
+            lost = ("material", "color") if kind != "zone" else ()
+            found |= {f"_{name}": stored[name] for name in lost if name in stored}
+        is_grouped = is_unmoved or (parent and kind == f"{parent.type}-segment")
+        if kind in _PREFIXES and "rotation" in found and not is_grouped:
+            parent = self._group(entity, kind, parent, found)
+        elif kind == "stair-segment" and "rotation" in found:
+            found["_place in the chain of segments"] = [
+                *found.pop("position"),
+                found.pop("rotation"),
+            ]
+        node = self._add(entity.guid or str(entity.id), kind, parent, frame, is_exact=is_imported)
+        node.origin, node.entity, node.fields = origin, entity, node.fields | found
+        return node
+
+    def _add(
+        self, name: str, kind: str, parent: Described | None, frame: Matrix, is_exact: bool = False
+    ) -> Described:
+        prefix = _PREFIXES.get(kind, kind) + "_"
+        name = name if is_exact or name.startswith(prefix) else prefix + name
+        while name in self.all:
+            name += "_"
+        node = self.all[name] = Described(name, kind, parent, frame)
+        node.fields = {"object": "node", "id": name, "type": kind}
+        if parent:
+            parent.children.append(node)
+        return node
+
+    def _home(self, kind: str, above: Described | None) -> Described | None:
+        """Pascal's tree is flatter than a scene's, but all that is built needs a level."""
+        wanted = _PARENTS.get(kind, "level")
+        if above and kind in _HELD_BY.get(above.type, ()):
+            return above
+        found = above.nearest(wanted) if above else None
+        if found or wanted in ("", "site", "wall"):
+            return found
+        parent = self._home(wanted, above)
+        if (wanted, parent) not in self._made:
+            node = self._add("main", wanted, parent, parent.frame if parent else IDENTITY)
+            node.fields |= (
+                {"level": 0, "height": 2.5, "baseElevation": 0} if wanted == "level" else {}
+            )
+            self._made[wanted, parent] = node
+        return self._made[wanted, parent]
+
+    def _group(self, entity: Entity, kind: str, parent: Described | None, found: Json) -> Described:
+        """A segment needs a roof or a stair to be in. That takes its place."""
+        kind = kind.removesuffix("-segment")
+        group = self._add(entity.guid or str(entity.id), kind, parent, IDENTITY)
+        group.fields |= {name: found[name] for name in ("name", "visible", "position", "rotation")}
+        found |= {"position": [0, 0, 0], "rotation": 0}
+        if kind == "stair":
+            group.fields |= {"width": found["width"], "totalRise": found["height"]}
+            group.fields["stepCount"] = found["stepCount"]
+            del found["rotation"]
+        return group
+
+    def _fields(
+        self, entity: Entity, kind: str, origin: Origin, piece: Piece | None, frame: Matrix
+    ) -> tuple[Json, Matrix]:
+        """With the frame of its children."""
+        host = self._around.host(piece) if piece and kind in ("door", "window") else None
+        if host:
+            outer = self.nodes[host.key].parent if host.key in self.nodes else None
+            entity, frame = host.entity, outer.frame if outer else IDENTITY
+        local = relative_to(frame, self._view.world(entity))
+        position, rotation, scale = split(local)
+        rigid = multiply(frame, matrix_of(position, rotation))
+        if kind == "building":
+            return {"position": position, "rotation": rotation}, rigid
+        if kind == "item":
+            position[2] = tidy(position[2] - origin.push)
+            return {"position": position, "rotation": rotation, "scale": scale}, rigid
+        if piece is None:
+            placed = {"position": position, "rotation": rotation[1]}
+            unplaced = {"_new place": None if close(local, IDENTITY) else list(local)}
+            return (placed, rigid) if kind in ("roof", "stair") else (unplaced, frame)
+        if not (upright := Frame.of(local)):
+            raise NoEquivalent("It is tilted or flattened, which Pascal can't hold.")
+        if piece.element.name == "Level":
+            height, floor = tidy(piece["height"] * upright.stretch), tidy(upright.floor)
+            found = {"level": piece["level"], "height": height, "baseElevation": floor}
+            return found, multiply(frame, matrix_of((0, floor, 0)))
+        is_landing = kind == "stair-segment" and piece.element.name == "Slab"
+        describe = fields.landing if is_landing else _ELEMENTS[piece.element.name][1]
+        found = describe(piece, upright, self._around) if describe else {}
+        if piece.element.name == "Wall":
+            frame = multiply(frame, wall_matrix(Line(found["start"], found["end"])))
+        elif piece.element.name == "Ceiling":
+            frame = multiply(
+                frame, matrix_of((0, found["height"] or self._around.storey(piece), 0))
+            )
+        elif is_old_roof(origin.node) and piece.element.name == "Roof":
+            widths = (as_number(origin.node.get(name), 2.2) for name in ("leftWidth", "rightWidth"))
+            rest = {f"_{name}": found[name] for name in ("roofType", "wallHeight", "overhang")}
+            found = fields.as_old_roof(found, *widths) | rest
+        return found, frame
+
+
+def _stack(levels: list[Described]) -> None:
+    """Turns each level's floor into its height above the top of those with lower ordinals."""
+    top = beneath = 0.0
+    ordinal = None
+    for level in sorted(levels, key=lambda node: node.fields["level"]):
+        if level.fields["level"] != ordinal:
+            ordinal, beneath = level.fields["level"], top
+        floor = level.fields["baseElevation"]
+        level.fields["baseElevation"], top = tidy(floor - beneath), floor + level.fields["height"]

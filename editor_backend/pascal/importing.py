@@ -1,0 +1,113 @@
+"""Turns a Pascal file into a scene beside it."""
+
+import posixpath
+from collections import Counter
+from typing import NamedTuple
+from uuid import uuid4
+
+from msgspec.structs import replace
+
+from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal, brief
+from editor_backend.exchange.plan import Plan
+from editor_backend.formats.scene_file import is_pascal
+from editor_backend.jsontext.values import as_list, object_at, read_object
+from editor_backend.pascal.describing import Describing
+from editor_backend.pascal.items import ItemModels
+from editor_backend.pascal.nodes import Node, read_tree
+from editor_backend.pascal.origins import ORIGIN, Origin
+from editor_backend.pascal.reading import NotDrawn, Reading, push_of
+from editor_backend.scene.building import checks
+from editor_backend.scene.building.survey import Survey
+from editor_backend.scene.entity import ATTRIBUTES, make_entity
+from editor_backend.scene.model import Scene
+from editor_backend.scene.prefabs.instances import new_instance
+from editor_backend.scene.specs import new_header
+from editor_backend.scene.view import View
+
+
+class ImportedScene(NamedTuple):
+    path: str
+    guid: str
+    files: list[str]
+    not_drawn: list[Json]
+    warnings: list[str]
+
+
+def import_pascal(path: str, plan: Plan, created_at: str) -> ImportedScene:
+    """Adds the scene and its models' files to the plan. An earlier scene is never replaced."""
+    document = read_object(plan.read(path), path)
+    if not is_pascal(document):
+        raise Refusal("wrong_kind", f"{path} is not a Pascal file: it has no `nodes` object.")
+    warnings: dict[str, None] = {}
+
+    def warn(message: str) -> None:
+        warnings[message] = None
+
+    folder, name = path.rpartition("/")[::2]
+    nodes, header = read_tree(document["nodes"], warn), new_header(str(uuid4()), created_at)
+    reading, models = Reading(nodes), ItemModels(plan, folder, warn)
+    counts, entries, not_drawn = Counter[str](), list[Json](), []
+    for node in nodes:
+        counts[node.type] += 1
+        label = (
+            node.read("name", str) or f"{node.type.replace('-', ' ').title()} {counts[node.type]}"
+        )
+        try:
+            traits = reading.traits(node)
+        except NotDrawn as reason:
+            traits = {}
+            not_drawn.append(
+                {"guid": node.guid, "name": label, "type": node.type, "reason": str(reason)}
+            )
+        entries.append(_entry(node, label, traits, models, header))
+
+    def view() -> View:
+        entities = [make_entity(key, key, entry) for key, entry in enumerate(entries, 1)]
+        prefabs = plan.library.prefabs | models.prefabs()
+        return View(Scene(header, entities), replace(plan.library, prefabs=prefabs))
+
+    # What an export would say of the untouched scene tells it later which fields were edited.
+    around = Survey(view())
+    described = Describing(around.view)
+    for key, (node, entry) in enumerate(zip(nodes, entries, strict=True), 1):
+        entry[ORIGIN] = Origin.of(entry).having_read(described.nodes[key].fields).spell()
+        for fault in checks.faults(around, key):
+            node.warn(fault)
+    strays = {key: value for key, value in document["nodes"].items() if type(value) is not dict}
+    roots = [node.id for node in described.roots]
+    header[ORIGIN] = Origin(header["id"], document | {"nodes": strays}, {"roots": roots}).spell()
+    for root in as_list(document.get("rootNodeIds")):
+        if type(root) is not str or root not in document["nodes"]:
+            warn(f"The root {brief(root)} is not in the file.")
+
+    if not counts["site"]:
+        warn("The file has no site, so the scene has none.")
+
+    stem = posixpath.splitext(name)[0].removesuffix(".pascal")
+    scene = plan.claim(folder, stem, ".scene.json")
+    plan.put_json(scene, header | {"entities": entries})
+    return ImportedScene(scene, header["id"], [scene, *models.files], not_drawn, list(warnings))
+
+
+def _entry(node: Node, name: str, traits: Json, models: ItemModels, header: Json) -> Json:
+    parent = node.parent.guid if node.parent else ""
+    origin = Origin(node.guid, node.data, key=node.key, parent=parent, push=push_of(node))
+    link = {"parentId": parent} if parent else {}
+    hidden = {"isActive": False} if node.is_lost or node.data.get("visible") is False else {}
+    is_item = node.type == "item" and traits
+    if is_item and (model := models.of(node)):
+        if model.hole and "WallMount" in traits:
+            traits["WallMount"] = {"hole": model.hole}
+        entry = new_instance(model.prefab, name, node.guid, header)
+        entry["traits"] |= {ATTRIBUTES: link} if link else {}
+        object_at(entry, ("overrides", "1")).update(
+            traits | ({ATTRIBUTES: hidden} if hidden else {})
+        )
+        return entry | {ORIGIN: origin.spell()}
+    if is_item:
+        sizes = (max(size, 0.001) for size in node.triple("asset.dimensions", 1))
+        traits["Furnishing"] = dict(zip(("width", "height", "depth"), sizes, strict=True))
+    attributes = {"name": name, **link, "guid": node.guid, **hidden}
+    traits = {"Transform": {}, **traits, ATTRIBUTES: attributes}
+    return {"name": name, "traits": traits, ORIGIN: origin.spell()}

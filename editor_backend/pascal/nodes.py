@@ -1,0 +1,166 @@
+"""A Pascal file as a tree, however untidy the file is."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from editor_backend.contract.base import Json
+from editor_backend.errors import brief
+from editor_backend.jsontext.values import ABSENT, as_list, as_object
+from editor_backend.scene.building.elements.element import FARTHEST
+from editor_backend.scene.schema.values import to_number, to_point, to_polygon
+
+Warn = Callable[[str], None]
+
+
+@dataclass(eq=False)
+class Node:
+    """`key` is its key in the file, or None for one that is written inside its parent."""
+
+    guid: str
+    key: str | None
+    data: Json
+    report: Warn
+    parent: "Node | None" = None
+    children: list["Node"] = field(default_factory=list)
+    is_lost: bool = False
+
+    @property
+    def type(self) -> str:
+        return str(self.data.get("type"))
+
+    def warn(self, message: str) -> None:
+        self.report(f"{brief(self.guid)}: {message}.")
+
+    def read(self, name: str, convert: Callable[[Any], Any], default: Any = None) -> Any:
+        """`name` may be a path, such as asset.offset."""
+        value: Any = self.data
+        for step in name.split("."):
+            value = as_object(value).get(step)
+        if value is not None and (converted := convert(value)) is not ABSENT:
+            return converted
+        if value is not None:
+            self.warn(f"its {name}, {brief(value)}, is unusable. It is kept, but ignored")
+        return default
+
+    def number(self, name: str, default: float | None = None) -> Any:
+        return self.read(name, _to_number, default)
+
+    def triple(self, name: str, default: float = 0) -> list[float]:
+        return list(self.read(name, _to_triple, [default] * 3))
+
+    def ends(self) -> Json:
+        ends = {name: self.read(name, to_point) for name in ("start", "end")}
+        return ends if all(ends.values()) and ends["start"] != ends["end"] else {}
+
+    def outline(self) -> Json:
+        polygon, holes = self.read("polygon", to_polygon), self.read("holes", _to_polygons)
+        return {"polygon": polygon} | ({"holes": holes} if holes else {}) if polygon else {}
+
+
+def _to_number(value: Any) -> Any:
+    number = to_number(value)
+    return number if number is not ABSENT and abs(number) <= FARTHEST else ABSENT
+
+
+def as_number(value: Any, default: float) -> float:
+    number = _to_number(value)
+    return default if number is ABSENT else float(number)
+
+
+def _to_triple(value: Any) -> Any:
+    numbers = list(map(_to_number, as_list(value)))
+    return numbers if len(numbers) == 3 and ABSENT not in numbers else ABSENT
+
+
+def _to_polygons(value: Any) -> Any:
+    polygons = list(map(to_polygon, value)) if type(value) is list else [ABSENT]
+    return ABSENT if ABSENT in polygons else polygons
+
+
+def child_id(child: Any) -> str | None:
+    """Older files hold a site's children themselves, not their ids."""
+    found = child.get("id") if type(child) is dict else child
+    return found if type(found) is str and found else None
+
+
+def read_tree(entries: Json, warn: Warn) -> list[Node]:
+    """Every node, each after its parent."""
+    nodes = _collect(entries, warn)
+    named = {node.key: node for node in nodes.values() if node.key is not None} | nodes
+    listers: dict[Node, Node] = {}
+    places: dict[Node, int] = {}
+    for node in nodes.values():
+        for place, child in enumerate(as_list(node.data.get("children"))):
+            if found := named.get(child_id(child) or ""):
+                listers.setdefault(found, node)
+                places.setdefault(found, place)
+            else:
+                node.warn(f"its child {brief(child)} is not in the file")
+    for node in nodes.values():
+        _adopt(node, named, listers.get(node))
+    for node in sorted(nodes.values(), key=lambda node: places.get(node, len(nodes))):
+        if node.parent:
+            node.parent.children.append(node)
+    ordered = dict.fromkeys(n for node in nodes.values() if not node.parent for n in _subtree(node))
+    for node in nodes.values():
+        if node not in ordered:
+            ordered |= dict.fromkeys(_subtree(_cut_cycle(node)))
+    return list(ordered)
+
+
+def _collect(entries: Json, warn: Warn) -> dict[str, Node]:
+    nodes: dict[str, Node] = {}
+    for key, data in entries.items():
+        if type(data) is not dict:
+            warn(f"{brief(key)} is not a node. It is kept, but has no entity.")
+            continue
+        own = child_id(data)
+        guid = own if own and own not in nodes and (own == key or own not in entries) else key
+        while not guid or guid in nodes:
+            guid += "_"
+        nodes[guid] = Node(guid, key, data, warn)
+        if own != key:
+            nodes[guid].warn(f"its id is {brief(data.get('id'))}, but its key is {brief(key)}")
+    holders = list(nodes.values())
+    for holder in holders:
+        for child in as_list(holder.data.get("children")):
+            if type(child) is dict and (guid := child_id(child) or "") and guid not in nodes:
+                nodes[guid] = Node(guid, None, child, warn)
+                holders.append(nodes[guid])
+                holder.warn(f"it holds the node {brief(guid)} itself, as older files do")
+    return nodes
+
+
+def _adopt(node: Node, named: dict[str, Node], lister: Node | None) -> None:
+    """Pascal draws a node under the one that lists it, whatever its parentId says."""
+    link = node.data.get("parentId")
+    stated = named.get(link) if type(link) is str else None
+    node.parent = lister or stated
+    if lister and stated is not lister and node.key is not None:
+        said = "null" if link is None else brief(link)
+        node.warn(f"its parentId is {said}, but {brief(lister.guid)} lists it, and is its parent")
+    elif stated and not lister:
+        node.warn(f"its parent {brief(link)} doesn't list it")
+    elif link and not node.parent:
+        node.is_lost = True
+        node.warn(f"its parent {brief(link)} is missing, so it is at the root, and inactive")
+
+
+def _subtree(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        yield (node := pending.pop())
+        pending += reversed(node.children)
+
+
+def _cut_cycle(node: Node) -> Node:
+    seen = set()
+    while node not in seen and node.parent:
+        seen.add(node)
+        node = node.parent
+    assert node.parent
+    node.parent.children.remove(node)
+    node.parent = None
+    node.warn("it is among its own ancestors, so it is at the root")
+    return node

@@ -1,0 +1,79 @@
+"""What an imported entity remembers of its node, so that an export changes only what was edited."""
+
+import math
+from typing import Any
+
+import msgspec
+
+from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import as_list, as_object, encode, is_number
+from editor_backend.pascal.nodes import child_id
+
+# The key of an entity, and of a scene's header, that holds it.
+ORIGIN = "pascal"
+
+
+class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
+    """`read` is what an export would have said at first, where that differs from the node.
+
+    It is stored as a string, so that the ids in it are not taken for references to entities.
+    """
+
+    guid: str = ""
+    node: Json = {}
+    read: Json = {}
+    key: str | None = ""
+    parent: str = ""
+    push: float = 0
+
+    @staticmethod
+    def of(entry: Json) -> "Origin":
+        try:
+            return msgspec.json.decode(str(entry.get(ORIGIN, "{}")), type=Origin)
+        except (msgspec.DecodeError, RecursionError):
+            return Origin()
+
+    def spell(self) -> str:
+        return encode(msgspec.to_builtins(self)).decode()
+
+    def having_read(self, fields: Json) -> "Origin":
+        read = {name: v for name, v in fields.items() if not alike(v, self.node.get(name))}
+        return msgspec.structs.replace(self, read=read)
+
+    def was(self, name: str) -> Any:
+        return self.read.get(name, self.node.get(name))
+
+    def edited(self, fields: Json) -> Json:
+        """The node, with those of the fields that have changed. None removes one."""
+        node = dict(self.node)
+        for name, value in fields.items():
+            if alike(value, self.was(name)) or name.startswith("_"):
+                continue
+            if value is None and name != "parentId":
+                node.pop(name, None)
+            elif name == "children":
+                node[name] = relisted(node.get(name), self.was(name), value)
+            elif type(value) is dict:
+                node[name] = as_object(node.get(name)) | value
+            else:
+                node[name] = value
+        return node
+
+
+def relisted(stored: Any, was: Any, now: list[str]) -> list[Any]:
+    """The stored list less the ids that went and with those that came. Its oddities stay."""
+    before = {child_id(child) for child in as_list(was)}
+    gone = before.difference(now)
+    kept = [child for child in as_list(stored) if child_id(child) not in gone]
+    return kept + [child for child in now if child not in before and child not in kept]
+
+
+def alike(a: Any, b: Any) -> bool:
+    """Equal but for the noise of matrix arithmetic."""
+    if is_number(a) and is_number(b):
+        return math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-7)
+    if type(a) is type(b) is list:
+        return len(a) == len(b) and all(map(alike, a, b))
+    if type(a) is type(b) is dict:
+        return a.keys() == b.keys() and all(alike(a[key], b[key]) for key in a)
+    return type(a) is type(b) and bool(a == b)

@@ -1,0 +1,234 @@
+"""The traits that each type of Pascal node stands for."""
+
+import math
+from collections.abc import Callable
+from itertools import groupby
+
+from editor_backend.contract.base import Json
+from editor_backend.errors import brief
+from editor_backend.pascal.nodes import Node
+from editor_backend.pascal.poses import matrix_of, split, transform_of
+from editor_backend.scene.building.elements.element import LEVEL_HEIGHT, rectangle
+from editor_backend.scene.building.plane import Line
+from editor_backend.scene.building.rules.walls import wall_matrix
+from editor_backend.scene.schema.values import to_color, to_polygon
+from editor_backend.scene.transforms import IDENTITY, Matrix, multiply, tidy
+
+_ROOF_SHAPES = {"gable": "gable", "hip": "hip", "shed": "shed", "flat": "flat"}
+_NEAREST_SHAPES = {"mansard": "hip", "dutch": "hip"}
+
+
+class NotDrawn(Exception):
+    """Says why a node is only kept."""
+
+
+class Reading:
+    """Nodes must come parents first."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self._floors = _floors([node for node in nodes if node.type == "level"])
+        # Pascal's frame for a node's children, in the space of the node's entity.
+        self._frames: dict[Node | None, Matrix] = {}
+        self._chains: dict[Node | None, Node] = {}
+        self._poses: dict[Node, Matrix] = {}
+
+    def traits(self, node: Node) -> Json:
+        if node.type not in _READERS:
+            raise NotDrawn(f"The type {brief(node.data.get('type'))} is kept, but not drawn.")
+        return _READERS[node.type](self, node)
+
+    def site(self, node: Node) -> Json:
+        name = "polygon" if type(node.data.get("polygon")) is list else "polygon.points"
+        return {"Site": _given(polygon=node.read(name, to_polygon))}
+
+    def building(self, node: Node) -> Json:
+        pose = transform_of(node.triple("position"), node.triple("rotation"))
+        return {"Transform": pose, "Building": {}}
+
+    def level(self, node: Node) -> Json:
+        level = {"level": node.number("level", 0), "height": node.number("height", LEVEL_HEIGHT)}
+        return {"Transform": transform_of((0, self._floors[node], 0)), "Level": level}
+
+    def wall(self, node: Node) -> Json:
+        if not (ends := node.ends()):
+            raise NotDrawn("It has no start and end that differ.")
+        if node.number("curveOffset"):
+            node.warn("it is curved, but is drawn straight")
+        self._frames[node] = wall_matrix(Line(ends["start"], ends["end"]))
+        thickness, height = (0.08, 1.8) if node.type == "fence" else (None, None)
+        sizes = _given(
+            thickness=node.number("thickness", thickness), height=node.number("height", height)
+        )
+        return {"Wall": ends | sizes}
+
+    def opening(self, node: Node) -> Json:
+        if not _is_wall(node.parent) or node.parent not in self._frames:
+            raise NotDrawn("Its parent is not a wall.")
+        width, height = (0.9, 2.1) if node.type == "door" else (1.5, 1.5)
+        width, height = node.number("width", width), node.number("height", height)
+        at, y, _ = node.triple("position")
+        fields = {"at": at, "width": width, "height": height, "sill": tidy(y - height / 2)}
+        if node.type == "door" and node.data.get("openingKind") == "opening":
+            fields["leaf"] = False
+        return {node.type.title(): fields}
+
+    def slab(self, node: Node) -> Json:
+        return {
+            "Transform": transform_of((0, node.number("elevation", 0.05), 0)),
+            "Slab": _outline(node) | {"thickness": node.number("thickness", 0.05)},
+        }
+
+    def ceiling(self, node: Node) -> Json:
+        height, level = node.number("height"), node.parent
+        storey = level.number("height", LEVEL_HEIGHT) if level else LEVEL_HEIGHT
+        self._frames[node] = matrix_of((0, storey if height is None else height, 0))
+        return {"Ceiling": _outline(node) | _given(height=height)}
+
+    def zone(self, node: Node) -> Json:
+        polygon = _outline(node)["polygon"]
+        return {"Zone": _given(polygon=polygon, color=node.read("color", to_color))}
+
+    def item(self, node: Node) -> Json:
+        (x, y, z), rotation = node.triple("position"), node.triple("rotation")
+        position, scale = [x, y, z + push_of(node)], node.triple("scale", 1)
+        if 0 in scale:
+            raise NotDrawn("Its scale is zero.")
+        # What stands on an item is not scaled with it.
+        self._frames[node] = matrix_of((0, 0, 0), scale=[1 / value for value in scale])
+        if (frame := self._frames.get(node.parent, IDENTITY)) != IDENTITY:
+            position, rotation, scale = split(multiply(frame, matrix_of(position, rotation, scale)))
+        is_mounted = _is_wall(node.parent) and node.parent in self._frames
+        return {"Transform": transform_of(position, rotation, scale)} | (
+            {"WallMount": {}} if is_mounted else {}
+        )
+
+    def roof(self, node: Node) -> Json:
+        if not is_old_roof(node.data):
+            return {"Transform": _turned(node)}
+        node.warn("it is a roof of the older shape, and is drawn as one gable")
+        depth = node.number("leftWidth", 2.2) + node.number("rightWidth", 2.2)
+        pitch = math.atan2(node.number("height", 1.5), depth / 2)
+        roof = _roof(node.number("length", 4), depth, "gable" if pitch else "flat", pitch)
+        return {"Transform": _turned(node), "Roof": roof}
+
+    def roof_segment(self, node: Node) -> Json:
+        kind = node.read("roofType", str, "gable")
+        shape = _ROOF_SHAPES.get(kind) or _NEAREST_SHAPES.get(kind, "gable")
+        if kind != shape:
+            node.warn(f"a {brief(kind)} roof is drawn as a {shape} roof")
+        pitch = math.radians(node.number("pitch", 40))
+        roof = _roof(
+            node.number("width", 8), node.number("depth", 6), shape if pitch else "flat", pitch
+        )
+        roof |= {name: node.number(name, v) for name, v in (("wallHeight", 0.5), ("overhang", 0.3))}
+        return {"Transform": _turned(node), "Roof": roof}
+
+    def stair(self, node: Node) -> Json:
+        if not _is_straight(node):
+            raise NotDrawn("Only straight stairs are drawn.")
+        if not node.children:
+            raise NotDrawn("It has no segments.")
+        return {"Transform": _turned(node)}
+
+    def stair_segment(self, node: Node) -> Json:
+        if node.parent and not _is_straight(node.parent):
+            raise NotDrawn("Only straight stairs are drawn.")
+        pose = IDENTITY
+        if last := self._chains.get(node.parent):
+            width, length, height = _flight(last)
+            side = {"left": 1, "right": -1}.get(str(node.data.get("attachmentSide")), 0)
+            start = side * width / 2, height, length / 2 if side else length
+            pose = multiply(self._poses[last], matrix_of(start, (0, side * math.pi / 2, 0)))
+        self._chains[node.parent], self._poses[node] = node, pose
+        (width, length, height), traits = _flight(node), {"Transform": transform_of(*split(pose))}
+        if node.data.get("segmentType") == "landing":
+            polygon = [list(point) for point in rectangle(-width / 2, 0, width / 2, length)]
+            return traits | {"Slab": {"polygon": polygon, "thickness": 0.1}}
+        flight = {"start": [0, 0], "end": [0, length], "width": width, "height": height}
+        return traits | {"Stair": flight | {"steps": round(node.number("stepCount", 10))}}
+
+
+_READERS: dict[str, Callable[[Reading, Node], Json]] = {
+    "site": Reading.site,
+    "building": Reading.building,
+    "level": Reading.level,
+    "wall": Reading.wall,
+    "fence": Reading.wall,
+    "door": Reading.opening,
+    "window": Reading.opening,
+    "slab": Reading.slab,
+    "ceiling": Reading.ceiling,
+    "zone": Reading.zone,
+    "item": Reading.item,
+    "roof": Reading.roof,
+    "roof-segment": Reading.roof_segment,
+    "stair": Reading.stair,
+    "stair-segment": Reading.stair_segment,
+}
+
+
+def push_of(item: Node) -> float:
+    """How far an item on a wall's side stands from the middle of the wall."""
+    if (
+        not item.parent
+        or item.read("asset.attachTo", str) != "wall-side"
+        or not _is_wall(item.parent)
+    ):
+        return 0
+    side = -1 if item.data.get("side") == "back" else 1
+    return float(side * item.parent.number("thickness", 0.1) / 2)
+
+
+def is_old_roof(data: Json) -> bool:
+    return data.get("type") == "roof" and "children" not in data
+
+
+def _is_wall(node: Node | None) -> bool:
+    return node is not None and node.type in ("wall", "fence")
+
+
+def _is_straight(stair: Node) -> bool:
+    return stair.data.get("stairType") in (None, "straight")
+
+
+def _floors(levels: list[Node]) -> dict[Node, float]:
+    floors: dict[Node, float] = {}
+    tops: dict[Node | None, float] = {}
+    ordinals = {level: level.number("level", 0) for level in levels}
+    for _, peers in groupby(sorted(levels, key=ordinals.__getitem__), ordinals.__getitem__):
+        beneath = dict(tops)
+        for level in peers:
+            floors[level] = beneath.get(level.parent, 0) + level.number("baseElevation", 0)
+            tops[level.parent] = floors[level] + level.number("height", LEVEL_HEIGHT)
+    return floors
+
+
+def _given(**fields: object) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _outline(node: Node) -> Json:
+    if not (outline := node.outline()):
+        raise NotDrawn("It has no polygon.")
+    return outline
+
+
+def _turned(node: Node) -> Json:
+    return transform_of(node.triple("position"), (0, node.number("rotation", 0), 0))
+
+
+def _flight(node: Node) -> tuple[float, float, float]:
+    rise = 0 if node.data.get("segmentType") == "landing" else 2.5
+    return node.number("width", 1), node.number("length", 3), node.number("height", rise)
+
+
+def _roof(width: float, depth: float, shape: str, pitch: float) -> Json:
+    """The first edge is the one at +Z, from which a shed rises."""
+    polygon = [list(map(tidy, p)) for p in rectangle(width / 2, depth / 2, -width / 2, -depth / 2)]
+    return {
+        "polygon": polygon,
+        "shape": shape,
+        "pitch": tidy(pitch),
+        "eave": "first",
+        "elevation": 0,
+    }
