@@ -3,7 +3,9 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import Daemon, write_project
+pytest.register_assert_rewrite("tests.model", "tests.support", "tests.faults")
+
+from tests.support import Daemon, write_project  # noqa: E402
 
 settings.register_profile(
     "seeded",

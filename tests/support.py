@@ -15,7 +15,8 @@ import psutil
 from editor_backend.contract import results
 from editor_backend.contract.registry import ACTIONS, CALLS
 
-MAIN = "main.scene.json"
+MAIN, OTHER, LAMP = "main.scene.json", "other.scene.json", "lamp.prefab.json"
+SMOKE, SPIN, OAK = "fx/smoke.particle.json", "fx/spin.anim.json", "oak.mat.json"
 _ROUTES = {(call.method, call.route): call for call in CALLS if call.name not in ACTIONS}
 
 
@@ -63,6 +64,27 @@ def lamp_prefab():
         row(2, "Bulb", 1, Transform={"y": 2}, Renderable3DPrimitive={"mesh": "sphere"}, Light={}),
     ]
     return {"id": "p-lamp", "version": 2, "name": "Lamp", "rootLocalId": 1, "entities": rows}
+
+
+def by_guid(document):
+    """Each entity's traits. An instance has its GUID beside them, and its overrides count too."""
+    rows = {}
+    for row in document["entities"]:
+        overrides = row.get("overrides", {}).get("1", {})
+        traits = {"Transform": {}, "EntityAttributes": {}} | overrides | row["traits"]
+        rows[row.get("guid") or traits["EntityAttributes"]["guid"]] = traits
+    return rows
+
+
+def assert_sound(document):
+    """No duplicate GUID, no orphan and no cycle."""
+    rows = by_guid(document)
+    assert len(rows) == len(document["entities"]), "a GUID is there twice"
+    for guid in rows:
+        above = set()
+        while guid := rows[guid]["EntityAttributes"].get("parentId"):
+            assert guid in rows and guid not in above, f"{guid} is missing or its own ancestor"
+            above.add(guid)
 
 
 def as_text(document):
@@ -131,7 +153,8 @@ class Reply(dict):
 class Daemon:
     """`editor-backend serve` in a process. Every reply is checked against its declared shape."""
 
-    def __init__(self, root, *flags, env=None, launcher=("-m", "editor_backend")):
+    def __init__(self, root, *flags, env=None, launcher=("-m", "editor_backend"), stderr=None):
+        self.stderr = stderr
         self.root, self.flags, self.env, self.launcher = Path(root), flags, env, launcher
         self.headers = {}
         self.process = None
@@ -142,6 +165,7 @@ class Daemon:
         self.process = subprocess.Popen(
             [sys.executable, *self.launcher, "serve", self.root, *port, *flags],
             stdout=subprocess.PIPE,
+            stderr=self.stderr,
             env=os.environ | (self.env or {}),
         )
         with self.process.stdout as output:
@@ -221,15 +245,27 @@ class Daemon:
         rows = self.get("scene-state", full=1, limit=100_000, **query).ok()["entities"]
         return {row["name"]: row for row in rows}
 
-    def transform(self, name):
-        return self.rows()[name]["traits"]["Transform"]
+    def transform(self, name, **query):
+        return self.rows(**query)[name]["traits"]["Transform"]
 
-    def document(self):
-        """The open scene as it would be stored."""
-        return self.mutate(dryRun=True, returnScene=True).ok()["scene"]
+    def document(self, **where):
+        """An open scene as it would be stored."""
+        return self.mutate(dryRun=True, returnScene=True, save=False, **where).ok()["scene"]
+
+    def asset(self, path, **query):
+        return self.get("asset-def", path=path, **query).ok()["data"]
+
+    def documents(self):
+        return {row["path"]: row for row in self.state()["documents"]}
+
+    def history(self, **query):
+        return self.get("history", **query).ok()["entries"]
+
+    def proposals(self):
+        return {row["name"]: row for row in self.get("proposals").ok()["proposals"]}
 
     def read(self, path=MAIN):
-        return (self.root / path).read_bytes()
+        return (self.root / path.lstrip("/")).read_bytes()
 
     def stored(self, path=MAIN):
         return json.loads(self.read(path))

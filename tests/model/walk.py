@@ -1,0 +1,271 @@
+"""A random walk over everything that can happen to a project, checked against the laws.
+
+python -m tests.model.walk --seeds 100
+"""
+
+import argparse
+import random
+import tempfile
+from pathlib import Path
+
+from tests.model.laws import ASSETS, SCENES, Laws, guids
+from tests.support import Daemon, add, by_guid, cube, remove, set_trait, write, write_project
+
+SMOKE, SPIN, INTRO, OAK = ASSETS
+_NOT_SAVED = {"scene_wipe_blocked", "merge_conflict"}
+WEIGHTS = {}
+
+
+def move(weight):
+    def register(method):
+        WEIGHTS[method.__name__] = weight
+        return method
+
+    return register
+
+
+class Walk:
+    def __init__(self, daemon, seed):
+        self.daemon, self.random, self.laws = daemon, random.Random(seed), Laws(daemon)
+        self.pick = self.random.choice
+        self.checkpoints, self.trail, self.called, self.step = {}, [], set(), 0
+
+    def run(self, steps):
+        # Each walk favours a few moves, so that rare sequences of them come up.
+        weights = [weight * self.pick([1, 1, 1, 8]) for weight in WEIGHTS.values()]
+        try:
+            self.switch_mode()
+            for name in self.random.choices(list(WEIGHTS), weights, k=steps):
+                self.step += 1
+                self.trail.append(name)
+                getattr(self, name)()
+                # What may empty a scene on purpose must not excuse whatever follows it.
+                if name in ("clear", "checkpoint_or_restore") and self.random.random() < 0.3:
+                    self.remove_everything()
+        except AssertionError as error:
+            error.add_note("\n".join(map(str, self.trail[-40:])))
+            raise
+        return self
+
+    @property
+    def now(self):
+        return self.laws.now
+
+    def scene(self):
+        """An open scene, and the parameters that name it."""
+        path = self.pick([path for path in self.now.live if path not in ASSETS])
+        return path, {} if path == self.now.active else {"scenePath": path}
+
+    def entity(self, path):
+        return self.pick(sorted(guids(self.now.live[path])) or ["nobody"])
+
+    def call(self, name, /, target, refusals=(), *, writes=None, meant=None, **params):
+        """Without `writes`, the call follows the mode or a random `save`."""
+        if writes is None:
+            params["save"] = self.pick([None, None, None, True, False])
+            auto = self.now.state["persistenceMode"] == "auto"
+            writes = auto if params["save"] is None else params["save"]
+        routed = name in ("scene-mutate", "asset-write")
+        reply = (self.daemon.post if routed else self.daemon.act)(name, **params)
+        self.trail.append(f"  {name} {params} -> {reply.get('error') or reply['warnings']}")
+        self.called.add(name)
+        self.laws.see()
+        if not reply["ok"]:
+            assert reply["code"] in {*refusals, *(_NOT_SAVED if writes else ())}, reply
+        if meant and reply.get("mutationApplied") is not False:
+            self.laws.mean(target, self.now.live[target])
+        self.laws.reply_is_true(reply, target, writes)
+        return reply
+
+    def edit(self, name, /, target, refusals=("entity_not_found",), **params):
+        reply = self.call(name, target, refusals, **params)
+        self.laws.took_an_edit(target)
+        return reply
+
+    @move(5)
+    def set_a_field(self):
+        (path, where), x = self.scene(), self.random.randrange(3)
+        guid = self.entity(path)
+        if self.edit("scene-mutate", path, ops=[set_trait(guid, x=x)], **where)["ok"]:
+            assert by_guid(self.now.live[path])[guid]["Transform"].get("x", 0) == x
+
+    @move(4)
+    def build(self):
+        path, where = self.scene()
+        one, other = self.entity(path), self.entity(path)
+        name, params = self.pick(
+            [
+                ("create-entity", {"spec": {"kind": "primitive"}, "parentGuid": one}),
+                ("create-entity", {"spec": {"kind": "light"}}),
+                ("duplicate-entity", {"guid": one}),
+                ("reparent-entity", {"guid": one, "parentGuid": self.pick([other, ""])}),
+                ("prefab", {"prefabAction": "instantiate", "path": "lamp.prefab.json"}),
+                ("delete-entities", {"guids": [one]}),
+            ]
+        )
+        if len(self.now.live[path]["entities"]) < 40 or name == "delete-entities":
+            reply = self.edit(name, path, ("entity_not_found", "invalid_op"), **params, **where)
+            assert self.laws.changed() or not reply["ok"] or name == "reparent-entity"
+
+    @move(2)
+    def remove_everything(self):
+        path, where = self.scene()
+        rows = by_guid(self.now.live[path]).items()
+        roots = [guid for guid, traits in rows if not traits["EntityAttributes"].get("parentId")]
+        self.edit("scene-mutate", path, ops=[*map(remove, roots)], **where)
+        if self.pick([True, False]):
+            self.save_all()
+
+    @move(3)
+    def edit_an_asset(self):
+        n = self.random.randrange(1, 4)
+        key = {"trait": "Transform", "field": "x", "time": n, "value": self.step}
+        signal = {"trackType": "signal", "item": {"t": n, "action": "go"}}
+        name, path, params = self.pick(
+            [
+                ("particle-set", SMOKE, {"path": SMOKE, "def": {"duration": n}}),
+                ("anim-set-clip", SPIN, {"clipPath": SPIN, "clip": {"duration": n}}),
+                ("anim-add-key", SPIN, {"clipPath": SPIN, **key}),
+                ("timeline-set", INTRO, {"timelinePath": INTRO, "timeline": {"duration": n}}),
+                ("timeline-add-clip", INTRO, {"timelinePath": INTRO, **signal}),
+            ]
+        )
+        self.edit(name, path, **params)
+
+    @move(1)
+    def drop_asset_edits(self):
+        path = self.pick(ASSETS)
+        if self.now.unsaved(path):
+            self.call("discard-asset-edits", None, paths=[path], writes=False).ok()
+        elif path == SMOKE:
+            data = {"duration": self.step + 1}
+            self.call("asset-write", path, path=path, type="particle", data=data, writes=True).ok()
+        else:
+            return
+        assert not self.now.unsaved(path)
+        self.laws.history_unknown(path)
+
+    @move(5)
+    def undo_or_redo(self):
+        action, (path, where) = self.pick(["undo", "undo", "redo"]), self.scene()
+        reply = self.call(action, None, force=True, **where)
+        self.laws.took_a_step(action, reply, [path] if where else [path, *ASSETS])
+        assert not (reply["saved"] and any(map(self.now.unsaved, self.laws.changed())))
+
+    @move(3)
+    def save_all(self):
+        reply = self.call("save-all", None, ["invalid_request"], writes=True)
+        if reply["ok"] and reply["saved"]:
+            assert not self.now.state["unsavedChanges"] and not self.laws.changed()
+        for path in self.laws.changed():  # a refused wipe puts the stored scene back
+            assert not self.now.unsaved(path)
+            self.laws.took_an_edit(path, among_others=True)
+
+    @move(1)
+    def revert(self):
+        path, where = self.scene()
+        if path:
+            self.edit("revert-scene", path, **where).ok()
+            assert not self.now.unsaved(path) and not self.laws.written()
+
+    @move(1)
+    def switch_mode(self):
+        self.daemon.post("persistence", mode=self.pick(["auto", "manual", "manual"])).ok()
+        self.laws.see()
+        assert not self.laws.written()
+
+    @move(2)
+    def checkpoint_or_restore(self):
+        path, where = self.scene()
+        own = [name for name, (of, _) in self.checkpoints.items() if of == path]
+        if not path:
+            return
+        if not own or self.random.random() < 0.3:
+            name = f"c{self.step}"
+            self.call("checkpoint", None, name=name, writes=False, **where).ok()
+            self.checkpoints[name] = path, self.now.live[path]
+            return
+        name = self.pick(own)
+        if self.edit("restore-checkpoint", path, name=name, meant=True, **where)["ok"]:
+            assert by_guid(self.now.live[path]) == by_guid(self.checkpoints[name][1])
+
+    @move(0.5)
+    def clear(self):
+        path, where = self.scene()
+        reply = self.call("clear-scene", path, reason="to start again", meant=True, **where)
+        if reply.get("mutationApplied") is not False:
+            self.laws.history_ended(path)
+            if path and reply["ok"]:
+                self.checkpoints[reply["checkpoint"]] = path, self.laws.before.live[path]
+        # Only the last twenty are kept.
+        kept = {row["name"] for row in self.daemon.get("checkpoints")["checkpoints"]}
+        self.checkpoints = {
+            name: self.checkpoints[name] for name in self.checkpoints if name in kept
+        }
+
+    @move(1)
+    def switch_scene(self):
+        left, force = self.now.active, self.pick([True, False])
+        to = self.pick([*SCENES, *SCENES, ""])
+        if to in self.now.live:
+            return
+        name, params = ("load-scene", {"path": to}) if to else ("new-scene", {})
+        if self.call(name, None, ["unsaved_changes"], force=force, writes=False, **params)["ok"]:
+            assert force or not left or not self.laws.before.unsaved(left)
+            assert self.now.active == to and not (to and self.now.unsaved(to))
+            self.laws.history_ended(left)
+
+    @move(1)
+    def edit_a_closed_scene(self):
+        for path in sorted(set(SCENES) - self.now.live.keys()):
+            some = sorted(guids(self.now.stored(path))) or ["nobody"]
+            op = self.pick([add(f"f{self.step}"), remove(self.pick(some))])
+            self.call("scene-mutate", path, ["entity_not_found"], ops=[op], path=path, writes=True)
+            assert not self.laws.changed()
+
+    @move(2)
+    def edit_outside(self):
+        path, where = self.scene()
+        if not path:
+            return
+        document, name = self.now.stored(path), f"o{self.step}"
+        for entity in self.random.sample(document["entities"], min(len(document["entities"]), 2)):
+            entity["traits"].setdefault("Transform", {})["x"] = self.random.randrange(3)
+        document["entities"].append(cube(name))
+        write(self.daemon.root / path[1:], document)
+        self.daemon.mutate(save=False, **where).ok()  # any call takes it in first
+        self.laws.see()
+        self.laws.took_an_edit(path)
+        before, live = self.laws.before, by_guid(self.now.live[path])
+        assert self.now.stored(path) == document and f"g-{name}" in live
+        assert before.unsaved(path) or not self.now.unsaved(path)
+        assert guids(before.live[path]) <= live.keys()
+
+    @move(2)
+    def resolve(self):
+        path, where = self.scene()
+        keep = self.pick(["live", "disk"])
+        reply = self.edit("resolve-conflicts", path, keep=keep, **where)
+        assert not reply.get("remaining") and (keep == "disk" or not self.laws.changed())
+
+    @move(0.25)
+    def crash(self):
+        self.pick([self.daemon.crash_and_restart, self.daemon.kill_renderer])()
+        self.laws.see()
+        self.laws.nothing_happened()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=100)
+    parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--steps", type=int, default=150)
+    arguments = parser.parse_args()
+    for seed in range(arguments.first, arguments.first + arguments.seeds):
+        with tempfile.TemporaryDirectory() as folder:
+            print("seed", seed, flush=True)
+            daemon = Daemon(write_project(Path(folder))).start()
+            try:
+                Walk(daemon, seed).run(arguments.steps)
+            finally:
+                daemon.stop()
