@@ -12,6 +12,7 @@ from pathlib import Path
 import orjson
 
 from benchmarks.tools import (
+    HEADING,
     Caller,
     guid,
     jq_baseline,
@@ -19,6 +20,7 @@ from benchmarks.tools import (
     node_baseline,
     peer,
     raw_write,
+    report,
     resident,
     scene_text,
     seconds,
@@ -28,16 +30,6 @@ from tests.support import MAIN, Daemon, write
 
 UNDO = b'{"action":"undo"}'
 values = count(1000)
-
-
-def report(what, size, figure, floor, floor_name, *, most=None, least=None, unit="ms"):
-    ratio, scale = figure / floor, {"ms": 1e3, "MB": 1e-6, "/s": 1}[unit]
-    target = f"<= {most}" if most else f">= {least}" if least else ""
-    missed = (most and ratio > most) or (least and ratio < least)
-    verdict = "MISSED" if missed else "met" if target else ""
-    measured, against = (f"{value * scale:,.2f} {unit}" for value in (figure, floor))
-    cells = what, f"{size:,}", measured, f"{floor_name}, {against}", f"{ratio:.2f}", target, verdict
-    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 class Run:
@@ -200,9 +192,7 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="+", default=[1_000, 10_000, 100_000])
     parser.add_argument("--edits", type=int, default=100_000, help="for the memory figure")
     options = parser.parse_args()
-    print(
-        "| Work | Entities | Figure | Against | Ratio | Target | |\n|---|--:|--:|---|--:|---|---|"
-    )
+    print(HEADING)
     runs = {}
     with tempfile.TemporaryDirectory() as folder, peer("bare") as port:
         try:

@@ -16,6 +16,18 @@ import aiohttp
 import orjson
 import psutil
 
+HEADING = "| Work | Entities | Figure | Against | Ratio | Target | |\n|---|--:|--:|---|--:|---|---|"
+
+
+def report(what, size, figure, floor, floor_name, *, most=None, least=None, unit="ms"):
+    ratio, scale = figure / floor, {"ms": 1e3, "MB": 1e-6, "/s": 1}[unit]
+    target = f"<= {most}" if most else f">= {least}" if least else ""
+    missed = (most and ratio > most) or (least and ratio < least)
+    verdict = "MISSED" if missed else "met" if target else ""
+    measured, against = (f"{value * scale:,.2f} {unit}" for value in (figure, floor))
+    cells = what, f"{size:,}", measured, f"{floor_name}, {against}", f"{ratio:.2f}", target, verdict
+    print(f"| {' | '.join(cells)} |", flush=True)
+
 
 def guid(number):
     return str(uuid.UUID(int=number * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128))

@@ -17,8 +17,9 @@ import psutil
 
 from tests.support import MAIN, Daemon, cube, project_files, scene, write, write_project
 
-OTHER, CLIP = "other.scene.json", "fx/spin.anim.json"
-_CALLS = ["add"] * 5 + ["undo", "undo", "redo", "save", "file", "file", "key", "mode"]
+OTHER, BESIDE, CLIP = "other.scene.json", "beside.scene.json", "fx/spin.anim.json"
+_CALLS = ["add"] * 4 + ["undo", "undo", "redo", "save", "file", "file", "key", "mode"]
+_CALLS += ["beside", "beside", "propose", "propose", "accept"]
 
 
 def added(document):
@@ -35,10 +36,11 @@ class Harness:
         self.random = random.Random(seed)
         self.root = write_project(root)
         # Large enough that a save takes a while, and kills land inside it.
-        for path in (MAIN, OTHER):
+        for path in (MAIN, OTHER, BESIDE):
             write(root / path, scene(*(cube(f"c{n}") for n in range(1500)), id=path))
         self.daemon = Daemon(root).start()
-        self.mode = "auto"
+        self.daemon.act("open-document", path=BESIDE).ok()
+        self.mode, self.beside, self.proposal, self.proposed = "auto", [], None, []
         self.done, self.undoable, self.undone, self.filed = [], 0, [], []
         self.calls = 0
         self.tally = Counter()
@@ -69,7 +71,7 @@ class Harness:
 
     def restart(self):
         self.daemon.process.wait()
-        for path in (MAIN, OTHER, CLIP):
+        for path in (MAIN, OTHER, BESIDE, CLIP):
             json.loads(self.daemon.read(path))
         self.daemon.start()
         assert not list(self.root.rglob("*.editor-tmp"))
@@ -93,7 +95,7 @@ class Harness:
         self.tally["calls"] += 1
         name, once = f"n-{self.calls}", {"requestId": f"r-{self.calls}"}
         ops = [{"op": "addEntity", "name": name}]
-        before = [self.daemon.read(path) for path in (MAIN, CLIP)]
+        before = [self.daemon.read(path) for path in (MAIN, BESIDE, CLIP)]
         if kind == "mode":
             self.mode = self.random.choice(["auto", "manual"])
             reply = self.send(kind, "persistence", mode=self.mode)
@@ -105,6 +107,12 @@ class Harness:
             reply = self.send(kind, "scene-mutate", ops=ops, **once)
             self.push(name)
             assert reply["saved"] == (self.mode == "auto")
+        elif kind == "beside":
+            reply = self.send(kind, "scene-mutate", ops=ops, scenePath=BESIDE, **once)
+            self.beside.append(name)
+            assert reply["saved"] == (self.mode == "auto")
+        elif kind in ("propose", "accept"):
+            reply = self.review(kind, name, ops, once)
         elif kind == "key":
             key = {"trait": "Transform", "field": "x", "time": self.calls, "value": 1}
             reply = self.send(
@@ -117,11 +125,31 @@ class Harness:
             reply = self.send(kind, "editor-action", action=action, **once)
             self.follow(kind, reply)
         if self.mode == "manual" and kind != "save":
-            assert [self.daemon.read(path) for path in (MAIN, CLIP)] == before, "manual mode wrote"
+            assert [self.daemon.read(path) for path in (MAIN, BESIDE, CLIP)] == before, (
+                "manual mode wrote"
+            )
         if reply.get("saved") and kind in ("add", "save"):
             assert added(self.daemon.stored()) == self.edits(str)
+        if reply.get("saved") and kind in ("beside", "accept", "save"):
+            assert sorted(added(self.daemon.stored(BESIDE))) == sorted(self.beside)
         if reply.get("saved") and kind in ("key", "save"):
             assert key_times(self.daemon.stored(CLIP)) == self.edits(int)
+
+    def review(self, kind, name, ops, once):
+        if self.proposal is None:
+            self.proposal = name
+            return self.send(
+                kind, "editor-action", action="propose", name=name, scenePath=BESIDE, **once
+            )
+        if kind == "propose" or not self.proposed:
+            self.proposed.append(name)
+            return self.send(kind, "scene-mutate", ops=ops, proposal=self.proposal, **once)
+        reply = self.send(
+            kind, "editor-action", action="accept-proposal", name=self.proposal, **once
+        )
+        self.beside, self.proposal, self.proposed = self.beside + self.proposed, None, []
+        assert reply["saved"] == (self.mode == "auto")
+        return reply
 
     def push(self, edit):
         self.done.append(edit)
@@ -142,10 +170,16 @@ class Harness:
     def edits(self, kind):
         return [edit for edit in self.done if isinstance(edit, kind)]
 
+    def live(self, **where):
+        return added(self.daemon.get("scene-state", name="n-", limit=1_000_000, **where).ok())
+
     def check(self):
-        rows = self.daemon.get("scene-state", name="n-", limit=1_000_000).ok()
         state = self.daemon.state()
-        assert added(rows) == self.edits(str)
+        assert self.live() == self.edits(str)
+        assert sorted(self.live(scenePath=BESIDE)) == sorted(self.beside)
+        assert list(self.daemon.proposals()) == [self.proposal] * bool(self.proposal)
+        if self.proposal:
+            assert sorted(self.live(proposal=self.proposal)) == sorted(self.beside + self.proposed)
         assert key_times(self.daemon.get("asset-def", path=CLIP)["data"]) == self.edits(int)
         assert added(self.daemon.stored(OTHER)) == self.filed
         assert (state["persistenceMode"], state["conflicts"], state["warnings"]) == (

@@ -6,13 +6,25 @@ python -m tests.model.walk --seeds 100
 import argparse
 import random
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from tests.model.laws import ASSETS, SCENES, Laws, guids
-from tests.support import Daemon, add, by_guid, cube, remove, set_trait, write, write_project
+from tests.support import (
+    Daemon,
+    add,
+    by_guid,
+    cube,
+    eventually,
+    remove,
+    set_trait,
+    write,
+    write_project,
+)
 
 SMOKE, SPIN, INTRO, OAK = ASSETS
 _NOT_SAVED = {"scene_wipe_blocked", "merge_conflict"}
+_ON_CONFLICT = [None, "skip", "overwrite"]
 WEIGHTS = {}
 
 
@@ -125,6 +137,8 @@ class Walk:
             [
                 ("particle-set", SMOKE, {"path": SMOKE, "def": {"duration": n}}),
                 ("anim-set-clip", SPIN, {"clipPath": SPIN, "clip": {"duration": n}}),
+                ("asset-patch", OAK, {"path": OAK, "patch": {self.pick(["color", "name"]): None}}),
+                ("asset-patch", OAK, {"path": OAK, "patch": {"color": n, "roughness": n / 4}}),
                 ("anim-add-key", SPIN, {"clipPath": SPIN, **key}),
                 ("timeline-set", INTRO, {"timelinePath": INTRO, "timeline": {"duration": n}}),
                 ("timeline-add-clip", INTRO, {"timelinePath": INTRO, **signal}),
@@ -247,6 +261,69 @@ class Walk:
         keep = self.pick(["live", "disk"])
         reply = self.edit("resolve-conflicts", path, keep=keep, **where)
         assert not reply.get("remaining") and (keep == "disk" or not self.laws.changed())
+
+    @move(1)
+    def edit_an_asset_outside(self):
+        path = self.pick(ASSETS)
+        write(self.daemon.root / path[1:], self.now.stored(path) | {"note": self.step})
+        eventually(lambda: self.daemon.asset(path).get("note") == self.step or self.conflicts(path))
+        self.daemon.act("resolve-conflicts", keep="disk", scenePath=path, save=False)
+        self.laws.see()
+        assert self.now.live[path] == self.laws.before.live[path] | {"note": self.step}
+        self.laws.history_unknown(path)
+
+    def conflicts(self, path):
+        return self.daemon.documents().get(path, {}).get("conflicts")
+
+    @move(1.5)
+    def open_or_close(self):
+        path, flag = self.pick(SCENES), self.pick([True, False])
+        if path not in self.now.live or self.pick([True, False]):
+            self.call("open-document", None, path=path, activate=flag, writes=False).ok()
+            assert self.now.active == (path if flag else self.laws.before.active)
+        elif len(self.now.live.keys() - ASSETS) > 1:
+            unsaved = self.now.unsaved(path)
+            closing = {"path": path, "force": flag, "writes": False}
+            if self.call("close-document", None, ["unsaved_changes"], **closing)["ok"]:
+                assert (flag or not unsaved) and path not in self.now.live
+                self.laws.history_ended(path)
+        assert not self.laws.changed()
+
+    @move(1)
+    def copy(self):
+        (source, where), (to, _) = self.scene(), self.scene()
+        if len(self.now.live[to]["entities"]) < 40:
+            self.edit("copy-entities", to, guids=[self.entity(source)], to=to, **where)
+
+    @move(2)
+    def revert_an_entry(self):
+        path, _ = self.scene()
+        if entries := [row for row in self.daemon.history(scenePath=path) if not row["undone"]]:
+            choice = {"entry": self.pick(entries)["entry"], "onConflict": self.pick(_ON_CONFLICT)}
+            self.edit("revert-edit", path, ["merge_conflict"], force=True, **choice)
+
+    @move(3)
+    def review(self):
+        (path, where), name = self.scene(), f"p{self.step}"
+        proposals = self.daemon.proposals()
+        own = [name for name, row in proposals.items() if row["scenePath"] == path]
+        if not path:
+            return
+        if not own:
+            self.call("propose", None, name=name, writes=False, **where).ok()
+            ops = [add(name), self.pick([remove, partial(set_trait, x=1)])(self.entity(path))]
+            self.call(
+                "scene-mutate", None, ["entity_not_found"], ops=ops, proposal=name, writes=False
+            )
+            self.laws.nothing_happened()
+        elif self.random.random() < 0.3:
+            self.call("reject-proposal", None, name=own[0], writes=False).ok()
+            self.call("restore-proposal", None, name=own[0], writes=False).ok()
+            assert self.daemon.proposals()[own[0]]["counts"] == proposals[own[0]]["counts"]
+        else:
+            choice = {"name": own[0], "onConflict": self.pick(_ON_CONFLICT)}
+            reply = self.edit("accept-proposal", path, ["merge_conflict"], **choice)
+            assert reply.get("mutationApplied") is not False or own[0] in self.daemon.proposals()
 
     @move(0.25)
     def crash(self):

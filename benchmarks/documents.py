@@ -1,0 +1,82 @@
+"""What open documents and proposals add to the cost of an edit, and to memory."""
+
+import argparse
+import contextlib
+import random
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import orjson
+
+from benchmarks.tools import HEADING, Caller, guid, medians, report, resident, scene_text
+from tests.support import MAIN, Daemon, set_trait, write
+
+RUNS = 1000
+values = count(1000)
+
+
+@contextlib.contextmanager
+def serving(size, documents=1):
+    with tempfile.TemporaryDirectory() as folder:
+        others = [f"other-{number}.scene.json" for number in range(1, documents)]
+        for path in (MAIN, *others):
+            write(Path(folder, path), scene_text(size))
+        daemon = Daemon(folder, "--mode", "manual", "--scene", MAIN).start()
+        try:
+            for path in others:
+                daemon.act("open-document", path=path).ok()
+                daemon.mutate(set_trait(guid(0), x=1), scenePath=path).ok()
+            daemon.mutate(set_trait(guid(0), x=1)).ok()
+            yield daemon
+        finally:
+            daemon.stop()
+
+
+def edits(daemon, size, runs=RUNS, **params):
+    caller = Caller(daemon.port)
+    ops = (set_trait(guid(random.randrange(size)), x=next(values)) for _ in range(runs))
+    bodies = [orjson.dumps({"ops": [op], **params}) for op in ops]
+    return lambda run: caller.send("scene-mutate", bodies[run])
+
+
+def many_documents(size):
+    with serving(size) as one, serving(size, documents=20) as twenty:
+        alone, beside = medians(RUNS, edits(one, size), edits(twenty, size))
+    report("Live edit, 20 documents open", size, beside, alone, "one document", most=1.2)
+
+
+def proposals(size):
+    with serving(size) as daemon:
+        medians(RUNS, edits(daemon, size))
+        before = resident(daemon)
+        for name in "abcdefghij":
+            daemon.act("propose", name=name).ok()
+            medians(100, edits(daemon, size, 100, proposal=name))
+            daemon.get("scene-state", proposal=name, guid=guid(1)).ok()
+        daemon.proposals()
+        after = resident(daemon)
+        report(
+            "Memory, ten proposals of 100 edits", size, after, before, "none", most=1.1, unit="MB"
+        )
+        live, proposed = medians(RUNS, edits(daemon, size), edits(daemon, size, proposal="a"))
+        report("Edit in a proposal", size, proposed, live, "live edit", most=1.5)
+        # Each live edit moves the ground under the proposal.
+        works = edits(daemon, size), edits(daemon, size, proposal="a")
+        (in_turn,) = medians(RUNS, lambda run: [work(run) for work in works])
+        report("A live and a proposed edit in turn", size, in_turn, 2 * live, "two live", most=1.5)
+        caller = Caller(daemon.port)
+        (start,) = medians(
+            50, lambda n: caller.post("editor-action", action="propose", name=f"{n}")
+        )
+        report("Start a proposal", size, start, live, "live edit", most=1.5)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=100_000, help="for the proposals")
+    size = parser.parse_args().size
+    random.seed(1)
+    print(HEADING)
+    many_documents(size // 10)
+    proposals(size)
