@@ -1,6 +1,7 @@
 """Reads, and atomic durable writes. Everything here blocks."""
 
 import contextlib
+import errno
 import logging
 import os
 import secrets
@@ -140,6 +141,8 @@ def rename(source: Path, target: Path, replacing: Signature | None) -> Signature
         _unlock(target)
         replacing = signature(target)
     _replace(source, target, check)
+    if _is_respelling(source, target):
+        raise OSError(errno.ENOTSUP, "this disk can't change only the case of a name")
     now = signature(target)
     for folder in {source.parent, target.parent}:
         _sync_folder(folder)
@@ -148,7 +151,8 @@ def rename(source: Path, target: Path, replacing: Signature | None) -> Signature
 
 def _is_respelling(source: Path, target: Path) -> bool:
     """Whether a disk that ignores case finds `source` under the name `target`."""
-    same = source.parent == target.parent and signature(source) == signature(target)
+    found = signature(source)
+    same = found is not None and source.parent == target.parent and found == signature(target)
     return same and target.name not in os.listdir(target.parent)
 
 

@@ -76,6 +76,8 @@ class Project:
         """With `kinds`, the resolved name must have one of their suffixes."""
         if "\0" in spelling or len(spelling) > 4096:
             raise Refusal("invalid_request", f"{brief(spelling)} is not a usable path.")
+        if os.name == "nt" and (faults := windows_warnings(spelling.replace(os.sep, "/"))):
+            raise Refusal("invalid_request", faults[0])
         real = os.path.realpath(self._prefix + spelling.lstrip("/"))
         parts = real.removeprefix(self._prefix).split(os.sep)
         outside = not os.path.join(real, "").startswith(self._prefix)
@@ -90,8 +92,6 @@ class Project:
         if self._folds_case:
             parts = _as_listed(self.root, parts)
         key = "/" + "/".join(parts)
-        if os.name == "nt" and (faults := windows_warnings(key)):
-            raise Refusal("invalid_request", faults[0])
         kind = self.kind_of(key)
         if kinds and kind not in kinds:
             raise Refusal(
@@ -123,7 +123,7 @@ def windows_warnings(key: str) -> list[str]:
         f"Windows can't hold the name {brief(name)}, because of {brief(fault[0])}. "
         "Choose another if the project is to be used there."
         for name in key.split("/")
-        if (fault := _NOT_ON_WINDOWS.search(name))
+        if name not in (".", "..") and (fault := _NOT_ON_WINDOWS.search(name))
     ]
 
 
