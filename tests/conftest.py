@@ -31,8 +31,8 @@ def serve(root):
     """`serve(*flags)` starts a daemon on `root`, or with `root=` on another folder."""
     daemons = []
 
-    def start(*flags, root=root, **options):
-        daemons.append(Daemon(root, *flags, **options))
+    def start(*flags, root=root, forked=True, **options):
+        daemons.append(Daemon(root, *flags, forked=forked, **options))
         return daemons[-1].start()
 
     yield start

@@ -14,6 +14,7 @@ import psutil
 
 from editor_backend.contract import results
 from editor_backend.contract.registry import ACTIONS, CALLS
+from tests.forking import CAN_FORK, Forked
 
 MAIN, OTHER, LAMP = "main.scene.json", "other.scene.json", "lamp.prefab.json"
 SMOKE, SPIN, OAK = "fx/smoke.particle.json", "fx/spin.anim.json", "oak.mat.json"
@@ -151,10 +152,15 @@ class Reply(dict):
 
 
 class Daemon:
-    """`editor-backend serve` in a process. Every reply is checked against its declared shape."""
+    """`editor-backend serve` in a process. Every reply is checked against its declared shape.
 
-    def __init__(self, root, *flags, env=None, launcher=("-m", "editor_backend"), stderr=None):
-        self.stderr = stderr
+    A `forked` one starts sooner, but shares memory with its parent, so it isn't for measuring.
+    """
+
+    def __init__(
+        self, root, *flags, env=None, launcher=("-m", "editor_backend"), stderr=None, forked=False
+    ):
+        self.stderr, self.spawn = stderr, Forked if forked and CAN_FORK else subprocess.Popen
         self.root, self.flags, self.env, self.launcher = Path(root), flags, env, launcher
         self.headers = {}
         self.process = None
@@ -162,7 +168,7 @@ class Daemon:
     def start(self, *flags):
         flags = flags or self.flags
         port = () if "--port" in flags else ("--port", "0")
-        self.process = subprocess.Popen(
+        self.process = self.spawn(
             [sys.executable, *self.launcher, "serve", self.root, *port, *flags],
             stdout=subprocess.PIPE,
             stderr=self.stderr,
@@ -273,6 +279,7 @@ class Daemon:
 
 def _is_renderer(process):
     try:
-        return "renderer_stub" in process.cmdline()
+        words = process.cmdline()  # a forked one has its parent's
+        return "renderer_stub" in words or words == psutil.Process(process.ppid()).cmdline()
     except psutil.Error:
         return False
