@@ -9,7 +9,7 @@ import selectors
 import socket
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 from os import PathLike
@@ -19,7 +19,7 @@ from urllib.parse import urlencode, urlsplit
 
 import msgspec
 
-from editor_backend.contract import results
+from editor_backend.contract import exchange, results, space
 from editor_backend.contract.base import Json, Mode, Mutation
 from editor_backend.contract.ops import Op
 from editor_backend.contract.registry import ACTIONS, BY_NAME
@@ -33,6 +33,8 @@ _START_SECONDS = 90.0
 _VERDICT = ("ok", "code", "error", "mutationApplied", "saved")
 
 _Result = TypeVar("_Result", bound=results.Success)
+Body = bytes | Iterable[bytes]
+Point = tuple[float, float, float] | list[float]
 
 
 class NoDaemon(ConnectionError):
@@ -98,9 +100,7 @@ class Client:
             raise Refusal("invalid_request", f"There is no call {brief(name)}.{hint}")
         call = BY_NAME[name]
         if call.method == "GET":
-            query = {key: _as_text(value) for key, value in params.items() if value is not None}
-            encoded = urlencode(query, errors="backslashreplace")
-            return self._request("GET", f"{call.route}?{encoded}", None)
+            return self._request("GET", _with_query(call.route, params), None)
         if self.actor and issubclass(call.params, Mutation):
             params.setdefault("actor", self.actor)
         if name in ACTIONS:
@@ -141,6 +141,27 @@ class Client:
     def set_mode(self, mode: Mode) -> results.Persistence:
         return self._typed(results.Persistence, "persistence", mode=mode)
 
+    def raycast(self, origin: Point, direction: Point, **params: Any) -> space.Hits:
+        return self._typed(space.Hits, "raycast", origin=origin, direction=direction, **params)
+
+    def overlaps(self, **params: Any) -> space.Pairs:
+        return self._typed(space.Pairs, "overlaps", **params)
+
+    def drop(self, *guids: str, **params: Any) -> space.Dropped:
+        return self._typed(space.Dropped, "drop-entities", guids=guids, **params)
+
+    def import_asset(self, path: str, **params: Any) -> exchange.Imported:
+        return self._typed(exchange.Imported, "import-asset", path=path, **params)
+
+    def upload(self, name: str, content: Body, **params: Any) -> exchange.Imported:
+        """Stores the content in the project as the file `name`, and imports it."""
+        query = {"name": name, "actor": self.actor, **params}
+        reply = self._request("POST", _with_query(BY_NAME["upload-asset"].route, query), content)
+        return exchange.Imported.model_validate(reply)
+
+    def export(self, to: str, **params: Any) -> exchange.Exported:
+        return self._typed(exchange.Exported, "export-scene", to=to, **params)
+
     def _typed(self, shape: type[_Result], name: str, /, **params: Any) -> _Result:
         reply = self.call(name, **params)
         try:
@@ -149,7 +170,7 @@ class Client:
             # A user's renderer may leave fields out, and an applied edit must not look failed.
             return shape.model_construct(**reply)
 
-    def _request(self, method: str, target: str, body: bytes | None) -> Json:
+    def _request(self, method: str, target: str, body: Body | None) -> Json:
         connection = self._connection()
         self._busy.add(connection)
         try:
@@ -169,7 +190,7 @@ class Client:
         raise refusal
 
     def _exchange(
-        self, connection: HTTPConnection, method: str, target: str, body: bytes | None
+        self, connection: HTTPConnection, method: str, target: str, body: Body | None
     ) -> Json:
         # The daemon may refuse a body that is too large before it has taken all of it.
         with suppress(BrokenPipeError, ConnectionResetError):
@@ -244,6 +265,11 @@ def _hung_up(connection: HTTPConnection) -> bool:
     with selectors.DefaultSelector() as selector:
         selector.register(connection.sock, selectors.EVENT_READ)
         return bool(selector.select(0))
+
+
+def _with_query(route: str, params: Json) -> str:
+    query = {key: _as_text(value) for key, value in params.items() if value is not None}
+    return f"{route}?{urlencode(query, errors='backslashreplace')}"
 
 
 def _as_text(value: Any) -> str:

@@ -24,6 +24,8 @@ _COMMANDS = {
     "stop": "status:stop",
     "validate": "validate:validate",
     "apply": "apply:apply",
+    "import": "importing:import_files",
+    "export": "exporting:export",
     "check-renderer": "check_renderer:check_renderer",
     "merge-driver": "git:merge_driver",
 }

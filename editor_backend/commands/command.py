@@ -42,6 +42,8 @@ class Command:
     call: Call
     params: Mutation
     body: Json
+    # The file that the caller sent, if the call takes one.
+    content: bytes = b""
     ticket: Ticket | None = None
     arrived: float = field(default_factory=time.monotonic)
     warnings: list[str] = field(default_factory=list)

@@ -4,11 +4,12 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from editor_backend.commands.command import Command, Done
 from editor_backend.commands.concluding import Conclusion, conclude, repeat
-from editor_backend.commands.handlers import FILE_CALLS, HANDLERS, READS, Handler
+from editor_backend.commands.handlers import FILE_CALLS, HANDLERS, LONG_CALLS, READS, Handler
+from editor_backend.commands.prepared import Prepared, write_prepared
 from editor_backend.commands.routing import file_route, live_route, subject_path
 from editor_backend.contract.base import Json, Mutation, Params
 from editor_backend.contract.parsing import parse_params
@@ -16,10 +17,11 @@ from editor_backend.contract.registry import Call
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import document_of
 from editor_backend.renderers.link import unknown_outcome
+from editor_backend.store.atomic import FileChanged
 from editor_backend.store.paths import ProjectPath
 from editor_backend.store.recovery.receipts import Ticket
 from editor_backend.workspace.opening import catch_up
-from editor_backend.workspace.saving import SaveQueue
+from editor_backend.workspace.saving import ATTEMPTS, SaveQueue, keeps_changing
 from editor_backend.workspace.subjects import find_subject
 from editor_backend.workspace.workspace import Workspace
 
@@ -38,17 +40,17 @@ class Dispatcher:
         """For callers in this process, which may be cancelled: a change once begun runs on."""
         params = parse_params(call, body)
         work = self.run(call, params, body)
-        if isinstance(params, Mutation):
+        if isinstance(params, Mutation) and call.name not in LONG_CALLS:
             return await asyncio.shield(self.workspace.tasks.spawn(work))
         return await work
 
-    async def run(self, call: Call, params: Params, body: Json) -> Json:
+    async def run(self, call: Call, params: Params, body: Json, content: bytes = b"") -> Json:
         """Returns the reply, or raises `Refusal`. `body` is what `params` were parsed from."""
         try:
             if call.name in self.reads:
                 return {"ok": True, **await self.reads[call.name](self.workspace, params)}
             assert isinstance(params, Mutation)
-            return await self._mutate(Command(self.workspace, call, params, body))
+            return await self._mutate(Command(self.workspace, call, params, body, content))
         except Refusal:
             raise
         except Exception as error:
@@ -87,6 +89,8 @@ class Dispatcher:
 
     async def _perform(self, command: Command) -> Conclusion:
         workspace, name = self.workspace, command.call.name
+        if name in LONG_CALLS:
+            return await self._prepare_and_write(command)
         if name in FILE_CALLS:
             async with self._turn(shares_saves=False), workspace.file_lock:
                 return conclude(
@@ -108,6 +112,21 @@ class Dispatcher:
                     done = await handler.run(route, command.params)
                     route.describe()
                     return conclude(command, done, self.saves)
+
+    async def _prepare_and_write(self, command: Command) -> Conclusion:
+        """Cancelling it while it prepares writes nothing. Once it writes, it runs to the end."""
+
+        async def write(prepared: Prepared) -> Conclusion | None:
+            async with self._turn(shares_saves=False), self.workspace.file_lock:
+                with suppress(FileChanged):
+                    return conclude(command, await write_prepared(command, prepared), self.saves)
+            return None
+
+        for _ in range(ATTEMPTS):
+            prepared = await LONG_CALLS[command.call.name](command, command.params)
+            if conclusion := await asyncio.shield(self.workspace.tasks.spawn(write(prepared))):
+                return conclusion
+        raise keeps_changing(prepared.writes[0].path.key)
 
     async def _on_file(
         self, command: Command, handler: Handler, path: ProjectPath | None

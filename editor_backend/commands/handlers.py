@@ -8,13 +8,17 @@ from editor_backend.commands import (
     checkpoints,
     documents,
     editing,
+    exporting,
     file_calls,
     history_reads,
+    importing,
     reads,
     reviewing,
     scene_reads,
+    spatial,
 )
 from editor_backend.commands.command import Command, Done
+from editor_backend.commands.prepared import Prepared
 from editor_backend.commands.save_all import save_all
 from editor_backend.commands.undoing import undo_or_redo
 from editor_backend.contract.base import Json
@@ -59,6 +63,7 @@ HANDLERS: dict[str, Handler] = {
     "duplicate-entity": _PLAIN_EDIT,
     "delete-entities": _PLAIN_EDIT,
     "reparent-entity": _PLAIN_EDIT,
+    "drop-entities": _edit(spatial.drop_entities),
     "copy-entities": _edit(editing.copy_entities),
     "prefab": _edit(editing.prefab),
     **{c.name: _edit(editing.edit, kinds=ASSET_KINDS) for c in CALLS if c.scope == "asset"},
@@ -94,6 +99,13 @@ FILE_CALLS: dict[str, FileCall] = {
     "delete-checkpoint": checkpoints.delete_checkpoint,
 }
 
+# These work out files with no lock held, and may be cancelled meanwhile.
+LONG_CALLS: dict[str, Callable[[Command, Any], Awaitable[Prepared]]] = {
+    "import-asset": importing.import_asset,
+    "upload-asset": importing.upload_asset,
+    "export-scene": exporting.export_scene,
+}
+
 # These get the workspace and the parameters, take no lock, and return the reply's fields.
 READS: dict[str, Read] = {
     "persistence": reads.set_persistence,
@@ -102,6 +114,8 @@ READS: dict[str, Read] = {
     "scene-state": scene_reads.scene_state,
     "validate-scene": scene_reads.validate_scene,
     "measure": scene_reads.measure,
+    "raycast": spatial.raycast,
+    "overlaps": spatial.overlaps,
     "diff": history_reads.diff,
     "history": history_reads.history,
     "proposals": history_reads.proposals,

@@ -13,7 +13,6 @@ from editor_backend.contract.params import Persistence
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.formats.codecs import document_of
 from editor_backend.jsontext.values import read_object
-from editor_backend.scene.bounds import prefab_bounds, spell_box
 from editor_backend.store import atomic
 from editor_backend.store.config import write_mode
 from editor_backend.store.paths import SUFFIXES, WRITABLE
@@ -71,11 +70,11 @@ async def scan_assets(workspace: Workspace, query: q.ScanAssets) -> Json:
             rows.append(row)
     start = offset_of(query.cursor)
     end = start + (query.limit or len(rows))
-    library = workspace.libraries.contents().library
-    for listed in rows[start:end]:
-        if listed["type"] == "prefab":
-            prefab = library.prefabs.get(listed["guid"])
-            listed["bounds"] = spell_box(prefab_bounds(prefab, library)) if prefab else None
+    if prefabs := [row for row in rows[start:end] if row["type"] == "prefab"]:
+        library, guids = workspace.libraries.contents().library, [row["guid"] for row in prefabs]
+        boxes = await workspace.measurer.prefab_bounds(guids, library)
+        for prefab, box in zip(prefabs, boxes, strict=True):
+            prefab["bounds"] = box
     more = end < len(rows)
     return {
         "assets": rows[start:end],

@@ -2,15 +2,14 @@
 
 import math
 from bisect import bisect_right
-from itertools import chain, islice
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 from editor_backend.contract import queries as q
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import ABSENT
 from editor_backend.renderers.third_party import UNREPORTED
-from editor_backend.scene.bounds import Bounds, enclose, spell_box
 from editor_backend.scene.building import measures
 from editor_backend.scene.entity import in_file_order
 from editor_backend.scene.model import Scene
@@ -19,11 +18,15 @@ from editor_backend.scene.reading.rows import entity_row
 from editor_backend.scene.reading.validate import all_faults
 from editor_backend.scene.refs import find
 from editor_backend.scene.schema.values import to_number
-from editor_backend.scene.transforms import decompose
+from editor_backend.scene.transforms import Vector, decompose
 from editor_backend.scene.view import View
-from editor_backend.workspace.references import base_scenes
+from editor_backend.workspace.references import base_scenes, with_bases
 from editor_backend.workspace.subjects import Subject, find_subject
 from editor_backend.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from editor_backend.geometry.ruler import Ruler
+    from editor_backend.geometry.shapes import Shapes
 
 MAX_FAULTS = 1000
 
@@ -38,17 +41,20 @@ def offset_of(cursor: str | None) -> int:
     return int(cursor or 0)
 
 
+def to_vector(name: str, text: str) -> Vector:
+    numbers = [to_number(part) for part in text.strip("[]").split(",")]
+    if len(numbers) != 3 or ABSENT in numbers:
+        raise Refusal("invalid_request", f"{name} is {brief(text)}: give three numbers, as x,y,z.")
+    return numbers[0], numbers[1], numbers[2]
+
+
 def _filters(query: q.SceneState, scene: Scene) -> Filters:
-    near = None
-    if query.near is not None or query.radius is not None:
-        point = [to_number(part) for part in (query.near or "").strip("[]").split(",")]
-        if len(point) != 3 or ABSENT in point or query.radius is None:
-            raise Refusal("invalid_request", "near=x,y,z and radius=metres go together.")
-        near = (point[0], point[1], point[2]), query.radius
+    if (query.near is None) != (query.radius is None) or (query.by == "shape" and not query.near):
+        raise Refusal("invalid_request", "near=x,y,z and radius=metres go together.")
     parent: Any = query.parent
     if parent and not scene.by_guid[parent] and type(number := to_number(parent)) is int:
         parent = {"id": number} if number == 0 or scene.with_id(number) else parent
-    return Filters(query.guid, query.id, query.name, query.trait, parent, query.where, near)
+    return Filters(query.guid, query.id, query.name, query.trait, parent, query.where)
 
 
 def _rounded(value: Any, digits: int) -> Any:
@@ -67,11 +73,37 @@ async def _beneath(subject: Subject, faults: list[str]) -> list[Subject]:
 async def scene_state(workspace: Workspace, query: q.SceneState) -> Json:
     subject = await find_subject(workspace, query.subject, query.proposal)
     warnings = [UNREPORTED] * workspace.has_unreported(subject.document)
-    beneath = await _beneath(subject, warnings) if query.bounds else []
-    scene, library = subject.scene, subject.library
-    view, filters = View(scene, library), _filters(query, scene)
-    filtered = filters != Filters()
-    keys = [entity.key for entity in matching(view, filters)] if filtered else scene.order()
+    views = (
+        await with_bases(subject, warnings)
+        if query.bounds
+        else [View(subject.scene, subject.library)]
+    )
+    reply = {
+        "scenePath": subject.document.path,
+        "graphHash": subject.document.sha256(),
+        "revision": subject.revision,
+    }
+    if not query.bounds and query.near is None:
+        return reply | _page(views[0], query) | {"warnings": warnings}
+
+    def measured(scenes: list["Shapes"]) -> Json:
+        from editor_backend.geometry.ruler import Ruler
+
+        ruler = Ruler(scenes)
+        return _page(scenes[0].view, query, ruler) | {"warnings": warnings + ruler.warnings()}
+
+    return reply | await workspace.measurer.measure(views, measured)
+
+
+def _page(view: View, query: q.SceneState, ruler: "Ruler | None" = None) -> Json:
+    """`ruler` is there if the query measures."""
+    scene, filters = view.scene, _filters(query, view.scene)
+    filtered = filters != Filters() or query.near is not None
+    found = matching(view, filters) if filtered else []
+    if ruler and query.near is not None:
+        centre = to_vector("near", query.near)
+        found = ruler.near(found, centre, query.radius or 0, by_shape=query.by == "shape")
+    keys = [entity.key for entity in found] if filtered else scene.order()
 
     # The cursor is a place in the file's order, so edits between pages leave no gap.
     start = 0
@@ -82,32 +114,24 @@ async def scene_state(workspace: Workspace, query: q.SceneState) -> Json:
         start = bisect_right(keys, after, key=lambda key: in_file_order(scene.entities[key]))
     page = [scene.entities[key] for key in keys[start : start + query.limit]]
 
-    bounds, rows = Bounds(view), []
+    rows = []
     for entity in page:
         row = entity_row(view, entity, values=filtered or query.full)
         if query.world:
             row["world"] = decompose(view.world(entity))
-        if query.bounds:
-            row["bounds"] = spell_box(bounds.of(entity))
+        if ruler and query.bounds:
+            row["bounds"] = ruler.bounds(entity)
         rows.append(_rounded(row, query.precision) if query.precision else row)
     more = start + len(page) < len(keys)
     reply = {
-        "scenePath": subject.document.path,
         "entityCount": len(scene.entities),
         "totalCount": len(keys),
         "entities": rows,
         "nextCursor": f"{page[-1].rank!r}:{page[-1].key}" if more else None,
-        "graphHash": subject.document.sha256(),
-        "revision": subject.revision,
         "baseScene": scene.header.get("baseScene"),
-        "warnings": warnings,
     }
-    if query.bounds and not filtered and not query.cursor:
-        boxes = [
-            bounds.of_scene(),
-            *(Bounds(View(base.scene, library)).of_scene() for base in beneath),
-        ]
-        reply["bounds"] = spell_box(enclose(chain(*boxes)))
+    if ruler and query.bounds and not filtered and not query.cursor:
+        reply["bounds"] = ruler.whole_bounds()
     return reply
 
 

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchem
 
 MAX_REQUEST_BYTES = 64 << 20
 MAX_FILE_BYTES = 512 << 20
+MAX_UPLOAD_BYTES = 512 << 20
 MAX_OPS = 100_000
 
 STRICT = ConfigDict(extra="forbid", strict=True, defer_build=True)

@@ -14,6 +14,7 @@ from editor_backend.contract.schemas import UntitledSchemas, plain_schema
 from editor_backend.errors import CODES
 
 _SCHEMAS = "#/components/schemas/"
+_FILE_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
 
 
 class _ShortNames(UntitledSchemas):
@@ -26,7 +27,7 @@ class _ShortNames(UntitledSchemas):
 
 def openapi_document() -> dict[str, Any]:
     routed = [call for call in CALLS if call.name not in ACTIONS]
-    bodies = [call.params for call in CALLS if call.method == "POST"]
+    bodies = [call.params for call in CALLS if not call.uses_query]
     models: list[type[BaseModel]] = [Failure, *bodies, *(call.result for call in CALLS)]
     found, definitions = models_json_schema(
         [(model, "validation") for model in dict.fromkeys(models)],
@@ -39,7 +40,8 @@ def openapi_document() -> dict[str, Any]:
     paths: dict[str, Json] = {}
     for call in routed:
         operation = _operation(call.name, call.description, refs[call.result])
-        operation |= _body(refs[call.params]) if call.method == "POST" else _query(call)
+        operation |= _query(call) if call.uses_query else _body(refs[call.params])
+        operation |= _FILE_BODY if call.takes_file else {}
         paths.setdefault(call.route, {})[call.method.lower()] = operation
 
     mapping = {}

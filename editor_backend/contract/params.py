@@ -106,12 +106,20 @@ class ManyEntities(Mutation):
         return _given(self, "guids", "guid", "ids", "id", "entityIds", "entityId")
 
 
-class DeleteEntities(ManyEntities):
+class _SomeEntities(ManyEntities):
     @model_validator(mode="after")
     def _names_some(self) -> Self:
         if not self.entities:
             raise ValueError("give guids, guid, ids or id")
         return self
+
+
+class DeleteEntities(_SomeEntities):
+    pass
+
+
+class DropEntities(_SomeEntities):
+    pass
 
 
 class Prefab(_UnderParent):

@@ -61,7 +61,7 @@ def _screen(routed: Call | None, text: bytes) -> None:
 def parse_params(call: Call, given: Json) -> Params:
     """A query's values are all text, so only a body is held to exact types."""
     try:
-        return call.params.model_validate(given, strict=call.method == "POST")
+        return call.params.model_validate(given, strict=not call.uses_query)
     except ValidationError as error:
         problems = error.errors(include_url=False)
         # A misspelt key explains a missing one, so it is the better thing to report.

@@ -41,6 +41,9 @@ class SceneState(OfScene, Paged):
     where: str | None = optional("Such as Transform.y>3, with = != < <= > >= or ~ (contains).")
     near: str | None = optional("x,y,z: within radius of this world point.")
     radius: Number | None = optional("Metres, with near.", ge=0)
+    by: Literal["origin", "shape"] = Field(
+        default="origin", description="What near measures to. Walls and zones: always the shape."
+    )
     precision: int | None = optional("Significant digits. Default: exact.", ge=1, le=17)
     full: bool = Field(default=False, description="Trait values, as any filter also gives.")
     world: bool = Field(default=False, description="Add the world Transform.")

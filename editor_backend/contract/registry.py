@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from editor_backend.contract import documents as d
+from editor_backend.contract import exchange, review, space
 from editor_backend.contract import params as p
 from editor_backend.contract import queries as q
 from editor_backend.contract import results as r
-from editor_backend.contract import review
 from editor_backend.contract.assets import AssetPatch
 from editor_backend.contract.base import Mutation, Params
 from editor_backend.contract.pictures import Captured, CaptureView
@@ -36,6 +36,12 @@ class Call:
     tool: str | None
     method: Literal["GET", "POST"] = "POST"
     headless: bool = True
+    # Whether the body is a file's bytes, and so the parameters are in the query.
+    takes_file: bool = False
+
+    @property
+    def uses_query(self) -> bool:
+        return self.method == "GET" or self.takes_file
 
 
 def _action(
@@ -67,6 +73,7 @@ def _read(
 _READS = Effect("read", "It changes nothing.")
 _ADDS = Effect("additive", "It only adds, and undo takes it back.")
 _REPLACES_ASSET = Effect("destructive", "It replaces the whole document.")
+_IMPORTS = Effect("additive", "It changes only the files that an earlier import of it made.")
 _DROPS_SCENE = Effect("destructive", "It ends the scene's history; force drops unsaved edits.")
 
 # fmt: off
@@ -95,6 +102,12 @@ CALLS: tuple[Call, ...] = (
         "reparent-entity", p.ReparentEntity, r.Changed, "scene",
         Effect("additive", "It removes nothing, and undo takes it back."),
         "Move an entity under another, keeping its world pose.",
+    ),
+    _action(
+        "drop-entities", p.DropEntities, space.Dropped, "scene",
+        Effect("additive", "It removes nothing, and undo takes it back."),
+        "Rest each entity on the surface below it, or lift it out of the one that it is sunk in.",
+        headless=True,
     ),
     _action(
         "prefab", p.Prefab, r.EntityMade, "scene",
@@ -278,6 +291,24 @@ CALLS: tuple[Call, ...] = (
         "Move a scene, prefab or asset to .editor/trash.",
     ),
     Call(
+        "import-asset", exchange.ImportAsset, exchange.Imported, "file", _IMPORTS,
+        "Make a model into a prefab to instantiate, or give an image or .hdr a GUID. "
+        "Importing again keeps GUIDs and edits.",
+        "/api/import-asset", "import_asset",
+    ),
+    Call(
+        "upload-asset", exchange.UploadAsset, exchange.Imported, "file",
+        Effect("destructive", "With overwrite it replaces a file."),
+        "Store the body as a file in the project and import it. Parameters go in the query.",
+        "/api/upload-asset", None, takes_file=True,
+    ),
+    Call(
+        "export-scene", exchange.ExportScene, exchange.Exported, "file",
+        Effect("destructive", "With overwrite it replaces a file."),
+        "Write the scene or one subtree as a .glb, unsaved edits included.",
+        "/api/export-scene", "export_scene",
+    ),
+    Call(
         "get-persistence", q.NoQuery, r.Persistence, "read", _READS,
         "The persistence mode, and whether anything is unsaved.",
         "/api/persistence", None, "GET",
@@ -293,6 +324,14 @@ CALLS: tuple[Call, ...] = (
     _read(
         "measure", None, q.Measure, r.Measures,
         "A building part's area, perimeter, length and volume. A Level or Building sums its Zones.",
+    ),
+    _read(
+        "raycast", "raycast", space.Raycast, space.Hits,
+        "Where a ray first hits each entity's triangles, nearest first.",
+    ),
+    _read(
+        "overlaps", "find_overlaps", space.Overlaps, space.Pairs,
+        "The pairs of solids that go into each other, deepest first. Touching doesn't count.",
     ),
     _read(
         "diff", "get_diff", q.Diff, r.Diff,

@@ -10,6 +10,7 @@ from editor_backend.contract.base import Mode
 from editor_backend.errors import Refusal
 from editor_backend.renderers.seat import Seat
 from editor_backend.session.wipes import WipePolicy
+from editor_backend.store.batches import finish_interrupted
 from editor_backend.store.catalog import Catalog, Listing
 from editor_backend.store.disk import Disk
 from editor_backend.store.home import Home
@@ -54,6 +55,7 @@ def listen(host: str, port: int | None) -> socket.socket:
 
 def assemble(home: Home, options: Options) -> Workspace:
     disk = Disk(home)
+    finish_interrupted(home.project)
     wipes = WipePolicy(disk.config.structure, options.wipe_guard)
     session, recorder, notices = recover(home.project.state / FILE_NAME, wipes)
     for notice in notices:

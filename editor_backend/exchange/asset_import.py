@@ -3,9 +3,11 @@
 import posixpath
 import re
 
+from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.exchange.model_import import import_model
 from editor_backend.exchange.plan import Imported, Plan, guid_in
+from editor_backend.geometry.bounds import enclose, spell_box
 from editor_backend.geometry.models import SIDECAR
 from editor_backend.gltf.images import opened
 from editor_backend.gltf.limits import MAX_PIXELS, too_large
@@ -14,6 +16,20 @@ MODELS, IMAGES, ENVIRONMENTS = (".glb", ".gltf"), (".png", ".jpg", ".jpeg", ".we
 _RADIANCE = re.compile(
     rb"#\?\S+\r?\n(?:[^\r\n]+\r?\n){0,100}\r?\n[-+]Y (\d{1,9}) [-+]X (\d{1,9})\r?\n"
 )
+
+
+def import_file(path: str, plan: Plan) -> Json:
+    """Adds what the file becomes to the plan, and returns the fields of the reply."""
+    made = import_asset(path, plan)
+    fields = {"type": made.type, "guid": made.guid, "files": made.files, "warnings": made.warnings}
+    if not made.prefab:
+        return fields
+    return fields | {
+        "prefab": made.prefab,
+        "prefabGuid": made.prefab_data.get("id"),
+        "bounds": spell_box(enclose(made.piece_boxes.values())),
+        "triangles": made.triangles,
+    }
 
 
 def import_asset(path: str, plan: Plan) -> Imported:

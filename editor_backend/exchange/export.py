@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal
 from editor_backend.exchange.export_materials import MaterialWriter
 from editor_backend.exchange.export_meshes import MeshWriter
 from editor_backend.exchange.export_optics import LIGHTS, aim_of, aimed, camera_of, light_of
@@ -201,6 +202,13 @@ class _Export:
             camera = {"name": node.name, **camera_of(as_object(node.traits["Camera"]))}
             made["camera"] = builder.add("cameras", camera)
         return made
+
+
+def export_file(path: str, scenes: list[Shapes], only: Entity | None) -> Exported:
+    """In the format that the file's name asks for."""
+    if path.lower().endswith(".glb"):
+        return export_glb(scenes, only)
+    raise Refusal("wrong_kind", f"{path} can't be exported to. The name must end in .glb.")
 
 
 def export_glb(scenes: list[Shapes], only: Entity | None = None) -> Exported:

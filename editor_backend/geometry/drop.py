@@ -8,8 +8,8 @@ import numpy as np
 from editor_backend.geometry.bounds import Box, box_of, enclose
 from editor_backend.geometry.boxtree import meet
 from editor_backend.geometry.contact import FLAT, TOUCH, ruled_out
-from editor_backend.geometry.index import SpatialIndex
-from editor_backend.geometry.shapes import Body, Shapes
+from editor_backend.geometry.index import Space
+from editor_backend.geometry.shapes import Body
 from editor_backend.geometry.surface import Surface
 from editor_backend.scene.entity import Entity
 
@@ -95,8 +95,7 @@ def _by_top(found: tuple[float, float, Body]) -> tuple[float, bool]:
 
 
 def drop(
-    shapes: Shapes,
-    index: SpatialIndex,
+    spaces: list[Space],
     roots: list[Entity],
     check: Callable[[], None] = lambda: None,
 ) -> list[Landing]:
@@ -104,12 +103,12 @@ def drop(
 
     `check` is called between steps, and may end the work by raising.
     """
-    scene, landings = shapes.view.scene, []
+    own, scene, landings = spaces[0], spaces[0].shapes.view.scene, []
     falling: list[tuple[Box, Entity, list[Body]]] = []
     in_the_air: set[int] = set()
     for root in roots:
         subtree = list(scene.subtree(root))
-        bodies = [b for entity in subtree for b in shapes.bodies(entity) if len(b.mesh.triangles)]
+        bodies = [b for entity in subtree for b in own.bodies(entity.key) if len(b.mesh.triangles)]
         if (box := enclose(map(box_of, bodies))) and np.isfinite(box).all():
             falling.append((box, root, bodies))
             in_the_air.update(entity.key for entity in subtree)
@@ -118,14 +117,15 @@ def drop(
 
     rises: dict[int, float] = {}
     for box, root, bodies in sorted(falling, key=lambda item: item[0][1]):
+        check()
         moving = _narrowed(bodies, box)
         column = np.array(
             (moving.box[0], -np.inf, moving.box[2], moving.box[3], np.inf, moving.box[5])
         )
         obstacles = []
-        for key in index.meeting(tuple(column)):
-            rise = rises.get(key, 0)
-            for body in () if key in in_the_air else shapes.bodies(scene.entities[key]):
+        for space, key in ((s, key) for s in spaces for key in s.index.meeting(tuple(column))):
+            rise = rises.get(key, 0) if space is own else 0
+            for body in () if space is own and key in in_the_air else space.bodies(key):
                 if len(body.mesh.triangles) and meet(other := np.array(box_of(body)), column):
                     low, high = other[1] + rise - box[4], other[4] + rise - box[1]
                     obstacles.append(_Obstacle(low, high, body, rise))

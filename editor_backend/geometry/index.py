@@ -1,13 +1,14 @@
 """Finds entities by place, and follows a scene's changes at the cost of what changed."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from editor_backend.geometry.bounds import Box, box_of, enclose
 from editor_backend.geometry.boxtree import BoxTree, entries, meet
 from editor_backend.geometry.elements import reshaped_by
-from editor_backend.geometry.shapes import MESH, SKINNED, Shapes
+from editor_backend.geometry.shapes import MESH, SKINNED, Body, Shapes
 from editor_backend.mesh import Array
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
@@ -129,16 +130,34 @@ class SpatialIndex:
         keys, boxes = self._with_loose(places)
         return sorted(keys[meet(boxes, np.array(box))].tolist())
 
-    def pairs(self, keys: set[int] | None, margin: float) -> Iterator[tuple[int, int]]:
-        """Whose boxes go over `margin` into each other: all, or those with one of `keys`."""
-        every, boxes = self._with_loose(np.arange(len(self._keys)))
-        chosen = np.ones(len(every), bool) if keys is None else np.isin(every, [*keys])
+    def _all(self) -> tuple[Array, Array]:
+        return self._with_loose(np.arange(len(self._keys)))
+
+    def pairs(
+        self, keys: set[int] | None, margin: float, other: "SpatialIndex"
+    ) -> Iterator[tuple[int, int]]:
+        """Its own, or those of `keys`, with the other's that they go over `margin` into."""
+        (own, boxes), (others, other_boxes) = self._all(), other._all()
+        chosen = np.ones(len(own), bool) if keys is None else np.isin(own, [*keys])
         places = np.flatnonzero(chosen)
         shrunk = boxes[places] + np.repeat((margin, -margin), 3)
-        for tree, start in ((self._tree, 0), (BoxTree(self._loose_boxes), len(self._keys))):
+        for tree, start in ((other._tree, 0), (BoxTree(other._loose_boxes), len(other._keys))):
             for queries, found in tree.meeting(shrunk):
                 firsts, seconds = places[queries], found + start
-                once = ((firsts < seconds) | ~chosen[seconds]) & ~np.isnan(boxes[seconds, 0])
+                wanted = ~np.isnan(other_boxes[seconds, 0])
+                if other is self:
+                    wanted &= (firsts < seconds) | ~chosen[seconds]
                 yield from zip(
-                    every[firsts[once]].tolist(), every[seconds[once]].tolist(), strict=True
+                    own[firsts[wanted]].tolist(), others[seconds[wanted]].tolist(), strict=True
                 )
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """A scene that can be searched. A list of them is a scene and then its base scenes."""
+
+    shapes: Shapes
+    index: SpatialIndex
+
+    def bodies(self, key: int) -> list[Body]:
+        return self.shapes.bodies(self.shapes.view.scene.entities[key])

@@ -15,9 +15,9 @@ from editor_backend.contract.base import Json
 from editor_backend.geometry.bounds import box_of
 from editor_backend.geometry.boxtree import boxes_around, meet
 from editor_backend.geometry.elements import meant_to_meet
-from editor_backend.geometry.index import SpatialIndex
+from editor_backend.geometry.index import Space
 from editor_backend.geometry.primitives import primitive
-from editor_backend.geometry.shapes import Body, Shapes
+from editor_backend.geometry.shapes import Body
 from editor_backend.geometry.surface import Surface, cross, pierce
 from editor_backend.mesh import Array, unit
 from editor_backend.scene.transforms import tidy
@@ -105,26 +105,26 @@ def _depth(a: Body, b: Body, floor: float, surface: Callable[[Body], Surface]) -
 
 
 def overlaps(
-    shapes: Shapes,
-    index: SpatialIndex,
+    spaces: list[Space],
     keys: set[int] | None,
     tolerance: float,
     limit: int,
     is_late: Callable[[], bool],
 ) -> tuple[list[Json], bool]:
     """The pairs, deepest first, and whether the search ended before it had seen all."""
-    entities, floor = shapes.view.scene.entities, tolerance + _NOISE
+    own, floor = spaces[0], tolerance + _NOISE
     surface, margins = lru_cache(32)(Surface.of), np.repeat((floor, -floor), 3)
 
     @lru_cache(4096)
-    def solids(key: int) -> tuple[list[Body], Array]:
-        bodies = [b for b in shapes.bodies(entities[key]) if b.solid and len(b.mesh.triangles)]
+    def solids(space: Space, key: int) -> tuple[list[Body], Array]:
+        bodies = [b for b in space.bodies(key) if b.solid and len(b.mesh.triangles)]
         return bodies, np.array([box_of(body) for body in bodies]).reshape(-1, 6)
 
     pairs: list[Json] = []
     truncated = False
-    for pair in index.pairs(keys, floor):
-        (firsts, boxes), (seconds, other_boxes) = map(solids, pair)
+    suspects = ((s, *pair) for s in spaces for pair in own.index.pairs(keys, floor, s.index))
+    for space, key, other in suspects:
+        (firsts, boxes), (seconds, other_boxes) = solids(own, key), solids(space, other)
         deepest = floor
         for i, j in np.argwhere(meet((boxes + margins)[:, None], other_boxes[None])):
             if truncated := is_late():
@@ -134,7 +134,7 @@ def overlaps(
         if truncated := truncated or is_late() or (deepest > floor and len(pairs) == limit):
             break
         if deepest > floor:
-            a, b = (entities[key] for key in pair)
+            a, b = firsts[0].entity, seconds[0].entity
             names = {"a": a.guid or None, "b": b.guid or None, "aName": a.name, "bName": b.name}
             pairs.append(names | {"depth": tidy(round(deepest, 4))})
     return sorted(pairs, key=lambda pair: -pair["depth"]), truncated

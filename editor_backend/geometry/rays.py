@@ -10,7 +10,7 @@ from editor_backend.contract.base import Json
 from editor_backend.geometry.bounds import box_of
 from editor_backend.geometry.boxtree import BoxTree, boxes_around
 from editor_backend.geometry.elements import MEASURED_BY_SHAPE
-from editor_backend.geometry.index import SpatialIndex
+from editor_backend.geometry.index import Space
 from editor_backend.geometry.shapes import Body, Shapes
 from editor_backend.geometry.surface import Surface, dot, normals_of, pierce
 from editor_backend.mesh import Array, Mesh, unit
@@ -64,18 +64,20 @@ def _first_hits(bodies: list[Body], origin: Array, direction: Array) -> Iterator
 
 
 def raycast(
-    shapes: Shapes, index: SpatialIndex, start: Vector, way: Vector, reach: float, limit: int
+    spaces: list[Space], start: Vector, way: Vector, reach: float, limit: int
 ) -> list[Json]:
     """Each entity's first hit, nearest first. A normal faces the ray."""
     origin, direction = np.array(start, float), np.array(way, float) / math.hypot(*way)
-    boxes, entities = index.along(origin, direction), shapes.view.scene.entities
-    hits: list[Json] = []
+    hits = (hit for space in spaces for hit in _cast(space, origin, direction, reach, limit))
+    return sorted(hits, key=lambda hit: hit["distance"])[:limit]
+
+
+def _cast(space: Space, origin: Array, direction: Array, reach: float, limit: int) -> list[Json]:
+    boxes, hits = space.index.along(origin, direction), list[Json]()
     for first in range(0, len(boxes), limit):
         if boxes[first][0] > (hits[-1]["distance"] if len(hits) == limit else reach):
             break
-        bodies = [
-            b for _, key in boxes[first : first + limit] for b in shapes.bodies(entities[key])
-        ]
+        bodies = [body for _, key in boxes[first : first + limit] for body in space.bodies(key)]
         hits += (h for h in _first_hits(bodies, origin, direction) if h["distance"] <= reach)
         hits = sorted(hits, key=lambda hit: hit["distance"])[:limit]
     return hits

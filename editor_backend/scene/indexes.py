@@ -13,6 +13,11 @@ class Index(Generic[T]):
     def __init__(self) -> None:
         self.keys: dict[T, int | set[int]] = {}
 
+    def copy(self) -> "Index[T]":
+        twin = Index[T]()
+        twin.keys = self.keys | {v: set(held) for v, held in self.keys.items() if type(held) is set}
+        return twin
+
     def add(self, value: T, key: int) -> None:
         held = self.keys.setdefault(value, key)
         if isinstance(held, set):

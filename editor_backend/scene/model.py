@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from operator import attrgetter
 from typing import Any, Protocol
+from weakref import WeakSet
 
 import msgspec
 
@@ -78,6 +79,8 @@ class Scene:
         self._inverses: list[Patch] = []
         self.followers: dict[type, Follower] = {}
         self.beneath: Scene | None = None
+        # The snapshots that share this scene's containers.
+        self._snapshots: WeakSet[Scene] | None = None
         for entity in entities:
             self.entities[entity.key] = entity
             self._index(entity, add=True)
@@ -90,7 +93,7 @@ class Scene:
         """A copy that costs only what is then done to it. It holds until this scene changes."""
         layer = copy(self)
         layer.entities, layer._inverses = LayeredMap(self.entities), []
-        layer.followers, layer.beneath = {}, self
+        layer.followers, layer.beneath, layer._snapshots = {}, self, None
         for name, index in vars(self).items():
             if isinstance(index, Index):
                 setattr(layer, name, LayeredIndex(index))
@@ -101,10 +104,40 @@ class Scene:
         assert isinstance(self.entities, LayeredMap)
         return self.entities.own_keys()
 
+    @property
+    def bottom(self) -> "Scene":
+        """The scene under all its layers."""
+        return self.beneath.bottom if self.beneath else self
+
+    def over_bottom(self) -> dict[int, Entity | None]:
+        """What it has, wherever it may differ from `bottom`."""
+        keys = [*self.beneath.over_bottom(), *self.own_keys()] if self.beneath else []
+        return {key: self.entities.get(key) for key in keys}
+
+    def snapshot(self) -> "Scene":
+        """A copy for another thread to read. It costs nothing unless this changes meanwhile."""
+        bottom = self.bottom
+        frozen = copy(bottom)
+        frozen.followers, frozen._inverses, frozen._snapshots = {}, [], None
+        bottom._snapshots = bottom._snapshots or WeakSet()
+        bottom._snapshots.add(frozen)
+        if self is not bottom:
+            frozen = frozen.layered()
+            frozen.apply(Patch(self.over_bottom(), self.header))
+        return frozen
+
+    def _leave_snapshots(self) -> None:
+        self.entities, self._snapshots = copy(self.entities), None
+        for name, index in vars(self).items():
+            if isinstance(index, Index):
+                setattr(self, name, index.copy())
+
     # Changing
 
     def put(self, key: int, new: Entity | None) -> None:
         """The one place where entities change, so no edit escapes an open transaction."""
+        if self._snapshots:
+            self._leave_snapshots()
         old = self.entities.get(key)
         if self._inverses:
             self._inverses[-1].entities.setdefault(key, old)

@@ -1,14 +1,17 @@
 """HTTP: routes from the registry, and refusals as replies."""
 
+import asyncio
 import logging
 from functools import partial
+from hashlib import sha256
+from io import BytesIO
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from editor_backend.commands.dispatch import Dispatcher
-from editor_backend.contract.base import MAX_REQUEST_BYTES, Json
+from editor_backend.contract.base import MAX_REQUEST_BYTES, MAX_UPLOAD_BYTES, Json
 from editor_backend.contract.openapi import openapi_document
 from editor_backend.contract.parsing import parse_params, parse_request
 from editor_backend.contract.registry import ACTION_ROUTE, ACTIONS, CALLS, Call
@@ -47,6 +50,22 @@ async def _read_body(request: web.Request) -> bytes:
         raise _too_large() from None
     except (ValueError, web.RequestPayloadError, HttpProcessingError, ConnectionError) as error:
         raise Refusal("invalid_request", f"The body is not UTF-8 JSON: {error}.") from None
+
+
+async def _read_file(request: web.Request) -> bytes:
+    too_large = Refusal("too_large", f"A file may be at most {MAX_UPLOAD_BYTES >> 20} MiB.")
+    if (request.content_length or 0) > MAX_UPLOAD_BYTES:
+        raise too_large
+    if request.content_type.startswith("multipart/"):
+        raise Refusal("invalid_request", "Send the file's bytes as the body, not a form.")
+    content = BytesIO()
+    try:
+        async for chunk in request.content.iter_any():
+            if content.write(chunk) and content.tell() > MAX_UPLOAD_BYTES:
+                raise too_large
+    except (web.RequestPayloadError, HttpProcessingError, ConnectionError) as error:
+        raise Refusal("invalid_request", f"The file did not arrive whole: {error}.") from None
+    return content.getvalue()
 
 
 class Api:
@@ -107,6 +126,11 @@ class Api:
         if request.method == "GET":
             assert call
             return _json(await self._dispatcher.run(call, parse_params(call, query), query))
+        if call and call.takes_file:
+            params, content = parse_params(call, query), await _read_file(request)
+            # So that a requestId tells another file from a repeat.
+            digest = (await asyncio.to_thread(sha256, content)).hexdigest()
+            return _json(await self._dispatcher.run(call, params, query | {"": digest}, content))
         if query:
             # Ignoring ?dryRun=1 or ?save=false would do the very thing that the caller ruled out.
             raise Refusal(

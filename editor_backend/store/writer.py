@@ -13,13 +13,20 @@ from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile
 from editor_backend.store import atomic
 from editor_backend.store.atomic import FileChanged, Signature
+from editor_backend.store.batches import Batch, Replacement
 from editor_backend.store.home import Home
-from editor_backend.store.paths import STATE_FOLDER, WRITABLE, ProjectPath
+from editor_backend.store.paths import STATE_FOLDER, ProjectPath
 
 
 class Written(NamedTuple):
     signature: Signature | None
     sha256: str
+
+
+class NewContent(NamedTuple):
+    path: ProjectPath
+    content: bytes
+    over: bytes | None
 
 
 class Witness:
@@ -99,6 +106,30 @@ class Writer:
                 atomic.discard(temporary)
                 raise
 
+    async def write_all(self, files: Sequence[NewContent], witness: Witness) -> None:
+        """Writes files of any kind, all or none."""
+        for path, content, over in files:
+            if over is not None and atomic.is_read_only(path.file):
+                raise Refusal(
+                    "save_failed",
+                    f"{path.key} is read-only, so nothing was written. Make it writable.",
+                )
+            if len(content) > MAX_FILE_BYTES:
+                raise Refusal("too_large", f"{path.key} would be over {MAX_FILE_BYTES >> 20} MiB.")
+        targets = [
+            Replacement(self._writable(path), content, over) for path, content, over in files
+        ]
+        batch = Batch(self.project, targets)
+        async with _reporting(files[0].path):
+            try:
+                witness.about_to_rename(await asyncio.to_thread(batch.stage), "")
+                await asyncio.to_thread(batch.finish)
+            except (OSError, FileChanged):
+                witness.did_not_rename()
+                raise
+            finally:
+                await asyncio.to_thread(batch.clean_up)
+
     async def move(self, source: ProjectPath, target: ProjectPath, witness: Witness) -> None:
         self._writable(target)
         await self._move(source, target.file, witness)
@@ -128,7 +159,9 @@ class Writer:
         if self._home.lost or not self.project.root.is_dir():
             cause = self._home.lost or "The project's folder was moved."
             raise Refusal("save_failed", f"{path.key} was not written. {cause}")
-        return self.project.resolve(path.key, *WRITABLE).file
+        if (now := self.project.resolve(path.key)).file.suffix != path.file.suffix:
+            raise Refusal("wrong_kind", f"{path.key} has become a link to {now.key}.")
+        return now.file
 
 
 def _place_in_trash(path: ProjectPath) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.jsontext.values import read_object
+from editor_backend.scene.view import View
 from editor_backend.session.proposal import Proposal
 from editor_backend.store import atomic
 from editor_backend.store.disk import Disk
@@ -68,6 +69,13 @@ async def base_scenes(
             return
         yield base
         header = base.scene.header
+
+
+async def with_bases(subject: Subject, faults: list[str]) -> list[View]:
+    """The scene, and then those beneath it. They hold until the next await."""
+    bases = base_scenes(subject.workspace, subject.scene.header, faults, subject.proposal)
+    subjects = [subject, *[base async for base in bases]]
+    return [View(each.scene, subject.library) for each in subjects]
 
 
 async def _base_guid(subject: Subject, guid_or_path: str) -> str:

@@ -11,8 +11,10 @@ from editor_backend.renderers.seat import Seat
 from editor_backend.session.document import Document
 from editor_backend.session.session import Session
 from editor_backend.store.disk import Disk
+from editor_backend.store.files import ProjectFiles
 from editor_backend.store.recovery.recorder import Recorder
 from editor_backend.workspace.library import Libraries
+from editor_backend.workspace.measuring import Measurer
 from editor_backend.workspace.safekeeping import Safekeeping
 
 logger = logging.getLogger(__name__)
@@ -61,6 +63,7 @@ class Workspace:
         self.session, self.disk, self.seat = session, disk, seat
         self.safekeeping = Safekeeping(disk.home, recorder, session)
         self.libraries = Libraries(session, disk.catalog, disk.config.schemas())
+        self.measurer = Measurer(ProjectFiles(disk.project))
         self.startup = Startup()
         self.tasks = Tasks()
         self.live_lock, self.file_lock = asyncio.Lock(), asyncio.Lock()

@@ -23,6 +23,12 @@ def with_unsaved_edit(daemon):
     return {}
 
 
+def with_a_floor(daemon):
+    floor = {"Transform": {"y": -2, "sx": 50, "sz": 50}, "Renderable3DPrimitive": {"mesh": "cube"}}
+    daemon.mutate(add("Floor", **floor), save=True).ok()
+    return {"guid": "g-table"}
+
+
 def with_conflict(daemon):
     daemon.mutate(set_trait("Table", x=70), set_trait("Chair", x=71), save=False)
     document = daemon.stored()
@@ -36,6 +42,7 @@ EXAMPLES = {
     "create-entity": {"spec": {"kind": "room", "polygon": [[0, 0], [1, 0], [0, 1]]}},
     "duplicate-entity": {"guid": "g-table"},
     "delete-entities": {"guids": ["g-table", "g-chair"]},
+    "drop-entities": with_a_floor,
     "reparent-entity": {"guid": "g-chair", "parentId": 0},
     "prefab": {"prefabAction": "instantiate", "path": "lamp.prefab.json"},
     "revert-scene": with_unsaved_edit,

@@ -11,7 +11,7 @@ from editor_backend.errors import Refusal
 from editor_backend.exchange.asset_import import import_asset
 from editor_backend.exchange.plan import Plan
 from editor_backend.geometry.bounds import Bounds
-from editor_backend.geometry.index import SpatialIndex
+from editor_backend.geometry.index import Space, SpatialIndex
 from editor_backend.geometry.models import Models
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.scene.entity import make_entity
@@ -161,7 +161,7 @@ class Project:
     def indexed(self, *rows):
         shapes, index = self.shapes(*rows), SpatialIndex()
         index.follow(shapes, Patch())
-        return shapes, index
+        return [Space(shapes, index)]
 
     def bounds(self, *rows):
         return Bounds(self.shapes(*rows)).of_scene()

@@ -16,11 +16,9 @@ GROUND = shape("Ground", "plane", size=20, rx=-math.pi / 2)
 
 
 def land(project, *rows, names="A"):
-    shapes, index = project.indexed(*rows)
-    roots = [e for e in shapes.view.scene.ordered() if e.name in set(names)]
-    return [
-        (one.on and one.on.name, approx(one.rise, abs=1e-3)) for one in drop(shapes, index, roots)
-    ]
+    spaces = project.indexed(*rows)
+    roots = [e for e in spaces[0].shapes.view.scene.ordered() if e.name in set(names)]
+    return [(one.on and one.on.name, approx(one.rise, abs=1e-3)) for one in drop(spaces, roots)]
 
 
 @pytest.mark.parametrize("below", [FLOOR, GROUND])
@@ -90,10 +88,10 @@ def test_after_a_drop_it_touches_and_a_second_changes_nothing(project):
             return project.indexed(base, shape("A", upper, y=y, **pose))  # noqa: B023
 
         def fall(y):
-            shapes, index = at(y)
-            return drop(shapes, index, [shapes.view.scene.entities[2]])[0].rise
+            spaces = at(y)
+            return drop(spaces, [spaces[0].shapes.view.scene.entities[2]])[0].rise
 
         y = 5 + fall(5)
         assert fall(y) == approx(0, abs=2e-4)
-        assert not overlaps(*at(y), None, 0.001, 9, lambda: False)[0]
-        assert overlaps(*at(y - 0.03), None, 0.001, 9, lambda: False)[0]
+        assert not overlaps(at(y), None, 0.001, 9, lambda: False)[0]
+        assert overlaps(at(y - 0.03), None, 0.001, 9, lambda: False)[0]

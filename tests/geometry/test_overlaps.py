@@ -14,7 +14,7 @@ CENTRED = (-0.5, -0.5, -0.5), (1, 1, 1)
 
 
 def depths(project, *rows, tolerance=0.01, keys=None):
-    pairs, truncated = overlaps(*project.indexed(*rows), keys, tolerance, 200, lambda: False)
+    pairs, truncated = overlaps(project.indexed(*rows), keys, tolerance, 200, lambda: False)
     assert not truncated
     return {"".join(sorted((p["aName"], p["bName"]))): p["depth"] for p in pairs}
 
@@ -85,6 +85,6 @@ def test_tolerance_subject_limit_and_deadline(project):
     assert depths(project, *rows, tolerance=0.2) == {"BC": 0.4}
     assert depths(project, *rows, keys={1}) == {"AB": 0.1}
     assert depths(project, shape("A"), shape("B", x=1), tolerance=0) == {}
-    pairs, truncated = overlaps(*project.indexed(*rows), None, 0.01, 1, lambda: False)
+    pairs, truncated = overlaps(project.indexed(*rows), None, 0.01, 1, lambda: False)
     assert (len(pairs), truncated) == (1, True)
-    assert overlaps(*project.indexed(*rows), None, 0.01, 9, lambda: True) == ([], True)
+    assert overlaps(project.indexed(*rows), None, 0.01, 9, lambda: True) == ([], True)

@@ -5,7 +5,7 @@ import random
 
 from pytest import approx
 
-from editor_backend.geometry.index import SpatialIndex
+from editor_backend.geometry.index import Space, SpatialIndex
 from editor_backend.geometry.rays import near, raycast
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.scene.entity import make_entity
@@ -18,7 +18,7 @@ DOWN, EAST, EVERYWHERE = (0, -1, 0), (1, 0, 0), (-1e9,) * 3 + (1e9,) * 3
 
 
 def cast(world, origin, direction, reach=math.inf, limit=20):
-    return raycast(*world, origin, direction, reach, limit)
+    return raycast(world, origin, direction, reach, limit)
 
 
 def test_hits_come_nearest_first_with_point_and_normal(project):
@@ -53,7 +53,8 @@ def test_the_index_follows_edits_at_their_cost_and_agrees_with_a_new_one(project
         parent = f"E{rng.randrange(n)}" if 0 < n < 40 and rng.random() < 0.5 else None
         return shape(f"E{n}", parent=parent, x=rng.uniform(-30, 30), z=rng.uniform(-30, 30))
 
-    shapes, index = project.indexed(*map(row, range(1200)))
+    (space,) = project.indexed(*map(row, range(1200)))
+    shapes, index = space.shapes, space.index
     scene, library = shapes.view.scene, shapes.view.library
 
     def change(changes):
@@ -69,15 +70,16 @@ def test_the_index_follows_edits_at_their_cost_and_agrees_with_a_new_one(project
     for x in range(-60, 60, 2):
         slice_ = (x, -9, -99, x + 0.5, 9, 99)
         assert index.meeting(slice_) == fresh.meeting(slice_)
-        assert cast((shapes, index), (-99, 0, x), EAST) == cast((shapes, fresh), (-99, 0, x), EAST)
+        followed, new = ([Space(shapes, each)] for each in (index, fresh))
+        assert cast(followed, (-99, 0, x), EAST) == cast(new, (-99, 0, x), EAST)
     assert len(index.meeting(EVERYWHERE)) == len(scene.entities)
 
 
 def test_the_index_notices_a_changed_model_file(project):
-    shapes, index = project.indexed(instance("A", project.prefab("/a.glb", boxes_model())))
+    (space,) = project.indexed(instance("A", project.prefab("/a.glb", boxes_model())))
     project.files["/a.glb"] = boxes_model(((4, 0, 0), (1, 1, 1)))
-    index.follow(shapes := Shapes(shapes.view, project.models), Patch())
-    assert cast((shapes, index), (4.5, 3, 0.5), DOWN)[0]["distance"] == 2
+    space.index.follow(shapes := Shapes(space.shapes.view, project.models), Patch())
+    assert cast([Space(shapes, space.index)], (4.5, 3, 0.5), DOWN)[0]["distance"] == 2
 
 
 def test_near_measures_to_shapes_on_request_and_to_walls_and_zones_always(project):

@@ -1,13 +1,11 @@
 """Filters entities, for reads and for the `select` of an op."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.reading.where import parse_where
 from editor_backend.scene.refs import find_parent
-from editor_backend.scene.transforms import Vector
 from editor_backend.scene.view import View
 
 
@@ -19,7 +17,6 @@ class Filters:
     trait: str | None = None
     parent: Any = None
     where: str | None = None
-    near: tuple[Vector, float] | None = None
 
 
 def matching(view: View, filters: Filters) -> list[Entity]:
@@ -48,7 +45,4 @@ def matching(view: View, filters: Filters) -> list[Entity]:
         found = [e for e in found if trait in (view.traits(e) if e.prefab else e.trait_names)]
     if where:
         found = [e for e in found if where.holds(view.traits(e))]
-    if filters.near:
-        centre, radius = filters.near
-        found = [e for e in found if math.dist(view.world(e)[3::4], centre) <= radius]
     return found

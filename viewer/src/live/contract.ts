@@ -181,6 +181,20 @@ export type Discarded = {
   discarded: string[];
 };
 
+export type Dropped = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  dropped: Landed[];
+};
+
 export type EditorState = {
   ok: true;
   rendererConnected: boolean;
@@ -220,6 +234,25 @@ export type EntityMade = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+};
+
+export type Exported = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  path: string;
+  bytes: number;
+  skipped: Skipped[];
+  trash?: string | null;
+  bounds?: Record<string, number[]> | null;
+  triangles?: number | null;
 };
 
 export type Failure = {
@@ -277,6 +310,24 @@ export type HistoryEntry = {
   paths: (string | null)[];
 };
 
+export type Hit = {
+  id: number | null;
+  guid: string | null;
+  name: string | null;
+  point: number[];
+  normal: number[];
+  distance: number;
+  member?: string | null;
+};
+
+export type Hits = {
+  ok: true;
+  scenePath: string | null;
+  hits: Hit[];
+  truncated: boolean;
+  warnings: string[];
+};
+
 export type Identity = {
   ok: true;
   projectRoot: string;
@@ -284,6 +335,28 @@ export type Identity = {
   pid: number;
   version: string;
   packaged: true;
+};
+
+export type Imported = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  path: string;
+  type: string;
+  guid: string;
+  files: string[];
+  written: string[];
+  trash: string[];
+  prefab?: string | null;
+  bounds?: Record<string, number[]> | null;
+  triangles?: number | null;
 };
 
 export type Journal = {
@@ -298,6 +371,14 @@ export type JournalEvent = {
   source: string;
   actor: string | null;
   payload: Record<string, unknown>;
+};
+
+export type Landed = {
+  id: number | null;
+  guid: string | null;
+  name: string | null;
+  on: Named | null;
+  moved: number;
 };
 
 export type Listed = {
@@ -397,6 +478,22 @@ export type OpenDocument = {
   entityCount: number;
   selection: string[];
   selectionIds: number[];
+};
+
+export type Pair = {
+  a: string | null;
+  b: string | null;
+  aName: string;
+  bName: string;
+  depth: number;
+};
+
+export type Pairs = {
+  ok: true;
+  scenePath: string | null;
+  pairs: Pair[];
+  truncated: boolean;
+  warnings: string[];
 };
 
 export type Persistence = {
@@ -506,6 +603,12 @@ export type SceneState = {
 export type Scenes = {
   ok: true;
   scenes: Listed[];
+};
+
+export type Skipped = {
+  guid: string | null;
+  name: string;
+  reason: string;
 };
 
 export type Stepped = {
@@ -835,12 +938,64 @@ export type DiscardAssetEditsParams = {
   all?: boolean;
 };
 
+export type DropEntitiesParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  guids?: string[] | null;
+  guid?: string | null;
+  ids?: number[] | null;
+  id?: number | null;
+  entityIds?: number[] | null;
+  entityId?: number | null;
+};
+
+export type ExportSceneParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  to: string;
+  only?: string | Record<string, unknown> | null;
+  overwrite?: boolean;
+};
+
 export type HistoryParams = {
   limit?: number;
   cursor?: string | null;
   scenePath?: string | null;
   proposal?: string | null;
   path?: string | null;
+};
+
+export type ImportAssetParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  path: string;
 };
 
 export type InstantiatePrefabParams = {
@@ -991,6 +1146,15 @@ export type OpenDocumentParams = {
   activate?: boolean;
 };
 
+export type OverlapsParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  path?: string | null;
+  guid?: string | null;
+  tolerance?: number;
+  limit?: number;
+};
+
 export type ParticleSetParams = {
   scenePath?: string | null;
   proposal?: string | null;
@@ -1047,6 +1211,16 @@ export type ProposeParams = {
   expectedScene?: string | null;
   name: string;
   description?: string | null;
+};
+
+export type RaycastParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  path?: string | null;
+  origin: string;
+  direction: string;
+  maxDistance?: number | null;
+  limit?: number;
 };
 
 export type RemoveEntityParams = {
@@ -1168,6 +1342,7 @@ export type SceneStateParams = {
   where?: string | null;
   near?: string | null;
   radius?: number | null;
+  by?: "origin" | "shape";
   precision?: number | null;
   full?: boolean;
   world?: boolean;
@@ -1274,6 +1449,23 @@ export type UndoRedoParams = {
   force?: boolean;
 };
 
+export type UploadAssetParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  name: string;
+  folder?: string | null;
+  overwrite?: boolean;
+};
+
 export type OpsDuplicateEntityParams = {
   op: "duplicateEntity";
   entity: string | Record<string, unknown>;
@@ -1332,6 +1524,7 @@ export interface Calls {
   "duplicate-entity": { params: ParamsDuplicateEntityParams; reply: EntityMade };
   "delete-entities": { params: DeleteEntitiesParams; reply: Deleted };
   "reparent-entity": { params: ParamsReparentEntityParams; reply: Changed };
+  "drop-entities": { params: DropEntitiesParams; reply: Dropped };
   "prefab": { params: PrefabParams; reply: EntityMade };
   "undo": { params: UndoRedoParams; reply: Stepped };
   "redo": { params: UndoRedoParams; reply: Stepped };
@@ -1367,10 +1560,15 @@ export interface Calls {
   "create-asset": { params: CreateAssetParams; reply: FileChanged };
   "move-file": { params: MoveFileParams; reply: FileChanged };
   "delete-asset": { params: DeleteAssetParams; reply: FileChanged };
+  "import-asset": { params: ImportAssetParams; reply: Imported };
+  "upload-asset": { params: UploadAssetParams; reply: Imported };
+  "export-scene": { params: ExportSceneParams; reply: Exported };
   "get-persistence": { params: NoQueryParams; reply: Persistence };
   "editor-state": { params: OfDocumentParams; reply: EditorState };
   "scene-state": { params: SceneStateParams; reply: SceneState };
   "measure": { params: MeasureParams; reply: Measures };
+  "raycast": { params: RaycastParams; reply: Hits };
+  "overlaps": { params: OverlapsParams; reply: Pairs };
   "diff": { params: DiffParams; reply: Diff };
   "history": { params: HistoryParams; reply: History };
   "proposals": { params: NoQueryParams; reply: Proposals };

@@ -1,0 +1,147 @@
+"""Rays, overlaps and drops. Each sees the base scenes too."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from editor_backend.commands.command import Done
+from editor_backend.commands.routes import Route
+from editor_backend.commands.scene_reads import to_vector
+from editor_backend.contract import space as s
+from editor_backend.contract.base import Json, Mutation
+from editor_backend.contract.params import DropEntities
+from editor_backend.errors import Refusal
+from editor_backend.renderers.third_party import UNREPORTED
+from editor_backend.scene.actions import Performed
+from editor_backend.scene.library import Library
+from editor_backend.scene.refs import find, ref_to
+from editor_backend.scene.transforms import tidy
+from editor_backend.workspace.references import with_bases
+from editor_backend.workspace.subjects import Subject, find_subject
+from editor_backend.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from editor_backend.geometry.drop import Landing
+    from editor_backend.geometry.index import Space
+
+SEARCH_SECONDS = 20
+_MAX_WARNINGS = 20
+
+
+async def _search(subject: Subject, work: Callable[[list["Space"]], Json]) -> Json:
+    warnings = [UNREPORTED] * subject.workspace.has_unreported(subject.document)
+
+    def with_faults(spaces: list["Space"]) -> Json:
+        fields = work(spaces)
+        faults = (fault for space in spaces for fault in space.index.faults.values())
+        said = dict.fromkeys([*warnings, *fields.get("warnings", ()), *faults])
+        return fields | {"warnings": _some(list(said))}
+
+    return await subject.workspace.measurer.search(await with_bases(subject, warnings), with_faults)
+
+
+def _some(warnings: list[str]) -> list[str]:
+    more = len(warnings) - _MAX_WARNINGS
+    return warnings[:_MAX_WARNINGS] + [f"{more:,} more warnings are left out."] * (more > 0)
+
+
+async def raycast(workspace: Workspace, query: s.Raycast) -> Json:
+    origin, direction = to_vector("origin", query.origin), to_vector("direction", query.direction)
+    if not any(direction):
+        raise Refusal("invalid_request", "direction can't be 0,0,0. Down is 0,-1,0.")
+    reach = math.inf if query.maxDistance is None else query.maxDistance
+
+    def work(spaces: list["Space"]) -> Json:
+        from editor_backend.geometry.rays import raycast
+
+        hits = raycast(spaces, origin, direction, reach, query.limit + 1)
+        return {"hits": hits[: query.limit], "truncated": len(hits) > query.limit}
+
+    subject = await find_subject(workspace, query.subject, query.proposal)
+    return {"scenePath": subject.document.path, **await _search(subject, work)}
+
+
+async def overlaps(workspace: Workspace, query: s.Overlaps) -> Json:
+    def work(spaces: list["Space"]) -> Json:
+        from editor_backend.geometry.overlaps import overlaps
+
+        scene, keys = spaces[0].shapes.view.scene, None
+        if query.guid is not None:
+            keys = {entity.key for entity in scene.subtree(find(scene, query.guid))}
+        pairs, cut = overlaps(spaces, keys, query.tolerance, query.limit, _deadline())
+        why = "limit" if len(pairs) == query.limit else f"{SEARCH_SECONDS} s"
+        warning = f"The search ended at {why}, so there may be more. Narrow it with guid."
+        return {"pairs": pairs, "truncated": cut, "warnings": [warning] * cut}
+
+    subject = await find_subject(workspace, query.subject, query.proposal)
+    return {"scenePath": subject.document.path, **await _search(subject, work)}
+
+
+def _deadline() -> Callable[[], bool]:
+    end = time.monotonic() + SEARCH_SECONDS
+    return lambda: time.monotonic() > end
+
+
+async def drop_entities(route: Route, params: DropEntities) -> Done:
+    def work(spaces: list["Space"]) -> Json:
+        from editor_backend.geometry.drop import drop
+
+        view, is_late = spaces[0].shapes.view, _deadline()
+        named = (find(view.scene, x if type(x) is str else ref_to(x)) for x in params.entities)
+        chosen = {entity.key: entity for entity in named}
+        roots = [
+            entity
+            for entity in chosen.values()
+            if not any(above.key in chosen for above in view.scene.ancestors(entity))
+        ]
+
+        def check() -> None:
+            if is_late():
+                raise Refusal("too_large", f"That takes over {SEARCH_SECONDS} s. Drop fewer.")
+
+        landings = drop(spaces, roots, check)
+        ops = [
+            {"op": "setTrait", "entity": {"id": entity.id}, "trait": "Transform", "space": "world"}
+            | {"fields": {"y": tidy(round(view.world(entity)[7] + rise, 9))}}
+            for entity, rise, *_ in landings
+            if rise
+        ]
+        warnings = [warning for landing in landings for warning in _warnings(landing)]
+        return {"ops": ops, "dropped": list(map(_spelled, landings)), "warnings": warnings}
+
+    fields = await _search(route.subject, work)
+    ops, dropped = fields.pop("ops"), fields["dropped"]
+    performed = await _perform(route, ops) if ops else Performed()
+    route.command.warnings += fields["warnings"]
+    performed.label = (
+        f"Drop {dropped[0]['name'] if len(dropped) == 1 else f'{len(dropped)} entities'}"
+    )
+    performed.fields = {"dropped": dropped, "warnings": performed.fields.get("warnings", [])}
+    return route.commit(performed)
+
+
+async def _perform(route: Route, ops: Sequence[Json]) -> Performed:
+    """As ordinary ops, since a renderer needn't have the models."""
+    body = {name: v for name, v in route.command.body.items() if name in Mutation.model_fields}
+    body["ops"] = ops
+
+    async def prepare() -> tuple[Json, Library]:
+        return body, route.library
+
+    request = route.request("apply-scene-ops")
+    return await route.perform(replace(request, params=body, prepare=prepare))
+
+
+def _spelled(landing: "Landing") -> Json:
+    on = landing.on.named() if landing.on else None
+    return landing.entity.named() | {"on": on, "moved": tidy(landing.rise)}
+
+
+def _warnings(landing: "Landing") -> list[str]:
+    title = landing.entity.title
+    if not landing.has_shape:
+        return [f"{title} shows no shape, so it stays where it is."]
+    warnings = [f"{title} goes into {other.title} from the side." for other in landing.clipped]
+    return warnings + [f"Nothing is below {title}, so it stays where it is."] * (not landing.on)

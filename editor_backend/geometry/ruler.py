@@ -1,0 +1,32 @@
+"""The measures that a page of entities can ask for."""
+
+from collections.abc import Iterable
+
+from editor_backend.contract.base import Json
+from editor_backend.geometry.bounds import Bounds, enclose, spell_box
+from editor_backend.geometry.rays import near
+from editor_backend.geometry.shapes import Shapes
+from editor_backend.scene.entity import Entity
+from editor_backend.scene.transforms import Vector
+
+
+class Ruler:
+    """For a scene and then its base scenes. It lives for one call."""
+
+    def __init__(self, scenes: list[Shapes]) -> None:
+        self._scenes, self._bounds = scenes, [Bounds(shapes) for shapes in scenes]
+
+    def near(
+        self, entities: Iterable[Entity], centre: Vector, radius: float, *, by_shape: bool
+    ) -> list[Entity]:
+        return list(near(self._scenes[0], entities, centre, radius, by_shape))
+
+    def bounds(self, entity: Entity) -> Json | None:
+        return spell_box(self._bounds[0].of(entity))
+
+    def whole_bounds(self) -> Json | None:
+        return spell_box(enclose(bounds.of_scene() for bounds in self._bounds))
+
+    def warnings(self) -> list[str]:
+        """What could not be measured so far."""
+        return [warning for shapes in self._scenes for warning in shapes.warnings()]

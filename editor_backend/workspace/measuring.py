@@ -1,0 +1,128 @@
+"""Runs geometry in a thread, on snapshots, and keeps each scene's spatial index between calls.
+
+The geometry libraries are loaded by the first measure, in that thread.
+"""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from editor_backend.contract.base import Json
+from editor_backend.scene.entity import Entity
+from editor_backend.scene.library import Library
+from editor_backend.scene.model import Follower, Patch, Scene
+from editor_backend.scene.view import View
+from editor_backend.store.files import ProjectFiles
+
+if TYPE_CHECKING:
+    from editor_backend.geometry.index import Space, SpatialIndex
+    from editor_backend.geometry.models import Models
+    from editor_backend.geometry.shapes import Shapes
+
+T = TypeVar("T")
+Entities = dict[int, Entity | None]
+
+
+class _Trail:
+    """Leads from one snapshot of a scene, or of a layer over it, to the next.
+
+    So a proposal shares its document's indexes, and costs only what it changes.
+    """
+
+    def __init__(self) -> None:
+        # What the last snapshot had, wherever the scene may now differ.
+        self._way_back: Entities = {}
+        # The rest belongs to the measuring thread.
+        self._followers: dict[type, Follower] = {}
+        self._index: SpatialIndex | None = None
+        self._unindexed = Patch()
+
+    @classmethod
+    def of(cls, scene: Scene) -> "_Trail":
+        trail = scene.bottom.followers.setdefault(cls, cls())
+        assert isinstance(trail, cls)
+        return trail
+
+    def note(self, key: int, old: Entity | None, new: Entity | None) -> None:
+        self._way_back.setdefault(key, old)
+
+    def leave(self, scene: Scene) -> Entities:
+        """Takes `scene` for the last snapshot, and returns what the one before had."""
+        own = scene.over_bottom()
+        earlier = {key: scene.bottom.entities.get(key) for key in own} | self._way_back
+        self._way_back = own
+        return earlier
+
+    def arrive(self, snapshot: Scene, earlier: Entities) -> None:
+        snapshot.followers = self._followers
+        changed = {key: old for key, old in earlier.items() if old != snapshot.entities.get(key)}
+        for follower in self._followers.values():
+            for key, old in changed.items():
+                follower.note(key, old, snapshot.entities.get(key))
+        if self._index:
+            self._unindexed.absorb(Patch(changed))
+
+    def space(self, shapes: "Shapes") -> "Space":
+        from editor_backend.geometry.index import Space, SpatialIndex
+
+        # One that fails half way is made anew.
+        index, self._index = self._index or SpatialIndex(), None
+        index.follow(shapes, self._unindexed)
+        self._index, self._unindexed = index, Patch()
+        return Space(shapes, index)
+
+
+class Measurer:
+    """`views` are a scene and then its base scenes, as they are at the call."""
+
+    def __init__(self, files: ProjectFiles) -> None:
+        self._files = files
+        # One thread, so that a trail's snapshots arrive in order.
+        self._thread = ThreadPoolExecutor(1, "measuring")
+
+    @cached_property
+    def models(self) -> "Models":
+        from editor_backend.geometry.models import Models
+
+        return Models(self._files)
+
+    def _shapes(self, views: Sequence[View]) -> list["Shapes"]:
+        from editor_backend.geometry.shapes import Shapes
+
+        return [Shapes(view, self.models) for view in views]
+
+    async def measure(self, views: Sequence[View], work: Callable[[list["Shapes"]], T]) -> T:
+        steps = [(trail := _Trail.of(view.scene), trail.leave(view.scene)) for view in views]
+        frozen = _snapshots(views)
+
+        def run() -> T:
+            for view, (trail, earlier) in zip(frozen, steps, strict=True):
+                trail.arrive(view.scene, earlier)
+            return work(self._shapes(frozen))
+
+        # A step that was skipped would break the trail, so a cancelled call still runs.
+        return await asyncio.shield(asyncio.wrap_future(self._thread.submit(run)))
+
+    async def search(self, views: Sequence[View], work: Callable[[list["Space"]], T]) -> T:
+        """As `measure`, with each scene's index."""
+        trails = [_Trail.of(view.scene) for view in views]
+        return await self.measure(views, lambda all: work(list(map(_Trail.space, trails, all))))
+
+    async def aside(self, views: Sequence[View], work: Callable[[list["Shapes"]], T]) -> T:
+        """For work that reads everything anyway. It keeps nothing, and holds up no measure."""
+        frozen = _snapshots(views)
+        return await asyncio.to_thread(lambda: work(self._shapes(frozen)))
+
+    async def prefab_bounds(self, guids: Sequence[str], library: Library) -> list[Json | None]:
+        def work() -> list[Json | None]:
+            from editor_backend.geometry.bounds import prefab_bounds, spell_box
+
+            return [spell_box(prefab_bounds(guid, library, self.models)) for guid in guids]
+
+        return await asyncio.to_thread(work)
+
+
+def _snapshots(views: Sequence[View]) -> list[View]:
+    return [View(view.scene.snapshot(), view.library) for view in views]
