@@ -18,7 +18,6 @@ class TurnedAway(Exception):
 async def run(url: str, scene: str | None, token: str | None, supervisor_pass: str | None) -> None:
     address = url.rstrip("/").removesuffix("/ws/renderer") + "/ws/renderer"
     headers = {"Authorization": f"Bearer {token}"} if token else {}
-    world = World()
     hello = protocol.Hello(
         protocol.PROTOCOL, "renderer_stub", scene, protocol.REPLICA, supervisor_pass
     )
@@ -27,6 +26,7 @@ async def run(url: str, scene: str | None, token: str | None, supervisor_pass: s
         while True:
             try:
                 async with http.ws_connect(address, max_msg_size=0, decode_text=False) as socket:
+                    world = World()
                     await _send(socket, protocol.frame(id=1, method="hello", params=hello))
                     async for message in socket:
                         welcomed = True

@@ -2,20 +2,23 @@
 
 import msgspec
 
-from editor_backend.renderers.protocol import Action, Content, Keep, LibraryUpdate, Report
+from editor_backend.renderers.protocol import Action, Follow, Keep, LibraryUpdate, Load, Report
 from editor_backend.scene.actions import perform
+from editor_backend.scene.entity import Entity, lean_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 from editor_backend.session.packing import pack, unpack
 
 _read_action = msgspec.json.Decoder(Action).decode
-_read_content = msgspec.json.Decoder(Content).decode
+_read_follow = msgspec.json.Decoder(Follow).decode
+_read_load = msgspec.json.Decoder(Load).decode
 
 
 class World:
     def __init__(self) -> None:
         self.scenes: dict[int, Scene] = {}
         self.library = Library()
+        self._arriving: list[Entity] = []
 
     def act(self, method: str, params: msgspec.Raw) -> Report:
         action = _read_action(params)
@@ -28,16 +31,12 @@ class World:
 
     def follow(self, method: str, params: msgspec.Raw) -> None:
         if method == "follow":
-            content = _read_content(params)
-            scene = self.scenes[content.document]
-            scene.apply(unpack(content.patch, scene))
+            change = _read_follow(params)
+            scene = self.scenes[change.document]
+            scene.apply(unpack(change.patch, scene))
         elif method == "load":
-            content = _read_content(params)
-            self.scenes.pop(content.document, None)  # so that it is never held twice
-            whole = unpack(content.patch)
-            self.scenes[content.document] = Scene(
-                whole.header, filter(None, whole.entities.values())
-            )
+            # Only the daemon needs the file's white space, which is a third of a scene.
+            self._load(_read_load(msgspec.json.format(params, indent=-1)))
         elif method == "keep":
             kept = msgspec.json.decode(params, type=Keep).documents
             self.scenes = {number: self.scenes[number] for number in kept}
@@ -49,3 +48,10 @@ class World:
                 old.traits,
                 {guid: one for guid, one in (old.assets | update.assets).items() if one},
             )
+
+    def _load(self, part: Load) -> None:
+        self.scenes.pop(part.document, None)  # so that it is never held twice
+        self._arriving += [lean_entity(*e[:2], bytes(e[2]), *e[3:]) for e in part.entities]
+        if part.header is not None:
+            self.scenes[part.document] = Scene(part.header, self._arriving)
+            self._arriving = []

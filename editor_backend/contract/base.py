@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
 
 MAX_REQUEST_BYTES = 64 << 20
-MAX_FILE_BYTES = 512 << 20
+MAX_FILE_BYTES = 2 << 30
 MAX_UPLOAD_BYTES = 512 << 20
 MAX_OPS = 100_000
 

@@ -19,7 +19,7 @@ class Alignment(NamedTuple):
 
 def number(texts: list[bytes]) -> list[Entity]:
     """Entities of a file that is read for the first time."""
-    entities = [read_entity(at, float(at), text) for at, text in enumerate(texts, 1)]
+    entities = [read_entity(at, at, text) for at, text in enumerate(texts, 1)]
     ids = {entity.stored_id for entity in entities}
     if None not in ids or len(ids) == 1:
         return entities

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
@@ -13,6 +14,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.formats.align import Alignment, align, number
 from editor_backend.formats.stored import Habits, Layout, StoredFile, frame_key
+from editor_backend.jsontext.pieces import Piece
 from editor_backend.jsontext.spans import members, rewrite
 from editor_backend.jsontext.style import Style
 from editor_backend.jsontext.surrogates import without_lone_surrogates
@@ -23,14 +25,26 @@ from editor_backend.scene.model import Patch, Scene
 BLOCK_ENTITIES = 256
 
 _raw_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
+_text_of = attrgetter("text")
 _GAP = re.compile(rb"[\s,]*")
 
 
-class Block(NamedTuple):
-    """A run of entities, and their text with a separator before each."""
+class Block:
+    """A run of entities. Its text, with a separator before each, is theirs and isn't kept twice."""
 
-    entities: list[Entity]
-    text: bytes
+    def __init__(self, entities: list[Entity], usual: bytes, odd: dict[int, bytes]) -> None:
+        self.entities, self._usual, self._odd = entities, usual, odd
+        texts = sum(map(len, map(_text_of, entities)))
+        self._length = len(bytes(self)) if odd else texts + len(usual) * len(entities)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __bytes__(self) -> bytes:
+        usual, odd = self._usual, self._odd
+        if odd:
+            return b"".join([odd.get(entity.key, usual) + entity.text for entity in self.entities])
+        return usual.join([b"", *map(_text_of, self.entities)])
 
 
 class SceneFile(StoredFile):
@@ -38,11 +52,11 @@ class SceneFile(StoredFile):
 
     def __init__(self, header: Json, layout: Layout, blocks: list[Block], habits: Habits) -> None:
         cut = members(layout.frame)["entities"].start + 1
-        body = [layout.empty]
+        body: list[Piece] = [layout.empty]
         if blocks:
             separator = habits.separators.get(blocks[0].entities[0].key, layout.separator)
-            start = layout.opening + blocks[0].text[len(separator) :]
-            body = [start, *(block.text for block in blocks[1:]), layout.closing]
+            start = layout.opening + bytes(blocks[0])[len(separator) :]
+            body = [start, *blocks[1:], layout.closing]
         pieces = [layout.frame[:cut], *body, layout.frame[cut:]]
         super().__init__("scene", header, layout, habits, pieces)
         self.blocks = blocks
@@ -62,7 +76,7 @@ class SceneFile(StoredFile):
                     new
                 )
 
-        blocks = self.blocks or [Block([], b"")]
+        blocks = self.blocks or [Block([], b"", {})]
         for index, keys in gone.items():
             for entity in blocks[index].entities:
                 if entity.key in keys:
@@ -105,15 +119,7 @@ class SceneFile(StoredFile):
 
 def _blocks(entities: list[Entity], usual: bytes, odd: dict[int, bytes]) -> list[Block]:
     size = BLOCK_ENTITIES if len(entities) > 2 * BLOCK_ENTITIES else len(entities) or 1
-    blocks = []
-    for start in range(0, len(entities), size):
-        run = entities[start : start + size]
-        if odd:
-            text = b"".join([odd.get(entity.key, usual) + entity.text for entity in run])
-        else:
-            text = usual.join([b"", *(entity.text for entity in run)])
-        blocks.append(Block(run, text))
-    return blocks
+    return [Block(entities[at : at + size], usual, odd) for at in range(0, len(entities), size)]
 
 
 class Split(NamedTuple):

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Protocol
 
@@ -20,7 +20,7 @@ _INVALID_PARAMS = -32602
 class Wire(Protocol):
     closed: bool
 
-    def send(self, message: bytes) -> None: ...
+    def send(self, message: bytes | Iterator[bytes]) -> None: ...
 
     def abort(self) -> None: ...
 
@@ -52,6 +52,10 @@ class Link:
 
     def notify(self, method: str, params: object) -> None:
         self._wire.send(protocol.frame(method=method, params=params))
+
+    def notify_each(self, method: str, parts: Iterator[object]) -> None:
+        """Each part is made only when the wire has room for it."""
+        self._wire.send(protocol.frame(method=method, params=part) for part in parts)
 
     def patience(self, arrived: float) -> float:
         """Callers queued behind a stall share it. Those behind honest work get the full time."""

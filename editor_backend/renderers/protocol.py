@@ -48,8 +48,22 @@ class Hello(msgspec.Struct):
 # The rest is between the daemon and its own renderer, and is tied to the release.
 
 
-class Content(msgspec.Struct):
-    """For `load` a whole document, and for `follow` a change that the daemon made to it."""
+# An entity's fields in order, so that the renderer needn't decode its text to know them.
+Described = tuple[
+    int, float, msgspec.Raw, str, str, str | int, int | None, str, tuple[str, ...], tuple[str, ...]
+]
+
+
+class Load(msgspec.Struct):
+    """A document comes in parts, so that neither end holds it twice. The last has the header."""
+
+    document: int
+    entities: list[Described]
+    header: Json | None = None
+
+
+class Follow(msgspec.Struct):
+    """A change that the daemon made."""
 
     document: int
     patch: Packed

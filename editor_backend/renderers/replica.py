@@ -2,24 +2,27 @@
 
 import asyncio
 import time
-from collections.abc import Mapping
-from typing import TypeVar
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
 
 import msgspec
 
+from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.renderers.link import Link, unknown_outcome
 from editor_backend.renderers.port import Port, Request
-from editor_backend.renderers.protocol import Action, Content, Keep, LibraryUpdate, Report
+from editor_backend.renderers.protocol import Action, Follow, Keep, LibraryUpdate, Load, Report
 from editor_backend.scene.actions import Performed
+from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch
 from editor_backend.session.document import Document
-from editor_backend.session.packing import pack, unpack
+from editor_backend.session.packing import as_raw, pack, unpack
 from editor_backend.session.session import Session
 from editor_backend.session.steps import Origin
 
 JUST_DIED_SECONDS = 0.2
+LOAD_ENTITIES = 2000
 _read_report = msgspec.json.Decoder(Report).decode
 T = TypeVar("T")
 
@@ -91,8 +94,9 @@ class ReplicaPort(Port):
 
     def _load(self, link: Link, document: Document) -> None:
         if document.id not in self._held:
-            whole = Patch(dict(document.scene.entities), document.scene.header)
-            link.notify("load", Content(document.id, pack(whole)))
+            scene = document.scene
+            parts = _parts(document.id, scene.header, list(scene.entities.values()))
+            link.notify_each("load", parts)
             self._held.add(document.id)
 
     def _send_library(self, link: Link, new: Library) -> None:
@@ -115,7 +119,7 @@ class ReplicaPort(Port):
 
     def _follow(self, document: Document, patch: Patch, against: Patch | None = None) -> None:
         if self.link and document.id in self._held:
-            self.link.notify("follow", Content(document.id, pack(patch, against)))
+            self.link.notify("follow", Follow(document.id, pack(patch, against)))
 
     def updated(self) -> None:
         """A document is loaded as it opens, so that its first edit costs what the others do."""
@@ -126,6 +130,14 @@ class ReplicaPort(Port):
             link.notify("keep", Keep(list(self._held)))
             for document in wanted.values():
                 self._load(link, document)
+
+
+def _parts(document: int, header: Json, entities: list[Entity]) -> Iterator[Load]:
+    for start in range(0, len(entities), LOAD_ENTITIES):
+        fields = map(msgspec.structs.astuple, entities[start : start + LOAD_ENTITIES])
+        rows: list[Any] = [(*each[:2], as_raw(each[2]), *each[3:]) for each in fields]
+        yield Load(document, rows)
+    yield Load(document, [], header)
 
 
 def _news(old: Mapping[str, T], new: Mapping[str, T]) -> dict[str, T | None]:

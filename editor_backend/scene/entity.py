@@ -1,5 +1,6 @@
 """One entity: its JSON text, and the few facts that the indexes need from it."""
 
+from functools import lru_cache
 from operator import attrgetter
 from sys import intern
 from typing import Any
@@ -25,7 +26,6 @@ Link = str | int
 
 _CANONICAL = Style()
 _USUAL_KEYS = frozenset(("id", "name", "traits"))
-_shapes: dict[tuple[str, ...], tuple[str, ...]] = {}
 
 
 class Entity(msgspec.Struct, frozen=True, gc=False):
@@ -107,19 +107,50 @@ def _describe(key: int, rank: float, text: bytes, data: Json) -> Entity:
     if type(name) is not str:
         name = data.get("name")
 
-    shape = tuple(traits)
-    return Entity(
+    return lean_entity(
         key,
         rank,
         text,
         guid if type(guid) is str else "",
         name if type(name) is str else "",
-        intern(parent) if type(parent) is str else parent if type(parent) is int and parent else "",
+        parent if parent and (type(parent) is str or type(parent) is int) else "",
         stored_id if type(stored_id) is int else None,
         prefab,
-        _shapes.setdefault(shape, shape),
-        tuple(map(intern, mentions)),
+        tuple(traits),
+        tuple(mentions),
     )
+
+
+def lean_entity(
+    key: int,
+    rank: float,
+    text: bytes,
+    guid: str,
+    name: str,
+    parent: Link,
+    stored_id: int | None,
+    prefab: str,
+    trait_names: tuple[str, ...],
+    mentions: tuple[str, ...],
+) -> Entity:
+    """An entity that holds no object of its own where it can share an equal one."""
+    return Entity(
+        key,
+        key if rank == key else rank,
+        text,
+        guid,
+        name,
+        intern(parent) if type(parent) is str else parent,
+        key if stored_id == key else stored_id,
+        prefab and intern(prefab),
+        _shared(trait_names),
+        _shared(mentions),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _shared(strings: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(intern, strings))
 
 
 def canonical(data: Any) -> bytes:

@@ -1,29 +1,46 @@
 """The containers of a scene, plain or as a layer that leaves the one beneath it untouched."""
 
-from collections.abc import Collection, Iterator, MutableMapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator, MutableMapping, Sequence
 from itertools import chain
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
+# Up to this many keys are kept as a list, which takes a tenth of a set's memory.
+_LISTED = 256
+
 
 class Index(Generic[T]):
-    """Values to entity keys. Most values have one key, which is kept without a set."""
+    """Values to entity keys. Most values have one key, which is kept without a container."""
 
-    def __init__(self) -> None:
-        self.keys: dict[T, int | set[int]] = {}
+    def __init__(self, values: Sequence[T] = (), keys: Sequence[int] = ()) -> None:
+        self.keys: dict[T, int | list[int] | set[int]] = dict(zip(values, keys, strict=True))
+        if len(self.keys) < len(keys):
+            groups = defaultdict[T, list[int]](list)
+            for value, key in zip(values, keys, strict=True):
+                groups[value].append(key)
+            for value, group in groups.items():
+                if len(group) > 1:
+                    self.keys[value] = group if len(group) <= _LISTED else set(group)
 
     def copy(self) -> "Index[T]":
-        twin = Index[T]()
-        twin.keys = self.keys | {v: set(held) for v, held in self.keys.items() if type(held) is set}
+        twin, keys = Index[T](), self.keys
+        twin.keys = keys | {v: held.copy() for v, held in keys.items() if not isinstance(held, int)}
         return twin
 
     def add(self, value: T, key: int) -> None:
-        held = self.keys.setdefault(value, key)
-        if isinstance(held, set):
+        held = self.keys.get(value)
+        if held is None:
+            self.keys[value] = key
+        elif isinstance(held, int):
+            self.keys[value] = [held, key]
+        elif isinstance(held, set):
             held.add(key)
-        elif held != key:
-            self.keys[value] = {held, key}
+        elif len(held) < _LISTED:
+            held.append(key)
+        else:
+            self.keys[value] = {*held, key}
 
     def remove(self, value: T, key: int) -> None:
         held = self.keys[value]
@@ -49,7 +66,7 @@ class Index(Generic[T]):
 
     def shared(self) -> list[T]:
         """The values that several entities have."""
-        return [value for value, held in self.keys.items() if isinstance(held, set)]
+        return [value for value, held in self.keys.items() if not isinstance(held, int)]
 
 
 class LayeredIndex(Index[T]):

@@ -59,19 +59,29 @@ class Follower(Protocol):
     def note(self, key: int, old: Entity | None, new: Entity | None) -> None: ...
 
 
+def _index_of(fact: str, entities: list[Entity]) -> Index[Any]:
+    return Index(list(map(attrgetter(fact), entities)), [entity.key for entity in entities])
+
+
 class Scene:
     """`header` is the document with an empty `entities`. It is replaced, never mutated."""
 
     def __init__(self, header: Json | None = None, entities: Iterable[Entity] = ()) -> None:
         self.header: Json = {"entities": []} if header is None else header
-        self.entities: MutableMapping[int, Entity] = {}
-        self.by_guid = Index[str]()
-        self.by_name = Index[str]()
-        self.by_stored_id = Index[int]()
-        self.by_parent = Index[Link]()
-        self.by_shape = Index[tuple[str, ...]]()
-        self.by_prefab = Index[str]()
-        self.by_mention = Index[str]()
+        every = list(entities)
+        keys = [entity.key for entity in every]
+        self.entities: MutableMapping[int, Entity] = dict(zip(keys, every, strict=True))
+        self.by_name = Index([entity.name for entity in every], keys)
+        self.by_parent = Index[Link]([entity.parent for entity in every], keys)
+        self.by_shape = Index([entity.trait_names for entity in every], keys)
+        self.by_guid: Index[str] = _index_of("guid", [e for e in every if e.guid])
+        self.by_prefab: Index[str] = _index_of("prefab", [e for e in every if e.prefab])
+        numbered = [entity for entity in every if entity.stored_id is not None]
+        self.by_stored_id: Index[int] = _index_of("stored_id", numbered)
+        self.by_mention = Index(
+            [mention for entity in every for mention in entity.mentions],
+            [entity.key for entity in every for _ in entity.mentions],
+        )
         self.next_key = 1
         self.next_rank = 1.0
         self._top_stored_id = 0
@@ -81,10 +91,7 @@ class Scene:
         self.beneath: Scene | None = None
         # The snapshots that share this scene's containers.
         self._snapshots: WeakSet[Scene] | None = None
-        for entity in entities:
-            self.entities[entity.key] = entity
-            self._index(entity, add=True)
-        self._count(self.entities.values())
+        self._count(every)
 
     def copy(self) -> "Scene":
         return Scene(self.header, self.entities.values())

@@ -3,10 +3,13 @@
 import asyncio
 import contextlib
 from collections import deque
+from collections.abc import Iterator
 
 from aiohttp import WSMsgType, web
 
 Socket = web.WebSocketResponse[bool]
+# A future or an iterator holds its place in the order while it is being made.
+Message = bytes | asyncio.Future[bytes] | Iterator[bytes]
 
 
 class Peer:
@@ -24,14 +27,13 @@ class Peer:
         self._socket = socket
         self._limits = max_messages, max_bytes
         self._pace = pace
-        self._queue: deque[bytes | asyncio.Future[bytes]] = deque()
+        self._queue: deque[Message] = deque()
         self._bytes = 0
         self._filled = asyncio.Event()
         self._writer = asyncio.create_task(self._write())
         self.closed = False
 
-    def send(self, message: "bytes | asyncio.Future[bytes]") -> None:
-        """A future holds its place in the order while it is being made."""
+    def send(self, message: Message) -> None:
         if len(self._queue) >= self._limits[0] or self._bytes > self._limits[1]:
             self.abort()
         if not self.closed:
@@ -63,6 +65,10 @@ class Peer:
         message = self._queue.popleft()
         if isinstance(message, bytes):
             self._bytes -= len(message)
+            await self._socket.send_frame(message, WSMsgType.TEXT)
+        elif isinstance(message, asyncio.Future):
+            await self._socket.send_frame(await asyncio.shield(message), WSMsgType.TEXT)
         else:
-            message = await asyncio.shield(message)
-        await self._socket.send_frame(message, WSMsgType.TEXT)
+            for part in message:
+                await self._socket.send_frame(part, WSMsgType.TEXT)
+                await asyncio.sleep(0)

@@ -4,6 +4,7 @@ from collections.abc import Container
 
 import msgspec
 
+from editor_backend.jsontext.surrogates import with_stand_ins
 from editor_backend.jsontext.values import encode
 from editor_backend.scene.entity import Entity, make_entity, read_entity
 from editor_backend.scene.model import Patch, Scene
@@ -29,6 +30,11 @@ class Packed(msgspec.Struct, frozen=True, omit_defaults=True):
         return header + sum(len(what) + _ROW_OVERHEAD for _, _, what in self.rows)
 
 
+def as_raw(text: bytes) -> msgspec.Raw:
+    """A strict decoder would refuse the whole message for half a surrogate pair."""
+    return msgspec.Raw(with_stand_ins(text) if b"\\" in text else text)
+
+
 def pack(patch: Patch, against: Scene | Patch | None = None) -> Packed:
     """Unpacking it needs the same `against`: the content that the patch applies to."""
     rows = []
@@ -39,7 +45,7 @@ def pack(patch: Patch, against: Scene | Patch | None = None) -> Packed:
         text = entity.text
         if len(text) > DELTA_BYTES and against and (other := against.entities.get(key)):
             text = encode(delta_of(entity.data, other.data))
-        rows.append((key, entity.rank, msgspec.Raw(text)))
+        rows.append((key, entity.rank, as_raw(text)))
     if patch.header is None:
         return Packed(rows)
     return Packed(rows, delta_of(patch.header, against.header) if against else Whole(patch.header))

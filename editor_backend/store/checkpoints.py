@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
@@ -13,6 +14,9 @@ from editor_backend.store.paths import Project
 
 FORMAT_VERSION = 1
 KEPT_AUTOMATIC = 20
+# SQLite holds no value over 1 GB, so a text near that is compressed.
+_PLAIN_BYTES = 512 << 20
+_ZLIB = b"\x78\x01"
 
 _SCHEMA = """CREATE TABLE checkpoints (
     seq INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE NOT NULL, ts INTEGER NOT NULL,
@@ -56,7 +60,8 @@ class Checkpoints:
         with self._open() as db:
             query = "SELECT scene_path, text FROM checkpoints WHERE name = ?"
             if row := db.execute(query, (name,)).fetchone():
-                return Checkpoint(*row)
+                path, text = row
+                return Checkpoint(path, zlib.decompress(text) if text[:2] == _ZLIB else text)
         raise self._missing(name)
 
     def scene_of(self, name: str) -> str | None:
@@ -103,7 +108,9 @@ class Checkpoints:
 
 
 def _insert(db: sqlite3.Connection, name: str, checkpoint: Checkpoint, *, automatic: bool) -> bool:
-    row = (name, time.time_ns() // 1_000_000, checkpoint.scene_path, automatic, checkpoint.text)
+    path, text = checkpoint
+    packs = len(text) > _PLAIN_BYTES or text[:2] == _ZLIB
+    row = (name, time.time_ns() // 1_000_000, path, automatic, zlib.compress(text, 1) if packs else text)
     return bool(
         db.execute("INSERT OR IGNORE INTO checkpoints VALUES (NULL, ?, ?, ?, ?, ?)", row).rowcount
     )

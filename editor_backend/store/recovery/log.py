@@ -2,19 +2,23 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from zlib import crc32
 
+from editor_backend.jsontext.pieces import Piece
 from editor_backend.store import database
 
 FORMAT_VERSION = 2
 FILE_NAME = "recovery.db"
 # A little over the promised 10,000, since a failed write leaves a gap in the numbering.
 KEPT_REQUESTS = 10_500
+# A longer value is stored as several rows of one name, since SQLite holds none over 1 GB.
+_PART_BYTES = 16 << 20
 _SCHEMA = """
-CREATE TABLE rows (name TEXT PRIMARY KEY, crc INTEGER NOT NULL, value BLOB NOT NULL);
+CREATE TABLE rows (name TEXT NOT NULL, crc INTEGER NOT NULL, value BLOB NOT NULL);
+CREATE INDEX rows_by_name ON rows (name);
 CREATE TABLE events (
     seq INTEGER PRIMARY KEY, stream INTEGER NOT NULL, crc INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE TABLE requests (name TEXT PRIMARY KEY, value BLOB NOT NULL);
@@ -33,7 +37,7 @@ class RecoveryLog:
         self._connection: sqlite3.Connection | None = None
         self._counter: int | None = None
         self._identity: tuple[int, ...] = ()
-        self._rows: dict[str, bytes | None] = {}
+        self._rows: dict[str, Sequence[Piece]] = {}
         self._requests: dict[str, bytes | None] = {}
         self._events: list[tuple[int, bytes]] = []
         # For each stream to be cut: how many of its stored events stay.
@@ -100,8 +104,10 @@ class RecoveryLog:
             raise sqlite3.DatabaseError(verdict)
 
     def rows(self) -> dict[str, bytes]:
-        found = self._db.execute("SELECT name, crc, value FROM rows")
-        return {name: _checked(value, crc) for name, crc, value in found}
+        parts: dict[str, list[bytes]] = {}
+        for name, crc, value in self._db.execute("SELECT * FROM rows ORDER BY rowid"):
+            parts.setdefault(name, []).append(_checked(value, crc))
+        return {name: b"".join(parts.pop(name)) for name in list(parts)}
 
     def events(self) -> Iterator[tuple[int, bytes]]:
         for stream, crc, body in self._db.execute("SELECT stream, crc, body FROM events"):
@@ -115,8 +121,9 @@ class RecoveryLog:
 
     # Writing
 
-    def put(self, name: str, value: bytes | None) -> None:
-        self._rows[name] = value
+    def put(self, name: str, *pieces: Piece) -> None:
+        """With no pieces it deletes the row."""
+        self._rows[name] = pieces
 
     def put_request(self, name: str, value: bytes | None) -> None:
         self._requests[name] = value
@@ -145,10 +152,10 @@ class RecoveryLog:
                 )
             for stream, body in self._events:
                 db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?)", (stream, crc32(body), body))
-            for name, value in self._rows.items():
+            for name, pieces in self._rows.items():
                 db.execute("DELETE FROM rows WHERE name = ?", (name,))
-                if value is not None:
-                    db.execute("INSERT INTO rows VALUES (?, ?, ?)", (name, crc32(value), value))
+                for part in _parts(pieces):
+                    db.execute("INSERT INTO rows VALUES (?, ?, ?)", (name, crc32(part), part))
             for name, value in self._requests.items():
                 _store_request(db, name, value)
             db.execute("UPDATE commits SET count = ?", (self.commits + 1,))
@@ -178,6 +185,12 @@ def _counter_of(file: Path) -> Path:
 
 def forget_commits(file: Path) -> None:
     _counter_of(file).unlink(missing_ok=True)
+
+
+def _parts(pieces: Sequence[Piece]) -> Iterator[memoryview]:
+    for piece in map(bytes, pieces):
+        for start in range(0, len(piece), _PART_BYTES):
+            yield memoryview(piece)[start : start + _PART_BYTES]
 
 
 def _checked(value: object, crc: int) -> bytes:

@@ -56,7 +56,7 @@ class Recorder:
         """None forgets it."""
         if self.facts.get(name) != value:
             self.facts[name] = value
-            self.log.put(_FACTS + name, None if value is None else encode(value))
+            self.log.put(_FACTS + name, *[encode(value)] * (value is not None))
 
     def stage(self) -> int:
         """Hands the log all that is new, and returns the bytes of the rows among that."""
@@ -103,14 +103,14 @@ class Recorder:
     def _replace_rows(self, number: int, rows: list[records.Row]) -> int:
         stream, written = self._streams[number], 0
         for part in stream.sizes.keys() - {row.part for row in rows}:
-            self.log.put(f"{number}/{part}", None)
+            self.log.put(f"{number}/{part}")
             del stream.sizes[part]
         sources = {row.part: row.source for row in rows}
         for row in rows:
             if stream.sources.get(row.part) is not sources[row.part]:
-                self.log.put(f"{number}/{row.part}", value := row.value())
-                stream.sizes[row.part] = len(value)
-                written += len(value)
+                self.log.put(f"{number}/{row.part}", *(pieces := row.value()))
+                stream.sizes[row.part] = sum(map(len, pieces))
+                written += stream.sizes[row.part]
         stream.sources, stream.event_bytes = sources, 0
         self.log.cut(number)
         return written

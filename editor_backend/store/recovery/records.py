@@ -4,7 +4,7 @@ A row's name is `<stream>/<part>`. Each undo entry has its own, so none grows wi
 """
 
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from msgspec.json import decode, encode
 
 from editor_backend.contract.base import Mode
 from editor_backend.formats.codecs import Habits, StoredFile, reopen_file
+from editor_backend.jsontext.pieces import Piece
 from editor_backend.scene.merging.conflicts import Conflict
 from editor_backend.session.document import Document, Renamed
 from editor_backend.session.history import History
@@ -27,7 +28,7 @@ class Row(NamedTuple):
 
     part: str
     source: object
-    value: Callable[[], bytes]
+    value: Callable[[], Sequence[Piece]]
 
 
 class SessionRecord(msgspec.Struct):
@@ -90,17 +91,21 @@ def rows_of(owner: Document | Proposal) -> Iterator[Row]:
     if isinstance(owner, Document):
         record = _document_record(owner, kept)
         version = weakref.ref(owner.file)  # so that a save frees the version before it
-        yield Row("file", version, owner.file.text)
+        yield Row("file", version, lambda: owner.file.pieces)
         yield Row("keys", version, partial(_keys_of, owner.file))
     else:
         record = _proposal_record(owner, kept)
-    yield Row("record", object(), partial(encode, record))
+    yield Row("record", object(), partial(_encoded, record))
     for entry in history.entries():
-        yield Row(str(entry.id), entry, partial(encode, entry))
+        yield Row(str(entry.id), entry, partial(_encoded, entry))
 
 
-def _keys_of(file: StoredFile) -> bytes:
-    return encode(_FileRecord([entity.key for entity in file], [entity.rank for entity in file]))
+def _encoded(value: object) -> list[bytes]:
+    return [encode(value)]
+
+
+def _keys_of(file: StoredFile) -> list[bytes]:
+    return _encoded(_FileRecord([entity.key for entity in file], [entity.rank for entity in file]))
 
 
 def _document_record(document: Document, history: _HistoryRecord) -> _DocumentRecord:
