@@ -51,7 +51,12 @@ class World:
 
     def _load(self, part: Load) -> None:
         self.scenes.pop(part.document, None)  # so that it is never held twice
-        self._arriving += [lean_entity(*e[:2], bytes(e[2]), *e[3:]) for e in part.entities]
+        for key, rank, text, guid, name, parent, number, prefab, traits, mentions in part.entities:
+            self._arriving.append(
+                lean_entity(
+                    key, rank, bytes(text), guid, name, parent, number, prefab, traits, mentions
+                )
+            )
         if part.header is not None:
             self.scenes[part.document] = Scene(part.header, self._arriving)
             self._arriving = []

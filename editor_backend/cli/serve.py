@@ -5,6 +5,7 @@ import contextlib
 import logging
 import os
 import signal
+import sys
 import threading
 import webbrowser
 from pathlib import Path
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from editor_backend.workspace.safekeeping import Safekeeping
 
 STOP_SECONDS = 1.5
+# A short call waits this long for a working thread several times, and Python's own is 5 ms.
+SWITCH_SECONDS = 0.001
 
 
 @click.command()
@@ -43,6 +46,7 @@ def serve(no_wipe_guard: bool, open_page: bool, token: str | None, **settings: A
     from editor_backend.daemon.startup import Options
 
     logging.basicConfig(format="%(message)s")
+    sys.setswitchinterval(SWITCH_SECONDS)
     options = Options(token=token or None, wipe_guard=not no_wipe_guard, **settings)
     try:
         raise SystemExit(asyncio.run(_serve(options, open_page)))

@@ -1,5 +1,6 @@
 """Reads of a scene. They take no lock, so no stalled renderer or save blocks them."""
 
+import asyncio
 import math
 from bisect import bisect_right
 from itertools import islice
@@ -84,7 +85,11 @@ async def scene_state(workspace: Workspace, query: q.SceneState) -> Json:
         "revision": subject.revision,
     }
     if not query.bounds and query.near is None:
-        return reply | _page(views[0], query) | {"warnings": warnings}
+        if query.name or query.trait or query.where:
+            page = await asyncio.to_thread(_page, views[0].snapshot(), query)
+        else:
+            page = _page(views[0], query)
+        return reply | page | {"warnings": warnings}
 
     def measured(scenes: list["Shapes"]) -> Json:
         from editor_backend.geometry.ruler import Ruler
@@ -153,7 +158,8 @@ async def validate_scene(workspace: Workspace, query: q.OfScene) -> Json:
             copies = ", ".join(catalog.with_guid(guid)[1:])
             warnings.append(f"{copies} has the same id as {used}, which is the one in use.")
     guids = {listing.guid for listing in catalog.files.values() if listing.guid}
-    warnings += islice(all_faults(View(subject.scene, subject.library), guids), MAX_FAULTS)
+    faults = all_faults(View(subject.scene, subject.library).snapshot(), guids)
+    warnings += await asyncio.to_thread(list, islice(faults, MAX_FAULTS))
     if len(warnings) >= MAX_FAULTS:
         warnings.append(f"Only the first {MAX_FAULTS} faults are listed.")
     return {"scenePath": document.path, "warnings": warnings}

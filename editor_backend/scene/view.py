@@ -26,6 +26,10 @@ class View:
         self._frames: dict[int, tuple[Matrix, float]] = {}
         self._dependants: dict[int, list[int]] = {}
 
+    def snapshot(self) -> "View":
+        """For a long read in another thread, while edits go on."""
+        return View(self.scene.snapshot(), self.library)
+
     def traits(self, entity: Entity) -> Json:
         return effective_traits(entity.data, self.library)
 

@@ -7,7 +7,6 @@ import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import encode
-from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Asset
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.reading.rows import (
@@ -117,7 +116,7 @@ class Feed:
     def _snapshot(self) -> asyncio.Future[bytes]:
         """What is live is fixed now. The rows are made in a thread, while edits go on."""
         workspace, resolved, library = self._workspace, self.resolved, self._contents.library
-        header, entities = self._scene.header, list(self._scene.entities.values())
+        view = View(self._scene.snapshot(), library)
         message = {
             "type": "snapshot",
             "revision": self.revision,
@@ -128,12 +127,9 @@ class Feed:
             "state": editor_state(workspace),
         }
 
-        def build(beneath: list[tuple[str, Json, list[Entity]]]) -> bytes:
-            view = View(Scene(header, entities), library)
+        def build(beneath: list[tuple[View, str]]) -> bytes:
             rows = [
-                msgspec.Raw(encode(row))
-                for path, base_header, base_entities in reversed(beneath)
-                for row in base_scene_rows(View(Scene(base_header, base_entities), library), path)
+                msgspec.Raw(encode(row)) for base in beneath[::-1] for row in base_scene_rows(*base)
             ]
             for entity in view.scene.ordered():
                 rows += (
@@ -142,10 +138,9 @@ class Feed:
             return encode(message | {"entities": rows})
 
         async def make() -> bytes:
-            beneath = []
-            async for base in base_scenes(workspace, header if resolved else {}, [], self.proposal):
-                name, scene = base.document.name, base.scene
-                beneath.append((name, scene.header, list(scene.entities.values())))
+            beneath, header = [], view.scene.header if resolved else {}
+            async for base in base_scenes(workspace, header, [], self.proposal):
+                beneath.append((View(base.scene.snapshot(), library), name := base.document.name))
                 self._bases[name] = base.document if base.live else None
             return await asyncio.to_thread(build, beneath)
 

@@ -110,7 +110,13 @@ class Checkpoints:
 def _insert(db: sqlite3.Connection, name: str, checkpoint: Checkpoint, *, automatic: bool) -> bool:
     path, text = checkpoint
     packs = len(text) > _PLAIN_BYTES or text[:2] == _ZLIB
-    row = (name, time.time_ns() // 1_000_000, path, automatic, zlib.compress(text, 1) if packs else text)
+    row = (
+        name,
+        time.time_ns() // 1_000_000,
+        path,
+        automatic,
+        zlib.compress(text, 1) if packs else text,
+    )
     return bool(
         db.execute("INSERT OR IGNORE INTO checkpoints VALUES (NULL, ?, ?, ?, ?, ?)", row).rowcount
     )

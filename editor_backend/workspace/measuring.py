@@ -95,7 +95,7 @@ class Measurer:
 
     async def measure(self, views: Sequence[View], work: Callable[[list["Shapes"]], T]) -> T:
         steps = [(trail := _Trail.of(view.scene), trail.leave(view.scene)) for view in views]
-        frozen = _snapshots(views)
+        frozen = [view.snapshot() for view in views]
 
         def run() -> T:
             for view, (trail, earlier) in zip(frozen, steps, strict=True):
@@ -112,7 +112,7 @@ class Measurer:
 
     async def aside(self, views: Sequence[View], work: Callable[[list["Shapes"]], T]) -> T:
         """For work that reads everything anyway. It keeps nothing, and holds up no measure."""
-        frozen = _snapshots(views)
+        frozen = [view.snapshot() for view in views]
         return await asyncio.to_thread(lambda: work(self._shapes(frozen)))
 
     async def prefab_bounds(self, guids: Sequence[str], library: Library) -> list[Json | None]:
@@ -122,7 +122,3 @@ class Measurer:
             return [spell_box(prefab_bounds(guid, library, self.models)) for guid in guids]
 
         return await asyncio.to_thread(work)
-
-
-def _snapshots(views: Sequence[View]) -> list[View]:
-    return [View(view.scene.snapshot(), view.library) for view in views]
