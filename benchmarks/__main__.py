@@ -24,11 +24,13 @@ from benchmarks.tools import (
     resident,
     scene_text,
     seconds,
+    slowest_state_during,
     websocket,
 )
-from tests.support import MAIN, Daemon, write
+from tests.support import MAIN, Daemon, add, remove, write
 
 UNDO = b'{"action":"undo"}'
+MILLION = 1_000_000
 values = count(1000)
 
 
@@ -41,6 +43,14 @@ class Run:
         write(self.root / "large.scene.json", self.text)
         self.daemon = Daemon(self.root, "--mode", "manual").start()
         self.caller, self.bare = Caller(self.daemon.port), Caller(bare_port)
+        self.idle = resident(self.daemon)
+
+    def report(self, what, *figures, **target):
+        report(what, self.size, *figures, **target)
+
+    def runs(self, usual):
+        """Fewer where each takes seconds."""
+        return usual if self.size < MILLION else usual // 3 + 1
 
     def edit_body(self, ops=1, **params):
         targets = (guid(self.random.randrange(self.size)) for _ in range(ops))
@@ -68,49 +78,51 @@ class Run:
             self.caller.post("editor-action", action="load-scene", path=MAIN)
             self.caller.post("scene-mutate", ops=[])
 
-        _, self.loads, opened = medians(5, leave, lambda _: orjson.loads(self.text), load)
-        report(
-            "Open",
-            self.size,
-            opened,
-            self.loads,
-            "orjson.loads",
-            most=5 if self.size == 100_000 else None,
-        )
+        load(0)
+        self.note_memory("Memory")
+        works = leave, lambda _: orjson.loads(self.text), load
+        _, self.loads, opened = medians(self.runs(5), *works)
+        most = 2 if self.size >= 100_000 else None
+        self.report("Open", opened, self.loads, "orjson.loads", most=most)
 
     def live_edits(self):
         works = self.bare_post(), self.edits(600), lambda _: self.caller.send("editor-action", UNDO)
         bare, edit, undo = medians(600, *works)
-        report("Live edit", self.size, edit, bare, "bare POST", most=4)
-        report("Undo", self.size, undo, bare, "bare POST", most=4)
+        self.report("Live edit", edit, bare, "bare POST", most=3 if self.size == MILLION else 4)
+        self.report("Undo", undo, bare, "bare POST", most=4)
         (batch,) = medians(15, self.edits(15, ops=1000))
-        report("Live batch of 1,000", self.size, batch, bare, "bare POST", most=150)
+        most = 100 if self.size == 100_000 else None
+        self.report("Live batch of 1,000", batch, bare, "bare POST", most=most)
         self.caller.post("editor-action", action="save-all")
 
     def saves(self):
-        most, scratch = {10_000: 2.5, 100_000: 2}.get(self.size), self.folder / "scratch.json"
+        most = {10_000: 2, 100_000: 1.5, MILLION: 1.5}.get(self.size)
+        scratch, runs = self.folder / "scratch.json", self.runs(21)
         raw_write(scratch, self.text)
-        node, jq = node_baseline(scratch), jq_baseline(scratch)
         write(self.root / "closed.scene.json", self.text)
-        for route, params in (
-            ("auto", {"save": True}),
-            ("file route", {"path": "closed.scene.json"}),
-        ):
-            raw, saved = medians(
-                31, lambda _: raw_write(scratch, self.text), self.edits(31, **params)
-            )
-            report(f"Saved edit, {route}", self.size, saved, raw, "raw write", most=most)
-            if node:
-                report(
-                    "Node baseline",
-                    self.size,
-                    node,
-                    saved,
-                    route,
-                    least=10 if self.size == 100_000 else None,
-                )
-        if jq:
-            report("jq baseline", self.size, jq, saved, "file route")
+        routes = {"auto": {"save": True}, "file route": {"path": "closed.scene.json"}}
+        for route, params in routes.items():
+            edits = self.edits(runs, **params)
+            raw, saved = medians(runs, lambda _: raw_write(scratch, self.text), edits)
+            self.report(f"Saved edit, {route}", saved, raw, "raw write", most=most)
+        if self.size == 100_000:
+            if node := node_baseline(scratch):
+                self.report("The same edit by Node", node, saved, "file route", least=10)
+            if jq := jq_baseline(scratch):
+                self.report("The same edit by jq", jq, saved, "file route")
+
+    def saved_adds_and_removes(self):
+        def saving(op):
+            return lambda run: self.caller.post("scene-mutate", ops=[op(run)], save=True)
+
+        doomed = self.random.sample([n for n in range(self.size) if n % 100], 21)
+        adding, removing = (
+            saving(lambda n: add(f"New {n}")),
+            saving(lambda n: remove(guid(doomed[n]))),
+        )
+        edit, added, removed = medians(21, self.edits(21, save=True), adding, removing)
+        self.report("Saved add", added, edit, "saved edit", most=1.2)
+        self.report("Saved remove", removed, edit, "saved edit", most=1.2)
 
     def writers(self):
         def throughput(writers, each):
@@ -158,59 +170,85 @@ class Run:
             (watched,) = medians(1000, self.edits(1000))
         report("Edit with ten watchers", self.size, watched, alone, "none", most=1.5)
 
-    def memory(self, edits):
-        def note(what):
-            report(
-                what, self.size, resident(self.daemon), len(self.text), "file", most=12, unit="MB"
-            )
-
-        note("Memory")
-        # The second round tells a plateau from a leak.
-        for done in (edits, 2 * edits):
-            for _ in range(edits):
-                self.caller.send("scene-mutate", self.edit_body())
-            self.caller.post("editor-action", action="save-all")
-            note(f"Memory after {done:,} edits")
-
-    def state_during_saves(self):
-        reader, times = Caller(self.daemon.port), []
-        with ThreadPoolExecutor(1) as pool:
-            saving = pool.submit(medians, 10, self.edits(10, save=True))
-            while not saving.done():
-                times.append(seconds(reader.send, "editor-state"))
-        report(
-            "Slowest editor-state during saves",
-            self.size,
-            max(times),
-            saving.result()[0],
-            "one save",
+    def note_memory(self, what):
+        held = resident(self.daemon) - self.idle
+        most = 4 if self.size >= 100_000 else None
+        self.report(
+            f"{what}, less an empty scene's", held, len(self.text), "file", most=most, unit="MB"
         )
+
+    def memory_after(self, edits):
+        before = resident(self.daemon)
+        for done in range(1, edits + 1):
+            self.caller.send("scene-mutate", self.edit_body(save=done % 2000 == 0))
+        after = resident(self.daemon)
+        self.report(f"Memory after {edits:,} edits", after, before, "before", most=1.1, unit="MB")
+
+    def stalls(self):
+        def snapshot():
+            with websocket(self.daemon.url):
+                pass
+
+        jobs = {
+            "bounds": lambda: self.caller.send("scene-state?bounds=1"),
+            "overlaps": lambda: self.caller.send("overlaps"),
+            "a where scan": lambda: self.caller.send("scene-state?where=Transform.x%3C0"),
+            "validation": lambda: self.caller.send("validate-scene"),
+            "an export": lambda: self.caller.post("export-scene", to="large.glb"),
+            "a snapshot": snapshot,
+            "saves": lambda: medians(10, self.edits(10, save=True)),
+        }
+        for name, job in jobs.items():
+            taken, slowest = slowest_state_during(self.daemon, job)
+            self.report(f"Slowest editor-state during {name}", slowest, taken, "the job", most=0.1)
+
+    def moving_everything(self):
+        """Each edit is as large as the scene, so history must drop some."""
+
+        def move(run):
+            op = {"op": "setTrait", "select": {"trait": "Transform"}, "trait": "Transform"}
+            self.caller.post("scene-mutate", ops=[op | {"fields": {"y": run + 2}}])
+
+        _, slowest = slowest_state_during(self.daemon, lambda: medians(133, move))
+        what, log = "after 133 edits that move everything", self.root / ".editor"
+        self.report(f"Memory {what}", resident(self.daemon), 600e6, "limit", most=1, unit="MB")
+        self.report("Slowest editor-state meanwhile", slowest, 1, "limit", most=1)
+        stored = sum(file.stat().st_size for file in log.glob("recovery.db*"))
+        self.report(f"Log {what}", stored, len(self.text), "file", unit="MB")
+        restart = seconds(self.daemon.crash_and_restart)
+        self.report(f"Restart {what}", restart, self.loads, "orjson.loads")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1_000, 10_000, 100_000])
-    parser.add_argument("--edits", type=int, default=100_000, help="for the memory figure")
+    parser.add_argument("--million", action="store_true", help="add 1,000,000 entities (6 GB)")
+    parser.add_argument("--edits", type=int, default=20_000, help="for the memory figure")
     options = parser.parse_args()
     print(HEADING)
     runs = {}
     with tempfile.TemporaryDirectory() as folder, peer("bare") as port:
         try:
-            for size in options.sizes:
+            for size in options.sizes + [MILLION] * options.million:
                 run = runs[size] = Run(Path(folder), size, int(port))
                 run.opening()
-                run.live_edits()
                 if size == 100_000:
-                    if small := runs.get(1_000):
-                        few, many = medians(1000, small.edits(1000), run.edits(1000))
-                        report("Live edit", size, many, few, "at 1,000", most=1.3)
-                    run.memory(options.edits)
-                    run.state_during_saves()
+                    run.memory_after(options.edits)
+                run.live_edits()
+                if size >= 100_000 and (small := runs.get(1_000)):
+                    few, many = medians(1000, small.edits(1000), run.edits(1000))
+                    run.report("Live edit", many, few, "at 1,000", most=1.3)
                 run.saves()
+                if size == 100_000:
+                    run.stalls()
+                    run.saved_adds_and_removes()
                 if size == 10_000:
                     run.writers()
                     run.outside_edit()
                     run.watchers()
+                    run.moving_everything()
+                if size > 1_000:
+                    run.daemon.stop()
         finally:
             for run in runs.values():
                 run.daemon.stop()

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import http.client
+import multiprocessing
 import os
 import shutil
 import statistics
@@ -89,6 +90,29 @@ def resident(daemon):
     """The bytes of memory that the daemon and its renderer hold together."""
     processes = psutil.Process(daemon.process.pid), daemon.renderer()
     return sum(process.memory_info().rss for process in processes)
+
+
+def _poll(port, begun, over, slowest):
+    caller = Caller(port)
+    caller.send("editor-state")
+    begun.set()
+    while not over.wait(0.005):
+        slowest.value = max(slowest.value, seconds(caller.send, "editor-state"))
+
+
+def slowest_state_during(daemon, job):
+    """How long the job takes, and the slowest `editor-state` of another process meanwhile."""
+    begun, over = multiprocessing.Event(), multiprocessing.Event()
+    slowest = multiprocessing.Value("d")
+    poller = multiprocessing.Process(target=_poll, args=(daemon.port, begun, over, slowest))
+    poller.start()
+    try:
+        begun.wait()
+        taken = seconds(job)
+    finally:
+        over.set()
+        poller.join()
+    return taken, slowest.value
 
 
 def raw_write(file, text):

@@ -78,7 +78,8 @@ class InScene(InDocument):
 
     @property
     def subject(self) -> str | None:
-        return self.scenePath if self.path is None else self.path
+        """An empty `scenePath` is the untitled scene, but an empty `path` is the root folder."""
+        return self.scenePath if self.path is None else self.path or "/"
 
 
 class Mutation(InDocument):

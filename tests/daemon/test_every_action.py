@@ -5,7 +5,7 @@ import json
 import pytest
 
 from editor_backend.contract.registry import ACTIONS, CALLS
-from tests.support import MAIN, add, project_files, set_trait, write
+from tests.support import MAIN, OTHER, add, project_files, set_trait, write
 
 ASSETS = ("fx/smoke.particle.json", "fx/spin.anim.json", "fx/intro.timeline.json")
 SMOKE, SPIN, INTRO = ASSETS
@@ -25,8 +25,19 @@ def with_unsaved_edit(daemon):
 
 def with_a_floor(daemon):
     floor = {"Transform": {"y": -2, "sx": 50, "sz": 50}, "Renderable3DPrimitive": {"mesh": "cube"}}
-    daemon.mutate(add("Floor", **floor), save=True).ok()
+    daemon.mutate(add("Floor", **floor), set_trait("Table", y=5), save=True).ok()
     return {"guid": "g-table"}
+
+
+def with_an_entry(daemon):
+    daemon.mutate(set_trait("Chair", y=3), save=True).ok()
+    return {"entry": daemon.history()[0]["entry"]}
+
+
+def with_a_proposal(daemon):
+    daemon.act("propose", name="idea").ok()
+    daemon.mutate(add("Idea"), proposal="idea").ok()
+    return {"name": "idea"}
 
 
 def with_conflict(daemon):
@@ -45,6 +56,10 @@ EXAMPLES = {
     "drop-entities": with_a_floor,
     "reparent-entity": {"guid": "g-chair", "parentId": 0},
     "prefab": {"prefabAction": "instantiate", "path": "lamp.prefab.json"},
+    "copy-entities": {"guids": ["g-crate"], "scenePath": OTHER, "to": MAIN},
+    "revert-edit": with_an_entry,
+    "accept-proposal": with_a_proposal,
+    "asset-patch": {"path": SMOKE, "patch": {"name": "Steam"}},
     "revert-scene": with_unsaved_edit,
     "restore-checkpoint": with_checkpoint,
     "resolve-conflicts": with_conflict,
@@ -65,6 +80,11 @@ EXAMPLES = {
     "delete-checkpoint": {"name": "kept"},
     "discard-asset-edits": {"all": True},
     "save-all": {},
+    "open-document": {"path": OTHER},
+    "close-document": {"path": OTHER},
+    "propose": {"name": "idea"},
+    "reject-proposal": {"name": "idea"},
+    "restore-proposal": {"name": "idea"},
 }
 
 
@@ -133,6 +153,7 @@ def test_every_reset_ends_the_scenes_history_but_not_an_assets(manual):
 
 def test_the_other_actions_leave_history_and_files_alone(daemon):
     order = ["set-selection", "checkpoint", "delete-checkpoint", "discard-asset-edits", "save-all"]
+    order += ["open-document", "close-document", "propose", "reject-proposal", "restore-proposal"]
     assert sorted(order) == sorted(names("session"))
     files = project_files(daemon.root)
     for name in order:

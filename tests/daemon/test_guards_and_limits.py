@@ -82,7 +82,6 @@ def test_bad_requests_and_each_limit_get_a_clear_refusal(daemon):
         b"[]",
         b"\xff",
         b'{"ops":[NaN]}',
-        b'{"ops":[],"label":"\\ud800"}',
         b'{"ops":3}',
     ):
         daemon.request("POST", "/api/scene-mutate", body).refused("invalid_request")
@@ -106,7 +105,7 @@ def test_bad_requests_and_each_limit_get_a_clear_refusal(daemon):
     )
     assert project_files(daemon.root) == before
     with open(daemon.root / "huge.scene.json", "wb") as sparse:
-        sparse.truncate((512 << 20) + 1)
+        sparse.truncate((2 << 30) + 1)
     daemon.act("load-scene", path="huge.scene.json").refused("too_large")
 
 

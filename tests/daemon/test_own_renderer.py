@@ -8,7 +8,6 @@ import sys
 import aiohttp
 import pytest
 
-from editor_backend.contract.registry import ACTIONS
 from tests.daemon.test_every_action import EXAMPLES
 from tests.support import MAIN, add, cube, eventually, project_files, set_trait
 
@@ -52,6 +51,13 @@ async def connect(serve, root):
         yield hello
 
 
+RELAYED = [
+    *("create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "prefab"),
+    *("undo", "redo", "save-all", "load-scene", "set-selection", "discard-asset-edits"),
+    *("particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip"),
+]
+
+
 async def test_actions_are_relayed_flat_and_exactly_five_carry_the_mode(connect):
     renderer = await connect()
     daemon, files = renderer.daemon, project_files(renderer.daemon.root)
@@ -66,16 +72,7 @@ async def test_actions_are_relayed_flat_and_exactly_five_carry_the_mode(connect)
     assert "did not report" in reply["warnings"][0] and project_files(daemon.root) == files
 
     carrying = set()
-    for name in ACTIONS.keys() - {
-        "checkpoint",
-        "delete-checkpoint",
-        "restore-checkpoint",
-        "capture-view",
-        "revert-scene",
-        "resolve-conflicts",
-        "clear-scene",
-        "new-scene",
-    }:
+    for name in RELAYED:
         body = {"action": name, **EXAMPLES.get(name, {})}
         params, reply = await renderer.serve(
             lambda body=body: daemon.request(

@@ -142,7 +142,7 @@ def test_a_damaged_log_is_set_aside_and_a_later_format_is_left_alone(manual):
     assert list(log.parent.glob("recovery.damaged-*")) and manual.get("checkpoints")["checkpoints"]
     manual.stop()
     with closing(sqlite3.connect(log)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 99")
     assert "later release" in run_serve(manual.root).stderr and log.exists()
 
 
