@@ -12,6 +12,9 @@
  * @property {string} [owner]
  * @property {string} [member]
  * @property {Record<string, string[]>} [overridden]
+ * @property {boolean} [added]
+ * @property {string[]} [removedTraits]
+ * @property {string[]} [removedMembers]
  * @property {string} [baseScene]
  *
  * @typedef {{path: string, guid: string | null, assetType: string, data: unknown}} Asset

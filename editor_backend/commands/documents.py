@@ -20,7 +20,7 @@ from editor_backend.session.document import Document
 from editor_backend.workspace.opening import held_document, read_document, replace_active
 from editor_backend.workspace.outside import take_in, take_in_all
 from editor_backend.workspace.state import conflict_id, conflicts_of
-from editor_backend.workspace.subjects import SCENE_KINDS, not_open
+from editor_backend.workspace.subjects import SCENE_KINDS
 from editor_backend.workspace.workspace import Startup
 
 
@@ -70,8 +70,9 @@ async def open_document(route: LiveRoute, params: d.OpenDocument) -> Done:
         elif (untitled := session.find(None)) and (untitled.open or untitled.dirty):
             document = untitled
         else:
-            raise not_open(None)
-        fields = _opened(route, document, was_open := document.open)
+            document = await read_document(workspace, None)
+        was_open = document.open and document.id in session.documents
+        fields = _opened(route, document, was_open)
         if not was_open:
             session.add(document)
         if params.activate and document is not session.active:

@@ -148,5 +148,5 @@ async def set_selection(route: LiveRoute, params: p.ManyEntities) -> Done:
         return route.commit(performed) if performed.patch else Done(performed.fields)
     found = (find(route.scene, ref_to(link)) for link in params.entities)
     if (keys := list(dict.fromkeys(entity.key for entity in found))) != route.document.selection:
-        route.document.select(keys)
+        route.document.select(keys, route.command.origin("Select"))
     return Done({"selected": len(keys)})

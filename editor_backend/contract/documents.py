@@ -6,7 +6,7 @@ from editor_backend.contract.base import Mutation, Ref, optional, required
 
 
 class OpenDocument(Mutation):
-    path: str = required("The scene or prefab file.")
+    path: str = required('The scene or prefab file; "" is an untitled scene.')
     activate: bool = Field(default=False, description="Also make it the active document.")
 
 

@@ -187,6 +187,11 @@ class OpenDocument(Shape):
     selectionIds: list[int]
 
 
+class Caller(Shape):
+    source: str
+    actor: str | None
+
+
 class EditorState(Success):
     rendererConnected: bool
     scenePath: str | None
@@ -203,6 +208,7 @@ class EditorState(Success):
     diskError: str | None
     unsavedScenes: list[str]
     viewerUrl: str
+    selectedBy: Caller | None = None
     documents: list[OpenDocument] = []
     conflictCount: int = 0
     fileMissing: bool = False

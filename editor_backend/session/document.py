@@ -55,6 +55,7 @@ class Document(Recoverable):
         self.unsaved = Patch()
         self.history = History[DocumentEntry]()
         self.selection: list[int] = []
+        self.selected_by: Origin | None = None
         # One that isn't open is kept only for its unsaved work, or for a proposal.
         self.open = True
         self.may_be_empty = wipes.fill(self.scene) < Fill.CONTENT
@@ -216,8 +217,8 @@ class Document(Recoverable):
         self.may_be_empty = self.wipes.fill(self.scene) < Fill.CONTENT
         self.reshaped = True
 
-    def select(self, keys: list[int]) -> None:
-        self.selection = keys
+    def select(self, keys: list[int], by: Origin | None = None) -> None:
+        self.selection, self.selected_by = keys, by
         self.unlogged.append(Selected(keys))
 
     def mark_saved(self, file: StoredFile) -> None:

@@ -73,6 +73,7 @@ def editor_state(
         undo = Timeline([proposal]).summary()
     parked = sorted((d for d in session.assets() if d.dirty), key=lambda asset: asset.name)
     content, left_in = _content(document, scene), workspace.safekeeping.recorder.left_in
+    chooser = document and document.selected_by
     warnings = [*disk.home.notices, disk.home.lost, workspace.safekeeping.error]
     return {
         "rendererConnected": port.is_connected,
@@ -85,6 +86,7 @@ def editor_state(
         "dirtyAssetPaths": [asset.path for asset in parked],
         "revision": revision,
         **content,
+        "selectedBy": chooser and {"source": chooser.source, "actor": chooser.actor},
         "undo": undo,
         **_conflict_rows([named] if named else [*filter(None, [document]), *parked]),
         "diskError": content["diskError"] or (unopened[1] if unopened else None),

@@ -9,9 +9,16 @@ from playwright.sync_api import expect, sync_playwright
 import editor_backend
 from tests.page.support import Tab
 from tests.projects import REQUIRE_ALL
+from tests.support import MAIN, scene, write
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"]
+
+# Without a GPU, painting is most of what a test costs. Placing and picking don't need it.
+UNPAINTED = """const gl = WebGL2RenderingContext.prototype;
+for (const name of Object.keys(gl)) {
+  if (/^(draw(Arrays|Elements)|blit|clear$)/.test(name)) gl[name] = () => {};
+}"""
 
 expect.set_options(timeout=20_000)
 
@@ -38,11 +45,14 @@ def browser(chromium):
 # One for all the tests: it caches shaders, which take seconds to compile without a GPU.
 @pytest.fixture(scope="package")
 def context(browser):
-    return browser.new_context(viewport={"width": 1000, "height": 640}, device_scale_factor=0.5)
+    context = browser.new_context(viewport={"width": 1000, "height": 640}, device_scale_factor=0.5)
+    # The same start for every test, and no thumbnails to draw unless it asks for them.
+    context.add_init_script("localStorage.clear(); localStorage.setItem('tab', 'History')")
+    return context
 
 
 @pytest.fixture
-def open_tab(context):
+def open_tab(context, request):
     problems = []
 
     def note(line):
@@ -53,6 +63,8 @@ def open_tab(context):
         page = context.new_page()
         page.on("pageerror", lambda error: problems.append(error.stack))
         page.on("console", note)
+        if request.node.get_closest_marker("unpainted"):
+            page.add_init_script(UNPAINTED)
         return Tab(page, daemon, query)
 
     yield open_tab
@@ -64,3 +76,15 @@ def open_tab(context):
 @pytest.fixture
 def tab(open_tab, daemon):
     return open_tab(daemon)
+
+
+@pytest.fixture
+def start(root, serve, open_tab):
+    """Serves a scene of these entities, and gives the daemon and a tab on it."""
+
+    def start(*entities):
+        write(root / MAIN, scene(*entities))
+        daemon = serve()
+        return daemon, open_tab(daemon)
+
+    return start

@@ -25,9 +25,11 @@ class Tab:
     def field(self, label):
         return self.page.get_by_role("textbox", name=label, exact=True)
 
-    def select(self, name):
+    def select(self, name, *more):
         self.row(name).click()
         expect(self.field("Name")).to_have_value(name)
+        for other in more:
+            self.row(other).click(modifiers=["ControlOrMeta"])
 
     def enter(self, label, text):
         self.field(label).fill(text)
@@ -39,10 +41,25 @@ class Tab:
 
     def choose(self, menu, item):
         self.button(menu).click()
-        self.page.get_by_role("menuitem", name=item, exact=True).click()
+        self.item(item).click()
+
+    def item(self, name):
+        return self.page.get_by_role("menuitem", name=name, exact=True)
+
+    def text(self, words):
+        return self.page.get_by_text(words)
+
+    def answer(self, label):
+        self.page.get_by_role("dialog").get_by_role("button", name=label, exact=True).click()
+
+    def document(self, name):
+        return self.page.get_by_role("tablist", name="Documents").get_by_role("tab", name=name)
+
+    def names(self):
+        return self.page.get_by_role("treeitem").all_inner_texts()
 
     def panel(self, name):
-        self.page.get_by_role("tab", name=name).click()
+        self.page.get_by_role("tablist", name="Panels").get_by_role("tab", name=name).click()
         return self.page.get_by_role("tabpanel", name=name)
 
     def centre(self):
@@ -50,8 +67,7 @@ class Tab:
         self.page.evaluate(
             "new Promise(r => requestAnimationFrame(() => requestAnimationFrame(r)))"
         )
-        box = self.viewport.bounding_box()
-        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        return middle(self.viewport)
 
     def drag(self, start, right, down, release=True):
         self.page.mouse.move(*start)
@@ -63,6 +79,11 @@ class Tab:
     def picture(self):
         self.centre()
         return Image.open(io.BytesIO(self.viewport.screenshot())).convert("RGB")
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def capture(daemon, **params):

@@ -35,6 +35,7 @@ def test_a_batch_appears_without_a_reload_and_one_undo_reverts_all_of_it(daemon,
     expect(tab.row("Lid")).to_be_visible()
 
 
+@pytest.mark.unpainted
 def test_a_gizmo_drag_is_one_entry_and_reaches_the_file_only_on_save(boxes, open_tab):
     tab, before = open_tab(boxes), boxes.read()
     tab.select("Box")
@@ -55,6 +56,7 @@ def test_a_gizmo_drag_is_one_entry_and_reaches_the_file_only_on_save(boxes, open
     assert not boxes.state()["undo"]["canUndo"]
 
 
+@pytest.mark.unpainted
 def test_a_drag_moves_the_whole_selection_unless_it_is_abandoned(boxes, open_tab):
     tab = open_tab(boxes)
     tab.page.mouse.click(*tab.centre())
@@ -75,6 +77,7 @@ def test_a_drag_moves_the_whole_selection_unless_it_is_abandoned(boxes, open_tab
 
 
 @pytest.mark.parametrize(("key", "prefix"), [("e", "r"), ("r", "s")])
+@pytest.mark.unpainted
 def test_the_other_gizmos_change_only_their_own_fields(boxes, open_tab, key, prefix):
     tab = open_tab(boxes)
     tab.select("Box")
@@ -84,12 +87,13 @@ def test_the_other_gizmos_change_only_their_own_fields(boxes, open_tab, key, pre
     assert {field[0] for field in eventually(lambda: boxes.transform("Box"))} == {prefix}
 
 
+@pytest.mark.unpainted
 def test_an_inspector_edit_reaches_the_file_only_on_save(daemon, tab):
     before = daemon.read()
     tab.select("Table")
     tab.enter("Rotation Y", "90")
     changes = tab.panel("Changes")
-    expect(changes).to_contain_text("Transform.ry")
+    expect(changes).to_contain_text("Rotation Y")
     assert daemon.transform("Table")["ry"] == pytest.approx(1.570796)
     assert daemon.read() == before
 
@@ -102,6 +106,7 @@ def test_an_inspector_edit_reaches_the_file_only_on_save(daemon, tab):
     assert "ry" in stored_traits(daemon, "Table")["Transform"]
 
 
+@pytest.mark.unpainted
 def test_add_duplicate_reparent_delete_and_revert(daemon, tab):
     before = daemon.document()
     tab.choose("Add entity", "Torus")
@@ -125,6 +130,7 @@ def test_add_duplicate_reparent_delete_and_revert(daemon, tab):
     assert daemon.document() == before
 
 
+@pytest.mark.unpainted
 def test_a_click_on_a_prefab_member_selects_its_instance(root, serve, open_tab):
     write(root / MAIN, scene())
     daemon = serve()
@@ -138,6 +144,7 @@ def test_a_click_on_a_prefab_member_selects_its_instance(root, serve, open_tab):
     eventually(lambda: daemon.state()["selection"] == [made["guid"]])
 
 
+@pytest.mark.unpainted
 def test_an_entity_without_a_guid_can_be_edited(root, serve, open_tab):
     write(root / MAIN, scene({"id": 7, "name": "Old", "traits": {"Transform": {}}}, version=9))
     daemon = serve()

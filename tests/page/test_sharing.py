@@ -1,8 +1,11 @@
 """The page among others: more tabs, outside changes, refusals, restarts and hostile text."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import MAIN, add, cube, eventually, house, scene, write
+
+pytestmark = pytest.mark.unpainted
 
 
 def test_two_tabs_agree(daemon, tab, open_tab):
@@ -32,7 +35,7 @@ def test_conflicts_are_resolved_one_by_one(daemon, tab):
     expect(conflicts.filter(has_text="Table")).to_have_count(2)
     tab.press("Control+s")
     expect(tab.page.get_by_role("alert")).to_contain_text("the file changed too")
-    conflicts.filter(has_text="Transform.x").get_by_role("button", name="Keep mine").click()
+    conflicts.filter(has_text="Position X").get_by_role("button", name="Keep mine").dblclick()
     expect(conflicts.filter(has_text="Table")).to_have_count(1)
     tab.button("Keep disk").click()
     expect(tab.field("Position Y")).to_have_value("9")
@@ -65,22 +68,15 @@ def test_a_refused_wipe_offers_to_clear_the_scene(daemon, tab):
     assert daemon.read() == before
 
     tab.button("Clear scene").click()
-    tab.page.get_by_role("dialog").get_by_role("button", name="Clear scene").click()
+    tab.answer("Clear scene")
     expect(tab.row("Kitchen")).to_have_count(0)
     eventually(lambda: len(daemon.stored()["entities"]) == 3)
 
-
-def test_switching_scenes_asks_about_unsaved_work(daemon, tab):
-    tab.choose("Scene", "New scene")
-    expect(tab.button("Scene")).to_have_text("Untitled")
-    tab.choose("Add entity", "Cone")
-    expect(tab.row("Cone")).to_be_visible()
-
-    tab.choose("Scene", "other.scene.json")
-    tab.page.get_by_role("dialog").get_by_role("button", name="Save").click()
-    tab.enter("Path", "cones")
-    expect(tab.row("Crate")).to_be_visible()
-    assert daemon.stored("cones.scene.json")["entities"][-1]["name"] == "Cone"
+    tab.panel("Review").get_by_role("region", name="Checkpoints").get_by_role(
+        "button"
+    ).first.click()
+    tab.button("Restore").click()
+    expect(tab.row("Kitchen")).to_be_visible()
 
 
 def test_markup_in_names_stays_text(root, serve, open_tab):
@@ -91,7 +87,7 @@ def test_markup_in_names_stays_text(root, serve, open_tab):
     daemon.mutate(add(name, **{name: {name: name}}), actor=name, label=name).ok()
     tab.select(name)
     expect(tab.row(name)).to_have_text(name)
-    for panel in ("History", "Changes"):
+    for panel in ("History", "Changes", "Review"):
         expect(tab.panel(panel)).to_contain_text(name)
         expect(tab.page.locator("img[src=x]")).to_have_count(0)
 

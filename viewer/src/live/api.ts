@@ -1,40 +1,69 @@
-// HTTP calls to the daemon.
-import type { Fields } from "../scene/values";
-import type { Reply } from "./types";
+// HTTP calls to the daemon, typed by its contract.
+import type { Calls, Failure } from "./contract";
+
+export type Params<Name extends keyof Calls> = Calls[Name]["params"];
+export type Reply<Name extends keyof Calls> = Calls[Name]["reply"];
+export type Code = Failure["code"] | "unreachable";
 
 export class Refusal extends Error {
-  constructor(
-    readonly code: string,
-    message: string,
-    /** Whether anything changed; null if that is unknown. */
-    readonly applied: boolean | null,
-  ) {
-    super(message);
+  readonly code: Code;
+
+  /** `reply` has more than a Failure for some codes, such as `usedBy`. */
+  constructor(readonly reply: Omit<Partial<Failure>, "code"> & Record<string, unknown>) {
+    super(reply.error);
+    this.code = (reply.code ?? "unreachable") as Code;
   }
 }
 
 async function request<T>(route: string, init?: RequestInit): Promise<T> {
   const reply = await fetch(`/api/${route}`, init)
     .then((response) => response.json())
-    .catch(() => ({
-      code: "unreachable",
-      error: "Check that editor-backend is running. This page reconnects by itself.",
-      mutationApplied: null,
-    }));
-  if (!reply.ok) throw new Refusal(reply.code, reply.error, reply.mutationApplied);
+    .catch(() => ({}));
+  if (!reply.ok) throw new Refusal(reply);
   return reply;
 }
 
-export function get<T>(route: string): Promise<T> {
-  return request(route);
+export function get<Name extends keyof Calls>(
+  name: Name,
+  params?: Params<Name>,
+  signal?: AbortSignal,
+): Promise<Reply<Name>> {
+  return request(`${name}?${queryOf(params)}`, { signal });
+}
+
+function queryOf(params: object = {}): URLSearchParams {
+  const given = Object.entries(params).filter(([, value]) => value != null);
+  return new URLSearchParams(given.map(([key, value]) => [key, String(value)]));
+}
+
+/** `fetch` doesn't tell how much it has sent. */
+export function upload(
+  file: File,
+  params: Params<"upload-asset">,
+  onProgress: (share: number) => void,
+  signal: AbortSignal,
+): Promise<Reply<"upload-asset">> {
+  const sending = new XMLHttpRequest();
+  sending.open("POST", `/api/upload-asset?${queryOf(params)}`);
+  sending.setRequestHeader("Content-Type", "application/octet-stream");
+  sending.responseType = "json";
+  sending.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+  signal.addEventListener("abort", () => sending.abort());
+  return new Promise((resolve, reject) => {
+    sending.onloadend = () => {
+      const reply = sending.response ?? {};
+      return reply.ok ? resolve(reply) : reject(new Refusal(reply));
+    };
+    sending.send(file);
+  });
 }
 
 let lastPost: Promise<unknown> = Promise.resolve();
 
 /** One at a time, so that a save can't overtake the edit made just before it. */
-export function post(route: string, body: Fields): Promise<Reply> {
+export function post<T>(route: string, body: object): Promise<T> {
   const reply = lastPost.then(() =>
-    request<Reply>(route, {
+    request<T>(route, {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(body),

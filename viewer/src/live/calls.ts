@@ -1,67 +1,76 @@
-// Makes calls as a person, and puts refusals into plain words.
-import type { Fields } from "../scene/values";
-import { post, Refusal } from "./api";
-import { notify } from "./notices";
-import { world } from "./store";
-import type { Reply } from "./types";
+// Makes calls as a person, and reports what was refused.
+import { type Code, type Params, post, Refusal, type Reply } from "./api";
+import type { Calls, Changed } from "./contract";
+import { dismiss, notify } from "./notices";
+import { activePath, caughtUp, connection, state, world } from "./store";
+import { explain, forPeople } from "./words";
 
-/** By code: what to do about a refusal instead of reporting it. */
-export type Handlers = Record<string, (refusal: Refusal) => void>;
+export type Op = Params<"scene-mutate">["ops"][number];
+/** By code, or `other`: what to do about a refusal instead of reporting it. */
+export type Handlers = Partial<Record<Code | "other", (refusal: Refusal) => unknown>>;
 
-/** A title, and a detail where the daemon's own is addressed to programs. */
-const WORDS: Record<string, [title: string, detail?: string]> = {
-  unreachable: ["The daemon didn't answer"],
-  unauthorized: ["This page has no valid token", "Open the address that the daemon printed."],
-  invalid_op: ["That edit isn't valid"],
-  not_found: ["That isn't there any more"],
-  entity_not_found: ["That entity is gone", "Someone else deleted it in the meantime."],
-  ambiguous_entity: ["Several entities share that GUID"],
-  wrong_kind: ["That is the wrong kind of file"],
-  path_outside_root: ["That path is outside the project"],
-  revision_conflict: ["Another scene was opened in the meantime", "Your edit was not applied."],
-  merge_conflict: [
-    "Not saved: the file changed too",
-    "Choose which side to keep under Conflicts, then save again.",
-  ],
-  unreadable_file: ["The file can't be read"],
-  save_failed: ["Saving failed"],
-  no_renderer: ["No renderer is connected", "Start the daemon without --headless to edit here."],
-  renderer_timeout: ["The renderer didn't answer", "Check whether your edit was applied."],
-  unsupported_action: ["The connected renderer can't do that"],
-};
+export function report(refusal: Refusal): void {
+  const wasAway = connection.peek() !== "live" && refusal.code === "unreachable";
+  notify({
+    tone: "error",
+    ...explain(refusal),
+    holds: () => !wasAway || connection.value !== "live",
+  });
+}
 
-/** Resolves to null if the call was refused. */
-export async function call(route: string, body: Fields, on: Handlers = {}): Promise<Reply | null> {
+/** Resolves once the page shows the outcome, or to null if the call was refused. */
+export async function outcome<T>(sent: Promise<T>, on: Handlers = {}): Promise<T | null> {
   try {
-    const reply = await post(route, body);
-    if (reply.warnings?.length) {
-      const detail = reply.warnings.slice(0, 3).join("\n");
-      notify({ tone: "warning", title: "Done, with a warning", detail });
-    }
+    const reply = await sent;
+    const { warnings = [], revision, scenePath } = reply as Partial<Changed>;
+    // The last call's complaint is over once another has gone through.
+    dismiss(({ tone, offers }) => tone === "error" && !offers);
+    const detail = warnings.map(forPeople).filter(Boolean).slice(0, 3).join("\n");
+    if (detail) notify({ tone: "warning", title: "Done, with a warning", detail });
+    await caughtUp(() => {
+      const shown = state.peek();
+      const isElsewhere = (scenePath ?? "") !== activePath.peek();
+      return (
+        !revision ||
+        isElsewhere ||
+        Math.max(world.mirror.revision, shown?.revision ?? 0) >= revision
+      );
+    });
     return reply;
   } catch (refusal) {
     if (!(refusal instanceof Refusal)) throw refusal;
-    (on[refusal.code] ?? report)(refusal);
+    (on[refusal.code] ?? on.other ?? report)(refusal);
     return null;
   }
 }
 
-function report({ code, message, applied }: Refusal): void {
-  const [title, detail = message] = WORDS[code] ?? [
-    applied ? "That only partly worked" : "That didn't work",
-  ];
-  notify({ tone: "error", title, detail });
+/** A route that changes files or settings. */
+export function call<Name extends keyof Calls>(name: Name, params: Params<Name>, on?: Handlers) {
+  return outcome(post<Reply<Name>>(name, params), on);
 }
 
-function asPerson(): Fields {
-  return { source: "human", expectedScene: world.mirror.scenePath ?? "" };
+/** Refused if the daemon has moved on to another document than the one shown. */
+function asPerson() {
+  return { source: "human", expectedScene: activePath.peek() } as const;
 }
 
-export function act(action: string, params: Fields = {}, on?: Handlers): Promise<Reply | null> {
-  return call("editor-action", { action, ...asPerson(), ...params }, on);
+export function act<Name extends keyof Calls>(action: Name, params?: Params<Name>, on?: Handlers) {
+  return outcome(post<Reply<Name>>("editor-action", { action, ...asPerson(), ...params }), on);
 }
 
 /** Applies `ops` as one undo entry. */
-export function mutate(ops: Fields[], label: string): Promise<Reply | null> {
+export function mutate(ops: Op[], label: string) {
   return call("scene-mutate", { ops, label: label.slice(0, 200), ...asPerson() });
+}
+
+/** For an answer to a question: a refusal comes back as words, to be shown in the dialog. */
+export async function faultOf(send: (on: Handlers) => Promise<unknown>): Promise<string | null> {
+  let fault: string | null = null;
+  await send({
+    other(refusal) {
+      const { title, detail } = explain(refusal);
+      fault = `${title}. ${detail}`;
+    },
+  });
+  return fault;
 }

@@ -46,6 +46,11 @@ export type AssetsSaved = {
   failed: Record<string, unknown>[];
 };
 
+export type Caller = {
+  source: string;
+  actor: string | null;
+};
+
 export type Captured = {
   ok: true;
   image: string;
@@ -212,6 +217,7 @@ export type EditorState = {
   diskError: string | null;
   unsavedScenes: string[];
   viewerUrl: string;
+  selectedBy?: Caller | null;
   documents?: OpenDocument[];
   conflictCount?: number;
   fileMissing?: boolean;

@@ -1,33 +1,71 @@
 // What the page has to tell or ask the person: passing notices, and one question at a time.
-import { signal } from "@preact/signals";
+import { effect, signal, untracked } from "@preact/signals";
+import { activePath } from "./store";
+
+export interface Offer {
+  label: string;
+  run: () => unknown;
+}
 
 export interface Notice {
-  tone: "error" | "warning" | "done";
+  tone: "error" | "warning" | "info" | "done";
   title: string;
   detail?: string;
-  action?: { label: string; run: () => void };
+  /** From 0 to 1, while something is under way. */
+  progress?: number;
+  offers?: Offer[];
+  /** Reads signals. The notice goes as soon as this is false. */
+  holds?: () => boolean;
+}
+
+export interface Answer {
+  label: string;
+  danger?: boolean;
+  /** Gets the input's text. A string in return says what is wrong, and keeps the question open. */
+  run: (text: string) => unknown;
 }
 
 export interface Question {
   title: string;
   detail: string;
+  items?: string[];
   input?: { label: string; value: string };
-  /** The last is the default. `run` gets the input's text. */
-  answers: { label: string; danger?: boolean; run: (text: string) => void }[];
+  /** The last is the default. */
+  answers: Answer[];
+  /** Called when it goes, answered or not. */
+  onClose?: () => void;
 }
 
 const MOST_NOTICES = 3;
-const SHOWN_MS = { done: 2000, warning: 8000, error: 15_000 };
+const SHOWN_MS = { done: 2500, info: 8000, warning: 10_000, error: 20_000 };
 
 export const notices = signal<Notice[]>([]);
 export const question = signal<Question | null>(null);
 
+/** Replaces any notice of the same title. */
 export function notify(notice: Notice): void {
-  const others = notices.value.filter(({ title }) => title !== notice.title);
+  const others = notices.peek().filter(({ title }) => title !== notice.title);
   notices.value = [...others, notice].slice(-MOST_NOTICES);
-  if (!notice.action) setTimeout(() => dismiss(notice), SHOWN_MS[notice.tone]);
+  const waits = notice.progress !== undefined || (notice.offers && notice.tone === "error");
+  if (!waits) setTimeout(() => dismiss((other) => other === notice), SHOWN_MS[notice.tone]);
 }
 
-export function dismiss(notice: Notice): void {
-  notices.value = notices.value.filter((other) => other !== notice);
+export function dismiss(unwanted: (notice: Notice) => boolean): void {
+  if (notices.peek().some(unwanted)) notices.value = notices.peek().filter((it) => !unwanted(it));
 }
+
+export function ask(asked: Question): void {
+  question.value = asked;
+}
+
+effect(() => {
+  const over = notices.value.filter(({ holds }) => holds && !holds());
+  dismiss((notice) => over.includes(notice));
+});
+
+// Whatever was said or asked was about the document that is no longer shown.
+effect(() => {
+  void activePath.value;
+  untracked(() => dismiss(({ tone, progress }) => tone !== "done" && progress === undefined));
+  question.value = null;
+});

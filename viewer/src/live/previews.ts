@@ -1,10 +1,10 @@
 // What only this tab shows: the values of a drag before it ends, and a clip being scrubbed.
-import { computed, effect, signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { clipsOf, pose } from "../scene/clips";
 import { type Overrides, override } from "../scene/overrides";
 import type { Node } from "../scene/tree";
 import type { Fields } from "../scene/values";
-import { liveTree, world, worldVersion } from "./store";
+import { liveTree, world } from "./store";
 
 export interface FieldEdit {
   node: Node;
@@ -14,7 +14,6 @@ export interface FieldEdit {
 
 export const drafts = signal<FieldEdit[]>([]);
 export const scrub = signal<{ key: string; clip: string; time: number } | null>(null);
-const landing = signal<{ edits: FieldEdit[]; revision: number } | null>(null);
 
 export const overrides = computed((): Overrides => {
   const result: Overrides = new Map();
@@ -24,17 +23,4 @@ export const overrides = computed((): Overrides => {
   if (clip) pose(animated, clip, scrubbed.time, result);
   for (const { node, trait, fields } of drafts.value) override(result, node.row.key, trait, fields);
   return result;
-});
-
-/** Keeps showing `edits` until the stream has reached `revision`, so that nothing jumps back. */
-export function showUntil(edits: FieldEdit[], revision: number): void {
-  landing.value = { edits, revision };
-}
-
-effect(() => {
-  void worldVersion.value;
-  const awaited = landing.value;
-  if (awaited && world.mirror.revision >= awaited.revision && drafts.peek() === awaited.edits) {
-    drafts.value = [];
-  }
 });

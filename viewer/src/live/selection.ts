@@ -1,56 +1,128 @@
-// The selection. The daemon owns it; the page shows a click at once and then tells the daemon.
-import { batch, computed, effect, signal } from "@preact/signals";
-import type { Node } from "../scene/tree";
-import { act } from "./calls";
-import { liveTree, state, world } from "./store";
+// The selection: entities, or one asset. A click shows at once, and then the daemon is told.
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { MathUtils } from "three";
+import { type Node, nameOf } from "../scene/tree";
+import { post } from "./api";
+import type { EditorState } from "./contract";
+import { notify } from "./notices";
+import { activePath, highlight, liveTree, state, world } from "./store";
+import { counted } from "./words";
 
-const ids = signal<number[]>([]);
-/** A base scene's row can be looked at, but the daemon has no id to select it by. */
-const peekedKey = signal<string | null>(null);
+/** Tells this tab's own selections from another tab's. */
+const THIS_TAB = `page-${MathUtils.generateUUID().slice(0, 4)}`;
+
+const keys = signal<string[]>([]);
+/** The path of the asset that the inspector shows instead of the entities. */
+export const inspectedAsset = signal<string | null>(null);
+/** An agent made this selection. It is shown, but no key edits it until the person claims it. */
+export const borrowed = signal(false);
+/** Differs whenever something else is selected, but not when a selected entity changes or goes. */
+export const selectionId = computed(() => keys.value.join());
+/** The last one leads: the handles are on it, and the inspector lists its traits. */
+export const selection = computed((): Node[] => nodesOf(keys.value, liveTree()));
+
+function nodesOf(wanted: string[], tree = world.tree): Node[] {
+  return wanted.flatMap((key) => tree.byKey.get(key) ?? []);
+}
+
+function keysOf(nodes: Node[]): string[] {
+  return [...new Set(nodes.map(({ row }) => row.key))];
+}
+
+export function describe(nodes: Node[]): string {
+  const [only] = nodes;
+  return only && nodes.length === 1 ? nameOf(only) : counted(nodes.length, "entity", "entities");
+}
+
+/** What will be selected once the commands under way have ended. */
+let coming: Promise<string[]> | null = null;
+let lastCommand: Promise<unknown> = Promise.resolve();
 let unanswered = 0;
-let lastHeard = "";
 
-/** The last one is the one that the inspector and the gizmo show. */
-export const selection = computed((): Node[] => {
-  const tree = liveTree();
-  const peeked = peekedKey.value === null ? undefined : tree.byKey.get(peekedKey.value);
-  return peeked ? [peeked] : ids.value.flatMap((id) => tree.byId.get(id) ?? []);
-});
-
-effect(() => {
-  const heard = state.value?.selectionIds ?? [];
-  if (unanswered > 0 || heard.join() === lastHeard) return;
-  lastHeard = heard.join();
-  ids.value = heard;
-  if (heard.length > 0) peekedKey.value = null;
-});
+function show(nodes: Node[], isBorrowed = false): void {
+  coming = null;
+  batch(() => {
+    keys.value = keysOf(nodes);
+    borrowed.value = isBorrowed && nodes.length > 0;
+    inspectedAsset.value = null;
+  });
+}
 
 export function select(nodes: Node[]): void {
-  const owners = nodes.map((node) => world.tree.ownerOf(node));
-  const selectable = [...new Set(owners.flatMap((node) => node.row.id ?? []))];
-  void selectIds(selectable, selectable.length > 0 ? null : owners.at(-1)?.row.key);
+  show(nodes);
+  // The daemon selects a member's instance, and has no id for a base scene's entity.
+  const entityIds = [...new Set(nodes.flatMap((node) => world.tree.ownerOf(node).row.id ?? []))];
+  const who = { source: "human", actor: THIS_TAB, expectedScene: activePath.peek() };
+  unanswered++;
+  void post("editor-action", { action: "set-selection", entityIds, ...who })
+    .catch(() => {}) // Looking around still works while the daemon is away.
+    .then(() => unanswered--);
 }
 
 export function toggleSelected(node: Node): void {
-  const owner = world.tree.ownerOf(node);
-  const others = selection.value.filter((other) => other !== owner);
-  select(others.length < selection.value.length ? others : [...others, owner]);
+  const others = selection.value.filter((other) => other !== node);
+  select(others.length < selection.value.length ? others : [...others, node]);
 }
 
-/** For a click in the viewport. */
+/** A click in the viewport takes a whole instance first, and a further one the member. */
 export function selectPicked(node: Node | null, adding: boolean): void {
-  if (!adding) select(node ? [node] : []);
-  else if (node) toggleSelected(node);
+  const owner = node && world.tree.ownerOf(node);
+  const isInside = selection.value.some((other) => world.tree.ownerOf(other) === owner);
+  if (!adding) select(node && owner ? [isInside ? node : owner] : []);
+  else if (owner) toggleSelected(owner);
 }
 
-export async function selectIds(entityIds: number[], peek: string | null = null): Promise<void> {
-  batch(() => {
-    ids.value = entityIds;
-    peekedKey.value = peek;
-  });
-  unanswered++;
-  // Looking around still works while the daemon is away.
-  await act("set-selection", { entityIds }, { unreachable() {} });
-  unanswered--;
-  lastHeard = entityIds.join();
+export function inspectAsset(path: string | null): void {
+  inspectedAsset.value = path;
 }
+
+export function claimSelection(): void {
+  borrowed.value = false;
+}
+
+/**
+ * Runs commands one after another, each on what the person had selected on giving it. That
+ * includes what an earlier command returns, so Delete right after Duplicate removes the copy.
+ */
+export function inTurn(command: (nodes: Node[]) => unknown): void {
+  const turn = Promise.all([coming ?? keys.peek(), lastCommand]).then(async ([given]) => {
+    const made = await Promise.resolve(nodesOf(given)).then(command).catch(reportError);
+    if (!Array.isArray(made)) return given;
+    if (coming === turn) select(made);
+    return keysOf(made);
+  });
+  lastCommand = coming = turn;
+  void turn.then(() => {
+    if (coming === turn) coming = null;
+  });
+}
+
+/** Another tab's selection is the person's own. An agent's never replaces theirs. */
+function hear({ selectionIds, selectedBy }: EditorState): void {
+  const nodes = selectionIds.flatMap((id) => world.tree.byId.get(id) ?? []);
+  const byAgent = selectedBy?.source === "agent";
+  const isFree = !inspectedAsset.value && (borrowed.value || selection.value.length === 0);
+  if (isFree || !byAgent) show(nodes, byAgent);
+  else if (nodes.length > 0) {
+    highlight(nodes.map(({ row }) => row));
+    notify({
+      tone: "info",
+      title: `${selectedBy.actor ?? "An agent"} selected ${describe(nodes)}`,
+      offers: [{ label: "Select it", run: () => select(nodes) }],
+    });
+  }
+}
+
+let lastHeard = { path: "", ids: "" };
+
+effect(() => {
+  const now = state.value;
+  if (!now) return;
+  const [before, heard] = [lastHeard, { path: activePath.value, ids: now.selectionIds.join() }];
+  lastHeard = heard;
+  const isTheirs = now.selectedBy?.actor !== THIS_TAB && unanswered === 0 && !coming;
+  untracked(() => {
+    if (heard.path !== before.path) show([]);
+    if (heard.path !== before.path || (heard.ids !== before.ids && isTheirs)) hear(now);
+  });
+});

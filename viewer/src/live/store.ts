@@ -1,33 +1,52 @@
 // What the daemon says, as signals. The page keeps no scene and no history of its own.
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { Message, Row } from "../../mirror.js";
 import { answerCapture } from "../draw/pictures";
-import type { Tree } from "../scene/tree";
+import type { Node, Tree } from "../scene/tree";
 import { World } from "../scene/world";
 import { get } from "./api";
-import type { EditorState, TraitSchema } from "./types";
+import type { EditorState } from "./contract";
 
 export const HIGHLIGHT_MS = 1800;
 const MOST_HIGHLIGHTED = 300;
+const PULSE_MS = 1500;
+const LONGEST_LAG_MS = 5000;
 
-export const connection = signal<"connecting" | "live" | "lost">("connecting");
+export const connection = signal<"connecting" | "live" | "silent" | "lost">("connecting");
 export const state = signal<EditorState | null>(null);
-export const traitSchemas = signal<ReadonlyMap<string, TraitSchema>>(new Map());
+/** Of the document that is shown; "" is the untitled one. */
+export const activePath = computed(() => state.value?.scenePath ?? "");
 /** Rises with each snapshot. */
 export const snapshots = signal(0);
 /** Rises, at most once a frame, when entities or assets have changed. */
 export const worldVersion = signal(0);
+/** Rises when an asset has changed, come or gone. */
+export const assetVersion = signal(0);
+/** Rises when proposals, checkpoints or the journal have changed. */
+export const reviewVersion = signal(0);
 /** The rows that someone else has just changed, and when. */
 export const highlights = signal<ReadonlyMap<string, number>>(new Map());
 
-export const world = new World(onMessage, () => {
+export const world = new World(onMessage, onDisconnect, { review: true });
+
+function onDisconnect(): void {
   connection.value = "lost";
-});
+}
 
 /** The tree, for a reader that should run again when the world changes. */
 export function liveTree(): Tree {
   void worldVersion.value;
   return world.tree;
+}
+
+/** Differs when an entity has come, gone or changed its place in the tree. */
+export const treeShape = computed(() => `${snapshots.value} ${liveTree().shape}`);
+
+/** The entity that a field names, by GUID or by id. A member goes by the GUID pinned on it. */
+export function nodeLinked(link: unknown): Node | undefined {
+  const tree = liveTree();
+  if (typeof link === "number") return tree.byId.get(link);
+  return tree.byKey.get(String(link)) ?? tree.order.find(({ row }) => row.guid === link);
 }
 
 function onMessage(message: Message): void {
@@ -37,12 +56,14 @@ function onMessage(message: Message): void {
       connection.value = "live";
       state.value = message.state;
       worldVersion.value++;
+      reviewVersion.value++;
       snapshots.value++;
     });
-    void loadSchemas();
   }
   if (message.type === "state") state.value = message.state;
   if (message.type === "change" && message.source !== "human") highlight(message.upsert);
+  if (message.type === "review") reviewVersion.value++;
+  if (message.type === "asset") assetVersion.value++;
   if (message.type === "change" || message.type === "asset") announceChange();
 }
 
@@ -51,15 +72,18 @@ let changeAnnounced = false;
 function announceChange(): void {
   if (changeAnnounced) return;
   changeAnnounced = true;
-  requestAnimationFrame(() => {
-    changeAnnounced = false;
-    worldVersion.value++;
-  });
+  requestAnimationFrame(flushChange);
+}
+
+function flushChange(): void {
+  if (!changeAnnounced) return;
+  changeAnnounced = false;
+  worldVersion.value++;
 }
 
 let highlightsEnd: number | undefined;
 
-function highlight(rows: Row[]): void {
+export function highlight(rows: Row[]): void {
   const now = performance.now();
   const fresh = rows.slice(0, MOST_HIGHLIGHTED).map((row) => [row.key, now] as const);
   const recent = [...highlights.value].filter(([, since]) => now - since < HIGHLIGHT_MS);
@@ -70,10 +94,23 @@ function highlight(rows: Row[]): void {
   }, HIGHLIGHT_MS);
 }
 
-async function loadSchemas(): Promise<void> {
-  // A failure means that the daemon has gone, and its next snapshot comes back here.
-  const reply = await get<{ traits: Record<string, TraitSchema> }>("trait-schema").catch(
-    () => null,
-  );
-  if (reply) traitSchemas.value = new Map(Object.entries(reply.traits));
+/** Resolves once `isShown`, or the stream is plainly not going to get there. */
+export async function caughtUp(isShown: () => boolean): Promise<void> {
+  const giveUpAt = performance.now() + LONGEST_LAG_MS;
+  while (!isShown() && world.mirror.connected && performance.now() < giveUpAt) {
+    await new Promise((resolve) => setTimeout(resolve, 4));
+  }
+  flushChange();
 }
+
+/** A daemon that is suspended keeps its sockets open, so only asking it tells. */
+async function takePulse(): Promise<void> {
+  const answers = await get("identity", {}, AbortSignal.timeout(PULSE_MS * 2)).then(
+    () => true,
+    () => false,
+  );
+  if (world.mirror.connected) connection.value = answers ? "live" : "silent";
+  setTimeout(takePulse, PULSE_MS);
+}
+
+setTimeout(takePulse, PULSE_MS);

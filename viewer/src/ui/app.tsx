@@ -1,35 +1,42 @@
 // The editor's layout.
 import { effect } from "@preact/signals";
 import { render } from "preact";
-import { sceneName } from "../live/files";
-import { state } from "../live/store";
-import { Dock } from "./dock";
-import { Hierarchy } from "./hierarchy";
-import { Inspector } from "./inspector";
-import { Notices, QuestionDialog } from "./messages";
-import { onShortcut } from "./shortcuts";
-import { TopBar } from "./top-bar";
-import { View } from "./view";
+import { assets, traitSchemas } from "../live/catalog";
+import { activePath, state } from "../live/store";
+import { fileName } from "../live/words";
+import { FileDrop } from "./assets/file-drop";
+import { onKey } from "./commands/keys";
+import { Dock } from "./dock/dock";
+import { QuestionDialog } from "./frame/question";
+import { TopBar } from "./frame/top-bar";
+import { View } from "./frame/view";
+import { Hierarchy } from "./hierarchy/hierarchy";
+import { Inspector } from "./inspector/inspector";
+import { keepFocus } from "./kit/focus";
+import { OpenMenu } from "./kit/menu";
 
 export function startEditor(): void {
-  addEventListener("keydown", onShortcut);
+  addEventListener("keydown", onKey);
+  // Commands read these too, so they stay fresh whatever is on screen.
+  effect(() => void [assets.value, traitSchemas.value]);
   effect(() => {
     const mark = state.value?.unsavedChanges ? "• " : "";
-    document.title = `${mark}${sceneName(state.value?.scenePath)} – editor-backend`;
+    document.title = `${mark}${fileName(activePath.value)} – editor-backend`;
   });
   render(
     <div class="app">
       <TopBar />
       <Hierarchy />
       <main>
-        <View>
-          <Notices />
-        </View>
+        <View />
         <Dock />
       </main>
       <Inspector />
+      <FileDrop />
+      <OpenMenu />
       <QuestionDialog />
     </div>,
     document.body,
   );
+  keepFocus();
 }

@@ -4,9 +4,10 @@ import { type Camera, Euler, Matrix4, Object3D, Quaternion, Vector3 } from "thre
 import { TransformControls } from "three/addons/controls/TransformControls.js";
 import { PALETTE } from "../draw/palette";
 import type { Stage } from "../draw/stage";
-import { describe, editableSelection, setFields } from "../live/edits";
+import { editable, setFields } from "../live/edits";
 import { drafts, type FieldEdit } from "../live/previews";
-import { selection } from "../live/selection";
+import { reviewed } from "../live/review";
+import { describe, selection } from "../live/selection";
 import { type Placement, readTransform } from "../scene/layout";
 import type { Node } from "../scene/tree";
 import { type Fields, fields, rounded } from "../scene/values";
@@ -72,12 +73,13 @@ export class Gizmo implements ViewTool {
   /** Puts the handles on the selection. */
   beforeDraw(): void {
     if (this.controls.dragging) return;
-    const movable = editableSelection();
+    const movable = editable(selection.value);
     const last = selection.value.at(-1);
     this.leader = last && movable.includes(last) ? last : movable.at(-1);
     const placed = this.stage.layout.of(this.leader);
     if (
       toolHint.value ||
+      reviewed.value ||
       !placed?.active ||
       fields(placed.traits.EntityAttributes).layer === "ui"
     ) {
@@ -105,7 +107,7 @@ export class Gizmo implements ViewTool {
   }
 
   private begin(): void {
-    this.dragged = editableSelection().flatMap((node) => {
+    this.dragged = editable(selection.value).flatMap((node) => {
       const placed = this.stage.layout.of(node);
       if (!placed) return [];
       const start = poseFrom(placed.traits, new Object3D());

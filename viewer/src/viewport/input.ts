@@ -1,6 +1,7 @@
 // The viewport's pointer and keys: tools get them first, and a plain click selects.
 import { Vector2 } from "three";
-import { selectPicked } from "../live/selection";
+import { selection, selectPicked } from "../live/selection";
+import { world } from "../live/store";
 import type { View, ViewTool } from "./extensions";
 import type { Gizmo } from "./gizmo";
 import { frameSelection } from "./tools";
@@ -46,7 +47,9 @@ export function selectOnClick(view: View, gizmo: Gizmo): void {
   canvas.addEventListener("pointerup", (event) => {
     if (event.button !== 2 || !stayed(event)) return;
     const { clientX, clientY } = event;
-    const detail = { node: view.pick(event), clientX, clientY };
+    const picked = view.pick(event);
+    const node = picked && !selection.value.includes(picked) ? world.tree.ownerOf(picked) : picked;
+    const detail = { node, clientX, clientY };
     canvas.dispatchEvent(new CustomEvent("askmenu", { bubbles: true, detail }));
   });
 }

@@ -19,6 +19,7 @@ import { EXTENSIONS, type View, type ViewTool } from "./extensions";
 import { Gizmo } from "./gizmo";
 import { offerToTools, selectOnClick } from "./input";
 import { Outlines } from "./outlines";
+import { showReviews } from "./review";
 import { type Framing, framing, hasParticles, particlesPlay, toolHint } from "./tools";
 
 /** Between frames that only advance particles or fade a highlight. */
@@ -62,16 +63,14 @@ export class Viewport implements View {
     this.tools = [this.gizmo, ...EXTENSIONS.map((extension) => extension.attach(this))];
     offerToTools(host, this.tools);
     selectOnClick(this, this.gizmo);
+    showReviews(this.stage);
     this.followSignals();
   }
 
   private followSignals(): void {
     effect(() => {
-      void [worldVersion.value, overrides.value];
-      this.redraw();
-    });
-    effect(() => {
-      void [selection.value, highlights.value, particlesPlay.value, toolHint.value];
+      void [worldVersion.value, overrides.value, selection.value, highlights.value];
+      void [particlesPlay.value, toolHint.value];
       this.redraw();
     });
     effect(() => {
@@ -83,7 +82,7 @@ export class Viewport implements View {
     });
   }
 
-  /** Each document keeps its camera, also through a resync or a look at a proposal. */
+  /** Each document keeps its camera, also through a resync. */
   private frameNewScene(): void {
     const { scenePath, state } = world.mirror;
     if (scenePath === this.framedScene || !state?.rendererConnected) return;
@@ -105,9 +104,14 @@ export class Viewport implements View {
     this.orbit.update();
   }
 
+  /** The point that the camera turns about. */
+  get target(): Vector3 {
+    return this.orbit.target;
+  }
+
   /** The stage, brought up to date. */
   current(): Stage {
-    this.refreshStage();
+    this.stage.update(overrides.peek());
     return this.stage;
   }
 
@@ -139,11 +143,6 @@ export class Viewport implements View {
     this.redraw();
   }
 
-  private refreshStage(): void {
-    this.stage.update(overrides.value);
-    hasParticles.value = this.stage.hasParticles;
-  }
-
   redraw(): void {
     if (this.frameRequested) return;
     this.frameRequested = true;
@@ -155,7 +154,7 @@ export class Viewport implements View {
 
   private draw(): void {
     const now = performance.now();
-    this.refreshStage();
+    hasParticles.value = this.current().hasParticles;
     const playing = this.stage.hasParticles && particlesPlay.value;
     if (playing) this.particleClock += (now - (this.lastDrawn ?? now)) / 1000;
     this.lastDrawn = playing ? now : null;

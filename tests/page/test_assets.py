@@ -1,0 +1,87 @@
+"""The Assets panel, and materials and effects in the inspector."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import cube, entity, eventually
+
+SHAPE = "Renderable3DPrimitive"
+
+
+def data_of(daemon, path):
+    return daemon.get("asset-def", path=path).ok()["data"]
+
+
+def drop(tab, tile, at):
+    tile.hover()
+    tab.page.mouse.down()
+    tab.page.mouse.move(*at, steps=3)
+    tab.page.mouse.up()
+
+
+@pytest.mark.unpainted
+def test_a_material_is_dropped_on_a_shape_and_a_prefab_on_its_surface(start):
+    daemon, tab = start(cube("Stage", y=1, sx=6, sz=6))
+    panel = tab.panel("Assets")
+    expect(panel.get_by_role("button", name="oak").locator("img")).to_be_visible()
+    tab.select("Stage")
+    tab.press("7")
+    x, y = tab.centre()
+    drop(tab, panel.get_by_role("button", name="oak"), (x + 30, y + 30))
+    eventually(lambda: daemon.rows()["Stage"]["traits"][SHAPE].get("material") == "a-oak")
+    expect(tab.text("Overridden by the material oak")).to_be_visible()
+
+    drop(tab, panel.get_by_role("button", name="Lamp"), (x + 30, y + 30))
+    lamp = eventually(lambda: daemon.rows(bounds=1).get("Lamp"))["bounds"]
+    assert lamp["min"][1] == pytest.approx(1.5, abs=0.01)
+    assert 0.2 < (lamp["min"][0] + lamp["max"][0]) / 2 < 3
+
+
+@pytest.mark.unpainted
+def test_materials_and_effects_are_edited_live_and_undoably(start):
+    daemon, tab = start(entity("Box", **{SHAPE: {"material": "a-oak"}}))
+    before = daemon.read("oak.mat.json")
+    tab.select("Box")
+    tab.button("Edit oak").click()
+    tab.enter("Roughness", "2")
+    expect(tab.page.get_by_role("alert")).to_contain_text("at most 1")
+    tab.enter("Roughness", "0,25")
+    tab.enter("Color", "red")
+    eventually(lambda: data_of(daemon, "oak.mat.json")["color"] == 0xFF0000)
+    tab.press("Control+z")
+    expect(tab.field("Color")).to_have_value("#996633")
+    assert data_of(daemon, "oak.mat.json")["roughness"] == 0.25
+    assert daemon.read("oak.mat.json") == before
+
+    tab.panel("Assets").get_by_role("button", name="Smoke").click()
+    tab.enter("Start color", "#00ff00")
+    tab.enter("Gravity Y", "-9")
+    tab.press("Control+s")
+    stored = eventually(
+        lambda: (it := daemon.stored("fx/smoke.particle.json")).get("gravity") and it
+    )
+    assert (stored["gravity"], stored["startColor"]) == ([0, -9, 0], {"r": 0, "g": 1, "b": 0})
+
+
+@pytest.mark.unpainted
+def test_assets_are_made_found_renamed_and_deleted(start):
+    daemon, tab = start(entity("Box", **{SHAPE: {"material": "a-oak"}}))
+    tiles = tab.panel("Assets").locator(".tile")
+    tab.choose("New asset", "New material")
+    tab.enter("File name", "oak")
+    expect(tab.page.get_by_role("dialog")).to_contain_text("That name is taken")
+    tab.enter("File name", "teak")
+    expect(tab.field("Roughness")).to_be_visible()
+
+    tab.page.get_by_role("searchbox", name="Search assets").fill("ak")
+    expect(tiles).to_have_text(["oak", "teak"])
+    tab.press("Enter", "ArrowRight", "F2")
+    tab.enter("File name", "flake")
+    expect(tiles).to_have_text(["flake", "oak"])
+
+    tiles.last.press("Delete")
+    tab.answer("Delete")
+    expect(tab.page.get_by_role("dialog")).to_contain_text("main.scene.json")
+    tab.answer("Delete anyway")
+    expect(tiles).to_have_text(["flake"])
+    assert [file.name for file in daemon.root.glob("*.mat.json")] == ["flake.mat.json"]

@@ -1,0 +1,79 @@
+"""A tab for each document, and copying between them."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import MAIN, eventually
+
+pytestmark = pytest.mark.unpainted
+
+OTHER = "other.scene.json"
+
+
+def test_each_document_has_a_tab_with_its_own_unsaved_work_and_history(daemon, tab):
+    tab.select("Table")
+    tab.enter("Name", "Desk")
+    expect(tab.document(MAIN).get_by_title("Unsaved")).to_be_visible()
+    tab.choose("Scene", OTHER)
+    tab.select("Crate")
+    expect(tab.page.get_by_role("dialog")).to_have_count(0)
+    expect(tab.document(OTHER).get_by_title("Unsaved")).to_have_count(0)
+    expect(tab.button("Undo")).to_be_disabled()
+
+    daemon.act("open-document", path="lamp.prefab.json").ok()
+    expect(tab.document("lamp.prefab.json")).to_have_attribute("aria-selected", "false")
+    tab.enter("Position X", "3")
+    tab.document(MAIN).click()
+    expect(tab.row("Desk")).to_be_visible()
+    tab.button("Undo").click()
+    expect(tab.row("Table")).to_be_visible()
+
+    tab.button(f"Close {OTHER}").click()
+    tab.answer("Save")
+    expect(tab.document(OTHER)).to_have_count(0)
+    assert daemon.stored(OTHER)["entities"][0]["traits"]["Transform"] == {"x": 3}
+
+
+def test_entities_are_copied_and_moved_between_tabs_and_within_one(daemon, tab):
+    tab.select("Table")
+    tab.press("Control+c")
+    tab.choose("Scene", OTHER)
+    tab.select("Crate")
+    tab.press("Control+v")
+    expect(tab.field("Name")).to_have_value("Table")
+    copies = daemon.rows()
+    assert copies["Chair"]["parentGuid"] == copies["Table"]["guid"] != "g-table"
+
+    tab.select("Crate")
+    tab.press("Meta+x")
+    tab.document(MAIN).click()
+    tab.select("Kitchen")
+    tab.press("Meta+v")
+    expect(tab.field("Name")).to_have_value("Crate")
+    assert daemon.rows()["Crate"]["parentGuid"] == "g-kitchen"
+    assert "Crate" not in daemon.rows(scenePath=OTHER)
+
+    tab.select("Sun")
+    tab.press("Control+x")
+    tab.select("Level")
+    tab.press("Control+v")
+    eventually(lambda: daemon.rows()["Sun"]["parentGuid"] == "g-level")
+    assert daemon.rows()["Sun"]["guid"] == "g-sun"
+
+
+def test_a_new_scene_is_saved_under_a_plain_name(daemon, tab):
+    tab.choose("Scene", "New scene")
+    expect(tab.document("Untitled")).to_have_attribute("aria-selected", "true")
+    expect(tab.document(MAIN)).to_be_visible()
+    tab.choose("Add entity", "Cone")
+    tab.press("Control+s")
+    for name, words in [
+        ("../attic", "out of the project"),
+        ("a?", "can't hold ?"),
+        ("con", "Windows"),
+    ]:
+        tab.enter("File name", name)
+        expect(tab.page.get_by_role("dialog").get_by_role("alert")).to_contain_text(words)
+    tab.enter("File name", "attic")
+    expect(tab.document("attic.scene.json")).to_have_attribute("aria-selected", "true")
+    assert daemon.stored("attic.scene.json")["entities"][-1]["name"] == "Cone"

@@ -1,0 +1,124 @@
+// The plain edits of entities and prefab members. Each is one undo entry.
+import { contains, type Node, nameOf, topmost } from "../../scene/tree";
+import { type Fields, fields, number } from "../../scene/values";
+import { mutate, type Op } from "../calls";
+import { traitSchemas } from "../catalog";
+import type { Named } from "../contract";
+import { drafts, type FieldEdit } from "../previews";
+import { describe } from "../selection";
+import { world } from "../store";
+
+export function refTo(node: Node): Fields {
+  const { owner, member, guid, key, id } = node.row;
+  if (owner) return { instance: refTo(world.tree.ownerOf(node)), member };
+  return guid === key ? { guid } : { id };
+}
+
+/** A base scene's entities are edited in their own document. */
+export function canEdit({ row }: Node): boolean {
+  return !row.baseScene;
+}
+
+/** A prefab's member keeps its place in the hierarchy, and can't be copied on its own. */
+export function canRearrange(node: Node): boolean {
+  return canEdit(node) && !node.row.owner;
+}
+
+export function editable(nodes: Node[]): Node[] {
+  return topmost(nodes.filter(canEdit));
+}
+
+export function rearrangeable(nodes: Node[]): Node[] {
+  return topmost(nodes.filter(canRearrange));
+}
+
+export function nodesMade(created: Named[] | undefined): Node[] | undefined {
+  return created && topmost(created.flatMap(({ id }) => world.tree.byId.get(id ?? -1) ?? []));
+}
+
+export function setTrait(node: Node, trait: string, fields: Fields): Op {
+  return { op: "setTrait", entity: refTo(node), trait, fields };
+}
+
+/** The values show at once, and stay until the daemon's own arrive. A null is the default. */
+export async function setFields(edits: FieldEdit[], label: string): Promise<void> {
+  drafts.value = edits;
+  await mutate(
+    edits.map(({ node, trait, fields }) => setTrait(node, trait, fields)),
+    label,
+  );
+  if (drafts.peek() === edits) drafts.value = [];
+}
+
+export function isActive({ row }: Node): boolean {
+  return fields(row.traits.EntityAttributes).isActive !== false;
+}
+
+export function setActive(nodes: Node[], isActive: boolean): Promise<void> {
+  const edits = nodes.map((node) => ({ node, trait: "EntityAttributes", fields: { isActive } }));
+  return setFields(edits, `${isActive ? "Show" : "Hide"} ${describe(nodes)}`);
+}
+
+export function addTrait(nodes: Node[], trait: string): void {
+  const schema = traitSchemas.value.get(trait);
+  // Only what has no default, such as a Wall's ends, needs a value to start with.
+  const needed = Object.entries(fields(schema?.example)).filter(
+    ([field]) => schema?.fields[field]?.default === undefined,
+  );
+  const lacking = nodes.filter(({ row }) => !row.traits[trait]);
+  const ops = lacking.map((node) => setTrait(node, trait, Object.fromEntries(needed)));
+  void mutate(ops, `Add ${trait} to ${describe(lacking)}`);
+}
+
+export function removeTrait(nodes: Node[], trait: string): void {
+  const ops = nodes.map((node): Op => ({ op: "removeTrait", entity: refTo(node), trait }));
+  void mutate(ops, `Remove ${trait} from ${describe(nodes)}`);
+}
+
+export async function duplicate(nodes: Node[]): Promise<Node[] | undefined> {
+  const ops = nodes.map((node): Op => ({ op: "duplicateEntity", entity: refTo(node) }));
+  const reply = await mutate(ops, `Duplicate ${describe(nodes)}`);
+  // After a refusal nothing is selected, or a hasty Delete would take the original.
+  return nodesMade(reply?.created ?? []);
+}
+
+export async function remove(nodes: Node[]): Promise<Node[] | undefined> {
+  const ops = nodes.map((node): Op => ({ op: "removeEntity", entity: refTo(node) }));
+  return (await mutate(ops, `Delete ${describe(nodes)}`)) ? [] : undefined;
+}
+
+export function sortOrderOf({ row }: Node): number {
+  return number(fields(row.traits.EntityAttributes).sortOrder, 0);
+}
+
+export function canReparent(nodes: Node[], parent: Node | null): boolean {
+  if (nodes.length === 0) return false;
+  return !parent || (canRearrange(parent) && !nodes.some((node) => contains(node, parent)));
+}
+
+/** They become its children: just before `next`, or else the last ones. */
+export function reparent(nodes: Node[], parent: Node | null, next?: Node) {
+  const siblings = (parent?.children ?? world.tree.order).filter(
+    (node) => node.parent === parent && canRearrange(node) && !nodes.includes(node),
+  );
+  const earlier = siblings.filter(({ index }) => !next || index < next.index);
+  const later = siblings.slice(earlier.length);
+  const [last, following] = [earlier.at(-1), later[0]];
+  const first = following ? sortOrderOf(following) - nodes.length : 0;
+  let sortOrder = last ? sortOrderOf(last) + 1 : first;
+  const ops = nodes.map(
+    (node): Op => ({
+      op: "reparentEntity",
+      entity: refTo(node),
+      parent: parent && refTo(parent),
+      sortOrder: sortOrder++,
+    }),
+  );
+  if (following && sortOrderOf(following) < sortOrder) {
+    const shift = sortOrder - sortOrderOf(following);
+    const shifted = (node: Node) => ({ sortOrder: sortOrderOf(node) + shift });
+    ops.push(...later.map((node) => setTrait(node, "EntityAttributes", shifted(node))));
+  }
+  const place = next ? `above ${nameOf(next)}` : `to ${parent ? nameOf(parent) : "the top level"}`;
+  return mutate(ops, `Move ${describe(nodes)} ${place}`);
+}

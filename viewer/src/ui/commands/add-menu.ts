@@ -1,0 +1,78 @@
+// The menu of everything that can be added to a scene.
+import {
+  Box,
+  Circle,
+  CircleDashed,
+  Component,
+  Cone,
+  Cylinder,
+  Globe,
+  House,
+  type LucideIcon,
+  Pill,
+  Square,
+  Torus,
+  Triangle,
+} from "lucide-preact";
+import { assets } from "../../live/catalog";
+import type { SpecParams } from "../../live/contract";
+import { addElement, addInstance, addThing } from "../../live/edits/add";
+import { inTurn } from "../../live/selection";
+import { sentenceCase } from "../../live/words";
+import type { Node } from "../../scene/tree";
+import { TRAIT_ICONS as ICONS } from "../kit/icons";
+import type { MenuItem, MenuSection } from "../kit/menu";
+
+const MESHES = {
+  cube: Box,
+  sphere: Globe,
+  cylinder: Cylinder,
+  cone: Cone,
+  plane: Square,
+  torus: Torus,
+  capsule: Pill,
+};
+const LIGHTS = ["directional", "point", "spot", "ambient"];
+const SHAPES = { square: Square, circle: Circle, triangle: Triangle };
+// biome-ignore format: one outline a line
+const polygon = [[-2, -2], [2, -2], [2, 2], [-2, 2]];
+
+function item(label: string, icon: LucideIcon, add: (near?: Node) => unknown): MenuItem {
+  return { label: sentenceCase(label), icon, run: () => inTurn((nodes) => add(nodes.at(-1))) };
+}
+
+function thing(name: string, icon: LucideIcon, spec: SpecParams): MenuItem {
+  return item(name, icon, (near) => addThing(name, spec, near));
+}
+
+function element(icon: LucideIcon, spec: SpecParams): MenuItem {
+  return item(String(spec.kind), icon, (near) => addElement(String(spec.kind), spec, near));
+}
+
+export function addMenu(): MenuSection[] {
+  const ofType = (wanted: string) => assets.value.filter(({ type }) => type === wanted);
+  const sections = {
+    Shapes: Object.entries(MESHES).map(([mesh, icon]) =>
+      thing(mesh, icon, { kind: "primitive", mesh }),
+    ),
+    Building: [
+      element(House, { kind: "room", polygon }),
+      element(ICONS.Wall, { kind: "wall", start: [-2, 0], end: [2, 0] }),
+      element(ICONS.Zone, { kind: "zone", polygon }),
+      thing("level", ICONS.Level, { kind: "level" }),
+    ],
+    Lights: LIGHTS.map((light) => thing(light, ICONS.Light, { kind: "light", light })),
+    "2D": Object.entries(SHAPES).map(([shape, icon]) => thing(shape, icon, { kind: "2d", shape })),
+    Other: [
+      thing("empty", CircleDashed, { kind: "empty" }),
+      thing("camera", ICONS.Camera, { kind: "camera" }),
+    ],
+    Effects: ofType("particle").map(({ name, guid }) =>
+      thing(name, ICONS.ParticleEmitter, { kind: "particle", effect: guid ?? "" }),
+    ),
+    Prefabs: ofType("prefab").map((prefab) =>
+      item(prefab.name, Component, (near) => addInstance(prefab, near)),
+    ),
+  };
+  return Object.entries(sections).map(([heading, items]) => ({ heading, items, columns: 3 }));
+}

@@ -1,0 +1,155 @@
+// Everything that a person can ask for. Keys, menus, buttons and the guide all come from here.
+import {
+  AlignCenterVertical,
+  ArrowDownToLine,
+  Axis3d,
+  ClipboardPaste,
+  Component,
+  Copy,
+  CopyPlus,
+  Download,
+  Eraser,
+  EyeOff,
+  FilePlus,
+  Focus,
+  Group,
+  type LucideIcon,
+  Magnet,
+  Move,
+  Pencil,
+  Plus,
+  Redo2,
+  Rotate3d,
+  Save,
+  Scaling,
+  Scissors,
+  Trash2,
+  Undo2,
+  Ungroup,
+  Upload,
+} from "lucide-preact";
+import { act } from "../../live/calls";
+import { openDocument } from "../../live/documents";
+import { duplicate, editable, isActive, rearrangeable, remove, setActive } from "../../live/edits";
+import {
+  type Axis,
+  align,
+  dropToSurface,
+  group,
+  isGroup,
+  type Side,
+  ungroup,
+} from "../../live/edits/arrange";
+import { createPrefab } from "../../live/edits/assets";
+import { cancelCut, canPaste, cutKeys, hold, paste } from "../../live/edits/clipboard";
+import { openPrefab, prefabOf } from "../../live/edits/prefabs";
+import { exportScene } from "../../live/exchange";
+import { endReview, reviewed, side } from "../../live/review";
+import { clearScene, save, saveAs } from "../../live/saving";
+import { inspectAsset, inspectedAsset, select } from "../../live/selection";
+import type { Node } from "../../scene/tree";
+import { viewport } from "../../viewport/space";
+import { frameSelection, localAxes, pickTool, snapping } from "../../viewport/tools";
+import { settleTyping } from "../fields/text-input";
+import { focusOn } from "../kit/focus";
+import { openMenu } from "../kit/menu";
+
+export interface Command {
+  label: string;
+  icon?: LucideIcon;
+  /** Such as "Mod+Shift+G". The first is the one shown. */
+  keys?: string[];
+  /** For a command that edits the selection: those of it that it takes. With none it is off. */
+  takes?: (selected: Node[]) => Node[];
+  available?: () => boolean;
+  /** It only changes this tab's view, so it waits for no other command. */
+  local?: boolean;
+  /** Entities in return become the selection. */
+  run: (nodes: Node[]) => unknown;
+}
+
+const only = (nodes: Node[]) => (nodes.length === 1 ? nodes : []);
+/** Without a viewport, the page doesn't know where anything is. */
+const placed = (nodes: Node[]) => (viewport.value ? nodes : []);
+const several = (nodes: Node[]) => (editable(nodes).length > 1 ? placed(editable(nodes)) : []);
+const click = (id: string) => () => document.getElementById(id)?.click();
+
+const SIDES: Record<Axis, Record<Side, string>> = {
+  x: { min: "Left", centre: "Centre", max: "Right" },
+  y: { min: "Bottom", centre: "Middle", max: "Top" },
+  z: { min: "Back", centre: "Halfway", max: "Front" },
+};
+
+function chooseAlignment(nodes: Node[]): void {
+  const sections = (["x", "y", "z"] as const).map((axis) => ({
+    heading: `Along ${axis.toUpperCase()}`,
+    columns: 3 as const,
+    items: (["min", "centre", "max"] as const).map((edge) => ({
+      label: SIDES[axis][edge],
+      run: () => align(nodes, axis, edge),
+    })),
+  }));
+  openMenu("Align", () => sections);
+}
+
+/** Leaves the innermost thing that the person is in. */
+function backOut(): void {
+  if (inspectedAsset.value) inspectAsset(null);
+  else if (reviewed.value) endReview();
+  else if (cutKeys.value.size > 0) cancelCut();
+  else select([]);
+}
+
+function view(label: string, key: string | null, run: () => unknown, icon?: LucideIcon): Command {
+  return { label, icon, keys: key ? [key] : [], local: true, run };
+}
+
+function flip(setting: { value: boolean }) {
+  return () => {
+    setting.value = !setting.value;
+  };
+}
+
+// biome-ignore format: one command a line
+export const COMMANDS = {
+  save: { label: "Save", icon: Save, keys: ["Mod+S"], run: async () => (await settleTyping()) && save() },
+  saveAs: { label: "Save as…", icon: Save, keys: ["Mod+Shift+S"], run: async () => (await settleTyping()) && saveAs() },
+  newScene: { label: "New scene", icon: FilePlus, run: () => openDocument("") },
+  clearScene: { label: "Clear scene…", icon: Eraser, run: clearScene },
+  importFiles: view("Import…", null, click("file-picker"), Upload),
+  exportScene: { label: "Export…", icon: Download, run: () => exportScene() },
+  undo: { label: "Undo", icon: Undo2, keys: ["Mod+Z"], run: () => act("undo") },
+  redo: { label: "Redo", icon: Redo2, keys: ["Mod+Shift+Z", "Mod+Y"], run: () => act("redo") },
+
+  cut: { label: "Cut", icon: Scissors, keys: ["Mod+X"], takes: rearrangeable, run: (nodes) => hold(nodes, true) },
+  copy: { label: "Copy", icon: Copy, keys: ["Mod+C"], takes: rearrangeable, run: (nodes) => hold(nodes, false) },
+  paste: { label: "Paste", icon: ClipboardPaste, keys: ["Mod+V"], available: canPaste, run: (nodes) => paste(nodes.at(-1)) },
+  duplicate: { label: "Duplicate", icon: CopyPlus, keys: ["Mod+D"], takes: rearrangeable, run: duplicate },
+  remove: { label: "Delete", icon: Trash2, keys: ["Delete", "Backspace"], takes: editable, run: remove },
+  rename: { label: "Rename", icon: Pencil, keys: ["F2"], takes: editable, run: () => focusOn("entity-name") },
+  hide: { label: "Hide or show", icon: EyeOff, keys: ["H"], takes: editable, run: (nodes) => setActive(nodes, !nodes.every(isActive)) },
+  group: { label: "Group", icon: Group, keys: ["Mod+G"], takes: (nodes) => placed(rearrangeable(nodes)), run: group },
+  ungroup: { label: "Ungroup", icon: Ungroup, keys: ["Mod+Shift+G"], takes: (nodes) => rearrangeable(nodes).filter(isGroup), run: ungroup },
+  align: { label: "Align…", icon: AlignCenterVertical, keys: ["L"], takes: several, run: chooseAlignment },
+  drop: { label: "Drop to the surface", icon: ArrowDownToLine, keys: ["G"], takes: rearrangeable, run: dropToSurface },
+  exportEntity: { label: "Export…", icon: Download, takes: only, run: ([node]) => exportScene(node) },
+  openPrefab: { label: "Open its prefab", icon: Component, keys: ["O"], takes: (nodes) => only(nodes).filter(prefabOf), run: ([node]) => node && openPrefab(node) },
+  makePrefab: { label: "Make a prefab…", icon: Component, takes: (nodes) => only(rearrangeable(nodes)), run: ([node]) => node && createPrefab(node) },
+
+  add: view("Add", "A", click("add-entity"), Plus),
+  search: view("Search", "/", () => focusOn("search")),
+  deselect: view("Deselect", "Escape", backOut),
+  flipSide: view("Before or after", "B", () => { side.value = side.value === "after" ? "before" : "after"; }),
+  translate: view("Move", "W", () => pickTool("translate"), Move),
+  rotate: view("Rotate", "E", () => pickTool("rotate"), Rotate3d),
+  scale: view("Scale", "R", () => pickTool("scale"), Scaling),
+  localAxes: view("Use the entity's own axes", "X", flip(localAxes), Axis3d),
+  snap: view("Snap to 0.25 m and 15°", "S", flip(snapping), Magnet),
+  frame: view("Frame selection", "F", () => frameSelection(), Focus),
+  orbit: view("Three-quarter", "0", () => frameSelection("orbit")),
+  front: view("Front", "1", () => frameSelection("front")),
+  side: view("Side", "3", () => frameSelection("side")),
+  top: view("Top", "7", () => frameSelection("top")),
+} satisfies Record<string, Command>;
+
+export type CommandName = keyof typeof COMMANDS;

@@ -1,0 +1,58 @@
+// The History tab: who did what, newest first, writes of files included.
+import { get } from "../../live/api";
+import type { JournalEvent } from "../../live/contract";
+import { fresh } from "../../live/reads";
+import { history, review } from "../../live/review";
+import { activePath, reviewVersion } from "../../live/store";
+import { fileName, sentenceCase } from "../../live/words";
+import { text } from "../../scene/values";
+import { When, Who } from "../kit/who";
+
+const MOST_READ = 300;
+
+const journal = fresh([reviewVersion], () => get("editor-journal", { limit: MOST_READ }));
+
+function summary({ type, payload }: JournalEvent): string {
+  const [verb, label] = [sentenceCase(type.replace("!", "")), text(payload.label)];
+  if (type === "!write") return `Wrote ${fileName(text(payload.path))}`;
+  if (text(payload.summary) && /^Batch of \d+ ops$/.test(label)) return text(payload.summary);
+  const needsVerb = (type === "!undo" || type === "!redo") && !label.startsWith(verb);
+  return needsVerb && label ? `${verb}: ${label}` : label || verb;
+}
+
+/** An edit that the shown document's history still has opens for review. */
+function Deed({ event }: { event: JournalEvent }) {
+  const { entry, reason, label } = event.payload;
+  const title = summary(event);
+  const kept = history.value?.entries.find((it) => it.entry === entry);
+  const open = () =>
+    kept && review({ kind: "entry", id: kept.entry, title, scenePath: activePath.value });
+  const aside = text(reason) || (event.type === "!write" ? text(label) : kept?.summary);
+  return (
+    <>
+      <button type="button" class="link" disabled={!kept} onClick={open}>
+        {title}
+      </button>
+      {aside !== title && <small>{aside}</small>}
+    </>
+  );
+}
+
+export function History() {
+  const events = journal.value?.editor.filter(({ type }) => type !== "!select");
+  if (!events) return null;
+  if (events.length === 0) return <p class="empty">Edits by agents and people appear here.</p>;
+  return (
+    <ol class="log scroll">
+      {events.reverse().map((event) => (
+        <li key={event.seq}>
+          <Who {...event} />
+          <span class="wrap">
+            <Deed event={event} />
+          </span>
+          <When ts={event.ts} />
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,64 @@
+// The fields of a material, an effect or another JSON asset. An edit is a merge patch.
+import { signal } from "@preact/signals";
+import { act } from "../../live/calls";
+import { assetSchemas, type FieldSchema } from "../../live/catalog";
+import type { ListedAsset } from "../../live/contract";
+import { assetVersion, world } from "../../live/store";
+import { sentenceCase } from "../../live/words";
+import { type Fields, fields, number, packedColor, rounded } from "../../scene/values";
+import { type Field, viewed } from "./field";
+
+const NOT_FOR_EDITING = ["version", "id", "tracks"];
+
+const draft = signal<{ path: string; name: string; value: unknown } | null>(null);
+
+/** `name` is a dotted path into the asset's data. */
+function assetField({ path, name: title }: ListedAsset, name: string, schema: FieldSchema): Field {
+  void assetVersion.value;
+  const steps = name.split(".");
+  const stored = steps.reduce((at, step) => fields(at)[step], world.mirror.assets.get(path)?.data);
+  const isDrafted = draft.value?.path === path && draft.value.name === name;
+  const value = (isDrafted ? draft.value?.value : stored) ?? schema.default;
+  const label = sentenceCase(name);
+  return {
+    label,
+    schema,
+    values: [value],
+    preview(change) {
+      draft.value = change && { path, name, value: change(value) };
+    },
+    async commit(change) {
+      const made = { path, name, value: change(value) };
+      const patch = steps.reduceRight((inner, step) => ({ [step]: inner }), made.value) as Fields;
+      draft.value = made;
+      await act("asset-patch", { path, patch, label: `Set ${label.toLowerCase()} of ${title}` });
+      if (draft.peek() === made) draft.value = null;
+    },
+  };
+}
+
+/** An effect keeps a colour as r, g and b from 0 to 1. */
+function asColor(whole: Field): Field {
+  const pack = (value: unknown) =>
+    [..."rgb"].reduce(
+      (sum, key) => sum * 256 + Math.round(Math.min(number(fields(value)[key], 1), 1) * 255),
+      0,
+    );
+  const unpack = (packed: unknown) =>
+    Object.fromEntries(
+      [..."rgb"].map((key, at) => [
+        key,
+        rounded(((packedColor(packed) >> (16 - 8 * at)) & 255) / 255, 3),
+      ]),
+    );
+  return viewed(whole, { label: whole.label, schema: { type: "color" } }, pack, unpack);
+}
+
+export function assetFields(asset: ListedAsset): Field[] {
+  const known = Object.entries(assetSchemas.value.get(asset.type)?.fields ?? {});
+  return known.flatMap(([name, schema]) => {
+    const [, color, channel] = /^(.*)\.([rgb])$/.exec(name) ?? [];
+    if (color) return channel === "r" ? asColor(assetField(asset, color, { type: "object" })) : [];
+    return NOT_FOR_EDITING.includes(name) ? [] : assetField(asset, name, schema);
+  });
+}

@@ -1,0 +1,97 @@
+// The viewport's frame: its toolbar, its context menu and what is dropped on it.
+import { Pause, Play, View as ViewIcon } from "lucide-preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { EXTENSIONS } from "../../viewport/extensions";
+import { spotAt, viewport } from "../../viewport/space";
+import {
+  hasParticles,
+  localAxes,
+  particlesPlay,
+  snapping,
+  tool,
+  toolHint,
+} from "../../viewport/tools";
+import { Viewport } from "../../viewport/viewport";
+import { applyAsset, draggedAsset } from "../assets/use";
+import { CommandButton, menuItem, openEntityMenu } from "../commands/run";
+import { IconButton, Menu } from "../controls";
+import { ReviewSwitch } from "../review/switch";
+import { Banners, Notices } from "./notices";
+
+const DIRECTIONS = ["orbit", "front", "side", "top"] as const;
+
+function dropAsset(event: DragEvent): void {
+  if (!draggedAsset.value) return;
+  event.preventDefault();
+  const spot = spotAt(event);
+  applyAsset(draggedAsset.value, spot.node ? [spot.node] : [], spot);
+}
+
+export function View() {
+  const host = useRef<HTMLDivElement>(null);
+  const [failure, setFailure] = useState("");
+  useLayoutEffect(() => {
+    if (!host.current) return;
+    host.current.addEventListener("askmenu", (event) => {
+      const { detail } = event as CustomEvent;
+      // Later, or the end of this very click would close the menu.
+      setTimeout(() => openEntityMenu(detail.node, detail));
+    });
+    try {
+      viewport.value = new Viewport(host.current);
+    } catch (error) {
+      setFailure(`The 3D view needs WebGL 2; the rest of the page works without it. ${error}`);
+    }
+  }, []);
+
+  return (
+    <section
+      class="view"
+      aria-label="Viewport"
+      onDragOver={(event) => draggedAsset.value && event.preventDefault()}
+      onDrop={dropAsset}
+    >
+      <div ref={host} class="canvas-host" tabIndex={-1} />
+      {failure && <p class="empty">{failure}</p>}
+      <Banners />
+      <Toolbar />
+      {toolHint.value && <p class="tool-hint">{toolHint.value}</p>}
+      <ReviewSwitch />
+      <Notices />
+    </section>
+  );
+}
+
+function Toolbar() {
+  return (
+    <div class="toolbar" role="toolbar" aria-label="Viewport tools">
+      {(["translate", "rotate", "scale"] as const).map((name) => (
+        <CommandButton key={name} name={name} pressed={tool.value === name} />
+      ))}
+      <hr />
+      <CommandButton name="localAxes" pressed={localAxes.value} />
+      <CommandButton name="snap" pressed={snapping.value} />
+      <hr />
+      <CommandButton name="frame" />
+      <Menu
+        label="Look from"
+        class="icon-button"
+        sections={() => [{ items: DIRECTIONS.map(menuItem) }]}
+      >
+        <ViewIcon size={15} />
+      </Menu>
+      {hasParticles.value && (
+        <IconButton
+          icon={particlesPlay.value ? Pause : Play}
+          label={particlesPlay.value ? "Pause particles" : "Play particles"}
+          onClick={() => {
+            particlesPlay.value = !particlesPlay.value;
+          }}
+        />
+      )}
+      {EXTENSIONS.map(({ Toolbar }, index) => (
+        <Toolbar key={index} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,98 @@
+// Which rows the hierarchy shows, and the cursor that the keys move through them.
+import { computed, signal } from "@preact/signals";
+import { borrowed, select, selection, toggleSelected } from "../../live/selection";
+import { liveTree, treeShape, world } from "../../live/store";
+import { type Node, nameOf } from "../../scene/tree";
+import { clamp } from "../../scene/values";
+import { frameSelection } from "../../viewport/tools";
+
+export const ROW_HEIGHT = 24;
+
+export const search = signal("");
+/** Where the person has overruled the default, which is open for all but prefab instances. */
+const opened = signal<ReadonlyMap<string, boolean>>(new Map());
+export const cursorKey = signal<string | null>(null);
+/** Where the cursor was last seen, for when its row has been deleted. */
+let lastIndex = 0;
+
+export function isOpen({ row }: Node): boolean {
+  return opened.value.get(row.key) ?? !row.prefab;
+}
+
+export function setOpen(nodes: Node[], open: boolean): void {
+  opened.value = new Map([...opened.value, ...nodes.map(({ row }) => [row.key, open] as const)]);
+}
+
+function matches(node: Node, words: string): boolean {
+  return (
+    nameOf(node).toLowerCase().includes(words) ||
+    node.row.guid?.toLowerCase() === words ||
+    Object.keys(node.row.traits).some((trait) => trait.toLowerCase() === words)
+  );
+}
+
+export const rows = computed((): Node[] => {
+  const words = search.value.trim().toLowerCase();
+  if (words) return liveTree().order.filter((node) => matches(node, words));
+  // An edit of a field leaves the rows as they are, however many there are.
+  void treeShape.value;
+  const { order } = world.tree;
+  const shown: Node[] = [];
+  for (let node = order[0]; node; node = order[isOpen(node) ? node.index + 1 : node.end]) {
+    shown.push(node);
+  }
+  return shown;
+});
+
+export const cursorIndex = computed((): number => {
+  const index = rows.value.findIndex(({ row }) => row.key === cursorKey.value);
+  if (index >= 0) lastIndex = index;
+  return index;
+});
+
+export function choose(node: Node, event: MouseEvent | KeyboardEvent): void {
+  const [from, to] = [cursorIndex.value, rows.value.indexOf(node)];
+  if (event.shiftKey && from >= 0) {
+    const range = rows.value.slice(Math.min(from, to), Math.max(from, to) + 1);
+    const added = new Set(to < from ? range.reverse() : range);
+    select([...selection.value.filter((other) => !added.has(other)), ...added]);
+  } else if (event instanceof MouseEvent && (event.metaKey || event.ctrlKey)) toggleSelected(node);
+  else select([node]);
+  cursorKey.value = node.row.key;
+}
+
+export function onTreeKey(event: KeyboardEvent): void {
+  const at = cursorIndex.value;
+  const node = rows.value[at];
+  const goTo = (index: number) => {
+    const next = rows.value[clamp(index, 0, rows.value.length - 1)];
+    if (next) choose(next, event);
+  };
+  const canFold = node && node.children.length > 0 && !search.value;
+  const moves: Record<string, () => void> = {
+    ArrowDown: () => goTo(node ? at + 1 : lastIndex),
+    ArrowUp: () => goTo((node ? at : lastIndex) - 1),
+    PageDown: () => goTo(at + 20),
+    PageUp: () => goTo(at - 20),
+    Home: () => goTo(0),
+    End: () => goTo(Infinity),
+    Enter: () => frameSelection(),
+    ArrowRight: () => canFold && (isOpen(node) ? goTo(at + 1) : setOpen([node], true)),
+    ArrowLeft: () => {
+      if (canFold && isOpen(node)) setOpen([node], false);
+      else if (node?.parent && !search.value) choose(node.parent, event);
+    },
+  };
+  if (!moves[event.key]) return;
+  event.preventDefault();
+  moves[event.key]?.();
+}
+
+/** Makes a newly selected entity's row show, and moves the cursor there. */
+export function reveal(node: Node): void {
+  const closed: Node[] = [];
+  for (let above = node.parent; above; above = above.parent) if (!isOpen(above)) closed.push(above);
+  if (closed.length > 0) setOpen(closed, true);
+  if (!borrowed.value && !rows.value.includes(node)) search.value = "";
+  cursorKey.value = node.row.key;
+}

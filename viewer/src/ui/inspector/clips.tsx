@@ -1,0 +1,72 @@
+// An Animator's clips, which it stores as JSON in a string, and the one that plays.
+import { Minus, Plus } from "lucide-preact";
+import { assets, assetWithGuid } from "../../live/catalog";
+import { inspectAsset } from "../../live/selection";
+import type { Node } from "../../scene/tree";
+import { type Fields, fields, list, text } from "../../scene/values";
+import { IconButton, Menu } from "../controls";
+import type { Field } from "../fields/field";
+import { ChoiceInput } from "../fields/inputs";
+import { parseJson } from "../fields/parse";
+
+interface Props {
+  field: Field;
+  nodes: Node[];
+}
+
+function rowsOf(stored: unknown): Fields[] {
+  return list(typeof stored === "string" ? parseJson(stored) : stored).map(fields);
+}
+
+export function ClipChoice({ field, nodes }: Props) {
+  const [first = [], ...others] = nodes.map(({ row }) =>
+    rowsOf(fields(row.traits.Animator).clips).map(({ name }) => text(name)),
+  );
+  const shared = first.filter((name) => others.every((names) => names.includes(name)));
+  const choices = new Map(["", ...shared].map((name) => [name, name || "None"]));
+  return (
+    <ChoiceInput field={field} choices={choices} strayLabel={`${field.values[0]} (no such clip)`} />
+  );
+}
+
+export function ClipList({ field }: Props) {
+  const rows = rowsOf(field.values.at(-1));
+  const without = (name: unknown, added: Fields[] = []) =>
+    field.commit((old) =>
+      JSON.stringify([...rowsOf(old).filter((it) => it.name !== name), ...added]),
+    );
+  const addable = () => {
+    const clips = assets.value.filter(({ type }) => type === "animation");
+    return [
+      {
+        items: clips.map(({ name, guid }) => ({
+          label: name,
+          run: () => without(name, [{ name, clip: guid }]),
+        })),
+      },
+    ];
+  };
+  return (
+    <span class="list">
+      {rows.map(({ name, clip }) => {
+        const asset = assetWithGuid(clip);
+        return (
+          <span key={name}>
+            <button
+              type="button"
+              class="link grow"
+              disabled={!asset}
+              onClick={() => inspectAsset(asset?.path ?? null)}
+            >
+              {asset ? text(name) : `${text(name)} (missing)`}
+            </button>
+            <IconButton icon={Minus} label={`Remove clip ${name}`} onClick={() => without(name)} />
+          </span>
+        );
+      })}
+      <Menu label="Add clip" class="picker" sections={addable}>
+        <Plus size={13} /> Add clip
+      </Menu>
+    </span>
+  );
+}

@@ -1,0 +1,120 @@
+// The Review tab: proposals, history entries and checkpoints to choose from.
+import { Flag } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import {
+  bringBack,
+  checkpoints,
+  history,
+  isReviewed,
+  makeCheckpoint,
+  proposals,
+  review,
+  type Subject,
+} from "../../live/review";
+import { activePath } from "../../live/store";
+import { counted, fileName } from "../../live/words";
+import { Button } from "../controls";
+import { When, Who } from "../kit/who";
+
+export function ReviewTools() {
+  return (
+    <Button onClick={makeCheckpoint}>
+      <Flag size={13} /> New checkpoint
+    </Button>
+  );
+}
+
+function Choice({ children, ...subject }: Subject & { children: ComponentChildren }) {
+  return (
+    <li>
+      <button
+        type="button"
+        aria-label={subject.title}
+        aria-pressed={isReviewed(subject.kind, subject.id)}
+        onClick={() => review(subject)}
+      >
+        <b>{subject.title}</b>
+        <small>{children}</small>
+      </button>
+    </li>
+  );
+}
+
+function Column({
+  title,
+  none,
+  rows,
+}: {
+  title: string;
+  none: string;
+  rows: ComponentChildren[] | undefined;
+}) {
+  return (
+    <section aria-label={title}>
+      <h3>{title}</h3>
+      {rows?.length === 0 ? <p class="empty">{none}</p> : <ul class="scroll">{rows}</ul>}
+    </section>
+  );
+}
+
+export function Subjects() {
+  const here = activePath.value;
+  const elsewhere = (path: string | null) => (path ?? "") !== here && <span>{fileName(path)}</span>;
+  const listed = proposals.value;
+  return (
+    <div class="subjects">
+      <Column
+        title="Proposals"
+        none="What an agent proposes waits here for you."
+        rows={
+          listed && [
+            ...listed.proposals.map(({ name, scenePath, actor, counts, conflicts }) => (
+              <Choice key={name} kind="proposal" id={name} title={name} scenePath={scenePath ?? ""}>
+                <Who actor={actor} />
+                {counted(
+                  Object.values(counts).reduce((sum, count) => sum + count, 0),
+                  "change",
+                )}
+                {conflicts > 0 && <span class="tag removed">{counted(conflicts, "conflict")}</span>}
+                {elsewhere(scenePath)}
+              </Choice>
+            )),
+            ...listed.rejected.map(({ name }, index) => (
+              <li key={index} class="rejected">
+                <s class="wrap" title="Rejected">
+                  {name}
+                </s>
+                <button type="button" class="link" onClick={() => bringBack(name)}>
+                  Bring back
+                </button>
+              </li>
+            )),
+          ]
+        }
+      />
+      <Column
+        title="Edits"
+        none="No edits yet."
+        rows={history.value?.entries.map(({ entry, summary, label, source, actor, ts, undone }) => (
+          <Choice key={entry} kind="entry" id={entry} title={summary || label} scenePath={here}>
+            <Who source={source} actor={actor} />
+            <When ts={ts} />
+            {undone && <span class="tag">undone</span>}
+          </Choice>
+        ))}
+      />
+      <Column
+        title="Checkpoints"
+        none="None yet."
+        rows={checkpoints.value?.checkpoints
+          .toSorted((a, b) => b.ts - a.ts)
+          .map(({ name, ts, scenePath }) => (
+            <Choice key={name} kind="checkpoint" id={name} title={name} scenePath={scenePath ?? ""}>
+              <When ts={ts} />
+              {elsewhere(scenePath)}
+            </Choice>
+          ))}
+      />
+    </div>
+  );
+}

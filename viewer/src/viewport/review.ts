@@ -1,0 +1,28 @@
+// Lays the ticked changes of what is under review over the stage.
+import { effect, untracked } from "@preact/signals";
+import type { Stage } from "../draw/stage";
+import { Refusal } from "../live/api";
+import { changes, side, unticked } from "../live/review";
+import type { Changes } from "../scene/review";
+
+function ticked(): Changes | null {
+  const page = changes.value;
+  if (!page || page instanceof Refusal) return null;
+  const { before = [], after = [] } = (page.rows ?? {}) as Partial<Changes["rows"]>;
+  const isTicked = ({ key, owner }: { key: string; owner?: string }) =>
+    !unticked.value.has(owner ?? key);
+  return {
+    rows: { before: before.filter(isTicked), after: after.filter(isTicked) },
+    assets: page.diff.assets.filter(
+      ({ path }) => !unticked.value.has(String(path)),
+    ) as Changes["assets"],
+    side: side.value,
+  };
+}
+
+export function showReviews(stage: Stage): void {
+  effect(() => {
+    const shown = ticked();
+    untracked(() => stage.review(shown));
+  });
+}
