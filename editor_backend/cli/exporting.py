@@ -26,9 +26,9 @@ from editor_backend.cli.terminal import counted, say
 def export(
     to: Path, root: Path, scene: str | None, only: str | None, overwrite: bool, as_json: bool
 ) -> None:
-    """Write the scene, unsaved edits included, as the .glb file TO in the project.
+    """Write the scene, unsaved edits included, as the file TO in the project.
 
-    Needs no daemon.
+    TO ends in .glb or .pascal.json. Needs no daemon.
     """
     params = {"scenePath": scene, "only": only, "overwrite": overwrite, "source": "human"}
     with any_daemon(root) as client:

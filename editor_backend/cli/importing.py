@@ -39,7 +39,7 @@ _CHUNK = 1 << 20
 def import_files(
     files: tuple[Path, ...], root: Path | None, folder: str | None, overwrite: bool, as_json: bool
 ) -> None:
-    """Import models, images and .hdr files. A model becomes a prefab.
+    """Import models as prefabs, Pascal files as scenes, images and .hdr files.
 
     A FILE in the project stays where it is, and any other is copied in. Needs no daemon.
     """
@@ -103,6 +103,8 @@ def _print_reply(reply: Json) -> None:
     if box := reply.get("bounds"):
         facts[:0] = [size_of(box), counted(reply["triangles"], "triangle")]
     say(f"{reply['path']}: {made} ({', '.join(facts)})")
+    for node in reply.get("notDrawn") or ():
+        say(f"  {node['name']}: {node['reason']}")
     print_warnings(reply)
 
 

@@ -34,7 +34,9 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> Prepared:
     if not content:
         raise Refusal("invalid_request", "The body is empty. Send the file's bytes as the body.")
     folder = params.folder
-    if folder is None:
+    if folder is None and name.lower().endswith(".json"):
+        folder = ""
+    elif folder is None:
         folder = "assets/" * os.path.isdir(project.root / "assets")
         folder += "models" if name.lower().endswith((".glb", ".gltf")) else "textures"
     path = exact_path(project, posixpath.join(folder, name))

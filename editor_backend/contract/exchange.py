@@ -7,7 +7,7 @@ from editor_backend.contract.results import Changed, Shape
 
 
 class ImportAsset(Mutation):
-    path: str = required("A .glb, .gltf, .png, .jpg, .webp or .hdr file in the project.")
+    path: str = required("A .glb, .gltf, .png, .jpg, .webp, .hdr or Pascal .json in the project.")
 
 
 class UploadAsset(Mutation):
@@ -17,9 +17,15 @@ class UploadAsset(Mutation):
 
 
 class ExportScene(Mutation):
-    to: str = required("The .glb file to write, in the project.")
+    to: str = required("The .glb or .pascal.json file to write, in the project.")
     only: Ref | None = optional("Only this subtree, in its world pose.")
     overwrite: bool = Field(default=False, description="Replace an existing file.")
+
+
+class Skipped(Shape):
+    guid: str | None
+    name: str
+    reason: str
 
 
 class Imported(Changed):
@@ -30,14 +36,10 @@ class Imported(Changed):
     written: list[str]
     trash: list[str]
     prefab: str | None = None
+    scene: str | None = None
+    notDrawn: list[Skipped] | None = None
     bounds: dict[str, list[float]] | None = None
     triangles: int | None = None
-
-
-class Skipped(Shape):
-    guid: str | None
-    name: str
-    reason: str
 
 
 class Exported(Changed):

@@ -293,7 +293,7 @@ CALLS: tuple[Call, ...] = (
     Call(
         "import-asset", exchange.ImportAsset, exchange.Imported, "file", _IMPORTS,
         "Make a model into a prefab to instantiate, or give an image or .hdr a GUID. "
-        "Importing again keeps GUIDs and edits.",
+        "Importing again keeps GUIDs and edits. A Pascal file becomes a new scene.",
         "/api/import-asset", "import_asset",
     ),
     Call(
@@ -305,7 +305,7 @@ CALLS: tuple[Call, ...] = (
     Call(
         "export-scene", exchange.ExportScene, exchange.Exported, "file",
         Effect("destructive", "With overwrite it replaces a file."),
-        "Write the scene or one subtree as a .glb, unsaved edits included.",
+        "Write the scene or one subtree as .glb or for Pascal, unsaved edits included.",
         "/api/export-scene", "export_scene",
     ),
     Call(

@@ -1,18 +1,19 @@
-"""Imports a file by its kind: a model, an image or an environment."""
+"""Imports a file by its kind: a model, an image, an environment or a Pascal building."""
 
 import posixpath
 import re
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.exchange.model_import import import_model
+from editor_backend.exchange.model_import import MODELS, import_model
+from editor_backend.exchange.pascal.importing import import_pascal
 from editor_backend.exchange.plan import Imported, Plan, guid_in
 from editor_backend.geometry.bounds import enclose, spell_box
 from editor_backend.geometry.models import SIDECAR
 from editor_backend.gltf.images import opened
 from editor_backend.gltf.limits import MAX_PIXELS, too_large
 
-MODELS, IMAGES, ENVIRONMENTS = (".glb", ".gltf"), (".png", ".jpg", ".jpeg", ".webp"), (".hdr",)
+IMAGES, ENVIRONMENTS = (".png", ".jpg", ".jpeg", ".webp"), (".hdr",)
 _RADIANCE = re.compile(
     rb"#\?\S+\r?\n(?:[^\r\n]+\r?\n){0,100}\r?\n[-+]Y (\d{1,9}) [-+]X (\d{1,9})\r?\n"
 )
@@ -20,6 +21,8 @@ _RADIANCE = re.compile(
 
 def import_file(path: str, plan: Plan) -> Json:
     """Adds what the file becomes to the plan, and returns the fields of the reply."""
+    if path.lower().endswith(".json"):
+        return import_pascal(path, plan)
     made = import_asset(path, plan)
     fields = {"type": made.type, "guid": made.guid, "files": made.files, "warnings": made.warnings}
     if not made.prefab:
@@ -46,8 +49,8 @@ def import_asset(path: str, plan: Plan) -> Imported:
     else:
         raise Refusal(
             "wrong_kind",
-            f"{path} can't be imported. These can: {', '.join(MODELS + IMAGES + ENVIRONMENTS)}. "
-            "Convert other models to .glb first.",
+            f"{path} can't be imported. These can: {', '.join(MODELS + IMAGES + ENVIRONMENTS)}, "
+            "and Pascal's .json. Convert other models to .glb first.",
         )
     sidecar = plan.json(path + SIDECAR)
     guid = guid_in(sidecar)

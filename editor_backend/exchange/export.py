@@ -11,11 +11,13 @@ from editor_backend.errors import Refusal
 from editor_backend.exchange.export_materials import MaterialWriter
 from editor_backend.exchange.export_meshes import MeshWriter
 from editor_backend.exchange.export_optics import LIGHTS, aim_of, aimed, camera_of, light_of
+from editor_backend.exchange.pascal.exporting import export_pascal
 from editor_backend.exchange.poses import Pose, node_fields, poses_of
 from editor_backend.geometry.bounds import Box, box_of, enclose, spell_box
 from editor_backend.geometry.elements import ELEMENT_TRAITS
 from editor_backend.geometry.shapes import MESH, PRIMITIVE, SKINNED, Node, Shapes, placed
 from editor_backend.gltf.builder import Builder
+from editor_backend.jsontext.style import new_file
 from editor_backend.jsontext.values import as_object
 from editor_backend.mesh import Part
 from editor_backend.scene.entity import ATTRIBUTES, Entity
@@ -208,7 +210,20 @@ def export_file(path: str, scenes: list[Shapes], only: Entity | None) -> Exporte
     """In the format that the file's name asks for."""
     if path.lower().endswith(".glb"):
         return export_glb(scenes, only)
-    raise Refusal("wrong_kind", f"{path} can't be exported to. The name must end in .glb.")
+    if path.lower().endswith(".pascal.json"):
+        document, skipped = export_pascal(scenes[0].view, only)
+        warnings = ["The base scene is left out. Export it by itself."] * (len(scenes) > 1)
+        reply = {"nodes": len(document["nodes"])} | _left_out(skipped, warnings)
+        return Exported(new_file(document), reply)
+    raise Refusal(
+        "wrong_kind", f"{path} can't be exported to. The name must end in .glb or .pascal.json."
+    )
+
+
+def _left_out(skipped: list[Json], warnings: list[str]) -> Json:
+    if len(skipped) > _MAX_SKIPPED:
+        warnings.append(f"Only {_MAX_SKIPPED} of the {len(skipped):,} things skipped are listed.")
+    return {"skipped": skipped[:_MAX_SKIPPED], "warnings": warnings}
 
 
 def export_glb(scenes: list[Shapes], only: Entity | None = None) -> Exported:
@@ -223,15 +238,12 @@ def export_glb(scenes: list[Shapes], only: Entity | None = None) -> Exported:
     builder, skipped = export.builder, list(export.skipped.values())
     builder.json["scene"] = builder.add("scenes", {"nodes": export.roots} if export.roots else {})
     warnings = list(export.warnings)[:20]
-    if len(skipped) > _MAX_SKIPPED:
-        warnings.append(f"Only {_MAX_SKIPPED} of the {len(skipped):,} things skipped are listed.")
     if not export.roots:
         warnings.append("Nothing is active, so the file is empty.")
     reply = {
         "nodes": len(builder.json.get("nodes", ())),
         "triangles": export.triangles,
         "bounds": spell_box(export.box),
-        "skipped": skipped[:_MAX_SKIPPED],
-        "warnings": warnings,
+        **_left_out(skipped, warnings),
     }
     return Exported(builder.glb(), reply)

@@ -23,6 +23,7 @@ from editor_backend.gltf.nodes import Piece, primitives_of
 from editor_backend.gltf.plain import needs_plain_copy, plain_copy
 from editor_backend.jsontext.values import as_list, as_object, dig
 
+MODELS = (".glb", ".gltf")
 # The key, in the model's sidecar, of what the last import made.
 RECORD = "editorImport"
 _USUAL_METRES = 0.025, 20

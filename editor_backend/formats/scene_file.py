@@ -162,16 +162,19 @@ def is_pascal(document: Json) -> bool:
     return type(document.get("nodes")) is dict and "entities" not in document
 
 
+def not_imported(path: str) -> Refusal:
+    return Refusal(
+        "wrong_kind",
+        f"{path} is a Pascal file, not a scene. Import it: import-asset writes a scene beside it.",
+    )
+
+
 def split(text: bytes, path: str) -> Split:
     masked = without_lone_surrogates(text)
     with reading(masked, path):
         span = members(text).get("entities")
         if span is None and is_pascal(read_object(text, path)):
-            raise Refusal(
-                "wrong_kind",
-                f"{path} is a Pascal file, not a scene. Import it: import-asset writes a scene "
-                "beside it.",
-            )
+            raise not_imported(path)
         if span is None or text[span.start] != ord("["):
             raise msgspec.ValidationError("a scene needs a list named entities")
         texts = [bytes(raw) for raw in _raw_items(memoryview(masked)[span.start : span.end])]

@@ -1,6 +1,7 @@
 """Makes new entities: from traits, from a ready-made kind, or as a scene's scaffold."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
@@ -128,11 +129,11 @@ def scaffold_entities(new_guid: Callable[[], str]) -> list[Json]:
     return entities
 
 
-def new_header(guid: str, created_at: str) -> Json:
+def new_header(guid: str) -> Json:
     return {
         "id": guid,
         "version": SCENE_VERSION,
-        "createdAt": created_at,
+        "createdAt": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         "resources": [],
         "entities": [],
     }

@@ -4,10 +4,12 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from editor_backend.errors import Refusal, brief
+from editor_backend.formats.scene_file import not_imported
 
 STATE_FOLDER = ".editor"
 
@@ -24,8 +26,9 @@ SUFFIXES = WRITABLE | {
     kind: f".{kind}.json" for kind in ("mesh", "atlas", "shader", "animset", "meta")
 }
 ASSET_KINDS = ("particle", "animation", "timeline", "material", "spriteanim")
-# The engine keeps these beside its scenes.
-_LEVEL_SUFFIX = ".level.json"
+# The engine's levels and Pascal's buildings are kept beside scenes.
+_NOT_SCENES = (".level.json", ".pascal.json")
+_PASCAL = re.compile(rb'"nodes"\s*:\s*\{')
 
 _NOT_ON_WINDOWS = re.compile(
     r'[<>:"\\|?*\x00-\x1f]|[. ]$|^(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³])(?= *(\.|$))', re.I
@@ -42,6 +45,14 @@ class ProjectPath(NamedTuple):
     @property
     def stem(self) -> str:
         return self.file.name.removesuffix(SUFFIXES.get(self.kind or "", "")).removesuffix(".json")
+
+
+def _is_pascal(file: Path) -> bool:
+    with suppress(OSError):
+        if file.suffix.lower() == ".json" and file.is_file():
+            with file.open("rb") as opened:
+                return bool(_PASCAL.search(opened.read(1 << 16)))
+    return False
 
 
 class Project:
@@ -67,7 +78,7 @@ class Project:
         for kind, suffix in SUFFIXES.items():
             if name.endswith(suffix):
                 return kind
-        if name.endswith(_LEVEL_SUFFIX):
+        if name.endswith(_NOT_SCENES):
             return None
         in_scenes = "scenes" in (self.root.name, *folder.split("/"))
         return "scene" if in_scenes and name.endswith(".json") and name[0] != "." else None
@@ -93,6 +104,8 @@ class Project:
             parts = _as_listed(self.root, parts)
         key = "/" + "/".join(parts)
         kind = self.kind_of(key)
+        if "scene" in kinds and kind is None and _is_pascal(Path(real)):
+            raise not_imported(key)
         if kinds and kind not in kinds:
             raise Refusal(
                 "wrong_kind",

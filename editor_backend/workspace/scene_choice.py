@@ -1,7 +1,6 @@
 """Which scene to open when nobody says, and what an empty one holds."""
 
 import os
-from datetime import UTC, datetime
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
@@ -62,5 +61,4 @@ async def scaffold(disk: Disk) -> list[Json]:
 
 
 def new_scene_file(entities: list[Json], guid: str) -> SceneFile:
-    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    return read_scene_file(new_file(new_header(guid, now) | {"entities": entities}), UNTITLED)
+    return read_scene_file(new_file(new_header(guid) | {"entities": entities}), UNTITLED)

@@ -361,6 +361,8 @@ export type Imported = {
   written: string[];
   trash: string[];
   prefab?: string | null;
+  scene?: string | null;
+  notDrawn?: Skipped[] | null;
   bounds?: Record<string, number[]> | null;
   triangles?: number | null;
 };

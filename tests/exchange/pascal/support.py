@@ -2,12 +2,12 @@
 
 import math
 
+from editor_backend.exchange.pascal.exporting import export_pascal
+from editor_backend.exchange.pascal.importing import import_pascal
 from editor_backend.exchange.plan import Plan
 from editor_backend.geometry.bounds import Bounds
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.jsontext.values import clone
-from editor_backend.pascal.exporting import export_pascal
-from editor_backend.pascal.importing import import_pascal
 from editor_backend.scene.refs import find
 from tests.building.support import Plot, box
 from tests.geometry.support import Maker, Project
@@ -89,9 +89,9 @@ class Imported(Plot):
         project.files.setdefault("/plans/items/pane/model.glb", pane_model())
         project.put("/plans/house.json", source)
         plan = Plan(project.library(), project)
-        self.reply = import_pascal("/plans/house.json", plan, "2026-01-01T00:00:00.000Z")
+        self.reply = import_pascal("/plans/house.json", plan)
         project.files |= plan.writes
-        stored = project.json(self.reply.path)
+        stored = project.json(self.reply["scene"])
         super().__init__(entities=stored["entities"], library=project.library())
         self.scene.header = stored | {"entities": []}
 

@@ -3,10 +3,11 @@
 from typing import Any, NamedTuple
 
 from editor_backend.contract.base import Json
+from editor_backend.exchange.pascal.describing import Described, Describing
+from editor_backend.exchange.pascal.nodes import child_id
+from editor_backend.exchange.pascal.origins import Origin, alike, relisted
 from editor_backend.jsontext.values import as_list, as_object
-from editor_backend.pascal.describing import Described, Describing
-from editor_backend.pascal.nodes import child_id
-from editor_backend.pascal.origins import Origin, alike, relisted
+from editor_backend.scene.entity import Entity
 from editor_backend.scene.view import View
 
 
@@ -15,8 +16,9 @@ class PascalFile(NamedTuple):
     skipped: list[Json]
 
 
-def export_pascal(view: View) -> PascalFile:
-    described, skipped = Describing(view), []
+def export_pascal(view: View, only: Entity | None = None) -> PascalFile:
+    """A subtree is written with what it stands in, such as its Level."""
+    described, skipped = Describing(view, only), []
     nodes = {node.id: _written(node) for node in described.all.values()}
     keyed: Json = {}
     for node in reversed(described.all.values()):

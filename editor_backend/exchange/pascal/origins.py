@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 
 from editor_backend.contract.base import Json
+from editor_backend.exchange.pascal.nodes import child_id
 from editor_backend.jsontext.values import as_list, as_object, encode, is_number
-from editor_backend.pascal.nodes import child_id
 
 # The key of an entity, and of a scene's header, that holds it.
 ORIGIN = "pascal"

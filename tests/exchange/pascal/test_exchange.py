@@ -4,12 +4,12 @@ import random
 import pytest
 from pytest import approx
 
-from editor_backend.errors import Refusal
-from editor_backend.formats.codecs import read_file
+from editor_backend.exchange.pascal.exporting import export_pascal
 from editor_backend.jsontext.values import clone, encode
-from editor_backend.pascal.exporting import export_pascal
+from editor_backend.scene.refs import find
 from tests.building.support import Plot, box, change, make, remove, room
-from tests.pascal.support import Imported, document, house, item, node
+from tests.exchange.pascal.support import Imported, document, house, item, node, pane_model
+from tests.support import write
 
 
 @pytest.fixture
@@ -35,8 +35,8 @@ def test_each_node_is_an_entity_that_stands_where_pascal_puts_it(imported):
     assert imported.fills((103, 9.72, 1.1), "rseg_a") and imported.fills((103, 3.9, 6.9), "rseg_a")
     assert imported.box("roof_old")[4] == approx(5.25, abs=0.2)
     assert imported.measure("wall_a")["area"] == approx(7 * 3 - 1.89 - 1 - 0.8 * 0.8)
-    assert [row["guid"] for row in imported.reply.not_drawn] == ["guide_a"]
-    assert imported.reply.path == "/plans/house.scene.json"
+    assert [row["guid"] for row in imported.reply["notDrawn"]] == ["guide_a"]
+    assert imported.reply["scene"] == "/plans/house.scene.json"
 
 
 def test_an_untouched_scene_is_exported_as_it_came(imported):
@@ -97,7 +97,7 @@ def test_a_scene_of_our_own_comes_back_from_pascal_in_the_same_place():
     file = export_pascal(plot.view)
     assert [row["name"] for row in file.skipped] == ["Ball", "Odd", "Loose"]
     back = Imported(file.document)
-    assert back.reply.warnings == [] and back.exported() == file.document
+    assert back.reply["warnings"] == [] and back.exported() == file.document
     for name in ("R Wall 1", "R Wall 3", "Door", "Window", "Slab", "Stair", "Roof", "Loose"):
         (twin,) = (e for e in back.scene.ordered() if e.name == name and len(e.trait_names) > 2)
         assert back.solid(twin.guid).bounding_box() == plot.bounds(name), name
@@ -113,7 +113,7 @@ def test_each_oddity_is_a_warning_and_survives():
     nodes["item_loop"] = item("item_loop")[0] | {"parentId": "item_loop"}
     nodes |= {"junk": 7, "key": node("duct_a")[0]}
     imported = Imported(source)
-    said = "\n".join(imported.reply.warnings)
+    said = "\n".join(imported.reply["warnings"])
     for words in ("parentId is null", "'thin'", "child 'wall_gone'", "is missing", "own ancestors"):
         assert words in said
     assert all(
@@ -161,14 +161,39 @@ def test_no_damage_to_a_file_crashes_or_is_lost():
 
 def test_a_broken_model_is_a_box_and_importing_again_keeps_the_first_scene(imported):
     files = imported.project.files
-    first = files[imported.reply.path]
-    assert Imported(house(), imported.project).reply.files[1:] == imported.reply.files[1:]
+    first = files[imported.reply["scene"]]
+    assert Imported(house(), imported.project).reply["files"][1:] == imported.reply["files"][1:]
     files["/plans/items/pane/model.glb"] = b"glTF, but not really"
     again = Imported(house(), imported.project)
-    assert "Furnishing" in again["item_pane"] and "can't be used" in str(again.reply.warnings)
-    assert files[imported.reply.path] == first and again.reply.path == "/plans/house_3.scene.json"
+    assert "Furnishing" in again["item_pane"] and "can't be used" in str(again.reply["warnings"])
+    assert (
+        files[imported.reply["scene"]] == first
+        and again.reply["scene"] == "/plans/house_3.scene.json"
+    )
 
 
-def test_a_pascal_file_read_as_a_scene_says_to_import_it():
-    with pytest.raises(Refusal, match="import-asset"):
-        read_file("scene", encode(house()), "/scenes/house.json")
+def test_one_subtree_is_written_with_what_it_stands_in(imported):
+    nodes = export_pascal(imported.view, find(imported.scene, "wall_a")).document["nodes"]
+    wall = house()["nodes"]["wall_a"]
+    assert nodes.keys() == {"site_a", "building_a", "level_0", "wall_a", *wall["children"]}
+    assert nodes["wall_a"] == wall and nodes["level_0"]["children"] == ["wall_a"]
+
+
+def test_a_house_goes_in_and_out_over_http(root, serve):
+    write(root / "plans/house.json", b"\xef\xbb\xbf" + encode(house()))
+    write(root / "scenes/house.json", house())
+    write(root / "plans/items/pane/model.glb", pane_model())
+    daemon = serve()
+    for path in ("plans/house.json", "scenes/house.json"):
+        assert "import-asset" in daemon.act("load-scene", path=path).refused("wrong_kind")["error"]
+    made = daemon.post("import-asset", path="plans/house.json").ok()
+    assert made["scene"] == "/plans/house.scene.json" and len(made["notDrawn"]) == 1
+    daemon.act("load-scene", path=made["scene"]).ok()
+    assert daemon.get("validate-scene")["warnings"] == []
+    daemon.mutate(change("door_a", "Door", at=1.5)).ok()
+    assert daemon.post("export-scene", to="scenes/out.pascal.json").ok()["skipped"] == []
+    expected = house()
+    expected["nodes"]["door_a"]["position"][0] = 1.5
+    assert daemon.stored("scenes/out.pascal.json") == expected
+    assert "out.pascal" not in str(daemon.get("scenes"))
+    daemon.post("import-asset", path="oak.mat.json").refused("wrong_kind")

@@ -6,8 +6,8 @@ from itertools import groupby
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
-from editor_backend.pascal.nodes import Node
-from editor_backend.pascal.poses import matrix_of, split, transform_of
+from editor_backend.exchange.pascal.nodes import Node
+from editor_backend.exchange.pascal.poses import matrix_of, split, transform_of
 from editor_backend.scene.building.elements.element import LEVEL_HEIGHT, rectangle
 from editor_backend.scene.building.plane import Line
 from editor_backend.scene.building.rules.walls import wall_matrix

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
+from editor_backend.exchange.pascal import fields
+from editor_backend.exchange.pascal.fields import NoEquivalent
+from editor_backend.exchange.pascal.nodes import as_number
+from editor_backend.exchange.pascal.origins import Origin
+from editor_backend.exchange.pascal.poses import matrix_of, split
+from editor_backend.exchange.pascal.reading import is_old_roof
 from editor_backend.jsontext.values import as_object
-from editor_backend.pascal import fields
-from editor_backend.pascal.fields import NoEquivalent
-from editor_backend.pascal.nodes import as_number
-from editor_backend.pascal.origins import Origin
-from editor_backend.pascal.poses import matrix_of, split
-from editor_backend.pascal.reading import is_old_roof
 from editor_backend.scene.building.piece import Piece
 from editor_backend.scene.building.plane import Frame, Line
 from editor_backend.scene.building.rules.walls import wall_matrix
@@ -69,14 +69,15 @@ class Described:
 
 
 class Describing:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, only: Entity | None = None) -> None:
         self._view, self._around = view, Survey(view)
         self.all: dict[str, Described] = {}
         self.nodes: dict[int, Described] = {}
         self.skipped: list[tuple[Entity, str]] = []
         self._made: dict[tuple[str, Described | None], Described] = {}
         scene, above = view.scene, dict[int, Described | None]()
-        for entity in scene.top_down(scene.ordered()):
+        keys = {e.key for e in (*scene.ancestors(only), *scene.subtree(only))} if only else None
+        for entity in scene.top_down(scene.ordered(keys)):
             parent = scene.parent_of(entity)
             above[entity.key] = inherited = above.get(parent.key) if parent else None
             try:

@@ -2,21 +2,20 @@
 
 import posixpath
 from collections import Counter
-from typing import NamedTuple
 from uuid import uuid4
 
 from msgspec.structs import replace
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
+from editor_backend.exchange.pascal.describing import Describing
+from editor_backend.exchange.pascal.items import ItemModels
+from editor_backend.exchange.pascal.nodes import Node, read_tree
+from editor_backend.exchange.pascal.origins import ORIGIN, Origin
+from editor_backend.exchange.pascal.reading import NotDrawn, Reading, push_of
 from editor_backend.exchange.plan import Plan
 from editor_backend.formats.scene_file import is_pascal
 from editor_backend.jsontext.values import as_list, object_at, read_object
-from editor_backend.pascal.describing import Describing
-from editor_backend.pascal.items import ItemModels
-from editor_backend.pascal.nodes import Node, read_tree
-from editor_backend.pascal.origins import ORIGIN, Origin
-from editor_backend.pascal.reading import NotDrawn, Reading, push_of
 from editor_backend.scene.building import checks
 from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.entity import ATTRIBUTES, make_entity
@@ -25,27 +24,21 @@ from editor_backend.scene.prefabs.instances import new_instance
 from editor_backend.scene.specs import new_header
 from editor_backend.scene.view import View
 
-
-class ImportedScene(NamedTuple):
-    path: str
-    guid: str
-    files: list[str]
-    not_drawn: list[Json]
-    warnings: list[str]
+MOST_TOLD = 200
 
 
-def import_pascal(path: str, plan: Plan, created_at: str) -> ImportedScene:
-    """Adds the scene and its models' files to the plan. An earlier scene is never replaced."""
+def import_pascal(path: str, plan: Plan) -> Json:
+    """Adds the scene and its models' files to the plan. No earlier scene is replaced."""
     document = read_object(plan.read(path), path)
     if not is_pascal(document):
-        raise Refusal("wrong_kind", f"{path} is not a Pascal file: it has no `nodes` object.")
+        raise Refusal("wrong_kind", f"{path} is JSON, but not a Pascal file: it has no `nodes`.")
     warnings: dict[str, None] = {}
 
     def warn(message: str) -> None:
         warnings[message] = None
 
     folder, name = path.rpartition("/")[::2]
-    nodes, header = read_tree(document["nodes"], warn), new_header(str(uuid4()), created_at)
+    nodes, header = read_tree(document["nodes"], warn), new_header(str(uuid4()))
     reading, models = Reading(nodes), ItemModels(plan, folder, warn)
     counts, entries, not_drawn = Counter[str](), list[Json](), []
     for node in nodes:
@@ -87,7 +80,18 @@ def import_pascal(path: str, plan: Plan, created_at: str) -> ImportedScene:
     stem = posixpath.splitext(name)[0].removesuffix(".pascal")
     scene = plan.claim(folder, stem, ".scene.json")
     plan.put_json(scene, header | {"entities": entries})
-    return ImportedScene(scene, header["id"], [scene, *models.files], not_drawn, list(warnings))
+    told = list(warnings)[:MOST_TOLD]
+    for rows, what in ((warnings, "warnings"), (not_drawn, "nodes that aren't drawn")):
+        if len(rows) > MOST_TOLD:
+            told.append(f"Only {MOST_TOLD} of the {len(rows):,} {what} are listed.")
+    return {
+        "type": "scene",
+        "guid": header["id"],
+        "scene": scene,
+        "files": [scene, *models.files],
+        "notDrawn": not_drawn[:MOST_TOLD],
+        "warnings": told,
+    }
 
 
 def _entry(node: Node, name: str, traits: Json, models: ItemModels, header: Json) -> Json:
