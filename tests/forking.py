@@ -42,6 +42,8 @@ def _become(arguments, environment, prelude):
         _inherited = sys.stdin, sys.stdout, sys.stderr, logging.root.handlers
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # as Python does when it starts
+            signal.signal(ignored, signal.SIG_IGN)
         os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # which also lets `Popen` return
         sys.stdin, sys.stdout, sys.stderr = (
             open(number, mode, buffering=1, closefd=False)  # noqa: SIM115

@@ -57,8 +57,9 @@ async def restore_checkpoint(route: LiveRoute, params: p.RestoreCheckpoint) -> D
     document, name = route.document, params.name
     text = (await checkpoint_for(route.workspace.disk, name, document.kind)).text
     scene, current = document.scene, document.rendered()
+    awaited = route.workspace.session.awaited(document)
     patch, past = await asyncio.to_thread(
-        lambda: restoring(scene, current, document.file.scene(), text, name)
+        lambda: restoring(scene, current, text, name, document.file.scene(), awaited)
     )
     if params.entities is not None:
         change = Change(inverse_of(scene, patch), patch)

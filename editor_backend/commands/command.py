@@ -95,7 +95,7 @@ class Command:
         workspace, of_scene = self.workspace, self.scene_path is not None
         kept = {"checkpoint": stored.checkpoint, "trash": stored.trash}
         warnings = [*self.warnings, *map(str, as_list(fields.get("warnings")))]
-        warnings += filter(None, (stored.warning, workspace.safekeeping.error))
+        warnings += filter(None, [stored.warning])
         return {
             "ok": True,
             **{name: copy for name, copy in kept.items() if copy},

@@ -70,6 +70,7 @@ def conclude(command: Command, done: Done, saves: SaveQueue) -> Conclusion:
 async def repeat(command: Command, receipt: Receipt, saves: SaveQueue) -> Conclusion:
     """Answers a call that was applied before, and finishes its save if that was cut short."""
     workspace = command.workspace
+    workspace.safekeeping.flush()  # the first try may not have reached the log
     first: Json = receipt.reply | {"repeated": True}
     if not first["ok"]:
         refusal = Refusal(first["code"], first["error"], applied=first["mutationApplied"])

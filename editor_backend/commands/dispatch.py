@@ -58,6 +58,18 @@ class Dispatcher:
             raise Refusal.of_fault(error) from None
 
     async def _mutate(self, command: Command) -> Json:
+        try:
+            return self._with_state_of_log(await self._once(command))
+        except Refusal as refusal:
+            refusal.details = self._with_state_of_log(refusal.details)
+            raise
+
+    def _with_state_of_log(self, reply: Json) -> Json:
+        """It is no part of a receipt, since a repeat must say how the log stands by then."""
+        error = self.workspace.safekeeping.error
+        return reply | {"warnings": [*reply.get("warnings", ()), error]} if error else reply
+
+    async def _once(self, command: Command) -> Json:
         safekeeping, request_id = self.workspace.safekeeping, command.params.requestId
         safekeeping.locate()
         if request_id is None or command.body.get("dryRun"):

@@ -120,7 +120,7 @@ async def switch_scene(route: LiveRoute, params: p.NewScene) -> Done:
             arriving = await read_document(workspace, path)
         was_open = arriving.id in session.documents and session.is_live(arriving)
         fields = await _keep_before_closing(route, leaving)
-        if path and leaving.path == path.key and session.is_proposed_on(leaving):
+        if path and leaving.path == path.key and session.is_proposed_on(leaving, or_was=True):
             # Its proposals need the keys that it has, so it goes back to its file in place.
             fields |= await route.announce(patch := leaving.reverting())
             session.reset(arriving := leaving, patch, command.origin("Reload"))

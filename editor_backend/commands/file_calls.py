@@ -21,7 +21,14 @@ from editor_backend.scene.editing.draft import random_guid
 from editor_backend.scene.model import Patch
 from editor_backend.store import atomic
 from editor_backend.store.paths import WRITABLE, ProjectPath, windows_warnings
-from editor_backend.workspace.outside import follow_move, made_by_us, note_twins, take_in
+from editor_backend.workspace.outside import (
+    follow_move,
+    followed,
+    made_by_us,
+    note_twins,
+    take_in,
+    take_in_all,
+)
 from editor_backend.workspace.saving import Stored, keeps_changing
 from editor_backend.workspace.scene_choice import new_scene_file, scaffold
 from editor_backend.workspace.workspace import Workspace
@@ -74,8 +81,7 @@ async def wrote(command: Command, path: ProjectPath, label: str) -> None:
     made_by_us(workspace.session, path.key)
     await _drop_unsaved(command, path)
     await workspace.disk.catalog.refresh([path.key])
-    if document := workspace.session.find(path.key):
-        await take_in(workspace, document)
+    await take_in_all(workspace, [d for d in followed(workspace.session) if d.path == path.key])
 
 
 async def _store(
@@ -196,6 +202,13 @@ async def delete_asset(command: Command, params: p.DeleteAsset) -> Done:
     command.scene_path = path.key if path.kind == "scene" else None
     fields = {"path": path.key}
     fields["trash"] = await disk.writer.trash(path, ReceiptWitness(command, fields))
+    if document and document is not workspace.session.active and not document.is_asset:
+        # Left open, it would count as unsaved, and the next save-all would bring the file back.
+        if document.dirty:
+            text = document.rendered().text()
+            fields["checkpoint"] = await disk.keep_checkpoint("discard", path.key, text)
+        workspace.session.close(document, command.origin(f"Delete {path.key}"))
+        workspace.session.prune()
     await wrote(command, path, f"Delete {path.key}")
     return Done(fields, stored=Stored())
 

@@ -9,7 +9,7 @@ from editor_backend.errors import Refusal
 from editor_backend.formats.restoring import restoring
 from editor_backend.jsontext.values import differences, or_null, spell_pointer
 from editor_backend.scene.editing.trials import inverse_of
-from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.model import Patch
 from editor_backend.scene.reading.diff import Row, diff_page, diff_rows
 from editor_backend.scene.reading.rows import watch_rows
 from editor_backend.scene.view import View
@@ -80,7 +80,7 @@ async def _compared(workspace: Workspace, query: q.Diff) -> tuple[Subject, Chang
         if subject.proposal and document.id in subject.proposal.overlays:
             difference = subject.proposal.overlays[document.id].difference()
             current = current.patched(difference.wanted, difference.base)
-        before, _ = restoring(scene, current, Scene(), text, query.checkpoint)
+        before, _ = restoring(scene, current, text, query.checkpoint)
         return subject, {document: Change(before, inverse_of(scene, before))}
     if subject.proposal:
         return subject, _proposed(subject.proposal)

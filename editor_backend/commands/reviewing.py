@@ -94,7 +94,11 @@ def find_entry(session: Session, number: int) -> list[Placed]:
         if entry.id == number
     ]
     if not found:
-        raise Refusal("not_found", f"No open document has the entry {number}. history lists them.")
+        advice = "history lists them."
+        for proposal in session.listed_proposals():
+            if any(entry.id == number for entry in proposal.history.entries()):
+                advice = f"It is in the proposal {proposal.name!r}: use that one's diff, or undo."
+        raise Refusal("not_found", f"No open document has the entry {number}. {advice}")
     return found
 
 

@@ -21,10 +21,11 @@ from editor_backend.session.proposal import Proposal
 from editor_backend.session.session import dropped_warning, summary_of
 from editor_backend.session.timeline import Placed, Timeline
 from editor_backend.session.wipes import ADVICE, wipe_refusal
+from editor_backend.store.atomic import FileChanged
 from editor_backend.store.closed_files import Loaded
 from editor_backend.store.paths import ProjectPath
 from editor_backend.workspace.opening import held_document
-from editor_backend.workspace.saving import SaveQueue, Stored, write
+from editor_backend.workspace.saving import SaveQueue, Stored, keeps_changing, write
 from editor_backend.workspace.subjects import Subject, not_open
 
 Patches = dict[Document, Patch]
@@ -204,6 +205,12 @@ class LiveRoute(HistoryRoute):
         session = self.workspace.session
         if patch and session.capacity != "many" and not session.is_live(document):
             raise not_open(document.path)
+        if patch and not (document.path or document.open) and session.live_at(None):
+            raise Refusal(
+                "already_exists",
+                "This is for an untitled scene that was closed, and another one is open now. "
+                "Close that, or save it under a path.",
+            )
         if patch and self.workspace.has_unreported(document) and not self._renderer_knows:
             raise Refusal(
                 "unsaved_changes",
@@ -298,9 +305,16 @@ class FileRoute(Route):
 
     async def store(self, done: Done) -> Done:
         """Raises `FileChanged` if a file isn't what the edit was worked out on."""
-        stored = done.stored
+        stored, written = done.stored, []
         for document in done.to_save:
-            stored = await self._store(document, done.fields)
+            try:
+                stored = await self._store(document, done.fields)
+            except (Refusal, FileChanged) as error:
+                if not written:
+                    raise
+                refusal = error if isinstance(error, Refusal) else keeps_changing(document.path)
+                raise refusal.after(f"Only {', '.join(written)} was written.", {}) from None
+            written += [document.name] * bool(stored.version)
         return Done(done.fields, stored=stored)
 
     async def _store(self, document: Document, fields: Json) -> Stored:

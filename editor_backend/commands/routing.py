@@ -73,8 +73,9 @@ async def _document(
     elif path and (default or session.active) and (closed_too or path.kind in ASSET_KINDS):
         async with workspace.file_lock:
             return await held_document(workspace, path)
+    elif closed_too and session.active is None:
+        return workspace.active  # refuses, since opening it would be no help
     else:
-        _ = closed_too and workspace.active
         raise not_open(path.key if path else None)
     if document.is_asset and path:
         return await held_document(workspace, path)

@@ -147,8 +147,7 @@ def vacate(workspace: Workspace, target: ProjectPath) -> None:
             "already_exists",
             f"{target.key} is open, or has a proposal. Close it, or use another path.",
         )
-    del session.documents[holder.id]
-    session.set_aside(holder)
+    session.forget(holder)
 
 
 async def _save_as(

@@ -69,7 +69,7 @@ def not_your_edit(command: Command, timeline: Timeline, refused: Placed, verb: s
     done = (placed.entry for placed in timeline.entries() if not placed.undone)
     own = next((entry for entry in done if command.may_take_back(entry.origin, False)), None)
     advice = "Pass force:true if you mean it."
-    if own:
+    if own and isinstance(refused.owner, Document):
         advice = (
             f"Your own last entry is {own.id}, {own.origin.label!r}: revert-edit takes back that "
             f"one alone. For this one, pass force:true."

@@ -18,8 +18,7 @@ from editor_backend.store.recovery.log import FILE_NAME
 from editor_backend.store.recovery.opening import recover
 from editor_backend.store.recovery.recorder import Recorder
 from editor_backend.workspace.file_watch import FileWatch
-from editor_backend.workspace.opening import choose_active, release_active
-from editor_backend.workspace.outside import followed, take_in_all
+from editor_backend.workspace.opening import choose_active, release_active, resume
 from editor_backend.workspace.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -96,7 +95,7 @@ async def open_project(workspace: Workspace, options: Options) -> None:
             release_active(workspace)
         else:
             await choose_active(workspace, None, session.capacity)
-        await take_in_all(workspace, followed(session))
+        await resume(workspace)
         workspace.safekeeping.flush()
     if workspace.startup.unopened:
         logger.warning("%s An untitled scene is open instead.", workspace.startup.unopened[1])

@@ -10,13 +10,13 @@ File = TypeVar("File", bound=StoredFile)
 
 
 def restoring(
-    scene: Scene, current: File, stored: Scene, text: bytes, name: str
+    scene: Scene, current: File, text: bytes, name: str, *others: Scene
 ) -> tuple[Patch, File]:
     """The patch to a checkpoint's text, and that text as a file. The scene keeps its own id.
 
-    `current` is the scene as a file. Entities that only `stored` still has get their keys back.
+    `current` is the scene as a file. Entities that only `others` still have get their keys back.
     """
-    past, _ = reread_file(text, f"The checkpoint {name}", current, scene, stored)
+    past, _ = reread_file(text, f"The checkpoint {name}", current, scene, *others)
     header = dict(past.header)
     place(header, ("id",), scene.header.get("id", ABSENT))
     if header != past.header:

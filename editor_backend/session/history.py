@@ -12,7 +12,7 @@ E = TypeVar("E", bound=Entry)
 
 
 class History(Generic[E]):
-    """`edited_at` is the revision of the last new entry, and `dropped` counts those cut off."""
+    """`edited_at` is the revision of the last edit, and `dropped` counts those cut off."""
 
     def __init__(
         self,
@@ -50,7 +50,8 @@ class History(Generic[E]):
         self._bytes += entry.size - sum(undone.size for undone in self.redo)
         self.redo.clear()
         self.undo.append(entry)
-        self.edited_at = entry.stamp
+        if entry.origin.source != "disk":  # which ends no other document's redo
+            self.edited_at = entry.stamp
         if len(self.undo) > MAX_ENTRIES:
             self._drop_oldest()
         before = self.dropped

@@ -138,14 +138,28 @@ class Session:
         if self.chosen and self.chosen.kind == "scene":
             self.last_path = self.chosen.path or UNTITLED
 
-    def is_proposed_on(self, document: Document) -> bool:
-        return any(document.id in proposal.overlays for proposal in self.proposals.values())
+    def is_proposed_on(self, document: Document, *, or_was: bool = False) -> bool:
+        """`or_was` counts the rejected proposals too."""
+        proposals = self.proposals.values()
+        return any(document.id in p.overlays and (or_was or not p.rejected) for p in proposals)
+
+    def awaited(self, document: Document) -> Scene:
+        """The entities that proposals change. One that leaves and returns needs its key back."""
+        overlays = (p.overlays.get(document.id) for p in self.proposals.values())
+        bases = {k: e for o in overlays if o for k, e in o.change.base.entities.items() if e}
+        return Scene(entities=[e for k, e in bases.items() if k not in document.scene.entities])
+
+    def forget(self, document: Document) -> None:
+        """Another file takes its path, so the rejected proposals on it can't come back."""
+        self.proposals = {n: p for n, p in self.proposals.items() if document.id not in p.overlays}
+        del self.documents[document.id]
+        self.set_aside(document)
 
     def prune(self) -> None:
         """Forgets the documents that hold nothing which their files don't."""
         for document in list(self.documents.values()):
             in_use = document.history if document.is_asset else document.open
-            if not (in_use or document.dirty or self.is_proposed_on(document)):
+            if not (in_use or document.dirty or self.is_proposed_on(document, or_was=True)):
                 del self.documents[document.id]
                 self.library_revision += document.kind != "scene"
 

@@ -69,7 +69,8 @@ class Project:
     def prepare(self) -> None:
         self.state.mkdir(mode=0o700, exist_ok=True)
         self.state.chmod(0o700)
-        if not (ignore := self.state / ".gitignore").exists():
+        # A full disk may have left it empty.
+        if not (ignore := self.state / ".gitignore").exists() or not ignore.stat().st_size:
             ignore.write_text("*\n")
         self._folds_case = (self.root / STATE_FOLDER.upper() / ".gitignore").exists()
 

@@ -51,6 +51,8 @@ class Writer:
 
     def __init__(self, home: Home) -> None:
         self._home, self.project = home, home.project
+        # The live and the file route may race for a file. Only one passes the check and renames.
+        self._renaming = asyncio.Lock()
 
     async def write(
         self,
@@ -103,7 +105,9 @@ class Writer:
             try:
                 if over is not None and replacing is None:
                     raise FileChanged
-                return Written(await _rename(temporary, target, replacing, digest, witness), digest)
+                async with self._renaming:
+                    signature = await _rename(temporary, target, replacing, digest, witness)
+                return Written(signature, digest)
             except (OSError, FileChanged):
                 atomic.discard(temporary)
                 raise

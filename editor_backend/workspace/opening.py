@@ -7,6 +7,7 @@ from editor_backend.renderers.link import Link
 from editor_backend.scene.editing.draft import random_guid
 from editor_backend.session.document import Document
 from editor_backend.session.session import Capacity
+from editor_backend.session.steps import Origin
 from editor_backend.store.closed_files import load
 from editor_backend.store.paths import ProjectPath
 from editor_backend.workspace.outside import followed, note_twins, take_in, take_in_all
@@ -94,6 +95,20 @@ async def retry_unopened(workspace: Workspace) -> None:
         workspace.safekeeping.flush()
 
 
+async def resume(workspace: Workspace) -> None:
+    """Takes in what happened to the files while their documents weren't followed.
+
+    One with nothing unsaved whose file has gone, as in a change of branch, is closed.
+    """
+    session = workspace.session
+    saved = [d for d in session.live() if not (d.dirty or d.is_asset or d is session.active)]
+    await take_in_all(workspace, followed(session))
+    for document in saved:
+        if document.missing:
+            session.close(document, Origin.now("Change on disk", "disk"))
+    session.prune()
+
+
 def release_active(workspace: Workspace) -> None:
     """With no renderer, the active document stays only if it holds more than its file does."""
     session = workspace.session
@@ -127,7 +142,7 @@ async def admit(workspace: Workspace, saves: SaveQueue, link: Link, key: str | N
             await choose_active(workspace, key, port.capacity)
             seat.take(port)
             workspace.safekeeping.flush()
-            await take_in_all(workspace, followed(workspace.session))
+            await resume(workspace)
     workspace.safekeeping.flush()
 
 

@@ -9,7 +9,7 @@ from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile, reread_file
 from editor_backend.scene.merging.conflicts import Conflict
 from editor_backend.scene.merging.merge import merge, still_open
-from editor_backend.scene.model import Patch, patch_between
+from editor_backend.scene.model import Patch, Scene, patch_between
 from editor_backend.session.document import Document, Renamed
 from editor_backend.session.session import Session
 from editor_backend.session.steps import Origin
@@ -85,7 +85,8 @@ async def _take_in_text(workspace: Workspace, document: Document, text: bytes) -
         document.mark_saved(rendered)
         workspace.count_write(document.name)
         return
-    file, patch, conflicts = await asyncio.to_thread(_merge_file, document, text)
+    awaited = session.awaited(document)
+    file, patch, conflicts = await asyncio.to_thread(_merge_file, document, text, awaited)
     was_clean = not document.unsaved
     if was_clean and (document.is_asset or not document.open):
         # Nobody is working on it, so undo must not bring back what another hand replaced.
@@ -97,9 +98,11 @@ async def _take_in_text(workspace: Workspace, document: Document, text: bytes) -
     document.rebase(file, Patch() if was_clean else None)
 
 
-def _merge_file(document: Document, text: bytes) -> tuple[StoredFile, Patch, list[Conflict]]:
+def _merge_file(
+    document: Document, text: bytes, awaited: Scene
+) -> tuple[StoredFile, Patch, list[Conflict]]:
     stored, live = document.file, document.scene
-    file, alignment = reread_file(text, document.name, stored, live)
+    file, alignment = reread_file(text, document.name, stored, live, awaited)
     conflicts: list[Conflict] = []
     if document.unsaved:
         theirs = file.scene()

@@ -1,6 +1,8 @@
 """Kills the daemon, the renderer or both at random moments, and checks that nothing is lost.
 
-python -m tests.faults.harness --kills 1000
+Some calls also meet a full disk or a failing rename. It needs Linux.
+
+python -m tests.faults.harness --kills 2000
 """
 
 import argparse
@@ -8,18 +10,25 @@ import contextlib
 import http.client
 import json
 import random
+import signal
 import tempfile
 import threading
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import psutil
 
+from tests.faults.system import fail_renames_while, full_disk
+from tests.forking import Forked
 from tests.support import MAIN, Daemon, cube, project_files, scene, write, write_project
 
 OTHER, BESIDE, CLIP = "other.scene.json", "beside.scene.json", "fx/spin.anim.json"
 _CALLS = ["add"] * 4 + ["undo", "undo", "redo", "save", "file", "file", "key", "mode"]
-_CALLS += ["beside", "beside", "propose", "propose", "accept"]
+_CALLS += ["beside", "beside", "propose", "propose", "propose", "accept", "reject"]
+_FAULTS = [None] * 8 + ["full disk", "failed rename"]
+# A run starts afresh after this many kills, since each check reads all that was ever added.
+_KILLS_A_RUN = 250
 
 
 def added(document):
@@ -34,12 +43,13 @@ def key_times(clip):
 class Harness:
     def __init__(self, root, seed):
         self.random = random.Random(seed)
-        self.root = write_project(root)
+        self.root, self.flag = write_project(root / "project"), root / "renames fail"
         # Large enough that a save takes a while, and kills land inside it.
         for path in (MAIN, OTHER, BESIDE):
-            write(root / path, scene(*(cube(f"c{n}") for n in range(1500)), id=path))
-        self.daemon = Daemon(root).start()
-        self.daemon.act("open-document", path=BESIDE).ok()
+            write(self.root / path, scene(*(cube(f"c{n}") for n in range(400)), id=path))
+        self.daemon = Daemon(self.root)
+        self.daemon.spawn = partial(Forked, prelude=partial(fail_renames_while, self.flag))
+        self.daemon.start().act("open-document", path=BESIDE).ok()
         self.mode, self.beside, self.proposal, self.proposed = "auto", [], None, []
         self.done, self.undoable, self.undone, self.filed = [], 0, [], []
         self.calls = 0
@@ -57,9 +67,9 @@ class Harness:
         victim = self.random.choice(["daemon", "renderer", "both"])
         daemon = psutil.Process(self.daemon.process.pid)
         doomed = [daemon] * (victim != "renderer") + [self.daemon.renderer()] * (victim != "daemon")
-        killer = threading.Timer(self.random.uniform(0, 0.08), kill, [doomed])
-        killer.start()
-        while killer.is_alive():
+        self.killer = threading.Timer(self.random.uniform(0, 0.08), kill, [doomed])
+        self.killer.start()
+        while self.killer.is_alive():
             self.step()
         if victim != "renderer" and self.daemon.process.pid == daemon.pid:
             before = project_files(self.root)
@@ -70,13 +80,16 @@ class Harness:
         self.check()
 
     def restart(self):
-        self.daemon.process.wait()
+        assert self.daemon.process.wait() == -signal.SIGKILL
         for path in (MAIN, OTHER, BESIDE, CLIP):
             json.loads(self.daemon.read(path))
         self.daemon.start()
         assert not list(self.root.rglob("*.editor-tmp"))
 
     def send(self, kind, route, **body):
+        """Repeats the call, as a client would, until the reply says that it is safe."""
+        if fault := self.random.choice(_FAULTS):
+            self.send_under(fault, kind, route, body)
         for _ in range(20):
             try:
                 reply = self.daemon.post(route, **body)
@@ -85,9 +98,27 @@ class Harness:
             else:
                 if reply.get("code") != "renderer_timeout":
                     self.tally["answered from the log"] += bool(reply.get("repeated"))
-                    return reply.ok()
+                    assert not warns_of_the_log(reply.ok())
+                    return reply
             self.tally[f"interrupted {kind} ({self.mode})"] += 1
         raise AssertionError("the call never went through")
+
+    def send_under(self, fault, kind, route, body):
+        before = without_temporaries(project_files(self.root))
+        with full_disk(self.daemon) if fault == "full disk" else existing(self.flag):
+            try:
+                reply = self.daemon.post(route, **body)
+            except (OSError, http.client.HTTPException):
+                reply = {}
+            if self.random.random() < 0.5:
+                self.killer.join()
+        assert without_temporaries(project_files(self.root)) == before
+        assert reply.get("code") in (None, "save_failed", "renderer_timeout"), reply
+        assert not reply.get("version") and (kind != "file" or not reply.get("saved")), reply
+        if fault == "full disk" and kind != "mode" and reply.get("ok"):
+            assert warns_of_the_log(reply), reply
+        self.tally[f"{fault}s"] += 1
+        self.tally[f"{fault}s that failed a save"] += reply.get("code") == "save_failed"
 
     def step(self, kind=None):
         kind = kind or self.random.choice(_CALLS)
@@ -111,7 +142,7 @@ class Harness:
             reply = self.send(kind, "scene-mutate", ops=ops, scenePath=BESIDE, **once)
             self.beside.append(name)
             assert reply["saved"] == (self.mode == "auto")
-        elif kind in ("propose", "accept"):
+        elif kind in ("propose", "accept", "reject"):
             reply = self.review(kind, name, ops, once)
         elif kind == "key":
             key = {"trait": "Transform", "field": "x", "time": self.calls, "value": 1}
@@ -144,11 +175,10 @@ class Harness:
         if kind == "propose" or not self.proposed:
             self.proposed.append(name)
             return self.send(kind, "scene-mutate", ops=ops, proposal=self.proposal, **once)
-        reply = self.send(
-            kind, "editor-action", action="accept-proposal", name=self.proposal, **once
-        )
-        self.beside, self.proposal, self.proposed = self.beside + self.proposed, None, []
-        assert reply["saved"] == (self.mode == "auto")
+        action, accepted = f"{kind}-proposal", kind == "accept"
+        reply = self.send(kind, "editor-action", action=action, name=self.proposal, **once)
+        self.beside, self.proposal, self.proposed = self.beside + self.proposed * accepted, None, []
+        assert reply["saved"] == (accepted and self.mode == "auto")
         return reply
 
     def push(self, edit):
@@ -193,6 +223,17 @@ class Harness:
         )
 
 
+@contextlib.contextmanager
+def existing(file):
+    file.touch()
+    yield
+    file.unlink()
+
+
+def warns_of_the_log(reply):
+    return any("recovery log" in warning for warning in reply["warnings"])
+
+
 def kill(processes):
     for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -205,11 +246,15 @@ def without_temporaries(files):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=1000)
+    parser.add_argument("--kills", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        tally = Harness(Path(folder), arguments.seed).run(arguments.kills)
+    tally = Counter()
+    for seed, done in enumerate(range(0, arguments.kills, _KILLS_A_RUN), arguments.seed):
+        with tempfile.TemporaryDirectory() as folder:
+            kills = min(_KILLS_A_RUN, arguments.kills - done)
+            tally += Harness(Path(folder), seed).run(kills)
+        print(f"Seed {seed} held, at {done + kills} kills.", flush=True)
     for what, count in sorted(tally.items()):
         print(f"{count:7} {what}")
     print("No acknowledged edit was lost or applied twice, and no file was torn.")

@@ -1,9 +1,12 @@
 """Starts a daemon on a system that misbehaves. Nothing outside that process is affected."""
 
+import contextlib
 import errno
+import os
 import platform
 import sys
 
+import psutil
 import pytest
 
 _INOTIFY_ADD_WATCH = {"x86_64": 254, "aarch64": 27}.get(platform.machine())
@@ -11,6 +14,32 @@ _INOTIFY_ADD_WATCH = {"x86_64": 254, "aarch64": 27}.get(platform.machine())
 linux_only = pytest.mark.skipif(
     sys.platform != "linux" or _INOTIFY_ADD_WATCH is None, reason="needs Linux's process controls"
 )
+
+
+@contextlib.contextmanager
+def full_disk(daemon):
+    """A limit on the size of that process's files stands in for it."""
+
+    def limit(size):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            psutil.Process(pid).rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
+
+    pid = daemon.process.pid
+    limit(1)
+    yield
+    limit(psutil.RLIM_INFINITY)
+
+
+def fail_renames_while(flag):
+    """Call it in the daemon's process. Renames fail there as long as the file `flag` exists."""
+    rename = os.replace
+
+    def replace(source, target):
+        if flag.exists():
+            raise OSError(errno.EIO, os.strerror(errno.EIO))
+        rename(source, target)
+
+    os.replace = replace
 
 
 def launcher(prelude):

@@ -1,27 +1,15 @@
 """A full disk and missing permissions: nothing is lost unsaid, and the advice works."""
 
-import contextlib
 import subprocess
 import sys
 import time
 
-import psutil
 import pytest
 
-from tests.faults.system import UNPRIVILEGED, launcher, linux_only
+from tests.faults.system import UNPRIVILEGED, full_disk, launcher, linux_only
 from tests.support import MAIN, add, eventually
 
 pytestmark = linux_only
-
-
-@contextlib.contextmanager
-def full_disk(daemon):
-    """A limit on the size of that process's files stands in for it."""
-    process = psutil.Process(daemon.process.pid)
-    process.rlimit(psutil.RLIMIT_FSIZE, (1, psutil.RLIM_INFINITY))
-    yield
-    with contextlib.suppress(psutil.NoSuchProcess):
-        process.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY, psutil.RLIM_INFINITY))
 
 
 def last_words(daemon):
@@ -63,6 +51,14 @@ def test_the_log_is_written_once_there_is_space_again(manual):
     assert "Rug" in manual.crash_and_restart().rows()
 
 
+def test_a_repeat_says_how_the_log_stands_now(manual):
+    with full_disk(manual):
+        for name in ("Rug", "Rug", "Mat"):
+            assert "recovery log" in manual.mutate(add(name), requestId=name).ok()["warnings"][0]
+    assert manual.mutate(add("Mat"), requestId="Mat").ok()["warnings"] == []
+    assert {"Rug", "Mat"} <= manual.crash_and_restart().rows().keys()
+
+
 @pytest.mark.parametrize(("room", "served_before"), [(0, False), (0, True), (9000, False)])
 def test_serve_on_a_full_disk_names_the_cause_or_serves(serve, root, room, served_before):
     if served_before:
@@ -96,7 +92,7 @@ def test_a_read_only_log_is_not_blamed_on_a_full_disk(serve, root):
             process.terminate()
         said = process.communicate(timeout=30)[1].decode()
     assert "disk space" not in said and "Traceback" not in said
-    assert any(word in said for word in ("read-only", "readonly", "permission"))
+    assert "writable" in said
 
 
 def test_advice_on_a_scene_that_may_not_be_read_works(serve):

@@ -8,8 +8,11 @@ from tests.support import (
     OAK,
     OTHER,
     add,
+    cube,
+    eventually,
     project_files,
     remove,
+    scene,
     set_trait,
     write,
 )
@@ -42,7 +45,7 @@ def test_nothing_of_a_proposal_is_saved_or_seen_by_others(proposing):
     assert daemon.get("validate-scene", **P).ok()["warnings"] == []
     row = daemon.proposals()["cosy"]
     assert (row["description"], row["scenePath"], row["actor"]) == ("Warmer", f"/{MAIN}", "ann")
-    assert row["counts"] == {"added": 2, "removed": 1, "changed": 1, "assets": 2}
+    assert row["counts"] == {"added": 2, "removed": 1, "changed": 2, "assets": 1}
 
     wanted = daemon.document(**P)
     assert daemon.act("accept-proposal", name="cosy").ok()["saved"]
@@ -144,6 +147,42 @@ def test_it_survives_kills_saves_outside_changes_moves_and_closing(daemon):
     assert daemon.act("accept-proposal", name="cosy").ok()["saved"]
     assert daemon.rows(path="moved.scene.json")["Box"]["parentGuid"] == "g-crate"
     assert b"Box" in daemon.read("moved.scene.json") and "Box" not in daemon.rows()
+
+
+@pytest.mark.parametrize("way", ["branch", "clear"])
+def test_it_still_fits_an_entity_that_left_and_came_back(proposing, way):
+    daemon, stored = proposing, proposing.read()
+    daemon.mutate(set_trait("Table", x=5), remove("Chair"), **P).ok()
+    if way == "branch":
+        write(daemon.root / MAIN, scene(cube("Elsewhere")))
+        eventually(lambda: daemon.proposals()["cosy"]["conflicts"])
+        write(daemon.root / MAIN, stored)
+    else:
+        name = daemon.act("clear-scene", reason="a new plan").ok()["checkpoint"]
+        daemon.act("restore-checkpoint", name=name).ok()
+    daemon.act("accept-proposal", name="cosy").ok()
+    assert daemon.transform("Table")["x"] == 5 and "Chair" not in daemon.rows()
+
+
+def test_a_rejected_proposal_does_not_hold_on_to_its_file(daemon):
+    daemon.act("propose", name="cosy", scenePath=OTHER).ok()
+    daemon.mutate(add("Box"), **P).ok()
+    daemon.act("reject-proposal", name="cosy").ok()
+    daemon.post("delete-asset", path=OTHER).ok()
+    assert daemon.state()["unsavedScenes"] == []
+    daemon.act("save-all", path=OTHER).ok()
+    assert "Table" in daemon.crash_and_restart().rows(scenePath=OTHER)
+
+
+def test_accepting_never_opens_a_second_untitled_scene(daemon):
+    daemon.act("new-scene").ok()
+    daemon.act("propose", name="cosy").ok()
+    daemon.mutate(add("Box"), **P).ok()
+    daemon.act("new-scene").ok()
+    daemon.act("accept-proposal", name="cosy").refused("already_exists")
+    daemon.act("load-scene", path=MAIN).ok()
+    daemon.act("accept-proposal", name="cosy").ok()
+    assert "Box" in daemon.rows(scenePath="")
 
 
 def test_the_last_twenty_rejected_can_be_brought_back(daemon):

@@ -220,6 +220,20 @@ def test_a_deleted_file_is_reported_and_only_save_all_writes_it_again(daemon):
     assert daemon.act("save-all").ok()["saved"] and b"Box" in daemon.read(OTHER)
 
 
+@pytest.mark.parametrize("by", ["a call", "another program while the daemon is down"])
+def test_a_document_beside_the_active_one_closes_with_its_file(two, by):
+    if by == "a call":
+        two.mutate(add("Box"), scenePath=OTHER).ok()
+        two.post("delete-asset", path=OTHER).refused("unsaved_changes")
+        assert two.post("delete-asset", path=OTHER, discardUnsaved=True).ok()["checkpoint"]
+    else:
+        two.stop()
+        (two.root / OTHER).unlink()
+        two.start()
+    assert list(two.documents()) == [f"/{MAIN}"] and not two.state()["unsavedScenes"]
+    assert two.act("save-all").ok()["saved"] and not (two.root / OTHER).exists()
+
+
 @pytest.mark.parametrize("opened", [False, True])
 def test_copied_subtrees_get_fresh_guids_and_name_references_that_lead_out(daemon, opened):
     if opened:

@@ -54,7 +54,7 @@ def test_a_new_name_that_windows_cannot_hold_gets_a_warning(daemon):
     for reply in (
         daemon.post("create-asset", type="material", path="con.mat.json"),
         daemon.post("create-asset", type="scene", path="a:b.scene.json"),
-        daemon.post("asset-write", type="material", path="q?/a.mat.json", data={}),
+        daemon.post("asset-write", type="material", path="q?/a.mat.json", data={"color": 1}),
         daemon.post("move-file", **{"from": OTHER, "to": "aux.scene.json"}),
         daemon.act("prefab", prefabAction="create", entityGuid="g-table", path="a*.prefab.json"),
         daemon.act("save-all", path="nul.scene.json"),

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import deque
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec.json import decode, encode
@@ -96,7 +96,10 @@ class _Snapshot(msgspec.Struct):
 class _Step(msgspec.Struct):
     """Any step. `type` says which fields it has."""
 
-    type: str
+    type: Literal[
+        "edit", "clear", "undo", "select", "reserve", "note",
+        "asset-edit", "asset-stored", "asset-changed", "end-asset",
+    ]  # fmt: skip
     patch: _Packed | None = None
     origin: _Origin = msgspec.field(default_factory=lambda: _Origin("", "agent", 0))
     redo: bool = False
