@@ -60,7 +60,8 @@ class FileWatch:
         workspace, session = self._workspace, self._workspace.session
         while True:
             try:
-                await asyncio.wait_for(self._due.wait(), QUIET_SECONDS if self._suspects else None)
+                async with asyncio.timeout(QUIET_SECONDS if self._suspects else None):
+                    await self._due.wait()
             except TimeoutError:
                 await self._compare_content()
                 continue

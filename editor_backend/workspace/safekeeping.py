@@ -1,6 +1,7 @@
 """Gets each change into the recovery log before anyone is told of it, or says why it can't."""
 
 import asyncio
+import logging
 import sqlite3
 from contextlib import suppress
 
@@ -11,6 +12,7 @@ from editor_backend.store.home import Home
 from editor_backend.store.recovery.recorder import Recorder
 from editor_backend.workspace import memory
 
+logger = logging.getLogger(__name__)
 RETRY_SECONDS = 0.5
 _WORTH_TRIMMING = 16 << 20
 _FAILURES = (sqlite3.Error, OSError, Refusal)
@@ -36,10 +38,13 @@ class Safekeeping:
             self.error = None
         except _FAILURES as error:
             advice = "" if isinstance(error, Refusal) else f" {advice_for(error)}, or save."
+            was_sound = self.error is None
             self.error = (
                 f"The recovery log can't be written ({error}). Until it can, a crash would lose "
                 f"unsaved edits and forget requestIds.{advice}"
             )
+            if was_sound:
+                logger.warning("%s", self.error)
         if written > _WORTH_TRIMMING:
             memory.trim()
         for observer in self._session.observers:

@@ -48,9 +48,11 @@ class Tasks:
             logger.error("A background task failed", exc_info=task.exception())
 
     async def cancel(self) -> None:
-        for task in self._running:
-            task.cancel()
-        await asyncio.gather(*self._running, return_exceptions=True)
+        """Until all have ended, since a library may swallow a cancellation."""
+        while self._running:
+            for task in self._running:
+                task.cancel()
+            await asyncio.wait(self._running, timeout=0.25)
 
 
 class Workspace:
