@@ -305,7 +305,7 @@ class FileRoute(Route):
 
     async def store(self, done: Done) -> Done:
         """Raises `FileChanged` if a file isn't what the edit was worked out on."""
-        stored, written = done.stored, []
+        stored, written = done.stored, list[str]()
         for document in done.to_save:
             try:
                 stored = await self._store(document, done.fields)
