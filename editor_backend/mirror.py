@@ -19,9 +19,19 @@ class Mirror:
     """The open scene as `/ws/watch` tells it. It is kept current while `follow` is iterated.
 
     With `resolved`, rows come ready to draw: defaults filled in, prefabs and base scenes expanded.
+    With `path` it follows that open document rather than the active one, and with `proposal` the
+    document with that proposal on top.
     """
 
-    def __init__(self, url: str, *, resolved: bool = False, token: str | None = None) -> None:
+    def __init__(
+        self,
+        url: str,
+        *,
+        resolved: bool = False,
+        token: str | None = None,
+        path: str | None = None,
+        proposal: str | None = None,
+    ) -> None:
         self.entities: dict[str, Json] = {}
         """Rows by key."""
         self.assets: dict[str, Json] = {}
@@ -32,13 +42,16 @@ class Mirror:
         self.revision = 0
         self.connected = False
         """False until a snapshot arrives, and while the copy may be stale."""
-        self._address = f"{url.rstrip('/')}/ws/watch{'?resolved=1' if resolved else ''}"
+        self._address = f"{url.rstrip('/')}/ws/watch"
+        options = {"resolved": "1" if resolved else None, "path": path, "proposal": proposal}
+        self._query = {name: value for name, value in options.items() if value is not None}
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
 
     async def follow(self) -> AsyncGenerator[Json, None]:
         """Yields each message once it is taken in, and `{"type": "disconnected"}` at a break.
 
-        It waits for a daemon that is away, and raises `Refusal` if one turns it away.
+        It waits for a daemon that is away, and raises `Refusal` if one turns it away. It ends
+        after `{"type": "closed"}`, which says that the document or the proposal is gone.
         """
         pause = _FIRST_RETRY_SECONDS
         async with aiohttp.ClientSession(headers=self._headers, timeout=_HANDSHAKE) as session:
@@ -48,7 +61,9 @@ class Mirror:
                     try:
                         async for frame in socket:
                             if frame.type is aiohttp.WSMsgType.TEXT:
-                                yield self._take(orjson.loads(frame.data))
+                                yield (message := self._take(orjson.loads(frame.data)))
+                                if message["type"] == "closed":
+                                    return
                     finally:
                         self.connected = False
                         await socket.close()
@@ -61,7 +76,7 @@ class Mirror:
     ) -> "aiohttp.ClientWebSocketResponse[Any] | None":
         try:
             # A snapshot is one message, as large as the scene.
-            return await session.ws_connect(self._address, max_msg_size=0)
+            return await session.ws_connect(self._address, params=self._query, max_msg_size=0)
         except aiohttp.WSServerHandshakeError as error:
             if error.status == 401:
                 raise Refusal("unauthorized", "The daemon needs its token: pass token=.") from error
@@ -81,6 +96,8 @@ class Mirror:
                 self.assets = {asset["path"]: asset for asset in message["assets"]}
                 self.state = message["state"]
                 self.scene_path = message["scenePath"]
+                if "path" in self._query:
+                    self._query["path"] = self.scene_path or ""
                 self.revision = message["revision"]
                 self.connected = True
             case "change":
@@ -95,5 +112,6 @@ class Mirror:
                 self.assets[message["path"]] = {field: message[field] for field in fields}
             case "state":
                 self.state = message["state"]
-                self.scene_path = self.state["scenePath"]
+                if not self._query.keys() & {"path", "proposal"}:
+                    self.scene_path = self.state["scenePath"]
         return message

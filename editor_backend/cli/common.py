@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from editor_backend.cli.conflicts import print_conflicts
 from editor_backend.cli.terminal import say, warn
 from editor_backend.client import Client, NoDaemon, find
 from editor_backend.contract.base import Json
@@ -42,6 +43,12 @@ def current_project() -> Path:
 
 
 root_argument = click.argument("root", type=FOLDER, default=current_project)
+scene_option = click.option(
+    "--scene", metavar="PATH", help="A document's path in the project. Default: the active one."
+)
+save_option = click.option(
+    "--save/--no-save", default=None, help="Write the result or not. Default: as the mode says."
+)
 
 
 def reports(command: _Command) -> _Command:
@@ -67,10 +74,18 @@ def reports(command: _Command) -> _Command:
         else:
             say(f"Error: {failure['error']} [{failure['code']}]", err=True)
             if failure["code"] == "merge_conflict":
-                say("Here, use `editor-backend status` and `editor-backend resolve`.", err=True)
+                _advise_on(failure.get("conflicts", []))
         raise SystemExit(status)
 
     return guarded
+
+
+def _advise_on(conflicts: list[Json]) -> None:
+    if any("wanted" in conflict for conflict in conflicts):
+        print_conflicts(conflicts, err=True)
+        say("Here, add `--on-conflict skip` or `--on-conflict overwrite`.", err=True)
+    else:
+        say("Here, use `editor-backend status` and `editor-backend resolve`.", err=True)
 
 
 def print_json(result: Json) -> None:

@@ -1,86 +1,98 @@
-"""`undo`, `redo` and `log`: the shared history."""
+"""`history`, `show` and `revert`: reading the edits one by one, and taking one back."""
 
-from datetime import datetime
 from pathlib import Path
 
 import click
 
 from editor_backend.cli.common import (
-    FAILED,
     as_person,
     print_json,
-    print_warnings,
     reports,
     root_argument,
     running_daemon,
-    saved_or_not,
+    save_option,
+    scene_option,
 )
-from editor_backend.cli.terminal import say
+from editor_backend.cli.diff import print_changes, whole_diff
+from editor_backend.cli.picking import only_option, pick, print_merged, side_option
+from editor_backend.cli.terminal import moment, say, say_table
 
-_save_option = click.option(
-    "--save/--no-save", default=None, help="Write the result or not. Default: as the mode says."
-)
-
-
-@click.command()
-@root_argument
-@_save_option
-@reports
-def undo(root: Path, save: bool | None, as_json: bool) -> None:
-    """Take back the last edit, whoever made it."""
-    _step("undo", "Undid", root, save, as_json)
+_entry_argument = click.argument("entry", type=int)
 
 
 @click.command()
 @root_argument
-@_save_option
-@reports
-def redo(root: Path, save: bool | None, as_json: bool) -> None:
-    """Repeat the last edit that was undone."""
-    _step("redo", "Redid", root, save, as_json)
-
-
-def _step(action: str, done: str, root: Path, save: bool | None, as_json: bool) -> None:
-    with running_daemon(root) as client:
-        reply = client.call(action, **as_person(client, save))
-    did = reply.get("did", True)
-    if as_json:
-        print_json(reply)
-    elif did:
-        say(f"{done}: {reply.get('label', 'one edit')} ({saved_or_not(reply)})")
-        print_warnings(reply)
-    else:
-        say(f"Nothing to {action}.", err=True)
-    if not did:
-        raise SystemExit(FAILED)
-
-
-@click.command()
-@root_argument
+@scene_option
+@click.option("--proposal", metavar="NAME", help="The edits inside this proposal.")
 @click.option(
     "-n",
     "--limit",
     type=click.IntRange(1, 1_000_000),
     default=20,
     metavar="N",
-    help="How many events. Default: the latest 20.",
+    help="How many entries. Default: the latest 20.",
 )
-@click.option("--since", type=int, metavar="SEQ", help="Only events after this number.")
-@click.option("--source", type=click.Choice(["agent", "human", "disk"]), help="Only theirs.")
 @reports
-def log(root: Path, limit: int, since: int | None, source: str | None, as_json: bool) -> None:
-    """Show who did what, oldest first."""
+def history(root: Path, scene: str | None, proposal: str | None, limit: int, as_json: bool) -> None:
+    """List the edits that can be shown or reverted, newest first."""
     with running_daemon(root) as client:
-        reply = client.call("editor-journal", limit=limit, since=since, source=source)
+        reply = client.call("history", scenePath=scene, proposal=proposal, limit=limit)
     if as_json:
         print_json(reply)
         return
-    events = reply["editor"]
-    authors = [" ".join(filter(None, (event["source"], event.get("actor")))) for event in events]
-    width = min(max(map(len, authors), default=0), 30)
-    for event, author in zip(events, authors, strict=True):
-        when = datetime.fromtimestamp(event["ts"] / 1000)
-        label = event["payload"].get("label") or event["type"].removeprefix("!")
-        say(f"{event['seq']:>4}  {when:%Y-%m-%d %H:%M:%S}  {author:<{width}}  {label}")
-    if not events:
-        say("No events.")
+    rows = [
+        (
+            str(entry["entry"]),
+            moment(entry["ts"]),
+            entry["actor"] or entry["source"],
+            entry["summary"] + " (undone)" * entry["undone"],
+        )
+        for entry in reply["entries"]
+    ]
+    say_table(rows, if_empty="No edits.")
+    if older := reply["totalCount"] - len(rows):
+        say(f"and {older:,} older")
+
+
+@click.command()
+@_entry_argument
+@root_argument
+@reports
+def show(entry: int, root: Path, as_json: bool) -> None:
+    """Show what one entry of `history` changed."""
+    with running_daemon(root) as client:
+        reply = whole_diff(client, entry=entry)
+    if as_json:
+        print_json(reply)
+    else:
+        print_changes(reply)
+
+
+@click.command()
+@_entry_argument
+@root_argument
+@only_option
+@side_option
+@save_option
+@reports
+def revert(
+    entry: int,
+    root: Path,
+    only: tuple[str, ...],
+    on_conflict: str | None,
+    save: bool | None,
+    as_json: bool,
+) -> None:
+    """Take back one entry of `history`, and keep all later work."""
+    with running_daemon(root) as client:
+        reply = client.call(
+            "revert-edit",
+            entry=entry,
+            entities=pick(client, only, entry=entry),
+            onConflict=on_conflict,
+            **as_person(client, save),
+        )
+    if as_json:
+        print_json(reply)
+    else:
+        print_merged(f"Reverted {'part of ' * bool(only)}entry {entry}", reply)

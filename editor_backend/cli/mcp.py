@@ -15,17 +15,23 @@ tools_option = click.option(
     default="all",
     help="core is a short list, enough to read, edit, look, undo and save.",
 )
+review_option = click.option(
+    "--review",
+    is_flag=True,
+    help="Put all of the agent's edits into a proposal, and give it no tool that saves.",
+)
 
 
 @click.command()
 @root_argument
 @tools_option
+@review_option
 @click.option(
     "--plain-pictures",
     is_flag=True,
     help="Send pictures without structured content, for a client that would drop them.",
 )
-def mcp(root: Path, tools: str, plain_pictures: bool) -> None:
+def mcp(root: Path, tools: str, review: bool, plain_pictures: bool) -> None:
     """Serve the project to an agent over MCP.
 
     An MCP client runs this; see `setup mcp`. It speaks on standard input and output. It uses the
@@ -38,7 +44,8 @@ def mcp(root: Path, tools: str, plain_pictures: bool) -> None:
     from editor_backend.mcp_bridge.server import serve_stdio
     from editor_backend.mcp_bridge.tools.offer import Offer
 
-    asyncio.run(serve_stdio(root, Offer(core=tools == "core", plain_pictures=plain_pictures)))
+    offer = Offer(core=tools == "core", review=review, plain_pictures=plain_pictures)
+    asyncio.run(serve_stdio(root, offer))
     # A normal exit would wait for any call still in flight, whose answer nobody is left to read.
     sys.stderr.flush()
     os._exit(0)

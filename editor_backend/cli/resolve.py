@@ -12,22 +12,28 @@ from editor_backend.cli.common import (
     root_argument,
     running_daemon,
     saved_or_not,
+    scene_option,
 )
 from editor_backend.cli.terminal import counted, say
 
 
 @click.command()
 @root_argument
+@scene_option
 @click.option(
     "--keep", type=click.Choice(["live", "disk"]), required=True, help="The side that wins."
 )
 @click.option("--id", "ids", multiple=True, help="Only this conflict. May be repeated.")
 @reports
-def resolve(root: Path, keep: str, ids: tuple[str, ...], as_json: bool) -> None:
+def resolve(root: Path, scene: str | None, keep: str, ids: tuple[str, ...], as_json: bool) -> None:
     """Settle the conflicts that `status` lists."""
     with running_daemon(root) as client:
         reply = client.call(
-            "resolve-conflicts", keep=keep, ids=list(ids) or None, **as_person(client)
+            "resolve-conflicts",
+            scenePath=scene,
+            keep=keep,
+            ids=list(ids) or None,
+            **as_person(client),
         )
     if as_json:
         print_json(reply)

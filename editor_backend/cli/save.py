@@ -1,4 +1,4 @@
-"""`save`: writes the open scene and the unsaved assets."""
+"""`save`: writes the documents that have unsaved edits."""
 
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from editor_backend.cli.terminal import say
 
 @click.command()
 @root_argument
+@click.option("--scene", metavar="PATH", help="Save only this document.")
 @click.option("--as", "path", metavar="PATH", help="Save the scene as this path in the project.")
 @click.option(
     "--overwrite",
@@ -23,14 +24,15 @@ from editor_backend.cli.terminal import say
     help="Replace an existing PATH, an unreadable scene or an asset changed on disk.",
 )
 @reports
-def save(root: Path, path: str | None, overwrite: bool, as_json: bool) -> None:
-    """Write the open scene and every unsaved asset."""
+def save(root: Path, scene: str | None, path: str | None, overwrite: bool, as_json: bool) -> None:
+    """Write every scene, prefab and asset that has unsaved edits."""
     with running_daemon(root) as client:
-        reply = client.call("save-all", source="human", path=path, overwrite=overwrite)
+        reply = client.call(
+            "save-all", source="human", scenePath=scene, path=path, overwrite=overwrite
+        )
     if as_json:
         print_json(reply)
         return
-    written = [reply["scenePath"]] if reply["version"] is not None else []
-    written += reply["assets"]["saved"]
+    written = reply["documents"]["saved"]
     say(f"Saved {', '.join(written)}" if written else "Nothing to save.")
     print_warnings(reply)

@@ -8,7 +8,9 @@ import click
 
 from editor_backend.cli.common import FOLDER, print_json, reports
 from editor_backend.cli.git import setup_git
+from editor_backend.cli.mcp import review_option, tools_option
 from editor_backend.cli.terminal import say
+from editor_backend.client import find
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.spans import rewrite
 from editor_backend.jsontext.style import Style, new_file
@@ -16,6 +18,7 @@ from editor_backend.jsontext.values import read_object, reading, unreadable
 from editor_backend.store.atomic import write_atomically
 
 _SERVER = "editor-backend"
+_DEFAULT_ADDRESS = "http://127.0.0.1:7420"
 
 
 @click.group()
@@ -33,26 +36,42 @@ setup.add_command(setup_git)
     type=click.Path(dir_okay=False, path_type=Path),
     help="The file to add it to, if the agent starts in another folder. Default: ROOT/.mcp.json.",
 )
+@tools_option
+@review_option
 @reports
-def setup_mcp(root: Path, config: Path | None, as_json: bool) -> None:
+def setup_mcp(root: Path, config: Path | None, tools: str, review: bool, as_json: bool) -> None:
     """Add the MCP server to the project's .mcp.json.
 
-    Keeps what the file holds, and prints the same entry for Cursor, VS Code and Codex.
+    Keeps what the file holds, and prints the same entry for Cursor, Claude Desktop, VS Code and
+    Codex, and the URL for a client that can't start a program.
     """
+    core = tools == "core"
+    arguments = ["mcp", str(root), *["--review"] * review, *["--tools", "core"] * core]
+    url = _url(root, ["review=1"] * review + ["tools=core"] * core)
     # Absolute paths, because an agent starts with a PATH and a working folder of its own.
-    server = {"command": sys.executable, "args": ["-P", "-m", "editor_backend", "mcp", str(root)]}
+    server = {"command": sys.executable, "args": ["-P", "-m", "editor_backend", *arguments]}
     target = (config or root / ".mcp.json").resolve()
     changed = _add_server(target, server)
     if as_json:
-        print_json({"ok": True, "path": str(target), "changed": changed, "server": server})
+        print_json(
+            {"ok": True, "path": str(target), "changed": changed, "server": server, "url": url}
+        )
         return
     say(f"Added {_SERVER} to {target}." if changed else f"{target} has {_SERVER} already.")
     say("Claude Code reads that file. For other clients:")
-    for client, lines in _other_clients(server).items():
+    for client, lines in _other_clients(server, url).items():
         say()
         say(client, "cyan")
         for line in lines:
             say(f"  {line}")
+
+
+def _url(root: Path, options: list[str]) -> str:
+    address = _DEFAULT_ADDRESS
+    if client := find(root):
+        with client:
+            address = client.url
+    return f"{address}/mcp?{'&'.join(options)}".removesuffix("?")
 
 
 def _add_server(target: Path, server: Json) -> bool:
@@ -73,12 +92,17 @@ def _add_server(target: Path, server: Json) -> bool:
     return new != old
 
 
-def _other_clients(server: Json) -> dict[str, list[str]]:
+def _other_clients(server: Json, url: str) -> dict[str, list[str]]:
     def spelt(value: object) -> str:
         return json.dumps(value, ensure_ascii=False)
 
     return {
-        "Cursor, in .cursor/mcp.json": [spelt({"mcpServers": {_SERVER: server}})],
+        "By URL, while `editor-backend serve` runs (add its token, if any, as a Bearer header)": [
+            url
+        ],
+        "Cursor, in .cursor/mcp.json, and Claude Desktop, in claude_desktop_config.json": [
+            spelt({"mcpServers": {_SERVER: server}})
+        ],
         "VS Code, in .vscode/mcp.json": [spelt({"servers": {_SERVER: {"type": "stdio"} | server}})],
         "Codex, in ~/.codex/config.toml": [
             f"[mcp_servers.{_SERVER}]",

@@ -13,26 +13,26 @@ from editor_backend.cli.common import (
     root_argument,
     running_daemon,
 )
+from editor_backend.cli.conflicts import LISTED_CONFLICTS, conflict_line
 from editor_backend.cli.terminal import counted, say
 from editor_backend.client import NoDaemon, find
 from editor_backend.contract.base import Json
-from editor_backend.errors import brief
 from editor_backend.launch import ADDRESS_FILE, is_served
 
 _STOP_SECONDS = 15
-_LISTED_CONFLICTS = 20
 
 
 @click.command()
 @root_argument
 @reports
 def status(root: Path, as_json: bool) -> None:
-    """Show the open scene, the mode and what is unsaved.
+    """Show the open documents, the mode and what is unsaved.
 
     ROOT defaults to the project around the current folder. Exits with 3 if no daemon is running.
     """
     with running_daemon(root) as client:
         state = client.call("editor-state") | client.call("identity") | {"url": client.url}
+        state["proposals"] = client.call("proposals")["proposals"]
     if as_json:
         print_json(state)
         return
@@ -49,35 +49,43 @@ def _status_lines(state: Json) -> Iterator[tuple[str, str]]:
         yield "Scene", f"{state['scenePath'] or 'untitled'}, {size}"
     else:
         yield "Scene", "none open: no renderer is connected"
+    others = [document for document in state["documents"] if not document["active"]]
+    for document in others:
+        if document["type"] in ("scene", "prefab"):
+            path = document["path"] or "untitled"
+            yield "Open", path + ", unsaved" * document["unsavedChanges"]
     yield "Mode", state["persistenceMode"]
     yield "Unsaved", "yes; see `editor-backend diff`" if state["unsavedChanges"] else "no"
     details = {
         "Assets": ", ".join(state["dirtyAssetPaths"]),
         "Waiting": ", ".join(f"unsaved work in {path}" for path in state["unsavedScenes"]),
+        "Proposed": ", ".join(proposal["name"] for proposal in state["proposals"]),
         "Undo": state["undo"]["undoLabel"],
         "Redo": state["undo"]["redoLabel"],
         "Disk": state["diskError"],
     }
     yield from ((title, text) for title, text in details.items() if text)
-    for conflict in state["conflicts"][:_LISTED_CONFLICTS]:
-        yield "Conflict", _conflict_line(conflict)
-    if (unlisted := state["conflictCount"] - _LISTED_CONFLICTS) > 0:
-        yield "Conflict", f"and {unlisted:,} more"
+    for document in state["documents"]:
+        yield from _troubles(document)
 
 
-def _conflict_line(conflict: Json) -> str:
-    place = f"{conflict['id']} {conflict['name'] or 'scene'}"
-    if conflict["pointer"]:
-        live, disk = brief(conflict["live"]), brief(conflict["disk"])
-        return f"{place} {conflict['pointer']}: live {live}, disk {disk}"
-    live, disk = ("has it" if conflict[side] else "lacks it" for side in ("live", "disk"))
-    return f"{place}, as a whole: live {live}, disk {disk}"
+def _troubles(document: Json) -> Iterator[tuple[str, str]]:
+    where = "" if document["active"] else f" (--scene {document['path']})"
+    if document["missing"]:
+        yield "Disk", f"{document['path']} has been deleted"
+    if document["diskError"] and not document["active"]:
+        yield "Disk", document["diskError"]
+    for conflict in document["conflicts"][:LISTED_CONFLICTS]:
+        yield "Conflict", f"{conflict['id']} {conflict_line(conflict)}{where}"
+    if (unlisted := document["conflictCount"] - LISTED_CONFLICTS) > 0:
+        yield "Conflict", f"and {unlisted:,} more{where}"
 
 
 @click.command()
 @root_argument
+@click.option("--force", is_flag=True, help="Stop even if work that can't be stored is then lost.")
 @reports
-def stop(root: Path, as_json: bool) -> None:
+def stop(root: Path, force: bool, as_json: bool) -> None:
     """Stop the project's daemon, without saving.
 
     Unsaved work comes back at the next start. An agent's next call starts the daemon again.
@@ -87,7 +95,7 @@ def stop(root: Path, as_json: bool) -> None:
         published = root / ADDRESS_FILE
         announcement = _contents(published)
         with client:
-            result = client.call("stop") | {"stopped": True}
+            result = client.call("stop", **({"force": True} if force else {})) | {"stopped": True}
         # So that `stop && serve` works. A new daemon.json is a successor, started by an agent.
         deadline = time.monotonic() + _STOP_SECONDS
         while is_served(root) and _contents(published) in (announcement, None):
@@ -101,7 +109,9 @@ def stop(root: Path, as_json: bool) -> None:
     elif not result["stopped"]:
         say(f"No daemon is running for {root}.")
     else:
-        say("Stopped." + " Unsaved work comes back at the next start." * result["unsavedChanges"])
+        kept = result["unsavedChanges"] and not result.get("warnings")
+        say("Stopped." + " Unsaved work comes back at the next start." * kept)
+        print_warnings(result)
 
 
 def _contents(file: Path) -> bytes | None:

@@ -2,11 +2,14 @@
 
 import os
 import re
+from collections.abc import Sequence
+from datetime import datetime
 
 import click
 
 # Control characters, line separators, and the marks that reverse the direction of text.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_WIDEST_COLUMN = 40
 
 
 def say(line: str = "", colour: str | None = None, *, err: bool = False) -> None:
@@ -21,3 +24,15 @@ def warn(text: str) -> None:
 
 def counted(number: int, one: str, many: str | None = None) -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def moment(milliseconds: int) -> str:
+    return f"{datetime.fromtimestamp(milliseconds / 1000):%Y-%m-%d %H:%M:%S}"
+
+
+def say_table(rows: Sequence[Sequence[str]], *, if_empty: str) -> None:
+    widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
+    for row in rows:
+        say("  ".join(map(str.ljust, row, widths)).rstrip())
+    if not rows:
+        say(if_empty)

@@ -103,6 +103,8 @@ def _offer(query: Mapping[str, str]) -> Offer:
     return Offer(**chosen)
 
 
-def _error(status: int, message: str, code: int = types.INVALID_REQUEST, **more: Any) -> web.Response:
+def _error(
+    status: int, message: str, code: int = types.INVALID_REQUEST, **more: Any
+) -> web.Response:
     error = {"code": code, "message": message, **more}
     return web.json_response({"jsonrpc": "2.0", "id": None, "error": error}, status=status)

@@ -24,7 +24,9 @@ class McpEndpoint:
         if self._connections is None:
             # In a thread, so that everyone else is answered meanwhile.
             module = await asyncio.to_thread(importlib.import_module, f"{__package__}.connections")
-            self._connections = self._connections or module.Connections(self._dispatch, IDLE_SECONDS)
+            self._connections = self._connections or module.Connections(
+                self._dispatch, IDLE_SECONDS
+            )
         return await self._connections.serve(request)
 
     async def close(self) -> None:

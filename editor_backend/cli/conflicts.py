@@ -1,0 +1,24 @@
+"""Spells conflicts for a terminal: with the file on disk, or with a change being merged."""
+
+from editor_backend.cli.terminal import say
+from editor_backend.contract.base import Json
+from editor_backend.errors import brief
+
+LISTED_CONFLICTS = 20
+
+
+def conflict_line(conflict: Json) -> str:
+    other = "disk" if "disk" in conflict else "wanted"
+    place = conflict["name"] or conflict.get("path") or "scene"
+    if conflict["pointer"]:
+        values = f"live {brief(conflict['live'])}, {other} {brief(conflict[other])}"
+        return f"{place} {conflict['pointer']}: {values}"
+    live, theirs = ("has it" if conflict[side] else "lacks it" for side in ("live", other))
+    return f"{place}, as a whole: live {live}, {other} {theirs}"
+
+
+def print_conflicts(conflicts: list[Json], *, err: bool = False) -> None:
+    for conflict in conflicts[:LISTED_CONFLICTS]:
+        say(f"! {conflict_line(conflict)}", "red", err=err)
+    if (unlisted := len(conflicts) - LISTED_CONFLICTS) > 0:
+        say(f"and {unlisted:,} more", err=err)

@@ -1,0 +1,91 @@
+"""`proposals`, `accept` and `reject`: deciding on the work that agents offer."""
+
+from pathlib import Path
+
+import click
+
+from editor_backend.cli.common import (
+    as_person,
+    print_json,
+    print_warnings,
+    reports,
+    root_argument,
+    running_daemon,
+    save_option,
+)
+from editor_backend.cli.diff import totals
+from editor_backend.cli.picking import only_option, pick, print_merged, side_option
+from editor_backend.cli.terminal import counted, say, say_table
+from editor_backend.contract.base import Json
+
+
+@click.command()
+@root_argument
+@click.option("--rejected", is_flag=True, help="List those that `reject --undo` can bring back.")
+@reports
+def proposals(root: Path, rejected: bool, as_json: bool) -> None:
+    """List the proposals. `diff --proposal NAME` shows one."""
+    with running_daemon(root) as client:
+        reply = client.call("proposals")
+    if as_json:
+        print_json(reply)
+    else:
+        rows = [_row(proposal) for proposal in reply["rejected" if rejected else "proposals"]]
+        say_table(rows, if_empty="No proposals.")
+
+
+def _row(proposal: Json) -> tuple[str, ...]:
+    size = totals(proposal["counts"])
+    if proposal["conflicts"]:
+        size += f", {counted(proposal['conflicts'], 'conflict')}"
+    scene = proposal["scenePath"] or "untitled"
+    return proposal["name"], scene, proposal["actor"] or "", size, proposal["description"] or ""
+
+
+@click.command()
+@click.argument("name")
+@root_argument
+@only_option
+@side_option
+@save_option
+@reports
+def accept(
+    name: str,
+    root: Path,
+    only: tuple[str, ...],
+    on_conflict: str | None,
+    save: bool | None,
+    as_json: bool,
+) -> None:
+    """Merge a proposal into its document, as one edit."""
+    with running_daemon(root) as client:
+        reply = client.call(
+            "accept-proposal",
+            name=name,
+            entities=pick(client, only, proposal=name),
+            onConflict=on_conflict,
+            **as_person(client, save),
+        )
+    if as_json:
+        print_json(reply)
+        return
+    print_merged(f"Accepted {'part of ' * bool(reply['remaining'])}{name}", reply)
+    if reply["remaining"]:
+        say(f"Still proposed: {counted(reply['remaining'], 'change')}")
+
+
+@click.command()
+@click.argument("name")
+@root_argument
+@click.option("--undo", is_flag=True, help="Bring back one of the last 20 that were rejected.")
+@reports
+def reject(name: str, root: Path, undo: bool, as_json: bool) -> None:
+    """Drop a proposal."""
+    with running_daemon(root) as client:
+        action = "restore-proposal" if undo else "reject-proposal"
+        reply = client.call(action, name=name, source="human")
+    if as_json:
+        print_json(reply)
+        return
+    say(f"{name} is proposed again." if undo else f"Rejected {name}. --undo brings it back.")
+    print_warnings(reply)
