@@ -115,8 +115,8 @@ class Client:
                 return
             params["cursor"] = page["nextCursor"]
 
-    def state(self) -> results.EditorState:
-        return self._typed(results.EditorState, "editor-state")
+    def state(self, **params: Any) -> results.EditorState:
+        return self._typed(results.EditorState, "editor-state", **params)
 
     def entities(self, **filters: Any) -> Iterator[results.Row]:
         """Every entity that passes the filters of `scene-state`, however many pages that takes."""
@@ -161,6 +161,53 @@ class Client:
 
     def export(self, to: str, **params: Any) -> exchange.Exported:
         return self._typed(exchange.Exported, "export-scene", to=to, **params)
+
+    def open_document(self, path: str, **params: Any) -> results.Changed:
+        """Later calls reach it by `scenePath`, or by default if it is opened with `activate`."""
+        return self._typed(results.Changed, "open-document", path=path, **params)
+
+    def close_document(self, path: str, **params: Any) -> results.Changed:
+        return self._typed(results.Changed, "close-document", path=path, **params)
+
+    def patch_asset(self, path: str, patch: Json, **params: Any) -> results.Changed:
+        return self._typed(results.Changed, "asset-patch", path=path, patch=patch, **params)
+
+    def prefab(self, action: str, **params: Any) -> results.Changed:
+        """`action` is instantiate, create, detach, apply, revert or replace."""
+        return self._typed(results.Changed, "prefab", prefabAction=action, **params)
+
+    def history(self, **params: Any) -> Iterator[results.HistoryEntry]:
+        """Every entry, newest first. `diff(entry=…)` shows one."""
+        for page in self.pages("history", **params):
+            yield from map(results.HistoryEntry.model_validate, page["entries"])
+
+    def revert(self, entry: int, **params: Any) -> results.Picked:
+        return self._typed(results.Picked, "revert-edit", entry=entry, **params)
+
+    def propose(self, name: str, **params: Any) -> results.Changed:
+        """Edits and reads go to it when they are given `proposal=name`."""
+        return self._typed(results.Changed, "propose", name=name, **params)
+
+    def proposals(self) -> results.Proposals:
+        return self._typed(results.Proposals, "proposals")
+
+    def accept(self, name: str, **params: Any) -> results.Accepted:
+        return self._typed(results.Accepted, "accept-proposal", name=name, **params)
+
+    def reject(self, name: str, **params: Any) -> results.Changed:
+        return self._typed(results.Changed, "reject-proposal", name=name, **params)
+
+    def checkpoints(self) -> list[results.ListedCheckpoint]:
+        return self._typed(results.Checkpoints, "checkpoints").checkpoints
+
+    def add_checkpoint(self, name: str, **params: Any) -> results.Changed:
+        return self._typed(results.Changed, "checkpoint", name=name, **params)
+
+    def restore_checkpoint(self, name: str, **params: Any) -> results.Changed:
+        return self._typed(results.Changed, "restore-checkpoint", name=name, **params)
+
+    def delete_checkpoint(self, name: str, **params: Any) -> results.Changed:
+        return self._typed(results.Changed, "delete-checkpoint", name=name, **params)
 
     def _typed(self, shape: type[_Result], name: str, /, **params: Any) -> _Result:
         reply = self.call(name, **params)

@@ -3,27 +3,45 @@
 import re
 
 from editor_backend.contract.schemas import op_schemas
+from editor_backend.mcp_bridge.reach import SETTLE_A_PROPOSAL
 from editor_backend.mcp_bridge.tools.names import TOOL_OF_CALL
 
-INSTRUCTIONS = """\
-You edit a 3D scene that people and other agents may be editing too. Work in this loop:
-1. Read: get_editor_state, then get_scene_state with filters. describe_schema lists the traits.
-2. Try: persistence mode=manual keeps edits off the disk (in auto, each is saved at once). The \
-mode is shared with everyone. Put related edits in one mutate_scene: all or none, one undo step.
-3. Look: capture_view. 4. Check: get_diff. 5. Keep it with save_all, or undo each call.
+_INSTRUCTIONS = """\
+You edit 3D scenes that people and other agents may be editing too. The best loop:
+1. Read: get_editor_state, get_scene_state (filter it; bounds:true gives sizes), list_assets. \
+open_document makes another scene or prefab yours.
+2. Propose: {propose} Put related edits in one mutate_scene: all or none, one undo step.
+3. Place by measure, not by guess: read bounds, then drop_entities to rest things on what is below.
+4. Check: find_overlaps, get_diff. 5. Look: capture_view.
+6. Hand over: give the person the proposal's name and get_editor_state's viewerUrl. {hand_over}
 
 Units are metres and radians, Y is up, and floor plans are [x,z] points. Name an entity by its \
-GUID or exact name, but give a GUID to an argument that says guid, and for an asset. Only \
-saved:true means that a change is on disk.
+GUID or exact name, and a part of a prefab instance as {{"instance":NAME,"member":"Seat/Cushion"}}. \
+Give a GUID to an argument that says guid, and for an asset. describe_schema has the traits.
 A refusal has a code, an error that says what to do, and mutationApplied (null means unknown). \
-A result that was too long says what is missing in `cut`.
-undo takes back only your own edits; force takes back a person's, so ask first. Emptying a scene \
-is refused unless you use clear_scene.
+A result that was too long says what is missing in `cut`. undo takes back only your own edits.
 
-Every tool that edits also takes: save (overrides the mode), label (names the undo step), \
-coalesceKey (merges quick repeats into one step), expectedRevision and expectedHash (refuse if \
-the scene changed since), expectedScene (default: your scene) and \
-requestId (the edit applies at most once; set for you)."""
+Most tools also take scenePath and proposal, to mean another than yours for one call{outside}. \
+Edits take label (names the undo step), save (overrides the mode), coalesceKey (merges quick \
+repeats), expectedRevision, expectedHash and expectedScene (refuse if that changed) and \
+requestId (applies at most once; set for you)."""
+
+
+def instructions(*, review: bool) -> str:
+    if review:
+        return _INSTRUCTIONS.format(
+            propose="all your edits go into a proposal, which nobody else sees until a person "
+            "accepts it. Call propose first to name it, and again for each alternative.",
+            hand_over="You can't accept, save or write files.",
+            outside="",
+        )
+    return _INSTRUCTIONS.format(
+        propose="after propose, your edits and reads go to that proposal, which nobody else sees "
+        "until it is accepted. Call it again for each alternative.",
+        hand_over="Accept it yourself only if you were asked for the finished change. Outside a "
+        "proposal edits are live, and only saved:true means on disk (else save_all).",
+        outside=' (proposal:"" is none)',
+    )
 
 
 def _op_signatures() -> str:
@@ -42,17 +60,26 @@ TOOL_ADVICE = {
         '{"op":"setTrait","entity":"Box","trait":"Transform","fields":{"y":0.5}}]'
     ),
     "create_entity": 'A room: {"kind":"room","polygon":[[0,0],[4,0],[4,3],[0,3]]}.',
-    "get_editor_state": "Start here.",
-    "get_diff": "Read it before save_all.",
+    "get_editor_state": "Start here. `yours` is where your calls land.",
     "capture_view": "Look after you edit.",
-    "persistence": "Then look, get_diff, and save_all or undo.",
+    "persistence": "The mode is shared with everyone; a proposal is yours alone.",
+    "load_scene": "It moves the person's view, which open_document doesn't.",
+    "open_document": (
+        "It becomes yours: your later calls mean it. You stay in your proposal, unless proposal "
+        'names another, or is "" for none.'
+    ),
+    "propose": "Your later edits, reads and pictures go to it. It starts from the real document.",
+    "list_proposals": "get_diff with proposal shows one.",
 }
 
 _TOOL_OF = {call: tool for call, tool in TOOL_OF_CALL.items() if "-" in call}
+_TOOL_OF |= dict.fromkeys(SETTLE_A_PROPOSAL, "settle_proposal")
 # Not inside a path or a quoted name, which are the user's own text.
 _CALL_NAME = re.compile(rf"(?<![\w/'(-])({'|'.join(_TOOL_OF)})(?![\w'/)-]|\.\w)")
+_LISTING_READ = re.compile(r"(?<=\. )(diff|history|proposals)(?= lists them)")
 
 
 def in_tool_names(message: str) -> str:
     """The daemon's advice names HTTP calls, which an agent knows by their tools' names."""
+    message = _LISTING_READ.sub(lambda match: TOOL_OF_CALL[match[1]], message)
     return _CALL_NAME.sub(lambda match: _TOOL_OF[match[1]], message)

@@ -16,10 +16,10 @@ _MOST_REPEATABLE = 1000
 
 
 class Link:
-    def __init__(self, dispatch: Dispatch) -> None:
+    def __init__(self, dispatch: Dispatch, *, review: bool) -> None:
         self._dispatch = dispatch
-        self._target = Target(self._ask)
-        self._actor: str | None = None
+        self._target = Target(self._ask, review=review)
+        self._actor = ""
         # What was added to each call whose id the agent knows: a repeat needs the same body.
         self._repeatable: dict[str, Json] = {}
 
@@ -28,37 +28,52 @@ class Link:
         self._actor = self._actor or f"{client_name[:60]}-{secrets.token_hex(3)}"
 
     async def send(self, call: Call, params: Json) -> Json:
-        if issubclass(call.params, Mutation):
-            reply = await self._mutate(call, params)
-        else:
-            reply = await self._dispatch(call, await self._target.aim(call, params) | params)
-        return self._target.follow(call, params, reply)
+        added = self._repeatable.get(str(params.get("requestId")))
+        added = added or await self._additions(call, params)
+        try:
+            reply = await self._deliver(call, params, added)
+        except Refusal as refusal:
+            if refusal.code != "not_found" or "proposal" in params:
+                raise
+            if not await self._target.outlives_proposal(call, added):
+                raise
+            added = await self._additions(
+                call, params | {"proposal": ""} if call.scope == "read" else params
+            )
+            reply = await self._deliver(call, params, added)
+        return self._target.follow(call, params, _merged(params, added), reply)
 
     async def _ask(self, name: str, /, **params: Any) -> Json:
         return await self._dispatch(BY_NAME[name], params)
 
-    async def _mutate(self, call: Call, params: Json) -> Json:
-        request_id = params.get("requestId", uuid.uuid4().hex)
-        added = self._repeatable.get(str(request_id))
-        if added is None:
-            added = await self._target.aim(call, params)
-            added |= {"requestId": request_id, "actor": self._actor}
+    async def _additions(self, call: Call, params: Json) -> Json:
+        added = await self._target.aim(call, params, self._actor)
+        if issubclass(call.params, Mutation):
+            added |= {"requestId": params.get("requestId", uuid.uuid4().hex), "actor": self._actor}
+        return added
+
+    async def _deliver(self, call: Call, params: Json, added: Json) -> Json:
         if "requestId" in params:
             self._remember(added)
         try:
-            return await self._dispatch(call, added | params)
+            return await self._dispatch(call, _merged(params, added))
         except Refusal as refusal:
-            if refusal.applied is None:
+            if refusal.applied is None and "requestId" in added:
                 self._remember(added)
-                refusal.details["requestId"] = request_id
+                refusal.details["requestId"] = added["requestId"]
                 refusal.message += " To retry safely, repeat the call with this requestId."
-            elif refusal.code == "revision_conflict":
+            elif refusal.applied is False:
                 # It never applied, so a repeat is aimed afresh.
-                self._repeatable.pop(str(request_id), None)
-                refusal.message += self._target.advice(call)
+                self._repeatable.pop(str(added.get("requestId")), None)
+                refusal.message += self._target.advice(call, added, refusal)
             raise
 
     def _remember(self, added: Json) -> None:
         self._repeatable[str(added["requestId"])] = added
         if len(self._repeatable) > _MOST_REPEATABLE:
             del self._repeatable[next(iter(self._repeatable))]
+
+
+def _merged(params: Json, added: Json) -> Json:
+    kept = {name: value for name, value in params.items() if name not in added}
+    return kept | {name: value for name, value in added.items() if value is not None}

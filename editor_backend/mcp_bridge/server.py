@@ -13,7 +13,7 @@ from editor_backend import __version__
 from editor_backend.errors import Refusal, brief
 from editor_backend.mcp_bridge.calling import call_tool
 from editor_backend.mcp_bridge.fitting import as_text
-from editor_backend.mcp_bridge.guidance import INSTRUCTIONS
+from editor_backend.mcp_bridge.guidance import instructions
 from editor_backend.mcp_bridge.link import Dispatch, Link
 from editor_backend.mcp_bridge.remote import RemoteDaemon
 from editor_backend.mcp_bridge.resources import RESOURCES
@@ -24,7 +24,7 @@ _Context = ServerRequestContext[Any]
 
 class _Handlers:
     def __init__(self, dispatch: Dispatch, offer: Offer) -> None:
-        self._link = Link(dispatch)
+        self._link = Link(dispatch, review=offer.review)
         self._offer = offer
         # Calls that an agent sends together run in the order sent.
         self._turn = anyio.Lock()
@@ -101,7 +101,7 @@ def agent_server(dispatch: Dispatch, offer: Offer) -> Server[Any]:
     return Server(
         "editor-backend",
         version=__version__,
-        instructions=INSTRUCTIONS,
+        instructions=instructions(review=offer.review),
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
         on_list_resources=handlers.list_resources,

@@ -1,55 +1,208 @@
-"""Which scene an agent's calls mean. Only the agent's own choice moves it: never a read."""
+"""Which document and proposal an agent's calls mean. Only its own choice moves them, never a read."""
 
 import posixpath
 from collections.abc import Awaitable, Callable
 
 from editor_backend.contract.base import Json, Mutation
-from editor_backend.contract.queries import OfScene
 from editor_backend.contract.registry import Call
+from editor_backend.errors import Refusal, brief
+from editor_backend.mcp_bridge import reach
 
-_REPLACE_THE_ACTIVE = ("load-scene", "new-scene")
+# Without `scenePath` these cover more than one document, so they get it only when they must.
+_WIDER_READS = ("editor-state", "history")
+_MOST_ENTRIES = 1000
 
 
 class Target:
-    def __init__(self, ask: Callable[..., Awaitable[Json]]) -> None:
-        self._ask = ask
+    """Under `review` every edit goes into a proposal that this agent started."""
+
+    def __init__(self, ask: Callable[..., Awaitable[Json]], *, review: bool) -> None:
+        self._ask, self._review = ask, review
         # In both, "" is an untitled scene, and None that the agent has met no open scene.
         self._document: str | None = None
         self._active_as_told: str | None = None
+        self._proposal: str | None = None
+        self._started: list[str] = []
+        self._edited_assets: set[str] = set()
+        self._last_edit_in: str | None = None
+        self._notes: list[str] = []
 
-    async def aim(self, call: Call, params: Json) -> Json:
-        """The parameters that keep this call on the agent's own scene."""
-        if call.name in _REPLACE_THE_ACTIVE:
-            return {} if self._active_as_told is None else {"expectedScene": self._active_as_told}
-        if self._document is None and "path" not in params:
-            self._meet(await self._ask("editor-state"))
-        if self._document is not None and issubclass(call.params, Mutation):
-            return {"expectedScene": self._document}
-        if self._document and issubclass(call.params, OfScene):
-            return {"path": self._document}
-        return {}
+    async def aim(self, call: Call, params: Json, actor: str) -> Json:
+        """The parameters that keep this call on the agent's own work. None takes one away."""
+        if self._document is None:
+            self._document = self._active_as_told = _active(await self._ask("editor-state"))
+        if call.name in reach.REPLACE_THE_ACTIVE:
+            return {"expectedScene": params.get("expectedScene", self._active_as_told)}
+        if call.name == "open-document":
+            await self._check_opening(params)
+            return {"proposal": None}
+        proposal = await self._proposal_for(call, params, actor)
+        aimed = {"proposal": proposal}
+        if (
+            self._document is None
+            or not reach.means_a_document(call)
+            or reach.names_its_document(call, params)
+        ):
+            return aimed
+        if proposal is not None:
+            return aimed | {"scenePath": self._document if proposal == self._proposal else None}
+        return aimed | await self._at_own_document(call, params, self._document)
 
-    def follow(self, call: Call, params: Json, reply: Json) -> Json:
+    def follow(self, call: Call, params: Json, sent: Json, reply: Json) -> Json:
+        """Takes in what the agent chose by a call that succeeded, and tells it where it stands."""
+        before = self._document, self._proposal
         if call.name == "editor-state":
-            self._meet(reply)
             self._active_as_told = _active(reply)
-        elif call.name in _REPLACE_THE_ACTIVE or (call.name == "save-all" and "path" in params):
+        elif call.name in reach.REPLACE_THE_ACTIVE:
             self._document = self._active_as_told = reply["scenePath"] or ""
-        elif call.name == "move-file" and _canonical(params["from"]) == self._document:
-            self._document = self._active_as_told = reply["path"]
+            self._proposal = None
+        elif call.name == "open-document":
+            self._document = reply["path"] or ""
+            self._proposal = params.get("proposal", self._proposal) or None
+            self._active_as_told = self._document if sent.get("activate") else self._active_as_told
+        elif call.name == "propose":
+            self._document, self._proposal = reply["scenePath"] or "", reply["name"]
+            self._started.append(reply["name"])
+        elif call.name in ("accept-proposal", "reject-proposal"):
+            if reply["name"] == self._proposal and not reply.get("remaining"):
+                self._proposal = None
+        elif call.name == "save-all" and "path" in params:
+            self._follow_move(sent.get("scenePath", self._document), reply["scenePath"])
+        elif call.name == "move-file":
+            self._follow_move(params["from"], reply["path"])
+        elif call.scope in ("scene", "asset") and not (sent.get("proposal") or sent.get("dryRun")):
+            self._note_edit(call, sent, reply)
+        if call.name in ("editor-state", "open-document") or before != self._position:
+            reply["yours"] = {"scenePath": self._document or None, "proposal": self._proposal}
+        if self._notes:
+            reply["warnings"] = [*self._notes, *reply.get("warnings", ())]
+            self._notes = []
         return reply
 
-    def advice(self, call: Call) -> str:
-        return " Call get_editor_state to see what is open now, and load_scene to choose yours."
+    async def outlives_proposal(self, call: Call, sent: Json) -> bool:
+        """Whether the call failed because someone settled the agent's proposal, and may go on."""
+        name = self._proposal
+        if name is None or sent.get("proposal") != name or await self._is_open(name):
+            return False
+        gone = f"Your proposal {brief(name)} has been accepted or rejected."
+        if self._review:
+            self._proposal = None
+        elif call.scope != "read":
+            raise Refusal(
+                "not_found",
+                f"{gone} Start another with propose, or edit the document itself: "
+                'open_document with proposal:"".',
+            )
+        self._notes.append(gone)
+        return True
 
-    def _meet(self, state: Json) -> None:
-        if self._document is None:
-            self._document = self._active_as_told = _active(state)
+    def advice(self, call: Call, sent: Json, refusal: Refusal) -> str:
+        """The daemon's message doesn't know that the agent never typed `proposal`."""
+        writes_a_file = refusal.code == "no_live_world"
+        if not sent.get("proposal") or not (writes_a_file or reach.is_only_live(call)):
+            return ""
+        way_out = "Leave that to the person." if self._review else 'proposal:"" runs it outside.'
+        return f" You are in the proposal {brief(sent['proposal'])}. {way_out}"
+
+    @property
+    def _position(self) -> tuple[str | None, str | None]:
+        return self._document, self._proposal
+
+    async def _is_open(self, name: str) -> bool:
+        return any(row["name"] == name for row in (await self._ask("proposals"))["proposals"])
+
+    async def _check_opening(self, params: Json) -> None:
+        if self._review and params.get("activate"):
+            raise Refusal("invalid_request", "Under review you can't move the person's view.")
+        if name := params.get("proposal"):
+            self._check_own(name)
+            await self._ask("editor-state", proposal=name)
+        elif self._proposal and not await self._is_open(self._proposal):
+            self._proposal = None
+
+    def _check_own(self, name: object) -> None:
+        if self._review and name not in self._started:
+            raise Refusal(
+                "invalid_request",
+                "Under review you edit only in a proposal that you started. Leave out proposal.",
+            )
+
+    async def _proposal_for(self, call: Call, params: Json, actor: str) -> str | None:
+        edits = reach.is_proposable(call)
+        if "proposal" in params:
+            if edits:
+                self._check_own(params["proposal"])
+            return params["proposal"] or None
+        if self._review and edits and self._proposal is None:
+            name = f"{actor} {len(self._started) + 1}"
+            await self._ask("propose", name=name, scenePath=self._document, actor=actor)
+            self._started.append(name)
+            self._proposal = name
+        of_an_entry = call.scope == "read" and "entry" in params
+        return self._proposal if reach.follows_the_proposal(call) and not of_an_entry else None
+
+    async def _at_own_document(self, call: Call, params: Json, own: str) -> Json:
+        writes = issubclass(call.params, Mutation) and call.scope != "file"
+        if not writes and call.name not in _WIDER_READS:
+            return {"scenePath": own}
+        if _canonical(params.get("expectedScene", own)) != own:
+            return {}
+        state = await self._ask("editor-state")
+        guard = {"expectedScene": own} if writes else {}
+        if _active(state) in (own, None):
+            return guard
+        if all((row["path"] or "") != own for row in state["documents"]):
+            closed = (
+                f"Your document, {own or 'an untitled scene'}, is no longer open; the active one "
+                f"is {_active(state) or 'untitled'}. Choose where to work with open_document."
+            )
+            if call.name != "editor-state":
+                raise Refusal("revision_conflict" if writes else "not_open", closed)
+            self._notes.append(closed)
+            return {}
+        if call.name == "save-all" and "path" not in params:
+            return {}
+        if call.scope == "history":
+            return guard | {"scenePath": await self._next_step_in(own, redo=call.name == "redo")}
+        return guard | {"scenePath": own}
+
+    async def _next_step_in(self, own: str, *, redo: bool) -> str:
+        """The daemon steps through the active document and the assets as one. So does this."""
+        if not redo and self._last_edit_in not in (None, own, *self._edited_assets):
+            self._notes.append(
+                f"Your last edit was in {self._last_edit_in}. This call doesn't take it back."
+            )
+        if not self._edited_assets:
+            return own
+        steps = []
+        for path in (own, *self._edited_assets):
+            try:
+                history = await self._ask("history", scenePath=path, limit=_MOST_ENTRIES)
+            except Refusal:
+                # The asset has been moved or deleted.
+                continue
+            steps += [(row["entry"], path) for row in history["entries"] if row["undone"] == redo]
+        return (min if redo else max)(steps, default=(0, own))[1]
+
+    def _note_edit(self, call: Call, sent: Json, reply: Json) -> None:
+        if call.scope == "asset":
+            asset = sent.get("clipPath") or sent.get("timelinePath") or sent["path"]
+            self._last_edit_in = _canonical(asset)
+            self._edited_assets.add(self._last_edit_in)
+        else:
+            self._last_edit_in = reply.get("scenePath") or ""
+
+    def _follow_move(self, origin: str | None, to: str) -> None:
+        if origin is not None and _canonical(origin) == self._document:
+            if self._active_as_told == self._document:
+                self._active_as_told = to
+            self._document = to
 
 
 def _active(state: Json) -> str | None:
-    return state["scenePath"] or ("" if state["rendererConnected"] else None)
+    actives = (row["path"] or "" for row in state["documents"] if row["active"])
+    return next(actives, None)
 
 
-def _canonical(path: str) -> str:
-    return posixpath.normpath("/" + path.replace("\\", "/").lstrip("/"))
+def _canonical(path: object) -> str:
+    return posixpath.normpath("/" + str(path).replace("\\", "/").lstrip("/")) if path else ""

@@ -8,12 +8,15 @@ _UNDER_THEIR_OWN_NAME = (
     "checkpoint", "restore-checkpoint", "delete-checkpoint",
     "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip",
     "discard-asset-edits", "create-asset", "move-file", "delete-asset",
+    "open-document", "close-document", "copy-entities", "asset-patch", "revert-edit", "propose",
 )  # fmt: skip
 
 TOOL_OF_CALL = {
     "editor-state": "get_editor_state",
     "scene-state": "get_scene_state",
     "diff": "get_diff",
+    "history": "get_history",
+    "proposals": "list_proposals",
     "editor-journal": "get_journal",
     "scan-assets": "list_assets",
     "checkpoints": "list_checkpoints",

@@ -7,20 +7,25 @@ from editor_backend.contract.base import Json
 from editor_backend.contract.registry import BY_NAME
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.mcp_bridge.guidance import TOOL_ADVICE
+from editor_backend.mcp_bridge.reach import is_proposable
 from editor_backend.mcp_bridge.tools.listing import listed
 from editor_backend.mcp_bridge.tools.names import TOOL_OF_CALL
-from editor_backend.mcp_bridge.tools.rearranged import DESCRIBE_SCHEMA, SET_TRANSFORM
+from editor_backend.mcp_bridge.tools.rearranged import (
+    DESCRIBE_SCHEMA,
+    SET_TRANSFORM,
+    SETTLE_PROPOSAL,
+)
 from editor_backend.mcp_bridge.tools.tool import Tool
 
 TOOLS = {
     name: Tool(name, BY_NAME[call], TOOL_ADVICE.get(name, ""))
     for call, name in TOOL_OF_CALL.items()
-} | {tool.name: tool for tool in (SET_TRANSFORM, DESCRIBE_SCHEMA)}
+} | {tool.name: tool for tool in (SET_TRANSFORM, DESCRIBE_SCHEMA, SETTLE_PROPOSAL)}
 
 _CORE = (
     "get_editor_state", "get_scene_state", "list_assets", "describe_schema", "mutate_scene",
     "set_transform", "capture_view", "get_diff", "undo", "redo", "persistence", "save_all",
-    "load_scene",
+    "open_document", "propose", "drop_entities", "find_overlaps",
 )  # fmt: skip
 _RARELY_NEEDED = ("coalesceKey", "requestId", "expectedRevision", "expectedHash", "expectedScene")
 # These show the model only the structured content of a result that has any, and so no picture.
@@ -30,17 +35,28 @@ _DROP_PICTURES = ("codex", "claude-code")
 @dataclass(frozen=True)
 class Offer:
     core: bool = False
+    review: bool = False
     plain_pictures: bool = False
 
     @cached_property
     def tools(self) -> dict[str, Tool]:
-        return {name: tool for name, tool in TOOLS.items() if not self.core or name in _CORE}
+        return {name: tool for name, tool in TOOLS.items() if not self._why_withheld(tool)}
+
+    def _why_withheld(self, tool: Tool) -> str | None:
+        harmless = tool.call.scope == "read" or tool.name in ("propose", "open_document")
+        if self.review and not (harmless or is_proposable(tool.call)):
+            return (
+                "is left out under review: you propose edits, and a person accepts and saves them"
+            )
+        if self.core and tool.name not in _CORE:
+            return "isn't among the core tools that you have"
+        return None
 
     def tool(self, name: str) -> Tool:
         if name in self.tools:
             return self.tools[name]
         if name in TOOLS:
-            raise Refusal("invalid_request", f"{name} isn't among the core tools that you have.")
+            raise Refusal("invalid_request", f"{name} {self._why_withheld(TOOLS[name])}.")
         hint = did_you_mean(name, self.tools)
         raise Refusal("invalid_request", f"Unknown tool {brief(name)}.{hint}")
 

@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 from pydantic import Field, WithJsonSchema
 
 from editor_backend.contract import results
-from editor_backend.contract.base import AssetType, Json, Number, Params, Ref, optional
+from editor_backend.contract.base import AssetType, Json, Number, Params, Ref, optional, required
 from editor_backend.contract.params import OnScene
 from editor_backend.contract.parsing import parse_params
 from editor_backend.contract.registry import BY_NAME, Call, Effect
+from editor_backend.contract.review import AcceptProposal
 from editor_backend.errors import Refusal
 from editor_backend.mcp_bridge.tools.tool import Request, Tool
 
@@ -63,6 +64,28 @@ def _describe_schema(call: Call, arguments: Json) -> Request:
     return BY_NAME["asset-schema" if "type" in arguments else "trait-schema"], arguments
 
 
+class _SettleProposal(AcceptProposal):
+    decision: Literal["accept", "reject", "restore"] = required(
+        "restore brings back one of the last 20 rejected."
+    )
+
+
+def _settle_proposal(call: Call, arguments: Json) -> Request:
+    parse_params(call, arguments)
+    rest = dict(arguments)
+    return BY_NAME[f"{rest.pop('decision')}-proposal"], rest
+
+
+SETTLE_PROPOSAL = Tool(
+    "settle_proposal",
+    replace(
+        BY_NAME["accept-proposal"],
+        params=_SettleProposal,
+        description="Accept a proposal, whole or in part, as one undo entry, or reject it. "
+        "That is the person's decision, unless they left it to you.",
+    ),
+    translate=_settle_proposal,
+)
 SET_TRANSFORM = Tool(
     "set_transform",
     replace(
