@@ -18,7 +18,7 @@ from editor_backend.mcp_bridge.tools.offer import TOOLS, Offer
 
 COMMAND = "python -m editor_backend.reference docs/reference.md"
 TYPES_FILE = "viewer/src/live/contract.ts"
-_OFFERS = {"core": Offer(core=True)}
+_OFFERS = {"core": Offer(core=True), "review": Offer(review=True)}
 
 
 def page_types() -> str:

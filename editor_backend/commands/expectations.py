@@ -16,7 +16,9 @@ def check_expectations(
         active, named = workspace.session.active, params.expectedScene
         actual = active.path if active else default_scene(workspace)
         expected = workspace.disk.project.resolve(named).key if named else None
-        if expected != actual:
+        # A call that names its document doesn't depend on which one is active.
+        open_beside = params.subject is not None and workspace.session.live_at(expected)
+        if expected != actual and not open_beside:
             raise _conflict("the open scene", actual or "untitled", expected or "untitled")
     if params.expectedRevision is not None and params.expectedRevision not in revisions:
         revision = revisions[0] if revisions else "none, as the scene isn't open"

@@ -1,1 +1,1 @@
-"""Serves a project to agents over MCP. Only `server` and `http.connections` import the SDK."""
+"""Serves a project to agents over MCP. Only `server` imports the SDK."""

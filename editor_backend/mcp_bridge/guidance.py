@@ -16,8 +16,9 @@ open_document makes another scene or prefab yours.
 6. Hand over: give the person the proposal's name and get_editor_state's viewerUrl. {hand_over}
 
 Units are metres and radians, Y is up, and floor plans are [x,z] points. Name an entity by its \
-GUID or exact name, and a part of a prefab instance as {{"instance":NAME,"member":"Seat/Cushion"}}. \
-Give a GUID to an argument that says guid, and for an asset. describe_schema has the traits.
+GUID or exact name, and a part of a prefab instance as \
+{{"instance":NAME,"member":"Seat/Cushion"}}. Give a GUID to an argument that says guid, and for \
+an asset. describe_schema has the traits.
 A refusal has a code, an error that says what to do, and mutationApplied (null means unknown). \
 A result that was too long says what is missing in `cut`. undo takes back only your own edits.
 

@@ -37,9 +37,8 @@ class Link:
                 raise
             if not await self._target.outlives_proposal(call, added):
                 raise
-            added = await self._additions(
-                call, params | {"proposal": ""} if call.scope == "read" else params
-            )
+            outside = {"proposal": ""} if call.scope == "read" else {}
+            added = await self._additions(call, params | outside)
             reply = await self._deliver(call, params, added)
         return self._target.follow(call, params, _merged(params, added), reply)
 

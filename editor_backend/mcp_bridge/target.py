@@ -1,4 +1,4 @@
-"""Which document and proposal an agent's calls mean. Only its own choice moves them, never a read."""
+"""Which document and proposal an agent's calls mean. Only its own choice moves them."""
 
 import posixpath
 from collections.abc import Awaitable, Callable

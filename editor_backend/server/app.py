@@ -11,6 +11,7 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from editor_backend.commands.dispatch import Dispatcher
+from editor_backend.commands.handlers import LONG_CALLS
 from editor_backend.contract.base import MAX_REQUEST_BYTES, MAX_UPLOAD_BYTES, Json
 from editor_backend.contract.openapi import openapi_document
 from editor_backend.contract.parsing import parse_params, parse_request
@@ -19,6 +20,8 @@ from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.jsontext.values import encode
 from editor_backend.server.capture import Camera
 from editor_backend.server.guards import Guards
+from editor_backend.server.hang_up import while_connected
+from editor_backend.server.mcp.endpoint import McpEndpoint
 from editor_backend.server.page import serve_page
 from editor_backend.server.project_files import serve_file
 from editor_backend.server.sockets import RendererDoor, serve_watcher
@@ -27,10 +30,22 @@ from editor_backend.server.stream import Stream
 logger = logging.getLogger(__name__)
 
 _PREFLIGHT = {
-    "Access-Control-Allow-Methods": "GET, POST",
-    "Access-Control-Allow-Headers": "Authorization, Content-Type",
+    "Access-Control-Allow-Methods": "GET, POST, DELETE",
+    "Access-Control-Allow-Headers": (
+        "Authorization, Content-Type, Last-Event-ID, MCP-Protocol-Version, Mcp-Session-Id"
+    ),
     "Access-Control-Max-Age": "600",
 }
+# These stop when their caller hangs up. Any other change runs to its end.
+_CANCELLABLE = ("capture-view", *LONG_CALLS)
+_FOREIGN_ORIGIN = web.RequestKey("foreign_origin", str)
+
+
+async def _allow_origin(request: web.Request, response: web.StreamResponse) -> None:
+    if origin := request.get(_FOREIGN_ORIGIN):
+        response.headers["Access-Control-Allow-Origin"] = origin
+        response.headers["Access-Control-Expose-Headers"] = "Mcp-Session-Id"
+        response.headers["Vary"] = "Origin"
 
 
 def _json(body: Json, status: int = 200) -> web.Response:
@@ -75,6 +90,9 @@ class Api:
         self.camera = Camera(workspace, self.stream, guards)
         dispatcher.reads["capture-view"] = self.camera.capture
         self.app = web.Application(client_max_size=MAX_REQUEST_BYTES + 1)
+        self.app.on_response_prepare.append(_allow_origin)
+        mcp = McpEndpoint(dispatcher.dispatch)
+        self.app.on_shutdown.append(lambda _: mcp.close())
         routes: list[tuple[str, str, Handler]] = [
             ("POST", ACTION_ROUTE, partial(self._call, None)),
             *(
@@ -83,6 +101,7 @@ class Api:
                 if c.route != ACTION_ROUTE
             ),
             ("GET", "/openapi.json", self._openapi),
+            *((method, "/mcp", mcp.serve) for method in ("POST", "GET", "DELETE")),
             ("GET", "/ws/renderer", RendererDoor(workspace, dispatcher.saves).serve),
             ("GET", "/ws/watch", partial(serve_watcher, workspace, self.stream)),
             ("GET", "/", serve_page),
@@ -102,10 +121,10 @@ class Api:
             link.close()
 
     async def _guarded(self, handler: Handler, request: web.Request) -> web.StreamResponse:
-        origin = None
         response: web.StreamResponse
         try:
-            origin = self._guards.check_origin(request)
+            if origin := self._guards.check_origin(request):
+                request[_FOREIGN_ORIGIN] = origin
             if origin and request.method == "OPTIONS":
                 response = web.Response(status=204, headers=_PREFLIGHT)
             elif (redirect := self._guards.check_token(request)) is not None:
@@ -117,8 +136,6 @@ class Api:
         except Exception as error:
             logger.exception("%s %s failed", request.method, request.path)
             response = _json(Refusal.of_fault(error).reply(), 500)
-        if origin and not response.prepared:
-            response.headers.update({"Access-Control-Allow-Origin": origin, "Vary": "Origin"})
         return response
 
     async def _call(self, call: Call | None, request: web.Request) -> web.Response:
@@ -130,14 +147,17 @@ class Api:
             params, content = parse_params(call, query), await _read_file(request)
             # So that a requestId tells another file from a repeat.
             digest = (await asyncio.to_thread(sha256, content)).hexdigest()
-            return _json(await self._dispatcher.run(call, params, query | {"": digest}, content))
+            work = self._dispatcher.run(call, params, query | {"": digest}, content)
+            return _json(await while_connected(request, work))
         if query:
             # Ignoring ?dryRun=1 or ?save=false would do the very thing that the caller ruled out.
             raise Refusal(
                 "invalid_request",
                 f"Put {brief(next(iter(query)))} in the JSON body, not in the URL.",
             )
-        return _json(await self._dispatcher.run(*parse_request(call, await _read_body(request))))
+        call, params, body = parse_request(call, await _read_body(request))
+        work = self._dispatcher.run(call, params, body)
+        return _json(await (while_connected(request, work) if call.name in _CANCELLABLE else work))
 
     async def _openapi(self, request: web.Request) -> web.Response:
         return _json(openapi_document())

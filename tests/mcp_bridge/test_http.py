@@ -4,7 +4,6 @@ import http.client
 import json
 import time
 
-
 from tests.mcp_bridge.agents import python_agent_of, typescript_agent
 from tests.projects import stored
 from tests.support import set_trait
@@ -74,7 +73,7 @@ def test_the_daemons_guards_hold(root, serve):
 
 def test_an_idle_connection_expires(root, serve):
     program = (
-        "import sys; from editor_backend.mcp_bridge.http import endpoint;"
+        "import sys; from editor_backend.server.mcp import endpoint;"
         "endpoint.IDLE_SECONDS = 0.1; from editor_backend.cli import main; main()"
     )
     daemon = serve(launcher=("-c", program))

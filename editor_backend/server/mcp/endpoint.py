@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from aiohttp import web
 
 if TYPE_CHECKING:
-    from editor_backend.mcp_bridge.http.connections import Connections
     from editor_backend.mcp_bridge.link import Dispatch
+    from editor_backend.server.mcp.connections import Connections
 
 IDLE_SECONDS = 30.0 * 60
 

@@ -1,20 +1,18 @@
 """Answers an aiohttp request with an ASGI application, which the SDK's transport is."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, MutableMapping
 from contextlib import suppress
 from typing import Any
 
 from aiohttp import web
 
+from editor_backend.server.hang_up import until_hung_up
+
 _Message = MutableMapping[str, Any]
 _Application = Callable[
     [_Message, Callable[[], Awaitable[_Message]], Callable[[_Message], Awaitable[None]]],
     Awaitable[None],
 ]
-
-# aiohttp tells a handler nothing when its caller hangs up.
-_HANG_UP_POLL_SECONDS = 0.5
 
 
 async def answer_with(app: _Application, request: web.Request, body: bytes) -> web.StreamResponse:
@@ -24,8 +22,7 @@ async def answer_with(app: _Application, request: web.Request, body: bytes) -> w
     async def receive() -> _Message:
         if unread:
             return {"type": "http.request", "body": unread.pop()}
-        while request.transport and not request.transport.is_closing():
-            await asyncio.sleep(_HANG_UP_POLL_SECONDS)
+        await until_hung_up(request)
         return {"type": "http.disconnect"}
 
     async def send(message: _Message) -> None:

@@ -12,10 +12,10 @@ from mcp.server.streamable_http import MCP_SESSION_ID_HEADER, StreamableHTTPServ
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from editor_backend.errors import Refusal, brief
-from editor_backend.mcp_bridge.http.asgi import answer_with
 from editor_backend.mcp_bridge.link import Dispatch
 from editor_backend.mcp_bridge.server import agent_server
 from editor_backend.mcp_bridge.tools.offer import Offer
+from editor_backend.server.mcp.asgi import answer_with
 
 _MOST_CONNECTIONS = 1000
 # The SDK parses a message on the daemon's event loop.
