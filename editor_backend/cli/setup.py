@@ -96,6 +96,7 @@ def _other_clients(server: Json, url: str) -> dict[str, list[str]]:
     def spelt(value: object) -> str:
         return json.dumps(value, ensure_ascii=False)
 
+    for_codex = server | {"args": [*server["args"], "--plain-pictures"]}
     return {
         "By URL, while `editor-backend serve` runs (add its token, if any, as a Bearer header)": [
             url
@@ -106,6 +107,6 @@ def _other_clients(server: Json, url: str) -> dict[str, list[str]]:
         "VS Code, in .vscode/mcp.json": [spelt({"servers": {_SERVER: {"type": "stdio"} | server}})],
         "Codex, in ~/.codex/config.toml": [
             f"[mcp_servers.{_SERVER}]",
-            *(f"{key} = {spelt(value)}" for key, value in server.items()),
+            *(f"{key} = {spelt(value)}" for key, value in for_codex.items()),
         ],
     }

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ from mcp import Client, StdioServerParameters
 from tests.projects import COMMAND, REQUIRE_ALL
 
 TYPESCRIPT = Path(__file__).parent / "typescript"
+# Each tool of the first release: its arguments (! is required), and the fields of its result.
+RELEASED = json.loads(Path(__file__).with_name("released_tools.json").read_bytes())
 
 
 class Agent:
@@ -29,6 +32,8 @@ class Agent:
         assert len(self.content[0]["text"]) < 25_000
         assert json.loads(self.content[0]["text"]) == structured
         assert result.get("isError", False) is not structured["ok"]
+        if structured["ok"] and tool in RELEASED and "cut" not in structured:
+            assert set(RELEASED[tool][1].split()) <= structured.keys()
         (self.succeeded if structured["ok"] else self.refused).add(tool)
         return structured
 
@@ -69,6 +74,9 @@ def python_agent_of(server, **options):
 
         agent = Agent(send)
         agent.sdk = lambda method, *arguments: portal.call(getattr(client, method), *arguments)
+        agent.begin = lambda tool, **options: portal.start_task_soon(
+            partial(client.call_tool, tool, {}, **options)
+        )
         yield agent
 
 

@@ -1,6 +1,7 @@
 """Every tool succeeds and is refused at least once, through each SDK's client."""
 
 import base64
+import json
 
 import pytest
 
@@ -16,6 +17,7 @@ def test_every_tool(root, sdk):
         edit_entities(agent, root)
         edit_assets(agent)
         switch_scenes(agent, root)
+        review_across_documents(agent, root)
         look(agent)
         for name in TOOLS:
             assert "It takes:" in agent.refusal("invalid_request", name, nonsense=1)["error"]
@@ -95,6 +97,27 @@ def switch_scenes(agent, root):
     agent.ok("clear_scene", reason="Starting again", save=True)
     agent.ok("load_scene", path="levels/two.scene.json")
     assert agent.names() == ["Box", "Cone"]
+
+
+def review_across_documents(agent, root):
+    agent.ok("persistence", mode="auto")
+    agent.ok("open_document", path="moved.scene.json")
+    agent.ok(
+        "copy_entities", guids=["g-cone"], scenePath="levels/two.scene.json", to="moved.scene.json"
+    )
+    assert agent.names(name="Cone") == ["Cone"]
+    agent.ok("revert_edit", entry=agent.ok("get_history")["entries"][0]["entry"])
+    assert agent.names(name="Cone") == []
+    agent.ok("close_document", path="moved.scene.json")
+    agent.ok("open_document", path="levels/two.scene.json")
+
+    agent.ok("create_asset", type="material", path="oak.mat.json")
+    agent.ok("propose", name="Redder")
+    agent.ok("asset_patch", path="oak.mat.json", patch={"color": "#802020"})
+    assert agent.ok("list_proposals")["proposals"][0]["counts"]["assets"] == 1
+    for decision in ("reject", "restore", "accept"):
+        agent.ok("settle_proposal", name="Redder", decision=decision)
+    assert json.loads((root / "oak.mat.json").read_bytes())["color"] == 0x802020
 
 
 def look(agent):

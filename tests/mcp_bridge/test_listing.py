@@ -1,14 +1,14 @@
 """The tool list is one that every client takes."""
 
 import json
-from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
 from mcp.types import Implementation
 
+from editor_backend.mcp_bridge.guidance import instructions
 from editor_backend.mcp_bridge.tools.offer import TOOLS, Offer
-from tests.mcp_bridge.agents import python_agent
+from tests.mcp_bridge.agents import RELEASED, python_agent
 from tests.support import set_trait
 
 LISTED = {tool["name"]: tool for tool in Offer().listing("any")}
@@ -28,11 +28,17 @@ def test_the_list_is_small(core, tools, size):
     assert len(json.dumps({"tools": listing}, separators=(",", ":"))) < size
 
 
+@pytest.mark.parametrize("review", [False, True])
+def test_the_instructions_are_short(review):
+    assert len(instructions(review=review)) < 2000
+
+
 def test_released_tools_keep_their_names_and_arguments():
-    released = json.loads(Path(__file__).with_name("released_tools.json").read_bytes())
-    assert len(released) == 40
-    for name, arguments in released.items():
-        assert set(arguments.split()) <= LISTED[name]["inputSchema"]["properties"].keys()
+    assert len(RELEASED) == 40
+    for name, (arguments, _) in RELEASED.items():
+        schema = LISTED[name]["inputSchema"]
+        assert set(arguments.replace("!", "").split()) <= schema["properties"].keys()
+        assert all(f"{needed}!" in arguments.split() for needed in schema.get("required", ()))
     moves = Draft202012Validator(LISTED["set_transform"]["inputSchema"])
     assert moves.is_valid({"entity": "Box", "scale": 2})
     assert moves.is_valid({"entity": {"id": 1}, "scale": [1, 2, 3]})

@@ -65,6 +65,15 @@ def test_after_propose_edits_stay_in_the_proposal_even_once_it_is_gone(root):
         agent.ok("open_document", path=MAIN)
         assert lift(agent, "Box", 2)["saved"]
 
+        # What can only reach the real document doesn't, unless the agent says so.
+        agent.ok("open_document", path=TWO, proposal="High")
+        assert lift(agent, "Cone", 1)["proposal"] == "High"
+        for tool in ("revert_scene", "save_all"):
+            assert 'proposal:""' in agent.call(tool)["error"]
+        assert agent.ok("settle_proposal", name="High", decision="reject")["yours"] == {
+            "scenePath": TWO, "proposal": None,
+        }  # fmt: skip
+
 
 def test_under_review_no_tool_changes_a_file_or_a_document(root):
     write(root / "oak.mat.json", {"id": "a-oak", "color": 1})
@@ -74,8 +83,7 @@ def test_under_review_no_tool_changes_a_file_or_a_document(root):
         first = lift(agent, "Box", 1)["proposal"]
         agent.ok("asset_patch", path="oak.mat.json", patch={"color": 2})
         assert agent.ok("get_diff")["diff"]["counts"]["assets"] == 1
-        second = lift(agent, "Cone", 1, path=TWO)["proposal"]
-        assert lift(agent, "Cone", 2, scenePath=TWO[1:])["proposal"] == second != first
+        assert lift(agent, "Cone", 1, path=TWO)["proposal"] == first
 
         person.propose("Theirs")
         for escape in ({"proposal": ""}, {"proposal": "Theirs"}):
@@ -91,6 +99,7 @@ def test_under_review_no_tool_changes_a_file_or_a_document(root):
 
         person.accept(first)
         assert stored(root / MAIN[1:])["Box"]["Transform"] == {"y": 1}
+        assert stored(root / TWO[1:])["Cone"]["Transform"] == {"y": 1}
         assert lift(agent, "Box", 2)["proposal"] and height(person, "Box") == 1
 
 
