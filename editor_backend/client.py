@@ -22,6 +22,7 @@ import msgspec
 from editor_backend.contract import exchange, results, space
 from editor_backend.contract.base import Json, Mode, Mutation
 from editor_backend.contract.ops import Op
+from editor_backend.contract.queries import as_query
 from editor_backend.contract.registry import ACTIONS, BY_NAME
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.launch import ADDRESS_FILE, Launch, LaunchFailed, only_starter
@@ -149,6 +150,9 @@ class Client:
 
     def drop(self, *guids: str, **params: Any) -> space.Dropped:
         return self._typed(space.Dropped, "drop-entities", guids=guids, **params)
+
+    def measure(self, guid: str, **params: Any) -> results.Measures:
+        return self._typed(results.Measures, "measure", guid=guid, **params)
 
     def import_asset(self, path: str, **params: Any) -> exchange.Imported:
         return self._typed(exchange.Imported, "import-asset", path=path, **params)
@@ -315,11 +319,4 @@ def _hung_up(connection: HTTPConnection) -> bool:
 
 
 def _with_query(route: str, params: Json) -> str:
-    query = {key: _as_text(value) for key, value in params.items() if value is not None}
-    return f"{route}?{urlencode(query, errors='backslashreplace')}"
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return ",".join(map(_as_text, value))
-    return value if isinstance(value, str) else json.dumps(value)
+    return f"{route}?{urlencode(as_query(params), errors='backslashreplace')}"

@@ -1,6 +1,7 @@
 """The query parameters of each read."""
 
-from typing import Literal
+import json
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -8,11 +9,23 @@ from editor_backend.contract.base import (
     AssetType,
     InDocument,
     InScene,
+    Json,
     Number,
     Params,
     optional,
     required,
 )
+
+
+def as_query(params: Json) -> dict[str, str]:
+    """Spells values as a URL holds them: a point is x,y,z, and None is left out."""
+    return {name: _as_text(value) for name, value in params.items() if value is not None}
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ",".join(map(_as_text, value))
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 class NoQuery(Params):

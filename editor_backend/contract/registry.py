@@ -322,7 +322,7 @@ CALLS: tuple[Call, ...] = (
         "A page of a scene's entities. Rows name their traits; any filter gives the values.",
     ),
     _read(
-        "measure", None, q.Measure, r.Measures,
+        "measure", "measure", q.Measure, r.Measures,
         "A building part's area, perimeter, length and volume. A Level or Building sums its Zones.",
     ),
     _read(
@@ -337,8 +337,11 @@ CALLS: tuple[Call, ...] = (
         "diff", "get_diff", q.Diff, r.Diff,
         "What save-all would change, or what an entry or a proposal does.",
     ),
-    _read("history", None, q.History, r.History, "The undo entries, newest first."),
-    _read("proposals", None, q.NoQuery, r.Proposals, "The open and the rejected proposals."),
+    _read("history", "get_history", q.History, r.History, "The undo entries, newest first."),
+    _read(
+        "proposals", "list_proposals", q.NoQuery, r.Proposals,
+        "The open and the rejected proposals.",
+    ),
     _read("editor-journal", "get_journal", q.Journal, r.Journal, "Who did what, in order."),
     _read("scenes", None, q.NoQuery, r.Scenes, "The project's scenes."),
     _read(

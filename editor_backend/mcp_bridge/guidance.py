@@ -2,9 +2,9 @@
 
 import re
 
+from editor_backend.contract.registry import BY_NAME, CALLS
 from editor_backend.contract.schemas import op_schemas
 from editor_backend.mcp_bridge.reach import SETTLE_A_PROPOSAL
-from editor_backend.mcp_bridge.tools.names import TOOL_OF_CALL
 
 _INSTRUCTIONS = """\
 You edit 3D scenes that people and other agents may be editing too. The best loop:
@@ -60,7 +60,12 @@ TOOL_ADVICE = {
         '[{"op":"addEntity","name":"Box","spec":{"kind":"primitive","color":"#ff8800"}},'
         '{"op":"setTrait","entity":"Box","trait":"Transform","fields":{"y":0.5}}]'
     ),
-    "create_entity": 'A room: {"kind":"room","polygon":[[0,0],[4,0],[4,3],[0,3]]}.',
+    "create_entity": (
+        'A room: {"kind":"room","polygon":[[0,0],[4,0],[4,3],[0,3]],"shareWalls":true}. It gets '
+        'a wall for each edge, such as "Kitchen Wall 1", which is the parent of a door or window. '
+        "A house also has slab, level, stair and roof. mutate_scene adds many at once."
+    ),
+    "raycast": "Use it to find a floor's or a shelf's height.",
     "get_editor_state": "Start here. `yours` is where your calls land.",
     "capture_view": "Look after you edit.",
     "persistence": "The mode is shared with everyone; a proposal is yours alone.",
@@ -73,7 +78,7 @@ TOOL_ADVICE = {
     "list_proposals": "get_diff with proposal shows one.",
 }
 
-_TOOL_OF = {call: tool for call, tool in TOOL_OF_CALL.items() if "-" in call}
+_TOOL_OF = {call.name: call.tool for call in CALLS if call.tool and "-" in call.name}
 _TOOL_OF |= dict.fromkeys(SETTLE_A_PROPOSAL, "settle_proposal")
 # Not inside a path or a quoted name, which are the user's own text.
 _CALL_NAME = re.compile(rf"(?<![\w/'(-])({'|'.join(_TOOL_OF)})(?![\w'/)-]|\.\w)")
@@ -82,5 +87,5 @@ _LISTING_READ = re.compile(r"(?<=\. )(diff|history|proposals)(?= lists them)")
 
 def in_tool_names(message: str) -> str:
     """The daemon's advice names HTTP calls, which an agent knows by their tools' names."""
-    message = _LISTING_READ.sub(lambda match: TOOL_OF_CALL[match[1]], message)
+    message = _LISTING_READ.sub(lambda match: str(BY_NAME[match[1]].tool), message)
     return _CALL_NAME.sub(lambda match: _TOOL_OF[match[1]], message)

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from editor_backend.contract.base import Json, Mutation
+from editor_backend.contract.queries import as_query
 from editor_backend.contract.registry import BY_NAME, Call
 from editor_backend.errors import Refusal
 from editor_backend.mcp_bridge.target import Target
@@ -55,7 +56,8 @@ class Link:
         if "requestId" in params:
             self._remember(added)
         try:
-            return await self._dispatch(call, _merged(params, added))
+            body = _merged(params, added)
+            return await self._dispatch(call, as_query(body) if call.uses_query else body)
         except Refusal as refusal:
             if refusal.applied is None and "requestId" in added:
                 self._remember(added)

@@ -101,7 +101,9 @@ class Target:
         writes_a_file = refusal.code == "no_live_world"
         if not sent.get("proposal") or not (writes_a_file or reach.is_only_live(call)):
             return ""
-        way_out = "Leave that to the person." if self._review else 'proposal:"" runs it outside.'
+        way_out = 'It must be accepted first, or pass proposal:"" to mean the document without it.'
+        if self._review:
+            way_out = "Leave this step to the person."
         return f" You are in the proposal {brief(sent['proposal'])}. {way_out}"
 
     @property

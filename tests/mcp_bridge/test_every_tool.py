@@ -18,6 +18,7 @@ def test_every_tool(root, sdk):
         edit_assets(agent)
         switch_scenes(agent, root)
         review_across_documents(agent, root)
+        measure_and_exchange(agent, root)
         look(agent)
         for name in TOOLS:
             assert "It takes:" in agent.refusal("invalid_request", name, nonsense=1)["error"]
@@ -118,6 +119,23 @@ def review_across_documents(agent, root):
     for decision in ("reject", "restore", "accept"):
         agent.ok("settle_proposal", name="Redder", decision=decision)
     assert json.loads((root / "oak.mat.json").read_bytes())["color"] == 0x802020
+
+
+def measure_and_exchange(agent, root):
+    agent.ok(
+        "create_entity",
+        spec={"kind": "slab", "polygon": [[0, 0], [4, 0], [4, 3], [0, 3]]},
+        name="Floor",
+    )
+    assert agent.ok("measure", guid="Floor")["area"] == 12
+    agent.ok("export_scene", to="floor.glb", only="Floor")
+    prefab = agent.ok("import_asset", path="floor.glb")["prefab"]
+    sunk = {"op": "instantiatePrefab", "prefab": prefab, "name": "Rug", "transform": {"y": 0.03}}
+    agent.ok("mutate_scene", ops=[sunk])
+    assert len(agent.ok("find_overlaps")["pairs"]) == 1
+    assert agent.ok("drop_entities", guids=["Rug"])["dropped"][0]["on"]["name"] == "Floor"
+    hits = agent.ok("raycast", origin=[1, 5, 1], direction="0,-1,0")["hits"]
+    assert [hit["name"] for hit in hits] == ["Rug", "Floor"]
 
 
 def look(agent):

@@ -6,6 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from mcp.types import Implementation
 
+from editor_backend.contract.registry import CALLS
 from editor_backend.mcp_bridge.guidance import instructions
 from editor_backend.mcp_bridge.tools.offer import TOOLS, Offer
 from tests.mcp_bridge.agents import RELEASED, python_agent
@@ -65,6 +66,13 @@ def test_annotations_come_from_an_effect_that_has_a_reason(tool):
         "destructiveHint": kind == "destructive",
         "openWorldHint": False,
     }
+
+
+def test_every_call_has_a_tool_or_a_reason_for_none():
+    without = {call.name for call in CALLS if not call.tool}
+    in_another_tool = {"trait-schema", "asset-schema", "get-persistence", "scenes"}
+    # A model can't send a file's bytes, and the daemon is everyone's.
+    assert without - in_another_tool == {"upload-asset", "stop", "identity"}
 
 
 def test_what_removes_work_is_marked_destructive():

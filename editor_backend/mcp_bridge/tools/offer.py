@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from editor_backend.contract.base import Json
-from editor_backend.contract.registry import BY_NAME
+from editor_backend.contract.registry import CALLS
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.mcp_bridge.guidance import TOOL_ADVICE
-from editor_backend.mcp_bridge.reach import is_proposable
+from editor_backend.mcp_bridge.reach import SETTLE_A_PROPOSAL, is_proposable
 from editor_backend.mcp_bridge.tools.listing import listed
-from editor_backend.mcp_bridge.tools.names import TOOL_OF_CALL
 from editor_backend.mcp_bridge.tools.rearranged import (
     DESCRIBE_SCHEMA,
     SET_TRANSFORM,
@@ -18,8 +17,9 @@ from editor_backend.mcp_bridge.tools.rearranged import (
 from editor_backend.mcp_bridge.tools.tool import Tool
 
 TOOLS = {
-    name: Tool(name, BY_NAME[call], TOOL_ADVICE.get(name, ""))
-    for call, name in TOOL_OF_CALL.items()
+    call.tool: Tool(call.tool, call, TOOL_ADVICE.get(call.tool, ""))
+    for call in CALLS
+    if call.tool and call.name not in SETTLE_A_PROPOSAL
 } | {tool.name: tool for tool in (SET_TRANSFORM, DESCRIBE_SCHEMA, SETTLE_PROPOSAL)}
 
 _CORE = (
