@@ -2,6 +2,7 @@
 
 import msgspec
 
+from editor_backend import memory
 from editor_backend.renderers.protocol import Action, Follow, Keep, LibraryUpdate, Load, Report
 from editor_backend.scene.actions import perform
 from editor_backend.scene.entity import Entity, lean_entity
@@ -60,3 +61,4 @@ class World:
         if part.header is not None:
             self.scenes[part.document] = Scene(part.header, self._arriving)
             self._arriving = []
+            memory.trim()

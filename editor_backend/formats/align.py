@@ -19,11 +19,14 @@ class Alignment(NamedTuple):
 
 def number(texts: list[bytes]) -> list[Entity]:
     """Entities of a file that is read for the first time."""
-    entities = [read_entity(at, at, text) for at, text in enumerate(texts, 1)]
+    return clear_of_ids([read_entity(at, at, text) for at, text in enumerate(texts, 1)])
+
+
+def clear_of_ids(entities: list[Entity]) -> list[Entity]:
+    """A key doubles as the id of an entity that has none, so it has to avoid the stored ones."""
     ids = {entity.stored_id for entity in entities}
     if None not in ids or len(ids) == 1:
         return entities
-    # A key doubles as the id of an entity that has none, so it has to avoid the stored ones.
     top = _top_id(entities)
     return [entity.placed(entity.key + top, entity.rank) for entity in entities]
 

@@ -2,49 +2,35 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
-from operator import attrgetter
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.formats.align import Alignment, align, number
+from editor_backend.formats.align import Alignment, align, clear_of_ids
 from editor_backend.formats.stored import Habits, Layout, StoredFile, frame_key
-from editor_backend.jsontext.pieces import Piece
 from editor_backend.jsontext.spans import members, rewrite
 from editor_backend.jsontext.style import Style
 from editor_backend.jsontext.surrogates import without_lone_surrogates
 from editor_backend.jsontext.values import read_object, reading
-from editor_backend.scene.entity import Entity, canonical, in_file_order, read_entity
+from editor_backend.scene.entity import Entity, canonical, in_file_order, joined, read_entity
 from editor_backend.scene.model import Patch, Scene
 
 BLOCK_ENTITIES = 256
 
 _raw_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
-_text_of = attrgetter("text")
 _GAP = re.compile(rb"[\s,]*")
 
 
-class Block:
-    """A run of entities. Its text, with a separator before each, is theirs and isn't kept twice."""
+class Block(NamedTuple):
+    """A run of entities, and their text with a separator before each. They point into it."""
 
-    def __init__(self, entities: list[Entity], usual: bytes, odd: dict[int, bytes]) -> None:
-        self.entities, self._usual, self._odd = entities, usual, odd
-        texts = sum(map(len, map(_text_of, entities)))
-        self._length = len(bytes(self)) if odd else texts + len(usual) * len(entities)
-
-    def __len__(self) -> int:
-        return self._length
-
-    def __bytes__(self) -> bytes:
-        usual, odd = self._usual, self._odd
-        if odd:
-            return b"".join([odd.get(entity.key, usual) + entity.text for entity in self.entities])
-        return usual.join([b"", *map(_text_of, self.entities)])
+    entities: list[Entity]
+    text: bytes
 
 
 class SceneFile(StoredFile):
@@ -52,11 +38,11 @@ class SceneFile(StoredFile):
 
     def __init__(self, header: Json, layout: Layout, blocks: list[Block], habits: Habits) -> None:
         cut = members(layout.frame)["entities"].start + 1
-        body: list[Piece] = [layout.empty]
+        body = [layout.empty]
         if blocks:
             separator = habits.separators.get(blocks[0].entities[0].key, layout.separator)
-            start = layout.opening + bytes(blocks[0])[len(separator) :]
-            body = [start, *blocks[1:], layout.closing]
+            start = layout.opening + blocks[0].text[len(separator) :]
+            body = [start, *(block.text for block in blocks[1:]), layout.closing]
         pieces = [layout.frame[:cut], *body, layout.frame[cut:]]
         super().__init__("scene", header, layout, habits, pieces)
         self.blocks = blocks
@@ -76,19 +62,19 @@ class SceneFile(StoredFile):
                     new
                 )
 
-        blocks = self.blocks or [Block([], b"", {})]
+        blocks = self.blocks or [Block([], b"")]
         for index, keys in gone.items():
             for entity in blocks[index].entities:
                 if entity.key in keys:
                     self.remember(entity)
-        all_spelled = []
+        rewritten: list[Entity] = []
         runs = [[block] for block in blocks] if self.blocks else [[]]
         for index in gone.keys() | come.keys():
             keys = gone.get(index, set())
             kept = [entity for entity in blocks[index].entities if entity.key not in keys]
             spelled = [self._spelled(entity) for entity in come.get(index, ())]
-            all_spelled += spelled
             runs[index] = self._blocks(sorted(kept + spelled, key=in_file_order))
+            rewritten += (entity for block in runs[index] for entity in block.entities)
 
         header, layout = self.header, self.layout
         if patch.header is not None:
@@ -98,7 +84,7 @@ class SceneFile(StoredFile):
             layout = replace(layout, frame=frame or rewrite(layout.frame, header, layout.style))
         blocks = [block for run in runs for block in run]
         file = SceneFile(header, layout, blocks, self.habits)
-        file.spelled = all_spelled
+        file.rewritten = rewritten
         return file
 
     def remember(self, entity: Entity) -> None:
@@ -111,15 +97,18 @@ class SceneFile(StoredFile):
     def _spelled(self, entity: Entity) -> Entity:
         data, known = entity.data, self.habits.entities.get(entity.key)
         text = known and known.get(canonical(data))
-        return msgspec.structs.replace(entity, text=text or self.layout.style.spell(data, 2))
+        return entity.respelled(text or self.layout.style.spell(data, 2))
 
     def _blocks(self, entities: list[Entity]) -> list[Block]:
-        return _blocks(entities, self.layout.separator, self.habits.separators)
+        size = BLOCK_ENTITIES if len(entities) > 2 * BLOCK_ENTITIES else len(entities) or 1
+        runs = (entities[start : start + size] for start in range(0, len(entities), size))
+        return [_block(run, self.layout, self.habits) for run in runs]
 
 
-def _blocks(entities: list[Entity], usual: bytes, odd: dict[int, bytes]) -> list[Block]:
-    size = BLOCK_ENTITIES if len(entities) > 2 * BLOCK_ENTITIES else len(entities) or 1
-    return [Block(entities[at : at + size], usual, odd) for at in range(0, len(entities), size)]
+def _block(run: list[Entity], layout: Layout, habits: Habits) -> Block:
+    odd, usual = habits.separators, layout.separator
+    separators = [odd.get(entity.key, usual) for entity in run] if odd else [usual] * len(run)
+    return Block(*joined(run, separators))
 
 
 class Split(NamedTuple):
@@ -127,22 +116,31 @@ class Split(NamedTuple):
 
     header: Json
     layout: Layout
-    texts: list[bytes]
+    items: Sequence[msgspec.Raw]
     odd_separators: dict[int, bytes]
+
+    @property
+    def texts(self) -> Iterator[bytes]:
+        return map(bytes, self.items)
 
     def inherited(self, earlier: StoredFile) -> Habits | None:
         """The habits that still hold in this later version of a file."""
         restyled = self.layout.style != earlier.layout.style
         return None if restyled else msgspec.structs.replace(earlier.habits, frames={})
 
-    def assemble(self, entities: list[Entity], habits: Habits | None = None) -> SceneFile:
+    def assemble(self, entities: Iterable[Entity], habits: Habits | None = None) -> SceneFile:
+        """It takes a block at a time, so that a large file is never held in both forms."""
         habits = msgspec.structs.replace(habits or Habits(), separators={})
-        habits.separators.update((entities[at].key, gap) for at, gap in self.odd_separators.items())
-        blocks = _blocks(entities, self.layout.separator, habits.separators)
+        remaining, odd = iter(entities), self.odd_separators
+        blocks: list[Block] = []
+        while run := list(islice(remaining, BLOCK_ENTITIES)):
+            placed = enumerate(run, len(blocks) * BLOCK_ENTITIES) if odd else ()
+            habits.separators.update((entity.key, odd[at]) for at, entity in placed if at in odd)
+            blocks.append(_block(run, self.layout, habits))
         return SceneFile(self.header, self.layout, blocks, habits)
 
 
-def _gaps(text: bytes, position: int, items: list[bytes]) -> tuple[list[bytes], int]:
+def _gaps(text: bytes, position: int, items: list[msgspec.Raw]) -> tuple[list[bytes], int]:
     """What stands before each item, and where the last one ends."""
     gaps: list[bytes] = []
     while len(gaps) < len(items):
@@ -177,7 +175,7 @@ def split(text: bytes, path: str) -> Split:
             raise not_imported(path)
         if span is None or text[span.start] != ord("["):
             raise msgspec.ValidationError("a scene needs a list named entities")
-        texts = [bytes(raw) for raw in _raw_items(memoryview(masked)[span.start : span.end])]
+        texts = _raw_items(memoryview(masked)[span.start : span.end])
     frame = text[: span.start] + b"[]" + text[span.end :]
     style = Style.of(text)
     layout = Layout(frame, style, style.line(2), style.comma(2), style.line(1))
@@ -186,7 +184,9 @@ def split(text: bytes, path: str) -> Split:
     if masked is not text:
         ends = accumulate(len(gap) + len(item) for gap, item in zip(gaps, texts, strict=True))
         body = text[span.start + 1 :]
-        texts = [body[end - len(item) : end] for end, item in zip(ends, texts, strict=True)]
+        texts = [
+            msgspec.Raw(body[end - len(item) : end]) for end, item in zip(ends, texts, strict=True)
+        ]
     rest = text[position : span.end - 1]
     if texts:
         separator = gaps[1] if len(gaps) > 1 else b"," + gaps[0] if gaps[0] else style.comma(2)
@@ -200,7 +200,10 @@ def split(text: bytes, path: str) -> Split:
 def read_scene_file(text: bytes, path: str) -> SceneFile:
     parts = split(text, path)
     with reading(b"", path):
-        return parts.assemble(number(parts.texts))
+        file = parts.assemble(read_entity(at, at, text) for at, text in enumerate(parts.texts, 1))
+    entities = list(file)
+    rekeyed = clear_of_ids(entities)
+    return file if rekeyed is entities else parts.assemble(rekeyed)
 
 
 def reread_scene_file(
@@ -208,7 +211,7 @@ def reread_scene_file(
 ) -> tuple[SceneFile, Alignment]:
     parts = split(text, path)
     with reading(b"", path):
-        alignment = align(parts.texts, list(earlier), *others)
+        alignment = align(list(parts.texts), list(earlier), *others)
     return parts.assemble(alignment.entities, parts.inherited(earlier)), alignment
 
 
@@ -217,4 +220,4 @@ def reopen_scene_file(
 ) -> SceneFile:
     parts = split(text, path)
     rows = zip(keys, ranks, parts.texts, strict=True)
-    return parts.assemble([read_entity(*row) for row in rows], habits)
+    return parts.assemble((read_entity(*row) for row in rows), habits)

@@ -10,7 +10,6 @@ from typing import Any, Self
 import msgspec
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.pieces import Piece
 from editor_backend.jsontext.style import Style
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch, Scene
@@ -47,12 +46,12 @@ class StoredFile(ABC):
     """Immutable but for `habits`. The file's bytes are its `pieces`, joined."""
 
     def __init__(
-        self, kind: str, header: Json, layout: Layout, habits: Habits, pieces: list[Piece]
+        self, kind: str, header: Json, layout: Layout, habits: Habits, pieces: list[bytes]
     ) -> None:
         self.kind, self.header, self.layout = kind, header, layout
         self.habits, self.pieces = habits, pieces
-        # The entities that the last patch brought in, as this file holds them.
-        self.spelled: Sequence[Entity] = ()
+        # The entities whose place in memory the last patch changed, as this file holds them.
+        self.rewritten: Sequence[Entity] = ()
         self._hashes: list[Any] = []
 
     @abstractmethod
@@ -67,12 +66,12 @@ class StoredFile(ABC):
         """Keeps the spelling of another version's entity, for when that comes back."""
 
     def text(self) -> bytes:
-        return b"".join(map(bytes, self.pieces))
+        return b"".join(self.pieces)
 
     def holds(self, text: bytes) -> bool:
         offsets = accumulate(map(len, self.pieces), initial=0)
         return len(text) == sum(map(len, self.pieces)) and all(
-            map(text.startswith, map(bytes, self.pieces), offsets)
+            map(text.startswith, self.pieces, offsets)
         )
 
     def scene(self) -> Scene:
@@ -91,6 +90,6 @@ class StoredFile(ABC):
                     hashes.append(state)
             for piece in self.pieces[len(hashes) :]:
                 hashes.append(hashes[-1].copy() if hashes else hashlib.sha256())
-                hashes[-1].update(bytes(piece))
+                hashes[-1].update(piece)
             self._hashes[:] = hashes
         return str(self._hashes[-1].hexdigest())

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Iterator, Mapping
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import msgspec
@@ -24,6 +25,7 @@ from editor_backend.session.steps import Origin
 JUST_DIED_SECONDS = 0.2
 LOAD_ENTITIES = 2000
 _read_report = msgspec.json.Decoder(Report).decode
+_facts = attrgetter("guid", "name", "parent", "stored_id", "prefab", "trait_names", "mentions")
 T = TypeVar("T")
 
 
@@ -134,8 +136,8 @@ class ReplicaPort(Port):
 
 def _parts(document: int, header: Json, entities: list[Entity]) -> Iterator[Load]:
     for start in range(0, len(entities), LOAD_ENTITIES):
-        fields = map(msgspec.structs.astuple, entities[start : start + LOAD_ENTITIES])
-        rows: list[Any] = [(*each[:2], as_raw(each[2]), *each[3:]) for each in fields]
+        part = entities[start : start + LOAD_ENTITIES]
+        rows: list[Any] = [(e.key, e.rank, as_raw(e.text), *_facts(e)) for e in part]
         yield Load(document, rows)
     yield Load(document, [], header)
 

@@ -1,6 +1,8 @@
 """One entity: its JSON text, and the few facts that the indexes need from it."""
 
+from array import array
 from functools import lru_cache
+from itertools import accumulate, chain
 from operator import attrgetter
 from sys import intern
 from typing import Any
@@ -28,15 +30,23 @@ _CANONICAL = Style()
 _USUAL_KEYS = frozenset(("id", "name", "traits"))
 
 
+class Run(msgspec.Struct, frozen=True, gc=False):
+    """Part of a file, and the offsets at which each entity in it starts and ends."""
+
+    text: bytes
+    bounds: "array[int]"
+
+
 class Entity(msgspec.Struct, frozen=True, gc=False):
     """Immutable, and held as text: that is small, and decoding it makes a private copy.
 
-    `key` is its identity while the scene is loaded, and `rank` its place in the file.
+    `key` is its identity while the scene is loaded, and `rank` its place in the file. A stored
+    entity is number `at` in a run of its file, so that no text is held twice.
     """
 
     key: int
     rank: float
-    text: bytes
+    source: bytes | Run
     guid: str
     name: str
     parent: Link
@@ -44,6 +54,13 @@ class Entity(msgspec.Struct, frozen=True, gc=False):
     prefab: str
     trait_names: tuple[str, ...]
     mentions: tuple[str, ...]
+    at: int = 0
+
+    @property
+    def text(self) -> bytes:
+        if isinstance(source := self.source, bytes):
+            return source
+        return source.text[source.bounds[2 * self.at] : source.bounds[2 * self.at + 1]]
 
     @property
     def id(self) -> int:
@@ -64,6 +81,14 @@ class Entity(msgspec.Struct, frozen=True, gc=False):
     def with_data(self, data: Json) -> "Entity":
         return make_entity(self.key, self.rank, data)
 
+    def respelled(self, text: bytes) -> "Entity":
+        """With a text that means the same for the indexes."""
+        return msgspec.structs.replace(self, source=text, at=0)
+
+    def detached(self) -> "Entity":
+        """To be kept outside its scene, where it would hold on to a whole outdated run."""
+        return self if isinstance(self.source, bytes) else self.respelled(self.text)
+
     def placed(self, key: int, rank: float) -> "Entity":
         if key == self.key and rank == self.rank:
             return self
@@ -71,6 +96,15 @@ class Entity(msgspec.Struct, frozen=True, gc=False):
 
 
 in_file_order = attrgetter("rank", "key")
+
+
+def joined(entities: list[Entity], separators: list[bytes]) -> tuple[list[Entity], bytes]:
+    """Their texts, each after its separator, and the same entities as parts of that."""
+    texts = [entity.text for entity in entities]
+    pieces = list(chain.from_iterable(zip(separators, texts, strict=True)))
+    run = Run(b"".join(pieces), array("I", accumulate(map(len, pieces))))
+    replace = msgspec.structs.replace
+    return [replace(entity, source=run, at=at) for at, entity in enumerate(entities)], run.text
 
 
 def read_entity(key: int, rank: float, text: bytes) -> Entity:

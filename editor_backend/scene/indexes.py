@@ -1,6 +1,5 @@
 """The containers of a scene, plain or as a layer that leaves the one beneath it untouched."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, MutableMapping, Sequence
 from itertools import chain
 from typing import Any, Generic, TypeVar
@@ -17,7 +16,7 @@ class Index(Generic[T]):
     def __init__(self, values: Sequence[T] = (), keys: Sequence[int] = ()) -> None:
         self.keys: dict[T, int | list[int] | set[int]] = dict(zip(values, keys, strict=True))
         if len(self.keys) < len(keys):
-            groups = defaultdict[T, list[int]](list)
+            groups: dict[T, list[int]] = {value: [] for value in self.keys}
             for value, key in zip(values, keys, strict=True):
                 groups[value].append(key)
             for value, group in groups.items():

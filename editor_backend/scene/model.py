@@ -9,8 +9,6 @@ from operator import attrgetter
 from typing import Any, Protocol
 from weakref import WeakSet
 
-import msgspec
-
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import same
 from editor_backend.scene.entity import Entity, Link, in_file_order, same_entity
@@ -145,7 +143,8 @@ class Scene:
         """The one place where entities change, so no edit escapes an open transaction."""
         if self._snapshots:
             self._leave_snapshots()
-        old = self.entities.get(key)
+        if old := self.entities.get(key):
+            old = old.detached()
         if self._inverses:
             self._inverses[-1].entities.setdefault(key, old)
         for follower in self.followers.values():
@@ -156,7 +155,7 @@ class Scene:
             self.entities[key] = new
         if old and new and _indexed(old) == _indexed(new):
             # The indexes hold the old strings, so keeping those saves a copy of each.
-            self.entities[key] = msgspec.structs.replace(old, text=new.text)
+            self.entities[key] = old.respelled(new.text)
             return
         if old:
             self._index(old, add=False)

@@ -224,7 +224,7 @@ class Document(Recoverable):
     def mark_saved(self, file: StoredFile) -> None:
         """`file` is `rendered()`, and is on disk now."""
         if file is not self.file:
-            self.scene.share(file.spelled)
+            self.scene.share(file.rewritten)
         self.file, self.unsaved = file, Patch()
         self.conflicts, self.settled = [], {}
         self.missing, self.disk_error = False, None
@@ -235,6 +235,7 @@ class Document(Recoverable):
         """The disk holds another version, which shares keys with the content."""
         self.file, self.reshaped = file, True
         self.unsaved = self.scene.patch_to(file.header, file) if unsaved is None else unsaved
+        self.scene.share(entity for entity in file if entity.key not in self.unsaved.entities)
         # New entities must stay off the keys of those that only the file has.
         for entity in filter(None, self.unsaved.entities.values()):
             self.scene.reserve(entity.key + 1, entity.rank // 1 + 1)

@@ -103,7 +103,7 @@ class Overlay:
             former.base.entities[key] = base.entities.pop(key, None)
             former.wanted.entities[key] = wanted.entities.pop(key, None)
             if not same_entity(old := pairs.base.entities[key], new):
-                base.entities[key], wanted.entities[key] = old, new
+                base.entities[key], wanted.entities[key] = old and old.detached(), new
                 self._reserve(new)
         if pairs.wanted.header is not None:
             former.base.header, former.wanted.header = base.header or {}, wanted.header or {}

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from editor_backend.contract.base import MAX_FILE_BYTES
 from editor_backend.errors import Refusal
-from editor_backend.jsontext.pieces import Piece
 from editor_backend.store.paths import ProjectPath
 
 TEMPORARY_SUFFIX = ".editor-tmp"
@@ -77,25 +76,25 @@ def read(path: ProjectPath) -> tuple[bytes, Signature]:
         raise Refusal("unreadable_file", message, errno=error.errno) from None
 
 
-def holding(file: Path, pieces: Sequence[Piece]) -> Signature | None:
+def holding(file: Path, pieces: Sequence[bytes]) -> Signature | None:
     """The file's signature, if it holds exactly these bytes."""
     found = signature(file)
     if found is None or found.size != sum(map(len, pieces)):
         return None
     with contextlib.suppress(OSError), open(file, "rb") as stream:
-        if all(stream.read(len(piece)) == bytes(piece) for piece in pieces):
+        if all(stream.read(len(piece)) == piece for piece in pieces):
             return found
     return None
 
 
-def stage(target: Path, pieces: Sequence[Piece]) -> Path:
+def stage(target: Path, pieces: Sequence[bytes]) -> Path:
     """Writes a durable temporary file beside `target`, with its permissions."""
     temporary = target.with_name(f".{secrets.token_hex(8)}{TEMPORARY_SUFFIX}")
     try:
         with open(temporary, "xb") as stream:
             with contextlib.suppress(FileNotFoundError):
                 os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
-            stream.writelines(map(bytes, pieces))
+            stream.writelines(pieces)
             stream.flush()
             os.fsync(stream.fileno())
     except BaseException:

@@ -25,7 +25,7 @@ class Loaded:
     def follow(self, patch: Patch, file: StoredFile, signature: object) -> None:
         """Takes in a write of our own."""
         self.scene.apply(patch)
-        self.scene.share(file.spelled)
+        self.scene.share(file.rewritten)
         self.file, self.signature, self.settled = file, signature, False
 
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from editor_backend.contract.base import MAX_FILE_BYTES
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile
-from editor_backend.jsontext.pieces import Piece
 from editor_backend.store import atomic
 from editor_backend.store.atomic import FileChanged, Signature
 from editor_backend.store.batches import Batch, Replacement
@@ -71,15 +70,14 @@ class Writer:
                 "or use save-all with overwrite.",
             )
         earlier = over if isinstance(over, StoredFile) else None
-        pieces: list[Piece] | None = earlier.pieces if earlier else None
-        pieces = [over] if isinstance(over, bytes) else pieces
+        pieces = [over] if isinstance(over, bytes) else earlier.pieces if earlier else None
         return await self._write(path, file.pieces, pieces, lambda: file.sha256(earlier), witness)
 
     async def _write(
         self,
         path: ProjectPath,
-        pieces: Sequence[Piece],
-        over: Sequence[Piece] | None,
+        pieces: Sequence[bytes],
+        over: Sequence[bytes] | None,
         sha256: Callable[[], str],
         witness: Witness,
     ) -> Written:

@@ -5,12 +5,12 @@ import logging
 import sqlite3
 from contextlib import suppress
 
+from editor_backend import memory
 from editor_backend.errors import Refusal
 from editor_backend.session.session import Session
 from editor_backend.store.database import advice_for
 from editor_backend.store.home import Home
 from editor_backend.store.recovery.recorder import Recorder
-from editor_backend.workspace import memory
 
 logger = logging.getLogger(__name__)
 RETRY_SECONDS = 0.5

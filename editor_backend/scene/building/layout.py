@@ -141,11 +141,19 @@ class Layout:
         own = Frame.of(pose)
         home = (level, own.then(above)) if own else (ALONE, FLAT)
         if "Level" not in traits:
-            return tuple(Piece(entity, *found, pose, *home) for found in elements_in(traits))
+            return tuple(
+                Piece(entity.detached(), *found, pose, *home) for found in elements_in(traits)
+            )
         parent = view.scene.parent_of(entity)
         as_level = (parent.key if parent else ROOT, own) if own else (ALONE, FLAT)
         return tuple(
-            Piece(entity, e, values, pose, *(as_level if e.name == "Level" else (entity.key, FLAT)))
+            Piece(
+                entity.detached(),
+                e,
+                values,
+                pose,
+                *(as_level if e.name == "Level" else (entity.key, FLAT)),
+            )
             for e, values in elements_in(traits)
         )
 

@@ -7,7 +7,6 @@ from contextlib import closing, suppress
 from pathlib import Path
 from zlib import crc32
 
-from editor_backend.jsontext.pieces import Piece
 from editor_backend.store import database
 
 FORMAT_VERSION = 2
@@ -37,7 +36,7 @@ class RecoveryLog:
         self._connection: sqlite3.Connection | None = None
         self._counter: int | None = None
         self._identity: tuple[int, ...] = ()
-        self._rows: dict[str, Sequence[Piece]] = {}
+        self._rows: dict[str, Sequence[bytes]] = {}
         self._requests: dict[str, bytes | None] = {}
         self._events: list[tuple[int, bytes]] = []
         # For each stream to be cut: how many of its stored events stay.
@@ -121,7 +120,7 @@ class RecoveryLog:
 
     # Writing
 
-    def put(self, name: str, *pieces: Piece) -> None:
+    def put(self, name: str, *pieces: bytes) -> None:
         """With no pieces it deletes the row."""
         self._rows[name] = pieces
 
@@ -187,8 +186,8 @@ def forget_commits(file: Path) -> None:
     _counter_of(file).unlink(missing_ok=True)
 
 
-def _parts(pieces: Sequence[Piece]) -> Iterator[memoryview]:
-    for piece in map(bytes, pieces):
+def _parts(pieces: Sequence[bytes]) -> Iterator[memoryview]:
+    for piece in pieces:
         for start in range(0, len(piece), _PART_BYTES):
             yield memoryview(piece)[start : start + _PART_BYTES]
 

@@ -13,7 +13,6 @@ from msgspec.json import decode, encode
 
 from editor_backend.contract.base import Mode
 from editor_backend.formats.codecs import Habits, StoredFile, reopen_file
-from editor_backend.jsontext.pieces import Piece
 from editor_backend.scene.merging.conflicts import Conflict
 from editor_backend.session.document import Document, Renamed
 from editor_backend.session.history import History
@@ -28,7 +27,7 @@ class Row(NamedTuple):
 
     part: str
     source: object
-    value: Callable[[], Sequence[Piece]]
+    value: Callable[[], Sequence[bytes]]
 
 
 class SessionRecord(msgspec.Struct):
