@@ -16,6 +16,7 @@ from editor_backend.renderers.port import Request, perform_here
 from editor_backend.scene.actions import Performed
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.prefabs.faults import missing_prefab_warnings
 from editor_backend.session.document import Document
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.session import dropped_warning, summary_of
@@ -223,6 +224,7 @@ class LiveRoute(HistoryRoute):
     ) -> None:
         """Runs before the edit is taken over, so a refusal leaves no trace."""
         queued = document in self.saves
+        self.command.warnings += missing_prefab_warnings(document.scene, patch, self.library)
         if patch and document.wipes.wipes(document, patch, permitted=permitted, being_saved=queued):
             if saving and self.command.saves:
                 self._port.take_back(document, patch)

@@ -3,6 +3,7 @@
 import asyncio
 import math
 from bisect import bisect_right
+from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -14,13 +15,13 @@ from editor_backend.renderers.third_party import UNREPORTED
 from editor_backend.scene.building import measures
 from editor_backend.scene.entity import in_file_order
 from editor_backend.scene.model import Scene
-from editor_backend.scene.reading.query import Filters, matching
-from editor_backend.scene.reading.rows import entity_row
+from editor_backend.scene.reading.query import Filters, matching, matching_with_members
+from editor_backend.scene.reading.rows import entity_row, row_with_overrides
 from editor_backend.scene.reading.validate import all_faults
 from editor_backend.scene.refs import find
 from editor_backend.scene.schema.values import to_number
-from editor_backend.scene.transforms import Vector, decompose
-from editor_backend.scene.view import View
+from editor_backend.scene.transforms import Vector, tidy
+from editor_backend.scene.view import MemberOf, Target, View
 from editor_backend.workspace.references import base_scenes, with_bases
 from editor_backend.workspace.subjects import Subject, find_subject
 from editor_backend.workspace.workspace import Workspace
@@ -100,39 +101,55 @@ async def scene_state(workspace: Workspace, query: q.SceneState) -> Json:
     return reply | await workspace.measurer.measure(views, measured)
 
 
+def _place_of(target: Target) -> tuple[float, ...]:
+    if isinstance(target, MemberOf):
+        return *in_file_order(target.instance), target.inside.places[target.member.path]
+    return target.rank, target.key
+
+
 def _page(view: View, query: q.SceneState, ruler: "Ruler | None" = None) -> Json:
     """`ruler` is there if the query measures."""
     scene, filters = view.scene, _filters(query, view.scene)
     filtered = filters != Filters() or query.near is not None
-    found = matching(view, filters) if filtered else []
+    found: Sequence[Target] = ()
+    if query.members:
+        found = list(matching_with_members(view, filters))
+    elif filtered:
+        found = matching(view, filters)
     if ruler and query.near is not None:
         centre = to_vector("near", query.near)
         found = ruler.near(found, centre, query.radius or 0, by_shape=query.by == "shape")
-    keys = [entity.key for entity in found] if filtered else scene.order()
+    listed: Sequence[Target | int] = found if filtered or query.members else scene.order()
+
+    def target_at(item: Target | int) -> Target:
+        return scene.entities[item] if isinstance(item, int) else item
 
     # The cursor is a place in the file's order, so edits between pages leave no gap.
     start = 0
     if query.cursor:
         after = tuple(map(to_number, query.cursor.split(":")))
-        if len(after) != 2 or ABSENT in after:
+        if len(after) not in (2, 3) or ABSENT in after:
             raise _bad_cursor()
-        start = bisect_right(keys, after, key=lambda key: in_file_order(scene.entities[key]))
-    page = [scene.entities[key] for key in keys[start : start + query.limit]]
+        start = bisect_right(listed, after, key=lambda item: _place_of(target_at(item)))
+    page = [target_at(item) for item in listed[start : start + query.limit]]
 
     rows = []
-    for entity in page:
-        row = entity_row(view, entity, values=filtered or query.full)
+    for target in page:
+        if isinstance(target, MemberOf) or query.members:
+            row = row_with_overrides(view, target, values=filtered or query.full)
+        else:
+            row = entity_row(view, target, values=filtered or query.full)
         if query.world:
-            row["world"] = decompose(view.world(entity))
+            row["world"] = {name: tidy(value) for name, value in view.placed(target).pose.items()}
         if ruler and query.bounds:
-            row["bounds"] = ruler.bounds(entity)
+            row["bounds"] = ruler.bounds(target)
         rows.append(_rounded(row, query.precision) if query.precision else row)
-    more = start + len(page) < len(keys)
+    more = start + len(page) < len(listed)
     reply = {
         "entityCount": len(scene.entities),
-        "totalCount": len(keys),
+        "totalCount": len(listed),
         "entities": rows,
-        "nextCursor": f"{page[-1].rank!r}:{page[-1].key}" if more else None,
+        "nextCursor": ":".join(map(repr, _place_of(page[-1]))) if more else None,
         "baseScene": scene.header.get("baseScene"),
     }
     if ruler and query.bounds and not filtered and not query.cursor:

@@ -19,13 +19,24 @@ _REF_TYPES = {"guid": str, "name": str, "id": int}
 
 
 def _check_ref(ref: Any) -> Any:
+    is_member = type(ref) is dict and ref.keys() == {"instance", "member"}
+    if is_member and type(ref["member"]) is str:
+        _check_entity_ref(ref["instance"])
+        return ref
+    return _check_entity_ref(ref)
+
+
+def _check_entity_ref(ref: Any) -> Any:
     if type(ref) is str:
         return ref
     if type(ref) is dict and len(ref) == 1:
         ((kind, value),) = ref.items()
         if type(value) is _REF_TYPES.get(kind):
             return ref
-    raise ValueError('give a GUID or name, or one of {"guid":"…"}, {"id":1}, {"name":"…"}')
+    raise ValueError(
+        'give a GUID or name, or one of {"guid":"…"}, {"id":1}, {"name":"…"}, '
+        '{"instance":"…","member":"Seat/Cushion"}'
+    )
 
 
 def _check_guid_or_id(value: Any) -> Any:
@@ -40,7 +51,8 @@ Ref = Annotated[
     WithJsonSchema(
         {
             "type": ["string", "object"],
-            "description": 'A GUID, an exact name, or one of {"guid":…}, {"id":…}, {"name":…}.',
+            "description": 'A GUID, an exact name, {"guid":…}, {"id":…}, {"name":…} or '
+            '{"instance":…,"member":"Seat/Cushion"}.',
         }
     ),
 ]

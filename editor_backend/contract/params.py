@@ -123,11 +123,16 @@ class DropEntities(_SomeEntities):
 
 
 class Prefab(_UnderParent):
-    prefabAction: Literal["instantiate", "create", "detach"] = required("What to do.")
-    path: str | None = optional("instantiate, create: the .prefab.json file.")
-    entityGuid: str | None = optional("create, detach: the entity's GUID.")
+    prefabAction: Literal["instantiate", "create", "detach", "apply", "revert", "replace"] = (
+        required("What to do.")
+    )
+    path: str | None = optional("instantiate, create, replace: the .prefab.json file.")
+    entityGuid: str | None = optional("All but instantiate: the entity's GUID.")
     entityId: int | None = optional("Or its numeric id.")
     name: str | None = optional("instantiate: the instance's name.")
+    member: str | None = optional('apply, revert: only this member\'s overrides; "" is the root.')
+    trait: str | None = optional("apply, revert: only this trait's.")
+    field: str | None = optional("apply, revert: only this field's.")
 
     @property
     def entity(self) -> Any:
@@ -136,8 +141,12 @@ class Prefab(_UnderParent):
     @model_validator(mode="after")
     def _has_what_the_action_needs(self) -> Self:
         _ = self.entity
-        if self.path is None and self.prefabAction != "detach":
+        if self.path is None and self.prefabAction in ("instantiate", "create", "replace"):
             raise ValueError(f"{self.prefabAction} needs path")
+        if self.prefabAction not in ("apply", "revert") and _given(
+            self, "member", "trait", "field"
+        ):
+            raise ValueError("member, trait and field are for apply and revert")
         return self
 
 

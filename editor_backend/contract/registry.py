@@ -111,9 +111,10 @@ CALLS: tuple[Call, ...] = (
     ),
     _action(
         "prefab", p.Prefab, r.EntityMade, "scene",
-        Effect("additive", "It keeps what is drawn and never replaces a file."),
-        "Instantiate a prefab, create one from a subtree (always writes the prefab file), "
-        "or detach an instance into plain entities.",
+        Effect("additive", "It never replaces a file, and undo takes back the rest."),
+        "Instantiate a prefab, or create one from a subtree (always writes the prefab file). "
+        "On an instance: apply its overrides to the prefab for all instances, revert them, "
+        "replace its prefab, or detach it into plain entities.",
     ),
     _action(
         "undo", p.UndoRedo, r.Stepped, "history",

@@ -218,10 +218,16 @@ class EditorState(Success):
 
 
 class Row(Named):
-    parentId: int
+    parentId: int | None
     parentGuid: str | None
     traits: list[str] | Json
     prefab: str | None = None
+    owner: str | None = None
+    member: str | None = None
+    overridden: dict[str, list[str]] | None = None
+    added: bool | None = None
+    removedTraits: list[str] | None = None
+    removedMembers: list[str] | None = None
     world: dict[str, float] | None = None
     bounds: dict[str, list[float]] | None = None
 

@@ -29,10 +29,15 @@ _UNTAGGED = "Object missing required field `op`"
 _SHORT_BYTES = 1000
 
 
-class _Ref(Struct, forbid_unknown_fields=True):
+class _EntityRef(Struct, forbid_unknown_fields=True):
     guid: str = ""
     name: str = ""
     id: int = 0
+
+
+class _Ref(_EntityRef):
+    instance: str | _EntityRef = ""
+    member: str = ""
 
 
 class _Envelope(Struct):

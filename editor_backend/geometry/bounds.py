@@ -10,7 +10,7 @@ from editor_backend.scene.entity import Entity, make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 from editor_backend.scene.transforms import tidy
-from editor_backend.scene.view import View
+from editor_backend.scene.view import MemberOf, Target, View
 
 # The lowest x, y and z, then the highest.
 Box = tuple[float, ...]
@@ -47,7 +47,12 @@ class Bounds:
         self._own: dict[int, Box | None] = {}
         self._shown: dict[int, Box | None] = {}
 
-    def of(self, root: Entity) -> Box | None:
+    def of(self, root: Target) -> Box | None:
+        if isinstance(root, MemberOf):
+            first, *below = self._shapes.member_nodes(root)
+            parts = [(first, part) for part in (*first.parts, *first.invisible)]
+            parts += ((n, part) for n in below if n.active or not first.active for part in n.parts)
+            return enclose(box_of(placed(root.instance, node, part)) for node, part in parts)
         scene = self._scene
         pending = [] if root.key in self._shown else [root]
         for entity in pending:

@@ -11,11 +11,12 @@ from editor_backend.geometry.bounds import box_of
 from editor_backend.geometry.boxtree import BoxTree, boxes_around
 from editor_backend.geometry.elements import MEASURED_BY_SHAPE
 from editor_backend.geometry.index import Space
-from editor_backend.geometry.shapes import Body, Shapes
+from editor_backend.geometry.shapes import Body, Shapes, placed
 from editor_backend.geometry.surface import Surface, dot, normals_of, pierce
 from editor_backend.mesh import Array, Mesh, unit
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import Vector, tidy
+from editor_backend.scene.view import Target
 
 # Up to this many triangles, trying them all is quicker than searching.
 _FEW = 512
@@ -96,15 +97,26 @@ def _is_within(body: Body, centre: Vector, radius: float) -> bool:
     return bool(is_close or (body.solid and surface.contains(points)[0]))
 
 
+def _own_bodies(shapes: Shapes, target: Target) -> list[Body]:
+    if isinstance(target, Entity):
+        return shapes.bodies(target, hidden_too=True)
+    node = shapes.member_nodes(target)[0]
+    return [placed(target.instance, node, part) for part in (*node.parts, *node.invisible)]
+
+
 def near(
-    shapes: Shapes, entities: Iterable[Entity], centre: Vector, radius: float, by_shape: bool
-) -> Iterator[Entity]:
+    shapes: Shapes, entities: Iterable[Target], centre: Vector, radius: float, by_shape: bool
+) -> Iterator[Target]:
     """An entity that has no shape is measured to its origin."""
     view = shapes.view
     for entity in entities:
-        names = view.traits(entity) if entity.prefab else entity.trait_names
+        names = (
+            entity.trait_names
+            if isinstance(entity, Entity) and not entity.prefab
+            else view.traits(entity)
+        )
         wants_shape = by_shape or not MEASURED_BY_SHAPE.isdisjoint(names)
-        if bodies := shapes.bodies(entity, hidden_too=True) if wants_shape else []:
+        if bodies := _own_bodies(shapes, entity) if wants_shape else []:
             if any(_is_within(body, centre, radius) for body in bodies):
                 yield entity
         elif math.dist(view.world(entity)[3::4], centre) <= radius:

@@ -6,8 +6,8 @@ from editor_backend.contract.base import Json
 from editor_backend.geometry.bounds import Bounds, enclose, spell_box
 from editor_backend.geometry.rays import near
 from editor_backend.geometry.shapes import Shapes
-from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import Vector
+from editor_backend.scene.view import Target
 
 
 class Ruler:
@@ -17,11 +17,11 @@ class Ruler:
         self._scenes, self._bounds = scenes, [Bounds(shapes) for shapes in scenes]
 
     def near(
-        self, entities: Iterable[Entity], centre: Vector, radius: float, *, by_shape: bool
-    ) -> list[Entity]:
+        self, entities: Iterable[Target], centre: Vector, radius: float, *, by_shape: bool
+    ) -> list[Target]:
         return list(near(self._scenes[0], entities, centre, radius, by_shape))
 
-    def bounds(self, entity: Entity) -> Json | None:
+    def bounds(self, entity: Target) -> Json | None:
         return spell_box(self._bounds[0].of(entity))
 
     def whole_bounds(self) -> Json | None:

@@ -15,7 +15,7 @@ from editor_backend.mesh import Mesh, Part
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.prefabs.members import expand
 from editor_backend.scene.transforms import Matrix, compose, multiply, pose_of
-from editor_backend.scene.view import View
+from editor_backend.scene.view import MemberOf, View
 
 PRIMITIVE, MESH, SKINNED = "Renderable3DPrimitive", "Renderable3D", "SkinnedModel"
 _BARE_MESH = {"color": 0xCCCCCC, "roughness": 0.5}
@@ -65,6 +65,7 @@ class Shapes:
         self.stamps: dict[str, Hashable] = {}
         self.faults: dict[int, str] = {}
         self._active: dict[int, bool] = {}
+        self._last: tuple[Entity, list[Node]] | None = None
 
     def value(self, traits: Json, trait: str, name: str) -> Any:
         """A field, or its default where the file has none of that type."""
@@ -106,6 +107,13 @@ class Shapes:
                 if trait in node.traits:
                     self._add_parts(entity, node, trait, listed)
         return listed
+
+    def member_nodes(self, target: MemberOf) -> list[Node]:
+        """The member, then those below it."""
+        if not (self._last and self._last[0] is target.instance):
+            self._last = target.instance, self.nodes(target.instance)
+        inside = target.inside
+        return [self._last[1][inside.places[m.path]] for m in inside.subtree(target.member)]
 
     def bodies(self, entity: Entity, *, hidden_too: bool = False) -> list[Body]:
         """What the entity and its members show."""

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 from editor_backend.contract import params as p
@@ -12,37 +11,22 @@ from editor_backend.scene.building.rules.keeper import keeping
 from editor_backend.scene.editing.copying import paste
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.editing.ops import apply_ops, remove_all
+from editor_backend.scene.editing.performed import Performed, transact
 from editor_backend.scene.library import Library
-from editor_backend.scene.model import Patch, Scene
-from editor_backend.scene.prefabs import lifecycle as prefabs
-from editor_backend.scene.refs import find, find_parent, ref_to
+from editor_backend.scene.model import Scene
+from editor_backend.scene.prefabs.actions import act_on_entity
+from editor_backend.scene.refs import locate, locate_parent, ref_to
+from editor_backend.scene.view import MemberOf
 
-
-@dataclass
-class Performed:
-    """What an edit did: its `fields` of the reply, and its label, `event` and `payload` of history.
-
-    `gesture` names what it edited, if it may coalesce with the next edit of the same.
-    """
-
-    fields: Json = field(default_factory=dict)
-    label: str = "Edit"
-    event: str = "!edit"
-    payload: Json = field(default_factory=dict)
-    gesture: str | None = None
-    patch: Patch = field(default_factory=Patch)
+__all__ = ["ACTIONS", "Performed", "perform"]
 
 
 def perform(scene: Scene, library: Library, action: str, params: Json) -> Performed:
     """Changes the scene, or raises and leaves no trace."""
     if action not in ACTIONS:
         raise Refusal("unsupported_action", f"This renderer has no action {action!r}.")
-    with scene.transaction() as inverse:
-        draft = Draft(scene, library)
-        performed = ACTIONS[action](draft, params)
-        performed.fields["warnings"] = draft.warnings()
-    performed.patch = scene.changes_since(inverse)
-    return performed
+    draft = Draft(scene, library)
+    return transact(draft, lambda: ACTIONS[action](draft, params))
 
 
 _EVENTS = {
@@ -106,18 +90,19 @@ def _reparent_entity(draft: Draft, params: Json) -> Performed:
 def _delete_entities(draft: Draft, params: Json) -> Performed:
     scene = draft.scene
     doomed = [
-        find(scene, ref_to(link)) for link in p.DeleteEntities.model_validate(params).entities
+        locate(draft, ref_to(link)) for link in p.DeleteEntities.model_validate(params).entities
     ]
     with scene.transaction() as inverse:
         keeping(draft, "removeEntity", remove_all, draft, doomed)
     deleted = sum(key not in scene.entities for key in inverse.entities)
+    deleted += sum(isinstance(e, MemberOf) and e.key in scene.entities for e in doomed)
     label = f"Delete {doomed[0].name if len(doomed) == 1 else f'{deleted} entities'}"
     payload = {"deleted": deleted, "entities": [e.named() for e in doomed[:50]]}
     return Performed({"deleted": deleted}, label, "!delete", payload)
 
 
 def _paste_entities(draft: Draft, params: Json) -> Performed:
-    parent = find_parent(draft.scene, ref_to(params["parent"]))
+    parent = locate_parent(draft, ref_to(params["parent"]))
     roots = keeping(draft, "duplicateEntity", paste, draft, params["copied"], parent)
     created = [root.named() for root in roots]
     label = f"Paste {created[0]['name'] if len(created) == 1 else f'{len(created)} entities'}"
@@ -125,19 +110,11 @@ def _paste_entities(draft: Draft, params: Json) -> Performed:
 
 
 def _prefab(draft: Draft, params: Json) -> Performed:
-    """For `create` the daemon has written the file, and the library has the prefab."""
     call = p.Prefab.model_validate(params)
     if call.prefabAction == "instantiate":
         op = {"op": "instantiatePrefab", "prefab": call.path, "parent": ref_to(call.parent)}
         return _make(draft, op | {"name": call.name})
-    entity = find(draft.scene, ref_to(call.entity))
-    if call.prefabAction == "create":
-        entity = prefabs.become_instance(draft, entity, draft.library.find_prefab(call.path or ""))
-    else:
-        entity = prefabs.detach(draft, entity)
-    label = f"{call.prefabAction.title()} prefab {entity.name}"
-    payload = {"prefabAction": call.prefabAction, **entity.named()}
-    return Performed(entity.named(), label, "!prefab", payload)
+    return act_on_entity(draft, call)
 
 
 ACTIONS: dict[str, Callable[[Draft, Json], Performed]] = {

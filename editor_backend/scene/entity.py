@@ -17,6 +17,7 @@ from editor_backend.jsontext.values import (
     check_depth,
     collect_strings,
     decode,
+    dig,
     encode,
 )
 
@@ -122,6 +123,15 @@ def make_entity(key: int, rank: float, data: Json) -> Entity:
     return _describe(key, rank, text, data)
 
 
+def instance_name(entry: Json) -> str | None:
+    """The engine reads the name among the root's edits. The entry's own is only a label."""
+    root = str(as_object(dig(entry, ("traits", "PrefabInstance"))).get("localId"))
+    for edits in (("members", "/", "traits"), ("overrides", root)):
+        if type(name := dig(entry, (*edits, ATTRIBUTES, "name"))) is str:
+            return name
+    return name if type(name := entry.get("name")) is str else None
+
+
 def _describe(key: int, rank: float, text: bytes, data: Json) -> Entity:
     traits = as_object(data.get("traits"))
     attributes = as_object(traits.get(ATTRIBUTES))
@@ -135,7 +145,7 @@ def _describe(key: int, rank: float, text: bytes, data: Json) -> Entity:
     if not data.keys() <= _USUAL_KEYS:
         collect_strings([v for name, v in data.items() if name not in _USUAL_KEYS], mentions)
     if type(prefab) is str and prefab:
-        guid, name = data.get("guid") or guid, data.get("name")
+        guid, name = data.get("guid") or guid, instance_name(data)
     else:
         prefab, guid = "", guid or data.get("guid")
     if type(name) is not str:

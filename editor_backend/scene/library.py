@@ -1,5 +1,8 @@
 """What an edit needs to know of the project beyond its scene: prefabs, assets and trait schemas."""
 
+from functools import cached_property
+from typing import Any
+
 import msgspec
 
 from editor_backend.contract.base import Json
@@ -28,8 +31,12 @@ class Prefab(msgspec.Struct, frozen=True):
 
     @property
     def name(self) -> str:
+        return str(self.data.get("name") or self.root_name)
+
+    @property
+    def root_name(self) -> str:
         attributes = as_object(as_object(self.root.get("traits")).get("EntityAttributes"))
-        return str(self.data.get("name") or attributes.get("name") or self.root.get("name") or "")
+        return str(attributes.get("name") or self.root.get("name") or "")
 
 
 class Asset(msgspec.Struct, frozen=True):
@@ -40,12 +47,20 @@ class Asset(msgspec.Struct, frozen=True):
     data: Json
 
 
-class Library(msgspec.Struct):
-    """Files by their GUIDs, unsaved edits included."""
+class Library(msgspec.Struct, dict=True):
+    """Files by their GUIDs, unsaved edits included. It is replaced, never changed."""
 
     prefabs: dict[str, Prefab] = {}
     traits: dict[str, Trait] = msgspec.field(default_factory=lambda: TRAITS)
     assets: dict[str, Asset] = {}
+
+    @cached_property
+    def derived(self) -> dict[object, Any]:
+        """For what is worked out from its files."""
+        return {}
+
+    def with_prefab(self, prefab: Prefab) -> "Library":
+        return Library(self.prefabs | {prefab.guid: prefab}, self.traits, self.assets)
 
     def has(self, guid: str) -> bool:
         return guid in self.prefabs or guid in self.assets
@@ -61,3 +76,13 @@ class Library(msgspec.Struct):
                 "scan-assets lists the prefabs.",
             )
         return paths[guid_or_path]
+
+
+def sub_asset_guids(library: Library) -> set[str]:
+    """The sprites and other parts that sidecars and atlases list, each under a `guid` or `id`."""
+    found: set[str] = set()
+    pending: list[Any] = [a.data for a in library.assets.values() if a.kind in ("meta", "atlas")]
+    for value in pending:
+        pending += (*as_list(value), *as_object(value).values())
+        found.update(v for key in ("guid", "id") if type(v := as_object(value).get(key)) is str)
+    return found

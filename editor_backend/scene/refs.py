@@ -7,8 +7,11 @@ from typing import Any
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.scene.entity import Entity, Link
 from editor_backend.scene.model import Scene
+from editor_backend.scene.prefabs.paths import find_member
+from editor_backend.scene.view import MemberOf, Target, View
 
 _LISTED = 10
+_ROOTS = (None, "", {"id": 0}, {"guid": ""})
 
 
 def ref_to(link: Link | None) -> Any:
@@ -18,8 +21,31 @@ def ref_to(link: Link | None) -> Any:
     return {"guid": link} if isinstance(link, str) else {"id": link}
 
 
+def locate(view: View, ref: Any) -> Target:
+    """An entity or a member of one."""
+    if type(ref) is dict and "member" in ref:
+        instance = find(view.scene, ref["instance"])
+        if not instance.prefab:
+            raise Refusal(
+                "invalid_op", f"{instance.title} is no prefab instance: it has no members."
+            )
+        inside = view.expansion(instance)
+        member = find_member(inside, ref["member"], instance.title)
+        return MemberOf(instance, inside, member) if member.path else instance
+    guid, scene = ref.get("guid") if type(ref) is dict else ref, view.scene
+    if type(guid) is not str or scene.by_guid[guid] or scene.by_name[guid]:
+        return find(scene, ref)
+    return view.member_with(guid) or find(scene, ref)
+
+
+def locate_parent(view: View, ref: Any) -> Target | None:
+    return None if ref in _ROOTS else locate(view, ref)
+
+
 def find(scene: Scene, ref: Any) -> Entity:
     keys: Collection[int]
+    if type(ref) is dict and "member" in ref:
+        raise Refusal("invalid_op", "This takes an entity, not a member. Name the instance.")
     if type(ref) is str:
         wanted, keys = ref, scene.by_guid[ref] or scene.by_name[ref]
     elif ref is None:
@@ -55,7 +81,7 @@ def find(scene: Scene, ref: Any) -> Entity:
 
 
 def find_parent(scene: Scene, ref: Any) -> Entity | None:
-    return None if ref in (None, "", {"id": 0}, {"guid": ""}) else find(scene, ref)
+    return None if ref in _ROOTS else find(scene, ref)
 
 
 def _place(scene: Scene, entity: Entity) -> str:

@@ -37,7 +37,7 @@ def compose(pose: dict[str, float]) -> Matrix:
 def decompose(m: Matrix) -> dict[str, float]:
     """Shear has no field, so it is lost."""
     sx, sy, sz = (math.hypot(m[i], m[i + 4], m[i + 8]) for i in range(3))
-    if _determinant(m) < 0:
+    if determinant(m) < 0:
         sx = -sx
     scales = (sx or 1, sy or 1, sz or 1, 1)
     r = [value / scales[i % 4] for i, value in enumerate(m)]
@@ -78,14 +78,14 @@ def transform_point(m: Matrix, point: Sequence[float]) -> Vector:
     )
 
 
-def _determinant(m: Matrix) -> float:
+def determinant(m: Matrix) -> float:
     a, b, c, _, d, e, f, _, g, h, i, _ = m
     return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
 
 
 def relative_to(parent: Matrix, world: Matrix) -> Matrix:
     """The local matrix that puts a child of `parent` at `world`."""
-    if det := _determinant(parent):
+    if det := determinant(parent):
         a, b, c, x, d, e, f, y, g, h, i, z = parent
         adjugate = (
             e * i - f * h, c * h - b * i, b * f - c * e, 0,
@@ -103,5 +103,6 @@ def relative_to(parent: Matrix, world: Matrix) -> Matrix:
     )
 
 
-def close(a: Matrix, b: Matrix) -> bool:
-    return all(math.isclose(p, q, rel_tol=1e-6, abs_tol=1e-9) for p, q in zip(a, b, strict=True))
+def close(a: Matrix, b: Matrix, tolerance: float = 1e-6) -> bool:
+    pairs = zip(a, b, strict=True)
+    return all(math.isclose(p, q, rel_tol=tolerance, abs_tol=tolerance / 1000) for p, q in pairs)

@@ -1,11 +1,19 @@
-"""A scene as its prefabs make it: effective traits and world poses."""
+"""A scene as its prefabs make it: members, effective traits and world poses."""
+
+import itertools
+from collections.abc import Container
+from dataclasses import dataclass
+from functools import cached_property
 
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import as_object, is_number
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.instances import effective_traits
+from editor_backend.scene.poses import ORIGIN, Placed, placed_under
+from editor_backend.scene.prefabs.derivations import Derivations
+from editor_backend.scene.prefabs.identity import may_be_derived
+from editor_backend.scene.prefabs.members import Expansion, Member, effective_traits
 from editor_backend.scene.schema.traits import LEVEL_HEIGHT
 from editor_backend.scene.transforms import IDENTITY, Matrix, compose, multiply, pose_of
 
@@ -17,6 +25,52 @@ def level_height(traits: Json, inherited: float) -> float:
     return float(height) if is_number(height) else LEVEL_HEIGHT  # type: ignore[arg-type]
 
 
+@dataclass(frozen=True)
+class MemberOf:
+    """A member, with the instance as it was when that was expanded."""
+
+    instance: Entity
+    inside: Expansion
+    member: Member
+
+    @property
+    def key(self) -> int:
+        return self.instance.key
+
+    @property
+    def name(self) -> str:
+        return self.member.name
+
+    @property
+    def guid(self) -> str:
+        return self.inside.guid_of(self.member) if self.instance.guid else self.member.pin
+
+    @property
+    def spelling(self) -> str:
+        return self.inside.spellings[self.member.path]
+
+    @property
+    def title(self) -> str:
+        return f"'{self.spelling[:200]}' of {self.instance.title}"
+
+    def named(self) -> Json:
+        owner = {"owner": self.instance.guid or None, "member": self.spelling}
+        return {"id": None, "guid": self.guid or None, "name": self.name} | owner
+
+    def at(self, path: str) -> "Target":
+        """Another member of the instance, which itself has the path ""."""
+        if not path:
+            return self.instance
+        return MemberOf(self.instance, self.inside, self.inside.by_path[path])
+
+
+Target = Entity | MemberOf
+
+
+def identity(target: Target) -> tuple[int, str]:
+    return target.key, target.member.path if isinstance(target, MemberOf) else ""
+
+
 class View:
     """Lives for one call. It remembers poses, so a deep chain is walked once."""
 
@@ -24,31 +78,96 @@ class View:
         self.scene = scene
         self.library = library
         self._frames: dict[int, tuple[Matrix, float]] = {}
+        self._placed: dict[int, Placed] = {}
         self._dependants: dict[int, list[int]] = {}
+        self._expanded: tuple[Entity, Expansion] | None = None
 
     def snapshot(self) -> "View":
         """For a long read in another thread, while edits go on."""
         return View(self.scene.snapshot(), self.library)
 
-    def traits(self, entity: Entity) -> Json:
-        return effective_traits(entity.data, self.library)
+    def use_library(self, library: Library) -> None:
+        View.__init__(self, self.scene, library)
+        self.__dict__.pop("_derivations", None)
 
-    def world(self, entity: Entity | None) -> Matrix:
-        return self.frame(entity)[0] if entity else IDENTITY
+    def spend(self, steps: int) -> None:
+        """Counts work, where that is limited."""
+
+    def traits(self, target: Target) -> Json:
+        if isinstance(target, MemberOf):
+            return target.member.traits
+        return effective_traits(target.data, self.library)
+
+    def expansion(self, instance: Entity) -> Expansion:
+        """Shared, so not for writing to."""
+        if not (self._expanded and self._expanded[0] is instance):
+            self._expanded = instance, Expansion(instance.data, self.library)
+            self.spend(len(self._expanded[1].all))
+        return self._expanded[1]
+
+    def members(self, entity: Entity) -> list[MemberOf]:
+        """Each after its parent."""
+        if not entity.prefab:
+            return []
+        inside = self.expansion(entity)
+        return [MemberOf(entity, inside, m) for m in inside.present.values() if m.path]
+
+    def parent(self, target: Target) -> Target | None:
+        if isinstance(target, MemberOf):
+            return target.at(target.member.parent)
+        return self.scene.parent_of(target)
+
+    def children(self, target: Target) -> list[Target]:
+        if isinstance(target, MemberOf):
+            return [target.at(child.path) for child in target.inside.children[target.member.path]]
+        inner = [member for member in self.members(target) if not member.member.parent]
+        return [*inner, *self.scene.ordered(self.scene.child_keys(target))]
+
+    def member_with(self, guid: str) -> MemberOf | None:
+        """The member whose GUID this is, be it pinned or derived."""
+        keys = list(self.scene.by_mention[guid])
+        if may_be_derived(guid):
+            keys += self._derivations.owners(guid)
+        for instance in filter(None, map(self.scene.entities.get, keys)):
+            if found := next((m for m in self.members(instance) if m.guid == guid), None):
+                return found
+        return None
+
+    @cached_property
+    def _derivations(self) -> Derivations:
+        return Derivations(self.scene, self.library)
+
+    def world(self, target: Target | None) -> Matrix:
+        if isinstance(target, MemberOf):
+            matrix = self.world(target.instance)
+            for member in target.inside.lineage(target.member):
+                matrix = multiply(matrix, compose(pose_of(member.traits)))
+            return matrix
+        return self.frame(target)[0] if target else IDENTITY
+
+    def placed(self, target: Target | None) -> Placed:
+        """The world matrix with its spelling as a Transform."""
+        if target is None:
+            return ORIGIN
+        if isinstance(target, MemberOf):
+            placed = self.placed(target.instance)
+            for member in target.inside.lineage(target.member):
+                placed = placed_under(placed, pose_of(member.traits))
+            return placed
+        self.frame(target)  # notes what depends on what
+        chain, above = self._unknown_above(target, self._placed)
+        placed = ORIGIN if above is None else self._placed[above]
+        for link in chain:
+            placed = self._placed[link.key] = placed_under(placed, pose_of(self.traits(link)))
+        return placed
 
     def frame(self, entity: Entity) -> tuple[Matrix, float]:
         """The world matrix, and the height of the nearest Level at or above the entity."""
         if entity.key in self._frames:
             return self._frames[entity.key]
-        chain = [entity]
-        above: int | None = None
-        for ancestor in self.scene.ancestors(entity):
-            if ancestor.key in self._frames:
-                above = ancestor.key
-                break
-            chain.append(ancestor)
+        chain, above = self._unknown_above(entity, self._frames)
         matrix, height = (IDENTITY, LEVEL_HEIGHT) if above is None else self._frames[above]
-        for link in reversed(chain):
+        for link in chain:
             traits = self.traits(link)
             matrix, height = (
                 multiply(matrix, compose(pose_of(traits))),
@@ -60,10 +179,27 @@ class View:
             above = link.key
         return matrix, height
 
+    def _unknown_above(
+        self, entity: Entity, known: Container[int]
+    ) -> tuple[list[Entity], int | None]:
+        """Down to the entity from below its nearest known ancestor, and that ancestor's key."""
+        chain: list[Entity] = []
+        above = None
+        for link in itertools.chain((entity,), self.scene.ancestors(entity)):
+            if link.key in known:
+                above = link.key
+                break
+            chain.append(link)
+        self.spend(10 * len(chain))
+        return chain[::-1], above
+
     def forget(self, key: int) -> None:
         """Call it when an entity changes."""
+        if "_derivations" in self.__dict__:
+            self._derivations.note(key)
         stale = [key]
         while stale:
             key = stale.pop()
             if self._frames.pop(key, None):
+                self._placed.pop(key, None)
                 stale += self._dependants.pop(key, ())

@@ -16,7 +16,8 @@ from editor_backend.contract.pictures import CaptureView, Drawing
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import encode
 from editor_backend.scene.reading.rows import watch_key
-from editor_backend.scene.refs import find
+from editor_backend.scene.refs import locate
+from editor_backend.scene.view import View
 from editor_backend.server.feed import Watcher
 from editor_backend.server.guards import Guards
 from editor_backend.server.page import has_page
@@ -166,7 +167,7 @@ def _request(subject: Subject, params: CaptureView) -> Json:
     scene = subject.scene
 
     def key(ref: object) -> str | None:
-        return None if ref is None else watch_key(scene, find(scene, ref))
+        return None if ref is None else watch_key(scene, locate(View(scene, subject.library), ref))
 
     return params.model_dump(exclude={"scenePath", "proposal"}) | {
         "focus": key(params.focus),

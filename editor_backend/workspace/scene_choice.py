@@ -8,7 +8,9 @@ from editor_backend.formats.scene_file import SceneFile, read_scene_file
 from editor_backend.jsontext.style import new_file
 from editor_backend.scene.editing.copying import fresh_copies
 from editor_backend.scene.editing.draft import random_guid
+from editor_backend.scene.library import Library
 from editor_backend.scene.specs import new_header, scaffold_entities
+from editor_backend.scene.view import View
 from editor_backend.session.document import UNTITLED
 from editor_backend.store.disk import Disk
 from editor_backend.store.paths import ProjectPath
@@ -56,7 +58,7 @@ async def scaffold(disk: Disk) -> list[Json]:
             # The usual advice, create-asset, needs the scaffold itself.
             cause = f"{disk.config.scaffold} doesn't exist. Save or copy a scene to that path."
         raise Refusal(refusal.code, f"The scaffold of editor.toml can't be used. {cause}") from None
-    entities = fresh_copies(loaded.scene, loaded.scene.ordered(), random_guid)
+    entities = fresh_copies(View(loaded.scene, Library()), loaded.scene.ordered(), random_guid)
     return [{key: value for key, value in data.items() if key != "id"} for data in entities]
 
 

@@ -162,15 +162,12 @@ def test_later_formats_and_cycles_between_files_are_harmless(serve, root):
     daemon.mutate(set_trait("L", x=1), set_trait("A", x=1), set_trait("Orphan", x=1)).ok()
     assert daemon.stored()["entities"][0]["members"] == {"/": {"traits": {"Transform": {"x": 1}}}}
     assert daemon.get("scene-state", bounds=1, world=1).ok()["bounds"]["max"][0] == 50.5
-    assert (
-        "moved"
-        in daemon.act("prefab", prefabAction="detach", entityGuid="g-l").refused("invalid_op")[
-            "error"
-        ]
-    )
+    detached = daemon.act("prefab", prefabAction="detach", entityGuid="g-l").ok()
+    assert "moved" in detached["warnings"][0]
     warnings = " ".join(daemon.get("validate-scene")["warnings"])
     for fault in (
         "base scenes form a cycle",
+        "contains itself",
         "version 21",
         "duplicate GUID",
         "missing parent",

@@ -1,24 +1,40 @@
-"""Copies entities under fresh GUIDs."""
+"""Copies entities and members under fresh GUIDs, within a document or into another."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import place, replace_strings
-from editor_backend.scene.editing.draft import Draft
+from editor_backend.errors import brief
+from editor_backend.jsontext.values import UUID, clone, dig, place, replace_strings
+from editor_backend.scene.editing.draft import Draft, random_guid
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_order, make_entity
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.instances import held_guids
-from editor_backend.scene.refs import find
-from editor_backend.scene.view import View
+from editor_backend.scene.prefabs import additions, overrides
+from editor_backend.scene.prefabs.identity import derived_guid, may_be_derived
+from editor_backend.scene.prefabs.instances import MEMBERS_VERSION, held_guids, uses_members
+from editor_backend.scene.prefabs.unpacking import unpack
+from editor_backend.scene.refs import locate
+from editor_backend.scene.view import MemberOf, Target, View
 
 
-def fresh_copies(scene: Scene, entities: list[Entity], new_guid: Callable[[], str]) -> list[Json]:
+class Copied(NamedTuple):
+    """Subtrees on their way to another document. `outside` is what they refer to beyond them."""
+
+    entities: list[Json]
+    header: Json
+    outside: list[tuple[str, str, str]]
+
+
+def fresh_copies(view: View, entities: list[Entity], new_guid: Callable[[], str]) -> list[Json]:
     """Any string that is a copied GUID is remapped, since games keep references anywhere."""
-    fresh = {entity.key: new_guid() for entity in entities}
+    scene, fresh = view.scene, {entity.key: new_guid() for entity in entities}
     originals = [entity.data for entity in entities]
     remap = {entity.guid: fresh[entity.key] for entity in entities if entity.guid}
     remap |= {guid: new_guid() for data in originals for guid in held_guids(data)}
+    if instances := [entity for entity in entities if entity.prefab]:
+        texts = (entity.text.decode(errors="replace") for entity in entities)
+        if any("|" in text or any(map(may_be_derived, UUID.findall(text))) for text in texts):
+            remap |= _derived_anew(view, instances, remap)
     copies = []
     for entity, original in zip(entities, originals, strict=True):
         data = replace_strings(original, remap)
@@ -31,48 +47,95 @@ def fresh_copies(scene: Scene, entities: list[Entity], new_guid: Callable[[], st
     return copies
 
 
-def duplicate(draft: Draft, root: Entity, name: str | None) -> Entity:
-    _, *below = draft.scene.subtree(root)
-    draft.check_room(len(below), sum(len(entity.text) for entity in below))
-    first, *rest = fresh_copies(
-        draft.scene, [root, *sorted(below, key=in_file_order)], draft.new_guid
-    )
-    if root.parent:
-        place(first, PARENT, root.parent)
+def _derived_anew(view: View, instances: list[Entity], remap: dict[str, str]) -> dict[str, str]:
+    moved = {}
+    for instance in (entity for entity in instances if entity.guid):
+        for found in view.members(instance):
+            root, steps = found.member.seed or (instance.guid, found.member.steps)
+            if not found.member.pin:
+                # The second is how a prefab that is being edited names the member.
+                moved[found.guid] = moved[f"{root}|{steps}"] = derived_guid(remap[root], steps)
+    return moved
+
+
+def _subtree(view: View, root: Target) -> tuple[View, list[Entity]]:
+    """A member's is made of entities first, in a scene of its own."""
+    if isinstance(root, MemberOf):
+        apart = Draft(Scene({"version": _scene_version(view)}), view.library)
+        view, (root,) = apart, unpack(apart, root.inside, [root.member], "")
+    _, *below = view.scene.subtree(root)
+    return view, [root, *sorted(below, key=in_file_order)]
+
+
+def _scene_version(view: View) -> int:
+    return MEMBERS_VERSION if uses_members(view.scene.header) else 0
+
+
+def duplicate(draft: Draft, root: Target, name: str | None) -> Target:
+    """A member's copy is a child that the instance adds."""
+    view, entities = _subtree(draft, root)
+    draft.check_room(len(entities) - 1, sum(len(entity.text) for entity in entities[1:]))
+    first, *rest = fresh_copies(view, entities, draft.new_guid)
+    parent = draft.parent(root) if isinstance(root, MemberOf) else None
+    if link := draft.link_to(root.instance) if isinstance(root, MemberOf) else root.parent:
+        place(first, PARENT, link)
     copy = draft.add(first)
     for data in rest:
         draft.add(data)
     if name is None:
         # The same name would make the original ambiguous to every later call.
         name = f"{root.name} copy"
-        if draft.scene.by_name[name]:
+        if draft.scene.by_name[name] or (
+            parent and name in {c.name for c in draft.children(parent)}
+        ):
             name = f"{name} {copy.id}"
-    return draft.set_trait(copy, ATTRIBUTES, {"name": name})
+    return additions.settle(draft, draft.set_trait(copy, ATTRIBUTES, {"name": name}), parent)
 
 
-def copy_out(view: View, refs: list[Any]) -> list[Json]:
-    """The subtrees, parents first, for `paste` into any document."""
-    scene, copied = view.scene, {}
-    for root in scene.top_down([find(scene, ref) for ref in refs]):
-        if root.key not in copied:
-            copied.update({entity.key: entity.data for entity in scene.subtree(root)})
-    return list(copied.values())
+def copy_out(view: View, refs: list[Any], new_guid: Callable[[], str] = random_guid) -> Copied:
+    """For `paste` into any document."""
+    targets, scene = [locate(view, ref) for ref in refs], view.scene
+    entities: dict[object, Json] = {}
+    for root in scene.top_down([target for target in targets if isinstance(target, Entity)]):
+        if root.key not in entities:
+            entities.update({entity.key: entity.data for entity in _subtree(view, root)[1]})
+    members = [t for t in targets if isinstance(t, MemberOf) and t.key not in entities]
+    for member in members:
+        entities.update({entity.guid: entity.data for entity in _subtree(view, member)[1]})
+
+    made = (make_entity(at, at, data) for at, data in enumerate(entities.values(), 1))
+    source = View(Scene(None, made), view.library)
+    originals = source.scene.ordered()
+    outside = [
+        (entity.name, guid, target.title)
+        for entity in originals
+        for guid in sorted({*entity.mentions, *UUID.findall(" ".join(entity.mentions))})
+        if (target := scene.linked(guid) or (UUID.fullmatch(guid) and view.member_with(guid)))
+        if not (source.scene.by_guid[guid] or source.member_with(guid))
+    ]
+    copies = fresh_copies(source, originals, new_guid)
+    for entity, data in zip(originals, copies, strict=True):
+        if source.scene.parent_of(entity) is None:
+            place(data, PARENT, "")
+    return Copied(copies, scene.header, outside)
 
 
-def paste(draft: Draft, copied: list[Json], parent: Entity | None) -> list[Entity]:
-    """Returns the new roots."""
-    source = Scene(None, (make_entity(at, at, data) for at, data in enumerate(copied, 1)))
-    originals, roots = source.ordered(), []
-    draft.check_room(len(originals), sum(len(entity.text) for entity in originals))
-    for entity, data in zip(
-        originals, fresh_copies(source, originals, draft.new_guid), strict=True
-    ):
-        is_root = source.parent_of(entity) is None
-        if is_root:
-            place(data, PARENT, draft.link_to(parent))
-        copy = draft.add(data)
-        roots += [copy] * is_root
-        for guid in entity.mentions:
-            if not (source.by_guid[guid] or draft.scene.by_guid[guid] or draft.library.has(guid)):
-                draft.warn(f"{copy.title} refers to {guid}, which was not copied with it.")
-    return roots
+def paste(draft: Draft, copied: Copied, parent: Target | None) -> list[Target]:
+    """Returns the new roots. Instances are restated if the two files' versions differ."""
+    draft.check_room(len(copied.entities), 0)
+    link, roots = draft.link_to(additions.stand_in(parent)), []
+    restated = uses_members(copied.header) != uses_members(draft.scene.header)
+    made = []
+    for data in map(clone, copied.entities):
+        if is_root := dig(data, PARENT) == "":
+            place(data, PARENT, link)
+        made.append(draft.add(data))
+        roots += made[-1:] * is_root
+    for entity in made if restated else ():
+        if prefab := draft.library.prefabs.get(entity.prefab):
+            overrides.replace(draft, entity, prefab)
+    for name, guid, title in copied.outside:
+        there = draft.scene.by_guid[guid] or draft.member_with(guid)
+        fate = "was not copied with it" if there else "is not in this document"
+        draft.warn(f"The copy of {brief(name)} refers to {title}, which {fate}.")
+    return [additions.settle(draft, draft.current(root), parent) for root in roots]

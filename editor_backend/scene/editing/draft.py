@@ -1,32 +1,36 @@
 """The checked primitives that every op is made of."""
 
-import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
-from editor_backend.jsontext.values import ABSENT, as_list, as_object, dig, object_at, place, same
-from editor_backend.scene import transforms
+from editor_backend.jsontext.values import ABSENT, as_object, dig, object_at, place, same
+from editor_backend.scene import poses, transforms
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, Link, make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.instances import (
-    edits_pointer,
-    effective_traits,
-    held_guids,
-    inherited_traits,
-    root_local_id,
-)
+from editor_backend.scene.prefabs.identity import free_local_id, is_prefab
+from editor_backend.scene.prefabs.instances import MARKER, held_guids
+from editor_backend.scene.prefabs.members import Expansion
+from editor_backend.scene.prefabs.slots import Slot, take_out
 from editor_backend.scene.refs import find_parent, ref_to
 from editor_backend.scene.schema.values import check_fields, check_trait_name
-from editor_backend.scene.view import View
+from editor_backend.scene.view import MemberOf, Target, View
 
 MAX_WARNINGS = 20
 # A few dozen ops that each duplicate the last result would otherwise fill any memory.
 MAX_NEW_ENTITIES = 250_000
 MAX_NEW_BYTES = 128 << 20
+# A step is one look at an entity or a member. The scene's size adds enough to edit all of it.
+MAX_STEPS = 10_000_000
+STEPS_PER_EDIT = 25
+# Beyond this, references to a removed instance's members are left to validation.
+MAX_TRACED_GUIDS = 20_000
+
+T = TypeVar("T", bound=Target)
 
 
 def random_guid() -> str:
@@ -45,6 +49,22 @@ class Draft(View):
         self._new_entities = self._new_bytes = 0
         self.removed_guids: list[str] = []
         self._warnings: dict[str, None] = {}
+        # Every key that was written, in order, for whatever is kept up to date across ops.
+        self.touched: list[int] = []
+        self._steps_left = MAX_STEPS + 4 * STEPS_PER_EDIT * len(scene.entities)
+
+    def spend(self, steps: int) -> None:
+        self.check_budget(steps)
+        self._steps_left -= steps
+
+    def check_budget(self, steps: int) -> None:
+        if steps > self._steps_left:
+            raise Refusal(
+                "too_large",
+                f"This call is too much work. It may edit about {MAX_STEPS // STEPS_PER_EDIT:,} "
+                "entities, and its ops with where, times the entities, may come to 100 million. "
+                "Name the entities or their parent, or split the call.",
+            )
 
     def warn(self, message: str) -> None:
         if len(self._warnings) >= MAX_WARNINGS:
@@ -55,11 +75,45 @@ class Draft(View):
         for guid in self.removed_guids:
             if guid and not self.scene.by_guid[guid]:
                 for entity in self.scene.ordered(self.scene.by_mention[guid]):
-                    self.warn(f"{entity.title} still refers to the removed entity {guid}.")
+                    if not (entity.prefab and guid in held_guids(entity.data)):
+                        self.warn(f"{entity.title} still refers to the removed entity {guid}.")
         return list(self._warnings)
 
-    def current(self, entity: Entity) -> Entity:
-        return self.scene.entities[entity.key]
+    def current(self, target: T) -> T:
+        now: Any = self.scene.entities[target.key]
+        if isinstance(target, MemberOf):
+            inside = self.expansion(now)
+            now = MemberOf(now, inside, inside.by_path[target.member.path])
+        return now  # type: ignore[no-any-return]
+
+    def exists(self, target: Target) -> bool:
+        entity = self.scene.entities.get(target.key)
+        if entity and isinstance(target, MemberOf):
+            return target.member.path in self.expansion(entity).present
+        return entity is not None
+
+    @contextmanager
+    def editing(self, instance: Entity) -> Iterator[Expansion]:
+        """An expansion of its own, whose entry is stored when the block ends."""
+        instance = self.current(instance)
+        inside = Expansion(instance.data, self.library)
+        self.spend(len(inside.all))
+        yield inside
+        if not same(inside.entry, instance.data):
+            self.write(instance, inside.entry)
+
+    @contextmanager
+    def slot(self, target: Target) -> Iterator[Slot]:
+        """For the edits of a member, or of an instance's root."""
+        path = target.member.path if isinstance(target, MemberOf) else ""
+        with self.editing(self.scene.entities[target.key]) as inside:
+            yield Slot(inside, inside.by_path[path], self.scene.header)
+
+    @property
+    def prefab_root(self) -> Entity | None:
+        """If the document is a prefab, the one entity that has no parent."""
+        root = self.scene.header.get("rootLocalId")
+        return self.scene.linked(root) if type(root) is int else None
 
     def write(self, entity: Entity, data: Json) -> Entity:
         return self._put(entity.with_data(data), len(entity.text))
@@ -80,21 +134,63 @@ class Draft(View):
         self.check_room(0, 0)
         self.scene.put(entity.key, entity)
         self.forget(entity.key)
+        self.touched.append(entity.key)
         self.writes += 1
         return entity
 
     def add(self, data: Json) -> Entity:
         data.pop("id", None)
-        if (stored_id := self.scene.free_stored_id()) is not None:
+        in_prefab = is_prefab(self.scene.header)
+        stored_id = free_local_id(self.scene) if in_prefab else self.scene.free_stored_id()
+        if stored_id is not None:
             data = {"id": stored_id, **data}
+        if in_prefab:
+            self._admit_row(data)
         return self._put(make_entity(self.scene.next_key, self.scene.next_rank, data))
 
-    def remove(self, root: Entity) -> int:
+    def _admit_row(self, data: Json) -> None:
+        if not (root := self.prefab_root):
+            self.set_header_key("rootLocalId", data["id"])
+        elif dig(data, PARENT) in (ABSENT, "", 0):
+            place(data, PARENT, self.link_to(root))
+        if "nextLocalId" in self.scene.header:
+            self.set_header_key("nextLocalId", data["id"] + 1)
+
+    def remove(self, root: Target) -> int:
+        """Returns how many went: the members of an instance don't count beside it."""
+        if isinstance(root, MemberOf):
+            return self._remove_member(root)
+        if (kept := self.prefab_root) and kept.key == root.key:
+            raise Refusal("invalid_op", "A prefab keeps its root. delete-asset removes the prefab.")
+        free = free_local_id(self.scene) if kept else 0
         doomed = list(self.scene.subtree(root))
         for entity in doomed:
-            self.scene.put(entity.key, None)
             self.removed_guids.append(entity.guid)
+            if entity.prefab and len(self.removed_guids) < MAX_TRACED_GUIDS:
+                self.removed_guids += (member.guid for member in self.members(entity))
+            self.scene.put(entity.key, None)
+            self.touched.append(entity.key)
+        if kept and free_local_id(self.scene) < free:
+            # Instances elsewhere may still name the rows, so their numbers stay taken.
+            self.set_header_key("nextLocalId", free)
         self.writes += 1
+        return len(doomed)
+
+    def absorb(self, root: Target) -> None:
+        """Removes a subtree that lives on in another form."""
+        traced = len(self.removed_guids)
+        self.remove(root)
+        del self.removed_guids[traced:]
+
+    def _remove_member(self, target: MemberOf) -> int:
+        with self.editing(target.instance) as inside:
+            member = inside.by_path[target.member.path]
+            doomed = inside.subtree(member)
+            self.removed_guids += map(inside.guid_of, doomed)
+            if member.among is None:
+                Slot(inside, member, self.scene.header).set_removed(True)
+            else:
+                take_out(inside, member)
         return len(doomed)
 
     def link_to(self, parent: Entity | None) -> Link:
@@ -113,7 +209,7 @@ class Draft(View):
     def check_guid_free(self, guid: str) -> None:
         mentioning = (self.scene.entities[key] for key in self.scene.by_mention[guid])
         owners = (e for e in mentioning if e.prefab and guid in held_guids(e.data))
-        if holder := self.scene.linked(guid) or next(owners, None):
+        if holder := self.scene.linked(guid) or next(owners, None) or self.member_with(guid):
             raise Refusal(
                 "invalid_op", f"The GUID is taken by {holder.title}. Leave it out to get a new one."
             )
@@ -130,6 +226,8 @@ class Draft(View):
             )
 
     def set_parent(self, entity: Entity, parent: Entity | None) -> Entity:
+        if parent is None and (root := self.prefab_root) and root.key != entity.key:
+            parent = root
         now = self.scene.parent_of(entity)
         if now.key == parent.key if now and parent else not (parent or entity.parent):
             return entity
@@ -145,13 +243,16 @@ class Draft(View):
             return entity
         if not guid:
             raise Refusal("invalid_op", "An entity's GUID can be changed, but not blanked.")
+        if entity.guid and is_prefab(self.scene.header):
+            raise Refusal("invalid_op", "A prefab's row keeps its GUID: instances name it by that.")
         self.check_guid_free(guid)
         children = [c for c in self.scene.child_keys(entity) if c != entity.key]
         data = entity.data
         place(data, ("guid",) if entity.prefab else ("traits", ATTRIBUTES, "guid"), guid)
-        if dig(data, ("traits", "PrefabInstance", "rootInstanceId")) == entity.guid:
-            data["traits"]["PrefabInstance"]["rootInstanceId"] = guid
-        self.removed_guids.append(entity.guid)
+        if dig(data, ("traits", MARKER, "rootInstanceId")) == entity.guid:
+            data["traits"][MARKER]["rootInstanceId"] = guid
+        derived = (member.guid for member in self.members(entity) if not member.member.pin)
+        self.removed_guids += (entity.guid, *derived)
         renamed = self.write(entity, data)
         for child in self.scene.ordered(children):
             if child.parent == entity.guid:
@@ -180,35 +281,56 @@ class Draft(View):
             )
         return fields
 
-    def set_trait(self, entity: Entity, trait: str, fields: Json) -> Entity:
-        data = entity.data
-        traits = effective_traits(data, self.library)
+    def set_trait(self, target: T, trait: str, fields: Json) -> T:
+        self.spend(STEPS_PER_EDIT)
+        traits = self.traits(target)
         fields = self.checked(trait, fields, traits)
         if trait == ATTRIBUTES and ("guid" in fields or "parentId" in fields):
-            return self._set_identity(entity, dict(fields))
-        present = as_object(traits.get(trait))
-        fields = {k: v for k, v in fields.items() if not same(present.get(k, ABSENT), v)}
+            fields = dict(fields)
+            self._set_identity(target, fields.pop("guid", None), fields.pop("parentId", None))
+            target = self.current(target)
         if trait in traits and not fields:
-            return entity
+            return target
+        schema = self.library.traits.get(trait)
+        is_tag = not (fields or (schema and (schema.fields or trait == "Building")))
+        return self.store_trait(target, trait, is_tag or fields)
 
-        edits = object_at(data, edits_pointer(data, self.library, self.scene.header))
-        if fields:
+    def store_trait(self, target: T, trait: str, fields: Json | bool) -> T:
+        """Unchecked. An instance keeps a value that equals its prefab's, which may yet change."""
+        if not isinstance(target, Entity) or target.prefab:
+            with self.slot(target) as slot:
+                slot.set(trait, fields)
+            return self.current(target)
+        data = target.data
+        traits = object_at(data, ("traits",))
+        if isinstance(fields, dict):
+            present = as_object(traits.get(trait))
+            fields = {k: v for k, v in fields.items() if not same(present.get(k, ABSENT), v)}
+            if trait in traits and not fields:
+                return target
             for key, value in fields.items():
-                place(edits, (trait, key), value)
+                place(traits, (trait, key), value)
+            traits.setdefault(trait, {})
+            if trait == ATTRIBUTES and "name" in fields:
+                data["name"] = fields["name"]
         else:
-            schema = self.library.traits.get(trait)
-            edits[trait] = {} if schema and (schema.fields or trait == "Building") else True
-        if trait == ATTRIBUTES and "name" in fields:
-            data["name"] = fields["name"]
-        return self.write(entity, data)
+            traits[trait] = fields
+        self.write(target, data)
+        return self.current(target)
 
-    def _set_identity(self, entity: Entity, fields: Json) -> Entity:
-        if type(guid := fields.pop("guid", None)) is str:
-            entity = self._set_guid(entity, guid)
-        link = fields.pop("parentId", None)
-        if type(link) in (str, int) and (link or "") != entity.parent:
-            entity = self.set_parent(entity, self.parent_by_link(link))
-        return self.set_trait(entity, ATTRIBUTES, fields)
+    def _set_identity(self, target: Target, guid: Any, link: Any) -> None:
+        if isinstance(target, MemberOf):
+            parent = target.at(target.member.parent)
+            if guid not in (None, target.guid) or link not in (None, parent.guid):
+                raise Refusal(
+                    "invalid_op",
+                    "A member keeps its guid and parentId. reparentEntity moves an added child.",
+                )
+            return
+        if type(guid) is str:
+            target = self._set_guid(target, guid)
+        if type(link) in (str, int) and (link or "") != target.parent:
+            self.set_parent(target, self.parent_by_link(link))
 
     def parent_by_link(self, link: Link) -> Entity | None:
         try:
@@ -216,40 +338,42 @@ class Draft(View):
         except Refusal as refusal:
             raise Refusal("invalid_op", f"parentId must name one entity. {refusal}") from None
 
-    def remove_trait(self, entity: Entity, trait: str) -> None:
+    def remove_trait(self, target: Target, trait: str) -> None:
+        self.spend(STEPS_PER_EDIT)
         if trait in ("Transform", ATTRIBUTES):
             raise Refusal("invalid_op", f"{trait} can't be removed. Set its fields instead.")
-        data = entity.data
-        traits = effective_traits(data, self.library)
-        if trait not in traits:
+        if trait not in self.traits(target):
             check_trait_name(self.library.traits, trait, (), lambda _: None)
-            self.warn(f"{entity.title} has no trait {brief(trait)} to remove.")
-            return
-        pointer = edits_pointer(data, self.library, self.scene.header)
-        place(data, (*pointer, trait), ABSENT)
-        if entity.prefab and trait in effective_traits(data, self.library):
-            if pointer[0] == "members" or trait not in inherited_traits(data, self.library):
-                raise Refusal(
-                    "invalid_op", f"This instance can't lose its {trait}. Detach it first."
-                )
-            removals = ("removedTraits", root_local_id(data, self.library))
-            place(data, removals, [*as_list(dig(data, removals)), trait])
-        self.write(entity, data)
+            self.warn(f"{target.title} has no trait {brief(trait)} to remove.")
+        elif isinstance(target, Entity) and not target.prefab:
+            data = target.data
+            del data["traits"][trait]
+            self.write(target, data)
+        elif trait == MARKER:
+            raise Refusal("invalid_op", f"An instance can't lose its {trait}. Detach it instead.")
+        else:
+            with self.slot(target) as slot:
+                slot.remove_trait(trait)
 
-    def set_world(self, entity: Entity, world: transforms.Matrix) -> Entity:
+    def set_world(self, target: T, world: transforms.Matrix) -> T:
         """Writes only the local fields that have to change."""
-        local = transforms.relative_to(self.world(self.scene.parent_of(entity)), world)
-        now = transforms.pose_of(self.traits(entity))
-        pose = transforms.decompose(local)
-        # One matrix has several spellings. Keep as much as possible of the one that is stored.
-        for kept in (("rx", "ry", "rz", "sx", "sy", "sz"), ("rx", "ry", "rz")):
-            if transforms.close(transforms.compose(pose | {k: now[k] for k in kept}), local):
-                pose |= {name: now[name] for name in kept}
-                break
-        if not transforms.close(transforms.compose(pose), local):
-            self.warn(f"{entity.title} is sheared by its parent's uneven scale; its pose is close.")
-        moved = {k: v for k, v in pose.items() if not math.isclose(v, now[k], abs_tol=1e-10)}
-        return self.set_trait(entity, "Transform", moved) if moved else entity
+        above, now = self.world(self.parent(target)), transforms.pose_of(self.traits(target))
+        pose = poses.local_at(above, now, world)
+        if not transforms.close(transforms.compose(pose), transforms.relative_to(above, world)):
+            self.warn(f"{target.title} is sheared by its parent's uneven scale; its pose is close.")
+        moved = poses.changed_fields(now, pose)
+        return self.set_trait(target, "Transform", moved) if moved else target
+
+    def set_world_fields(self, target: Target, fields: Json) -> None:
+        if parent := self.parent(target):
+            now = transforms.pose_of(self.traits(target))
+            pose = poses.local_for(self.placed(parent), now, fields)
+            inherits = isinstance(target, MemberOf) or target.prefab
+            fields = {name: now[name] for name in fields if inherits} | poses.changed_fields(
+                now, pose
+            )
+        if fields:
+            self.set_trait(target, "Transform", fields)
 
     def set_header_key(self, key: str, value: Any) -> None:
         header = dict(self.scene.header)

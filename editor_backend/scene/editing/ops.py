@@ -8,14 +8,17 @@ from editor_backend.contract import ops
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, as_object, encode
-from editor_backend.scene import specs, transforms
+from editor_backend.scene import specs
 from editor_backend.scene.building.rules.keeper import Keeper
 from editor_backend.scene.editing import copying
 from editor_backend.scene.editing.draft import Draft
+from editor_backend.scene.editing.selecting import Selector
 from editor_backend.scene.entity import ATTRIBUTES, Entity
-from editor_backend.scene.prefabs import lifecycle as prefabs
-from editor_backend.scene.reading.query import Filters, matching
-from editor_backend.scene.refs import find, find_parent, ref_to
+from editor_backend.scene.prefabs import additions, lifecycle, overrides
+from editor_backend.scene.prefabs.identity import is_prefab
+from editor_backend.scene.prefabs.instances import MARKER
+from editor_backend.scene.refs import locate, locate_parent, ref_to
+from editor_backend.scene.view import MemberOf, Target, identity
 
 # How many ops a batch's journal event spells out, and how long each may be.
 DESCRIBED_OPS = 50
@@ -27,7 +30,7 @@ class Outcome:
     changed: int = 0
     created: list[Json] = field(default_factory=list)
     payloads: list[Json] = field(default_factory=list)
-    subjects: list[int] = field(default_factory=list)
+    subjects: list[tuple[int, str]] = field(default_factory=list)
 
     def reply(self) -> Json:
         return {"changed": self.changed, "created": self.created}
@@ -35,17 +38,18 @@ class Outcome:
 
 def apply_ops(draft: Draft, batch: Sequence[ops.Op]) -> Outcome:
     """Call it inside a transaction, which makes the batch all or nothing."""
-    outcome, keeper = Outcome(), Keeper(draft)
+    outcome, keeper, selector = Outcome(), Keeper(draft), Selector(draft, batch)
     for index, op in enumerate(batch):
         writes = draft.writes
         try:
-            subjects = keeper.run(op["op"], _HANDLERS[op["op"]], draft, op)
+            given = (_targets(draft, selector, op),) if op["op"] in _TARGETED else ()
+            subjects = keeper.run(op["op"], _HANDLERS[op["op"]], draft, op, *given)
         except Refusal as refusal:
             code = "invalid_op" if refusal.code == "invalid_request" else refusal.code
             message = f"Op {index} ({op['op']}): {refusal}" if len(batch) > 1 else refusal.message
             raise Refusal(code, message, opIndex=index, **refusal.details) from None
         outcome.changed += draft.writes > writes
-        outcome.subjects += [subject.key for subject in subjects]
+        outcome.subjects += map(identity, subjects)
         if op["op"] in ("addEntity", "duplicateEntity", "instantiatePrefab"):
             outcome.created.append({"op": index, **subjects[0].named()})
         if index < DESCRIBED_OPS:
@@ -54,112 +58,129 @@ def apply_ops(draft: Draft, batch: Sequence[ops.Op]) -> Outcome:
     return outcome
 
 
-def _payload(op: Any, subjects: list[Entity]) -> Json:
+def _payload(op: Any, subjects: list[Target]) -> Json:
     what = {key: op[key] for key in ("op", "trait", "fields", "parent", "baseScene") if key in op}
     if len(encode(what)) > DESCRIBED_BYTES:
         what = {"op": op["op"], "fieldNames": [name[:50] for name in op.get("fields") or ()][:20]}
     return what | (subjects[0].named() if len(subjects) == 1 else {"matched": len(subjects)})
 
 
-def _targets(draft: Draft, op: ops.Targeted) -> list[Entity]:
+def _targets(draft: Draft, selector: Selector, op: Any) -> list[Target]:
     if ("entity" in op) == ("select" in op):
         raise Refusal("invalid_op", "Give either entity or select.")
     if "entity" in op:
-        return [find(draft.scene, op["entity"])]
-    if not any(op["select"].values()):
-        raise Refusal("invalid_op", "select needs a filter: name, trait, parent or where.")
-    found = matching(draft, Filters(**op["select"]))
-    if not found:
+        return [locate(draft, op["entity"])]
+    if not (found := selector.matches(op["select"])):
         draft.warn("A select matched no entity.")
     return found
 
 
-def _set_trait(draft: Draft, op: ops.SetTrait) -> list[Entity]:
-    targets, fields = _targets(draft, op), op.get("fields") or {}
+def _set_trait(draft: Draft, op: ops.SetTrait, targets: list[Target]) -> list[Target]:
+    fields = op.get("fields") or {}
     if op.get("space") != "world":
-        for target in targets:
-            draft.set_trait(draft.current(target), op["trait"], fields)
+        for target in map(draft.current, targets):
+            if op["trait"] == MARKER:
+                _set_marker(draft, target, fields)
+            else:
+                draft.set_trait(target, op["trait"], fields)
         return targets
     if op["trait"] != "Transform":
         raise Refusal("invalid_op", 'space:"world" is for Transform alone.')
     fields = draft.checked("Transform", fields, {})
+    entities = [target for target in targets if isinstance(target, Entity)]
     # Parents first, so that moving one doesn't carry a placed child away.
-    for target in draft.scene.top_down(targets):
-        entity = draft.current(target)
-        if draft.scene.parent_of(entity) is None:
-            draft.set_trait(entity, "Transform", fields)
-            continue
-        world = draft.world(entity)
-        if fields.keys() <= {"x", "y", "z"}:
-            moved = dict(zip((3, 7, 11), map(fields.get, "xyz"), strict=True))
-            world = tuple(v if (to := moved.get(i)) is None else to for i, v in enumerate(world))
-        else:
-            world = transforms.compose(transforms.decompose(world) | fields)
-        draft.set_world(entity, world)
+    for target in draft.scene.top_down(entities) or targets:
+        draft.set_world_fields(draft.current(target), fields)
     return targets
 
 
-def _remove_trait(draft: Draft, op: ops.RemoveTrait) -> list[Entity]:
-    targets = _targets(draft, op)
+def _set_marker(draft: Draft, target: Target, fields: Json) -> None:
+    """The marker only repeats what the entry says, so setting it would change nothing."""
+    if isinstance(target, MemberOf):
+        raise Refusal("invalid_op", f"A member has no {MARKER}. Edit the prefab that holds it.")
+    if not target.prefab:
+        draft.warn(f"{MARKER} doesn't make {target.title} an instance. instantiatePrefab adds one.")
+        draft.set_trait(target, MARKER, fields)
+        return
+    stored = as_object(draft.traits(target).get(MARKER)) | {"source": target.prefab}
+    changed = {k: v for k, v in draft.checked(MARKER, fields, {}).items() if v != stored.get(k)}
+    if "source" in changed:
+        overrides.replace(draft, target, draft.library.find_prefab(changed.pop("source")))
+    for name in changed:
+        draft.warn(f"{MARKER}.{name} follows from the instance, so it was left as it is.")
+
+
+def _remove_trait(draft: Draft, op: ops.RemoveTrait, targets: list[Target]) -> list[Target]:
     for target in targets:
-        draft.remove_trait(target, op["trait"])
+        draft.remove_trait(draft.current(target), op["trait"])
     return targets
 
 
-def _add_entity(draft: Draft, op: ops.AddEntity) -> list[Entity]:
+def _remove_entity(draft: Draft, op: ops.RemoveEntity, targets: list[Target]) -> list[Target]:
+    return remove_all(draft, targets)
+
+
+def remove_all(draft: Draft, targets: list[Target]) -> list[Target]:
+    for target in filter(draft.exists, targets):
+        draft.remove(draft.current(target))
+    return targets
+
+
+def _add_entity(draft: Draft, op: ops.AddEntity) -> list[Target]:
     spec, traits = op.get("spec", {}), op.get("traits", {})
     link = as_object(traits.get(ATTRIBUTES)).get("parentId")
+    parent: Target | None
     if "parent" in op and "parentId" in op:
         raise Refusal("invalid_op", "Give either parent or parentId.")
     if "parent" in op or "parentId" in op:
-        parent = find_parent(draft.scene, op.get("parent") or ref_to(op.get("parentId")))
+        parent = locate_parent(draft, op.get("parent") or ref_to(op.get("parentId")))
     elif isinstance(link, str | int):
-        parent = draft.parent_by_link(link)
+        parent = (type(link) is str and draft.member_with(link)) or draft.parent_by_link(link)
     else:
         parent = specs.home_of(draft, spec.get("kind", "empty"))
-    return [specs.create(draft, spec, op.get("name"), traits, parent)]
+    made = specs.create(draft, spec, op.get("name"), traits, additions.stand_in(parent))
+    return [additions.settle(draft, made, parent)]
 
 
-def _remove_entity(draft: Draft, op: ops.RemoveEntity) -> list[Entity]:
-    return remove_all(draft, _targets(draft, op))
-
-
-def remove_all(draft: Draft, targets: list[Entity]) -> list[Entity]:
-    for target in targets:
-        if target.key in draft.scene.entities:
-            draft.remove(target)
-    return targets
-
-
-def _reparent_entity(draft: Draft, op: ops.ReparentEntity) -> list[Entity]:
-    entity, parent = find(draft.scene, op["entity"]), find_parent(draft.scene, op["parent"])
-    keep = op.get("keepWorld", True) and draft.scene.parent_of(entity) is not parent
-    world = draft.world(entity) if keep else None
-    entity = draft.set_parent(entity, parent)
+def _reparent_entity(draft: Draft, op: ops.ReparentEntity) -> list[Target]:
+    target, parent = locate(draft, op["entity"]), locate_parent(draft, op["parent"])
+    was = draft.parent(target)
+    moves = (was and identity(was)) != (parent and identity(parent))
+    world = draft.world(target) if moves and op.get("keepWorld", True) else None
+    if isinstance(target, MemberOf) and moves:
+        target = additions.lift(draft, target, parent)
+    if isinstance(target, Entity):
+        stand_in = additions.stand_in(parent)
+        target = draft.set_parent(target, stand_in and draft.current(stand_in))
+        target = additions.settle(draft, target, parent)
     if world:
-        entity = draft.set_world(entity, world)
+        target = draft.set_world(target, world)
     if (sort_order := op.get("sortOrder")) is not None:
-        entity = draft.set_trait(entity, ATTRIBUTES, {"sortOrder": sort_order})
-    return [entity]
+        target = draft.set_trait(target, ATTRIBUTES, {"sortOrder": sort_order})
+    return [target]
 
 
-def _duplicate_entity(draft: Draft, op: ops.DuplicateEntity) -> list[Entity]:
-    return [copying.duplicate(draft, find(draft.scene, op["entity"]), op.get("name"))]
+def _duplicate_entity(draft: Draft, op: ops.DuplicateEntity) -> list[Target]:
+    return [copying.duplicate(draft, locate(draft, op["entity"]), op.get("name"))]
 
 
-def _instantiate_prefab(draft: Draft, op: ops.InstantiatePrefab) -> list[Entity]:
-    prefab = draft.library.find_prefab(op["prefab"])
-    parent = find_parent(draft.scene, op.get("parent"))
-    return [prefabs.instantiate(draft, prefab, op.get("name"), parent, op.get("transform", {}))]
+def _instantiate_prefab(draft: Draft, op: ops.InstantiatePrefab) -> list[Target]:
+    prefab, parent = draft.library.find_prefab(op["prefab"]), locate_parent(draft, op.get("parent"))
+    under, pose = additions.stand_in(parent), op.get("transform", {})
+    made = lifecycle.instantiate(draft, prefab, op.get("name"), under, pose)
+    return [additions.settle(draft, made, parent)]
 
 
-def _set_base_scene(draft: Draft, op: ops.SetBaseScene) -> list[Entity]:
+def _set_base_scene(draft: Draft, op: ops.SetBaseScene) -> list[Target]:
     """The daemon, which can see other files, has made it a GUID and ruled out a cycle."""
+    if is_prefab(draft.scene.header):
+        raise Refusal("invalid_op", "A prefab has no base scene.")
     draft.set_header_key("baseScene", op["baseScene"] or ABSENT)
     return []
 
 
-_HANDLERS: dict[str, Callable[[Draft, Any], list[Entity]]] = {
+_TARGETED = ("setTrait", "removeTrait", "removeEntity")
+_HANDLERS: dict[str, Callable[..., list[Target]]] = {
     "setTrait": _set_trait,
     "removeTrait": _remove_trait,
     "addEntity": _add_entity,

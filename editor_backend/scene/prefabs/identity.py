@@ -1,29 +1,65 @@
 """The GUIDs that the engine derives, and the way a prefab names its own members."""
 
+import re
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import UUID, encode, map_strings
 from editor_backend.scene.model import Scene
 
 # In a prefab, "@member:2.3" is row 3 under row 2. A step "^" climbs out of a nested prefab.
 MEMBER_REFERENCE = "@member:"
+STEPS = r"[\w^+-]+(?:\.[\w^+-]+)*"
+_REFERENCE = re.compile(f"{MEMBER_REFERENCE}({STEPS})?")
+_PRIME = 0x01000193
+_INVERSE = pow(_PRIME, -1, 1 << 32)
 
 
-def _fnv1a(text: str) -> str:
-    state = 0x811C9DC5
+def _fnv1a(text: str, state: int = 0x811C9DC5) -> int:
     for character in text:
-        state = (state ^ ord(character)) * 0x01000193 & 0xFFFFFFFF
-    return f"{state:08x}"
+        state = (state ^ ord(character)) * _PRIME & 0xFFFFFFFF
+    return state
 
 
-@lru_cache(maxsize=4096)
-def derived_guid(seed: str) -> str:
-    digits = "".join(_fnv1a(f"{part}:{seed}") for part in range(4))
+@lru_cache(maxsize=64)
+def _states_after(root: str) -> list[int]:
+    return [_fnv1a(f"{part}:{root}|") for part in range(4)]
+
+
+def derived_guid(root: str, steps: str) -> str:
+    """From the seed `root|steps`."""
+    digits = "".join([f"{_fnv1a(steps, state):08x}" for state in _states_after(root)])
     return "-".join((digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]))
 
 
+def root_mark(root: str) -> int:
+    """What all the GUIDs that are derived from one root have in common."""
+    return _fnv1a(f"0:{root}|")
+
+
+def mark_before(guid: str, steps: str) -> int:
+    """The mark of the root from which these steps would give the GUID. It runs the hash back."""
+    state = int(guid[:8], 16)
+    for character in reversed(steps):
+        state = (state * _INVERSE & 0xFFFFFFFF) ^ ord(character)
+    return state
+
+
+def may_be_derived(guid: str) -> bool:
+    """Rules out 97% of other UUIDs, and so spares a search through every instance.
+
+    Each step of the hash permutes its lowest bits, so the four parts keep their first differences.
+    """
+    if not UUID.fullmatch(guid):
+        return False
+    low = [int(guid[at], 16) & 3 for at in (7, 17, 27, 35)]
+    return len(set(low)) == 4 and low[0] & 1 == low[2] & 1
+
+
 def derived_node_guid(prefab_id: object, local_id: object) -> str:
-    return derived_guid(f"{prefab_id}|lid:{local_id}")
+    return derived_guid(str(prefab_id), f"lid:{local_id}")
 
 
 def node_guid(prefab_id: object, row: Json) -> str:
@@ -37,8 +73,19 @@ def is_prefab(header: Json) -> bool:
     return "rootLocalId" in header
 
 
-def member_reference(steps: tuple[object, ...]) -> str:
-    return MEMBER_REFERENCE + ".".join(map(str, steps))
+def joined(*steps: object) -> str:
+    return ".".join(str(step) for step in steps if step != "")
+
+
+def names_members(value: Any) -> bool:
+    return MEMBER_REFERENCE.encode() in encode(value)
+
+
+def map_references(value: Any, change: Callable[[str], str | None]) -> Any:
+    """A copy in which `change` has replaced each member reference, given its steps."""
+    return map_strings(
+        value, lambda text: _REFERENCE.sub(lambda match: change(match[1] or "") or match[0], text)
+    )
 
 
 def free_local_id(prefab: Scene) -> int:

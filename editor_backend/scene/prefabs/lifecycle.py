@@ -1,18 +1,25 @@
-"""Turns prefabs into instances, subtrees into prefabs, and instances back into entities."""
+"""Turns prefabs into instances, and subtrees into prefabs."""
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.jsontext.values import ABSENT, as_list, as_object, clone, dig, object_at, place
+from editor_backend.jsontext.values import ABSENT, as_object, dig, place, replace_strings
 from editor_backend.scene.editing.draft import Draft
-from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_order
+from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_order, make_entity
 from editor_backend.scene.library import Prefab
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.instances import edits_pointer, new_instance, overlay, prefab_guid
-from editor_backend.scene.prefabs.members import Member, direct_members
+from editor_backend.scene.prefabs.document import make_portable
+from editor_backend.scene.prefabs.identity import derived_node_guid, names_members
+from editor_backend.scene.prefabs.instances import (
+    NEW_PREFAB_VERSION,
+    PLACEMENT,
+    new_instance,
+    uses_members,
+)
+from editor_backend.scene.prefabs.keeping import keep_guids
+from editor_backend.scene.prefabs.rows import prefab_data
+from editor_backend.scene.view import View
 
-# An instance keeps its own place in the world; the prefab keeps everything else.
-_PLACEMENT = ("x", "y", "z", "rx", "ry", "rz")
-_OPAQUE_EDITS = ("nestedOverrides", "nestedStructure", "moved")
+_OLD_PREFAB_VERSION = 2
 
 
 def instantiate(
@@ -27,104 +34,82 @@ def instantiate(
     return draft.set_trait(entity, "Transform", transform) if transform else entity
 
 
-def prefab_document(scene: Scene, root: Entity, guid: str) -> Json:
+def _rows(scene: Scene, root: Entity) -> dict[int, Entity]:
+    """The subtree, by the localIds that it gets."""
+    _, *below = scene.subtree(root)
+    return dict(enumerate([root, *sorted(below, key=in_file_order)], 1))
+
+
+def prefab_document(view: View, root: Entity, guid: str) -> Json:
+    """In the version that the engine of this document reads."""
     if root.prefab:
         raise Refusal("invalid_op", f"{root.title} is an instance already. Detach it first.")
-    _, *below = scene.subtree(root)
-    entities = [root, *sorted(below, key=in_file_order)]
-    local_ids = {entity.key: number for number, entity in enumerate(entities, 1)}
-    rows = []
-    for entity in entities:
-        row = {"localId": local_ids[entity.key], **entity.data}
-        parent = None if entity is root else scene.parent_of(entity)
-        for pointer in (("id",), ("guid",), ("traits", "PrefabInstance", "rootInstanceId")):
-            place(row, pointer, ABSENT)
-        place(row, PARENT, local_ids[parent.key] if parent else 0)
-        place(row, ("traits", ATTRIBUTES, "guid"), "")
-        rows.append(row)
-    for field in _PLACEMENT:
-        place(rows[0], ("traits", "Transform", field), ABSENT)
-    return {"id": guid, "version": 2, "name": root.name, "rootLocalId": 1, "entities": rows}
+    if root.stored_id == view.scene.header.get("rootLocalId", ABSENT):
+        raise Refusal("invalid_op", f"{root.title} is a prefab's root already.")
+    rows, is_new = _rows(view.scene, root), uses_members(view.scene.header)
+    version = NEW_PREFAB_VERSION if is_new else _OLD_PREFAB_VERSION
+    header = {"id": guid, "version": version, "name": root.name, "rootLocalId": 1}
+    header |= {"nextLocalId": len(rows) + 1} if is_new else {}
+
+    guids = {entity.key: derived_node_guid(guid, number) for number, entity in rows.items()}
+    renamed = {entity.guid: guids[entity.key] for entity in rows.values() if entity.guid}
+    for entity in rows.values():
+        for member in view.members(entity):
+            seed = f"{guids[entity.key]}|{member.member.steps}"
+            renamed[f"{entity.guid}|{member.member.steps}"] = seed
+            renamed |= {} if member.member.pin else {member.guid: seed}
+    entities = []
+    for number, entity in rows.items():
+        data = replace_strings(entity.data, renamed) | {"id": number}
+        parent = None if entity is root else view.scene.parent_of(entity)
+        place(data, PARENT, guids[parent.key] if parent else "")
+        place(
+            data, ("guid",) if entity.prefab else ("traits", ATTRIBUTES, "guid"), guids[entity.key]
+        )
+        for trait, field in _own_place(data) if entity is root else ():
+            place(data, ("traits", trait, field), ABSENT)
+        entities.append(make_entity(number, number, data))
+    prefab = Draft(Scene(header, entities), view.library)
+    make_portable(prefab, rows)
+    return prefab_data(prefab.scene)
+
+
+def _own_place(data: Json) -> list[tuple[str, str]]:
+    """The fields of a root that stay on the instance. The prefab's root has the name too."""
+    fields = ((trait, field) for trait, names in PLACEMENT.items() for field in names)
+    return [at for at in fields if at[1] != "name" and dig(data, ("traits", *at)) is not ABSENT]
 
 
 def become_instance(draft: Draft, root: Entity, prefab: Prefab) -> Entity:
-    pose = as_object(draft.traits(root).get("Transform"))
-    _, *below = draft.scene.subtree(root)
-    if any(draft.scene.by_guid[text] for entity in (root, *below) for text in entity.mentions):
-        draft.warn("The prefab holds GUIDs of scene entities, which its instances don't remap.")
+    guids, old = {}, root.data
+    rows = _rows(draft.scene, root)
+    for number, entity in rows.items():
+        guids[f"/{number}"] = entity.guid
+        guids |= {f"/{number}{m.member.path}": m.guid for m in draft.members(entity)}
+    inside = set(guids.values())
+    for entity in rows.values():
+        for guid in entity.mentions:
+            if guid not in inside and (outsider := draft.scene.linked(guid)):
+                draft.warn(
+                    f"{entity.title} refers to {outsider.title}, which is outside the prefab. "
+                    "Every instance will refer to that one entity."
+                )
+    if names_members(prefab.data) and not uses_members(draft.scene.header):
+        draft.warn(
+            "The prefab's references to its own members are stored as @member:, "
+            "which only the engine of scene version 20 follows."
+        )
+
     for child in draft.scene.ordered(set(draft.scene.child_keys(root)) - {root.key}):
-        draft.remove(child)
+        draft.absorb(child)
     data = new_instance(prefab, root.name, root.guid or draft.new_guid(), draft.scene.header)
     if root.stored_id is not None:
         data = {"id": root.stored_id, **data}
     if root.parent:
         place(data, PARENT, root.parent)
-    if placement := {field: pose[field] for field in _PLACEMENT if field in pose}:
-        object_at(data, edits_pointer(data, draft.library, draft.scene.header))["Transform"] = (
-            placement
-        )
-    return draft.write(root, data)
-
-
-def detach(draft: Draft, instance: Entity) -> Entity:
-    if not instance.prefab:
-        raise Refusal("invalid_op", f"{instance.title} is not a prefab instance.")
-    prefab = draft.library.find_prefab(instance.prefab)
-    entry = instance.data
-    opaque = [key for key in _OPAQUE_EDITS if entry.get(key)]
-    members = as_object(entry.get("members"))
-    if members.keys() - {"/"} or as_object(members.get("/")).keys() - {"traits"}:
-        opaque.append("members")
-    if prefab_guid(prefab.root):
-        opaque.append("the prefab's root, which is itself an instance")
-    if opaque:
-        raise Refusal(
-            "invalid_op",
-            f"{instance.title} can't be detached here without losing the edits in {opaque[0]}. "
-            "Detach it in the engine's editor.",
-        )
-
-    guids = {"": str(draft.link_to(instance))}
-    root = Member("", "", instance.name, draft.traits(instance), {})
-    data = _plain(root, guids[""], instance.parent)
-    known = ("name", "prefab", "guid", "traits", "overrides", "removed", "removedTraits", "added")
-    extras = {key: value for key, value in entry.items() if key not in (*known, "members")}
-    detached = draft.write(instance, {k: entry[k] for k in ("id",) if k in entry} | data | extras)
-    for member in direct_members(entry, draft.library):
-        kept = member.entry.get("guid") if "+" in member.path else None
-        usable = type(kept) is str and kept and not draft.scene.by_guid[kept]
-        guid = guids[member.path] = str(kept) if usable else draft.new_guid()
-        if prefab_guid(member.entry):
-            draft.add(_nested(draft, member, guid, guids[member.parent], entry))
-        else:
-            draft.add(_plain(member, guid, guids[member.parent]))
-    return detached
-
-
-def _plain(member: Member, guid: str, parent: str | int) -> Json:
-    identity = {ATTRIBUTES: {"name": member.name, "parentId": parent, "guid": guid}}
-    traits = overlay(member.traits, identity)
-    traits.pop("PrefabInstance", None)
-    return {"name": member.name, "traits": traits}
-
-
-def _nested(draft: Draft, member: Member, guid: str, parent: str, outer: Json) -> Json:
-    """A nested instance stays one, and takes over what the outer one changed of it."""
-    prefab = draft.library.prefabs.get(prefab_guid(member.entry))
-    dropped = ("localId", "parentLocalId", "children")
-    data: Json = clone({key: value for key, value in member.entry.items() if key not in dropped})
-    data |= {"name": member.name, "guid": guid}
-    if prefab:
-        data |= new_instance(prefab, member.name, guid, draft.scene.header)
-    place(data, PARENT, parent)
-    local_id = member.path[1:]
-    pointer = edits_pointer(data, draft.library, draft.scene.header)
-    edits = overlay(as_object(dig(data, pointer)), dig(outer, ("overrides", local_id)))
-    if edits:
-        place(data, pointer, edits)
-    if (removed := dig(outer, ("removedTraits", local_id))) is not ABSENT and prefab:
-        own = ("removedTraits", str(prefab.root.get("localId")))
-        place(data, own, [*as_list(dig(data, own)), *as_list(removed)])
-        for trait in as_list(removed):
-            place(data, (*pointer, str(trait)), ABSENT)
-    return data
+    instance = draft.write(root, data)
+    for trait, field in _own_place(old):
+        value = as_object(old["traits"][trait])[field]
+        instance = draft.store_trait(instance, trait, {field: value})
+    keep_guids(draft, instance, guids)
+    return draft.current(instance)

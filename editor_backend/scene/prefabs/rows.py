@@ -1,36 +1,80 @@
 """Between a prefab's rows, which go by localId, and entities, which go by GUID.
 
-A row's GUID while it is edited is its nodeGuid. It stands wherever the file names the row.
+A row's GUID while it is edited is its nodeGuid. It stands wherever the file names the row, and
+`GUID|2.3` wherever it names a member of a nested instance, so both hold when rows are moved.
 """
 
+import re
 from collections.abc import Iterable
+from functools import partial
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import ABSENT, as_object, dig, place, replace_strings
+from editor_backend.jsontext.values import (
+    ABSENT,
+    as_object,
+    dig,
+    map_strings,
+    place,
+    replace_strings,
+)
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.identity import derived_node_guid, member_reference, node_guid
+from editor_backend.scene.prefabs.identity import (
+    MEMBER_REFERENCE,
+    STEPS,
+    derived_node_guid,
+    joined,
+    map_references,
+    node_guid,
+)
 
 NODE_GUID_VERSION = 5
 _GUID = ("traits", ATTRIBUTES, "guid")
 _INSTANCE_ROOT = ("traits", "PrefabInstance", "rootInstanceId")
+_INNER = re.compile(rf"(?<![\w-])([\w-]+)\|({STEPS})")
 
 
 class _Names:
-    """Each row's GUID, and the reference to it from a plain row and from a nested instance."""
+    """Each row's GUID and steps. A nested instance climbs out before it takes those."""
 
     def __init__(self, root: object, guids: dict[int, str], parents: dict[int, object]) -> None:
         self.guids = guids
-        self.plain: dict[str, str] = {}
-        self.nested: dict[str, str] = {}
+        self._steps: dict[str, str] = {}
         for local_id, guid in guids.items():
             steps: list[object] = []
             at: object = local_id
             while type(at) is int and at in guids and at != root and len(steps) <= len(guids):
                 steps.append(at)
                 at = parents[at]
-            self.plain[guid] = member_reference(tuple(reversed(steps)))
-            self.nested[guid] = member_reference(("^", *reversed(steps)))
+            self._steps[guid] = joined(*reversed(steps))
+        self._rows = {steps: guid for guid, steps in self._steps.items()}
+        self._references = {
+            climb: {guid: MEMBER_REFERENCE + joined(climb, s) for guid, s in self._steps.items()}
+            for climb in ("", "^")
+        }
+
+    def read(self, row: Json, instances: set[str]) -> Json:
+        def guid_at(steps: str) -> str | None:
+            if row.get("prefab") and not steps.startswith("^"):
+                return None
+            parts = (steps[2:] if row.get("prefab") else steps).split(".")
+            for cut in range(len(parts), 0, -1):
+                if guid := self._rows.get(joined(*parts[:cut])):
+                    inner = joined(*parts[cut:])
+                    return (f"{guid}|{inner}" if guid in instances else None) if inner else guid
+            return None
+
+        data: Json = map_references(row, guid_at)
+        return data
+
+    def write(self, data: Json) -> Json:
+        references = self._references["^" if data.get("prefab") else ""]
+
+        def spell(match: re.Match[str]) -> str:
+            return f"{references[match[1]]}.{match[2]}" if match[1] in references else match[0]
+
+        row: Json = replace_strings(map_strings(data, partial(_INNER.sub, spell)), references)
+        return row
 
 
 def _renamed(data: Json, old: str, new: str) -> Json:
@@ -44,10 +88,10 @@ def entities_of_rows(header: Json, rows: list[Json]) -> list[Json]:
         {local_id: node_guid(header.get("id"), row) for local_id, row in numbered.items()},
         {local_id: dig(row, PARENT) for local_id, row in numbered.items()},
     )
-    plain, nested = ({ref: guid for guid, ref in n.items()} for n in (names.plain, names.nested))
+    instances = {names.guids[local_id] for local_id, row in numbered.items() if row.get("prefab")}
     entities = []
     for row in rows:
-        data = replace_strings(row, nested if row.get("prefab") else plain)
+        data = names.read(row, instances)
         if type(row.get("localId")) is int:
             guid = node_guid(header.get("id"), row)
             data = _renamed(data, "localId", "id")
@@ -83,9 +127,7 @@ def rows_of_entities(header: Json, entities: Iterable[Entity]) -> dict[int, Json
             always_named or entity.guid != derived_node_guid(header.get("id"), entity.id)
         ):
             identity["nodeGuid"] = entity.guid
-        rows[entity.key] = identity | replace_strings(
-            data, names.nested if entity.prefab else names.plain
-        )
+        rows[entity.key] = identity | names.write(data)
     return rows
 
 

@@ -1,12 +1,13 @@
-"""Filters entities, for reads and for the `select` of an op."""
+"""Filters entities and members, for reads and for the `select` of an op."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.reading.where import parse_where
-from editor_backend.scene.refs import find_parent
-from editor_backend.scene.view import View
+from editor_backend.scene.refs import locate_parent
+from editor_backend.scene.view import MemberOf, Target, View, identity
 
 
 @dataclass(frozen=True)
@@ -19,30 +20,73 @@ class Filters:
     where: str | None = None
 
 
-def matching(view: View, filters: Filters) -> list[Entity]:
-    """In file order. The indexes narrow the field before any entity is decoded."""
-    scene = view.scene
-    where = None if filters.where is None else parse_where(filters.where, view.library.traits)
-    narrowed: list[set[int]] = []
-    if filters.guid is not None:
-        narrowed.append(set(scene.by_guid[filters.guid]))
-    if filters.id is not None:
-        narrowed.append(set(scene.with_id(filters.id)))
-    if filters.parent is not None:
-        parent = find_parent(scene, filters.parent)
-        narrowed.append(set(scene.child_keys(parent) if parent else scene.by_parent[""]))
-    if filters.name is not None:
-        part = filters.name.casefold()
-        names = (name for name in scene.by_name if part in name.casefold())
-        narrowed.append({key for name in names for key in scene.by_name[name]})
-    trait = where.trait if filters.trait is None and where else filters.trait
-    if trait is not None and not narrowed:
-        instances = (key for guid in scene.by_prefab for key in scene.by_prefab[guid])
-        narrowed.append({*scene.with_trait(trait), *instances})
+class Matcher:
+    def __init__(self, view: View, filters: Filters) -> None:
+        self._view, self.filters = view, filters
+        traits = view.library.traits
+        self.where = None if filters.where is None else parse_where(filters.where, traits)
+        self.parent = locate_parent(view, filters.parent)
+        self._trait = self.where.trait if filters.trait is None and self.where else filters.trait
+        self._part = (filters.name or "").casefold()
 
-    found = scene.ordered(set.intersection(*narrowed) if narrowed else None)
-    if trait is not None:
-        found = [e for e in found if trait in (view.traits(e) if e.prefab else e.trait_names)]
-    if where:
-        found = [e for e in found if where.holds(view.traits(e))]
-    return found
+    def candidates(self) -> Collection[int]:
+        """The indexes narrow the field before any entity is decoded."""
+        scene, filters = self._view.scene, self.filters
+        if filters.guid is not None:
+            return scene.by_guid[filters.guid]
+        if filters.id is not None:
+            return scene.with_id(filters.id)
+        if isinstance(self.parent, MemberOf):
+            return ()
+        if filters.parent is not None:
+            return list(scene.child_keys(self.parent) if self.parent else scene.by_parent[""])
+        if filters.name is not None:
+            self._view.spend(len(scene.entities) // 10)
+            names = (name for name in scene.by_name if self._part in name.casefold())
+            return [key for name in names for key in scene.by_name[name]]
+        if self._trait is not None:
+            return {*scene.with_trait(self._trait), *self.instances()}
+        return scene.entities.keys()
+
+    def instances(self) -> list[int]:
+        scene = self._view.scene
+        return [key for guid in scene.by_prefab for key in scene.by_prefab[guid]]
+
+    def holds(self, target: Target) -> bool:
+        filters = self.filters
+        if self._part and self._part not in target.name.casefold():
+            return False
+        if filters.guid is not None and filters.guid != (target.guid or None):
+            return False
+        if filters.id is not None and not (isinstance(target, Entity) and target.id == filters.id):
+            return False
+        if filters.parent is not None and not self._is_child(target):
+            return False
+        if self._trait is None:
+            return True
+        names = target.trait_names if isinstance(target, Entity) and not target.prefab else None
+        if names is not None and (self._trait not in names or not self.where):
+            return self._trait in names
+        traits = self._view.traits(target)
+        return self._trait in traits and (not self.where or self.where.holds(traits))
+
+    def _is_child(self, target: Target) -> bool:
+        if self.parent is None:
+            return isinstance(target, Entity) and not target.parent
+        above = self._view.parent(target)
+        return above is not None and identity(above) == identity(self.parent)
+
+
+def matching(view: View, filters: Filters) -> list[Entity]:
+    """In file order."""
+    matcher = Matcher(view, filters)
+    return [entity for entity in view.scene.ordered(matcher.candidates()) if matcher.holds(entity)]
+
+
+def matching_with_members(view: View, filters: Filters) -> Iterator[Target]:
+    """Each instance's members follow it."""
+    matcher = Matcher(view, filters)
+    instances = [matcher.parent.key] if matcher.parent else matcher.instances()
+    for entity in view.scene.ordered({*matcher.candidates(), *instances}):
+        targets: list[Target] = [entity, *view.members(entity)]
+        yield from filter(matcher.holds, targets)

@@ -8,8 +8,9 @@ from editor_backend.scene.building.shapes import reshaped, shapes_of, spell
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
-from editor_backend.scene.prefabs.members import expand
-from editor_backend.scene.view import View
+from editor_backend.scene.prefabs.instances import PLACEMENT
+from editor_backend.scene.prefabs.members import Expansion, Member, expand, holders_of
+from editor_backend.scene.view import MemberOf, Target, View
 
 
 def entity_row(view: View, entity: Entity, *, values: bool) -> Json:
@@ -27,7 +28,40 @@ def entity_row(view: View, entity: Entity, *, values: bool) -> Json:
     return row
 
 
-def watch_key(scene: Scene, entity: Entity) -> str:
+def row_with_overrides(view: View, target: Target, *, values: bool) -> Json:
+    """A member's always has its values."""
+    if isinstance(target, MemberOf):
+        parent = target.at(target.member.parent)
+        parent_id = parent.id if isinstance(parent, Entity) else None
+        row = target.named() | {"parentId": parent_id, "parentGuid": parent.guid or None}
+        return row | {"traits": target.member.traits} | _marks(target.inside, target.member)
+    row = entity_row(view, target, values=values or bool(target.prefab))
+    return row | _marks(inside := view.expansion(target), inside.all[0]) if target.prefab else row
+
+
+def _marks(inside: Expansion, member: Member) -> Json:
+    """How it differs from its prefab."""
+    edit, marks = member.edit, dict[str, object]()
+    if edit:
+        shown = (
+            (name, as_object(edit.traits[name])) for name in edit.traits if name in member.traits
+        )
+        marks["overridden"] = {
+            name: list(set_) for name, set_ in shown if set_ or name not in PLACEMENT
+        }
+        marks["removedTraits"] = [
+            name for name, on in edit.removals.items() if on and name in member.lost
+        ]
+    if not member.path:
+        gone = (m for m in inside.all if m.edit.removed and m.parent in inside.present)
+        marks["removedMembers"] = [inside.spellings[m.path] for m in gone]
+    marks["added"] = member.among is not None
+    return {name: mark for name, mark in marks.items() if mark}
+
+
+def watch_key(scene: Scene, entity: Target) -> str:
+    if isinstance(entity, MemberOf):
+        return watch_key(scene, entity.instance) + entity.member.path
     shared = len(scene.by_guid[entity.guid]) > 1
     return entity.guid if entity.guid and not shared else f"#{entity.key}"
 
@@ -35,18 +69,23 @@ def watch_key(scene: Scene, entity: Entity) -> str:
 def watch_rows(view: View, entity: Entity, *, resolved: bool) -> Iterator[Json]:
     """The entity's row and, if resolved, those of its prefab's members."""
     key, parent = watch_key(view.scene, entity), view.scene.parent_of(entity)
-    row = {"key": key, "parentKey": parent and watch_key(view.scene, parent)}
+    row: Json = {"key": key, "parentKey": parent and watch_key(view.scene, parent)}
     row |= entity_row(view, entity, values=True)
     if not resolved:
         yield row
         return
     traits = as_object(row["traits"])
-    members = expand(entity.data, view.library) if entity.prefab else []
+    inside = view.expansion(entity) if entity.prefab else None
+    members = list(inside.present.values())[1:] if inside else []
     shapes = {
         path: {"shape": spell(shape)}
         for path, shape in shapes_of(view, entity, traits, members).items()
     }
-    yield row | {"traits": _with_defaults(view, traits)} | shapes.get("", {})
+    row |= {"traits": _with_defaults(view, traits)} | shapes.get("", {})
+    if inside is None:
+        yield row
+        return
+    yield row | _marks(inside, inside.all[0])
     for member in members:
         yield {
             "key": key + member.path,
@@ -56,6 +95,8 @@ def watch_rows(view: View, entity: Entity, *, resolved: bool) -> Iterator[Json]:
             "name": member.name,
             "traits": _with_defaults(view, member.traits),
             "owner": key,
+            "member": inside.spellings[member.path],
+            **_marks(inside, member),
             **shapes.get(member.path, {}),
         }
 
@@ -109,16 +150,13 @@ def changed_rows(view: View, inverse: Patch, *, resolved: bool) -> Json | None:
 
 def instance_rows(scene: Scene, old: Library, new: Library, *, resolved: bool) -> Json:
     """`upsert` and `remove` for the instances of the prefabs that differ, nested ones too."""
-    changed = {
-        g for g in old.prefabs.keys() | new.prefabs if old.prefabs.get(g) != new.prefabs.get(g)
-    }
-    while outer := {
-        guid
-        for guid, prefab in new.prefabs.items()
-        if guid not in changed and any(row.get("prefab") in changed for row in prefab.rows)
-    }:
-        changed |= outer
-    instances = scene.ordered(key for guid in changed for key in scene.by_prefab[guid])
+    guids = old.prefabs.keys() | new.prefabs.keys()
+    changed = holders_of(new, {g for g in guids if old.prefabs.get(g) != new.prefabs.get(g)})
+    instances = [
+        entity
+        for entity in scene.ordered({key for guid in changed for key in scene.by_mention[guid]})
+        if entity.prefab
+    ]
     before, after = View(scene, old), View(scene, new)
     was = {row["key"]: row for e in instances for row in watch_rows(before, e, resolved=resolved)}
     rows = [row for entity in instances for row in watch_rows(after, entity, resolved=resolved)]

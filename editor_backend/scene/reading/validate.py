@@ -1,22 +1,24 @@
 """Lists a scene's faults. None of them blocks an edit."""
 
-import re
 from collections.abc import Collection, Iterator
 from itertools import chain
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
-from editor_backend.jsontext.values import as_object
+from editor_backend.jsontext.values import UUID, as_object, collect_strings
 from editor_backend.scene.building.checks import faults
 from editor_backend.scene.building.survey import Survey
-from editor_backend.scene.entity import Entity
+from editor_backend.scene.entity import ATTRIBUTES, Entity
+from editor_backend.scene.library import sub_asset_guids
 from editor_backend.scene.merging.recorded import RECORD_KEY
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.instances import MEMBERS_VERSION, held_guids
+from editor_backend.scene.prefabs.faults import misfits, prefab_faults
+from editor_backend.scene.prefabs.identity import names_members
+from editor_backend.scene.prefabs.instances import MARKER, MEMBERS_VERSION, held_guids, used_prefabs
+from editor_backend.scene.prefabs.members import nested_prefabs
+from editor_backend.scene.reading.tracks import dead_tracks
 from editor_backend.scene.schema.values import faults_of, misspelling_of, names_asset
-from editor_backend.scene.view import View
-
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+from editor_backend.scene.view import MemberOf, Target, View
 
 
 def version_warnings(header: Json) -> list[str]:
@@ -46,28 +48,81 @@ def structure_faults(scene: Scene) -> Iterator[str]:
 
 
 def all_faults(view: View, asset_guids: Collection[str]) -> Iterator[str]:
-    yield from version_warnings(view.scene.header)
-    yield from merge_faults(view.scene.header)
-    yield from structure_faults(view.scene)
-    around = Survey(view)
-    for entity in view.scene.ordered():
-        for fault in chain(_entity_faults(view, entity, asset_guids), faults(around, entity.key)):
+    scene, library = view.scene, view.library
+    yield from version_warnings(scene.header)
+    yield from merge_faults(scene.header)
+    yield from structure_faults(scene)
+    used = {
+        guid for guid in library.prefabs if scene.by_mention[guid] or guid == scene.header.get("id")
+    }
+    for guid in sorted(
+        used.union(*(nested_prefabs(library, guid) for guid in used)) & library.prefabs.keys()
+    ):
+        for fault in prefab_faults(library, guid):
+            yield f"The prefab {library.prefabs[guid].path} can't be expanded in full: {fault}."
+    checker, around = _Checker(view, asset_guids), Survey(view)
+    for entity in scene.ordered():
+        for fault in chain(checker.entity_faults(entity), faults(around, entity.key)):
             yield f"{entity.title}: {fault}."
 
 
-def _entity_faults(view: View, entity: Entity, asset_guids: Collection[str]) -> Iterator[str]:
-    references = {entity.prefab, *filter(_UUID.fullmatch, entity.mentions)}
-    for name, value in view.traits(entity).items():
-        fields = as_object(value)
-        if value is not True and type(value) is not dict:
-            yield f"{name} should be an object or true, not {brief(value)}"
-        elif trait := view.library.traits.get(name):
-            yield from faults_of(name, trait, fields)
-            known = ((trait.fields.get(key), value) for key, value in fields.items())
-            references.update(v for field, v in known if field and names_asset(field.asset, v))
-        elif meant := misspelling_of(name, view.library.traits):
-            yield f"it has the trait {brief(name)}, perhaps meaning '{meant}'"
-    own = set(held_guids(entity.data)) if entity.prefab else set()
-    for guid in sorted(references - own):
-        if guid and guid not in asset_guids and not view.scene.by_guid[guid]:
-            yield f"it has a dangling reference to {brief(guid)}"
+class _Checker:
+    def __init__(self, view: View, asset_guids: Collection[str]) -> None:
+        self._view = view
+        self._assets = {*asset_guids, *sub_asset_guids(view.library)}
+        self._holders: dict[str, Entity] = {}
+        # A member that no instance edits is reported once, not for each instance.
+        self._checked: set[tuple[str, str]] = set()
+
+    def entity_faults(self, entity: Entity) -> Iterator[str]:
+        view = self._view
+        references = (
+            {entity.prefab} if entity.prefab else {*filter(UUID.fullmatch, entity.mentions)}
+        )
+        yield from self._trait_faults(entity, view.traits(entity), references)
+        if entity.prefab:
+            yield from self._instance_faults(entity, references)
+        for guid in sorted(references):
+            is_known = not guid or guid in self._assets or view.scene.by_guid[guid]
+            if not (is_known or view.member_with(guid)):
+                yield f"it has a dangling reference to {brief(guid)}"
+
+    def _trait_faults(self, target: Target, traits: Json, references: set[str]) -> Iterator[str]:
+        """Adds the assets that they name to `references`."""
+        schemas = self._view.library.traits
+        for name, value in traits.items():
+            fields = as_object(value)
+            if value is not True and type(value) is not dict:
+                yield f"{name} should be an object or true, not {brief(value)}"
+            elif trait := schemas.get(name):
+                yield from faults_of(name, trait, fields)
+                known = ((trait.fields.get(key), value) for key, value in fields.items())
+                references.update(v for field, v in known if field and names_asset(field.asset, v))
+            elif meant := misspelling_of(name, schemas):
+                yield f"it has the trait {brief(name)}, perhaps meaning '{meant}'"
+        if isinstance(target, MemberOf) or target.prefab:
+            held = set[str]()
+            collect_strings(
+                [v for name, v in traits.items() if name not in (ATTRIBUTES, MARKER)], held
+            )
+            references.update(filter(UUID.fullmatch, held))
+            if names_members(traits):
+                yield "it refers to a member that its prefab no longer has"
+        yield from dead_tracks(self._view, target, traits)
+
+    def _instance_faults(self, instance: Entity, references: set[str]) -> Iterator[str]:
+        view = self._view
+        inside = view.expansion(instance)
+        yield from misfits(inside, view.library)
+        for guid in held_guids(inside.entry):
+            if other := view.scene.linked(guid) or self._holders.get(guid):
+                yield f"a member has the duplicate GUID {brief(guid)}, as in {other.title}"
+            self._holders[guid] = instance
+        references |= used_prefabs(inside.entry)
+        for target in view.members(instance):
+            member = target.member
+            is_own = member.edit or member.via or member.refers_to_members
+            if is_own or (instance.prefab, member.path) not in self._checked:
+                self._checked.update([(instance.prefab, member.path)] * (not is_own))
+                for fault in self._trait_faults(target, member.traits, references):
+                    yield f"in its member {brief(target.spelling, 200)}, {fault}"

@@ -32,11 +32,12 @@ class Where:
     def trait(self) -> str:
         return self.pointer[0]
 
-    def holds(self, traits: Json) -> bool:
+    def read(self, traits: Json) -> Any:
         actual = dig(traits, self.pointer)
-        if actual is ABSENT:
-            actual = self.default
-        if actual is ABSENT or self.trait not in traits:
+        return self.default if actual is ABSENT and self.trait in traits else actual
+
+    def holds(self, traits: Json) -> bool:
+        if (actual := self.read(traits)) is ABSENT:
             return False
         if self.sign == "~":
             text = actual if type(actual) is str else encode(actual).decode()

@@ -565,10 +565,16 @@ export type Row = {
   id: number | null;
   guid: string | null;
   name: string | null;
-  parentId: number;
+  parentId: number | null;
   parentGuid: string | null;
   traits: string[] | Record<string, unknown>;
   prefab?: string | null;
+  owner?: string | null;
+  member?: string | null;
+  overridden?: Record<string, string[]> | null;
+  added?: boolean | null;
+  removedTraits?: string[] | null;
+  removedMembers?: string[] | null;
   world?: Record<string, number> | null;
   bounds?: Record<string, number[]> | null;
 };
@@ -1198,11 +1204,14 @@ export type PrefabParams = {
   expectedScene?: string | null;
   parentGuid?: string | null;
   parentId?: string | number | null;
-  prefabAction: "instantiate" | "create" | "detach";
+  prefabAction: "instantiate" | "create" | "detach" | "apply" | "revert" | "replace";
   path?: string | null;
   entityGuid?: string | null;
   entityId?: number | null;
   name?: string | null;
+  member?: string | null;
+  trait?: string | null;
+  field?: string | null;
 };
 
 export type ProposeParams = {
@@ -1353,6 +1362,7 @@ export type SceneStateParams = {
   by?: "origin" | "shape";
   precision?: number | null;
   full?: boolean;
+  members?: boolean;
   world?: boolean;
   bounds?: boolean;
 };

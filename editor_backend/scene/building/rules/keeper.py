@@ -16,9 +16,9 @@ from editor_backend.scene.building.rules import levels, walls
 from editor_backend.scene.building.rules.rooms import Rooms
 from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.editing.draft import MAX_WARNINGS, Draft
-from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch
 from editor_backend.scene.transforms import IDENTITY
+from editor_backend.scene.view import Target
 
 # Changing these can't put an element at fault.
 _LOOKS = ("color", "material", "leaf")
@@ -35,7 +35,7 @@ class Keeper:
     def _around(self) -> Survey:
         return Survey(self._draft)
 
-    def run(self, op: str, edit: Callable[..., list[Entity]], *args: object) -> list[Entity]:
+    def run(self, op: str, edit: Callable[..., list[Target]], *args: object) -> list[Target]:
         """`edit` returns the op's subjects."""
         entities = self._draft.scene.entities
         with self._draft.scene.transaction() as inverse:
@@ -138,8 +138,8 @@ class Keeper:
 
 
 def keeping(
-    draft: Draft, op: str, edit: Callable[..., list[Entity]], *args: object
-) -> list[Entity]:
+    draft: Draft, op: str, edit: Callable[..., list[Target]], *args: object
+) -> list[Target]:
     """For a call that is one edit, under the rules of the op that it is like."""
     keeper = Keeper(draft)
     subjects = keeper.run(op, edit, *args)

@@ -1,0 +1,148 @@
+"""The `prefab` action, and what an edit of a prefab means for the files that use it."""
+
+import asyncio
+import contextlib
+from dataclasses import replace
+
+from editor_backend.commands.command import Done
+from editor_backend.commands.routes import Route
+from editor_backend.contract import params as p
+from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal
+from editor_backend.formats.codecs import read_file
+from editor_backend.jsontext.style import new_file
+from editor_backend.jsontext.values import encode
+from editor_backend.scene.library import Prefab
+from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.prefabs.actions import apply_to_prefab, instance_named, whole_entity
+from editor_backend.scene.prefabs.faults import stranded_edits
+from editor_backend.scene.prefabs.lifecycle import prefab_document
+from editor_backend.scene.prefabs.members import holders_of
+from editor_backend.scene.prefabs.rows import prefab_data
+from editor_backend.scene.view import View
+from editor_backend.session.document import Document
+from editor_backend.store import atomic
+from editor_backend.store.paths import ProjectPath, windows_warnings
+from editor_backend.workspace.references import prefab_guid
+from editor_backend.workspace.subjects import subject_at
+
+MAX_NAMED_FILES = 20
+
+
+async def prefab(route: Route, params: p.Prefab) -> Done:
+    disk = route.workspace.disk
+    if params.prefabAction == "create":
+        return await _create(route, params, disk.project.resolve(params.path or "", "prefab"))
+
+    async def look_up() -> Json:
+        if params.prefabAction in ("instantiate", "replace"):
+            return {"path": await prefab_guid(disk, params.path or "")}
+        await disk.catalog.refresh(key for key, _ in disk.catalog.of_kind("prefab"))
+        return {}
+
+    if params.prefabAction == "apply":
+        await look_up()
+        return await _apply(route, params)
+    performed = await route.perform(route.request(look_up=look_up))
+    await warn_of_stranded_edits(route, route.document, performed.patch)
+    return route.commit(performed)
+
+
+async def _apply(route: Route, params: p.Prefab) -> Done:
+    """It is worked out here rather than in the renderer, since it changes two documents."""
+    instance = instance_named(View(route.scene, route.library), params)
+    path = route.workspace.disk.project.resolve(route.library.find_prefab(instance.prefab).path)
+    if path.key == route.document.path:
+        raise Refusal("invalid_op", f"{path.key} contains itself. Remove that instance first.")
+    document = await route.other_document(path)
+    if document.disk_error:
+        raise document.disk_error
+    layers = route.scene.layered(), route.scene_of(document).layered()
+    performed, patch = await asyncio.to_thread(apply_to_prefab, *layers, route.library, params)
+    await warn_of_stranded_edits(route, document, patch, performed.patch)
+    performed.fields["path"] = path.key
+    return route.commit(performed, {document: patch, route.document: performed.patch})
+
+
+async def _create(route: Route, params: p.Prefab, path: ProjectPath) -> Done:
+    command, disk = route.command, route.workspace.disk
+    command.refuse_unless_writing()
+    guid, view = command.stable_guid(path.key), View(route.scene.snapshot(), route.library)
+    root = whole_entity(view, params)
+    text = await asyncio.to_thread(lambda: new_file(prefab_document(view, root, guid)))
+    async with route.writing():
+        try:
+            if not atomic.holding(path.file, [text]):
+                await disk.writer.write(path, read_file("prefab", text, path.key), None)
+        except atomic.FileChanged:
+            raise Refusal("already_exists", f"{path.key} exists. Choose another path.") from None
+    await disk.catalog.refresh([path.key], foreign=False)
+    command.warnings += windows_warnings(path.key)
+    written = {"path": path.key, "prefabGuid": guid, "prefabSaved": True}
+    command.body = command.body | {"path": path.key}
+    try:
+        performed = await route.perform(route.request())
+        await warn_of_stranded_edits(route, route.document, performed.patch)
+        done = route.commit(performed)
+    except Refusal as refusal:
+        happened = f"{path.key} was written, but the scene may not use it."
+        raise refusal.after(happened, written) from None
+    return replace(done, fields=done.fields | written)
+
+
+async def warn_of_stranded_edits(
+    route: Route, document: Document, patch: Patch, own: Patch | None = None
+) -> None:
+    """Names the files whose overrides a patch of a prefab leaves with nothing to apply to.
+
+    `own` is what the same call does to the route's document.
+    """
+    scene = route.scene_of(document)
+    if document.kind != "prefab" or not _may_strand(scene, patch):
+        return
+    edited, before = scene.layered(), route.library
+    edited.apply(patch)
+    after = before.with_prefab(changed := Prefab(document.name, prefab_data(edited)))
+    holders, named = holders_of(before, {changed.guid}), 0
+    for path in await _files_naming(route, holders):
+        with contextlib.suppress(Refusal):
+            user = (await subject_at(route.workspace, path, route.proposal)).scene.snapshot()
+            if own and path.key == route.document.path:
+                (user := user.layered()).apply(own)
+            if lost := await asyncio.to_thread(stranded_edits, user, holders, before, after):
+                more = f" So do {len(lost) - 1:,} more of its edits." if lost[1:] else ""
+                route.command.warnings.append(
+                    f"{path.key} overrides what this takes from {document.name}. {lost[0]}.{more}"
+                )
+                named += 1
+        if named == MAX_NAMED_FILES:
+            route.command.warnings.append("There may be more. validate-scene lists a file's own.")
+            return
+
+
+def _may_strand(prefab: Scene, patch: Patch) -> bool:
+    for key, new in patch.entities.items():
+        old = prefab.entities.get(key)
+        if old and (new is None or old.prefab or set(old.trait_names) - set(new.trait_names)):
+            return True
+    return False
+
+
+async def _files_naming(route: Route, guids: set[str]) -> list[ProjectPath]:
+    """The other open documents, and the closed ones whose text has one of the GUIDs."""
+    workspace, disk = route.workspace, route.workspace.disk
+    documents = workspace.session.documents.values()
+    held = {d.path for d in documents if d.path and d.kind in ("scene", "prefab")}
+    closed = [key for key, _ in disk.catalog.of_kind("scene", "prefab") if key not in held]
+
+    def search() -> list[ProjectPath]:
+        found = []
+        for key in sorted((*held, *closed)):
+            with contextlib.suppress(Refusal):
+                path = disk.project.resolve(key)
+                text = b"" if key in held else atomic.read(path)[0]
+                if key in held or any(encode(guid) in text for guid in guids):
+                    found.append(path)
+        return found
+
+    return await asyncio.to_thread(search)

@@ -1,0 +1,157 @@
+"""Between a local pose and a world pose, so that what is asked reads back as it was spelt.
+
+One turn has many Euler spellings, and a parent's uneven scale shears its children. So a world
+pose is defined: its turn is where local Z points and then where local Y leans, spelt nearest to
+the sum of the angles above; its scale is each axis' length, with the product of the signs above.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from editor_backend.scene.schema.traits import IDENTITY_POSE
+from editor_backend.scene.transforms import (
+    IDENTITY,
+    Matrix,
+    Vector,
+    close,
+    compose,
+    determinant,
+    multiply,
+    relative_to,
+)
+
+Pose = dict[str, float]
+PLACE, TURN, SCALE = ("x", "y", "z"), ("rx", "ry", "rz"), ("sx", "sy", "sz")
+
+
+class Placed(NamedTuple):
+    matrix: Matrix
+    pose: Pose
+
+
+ORIGIN = Placed(IDENTITY, IDENTITY_POSE)
+
+
+def placed_under(parent: Placed, local: Pose) -> Placed:
+    matrix = multiply(parent.matrix, compose(local))
+    if parent is ORIGIN:
+        return Placed(matrix, local)
+    turn = [parent.pose[name] + local[name] for name in TURN]
+    axes = multiply(parent.matrix, _turned(_angles(local), _signs(parent.pose)))
+    signs = (a * b for a, b in zip(_signs(parent.pose), _signs(local), strict=True))
+    scale = [sign * length for sign, length in zip(signs, _lengths(matrix), strict=True)]
+    values = (*matrix[3::4], *_spelt(axes, turn), *scale)
+    return Placed(matrix, dict(zip(IDENTITY_POSE, values, strict=True)))
+
+
+def local_for(parent: Placed, local: Pose, asked: Pose) -> Pose:
+    """The local pose that gives the asked world fields. What they don't bear on is untouched."""
+    world, new = placed_under(parent, local).pose | asked, dict(local)
+    if asked.keys() & PLACE:
+        new |= _place(parent.matrix, compose(world))
+    if asked.keys() & TURN:
+        axes = relative_to(parent.matrix, _turned(_angles(world), (1, 1, 1)))
+        axes = multiply(axes, _turned((0, 0, 0), _signs(parent.pose)))
+        turn = _spelt(axes, [world[name] - parent.pose[name] for name in TURN])
+        new |= zip(TURN, map(_snapped, turn), strict=True)
+    stretch = _lengths(multiply(parent.matrix, _turned(_angles(new), (1, 1, 1))))
+    for name, sign, length in zip(SCALE, _signs(parent.pose), stretch, strict=True):
+        if name in asked:
+            relative_to(parent.matrix, IDENTITY)  # refuses a parent that has no size
+            new[name] = _snapped_scale(sign * asked[name] / length)
+    return new
+
+
+def local_at(parent: Matrix, local: Pose, world: Matrix) -> Pose:
+    """The local pose nearest to a world matrix, spelt as much like `local` as it can be."""
+    wanted, new = relative_to(parent, world), local | _place(parent, world)
+    if close(compose(new), wanted, 1e-11):
+        return new
+    signs = list(_signs(local))
+    if determinant(wanted) * math.prod(signs) < 0:
+        mirrored = [at for at in range(3) if signs[at] < 0]
+        signs[mirrored[0] if mirrored else min(range(3), key=lambda at: wanted[at * 5])] *= -1
+    turn = _spelt(multiply(wanted, _turned((0, 0, 0), signs)), _angles(local))
+    stretch = _lengths(multiply(parent, _turned(turn, (1, 1, 1))))
+    scale = (s * a / b for s, a, b in zip(signs, _lengths(world), stretch, strict=True))
+    new |= zip(TURN, map(_snapped, turn), strict=True)
+    return new | dict(zip(SCALE, map(_snapped_scale, scale), strict=True))
+
+
+def changed_fields(old: Pose, new: Pose) -> Pose:
+    return {
+        name: value
+        for name, value in new.items()
+        if not math.isclose(value, old[name], rel_tol=1e-11, abs_tol=1e-10 * (name not in SCALE))
+    }
+
+
+def _place(parent: Matrix, world: Matrix) -> Pose:
+    local = relative_to(parent, world)[3::4]
+    # Subtracting two far points leaves noise in proportion to their distance.
+    reach = max(map(abs, (*parent[3::4], *world[3::4]))) / min(_lengths(parent))
+    return {name: _snapped(value, reach) for name, value in zip(PLACE, local, strict=True)}
+
+
+def _snapped(value: float, reach: float = 1) -> float:
+    """A short decimal if only noise hides it. Any other keeps every digit, for the way back."""
+    reach = max(reach, abs(value), 1)
+    short = round(value, 9 if reach < 100 else 6) + 0.0
+    value = short if abs(short - value) <= 1e-13 * reach else value
+    return int(value) if value == int(value) and abs(value) < 2**53 else value
+
+
+def _snapped_scale(value: float) -> float:
+    short = float(f"{value:.9g}")
+    value = short if math.isclose(short, value, rel_tol=1e-13) else value
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def _angles(pose: Pose) -> list[float]:
+    return [pose[name] for name in TURN]
+
+
+def _signs(pose: Pose) -> tuple[int, ...]:
+    return tuple(-1 if pose[name] < 0 else 1 for name in SCALE)
+
+
+def _lengths(m: Matrix) -> list[float]:
+    return [math.hypot(m[i], m[i + 4], m[i + 8]) for i in range(3)]
+
+
+def _turned(turn: Sequence[float], scale: Sequence[float]) -> Matrix:
+    return compose(dict(zip(IDENTITY_POSE, (0, 0, 0, *turn, *scale), strict=True)))
+
+
+def _cross(a: Sequence[float], b: Sequence[float]) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+def _unit(vector: Sequence[float]) -> Vector | None:
+    length = math.hypot(*vector)
+    x, y, z = (value / length for value in vector) if 0 < length < math.inf else (0, 0, 0)
+    return (x, y, z) if x or y or z else None
+
+
+def _spelt(axes: Matrix, near: list[float]) -> list[float]:
+    """The Euler angles of a matrix's Z and Y axes that are nearest to `near`."""
+    z = _unit(axes[2::4]) or _unit(_cross(axes[0::4], axes[1::4]))
+    x = z and (_unit(_cross(axes[1::4], z)) or _unit(axes[0::4]))
+    if not (z and x):
+        return near  # flattened to a line, it has no turn of its own
+    y = _cross(z, x)
+    ry = math.atan2(z[0], math.hypot(z[1], z[2]))
+    if math.hypot(z[1], z[2]) < 1e-9:
+        # In gimbal lock rx and rz turn about one axis, so rz can stay.
+        rx, rz = math.atan2(y[2], y[1]) - math.copysign(1, z[0]) * near[2], near[2]
+    else:
+        rx = math.atan2(-z[1], z[2])
+        a, b = math.cos(rx), math.sin(rx)
+        rz = math.atan2(a * x[1] + b * x[2], a * y[1] + b * y[2])
+    if math.cos(rx - near[0]) + math.cos(rz - near[2]) < 0:
+        rx, ry, rz = rx + math.pi, math.pi - ry, rz + math.pi
+    return [
+        angle + math.tau * round((wanted - angle) / math.tau)
+        for angle, wanted in zip((rx, ry, rz), near, strict=True)
+    ]

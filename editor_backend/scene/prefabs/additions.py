@@ -1,0 +1,34 @@
+"""Lets the ops work under a member: they make or move an entity, which is then folded in."""
+
+from editor_backend.errors import Refusal
+from editor_backend.scene.editing.draft import Draft
+from editor_backend.scene.entity import Entity
+from editor_backend.scene.prefabs.folding import fold
+from editor_backend.scene.prefabs.unpacking import unpack
+from editor_backend.scene.view import MemberOf, Target
+
+
+def stand_in(parent: Target | None) -> Entity | None:
+    """The entity under which to make a child of `parent`."""
+    return parent.instance if isinstance(parent, MemberOf) else parent
+
+
+def settle(draft: Draft, entity: Entity, parent: Target | None) -> Target:
+    return fold(draft, entity, parent) if isinstance(parent, MemberOf) else entity
+
+
+def lift(draft: Draft, child: MemberOf, to: Target | None) -> Entity:
+    """Makes an added child an entity under the instance, on its way to another parent."""
+    if child.member.among is None:
+        raise Refusal(
+            "invalid_op",
+            f"{child.title} comes from the prefab, so it can't be moved to another parent here. "
+            "Edit the prefab, or detach the instance first.",
+        )
+    above = to.inside.lineage(to.member) if isinstance(to, MemberOf) and to.key == child.key else ()
+    if to and child.member.path in (member.path for member in above):
+        raise Refusal(
+            "invalid_op", f"{child.title} can't go under {to.title}: that would make a cycle."
+        )
+    draft.absorb(child)
+    return unpack(draft, child.inside, [child.member], draft.link_to(child.instance))[0]

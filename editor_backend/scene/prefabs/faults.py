@@ -1,0 +1,129 @@
+"""Where an instance and its prefab have drifted apart, and which prefabs the engine refuses."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from editor_backend.errors import brief
+from editor_backend.jsontext.values import Pointer, as_list, as_object, dig
+from editor_backend.scene.library import Library
+from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.prefabs.edits import OPAQUE_KEYS
+from editor_backend.scene.prefabs.instances import (
+    added_nodes,
+    member_rows,
+    prefab_guid,
+    used_prefabs,
+)
+from editor_backend.scene.prefabs.members import Expansion, nested_prefabs, template
+
+_ROW_EDITS = ("traits", "traitRemovals", "removed", "own")
+
+
+def stale_places(inside: Expansion) -> Iterator[tuple[Pointer, str]]:
+    """Where the entry edits a member that its prefab lacks, and the words for that."""
+    entry = inside.entry
+    addresses = [m.address for m in inside.all if m.holder is None and m.among is None]
+    places = {place for address in addresses for place in address.places}
+    rows, keys = {a.local_id for a in addresses}, {a.key for a in addresses}
+    nested = as_object(entry.get("nestedOverrides"))
+    for at in (("overrides",), *(("nestedOverrides", chain) for chain in nested)):
+        for row, traits in as_object(dig(entry, at)).items():
+            if (*at, row) not in places and as_object(traits):
+                named = ".".join((*at[1:], row))
+                yield (*at, row), f"its override of {', '.join(traits)} on row {named}"
+    for row, names in as_object(entry.get("removedTraits")).items():
+        if row not in rows and as_list(names):
+            yield ("removedTraits", row), f"its removal of {brief(names)} from row {row}"
+    for row in map(str, as_list(entry.get("removed"))):
+        if row not in rows:
+            yield ("removed", row), f"its removal of row {row}"
+    for key, row in as_object(entry.get("members")).items():
+        if key not in keys and any(map(as_object(row).get, _ROW_EDITS)):
+            what = [*as_object(row.get("traits")), *as_object(row.get("traitRemovals"))]
+            what += (
+                f"the child {brief(as_object(n).get('name'))}" for n in as_list(row.get("own"))
+            )
+            label = brief(row.get("name") or key)
+            yield ("members", key), f"its edit of {label} ({', '.join(what) or 'removed'})"
+
+
+def misfits(inside: Expansion, library: Library) -> Iterator[str]:
+    """The edits that no longer have their effect. They are kept in the file."""
+    if prefab_guid(inside.entry) not in library.prefabs:
+        return
+    for _, words in stale_places(inside):
+        yield f"{words} fits nothing in the prefab"
+    rows = {member.address.local_id for member in inside.all}
+    for node in map(as_object, as_list(inside.entry.get("added"))):
+        if str(row := node.get("parentLocalId")) not in rows:
+            yield f"its child {brief(node.get('name'))} was added under row {row}, which is gone"
+    for member in inside.all:
+        had = member.unedited or member
+        for trait, removes in member.edit.removals.items():
+            if removes and trait not in had.traits | had.lost | member.edit.traits:
+                yield f"it removes {trait} from {brief(member.name)}, which has none"
+        if member.among is not None and member.prefab:
+            yield from misfits(Expansion(member.row, library), library)
+
+
+def stranded_edits(scene: Scene, guids: set[str], before: Library, after: Library) -> list[str]:
+    """The edits of these prefabs' instances that fit one library and not the other."""
+    keys = {key for guid in guids for key in scene.by_mention[guid]}
+    found: list[str] = []
+    for instance in (entity for entity in scene.ordered(keys) if entity.prefab):
+        if now := list(misfits(Expansion(instance.data, after), after)):
+            known = set(misfits(Expansion(instance.data, before), before))
+            found += (f"{instance.title}: {misfit}" for misfit in now if misfit not in known)
+    return found
+
+
+def lost_edits(inside: Expansion, *, hidden_too: bool = True) -> Iterator[str]:
+    """What an entry holds beyond what shows, and so loses when it is rebuilt from that."""
+    yield from (f"{words}, which fits nothing in the prefab" for _, words in stale_places(inside))
+    moves = [key for key in OPAQUE_KEYS if inside.entry.get(key)]
+    moves += ["parent"] * any("parent" in row for row in member_rows(inside.entry))
+    yield from (f"the engine's record of moved members in {key}" for key in moves)
+    for member in inside.all if hidden_too else ():
+        shows = member.path in inside.present
+        if not shows and (member.edit.traits or member.among is not None):
+            yield f"what it held of {brief(inside.spellings[member.path])}, which is removed"
+
+
+def prefab_faults(library: Library, guid: str) -> Iterator[str]:
+    """Why the prefab can't be expanded, here or by the engine."""
+    prefab = library.prefabs[guid]
+    if guid in nested_prefabs(library, guid):
+        yield "it contains itself"
+    for missing in sorted(set().union(*map(used_prefabs, prefab.rows)) - library.prefabs.keys()):
+        yield f"it holds an instance of the missing prefab {brief(missing)}"
+    if not prefab.rows:
+        yield "it has no rows"
+    elif prefab_guid(prefab.root):
+        yield "its root is an instance, which the newest engine refuses"
+    for key in ("localId", "nodeGuid"):
+        counts = Counter(str(row[key]) for row in prefab.rows if row.get(key))
+        yield from (f"it repeats the {key} {value}" for value, n in counts.items() if n > 1)
+    for row in prefab.rows:
+        counts = Counter(str(node["key"]) for node in added_nodes(row) if node.get("key"))
+        yield from (f"it repeats the key {value}" for value, n in counts.items() if n > 1)
+    if (made := template(library, guid)) and made.fault:
+        yield made.fault
+    elif made and len({id(m.row) for m in made.members} & set(map(id, prefab.rows))) < len(
+        prefab.rows
+    ):
+        yield "some of its rows don't lead up to its root"
+
+
+def missing_prefab_warnings(scene: Scene, patch: Patch, library: Library) -> list[str]:
+    """For a patch that no op has checked, such as a redo. Ask before it is applied."""
+    found: dict[str, str] = {}
+    for key, new in patch.entities.items():
+        if new and new.prefab and new.prefab not in library.prefabs:
+            old = scene.entities.get(key)
+            if not (old and old.prefab == new.prefab):
+                found.setdefault(new.prefab, new.title)
+    return [
+        f"{title} is now an instance of the prefab {brief(guid)}, whose file is missing, "
+        "so it shows nothing. Undo this, or bring the file back from .editor/trash."
+        for guid, title in found.items()
+    ]

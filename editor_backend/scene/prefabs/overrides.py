@@ -1,0 +1,119 @@
+"""Reverts an instance's overrides, or carries them over to another prefab."""
+
+from contextlib import suppress
+
+from editor_backend.errors import brief
+from editor_backend.jsontext.values import clone, place
+from editor_backend.scene.editing.draft import Draft
+from editor_backend.scene.entity import PARENT, Entity
+from editor_backend.scene.library import Prefab
+from editor_backend.scene.prefabs.faults import lost_edits, stale_places
+from editor_backend.scene.prefabs.instances import PLACEMENT, new_instance
+from editor_backend.scene.prefabs.keeping import keep_guids
+from editor_backend.scene.prefabs.members import Expansion, Member
+from editor_backend.scene.prefabs.scope import Override, Scope, overrides_of
+from editor_backend.scene.prefabs.slots import Inexpressible, Slot
+from editor_backend.scene.prefabs.unpacking import unknown_keys
+from editor_backend.scene.transforms import pose_of
+
+
+def revert(draft: Draft, instance: Entity, scope: Scope) -> int:
+    """Returns how many overrides went. The root's place goes only if its field is named."""
+    draft.library.find_prefab(instance.prefab)
+    with draft.editing(instance) as inside:
+        with_place = scope.field in PLACEMENT["Transform"]
+        chosen = scope.chosen(inside, instance.title, with_place=with_place)
+        stale = [at for at, _ in stale_places(inside)] if scope == Scope() else []
+        for override in reversed(chosen):
+            override.drop(inside, draft.scene.header)
+            if override.kind == "add":
+                draft.removed_guids += map(inside.guid_of, inside.subtree(override.member))
+        for at in stale:
+            Slot(inside, inside.all[0], draft.scene.header).drop_place(at)
+    if not (chosen or stale):
+        draft.warn(f"{instance.title} has no such override. Its own place and name are none.")
+    return len(chosen) + len(stale)
+
+
+def replace(draft: Draft, instance: Entity, prefab: Prefab) -> Entity:
+    """An override fits the member of the new prefab that has the same name path."""
+    header, library = draft.scene.header, draft.library
+    draft.link_to(instance)
+    instance = draft.current(instance)
+    old = Expansion(instance.data, library)
+    entry = new_instance(prefab, instance.name, instance.guid, header)
+    new = Expansion(entry, library)
+    matches = _matches(old, new)
+
+    lost = list(lost_edits(old, hidden_too=False))
+    for member in old.all:
+        if member.among is not None or member.holder is not None:
+            continue
+        match = matches.get(member.path)
+        for override in overrides_of(member, with_place=True):
+            if not (match and _carry(override, match, Slot(new, match, header))):
+                lost.append(f"{override.words(old)}, which doesn't fit {prefab.path}")
+    for child in old.all:
+        if child.among is not None and not old.by_path[child.parent].via:
+            _carry_child(draft, old, new, child, matches.get(child.parent))
+    for words in lost:
+        draft.warn(f"Dropped from {instance.title}: {words}.")
+
+    stored_id = {} if instance.stored_id is None else {"id": instance.stored_id}
+    if instance.parent:
+        place(entry, PARENT, instance.parent)
+    instance = draft.write(instance, stored_id | entry | unknown_keys(old.entry))
+    was, now = pose_of(old.all[0].traits), pose_of(draft.traits(instance))
+    if moved := {name: was[name] for name in PLACEMENT["Transform"] if was[name] != now[name]}:
+        instance = draft.store_trait(instance, "Transform", moved)
+    guids = old.guids()
+    keep_guids(draft, instance, {m.path: guids[p] for p, m in matches.items() if p in guids})
+    draft.removed_guids += (guid for path, guid in guids.items() if path not in matches)
+    return draft.current(instance)
+
+
+def _matches(old: Expansion, new: Expansion) -> dict[str, Member]:
+    """By the old path. It goes by the prefabs' names, and namesakes pair up in order."""
+    waiting: dict[tuple[str, str], list[Member]] = {}
+    for member in reversed(new.all[1:]):
+        waiting.setdefault((member.parent, member.name), []).append(member)
+    matches = {"": new.all[0]}
+    for member in old.all[1:]:
+        parent = None if member.via else matches.get(member.parent)
+        if parent and (alike := waiting.get((parent.path, (member.unedited or member).name))):
+            matches[member.path] = alike.pop()
+    return matches
+
+
+def _carry(override: Override, match: Member, slot: Slot) -> bool:
+    trait, had = override.trait, (override.member.unedited or override.member).traits
+    has = trait in match.traits or trait in match.lost
+    try:
+        if override.kind in ("remove", "restore"):
+            slot.set_removed(override.kind == "remove")
+        elif not has and trait not in PLACEMENT and (trait in had or override.kind != "set"):
+            return False
+        elif override.kind == "removeTrait":
+            slot.remove_trait(trait)
+        elif override.kind == "restoreTrait":
+            slot.set(trait, {})
+        elif trait not in override.member.lost:
+            slot.set(trait, clone(override.values))
+    except Inexpressible:
+        return False
+    return True
+
+
+def _carry_child(
+    draft: Draft, old: Expansion, new: Expansion, child: Member, parent: Member | None
+) -> None:
+    node = {key: value for key, value in child.row.items() if key != "parentLocalId"}
+    if parent:
+        with suppress(Inexpressible):
+            Slot(new, parent, draft.scene.header).add(node)
+            return
+    Slot(new, new.all[0], draft.scene.header).add(node)
+    draft.warn(
+        f"The added child {brief(old.spellings[child.path])} is now under the root, "
+        "since its parent doesn't fit the new prefab."
+    )
