@@ -1,6 +1,7 @@
 // How a part of the product adds its own tools to the viewport.
 import type { ComponentType } from "preact";
 import type { PerspectiveCamera, Ray } from "three";
+import { BUILDING } from "../building";
 import type { Stage } from "../draw/stage";
 import type { Node } from "../scene/tree";
 
@@ -11,8 +12,6 @@ export interface View {
   /** Covers the canvas and lets the pointer through. For labels. */
   readonly overlay: HTMLElement;
   redraw(): void;
-  /** Has the stage take in the world again, and redraws. */
-  restage(): void;
   rayAt(event: MouseEvent): Ray;
   pick(event: MouseEvent): Node | null;
 }
@@ -31,4 +30,4 @@ export interface Extension {
   attach(view: View): ViewTool;
 }
 
-export const EXTENSIONS: Extension[] = [];
+export const EXTENSIONS: Extension[] = [BUILDING];

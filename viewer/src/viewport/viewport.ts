@@ -139,10 +139,6 @@ export class Viewport implements View {
     this.camera.aspect = width / height;
   }
 
-  restage(): void {
-    this.redraw();
-  }
-
   redraw(): void {
     if (this.frameRequested) return;
     this.frameRequested = true;

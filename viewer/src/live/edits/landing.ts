@@ -1,5 +1,6 @@
 // Where a new thing lands: in the room or group that the person works in, on its floor, in the clear.
 import { Box3, Vector3 } from "three";
+import { shownLevel } from "../../building/state";
 import type { Node } from "../../scene/tree";
 import { fields, isPolygon, type Point } from "../../scene/values";
 import { boundsOf, floorPoint, matrixOf, originOf, placementOf } from "../../viewport/space";
@@ -25,7 +26,7 @@ export function homeOf(node: Node | null | undefined): Node | null {
 
 export function levelOf(node: Node | undefined): Node | null {
   const isLevel = (it: Node) => canRearrange(it) && it.row.traits.Level;
-  return nearest(node, isLevel) ?? world.tree.order.find(isLevel) ?? null;
+  return shownLevel.peek() ?? nearest(node, isLevel) ?? world.tree.order.find(isLevel) ?? null;
 }
 
 function encloses(polygon: Point[], { x, z }: Vector3): boolean {

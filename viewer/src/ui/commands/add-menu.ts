@@ -7,20 +7,22 @@ import {
   Cone,
   Cylinder,
   Globe,
-  House,
   type LucideIcon,
   Pill,
   Square,
   Torus,
   Triangle,
 } from "lucide-preact";
+import { addCover } from "../../building/add";
+import { buildTool } from "../../building/state";
 import { assets } from "../../live/catalog";
 import type { SpecParams } from "../../live/contract";
 import { addElement, addInstance, addThing } from "../../live/edits/add";
 import { inTurn } from "../../live/selection";
 import { sentenceCase } from "../../live/words";
 import type { Node } from "../../scene/tree";
-import { TRAIT_ICONS as ICONS } from "../kit/icons";
+import type { Point } from "../../scene/values";
+import { TRAIT_ICONS as ICONS, ROOM_ICON } from "../kit/icons";
 import type { MenuItem, MenuSection } from "../kit/menu";
 
 const MESHES = {
@@ -35,7 +37,7 @@ const MESHES = {
 const LIGHTS = ["directional", "point", "spot", "ambient"];
 const SHAPES = { square: Square, circle: Circle, triangle: Triangle };
 // biome-ignore format: one outline a line
-const polygon = [[-2, -2], [2, -2], [2, 2], [-2, 2]];
+const polygon: Point[] = [[-2, -2], [2, -2], [2, 2], [-2, 2]];
 
 function item(label: string, icon: LucideIcon, add: (near?: Node) => unknown): MenuItem {
   return { label: sentenceCase(label), icon, run: () => inTurn((nodes) => add(nodes.at(-1))) };
@@ -49,6 +51,13 @@ function element(icon: LucideIcon, spec: SpecParams): MenuItem {
   return item(String(spec.kind), icon, (near) => addElement(String(spec.kind), spec, near));
 }
 
+/** It needs a wall, which the person then clicks. */
+function opening(kind: "door" | "window", icon: LucideIcon): MenuItem {
+  return item(kind, icon, () => {
+    buildTool.value = kind;
+  });
+}
+
 export function addMenu(): MenuSection[] {
   const ofType = (wanted: string) => assets.value.filter(({ type }) => type === wanted);
   const sections = {
@@ -56,9 +65,14 @@ export function addMenu(): MenuSection[] {
       thing(mesh, icon, { kind: "primitive", mesh }),
     ),
     Building: [
-      element(House, { kind: "room", polygon }),
+      element(ROOM_ICON, { kind: "room", polygon, shareWalls: true }),
       element(ICONS.Wall, { kind: "wall", start: [-2, 0], end: [2, 0] }),
       element(ICONS.Zone, { kind: "zone", polygon }),
+      item("slab", ICONS.Slab, (near) => addCover("slab", polygon, near)),
+      element(ICONS.Stair, { kind: "stair", start: [-1.8, 0], end: [1.8, 0] }),
+      item("roof", ICONS.Roof, (near) => addCover("roof", polygon, near)),
+      opening("door", ICONS.Door),
+      opening("window", ICONS.Window),
       thing("level", ICONS.Level, { kind: "level" }),
     ],
     Lights: LIGHTS.map((light) => thing(light, ICONS.Light, { kind: "light", light })),

@@ -6,12 +6,17 @@ import {
   CircleDashed,
   Clapperboard,
   Component,
+  DoorOpen,
   File,
   Film,
   Folder,
+  Footprints,
+  Grid2x2,
+  House,
   Image,
   LandPlot,
   Layers,
+  Layers2,
   Lightbulb,
   type LucideIcon,
   Palette,
@@ -19,6 +24,7 @@ import {
   Shapes,
   Sparkles,
   SquareDashed,
+  VectorSquare,
   Video,
 } from "lucide-preact";
 import type { Node } from "../../scene/tree";
@@ -32,11 +38,20 @@ export const TRAIT_ICONS = {
   Level: Layers,
   Wall: BrickWall,
   Zone: SquareDashed,
+  Door: DoorOpen,
+  Window: Grid2x2,
+  Slab: Layers2,
+  Ceiling: Layers2,
+  Stair: Footprints,
+  Roof: House,
+  Furnishing: Box,
   Renderable3DPrimitive: Box,
   Renderable3D: Box,
   Renderable2D: Shapes,
   RenderableUI: PanelTop,
 };
+
+export const ROOM_ICON = VectorSquare;
 
 export function iconOf({ row, children }: Node): LucideIcon {
   if (row.prefab) return Component;

@@ -1,0 +1,42 @@
+// Shows one Level at a time. It is this tab's view alone, and changes nothing in the scene.
+import { effect, untracked } from "@preact/signals";
+import type { Stage } from "../draw/stage";
+import { selection } from "../live/selection";
+import { treeShape, world } from "../live/store";
+import { contains, type Node } from "../scene/tree";
+import { originOf } from "../viewport/space";
+import { shownKey, shownLevel } from "./state";
+
+/** The highest first, as on a lift's panel. */
+export function allLevels(): Node[] {
+  const levels = world.tree.order.filter(({ row }) => row.traits.Level);
+  return levels.sort((a, b) => originOf(b).y - originOf(a).y);
+}
+
+function hiddenBy(shown: Node, selected: Node[]): Node[] {
+  return world.tree.order.filter((node) => {
+    const { Level, Roof, Ceiling } = node.row.traits;
+    if (Level) return !contains(node, shown) && !contains(shown, node);
+    return (Roof || Ceiling) && !selected.some((it) => contains(node, it));
+  });
+}
+
+export function followShownLevel(stage: Stage): void {
+  let hidden = "";
+  effect(() => {
+    const shown = shownLevel.value;
+    if (shown) void treeShape.value;
+    const keys = shown ? hiddenBy(shown, selection.value).map(({ row }) => row.key) : [];
+    if (keys.join() !== hidden) untracked(() => stage.hide(keys));
+    hidden = keys.join();
+  });
+  // What is picked in the hierarchy should be in sight.
+  let picked: Node | undefined;
+  effect(() => {
+    const was = picked;
+    picked = selection.value.at(-1);
+    let level = picked !== was && shownLevel.peek() ? picked : null;
+    while (level && !level.row.traits.Level) level = level.parent;
+    if (level) shownKey.value = level.row.key;
+  });
+}

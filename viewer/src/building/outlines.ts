@@ -1,0 +1,57 @@
+// The points that define a building element, in the world.
+import { Vector3 } from "three";
+import { canRearrange } from "../live/edits";
+import { world } from "../live/store";
+import type { Node } from "../scene/tree";
+import { type Fields, fields, isPoint, isPolygon, type Point } from "../scene/values";
+import { localPoint, matrixOf, placementOf } from "../viewport/space";
+
+const TRAITS = ["Wall", "Stair", "Zone", "Slab", "Ceiling", "Roof", "Site"];
+
+export type Edge = [from: Vector3, to: Vector3];
+
+export interface Outline {
+  node: Node;
+  trait: string;
+  stored: Point[];
+  corners: Vector3[];
+}
+
+export function outlineOf(node: Node): Outline | undefined {
+  for (const trait of canRearrange(node) ? TRAITS : []) {
+    const { start, end, polygon } = fields(node.row.traits[trait]);
+    const stored = isPolygon(polygon) ? polygon : isPoint(start) && isPoint(end) && [start, end];
+    if (!stored) continue;
+    const matrix = matrixOf(node);
+    const corners = stored.map(([x, z]) => new Vector3(x, 0, z).applyMatrix4(matrix));
+    return { node, trait, stored, corners };
+  }
+}
+
+/** The shown walls, rooms and floors of a Level, or with none of the whole scene. */
+export function outlinesOn(level: Node | null): Outline[] {
+  const { order } = world.tree;
+  return (level ? order.slice(level.index, level.end) : order).flatMap((node) => {
+    const { Wall, Zone, Slab } = node.row.traits;
+    const isShown = (Wall || Zone || Slab) && placementOf(node)?.active;
+    return isShown ? (outlineOf(node) ?? []) : [];
+  });
+}
+
+export function edgesOf(corners: Vector3[]): Edge[] {
+  const edges = corners.map((corner, index) => [corners.at(index - 1), corner] as Edge);
+  return corners.length > 2 ? edges : edges.slice(1);
+}
+
+/** A point of the world, as an element under `parent` stores it. */
+export function planPoint(parent: Node | null, point: Vector3): Point {
+  const { x, z } = localPoint(parent, point);
+  return [x, z];
+}
+
+/** The fields that put one of its corners somewhere else. */
+export function withCorner({ node, stored }: Outline, index: number, to: Vector3): Fields {
+  const point = planPoint(node, to);
+  if (stored.length > 2) return { polygon: stored.with(index, point) };
+  return index === 0 ? { start: point } : { end: point };
+}
