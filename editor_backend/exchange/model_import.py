@@ -92,7 +92,8 @@ def import_model(path: str, plan: Plan) -> Imported:
         warnings.append(
             f"The model no longer uses these files, which were kept: {', '.join(unused[:10])}."
         )
-    sidecar = {"version": 2, "id": guid, "postprocessor": "none"} | sidecar | {"id": guid}
+    sidecar = (sidecar or {"version": 2}) | {"id": guid}
+    sidecar.setdefault("postprocessor", "none")
     sidecar["generated"] = lists
     if model.is_skinned:
         sidecar["rig"] = {"expandSkeleton": True} | as_object(sidecar.get("rig")) | {"clips": clips}

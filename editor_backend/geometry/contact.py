@@ -5,7 +5,7 @@ a range of moves. The lines go through both shapes' vertices and the crossings o
 which is where they can first touch.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,9 +24,11 @@ class _Stretches(NamedTuple):
     high: Array
 
 
-def _stretches(surface: Surface, lines: Array) -> tuple[_Stretches, bool]:
+def _stretches(
+    surface: Surface, lines: Array, check: Callable[[], None]
+) -> tuple[_Stretches, bool]:
     """Where each line is on or in the surface, and whether any finds a hole in it."""
-    line, at, leaving = surface.crossings(lines, 1)
+    line, at, leaving = surface.crossings(lines, 1, check)
     order = np.lexsort((leaving, at, line))
     line, at, leaving = line[order], at[order], leaving[order]
     total = np.cumsum(-leaving)
@@ -38,7 +40,7 @@ def _stretches(surface: Surface, lines: Array) -> tuple[_Stretches, bool]:
 
 def _edge_crossings(edges: Array, others: Array) -> Iterator[Array]:
     """Points just around where edges cross when seen from above, one set for each gap there."""
-    columns = boxes_around(edges)
+    columns, seen = boxes_around(edges), np.zeros(0)
     columns[:, [1, 4]] = -np.inf, np.inf
     for first, second in BoxTree(boxes_around(others)).meeting(columns):
         a, b = edges[first, 0], others[second, 0]
@@ -49,6 +51,8 @@ def _edge_crossings(edges: Array, others: Array) -> Iterator[Array]:
             gaps = (w[:, 1] + v[:, 1] * t - u[:, 1] * s).round(4)
         met = np.flatnonzero((s >= 0) & (s <= 1) & (t >= 0) & (t <= 1))
         met = met[np.unique(gaps[met], return_index=True)[1]]
+        met = met[~np.isin(gaps[met], seen, assume_unique=True)]
+        seen = np.concatenate([seen, gaps[met]])
         points, u, v = a[met] + u[met] * s[met, None], unit(u[met] * FLAT), unit(v[met] * FLAT)
         yield from (points + (i * u + j * v) * TOUCH for i in (-1, 1) for j in (-1, 1))
 
@@ -62,14 +66,19 @@ def _vertices(edges: Array, column: Array) -> tuple[Array, Array]:
     return edges[distinct, 0], edges[distinct, :, 1].max(1)
 
 
-def ruled_out(moving: Surface, obstacle: Surface) -> Array:
+def ruled_out(moving: Surface, obstacle: Surface, check: Callable[[], None]) -> Array:
     """The ranges of vertical moves, as rows of from and to, that put one in the other."""
     low, high = np.maximum(moving.box, obstacle.box)[:3], np.minimum(moving.box, obstacle.box)[3:]
     column = np.array((low[0], -np.inf, low[2], high[0], np.inf, high[2]))
     edges, other_edges = moving.edges_in(column), obstacle.edges_in(column)
     (own, tops), (others, _) = _vertices(edges, column), _vertices(other_edges, column)
-    lines = np.concatenate([own, others, *_edge_crossings(edges, other_edges)])
-    (mine, is_open), (theirs, _) = _stretches(moving, lines), _stretches(obstacle, lines)
+    groups = [own, others]
+    for points in _edge_crossings(edges, other_edges):
+        check()
+        groups.append(points)
+    lines = np.concatenate(groups)
+    mine, is_open = _stretches(moving, lines, check)
+    theirs, _ = _stretches(obstacle, lines, check)
     # A vertex is part of its shape even where the line misses. An open shape has only its edges.
     numbers = np.arange(len(own) + len(others))
     at_own = numbers[: len(own)], own[:, 1], tops if is_open else own[:, 1]
@@ -89,7 +98,7 @@ def _merged(ranges: Array) -> Array:
     """Ranges that only touch stay apart: the shape just fits between them."""
     if not len(ranges):
         return ranges
-    ranges = ranges[np.lexsort(ranges.T[::-1])]
+    ranges = ranges.take(ranges[:, 0].argsort(), 0)
     tops = np.maximum.accumulate(ranges[:, 1])
     firsts = np.flatnonzero(np.append(True, ranges[1:, 0] > tops[:-1] - TOUCH))
     return np.stack([ranges[firsts, 0], np.maximum.reduceat(ranges[:, 1], firsts)], 1)

@@ -58,7 +58,7 @@ class _Fall:
         self._check()
         body, box = obstacle.body, self._moving.box
         surface = Surface(body.mesh.corners(body.matrix) + np.array((0, obstacle.rise, 0)))
-        for low, high in ruled_out(self._moving, surface).tolist():
+        for low, high in ruled_out(self._moving, surface, self._check).tolist():
             towers = low < -TOUCH and high > box[4] - box[1] + TOUCH
             # A wall that it clips is nothing to be lifted onto, but a box that holds it is.
             if towers and not surface.contains((box[None, :3] + box[None, 3:]) / 2)[0]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from editor_backend.geometry.bounds import Box, box_of, enclose
-from editor_backend.geometry.boxtree import BoxTree, entries, meet
+from editor_backend.geometry.boxtree import BoxTree, Ray, meet
 from editor_backend.geometry.elements import reshaped_by
 from editor_backend.geometry.shapes import MESH, SKINNED, Body, Shapes
 from editor_backend.mesh import Array
@@ -120,8 +120,10 @@ class SpatialIndex:
 
     def along(self, origin: Array, direction: Array) -> list[tuple[float, int]]:
         """The distance at which a ray enters an entity's box, and its key, nearest first."""
-        keys, boxes = self._with_loose(self._tree.along(origin, direction))
-        distances = entries(boxes, origin, direction)
+        places, distances = self._tree.along(ray := Ray(origin, direction))
+        current = ~np.isnan(self._boxes[places, 0])
+        keys = np.concatenate([self._keys[places[current]], self._loose_keys])
+        distances = np.concatenate([distances[current], ray.entries(self._loose_boxes.T)])
         hit = distances >= 0
         return sorted(zip(distances[hit].tolist(), keys[hit].tolist(), strict=True))
 

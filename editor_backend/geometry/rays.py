@@ -8,7 +8,7 @@ import numpy as np
 
 from editor_backend.contract.base import Json
 from editor_backend.geometry.bounds import box_of
-from editor_backend.geometry.boxtree import BoxTree, boxes_around
+from editor_backend.geometry.boxtree import BoxTree, Ray, boxes_around
 from editor_backend.geometry.elements import MEASURED_BY_SHAPE
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.shapes import Body, Shapes, placed
@@ -35,9 +35,8 @@ def _candidates(body: Body, origin: Array, direction: Array) -> Array:
         if mesh not in _trees:
             _trees[mesh] = BoxTree(boxes_around(mesh.positions[triangles].astype(float)))
         inverse = np.linalg.inv(linear)
-        triangles = triangles[
-            _trees[mesh].along(inverse @ (origin - rows[:, 3]), inverse @ direction)
-        ]
+        ray = Ray(inverse @ (origin - rows[:, 3]), inverse @ direction)
+        triangles = triangles[_trees[mesh].along(ray)[0]]
     corners: Array = mesh.positions[triangles] @ linear.T + rows[:, 3]
     return corners
 

@@ -1,5 +1,6 @@
 """Questions about one body's triangles in the world: where lines cross it, and what is inside."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from editor_backend.mesh import Array, unit
 # Scenes are full of round numbers. This keeps a line from running exactly through an edge.
 _OFF_GRID = np.array((1.1327e-7, 0.7193e-7, 1.7431e-7))
 _EDGE_SLACK = 1e-9
+_NEXT, _LAST = np.array((1, 2, 0)), np.array((2, 0, 1))
 
 
 def dot(a: Array, b: Array) -> Array:
@@ -22,8 +24,7 @@ def dot(a: Array, b: Array) -> Array:
 
 def cross(a: Array, b: Array) -> Array:
     """Several times as quick as numpy's on a few vectors."""
-    first, second = [1, 2, 0], [2, 0, 1]
-    product: Array = a[..., first] * b[..., second] - a[..., second] * b[..., first]
+    product: Array = a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
     return product
 
 
@@ -31,7 +32,7 @@ def normals_of(corners: Array) -> Array:
     return cross(corners[..., 1, :] - corners[..., 0, :], corners[..., 2, :] - corners[..., 0, :])
 
 
-def pierce(origins: Array, steps: Array, corners: Array, slack: float = _EDGE_SLACK) -> Array:
+def pierce(origins: Array, steps: Array, corners: Array) -> Array:
     """After how many steps each line goes through its triangle, or NaN."""
     first = corners[..., 0, :]
     side, other, offset = corners[..., 1, :] - first, corners[..., 2, :] - first, origins - first
@@ -39,7 +40,7 @@ def pierce(origins: Array, steps: Array, corners: Array, slack: float = _EDGE_SL
     with np.errstate(all="ignore"):
         scale = 1 / dot(side, p)
         u, v = dot(offset, p) * scale, dot(steps, q) * scale
-        within = (u >= -slack) & (v >= -slack) & (u + v <= 1 + slack)
+        within = (u >= -_EDGE_SLACK) & (v >= -_EDGE_SLACK) & (u + v <= 1 + _EDGE_SLACK)
         return np.where(within, dot(other, q) * scale, np.nan)
 
 
@@ -84,18 +85,25 @@ class Surface:
         middles = edges.sum(1) @ _OFF_GRID + np.abs(edges[:, 0] - edges[:, 1]) @ _OFF_GRID[::-1]
         return np.take(edges, np.unique(middles, return_index=True)[1], 0)
 
-    def crossings(self, points: Array, axis: int) -> Crossings:
+    def crossings(
+        self, points: Array, axis: int, check: Callable[[], None] = lambda: None
+    ) -> Crossings:
         """Of the lines along an axis through these points."""
-        origins, step = points + _OFF_GRID, np.eye(3)[axis]
+        origins = points + _OFF_GRID
         origins[:, axis] = 0
         lines = np.tile(origins, 2)
         lines[:, [axis, axis + 3]] = -np.inf, np.inf
         found = []
         for line, triangle in self.tree.meeting(lines):
-            at = pierce(origins[line], step, self.corners[triangle], 0)
-            hit = np.isfinite(at)
-            leaving = np.sign(normals_of(self.corners[triangle[hit]])[:, axis])
-            found.append((line[hit], at[hit], leaving))
+            check()
+            # Seen along the axis, the area of each corner's share of the triangle.
+            corners = (self.corners.take(triangle, 0) - origins.take(line, 0)[:, None]).T
+            u, v = corners[(axis + 1) % 3], corners[(axis + 2) % 3]
+            shares = u[_NEXT] * v[_LAST] - v[_NEXT] * u[_LAST]
+            area = shares.sum(0)
+            hit = (shares * area >= 0).all(0) & (area != 0)
+            at = (shares * corners[axis]).sum(0)[hit] / area[hit]
+            found.append((line[hit], at, np.sign(area[hit])))
         return Crossings(*map(np.concatenate, zip(*found, strict=True)))
 
     def contains(self, points: Array) -> Array:
@@ -112,11 +120,10 @@ class Surface:
         nearest = np.full(len(points), np.inf)
 
         def could_be_nearest(queries: Array, boxes: Array) -> Array:
-            below, above = boxes[:, :3] - points[queries], points[queries] - boxes[:, 3:]
-            farthest = np.linalg.norm(np.minimum(below, above), axis=1)
-            np.fmin.at(nearest, queries, farthest)
-            gaps = np.linalg.norm(np.maximum(below, above).clip(0), axis=1)
-            passed: Array = gaps <= nearest[queries]
+            below, above = boxes[..., :3] - points[queries], points[queries] - boxes[..., 3:]
+            far, gaps = np.minimum(below, above), np.maximum(below, above).clip(0)
+            np.fmin.at(nearest, queries[:, 0], np.sqrt(np.fmin.reduce(dot(far, far), 1)))
+            passed: Array = np.sqrt(dot(gaps, gaps)) <= nearest[queries]
             return passed
 
         for queries, triangles in self.tree.search(len(points), could_be_nearest):
