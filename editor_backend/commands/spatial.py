@@ -143,5 +143,5 @@ def _warnings(landing: "Landing") -> list[str]:
     title = landing.entity.title
     if not landing.has_shape:
         return [f"{title} shows no shape, so it stays where it is."]
-    warnings = [f"{title} goes into {other.title} from the side." for other in landing.clipped]
+    warnings = [f"{title} still goes into {other.title}." for other in landing.clipped]
     return warnings + [f"Nothing is below {title}, so it stays where it is."] * (not landing.on)

@@ -15,6 +15,7 @@ from editor_backend.geometry.surface import Surface
 from editor_backend.mesh import Array, unit
 
 TOUCH = 1e-6
+_SLIVER = 1e-4
 FLAT = np.array((1, 0, 1))
 
 
@@ -101,4 +102,7 @@ def _merged(ranges: Array) -> Array:
     ranges = ranges.take(ranges[:, 0].argsort(), 0)
     tops = np.maximum.accumulate(ranges[:, 1])
     firsts = np.flatnonzero(np.append(True, ranges[1:, 0] > tops[:-1] - TOUCH))
-    return np.stack([ranges[firsts, 0], np.maximum.reduceat(ranges[:, 1], firsts)], 1)
+    lows, highs = ranges[firsts, 0], np.maximum.reduceat(ranges[:, 1], firsts)
+    # A mere touch at the foot of a range is the shape's top against an underside.
+    is_foot = np.append(lows[1:] - lows[:-1] < _SLIVER, False)
+    return np.stack([lows[~is_foot], highs[~is_foot]], 1)

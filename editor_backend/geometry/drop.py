@@ -18,7 +18,7 @@ _CLEARANCE = 2e-5
 
 
 class Landing(NamedTuple):
-    """`rise` is negative for a fall. `clipped` is what it goes into from the side."""
+    """`rise` is negative for a fall. `clipped` is what it still goes into, at its side or top."""
 
     entity: Entity
     rise: float = 0
@@ -43,6 +43,22 @@ class _Obstacle(NamedTuple):
     rise: float
 
 
+class _Range(NamedTuple):
+    """The moves that put the shape in `body`. Those under `beneath` keep its foot below that."""
+
+    low: float
+    high: float
+    body: Body
+    beneath: float
+
+    def holds(self, rise: float) -> bool:
+        return self.low + TOUCH < rise < self.high - TOUCH
+
+    def is_overhead(self, rise: float) -> bool:
+        """Whether only the shape's top pokes into it, as into a ceiling."""
+        return rise < self.beneath - TOUCH and rise - self.low < (self.high - self.low) / 4
+
+
 class _Fall:
     """Looks closely only at the obstacles that may matter."""
 
@@ -51,47 +67,56 @@ class _Fall:
     ) -> None:
         self._moving, self._check = moving, check
         self._unseen = sorted(obstacles, key=lambda obstacle: -obstacle.high)
-        self._ranges: list[tuple[float, float, Body]] = []
-        self.clipped: dict[int, Entity] = {}
+        self._ranges: list[_Range] = []
+        self._beside: list[_Range] = []
 
     def _look_at(self, obstacle: _Obstacle) -> None:
         self._check()
         body, box = obstacle.body, self._moving.box
         surface = Surface(body.mesh.corners(body.matrix) + np.array((0, obstacle.rise, 0)))
         for low, high in ruled_out(self._moving, surface, self._check).tolist():
+            found = _Range(low, high, body, surface.box[1] - box[1])
             towers = low < -TOUCH and high > box[4] - box[1] + TOUCH
             # A wall that it clips is nothing to be lifted onto, but a box that holds it is.
-            if towers and not surface.contains((box[None, :3] + box[None, 3:]) / 2)[0]:
-                self.clipped[body.entity.key] = body.entity
+            is_wall = towers and not found.is_overhead(0)
+            if is_wall and not surface.contains((box[None, :3] + box[None, 3:]) / 2)[0]:
+                self._beside.append(found)
             else:
-                self._ranges.append((low, high, body))
+                self._ranges.append(found)
 
-    def lifted(self) -> tuple[float, Body] | None:
+    def landing(self, entity: Entity) -> Landing:
+        rise, on = self._lifted() or self._fallen() or self._lifted(through=True) or (0, None)
+        entered = (r.body.entity for r in (*self._beside, *self._ranges) if r.holds(rise))
+        clipped = {other.key: other for other in entered}
+        return Landing(entity, round(rise, 6), on.entity if on else None, (*clipped.values(),))
+
+    def _lifted(self, *, through: bool = False) -> tuple[float, Body] | None:
+        """`through` also takes it through what is overhead."""
         rise, on = 0.0, None
         while True:
             here = [o for o in self._unseen if o.low < rise < o.high]
             self._unseen = [o for o in self._unseen if not o.low < rise < o.high]
             for obstacle in here:
                 self._look_at(obstacle)
-            holding = [r for r in self._ranges if r[0] + TOUCH < rise < r[1] - TOUCH]
-            if not holding:
+            holding = (r for r in self._ranges if r.holds(rise))
+            if not (under := [r for r in holding if through or not r.is_overhead(rise)]):
                 return (rise, on) if on else None
-            _, rise, on = max(holding, key=_by_top)
+            _, rise, on, _ = max(under, key=_by_top)
 
-    def fallen(self) -> tuple[float, Body] | None:
-        def highest() -> tuple[float, float, Body] | None:
-            return max((r for r in self._ranges if r[1] <= TOUCH), key=_by_top, default=None)
+    def _fallen(self) -> tuple[float, Body] | None:
+        def highest() -> _Range | None:
+            return max((r for r in self._ranges if r.high <= TOUCH), key=_by_top, default=None)
 
         for obstacle in self._unseen:
             best = highest()
-            if obstacle.low <= TOUCH and not (best and obstacle.high < best[1] - TOUCH):
+            if obstacle.low <= TOUCH and not (best and obstacle.high < best.high - TOUCH):
                 self._look_at(obstacle)
-        return best[1:] if (best := highest()) else None
+        return (best.high, best.body) if (best := highest()) else None
 
 
-def _by_top(found: tuple[float, float, Body]) -> tuple[float, bool]:
+def _by_top(found: _Range) -> tuple[float, bool]:
     """A floor and the zone drawn on it are equally high, and the floor is what it rests on."""
-    return round(found[1], 6), found[2].solid
+    return round(found.high, 6), found.body.solid
 
 
 def drop(
@@ -129,10 +154,7 @@ def drop(
                 if len(body.mesh.triangles) and meet(other := np.array(box_of(body)), column):
                     low, high = other[1] + rise - box[4], other[4] + rise - box[1]
                     obstacles.append(_Obstacle(low, high, body, rise))
-        fall = _Fall(moving, obstacles, check)
-        rise, on = fall.lifted() or fall.fallen() or (0, None)
-        clipped = tuple(fall.clipped.values())
-        landings.append(Landing(root, round(rise, 6), on.entity if on else None, clipped))
+        landings.append(_Fall(moving, obstacles, check).landing(root))
         for entity in scene.subtree(root):
             in_the_air.discard(entity.key)
             rises[entity.key] = landings[-1].rise

@@ -58,6 +58,17 @@ def test_a_wall_beside_it_is_neither_rested_on_nor_climbed(project):
     assert land(project, FLOOR, wall, shape("A", size=0.2, x=1, y=1)) == [("Wall", 2.1)]
 
 
+def test_a_ceiling_that_its_top_pokes_into_is_not_climbed(project):
+    ceiling = shape("Ceiling", sx=9, sz=9, sy=0.2, y=2.6)
+    assert land(project, GROUND, ceiling, shape("A", y=2.1)) == [("Ground", -1.6)]
+    assert land(project, GROUND, ceiling, shape("A", y=2.5)) == [("Ceiling", 0.7)]
+    assert land(project, GROUND, ceiling, shape("A", "sphere", y=2)) == [("Ground", -1.5)]
+    assert land(project, ceiling, shape("A", y=2.1)) == [("Ceiling", 1.1)]
+    spaces = project.indexed(GROUND, ceiling, shape("A", sy=2.6))
+    (tall,) = drop(spaces, [spaces[0].shapes.view.scene.entities[3]])
+    assert (tall.rise, [other.name for other in tall.clipped]) == (1.3, ["Ceiling"])
+
+
 def test_several_stack_and_a_group_falls_whole(project):
     rows = FLOOR, shape("B", y=6), shape("A", y=3)
     assert land(project, *rows, names="AB") == [("Floor", -2.5), ("A", -4.5)]
