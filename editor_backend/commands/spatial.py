@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from editor_backend.commands.command import Done
@@ -36,21 +37,23 @@ async def _search(subject: Subject, work: Callable[[list["Space"]], Json]) -> Js
     def with_faults(spaces: list["Space"]) -> Json:
         fields = work(spaces)
         faults = (fault for space in spaces for fault in space.index.faults.values())
-        said = dict.fromkeys([*warnings, *fields.get("warnings", ()), *faults])
+        said = dict.fromkeys([*warnings, *fields.get("warnings", ()), *islice(faults, _MAX_WARNINGS + 1)])
         return fields | {"warnings": _some(list(said))}
 
     return await subject.workspace.measurer.search(await with_bases(subject, warnings), with_faults)
 
 
 def _some(warnings: list[str]) -> list[str]:
-    more = len(warnings) - _MAX_WARNINGS
-    return warnings[:_MAX_WARNINGS] + [f"{more:,} more warnings are left out."] * (more > 0)
+    more = ["More warnings are left out."] * (len(warnings) > _MAX_WARNINGS)
+    return warnings[:_MAX_WARNINGS] + more
 
 
 async def raycast(workspace: Workspace, query: s.Raycast) -> Json:
     origin, direction = to_vector("origin", query.origin), to_vector("direction", query.direction)
     if not any(direction):
         raise Refusal("invalid_request", "direction can't be 0,0,0. Down is 0,-1,0.")
+    if not all(abs(value) < 1e12 for value in (*origin, *direction)):
+        raise Refusal("invalid_request", "origin and direction must be within 1e12 of 0.")
     reach = math.inf if query.maxDistance is None else query.maxDistance
 
     def work(spaces: list["Space"]) -> Json:

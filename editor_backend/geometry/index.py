@@ -8,9 +8,11 @@ import numpy as np
 from editor_backend.geometry.bounds import Box, box_of, enclose
 from editor_backend.geometry.boxtree import BoxTree, Ray, meet
 from editor_backend.geometry.elements import reshaped_by
-from editor_backend.geometry.shapes import MESH, SKINNED, Body, Shapes
+from editor_backend.geometry.shapes import Body, Shapes
+from editor_backend.geometry.models import SIDECAR
+from editor_backend.jsontext.values import collect_strings
 from editor_backend.mesh import Array
-from editor_backend.scene.library import Library
+from editor_backend.scene.library import Asset, Library, Prefab
 from editor_backend.scene.model import Patch, Scene
 
 # Entities that changed are searched one by one, until there are this many.
@@ -33,6 +35,28 @@ def _subtrees(scene: Scene, keys: Iterable[int]) -> set[int]:
     return found
 
 
+def _changed_files(old: Library, new: Library, sidecars: set[str]) -> set[str]:
+    """The GUIDs of the files that may now give another shape, and of those that use them."""
+    before, now = (_shaping_files(library) for library in (old, new))
+    changed = {guid for guid in before.keys() | now if before.get(guid) != now.get(guid)}
+    changed |= {guid for guid, file in now.items() if file.path in sidecars}
+    users: dict[str, list[str]] = {}
+    for guid, file in now.items() if changed else ():
+        collect_strings(file.data, mentions := set[str]())
+        for mention in mentions:
+            users.setdefault(mention, []).append(guid)
+    pending = list(changed)
+    for guid in pending:
+        pending += (found := set(users.get(guid, ())) - changed)
+        changed |= found
+    return changed
+
+
+def _shaping_files(library: Library) -> dict[str, Asset | Prefab]:
+    meshes = {guid: file for guid, file in library.assets.items() if file.kind in ("mesh", "meta")}
+    return {**meshes, **library.prefabs}
+
+
 class SpatialIndex:
     """A box for each entity that shows something."""
 
@@ -49,8 +73,11 @@ class SpatialIndex:
     def follow(self, shapes: Shapes, inverse: Patch) -> None:
         """`inverse` leads from the scene back to what it was at the last call."""
         stale = self._stale_by_files(shapes) | self._stale_by_edits(shapes, inverse)
-        if not stale:
-            return
+        if stale:
+            self._measure(shapes, stale)
+        self._library, self._stamps = shapes.view.library, dict(shapes.stamps)
+
+    def _measure(self, shapes: Shapes, stale: set[int]) -> None:
         for key in stale:
             self._loose.pop(key, None)
             self.faults.pop(key, None)
@@ -60,7 +87,6 @@ class SpatialIndex:
                 self._loose[key] = box
         self.measured += len(stale)
         self.faults |= shapes.faults
-        self._library, self._stamps = shapes.view.library, self._stamps | shapes.stamps
         if len(self._keys):
             keys = np.fromiter(stale, np.int64)
             places = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
@@ -74,17 +100,12 @@ class SpatialIndex:
         if known is None or (known is not library and known.traits != library.traits):
             return set(scene.entities)
         shapes.stamps |= {path: shapes.models.files.stamp(path) for path in self._stamps}
-        same_files = known is library or (
-            known.prefabs == library.prefabs and known.assets == library.assets
-        )
-        if same_files and self._stamps.items() <= shapes.stamps.items():
-            self._library = library
+        sidecars = {path + SIDECAR for path, _ in self._stamps.items() - shapes.stamps.items()}
+        if known is library and not sidecars:
             return set()
-        instances = (key for guid in scene.by_prefab for key in scene.by_prefab[guid])
-        stale = {*_subtrees(scene, instances), *scene.with_trait(MESH), *scene.with_trait(SKINNED)}
-        if not stale:
-            self._library, self._stamps = library, {}
-        return stale
+        changed = _changed_files(known, library, sidecars)
+        users = (key for guid in changed for key in (*scene.by_mention[guid], *scene.by_prefab[guid]))
+        return _subtrees(scene, users)
 
     def _stale_by_edits(self, shapes: Shapes, inverse: Patch) -> set[int]:
         if not inverse.entities:

@@ -34,7 +34,8 @@ def _face(right: tuple[int, ...], up: tuple[int, ...], out: float) -> Mesh:
 
 def _lathe(outline: Array, normals: Array, start: float = 0) -> Mesh:
     """Turns (radius, height) points, listed from the top, about Y. The seam is `start` from +Z."""
-    u, v = np.meshgrid(np.linspace(0, 1, _SEGMENTS + 1), np.linspace(1, 0, len(outline)))
+    along = np.linalg.norm(np.diff(outline, axis=0, prepend=outline[:1]), axis=1).cumsum()
+    u, v = np.meshgrid(np.linspace(0, 1, _SEGMENTS + 1), 1 - along / along[-1])
     angle = start + u * 2 * np.pi
 
     def turned(points: Array) -> Array:

@@ -1,6 +1,8 @@
 """What a ray hits, and what is near a point."""
 
 import math
+from bisect import bisect_right
+from itertools import accumulate
 from collections.abc import Iterable, Iterator
 from weakref import WeakKeyDictionary
 
@@ -24,12 +26,13 @@ _trees: WeakKeyDictionary[Mesh, BoxTree] = WeakKeyDictionary()
 
 
 def metres(value: float) -> float:
-    return tidy(round(float(value), 6))
+    rounded = round(value, 6)
+    return int(rounded) if rounded.is_integer() else rounded
 
 
 def _candidates(body: Body, origin: Array, direction: Array) -> Array:
     """The triangles that may be in the way, in the world."""
-    mesh, rows = body.mesh, np.reshape(body.matrix, (3, 4))
+    mesh, rows = body.mesh, np.array(body.matrix).reshape(3, 4)
     linear, triangles = rows[:, :3], mesh.triangles
     if len(triangles) > _FEW and abs(np.linalg.det(linear)) > 1e-100:
         if mesh not in _trees:
@@ -37,30 +40,34 @@ def _candidates(body: Body, origin: Array, direction: Array) -> Array:
         inverse = np.linalg.inv(linear)
         ray = Ray(inverse @ (origin - rows[:, 3]), inverse @ direction)
         triangles = triangles[_trees[mesh].along(ray)[0]]
-    corners: Array = mesh.positions[triangles] @ linear.T + rows[:, 3]
+    corners: Array = mesh.positions.take(triangles, 0) @ linear.T + rows[:, 3]
     return corners
 
 
 def _first_hits(bodies: list[Body], origin: Array, direction: Array) -> Iterator[Json]:
     groups = [_candidates(body, origin, direction) for body in bodies]
-    owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-    corners = np.concatenate(groups)
+    ends, corners = list(accumulate(map(len, groups))), np.concatenate(groups)
     distances = pierce(origin, direction, corners)
-    hit = np.flatnonzero(distances >= 0)
-    hit = hit[distances[hit].argsort(kind="stable")]
-    normals = unit(normals_of(corners[hit]))
-    normals *= np.where(dot(normals, direction) > 0, -1, 1)[:, None]
-    seen = set()
-    for at, normal in zip(hit, normals, strict=True):
-        body = bodies[owners[at]]
+    (hit,) = (distances >= 0).nonzero()
+    start, way, seen = origin.tolist(), direction.tolist(), set()
+    for distance, at in sorted(zip(distances[hit].tolist(), hit.tolist(), strict=True)):
+        body = bodies[bisect_right(ends, at)]
         if body.entity.key not in seen:
             seen.add(body.entity.key)
             yield body.entity.named() | {
                 **({"member": body.node.name} if body.node.parent else {}),
-                "point": [metres(value) for value in origin + direction * distances[at]],
-                "normal": [metres(value) for value in normal],
-                "distance": metres(distances[at]),
+                "point": [metres(a + b * distance) for a, b in zip(start, way, strict=True)],
+                "normal": list(map(metres, _normal(corners[at].tolist(), way))),
+                "distance": metres(distance),
             }
+
+
+def _normal(corners: list[list[float]], way: list[float]) -> Vector:
+    """A triangle's, on the side that a ray comes from. numpy is slow on so few numbers."""
+    (a, d), (b, e), (c, f) = ((q - p, r - p) for p, q, r in zip(*corners, strict=True))
+    x, y, z = b * f - c * e, c * d - a * f, a * e - b * d
+    size = math.copysign(math.hypot(x, y, z) or 1, -(x * way[0] + y * way[1] + z * way[2]))
+    return x / size, y / size, z / size
 
 
 def raycast(
@@ -78,7 +85,8 @@ def _cast(space: Space, origin: Array, direction: Array, reach: float, limit: in
         if boxes[first][0] > (hits[-1]["distance"] if len(hits) == limit else reach):
             break
         bodies = [body for _, key in boxes[first : first + limit] for body in space.bodies(key)]
-        hits += (h for h in _first_hits(bodies, origin, direction) if h["distance"] <= reach)
+        found = _first_hits(bodies, origin, direction) if bodies else ()
+        hits += (h for h in found if h["distance"] <= reach)
         hits = sorted(hits, key=lambda hit: hit["distance"])[:limit]
     return hits
 

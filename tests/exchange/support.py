@@ -7,8 +7,19 @@ from pathlib import Path
 import pytest
 
 from tests.projects import REQUIRE_ALL
+from tests.support import write
 
 VALIDATOR = Path(__file__).parent / "validator"
+
+
+def as_three_js_sees_it(folder, project, model, imported):
+    """Each mesh of the model, and each that the engine's rules make of its prefab."""
+    if not (VALIDATOR.parents[2] / "viewer/node_modules").is_dir():
+        (pytest.fail if REQUIRE_ALL else pytest.skip)("Run `npm ci` in viewer/.")
+    for path, content in project.files.items():
+        write(f"{folder}{path}", content)
+    command = ["node", VALIDATOR / "compare.js", folder, model, *imported.files]
+    return json.loads(subprocess.check_output(command)).values()
 
 
 def validated(folder, *contents):

@@ -15,7 +15,7 @@ from pytest import approx
 from editor_backend.exchange.export import export_glb
 from editor_backend.gltf import compression
 from editor_backend.gltf.model import Model
-from tests.exchange.support import validated
+from tests.exchange.support import as_three_js_sees_it, validated
 from tests.geometry.support import (
     CUBE_FACES,
     CUBE_POINTS,
@@ -82,6 +82,33 @@ def test_nested_mirrored_and_sheared_nodes_stand_as_in_a_viewer_and_after_export
         found += [project.bounds(row)] * 2
         models.append(export_glb([project.shapes(row)]).content)
     assert np.array(found) == approx(np.array(validated(tmp_path, *models)), abs=1e-3)
+
+
+def test_three_js_finds_each_piece_where_and_as_it_is_in_the_model(project, tmp_path):
+    rng, m = random.Random(7), Maker()
+    glass = {"baseColorFactor": [0.1, 0.5, 0.9, 0.4], "metallicFactor": 0.25}
+    wood = {"baseColorTexture": m.texture(picture("red")), "roughnessFactor": 0.3}
+    m.add("materials", name="Same", pbrMetallicRoughness=glass, alphaMode="BLEND", doubleSided=True)
+    m.add("materials", name="Same", pbrMetallicRoughness=wood, emissiveFactor=[0.2, 0, 1])
+    m.add("materials", alphaMode="MASK", normalTexture=m.texture(picture("blue")))
+
+    def branch(depth):
+        turn = np.array([rng.gauss(0, 1) for _ in range(4)])
+        boxes = [((0, 0, 0), (rng.uniform(1, 2), 1, 1)) for _ in range(rng.randrange(3))]
+        return m.node(
+            *(m.boxes(box, material=rng.randrange(3)) for box in boxes),
+            name=rng.choice(("", "Leg", "Leg", "a.b c", "脚")),
+            translation=[rng.uniform(-2, 2) for _ in range(3)],
+            rotation=list(turn / np.linalg.norm(turn)),
+            scale=[rng.choice((1, 1, -1, 2, 0.3)) for _ in range(3)],
+            children=[branch(depth - 1) for _ in range(2 * bool(depth))],
+        )
+
+    imported = project.bring("/m.glb", m.glb(branch(4)))
+    viewer, prefab = as_three_js_sees_it(tmp_path, project, "/m.glb", imported)
+    assert len(viewer) > 20
+    for wanted, got in zip(viewer, prefab, strict=True):
+        assert got == wanted | {"points": approx(wanted["points"], abs=1e-3)}
 
 
 def test_materials_and_textures(project):

@@ -82,6 +82,29 @@ def test_the_index_notices_a_changed_model_file(project):
     assert cast([Space(shapes, space.index)], (4.5, 3, 0.5), DOWN)[0]["distance"] == 2
 
 
+def test_a_changed_file_costs_only_the_entities_that_use_it(project):
+    a, b = (project.prefab(f"/{name}.glb", boxes_model()) for name in "ab")
+    row = {"localId": 2, "prefab": a, "traits": {"EntityAttributes": {"parentId": 1}}}
+    project.put("/pair.prefab.json", {"id": "pair", "entities": [{"localId": 1}, row]})
+    rows = instance("A", a), instance("B", b, x=5), instance("Pair", "pair", x=9)
+    (space,) = project.indexed(*rows)
+
+    def measured_again():
+        before = space.index.measured
+        space.index.follow(project.shapes(*rows), Patch())
+        return space.index.measured - before
+
+    project.put("/new.mat.json", {"id": "new"})
+    project.prefab("/c.glb", boxes_model())
+    assert measured_again() == 0
+    project.files["/a.glb"] = boxes_model(((0, 0, 0), (1, 7, 1)))
+    assert (measured_again(), measured_again()) == (2, 0)
+    assert space.index.meeting((-99, 6, -99, 99, 6, 99)) == [1, 3]
+    del project.files["/b.glb.meta.json"]
+    assert measured_again() == 1
+    assert space.index.meeting(EVERYWHERE) == [1, 3]
+
+
 def test_near_measures_to_shapes_on_request_and_to_walls_and_zones_always(project):
     shapes = project.shapes(
         shape("Beam", sx=30),
