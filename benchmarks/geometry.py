@@ -53,7 +53,7 @@ def instances(count):
             growth = exported(range(1, count)) - one
         finally:
             daemon.stop()
-    report("Export of instances, less that of one", count, growth, 500e3, "limit", most=1, unit="MB")
+    report("Export, less that of one instance", count, growth, 500e3, "limit", most=1, unit="MB")
 
 
 if __name__ == "__main__":

@@ -47,6 +47,8 @@ def serve(no_wipe_guard: bool, open_page: bool, token: str | None, **settings: A
 
     logging.basicConfig(format="%(message)s")
     sys.setswitchinterval(SWITCH_SECONDS)
+    # numpy would start a spinning thread for each core, and our matrices are small.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     options = Options(token=token or None, wipe_guard=not no_wipe_guard, **settings)
     try:
         raise SystemExit(asyncio.run(_serve(options, open_page)))

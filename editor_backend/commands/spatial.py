@@ -37,7 +37,9 @@ async def _search(subject: Subject, work: Callable[[list["Space"]], Json]) -> Js
     def with_faults(spaces: list["Space"]) -> Json:
         fields = work(spaces)
         faults = (fault for space in spaces for fault in space.index.faults.values())
-        said = dict.fromkeys([*warnings, *fields.get("warnings", ()), *islice(faults, _MAX_WARNINGS + 1)])
+        said = dict.fromkeys(
+            [*warnings, *fields.get("warnings", ()), *islice(faults, _MAX_WARNINGS + 1)]
+        )
         return fields | {"warnings": _some(list(said))}
 
     return await subject.workspace.measurer.search(await with_bases(subject, warnings), with_faults)

@@ -8,8 +8,8 @@ import numpy as np
 from editor_backend.geometry.bounds import Box, box_of, enclose
 from editor_backend.geometry.boxtree import BoxTree, Ray, meet
 from editor_backend.geometry.elements import reshaped_by
-from editor_backend.geometry.shapes import Body, Shapes
 from editor_backend.geometry.models import SIDECAR
+from editor_backend.geometry.shapes import Body, Shapes
 from editor_backend.jsontext.values import collect_strings
 from editor_backend.mesh import Array
 from editor_backend.scene.library import Asset, Library, Prefab
@@ -104,8 +104,7 @@ class SpatialIndex:
         if known is library and not sidecars:
             return set()
         changed = _changed_files(known, library, sidecars)
-        users = (key for guid in changed for key in (*scene.by_mention[guid], *scene.by_prefab[guid]))
-        return _subtrees(scene, users)
+        return _subtrees(scene, (key for guid in changed for key in scene.by_mention[guid]))
 
     def _stale_by_edits(self, shapes: Shapes, inverse: Patch) -> set[int]:
         if not inverse.entities:

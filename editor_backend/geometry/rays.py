@@ -2,8 +2,8 @@
 
 import math
 from bisect import bisect_right
-from itertools import accumulate
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,10 +14,10 @@ from editor_backend.geometry.boxtree import BoxTree, Ray, boxes_around
 from editor_backend.geometry.elements import MEASURED_BY_SHAPE
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.shapes import Body, Shapes, placed
-from editor_backend.geometry.surface import Surface, dot, normals_of, pierce
-from editor_backend.mesh import Array, Mesh, unit
+from editor_backend.geometry.surface import Surface, pierce
+from editor_backend.mesh import Array, Mesh
 from editor_backend.scene.entity import Entity
-from editor_backend.scene.transforms import Vector, tidy
+from editor_backend.scene.transforms import Vector
 from editor_backend.scene.view import Target
 
 # Up to this many triangles, trying them all is quicker than searching.

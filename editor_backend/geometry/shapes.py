@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
@@ -36,7 +36,8 @@ class Node:
     fault: str = ""
 
 
-class Body(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Body:
     """A part in the world."""
 
     entity: Entity

@@ -46,7 +46,8 @@ class _Trail:
         return trail
 
     def note(self, key: int, old: Entity | None, new: Entity | None) -> None:
-        self._way_back.setdefault(key, old)
+        if key not in self._way_back:
+            self._way_back[key] = old and old.detached()
 
     def leave(self, scene: Scene) -> Entities:
         """Takes `scene` for the last snapshot, and returns what the one before had."""
@@ -57,10 +58,11 @@ class _Trail:
 
     def arrive(self, snapshot: Scene, earlier: Entities) -> None:
         snapshot.followers = self._followers
-        changed = {key: old for key, old in earlier.items() if old != snapshot.entities.get(key)}
+        now = snapshot.entities.get
+        changed = {key: old for key, old in earlier.items() if old is not now(key)}
         for follower in self._followers.values():
             for key, old in changed.items():
-                follower.note(key, old, snapshot.entities.get(key))
+                follower.note(key, old, now(key))
         if self._index:
             self._unindexed.absorb(Patch(changed))
 

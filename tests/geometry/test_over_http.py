@@ -103,7 +103,9 @@ def test_a_closed_scene_is_measured_and_dropped_onto_its_base_scene(serve, root)
 
 
 @pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs a process's memory map")
-def test_the_geometry_libraries_load_only_when_something_is_measured(daemon):
+def test_the_geometry_libraries_load_only_when_something_is_measured(serve):
+    daemon = serve(forked=False)
+
     def loaded(process):
         paths = " ".join(region.path for region in process.memory_maps())
         return {name for name in ("numpy", "PIL", "DracoPy") if name in paths}

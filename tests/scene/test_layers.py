@@ -1,5 +1,7 @@
 """A layer over a scene behaves as a copy of it would, and leaves it untouched."""
 
+from contextlib import suppress
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,3 +37,14 @@ def test_layers_upon_layers_equal_a_copy(text, batches):
                 continue
         assert contents(layer) == contents(copy)
     assert contents(scene) == before
+
+
+@given(files, st.lists(st.tuples(st.booleans(), st.lists(all_ops, max_size=3)), max_size=6))
+def test_a_snapshot_stays_as_the_scene_or_its_layer_was(text, batches):
+    scene, new_guid, taken = read_scene_file(text, "test").scene(), guids(), []
+    for on_layer, ops in batches:
+        side = scene.layered() if on_layer else scene
+        with suppress(Refusal):
+            run(side, ops, new_guid)
+        taken.append((side.snapshot(), contents(side)))
+    assert [contents(snapshot) for snapshot, _ in taken] == [then for _, then in taken]
