@@ -99,3 +99,28 @@ def test_a_daemon_that_cannot_start_says_why(root):
     (root / "editor.toml").write_text("not toml")
     with pytest.raises(NoDaemon, match=r"editor\.toml"):
         connect(root)
+
+
+def test_checkpoints_and_prefabs(root, daemon):
+    with connect(root) as editor:
+        editor.add_checkpoint("Plain")
+        editor.prefab("create", entityGuid="g-ball", path="ball.prefab.json")
+        assert next(editor.entities(name="Ball")).prefab
+        editor.restore_checkpoint("Plain")
+        assert next(editor.entities(name="Ball")).prefab is None
+        assert [checkpoint.name for checkpoint in editor.checkpoints()] == ["Plain"]
+        editor.delete_checkpoint("Plain")
+        assert editor.checkpoints() == []
+
+        editor.mutate(
+            [
+                {
+                    "op": "addEntity",
+                    "name": "Wall",
+                    "spec": {"kind": "wall", "start": [0, 0], "end": [4, 0]},
+                }
+            ]
+        )
+        assert editor.measure("Wall").length == 4
+        assert editor.revert(next(editor.history()).entry).changed == 1
+        assert list(editor.entities(name="Wall")) == []

@@ -21,6 +21,8 @@ from editor_backend.workspace.state import editor_state
 from editor_backend.workspace.subjects import find_subject, freshen, not_open
 from editor_backend.workspace.workspace import Workspace
 
+_LISTED_IMPORTABLE = 50
+
 
 async def state(workspace: Workspace, query: q.OfDocument) -> Json:
     if query.subject is None and query.proposal is None:
@@ -60,12 +62,12 @@ async def scenes(workspace: Workspace, _: Params) -> Json:
 async def scan_assets(workspace: Workspace, query: q.ScanAssets) -> Json:
     await workspace.disk.catalog.rescan()
     rows: list[Json] = []
+    part = (query.name or "").casefold()
     for key, listing in sorted(workspace.disk.catalog.files.items()):
         row = {"path": key, "guid": listing.guid, "name": listing.name, "type": listing.kind}
         described = key[: -len(SUFFIXES["meta"])]
         if listing.kind == "meta" and os.path.isfile(f"{workspace.disk.project.root}{described}"):
             row |= {"path": described, "type": "binary"}
-        part = (query.name or "").casefold()
         if query.type in (None, row["type"]) and part in f"{key}\n{listing.name}".casefold():
             rows.append(row)
     start = offset_of(query.cursor)
@@ -76,8 +78,13 @@ async def scan_assets(workspace: Workspace, query: q.ScanAssets) -> Json:
         for prefab, box in zip(prefabs, boxes, strict=True):
             prefab["bounds"] = box
     more = end < len(rows)
+    importable = [key for key in workspace.disk.catalog.importable if part in key.casefold()]
+    # Models first, since a project may hold thousands of pictures.
+    importable.sort(key=lambda key: not key.lower().endswith((".glb", ".gltf")))
     return {
         "assets": rows[start:end],
+        "importable": importable[:_LISTED_IMPORTABLE],
+        "importableCount": len(importable),
         "totalCount": len(rows),
         "nextCursor": str(end) if more else None,
     }

@@ -347,7 +347,8 @@ CALLS: tuple[Call, ...] = (
     _read("scenes", None, q.NoQuery, r.Scenes, "The project's scenes."),
     _read(
         "scan-assets", "list_assets", q.ScanAssets, r.Assets,
-        "The project's scenes, prefabs (with their bounds) and assets.",
+        "The project's scenes, prefabs (with their bounds) and assets. "
+        "`importable` has the files that import-asset would take.",
     ),
     _read("checkpoints", "list_checkpoints", q.NoQuery, r.Checkpoints, "The checkpoints."),
     _read(

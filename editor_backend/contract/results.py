@@ -321,6 +321,8 @@ class ListedAsset(Listed):
 
 class Assets(Success):
     assets: list[ListedAsset]
+    importable: list[str] = []
+    importableCount: int = 0
     totalCount: int
     nextCursor: str | None
 

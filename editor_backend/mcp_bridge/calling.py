@@ -5,7 +5,7 @@ from typing import NamedTuple
 from editor_backend.contract.base import Json
 from editor_backend.contract.schemas import plain_schema
 from editor_backend.errors import Refusal
-from editor_backend.mcp_bridge.fitting import fitted, fitted_page
+from editor_backend.mcp_bridge.fitting import fitted, fitted_page, fitted_traits
 from editor_backend.mcp_bridge.guidance import in_tool_names
 from editor_backend.mcp_bridge.link import Link
 from editor_backend.mcp_bridge.tools.arguments import checked_arguments
@@ -36,6 +36,8 @@ async def _reply(link: Link, offer: Offer, tool: Tool, arguments: Json) -> Json:
     call, params = tool.translate(tool.call, checked_arguments(tool, arguments))
     if tool.name == "describe_schema" and "tool" in params:
         return _in_full(offer.tool(str(params["tool"])))
+    if call.name == "trait-schema" and not params:
+        return fitted_traits(await link.send(call, params))
     if "limit" in call.params.model_fields:
         return await fitted_page(
             lambda rows: link.send(call, params | {"limit": rows}), params.get("limit")

@@ -14,6 +14,7 @@ DEFAULT_ROWS = 100
 # No row is short enough for a longer page to fit.
 _MOST_ROWS = 500
 _ROOM_FOR_NOTE = 1_000
+_NOT_ROWS = ("warnings", "importable")
 
 
 class _Limits(NamedTuple):
@@ -62,8 +63,24 @@ async def fitted_page(read: Callable[[int], Awaitable[Json]], wanted: Any) -> Js
 
 
 def _row_count(page: Json) -> int:
-    lists = page.get("diff", page).values()
-    return sum(len(rows) for rows in lists if isinstance(rows, list))
+    lists = page.get("diff", page).items()
+    return sum(
+        len(rows) for name, rows in lists if isinstance(rows, list) and name not in _NOT_ROWS
+    )
+
+
+def fitted_traits(reply: Json) -> Json:
+    """Names every trait. The commonest come first, and keep their fields while there is room."""
+    traits = reply["traits"]
+    short = {name: {"description": trait.get("description")} for name, trait in traits.items()}
+    for name, trait in traits.items():
+        if _excess(reply | {"traits": short | {name: trait}}) > 1:
+            note = (
+                f"From {name} on, the fields are left out. Give describe_schema a trait for them."
+            )
+            return reply | {"traits": short, "cut": note}
+        short[name] = trait
+    return reply
 
 
 def fitted(result: Json) -> Json:

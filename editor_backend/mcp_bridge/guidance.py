@@ -61,10 +61,13 @@ TOOL_ADVICE = {
         '{"op":"setTrait","entity":"Box","trait":"Transform","fields":{"y":0.5}}]'
     ),
     "create_entity": (
-        'A room: {"kind":"room","polygon":[[0,0],[4,0],[4,3],[0,3]],"shareWalls":true}. It gets '
-        'a wall for each edge, such as "Kitchen Wall 1", which is the parent of a door or window. '
-        "A house also has slab, level, stair and roof. mutate_scene adds many at once."
+        'A room: {"kind":"room","polygon":[[0,0],[4,0],[4,3],[0,3]],"shareWalls":true}. Edge N '
+        "gets the wall \"NAME Wall N\", unless a neighbour has one there. A door's or window's "
+        "parent is a wall. A storey is a level with a slab; a roof goes on the top one. "
+        "mutate_scene adds many at once, and takes a parent by name."
     ),
+    "export_scene": "A proposal must be accepted first.",
+    "import_asset": "It writes files at once, even while you are in a proposal.",
     "raycast": "Use it to find a floor's or a shelf's height.",
     "get_editor_state": "Start here. `yours` is where your calls land.",
     "capture_view": "Look after you edit.",

@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 from editor_backend.contract.base import AssetType, Json
 from editor_backend.contract.registry import BY_NAME
 from editor_backend.contract.schemas import op_schemas
-from editor_backend.mcp_bridge.fitting import MAX_TEXT, as_text, fitted
+from editor_backend.mcp_bridge.fitting import MAX_TEXT, as_text, fitted, fitted_traits
 from editor_backend.mcp_bridge.link import Link
 
 _OUTLINE_ROWS = 400
@@ -23,6 +23,10 @@ class Resource(NamedTuple):
 
 async def _reply_of(name: str, link: Link, **params: str) -> str:
     return as_text(fitted(await link.send(BY_NAME[name], params)))
+
+
+async def _traits(link: Link) -> str:
+    return as_text(fitted(fitted_traits(await link.send(BY_NAME["trait-schema"], {}))))
 
 
 async def _ops(link: Link) -> str:
@@ -66,9 +70,7 @@ RESOURCES = {
         "outline", "The open scene as a tree of names, ids and traits.", _outline, "text/plain"
     ),
     "editor://schema/ops": Resource("ops", "The JSON Schema of each op of mutate_scene.", _ops),
-    "editor://schema/traits": Resource(
-        "traits", BY_NAME["trait-schema"].description, partial(_reply_of, "trait-schema")
-    ),
+    "editor://schema/traits": Resource("traits", BY_NAME["trait-schema"].description, _traits),
     **{
         f"editor://schema/{kind}": Resource(
             kind,

@@ -72,7 +72,10 @@ class Target:
             self._follow_move(params["from"], reply["path"])
         elif call.scope in ("scene", "asset") and not (sent.get("proposal") or sent.get("dryRun")):
             self._note_edit(call, sent, reply)
-        if call.name in ("editor-state", "open-document") or before != self._position:
+        # These replies have the active scene's path, whichever document the agent is in.
+        of_the_active = call.scope == "asset" or call.name == "save-all"
+        elsewhere = of_the_active and (reply["scenePath"] or "") != (self._document or "")
+        if call.name in ("editor-state", "open-document") or elsewhere or before != self._position:
             reply["yours"] = {"scenePath": self._document or None, "proposal": self._proposal}
         if self._notes:
             reply["warnings"] = [*self._notes, *reply.get("warnings", ())]

@@ -15,6 +15,8 @@ from editor_backend.store import atomic
 from editor_backend.store.paths import SUFFIXES, Project, ProjectPath
 
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
+_IMPORTABLE = (".glb", ".gltf", ".png", ".jpg", ".jpeg", ".webp", ".hdr", ".pascal.json")
+_WALKED = (".json", *_IMPORTABLE)
 _LEADING_ID = re.compile(rb'[^{]*\{\s*"id"\s*:\s*("[^"\\]*")')
 
 
@@ -38,6 +40,8 @@ class Catalog:
         self.project = project
         self.files: dict[str, Listing] = {}
         self.folders: set[Path] = set()
+        # Models and images that no `.meta.json` describes, as of the last scan.
+        self.importable: list[str] = []
         # For each GUID that several files have, the one that references to it mean.
         self.in_use: dict[str, str] = {}
         # Rises when a file other than a scene changes.
@@ -60,6 +64,8 @@ class Catalog:
         async with self._lock:
             self.folders, keys = await asyncio.to_thread(self._walk, sweep)
             await self._update(keys | self.files.keys())
+            importable = (k for k in keys if k.lower().endswith(_IMPORTABLE) and k.isprintable())
+            self.importable = sorted(k for k in importable if k + SUFFIXES["meta"] not in keys)
 
     async def refresh(self, keys: Iterable[str], *, foreign: bool = True) -> None:
         async with self._lock:
@@ -84,7 +90,7 @@ class Catalog:
             ]
             folders.add(Path(folder))
             prefix = "/".join(("", *Path(folder).relative_to(root).parts, ""))
-            keys.update(prefix + name for name in names if name.lower().endswith(".json"))
+            keys.update(prefix + name for name in names if name.lower().endswith(_WALKED))
             for name in names if sweep else ():
                 if name.endswith(atomic.TEMPORARY_SUFFIX):
                     atomic.discard(Path(folder, name))

@@ -14,7 +14,7 @@ def root(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def editor(root):
+def editor(root, daemon):
     with connect(root, actor="robot") as client:
         yield client
 

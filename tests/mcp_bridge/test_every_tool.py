@@ -12,7 +12,7 @@ from tests.support import set_trait
 
 
 @pytest.mark.parametrize("sdk", [python_agent, typescript_agent])
-def test_every_tool(root, sdk):
+def test_every_tool(root, daemon, sdk):
     with sdk(root) as agent:
         edit_entities(agent, root)
         edit_assets(agent)
@@ -47,6 +47,8 @@ def edit_entities(agent, root):
     assert agent.ok("undo")["did"] and agent.ok("redo")["did"]
     assert agent.ok("get_journal", limit=1)["editor"][0]["actor"]
     assert agent.ok("validate_scene")["warnings"] == []
+    traits = agent.ok("describe_schema")["traits"]
+    assert traits["Wall"]["fields"] and traits["RigidBody3D"]["description"]
     assert list(agent.ok("describe_schema", trait="Wall")["traits"]) == ["Wall"]
 
 
@@ -129,7 +131,9 @@ def measure_and_exchange(agent, root):
     )
     assert agent.ok("measure", guid="Floor")["area"] == 12
     agent.ok("export_scene", to="floor.glb", only="Floor")
+    assert agent.ok("list_assets", name="FLOOR")["importable"] == ["/floor.glb"]
     prefab = agent.ok("import_asset", path="floor.glb")["prefab"]
+    assert agent.ok("list_assets")["importable"] == []
     sunk = {"op": "instantiatePrefab", "prefab": prefab, "name": "Rug", "transform": {"y": 0.03}}
     agent.ok("mutate_scene", ops=[sunk])
     assert len(agent.ok("find_overlaps")["pairs"]) == 1

@@ -80,7 +80,7 @@ def test_what_removes_work_is_marked_destructive():
     assert all(TOOLS[name].annotations["destructiveHint"] for name in removing)
 
 
-def test_the_core_tools_edit_and_save_and_give_details_on_demand(root):
+def test_the_core_tools_edit_and_save_and_give_details_on_demand(root, daemon):
     with python_agent(root, "--tools", "core") as agent:
         assert len(agent.sdk("list_tools").tools) <= 16
         assert not agent.ok("mutate_scene", ops=[set_trait("Box", x=1)], save=False)["saved"]
@@ -95,7 +95,9 @@ def test_the_core_tools_edit_and_save_and_give_details_on_demand(root):
 @pytest.mark.parametrize(
     ("client", "flags"), [("codex-mcp-client", []), ("x", ["--plain-pictures"])]
 )
-def test_a_client_that_drops_pictures_beside_structured_content_gets_none(root, client, flags):
+def test_a_client_that_drops_pictures_beside_structured_content_gets_none(
+    root, daemon, client, flags
+):
     with python_agent(root, *flags, client_info=Implementation(name=client, version="1")) as agent:
         tools = agent.sdk("list_tools").tools
         assert [tool.name for tool in tools if not tool.output_schema] == ["capture_view"]

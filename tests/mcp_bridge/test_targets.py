@@ -2,7 +2,7 @@
 
 from editor_backend.client import connect
 from editor_backend.mcp_bridge.tools.offer import Offer
-from tests.mcp_bridge.agents import python_agent
+from tests.mcp_bridge.agents import python_agent, python_agent_of
 from tests.projects import stored
 from tests.support import project_files, set_trait, write
 
@@ -17,9 +17,9 @@ def height(person, name, **subject):
     return next(person.entities(name=name, **subject)).traits["Transform"].get("y")
 
 
-def test_an_agent_keeps_its_document_whatever_others_open(root):
+def test_an_agent_keeps_its_document_whatever_others_open(root, url):
     write(root / "oak.mat.json", {"id": "a-oak", "color": 1})
-    with connect(root) as person, python_agent(root) as agent:
+    with connect(root) as person, python_agent_of(url) as agent:
         agent.ok("open_document", path=TWO)
         assert person.state().scenePath == MAIN
         assert agent.ok("get_editor_state")["yours"] == {"scenePath": TWO, "proposal": None}
@@ -47,8 +47,8 @@ def test_an_agent_keeps_its_document_whatever_others_open(root):
         assert agent.names() == ["Box", "Ball"] and person.state().scenePath == TWO
 
 
-def test_after_propose_edits_stay_in_the_proposal_even_once_it_is_gone(root):
-    with connect(root) as person, python_agent(root) as agent:
+def test_after_propose_edits_stay_in_the_proposal_even_once_it_is_gone(root, url):
+    with connect(root) as person, python_agent_of(url) as agent:
         agent.ok("propose", name="High")
         assert lift(agent, "Box", 9)["proposal"] == "High"
         agent.ok("propose", name="Low")
@@ -75,7 +75,7 @@ def test_after_propose_edits_stay_in_the_proposal_even_once_it_is_gone(root):
         }  # fmt: skip
 
 
-def test_under_review_no_tool_changes_a_file_or_a_document(root):
+def test_under_review_no_tool_changes_a_file_or_a_document(root, daemon):
     write(root / "oak.mat.json", {"id": "a-oak", "color": 1})
     before = project_files(root)
     with connect(root) as person, python_agent(root, "--review") as agent:

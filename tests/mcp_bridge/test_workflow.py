@@ -6,14 +6,14 @@ import pytest
 from mcp import MCPError
 
 from editor_backend.client import connect
-from tests.mcp_bridge.agents import python_agent
+from tests.mcp_bridge.agents import python_agent, python_agent_of
 from tests.projects import stored
 from tests.support import set_trait
 
 SQUARE = [[0, 0], [4, 0], [4, 3], [0, 3]]
 
 
-def test_a_room_is_built_checked_saved_and_cleared_only_on_purpose(root):
+def test_a_room_is_built_checked_saved_and_cleared_only_on_purpose(root, daemon):
     file = root / "house.scene.json"
     with python_agent(root, mode="legacy") as agent:
         agent.ok("create_asset", type="scene", path=file.name)
@@ -41,14 +41,14 @@ def test_a_room_is_built_checked_saved_and_cleared_only_on_purpose(root):
         assert len(stored(file)) == 3
 
 
-def test_advice_names_tools_and_leaves_the_users_text_alone(root):
-    with python_agent(root) as agent:
+def test_advice_names_tools_and_leaves_the_users_text_alone(url):
+    with python_agent_of(url) as agent:
         error = agent.refusal("entity_not_found", "delete_entities", guid="scene-state")["error"]
         assert error == "No entity is 'scene-state'. get_scene_state lists the entities."
 
 
-def test_values_sent_as_strings_and_resources(root):
-    with python_agent(root) as agent:
+def test_values_sent_as_strings_and_resources(url):
+    with python_agent_of(url) as agent:
         ops = [set_trait('{"guid":"g-box"}') | {"fields": '{"y":4}', "space": None}]
         assert not agent.ok("mutate_scene", ops=json.dumps(ops), save="false")["saved"]
         agent.ok("set_transform", entity="Box", position='[1,"2",3]', scale="2", rotation=None)
@@ -72,8 +72,8 @@ def test_values_sent_as_strings_and_resources(root):
             agent.sdk("read_resource", "editor://nothing")
 
 
-def test_agents_keep_to_their_own_edits_and_the_scene_they_saw(root):
-    with connect(root) as person, python_agent(root) as agent, python_agent(root) as other:
+def test_agents_keep_to_their_own_edits_and_the_scene_they_saw(root, url):
+    with connect(root) as person, python_agent_of(url) as agent, python_agent_of(url) as other:
         # The first reply names the open scene, which must not change the repeat's body.
         for _ in range(2):
             agent.ok("mutate_scene", ops=[set_trait("Box", x=1)], requestId="mine")

@@ -9,7 +9,7 @@ from editor_backend.mcp_bridge.reach import follows_the_proposal, means_a_docume
 from editor_backend.mcp_bridge.tools.tool import Tool
 
 # The instructions explain these once, so each tool gives only their type.
-_EXPLAINED_ONCE = {*Mutation.model_fields, "scenePath", "proposal"}
+_EXPLAINED_ONCE = Mutation.model_fields.keys() - {"source"}
 _ONLY_FOR_UNDO_STEPS = ("label", "coalesceKey")
 # A refusal states a limit to the rare caller who meets it.
 _UNLISTED_KEYWORDS = ("additionalProperties", "minLength", "maxLength", "minimum", "maximum")

@@ -37,6 +37,8 @@ export type AssetSchema = {
 export type Assets = {
   ok: true;
   assets: ListedAsset[];
+  importable?: string[];
+  importableCount?: number;
   totalCount: number;
   nextCursor: string | null;
 };
