@@ -1,5 +1,6 @@
-// The page's stage without the page around it, for tests and benchmarks to drive.
-import { OrthographicCamera, Ray, Vector3 } from "three";
+// The page's stage without the page around it, for tests to drive.
+import { Box3, Matrix4, OrthographicCamera, Ray, Vector3 } from "three";
+import { nextArrival } from "../../viewer/src/draw/art/files";
 import { Stage } from "../../viewer/src/draw/stage";
 import { thumbnail } from "../../viewer/src/draw/thumbnails";
 import { Tree } from "../../viewer/src/scene/tree";
@@ -35,6 +36,36 @@ Object.assign(window, {
         arrived = resolve;
       });
     }
+  },
+  /** For each root, the box around every vertex that is drawn of it and below it. */
+  async vertexBoxes() {
+    stage.update();
+    while (stage.content.uses.loading) {
+      await nextArrival();
+      stage.update();
+    }
+    const boxes = {};
+    for (let [{ node }, solids] of stage.content.pen.solids.byOwner) {
+      while (node.parent) node = node.parent;
+      boxes[node.row.name] ??= new Box3();
+      for (const { batch, slot } of solids) {
+        const positions = batch.mesh.geometry.getAttribute("position");
+        const matrix = batch.matrixAt(slot, new Matrix4());
+        for (let n = 0; n < positions.count; n++) {
+          const vertex = new Vector3().fromBufferAttribute(positions, n).applyMatrix4(matrix);
+          boxes[node.row.name].expandByPoint(vertex);
+        }
+      }
+    }
+    return Object.fromEntries(Object.entries(boxes).map(([name, box]) => [name, corners(box)]));
+  },
+  /** How many triangles the next picture takes. */
+  triangles() {
+    const { info } = stage.renderer;
+    info.autoReset = false;
+    info.reset();
+    picture();
+    return info.render.triangles;
   },
   hit: (x, y) => stage.hit(new Ray(new Vector3(x, y, 50), new Vector3(0, 0, -1))),
   /** What the stage has kept up, and the same made from nothing. */

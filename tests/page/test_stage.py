@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tests.geometry.support import instance
 from tests.page.probe import Probe
 from tests.support import MAIN, add, cube, entity, remove, scene, set_trait, write
 
@@ -30,13 +31,22 @@ def hue(rgb):
     return "".join(name for name, value in zip("rgb", rgb, strict=True) if value > min(rgb) + 35)
 
 
-def test_what_is_kept_up_equals_what_is_drawn_anew(probe_of):
-    probe, chance, names = probe_of(cube("N0")), random.Random(3), ["N0"]
+def crowd():
+    """Enough to make a scene a large one, whose image is kept and patched."""
+    specks = {"z": -9, "sx": 0.05, "sy": 0.05, "sz": 0.05}
+    return [cube(f"C{n}", x=n % 60 / 8 - 3.7, y=n // 60 / 10 - 1.7, **specks) for n in range(2100)]
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_what_is_kept_up_equals_what_is_drawn_anew(probe_of, is_large):
+    probe = probe_of(cube("N0"), *(crowd() if is_large else ()))
+    chance, names = random.Random(3), ["N0"]
     kinds = [
         {"Renderable3DPrimitive": {"mesh": "sphere", "color": 0xFF8800}},
         {"Renderable3DPrimitive": BLUE},
         {"Renderable3D": {"mesh": "no-such-mesh"}},
         {"Renderable2D": {"color": 0x00FFFF}},
+        {"Light": {"lightType": "ambient", "color": 0x400000}},
         {},
     ]
 
@@ -58,11 +68,11 @@ def test_what_is_kept_up_equals_what_is_drawn_anew(probe_of):
         if chance.random() < 0.1:
             probe.daemon.act("undo")
 
-    for _ in range(12):
+    for _ in range(8):
         for _ in range(10):
             edit()
             if chance.random() < 0.5:
-                probe.run("stage.update()")
+                probe.run("picture()" if is_large else "stage.update()")
         kept, fresh = probe.run("keptAndFresh()")
         assert kept == fresh
     assert len(kept["tree"]) > 10
@@ -82,6 +92,26 @@ def test_an_edit_draws_only_what_it_changes(probe_of):
         probe.daemon.mutate(op).ok()
         assert 1 <= probe.run("stage.update()") <= most, op
     assert probe.run("stage.update()") == 0
+
+
+def test_in_a_large_scene_an_edit_takes_only_the_triangles_near_it(probe_of):
+    probe = probe_of(*crowd())
+    whole, still = probe.run("[triangles(), triangles()]")
+    probe.daemon.mutate(set_trait("C900", y=1.9)).ok()
+    assert still < probe.run("triangles()") < still + whole / 50
+
+
+def test_an_edit_of_a_prefab_draws_only_that_member_of_each_instance(probe_of):
+    lamps = [instance(f"Lamp {n}", "p-lamp", x=n) for n in range(50)]
+    probe = probe_of(*lamps, *(cube(f"N{n}") for n in range(50)))
+    probe.daemon.act("open-document", path="lamp.prefab.json").ok()
+    probe.run("stage.update()")
+    edit = set_trait("Bulb", "Renderable3DPrimitive", color=0x0000FF)
+    probe.daemon.mutate(edit, scenePath="lamp.prefab.json").ok()
+    assert hue(probe.color_at(0, 1.8)) == "b"
+    probe.daemon.mutate(set_trait("Bulb", y=1), scenePath="lamp.prefab.json").ok()
+    probe.page.wait_for_function("[...world.tree.byKey.values()].at(1).row.traits.Transform.y == 1")
+    assert probe.run("stage.update()") == 50
 
 
 def test_a_review_marks_each_kind_of_change_on_either_side(probe_of):

@@ -19,6 +19,7 @@ interface Entry {
 
 export const FILE_ROUTE = "/files";
 const SIDECAR = ".meta.json";
+const LFS = "version https://git-lfs";
 
 /** Called whenever a file has arrived, or has failed to. */
 export const arrivals = new Set<() => void>();
@@ -83,7 +84,11 @@ async function load<T>(
     const url = FILE_ROUTE + path.split("/").map(encodeURIComponent).join("/");
     const response = await fetch(url);
     if (!response.ok) return { problem: (await response.json()).error };
-    return { value: await parse(await response.arrayBuffer(), url) };
+    const bytes = await response.arrayBuffer();
+    if (new TextDecoder().decode(bytes.slice(0, LFS.length)) === LFS) {
+      throw new Error("It is a Git LFS pointer. Run git lfs pull.");
+    }
+    return { value: await parse(bytes, url) };
   } catch (failure) {
     const { message, error } = Object(failure);
     const reason = String(message ?? error ?? failure).replace(/^THREE\.\w+: /, "");

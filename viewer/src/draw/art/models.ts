@@ -58,13 +58,13 @@ export function pieceOf(assets: Assets, guid: unknown): Found<Piece> {
 }
 
 async function parseModel(bytes: ArrayBuffer, url: string): Promise<Model> {
+  refuseIfCutShort(bytes);
   // Imported late, because it compiles its WebAssembly as it loads.
   const { MeshoptDecoder } = await import("three/addons/libs/meshopt_decoder.module.js");
   if (!draco) {
     draco = new DRACOLoader().setDecoderPath("/page/").setWorkerLimit(2);
     MeshoptDecoder.useWorkers(1);
   }
-  refuseIfCutShort(bytes);
   let problem: string | undefined;
   const manager = new LoadingManager().setURLModifier(insideProject);
   manager.onError = () => {
