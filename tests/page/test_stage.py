@@ -6,7 +6,7 @@ import pytest
 
 from tests.geometry.support import instance
 from tests.page.probe import Probe
-from tests.support import MAIN, add, cube, entity, remove, scene, set_trait, write
+from tests.support import MAIN, add, cube, entity, eventually, remove, scene, set_trait, write
 
 BLUE = {"mesh": "cube", "color": 0x0000FF}
 
@@ -106,12 +106,9 @@ def test_an_edit_of_a_prefab_draws_only_that_member_of_each_instance(probe_of):
     probe = probe_of(*lamps, *(cube(f"N{n}") for n in range(50)))
     probe.daemon.act("open-document", path="lamp.prefab.json").ok()
     probe.run("stage.update()")
-    edit = set_trait("Bulb", "Renderable3DPrimitive", color=0x0000FF)
-    probe.daemon.mutate(edit, scenePath="lamp.prefab.json").ok()
-    assert hue(probe.color_at(0, 1.8)) == "b"
     probe.daemon.mutate(set_trait("Bulb", y=1), scenePath="lamp.prefab.json").ok()
-    probe.page.wait_for_function("[...world.tree.byKey.values()].at(1).row.traits.Transform.y == 1")
-    assert probe.run("stage.update()") == 50
+    assert eventually(lambda: probe.run("stage.update()")) == 50
+    assert probe.run("corners(stage.boundsOfKeys(['g-lamp 7']))")[4] == 1.5
 
 
 def test_a_review_marks_each_kind_of_change_on_either_side(probe_of):

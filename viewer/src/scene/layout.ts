@@ -4,7 +4,6 @@ import { type Overrides, overridden } from "./overrides";
 import type { Node } from "./tree";
 import { type Fields, fields, number } from "./values";
 
-const DEFAULT_LEVEL_HEIGHT = 2.5;
 /** Beyond this, 32-bit floats on the GPU give nothing but noise. */
 export const FARTHEST = 1e9;
 /** 2D entities are in pixels with Y down. They are drawn upright, at 100 pixels to the metre. */
@@ -33,7 +32,6 @@ export class Placement {
   /** False outside the one subtree that is drawn. */
   included = true;
   inPixels = false;
-  levelHeight = DEFAULT_LEVEL_HEIGHT;
   /** Why it isn't drawn as it should be. */
   problem: string | undefined;
 
@@ -111,7 +109,7 @@ export class Layout {
 
   /** Says whether anything that children inherit has changed. */
   private place(placed: Placement, { overrides, hidden, only }: Showing): boolean {
-    const { node, active, included, inPixels, levelHeight } = placed;
+    const { node, active, included, inPixels } = placed;
     const { key } = node.row;
     const parent = this.of(node.parent);
     const traits = overridden(node.row.traits, overrides.get(key));
@@ -126,15 +124,11 @@ export class Layout {
     const isOn = attributes.isActive !== false && !hidden.has(key) && isDrawable(matrix);
     placed.active = (parent?.active ?? true) && isOn;
     placed.included = only === undefined || only === key || !!parent?.included;
-    placed.levelHeight = traits.Level
-      ? number(fields(traits.Level).height, DEFAULT_LEVEL_HEIGHT)
-      : (parent?.levelHeight ?? DEFAULT_LEVEL_HEIGHT);
     return (
       moved ||
       active !== placed.active ||
       included !== placed.included ||
-      inPixels !== placed.inPixels ||
-      levelHeight !== placed.levelHeight
+      inPixels !== placed.inPixels
     );
   }
 }

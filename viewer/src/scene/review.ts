@@ -1,6 +1,7 @@
 // The live scene with one side of a diff laid over it, and ghosts of the other.
 import type { Row } from "../../mirror.js";
 import { Assets } from "./assets";
+import { shapeOf } from "./shape";
 import { type Node, Tree } from "./tree";
 import { type Fields, fields } from "./values";
 import type { Subject } from "./world";
@@ -90,12 +91,13 @@ function lay({ rows, side }: Changes, live: Tree): Map<string, Marked | null> {
   const ghosts = new Map<string, Look>();
   for (const key of new Set([...before.keys(), ...after.keys()])) {
     const [was, is] = [before.get(key), after.get(key)];
-    const differs = JSON.stringify(was) !== JSON.stringify(is);
+    // A wall that only its neighbour has reshaped is shown, but is no change of its own.
+    const differs = JSON.stringify({ ...was, shape: 0 }) !== JSON.stringify({ ...is, shape: 0 });
     const look = !was ? "added" : !is ? "removed" : differs ? "changed" : undefined;
     const row = side === "before" ? was : is;
     laid.set(key, row ? { ...row, look } : null);
     if (was && !is) ghosts.set(key, "gone");
-    if (was && is && placeOf(was) !== placeOf(is)) ghosts.set(key, "left");
+    if (was && is && differs && placeOf(was) !== placeOf(is)) ghosts.set(key, "left");
   }
   if (side === "before") return laid;
 
@@ -121,10 +123,10 @@ function lay({ rows, side }: Changes, live: Tree): Map<string, Marked | null> {
 }
 
 /** Whatever decides the room that an entity takes. */
-function placeOf({ parentKey, traits }: Row): string {
-  const { Transform, Wall, Zone, Renderable3DPrimitive } = traits;
-  const [wall, size] = [fields(Wall), fields(Renderable3DPrimitive).size];
-  return JSON.stringify([parentKey, Transform, wall.start, wall.end, fields(Zone).polygon, size]);
+function placeOf(row: Row): string {
+  const { Transform, Renderable3DPrimitive } = row.traits;
+  const corners = shapeOf(row)?.parts.map(({ positions }) => positions);
+  return JSON.stringify([row.parentKey, Transform, fields(Renderable3DPrimitive).size, corners]);
 }
 
 function patch(live: Assets, { assets = [], side }: Changes): Assets {

@@ -1,18 +1,9 @@
 // Turns one entity's traits into solids, flat shapes, lines and markers.
-import { Box3, DoubleSide, Matrix4, MeshStandardMaterial, Vector3 } from "three";
+import { Box3, DoubleSide, Matrix4, MeshStandardMaterial } from "three";
 import { effectOf } from "../../scene/effects";
 import type { Placement } from "../../scene/layout";
 import { shapeOf } from "../../scene/shape";
-import {
-  clamp,
-  type Fields,
-  fields,
-  isPoint,
-  isPolygon,
-  number,
-  type Point,
-  packedColor,
-} from "../../scene/values";
+import { clamp, type Fields, fields, number, type Point, packedColor } from "../../scene/values";
 import type { Uses } from "../art/uses";
 import { PALETTE } from "../palette";
 import type { Emitter } from "../particles";
@@ -56,7 +47,6 @@ export class Painter {
     const visible = (trait: string) => !!traits[trait] && fields(traits[trait]).isVisible !== false;
     const element = shapeOf(node.row);
     if (element) drawElement(this.pen, this.uses, placed, element, this.plan);
-    else this.building(placed);
     if (visible("Renderable3DPrimitive"))
       this.primitive(placed, fields(traits.Renderable3DPrimitive));
     if (visible("Renderable3D")) this.mesh(placed, fields(traits.Renderable3D));
@@ -66,37 +56,6 @@ export class Painter {
     if (traits.Light || traits.Camera) {
       if (this.guides) (traits.Light ? drawLight : drawCamera)(this.pen, placed);
     } else if (placed.ownBounds.isEmpty() && !element) this.shapeless(placed, visible);
-  }
-
-  private building(placed: Placement): void {
-    const { Wall, Zone, Site } = placed.traits;
-    const { start, end, ...values } = fields(Wall);
-    const cube = this.shapes.get("cube");
-    if (cube && isPoint(start) && isPoint(end)) {
-      const [dx, dz] = [end[0] - start[0], end[1] - start[1]];
-      const height = number(values.height, placed.levelHeight) || 1e-6;
-      const thickness = Math.abs(number(values.thickness, 0.1)) || 1e-6;
-      matrix
-        .makeRotationY(Math.atan2(-dz, dx))
-        .scale(new Vector3(Math.hypot(dx, dz) + thickness, height, thickness))
-        .setPosition(start[0] + dx / 2, height / 2, start[1] + dz / 2)
-        .premultiply(placed.matrix);
-      this.pen.solid(
-        placed,
-        cube,
-        matrix,
-        PAINTED,
-        packedColor(values.color, PALETTE.wall),
-        "wall",
-      );
-    }
-    const { polygon: outline, color } = fields(Zone ?? Site);
-    if (!isPolygon(outline)) return;
-    const positions = trianglesOf(outline).flatMap(([x, z]) => [x, 0, z]);
-    const indices = trianglesOf(outline).map((_, n) => n);
-    const look = { color: packedColor(color, 0x3b82f6), opacity: 1, material: "" };
-    const parts = [{ role: Zone ? "zone" : "site", positions, indices, ...look }];
-    drawElement(this.pen, this.uses, placed, { parts, outline }, this.plan);
   }
 
   private material(placed: Placement, guid: unknown) {

@@ -64,12 +64,15 @@ export function lid(pen: Pen, camera: Lens, scene: Box3): Placement[] {
     .filter((_, index) => index % stride === 0)
     .map(({ ownBounds }) => ownBounds);
   const middle = (box: Box3) => box.getCenter(new Vector3());
-  const shutIn = sampled.filter((box) =>
-    OUTWARDS.every((way) => solidHits(pen, new Ray(middle(box), way), large).length > 0),
-  );
+  const wallsOf = (box: Box3, way: Vector3) => solidHits(pen, new Ray(middle(box), way), large);
+  const shutIn = sampled.filter((box) => OUTWARDS.every((way) => wallsOf(box, way).length > 0));
   if (shutIn.length < SHUT_IN * sampled.length) return [];
-  const covers = shutIn.flatMap((box) => before(pen, rayTo(camera, middle(box)), box, large));
-  return [...new Set(covers)].filter(({ ownBounds }) => isThin(ownBounds));
+  const forward = camera.getWorldDirection(new Vector3());
+  const toCamera = OUTWARDS.filter((way) => way.dot(forward) < -0.1);
+  const near = new Set(
+    shutIn.flatMap((box) => toCamera.flatMap((way) => wallsOf(box, way))).map(({ node }) => node),
+  );
+  return large.filter(({ node, ownBounds }) => near.has(node) && isThin(ownBounds));
 }
 
 function isThin(box: Box3): boolean {
