@@ -1,6 +1,7 @@
 """Reads of what changed: the diff, history, the proposals and the journal."""
 
 from editor_backend.commands.checkpoints import checkpoint_for
+from editor_backend.commands.review_rows import review_rows
 from editor_backend.commands.reviewing import find_entry
 from editor_backend.commands.scene_reads import offset_of
 from editor_backend.contract import queries as q
@@ -11,8 +12,6 @@ from editor_backend.jsontext.values import differences, or_null, spell_pointer
 from editor_backend.scene.editing.trials import inverse_of
 from editor_backend.scene.model import Patch
 from editor_backend.scene.reading.diff import Row, diff_page, diff_rows
-from editor_backend.scene.reading.rows import watch_rows
-from editor_backend.scene.view import View
 from editor_backend.session.document import Document
 from editor_backend.session.picking import Change
 from editor_backend.session.proposal import Proposal
@@ -23,7 +22,6 @@ from editor_backend.workspace.workspace import Workspace
 
 Changes = dict[Document, Change]
 _LISTED_VALUES = 200
-_DRAWN_ENTITIES = 5000
 
 
 def _unsaved(document: Document) -> Change:
@@ -107,19 +105,8 @@ async def diff(workspace: Workspace, query: q.Diff) -> Json:
     if subject.proposal:
         reply["conflicts"] = _clash_rows(subject.proposal)[:_LISTED_VALUES]
     if query.rows:
-        change = changes.get(document, Change(Patch(), Patch()))
-        reply["rows"] = {
-            "before": _drawn(subject, change.base),
-            "after": _drawn(subject, change.wanted),
-        }
+        reply["rows"] = review_rows(subject, changes)
     return reply
-
-
-def _drawn(subject: Subject, side: Patch) -> list[Json]:
-    (scene := subject.scene.layered()).apply(side)
-    view, entities = View(scene, subject.library), filter(None, side.entities.values())
-    shown = scene.ordered(entity.key for entity in entities)[:_DRAWN_ENTITIES]
-    return [row for entity in shown for row in watch_rows(view, entity, resolved=True)]
 
 
 async def history(workspace: Workspace, query: q.History) -> Json:

@@ -1,11 +1,13 @@
 // Takes pictures on a canvas of its own, one at a time, and without waiting for a frame.
-import { Plane, Vector3 } from "three";
+import { type Box3, Plane, Vector3 } from "three";
 import { poseAll } from "../../scene/clips";
 import type { Placement } from "../../scene/layout";
+import { shapeOf } from "../../scene/shape";
 import type { Node } from "../../scene/tree";
 import type { Subject } from "../../scene/world";
 import { nextArrival } from "../art/files";
 import { AS_STORED } from "../content/content";
+import { withoutOutliers } from "../framing";
 import { PALETTE } from "../palette";
 import { Stage } from "../stage";
 import { describe, type Shot, shotFor } from "./cameras";
@@ -22,6 +24,9 @@ export interface Picture {
   cutAway: Node[];
   labels: string[];
 }
+
+const ON_A_PLAN = ["wall", "zone"];
+const DOOR_SWING = new Vector3(0.6, 0, 0.6);
 
 export class Studio {
   private built: Stage | undefined;
@@ -101,7 +106,7 @@ function compose(stage: Stage, request: Request, cutHeight: number) {
   );
   stage.show({ cutAway: keysOf(above) });
 
-  const box = stage.boundsOf(subject ? [subject.node] : []);
+  const box = subject ? stage.boundsOf([subject.node]) : overview(stage, request);
   box.max.y = Math.max(Math.min(box.max.y, cutHeight), box.min.y);
   const shot = shotFor(stage, request, box.clone(), subject);
   const isPlaced = request.position || request.view === "camera";
@@ -111,6 +116,17 @@ function compose(stage: Stage, request: Request, cutHeight: number) {
     stage.show({ cutAway: keysOf(blocking) });
   }
   return { shot, cutAway: blocking.map(({ node }) => node) };
+}
+
+/** A plan is of the rooms and walls, not of the land around them. */
+function overview(stage: Stage, request: Request): Box3 {
+  const isBuilt = ({ node, ownBounds }: Placement) =>
+    !ownBounds.isEmpty() && shapeOf(node.row)?.parts.some(({ role }) => ON_A_PLAN.includes(role));
+  const built = isPlan(request) ? [...stage.layout.byKey.values()].filter(isBuilt) : [];
+  if (built.length === 0) return stage.boundsOf([]);
+  const box = withoutOutliers(built.map(({ ownBounds }) => ownBounds));
+  box.max.y = request.cutHeight ?? box.max.y;
+  return box.expandByVector(DOOR_SWING);
 }
 
 /** A plan's camera is close to the ground, however much of it is in view. */
