@@ -21,6 +21,17 @@ function picture(of = stage) {
   return of.renderer.domElement.toDataURL();
 }
 
+/** Icons that overlap come in any order, so they are compared as a list and not as pixels. */
+function withoutIcons(one) {
+  const { group, byGlyph } = one.content.pen.markers;
+  group.visible = false;
+  const image = picture(one);
+  const icons = [...byGlyph].flatMap(([glyph, { owners, geometry }]) =>
+    owners.map((owner, n) => owner && `${glyph} ${owner.row.key} ${geometry.attributes.position.getX(n)}`),
+  );
+  return { image, icons: icons.filter(Boolean).sort() };
+}
+
 const outline = (tree) => tree.order.map(({ row, depth, end }) => [row.key, depth, end]);
 const corners = ({ min, max }) => [...min, ...max].map((value) => Number(value.toFixed(3)));
 
@@ -72,7 +83,7 @@ Object.assign(window, {
   keptAndFresh() {
     anew.world = { tree: new Tree(world.mirror.entities.values()), assets: world.assets };
     return [stage, anew].map((one) => ({
-      picture: picture(one),
+      ...withoutIcons(one),
       tree: outline(one.world.tree),
       bounds: one.world.tree.order.map((node) => corners(one.boundsOf([node]))),
     }));

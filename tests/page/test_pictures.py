@@ -6,6 +6,7 @@ import socket
 import pytest
 from pytest import approx
 
+from tests.building.support import box, make
 from tests.exchange.test_import import draco_model, meshopt_model
 from tests.geometry.support import Maker, Project, boxes_model, glb, instance, picture
 from tests.page.support import GREEN, RED, capture, share
@@ -88,6 +89,27 @@ def test_a_closed_room_is_looked_into_and_a_cut_gets_caps_and_labels(studio):
     assert capture(daemon, labels=True, **cut) != capture(daemon, **cut)
 
 
+def test_a_floor_plan_has_solid_walls_open_doors_and_named_rooms(studio):
+    daemon = studio(entity("Level", Level={}), solid("Lawn", GREEN, y=-1, sx=80, sz=80))
+    rooms = [
+        make("room", name, "Level", polygon=box(x, 0, x + 4, 3), thickness=0.3, shareWalls=True)
+        for name, x in (("Hall", 0), ("Küche", 4))
+    ]
+    roof = make("roof", "Roof", "Level", polygon=box(0, 0, 8, 3))
+    daemon.mutate(*rooms, roof, make("door", "Door", "Hall Wall 1")).ok()
+    plan = {"view": "top", "cutHeight": 1.2, "width": 400, "height": 240}
+    said, shown = daemon.act("capture-view", labels=True, **plan).ok(), capture(daemon, **plan)
+    assert sorted(said["labels"]) == ["Hall, 12.0 m²", "Küche, 12.0 m²"]
+
+    def is_ink(x, z):
+        (middle_x, _, middle_z), scale = said["camera"]["target"], 120 / said["camera"]["orthoSize"]
+        at = round(200 + (x - middle_x) * scale), round(120 + (z - middle_z) * scale)
+        return max(shown.getpixel(at)) < 60
+
+    assert all(is_ink(*at) for at in ((1, 0), (3, 0), (4, 1.5), (8, 3), (6, 0)))
+    assert not any(is_ink(*at) for at in ((2, 0), (2, 2), (6, 1.5)))
+
+
 def test_any_document_is_pictured_open_or_not_and_under_a_proposal(root, serve):
     write(root / MAIN, scene(solid("Box", RED)))
     write(root / "other.scene.json", scene(solid("Box", GREEN), id="s-other"))
@@ -113,6 +135,9 @@ def test_any_document_is_pictured_open_or_not_and_under_a_proposal(root, serve):
     daemon.mutate(set_trait("Bulb", "Renderable3DPrimitive", color=GREEN), **lamp).ok()
     assert color(**lamp) == [GREEN]
     assert daemon.state()["scenePath"] == f"/{MAIN}"
+    daemon.mutate({"op": "instantiatePrefab", "prefab": "p-lamp"}).ok()
+    bulb = {"instance": "Lamp", "member": "Bulb"}
+    assert (GREEN in color(focus=bulb), GREEN in color(hide=[bulb])) == (True, False)
     daemon.act("capture-view", scenePath="none.scene.json").refused("not_found")
 
 

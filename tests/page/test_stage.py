@@ -4,7 +4,10 @@ import random
 
 import pytest
 
-from tests.geometry.support import instance
+from editor_backend.geometry.primitives import PRIMITIVES
+from tests.building.support import box, make
+from tests.exchange.test_import import draco_model, meshopt_model
+from tests.geometry.support import Maker, Project, instance, shape
 from tests.page.probe import Probe
 from tests.support import MAIN, add, cube, entity, eventually, remove, scene, set_trait, write
 
@@ -109,6 +112,57 @@ def test_an_edit_of_a_prefab_draws_only_that_member_of_each_instance(probe_of):
     probe.daemon.mutate(set_trait("Bulb", y=1), scenePath="lamp.prefab.json").ok()
     assert eventually(lambda: probe.run("stage.update()")) == 50
     assert probe.run("corners(stage.boundsOfKeys(['g-lamp 7']))")[4] == 1.5
+
+
+def test_the_page_draws_what_the_daemon_measures(root, probe_of):
+    project, chance, m = Project(), random.Random(5), Maker()
+    leg = m.node(m.boxes(), m.boxes(((2, 0, 0), (1, 3, 1))), name="Leg.1", scale=[-1, 2, 1])
+    nested = m.glb(m.node(m.boxes(), name="Top", children=[leg], rotation=[0, 0.6, 0, 0.8]))
+    models = {"Nested": nested, "Draco": draco_model(), "Meshopt": meshopt_model()}
+    prefabs = {name: project.prefab(f"/{name}.glb", content) for name, content in models.items()}
+    for path, content in project.files.items():
+        write(root / path[1:], content)
+
+    def pose():
+        turn = {field: chance.uniform(-3, 3) for field in ("x", "y", "z", "rx", "ry", "rz")}
+        return turn | {field: chance.choice([-0.7, 0.4, 1]) for field in ("sx", "sy", "sz")}
+
+    probe = probe_of(
+        *(shape(name, name, size=0.9, **pose()) for name in PRIMITIVES),
+        *(instance(name, guid, **pose()) for name, guid in prefabs.items()),
+        entity("Skewing", Transform=pose()),
+        shape("Skewed", "cone", "Skewing", **pose()),
+        entity("House", Transform=pose(), Level={}),
+    )
+    plan = {"parent": "House", "polygon": box(0, 0, 4, 3)}
+    built = [make(kind, kind, **plan) for kind in ("room", "slab", "roof")]
+    probe.daemon.mutate(*built, make("window", "Window", "room Wall 1")).ok()
+
+    rows = probe.daemon.rows(bounds=1).values()
+    measured = {row["name"]: row["bounds"] for row in rows if not row["parentId"]}
+    drawn = probe.run("vertexBoxes()")
+    assert drawn.keys() == measured.keys()
+    for name, ends in measured.items():
+        # The page's curves have facets.
+        assert drawn[name] == pytest.approx(ends["min"] + ends["max"], abs=0.005), name
+
+
+def test_a_proposal_shows_its_hole_in_a_wall_and_its_edit_of_a_prefab(probe_of):
+    probe = probe_of(entity("Level", Level={}), instance("Lamp", "p-lamp", x=3, y=-2))
+    daemon, lamp = probe.daemon, {"scenePath": "lamp.prefab.json", "proposal": "P"}
+    daemon.mutate(make("wall", "Wall", "Level", start=[-3, 0], end=[1, 0])).ok()
+    daemon.act("propose", name="P").ok()
+    daemon.mutate(make("door", "Door", "Wall"), proposal="P").ok()
+    daemon.mutate(set_trait("Bulb", y=3), **lamp).ok()
+    rows = daemon.get("diff", proposal="P", rows=1).ok()["rows"]
+
+    def met(side):
+        probe.run("stage.review(it)", {"rows": rows, "side": side})
+        looks = probe.run("[...stage.content.marked].map(({node: {row}}) => [row.name, row.look])")
+        return probe.run("hit(-1, 1)?.node.row.name"), sorted(looks)
+
+    assert met("before") == ("Wall", [["Bulb", "changed"]])
+    assert met("after") == (None, [["Bulb", "changed"], ["Bulb", "left"], ["Door", "added"]])
 
 
 def test_a_review_marks_each_kind_of_change_on_either_side(probe_of):

@@ -40,7 +40,7 @@ export async function letter(pen: CanvasRenderingContext2D, notes: Note[], isPla
     .map(({ note }) => note.extent);
   const written = new Map<Note, Box2>();
   for (const { note, size, isSmall, fits } of sized) {
-    if (keepsInside && !note.isRoom && !fits) continue;
+    if (keepsInside && !note.isRoom && !(fits && whole.containsBox(note.extent))) continue;
     const isBeside = isSmall && !note.isRoom && !keepsInside;
     const reach = isBeside ? note.extent.getSize(new Vector2()).add(size).divideScalar(2) : size;
     const around = [1, 2, 4].flatMap((gap) =>
