@@ -16,7 +16,7 @@ await build({
   minify: true,
   format: "esm",
   target: "es2022",
-  loader: { ".woff2": "file" },
+  loader: { ".woff2": "file", ".svg": "dataurl" },
   assetNames: "[name]",
   logLevel: "warning",
 });

@@ -23,6 +23,7 @@ class Rule(NamedTuple):
         facts: Json = {"minimum": self.low, "maximum": self.high, "min": self.low, "max": self.high}
         facts |= {"choices": self.choices or None, "description": self.note or None}
         facts |= {"format": "color" if self.color else None, "asset": self.asset or None}
+        facts |= {"rare": self.rare or None}
         given = {name: value for name, value in facts.items() if value is not None}
         return {"type": type_name(self.default), "default": self.default, **given}
 

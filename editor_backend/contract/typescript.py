@@ -21,7 +21,9 @@ def typescript_types() -> str:
         f'  "{c.name}": {{ params: {param_types[c.params]}; reply: {reply_types[c.result]} }};\n'
         for c in CALLS
     )
-    return "\n".join([*replies, *params, f"export interface Calls {{\n{''.join(rows)}}}\n"])
+    calls = f"export interface Calls {{\n{''.join(rows)}}}\n"
+    names = f"export const CALL_NAMES = {json.dumps([call.name for call in CALLS])};\n"
+    return "\n".join([*replies, *params, calls, names])
 
 
 def _declare(

@@ -36,14 +36,16 @@ def test_a_group_is_one_step_under_the_same_parent_with_its_pivot_in_the_middle(
 
 
 @pytest.mark.unpainted
-def test_align_and_parent_work_from_the_keyboard_and_the_context_menu(start):
-    daemon, tab = start(cube("A", x=1), cube("B", x=5, sx=4), entity("Shelf"))
+def test_align_drop_and_parent_work_from_the_keyboard_and_the_context_menu(start):
+    daemon, tab = start(cube("A", x=1), cube("B", x=5, y=3, sx=4), entity("Shelf"))
     tab.select("A", "B")
     tab.row("B").click(button="right")
     tab.item("Align…").click()
     expect(tab.item("Left")).to_be_focused()
     tab.press("Enter")
-    eventually(lambda: places(daemon)["B"] == [2.5, 0, 0])
+    eventually(lambda: places(daemon)["B"] == [2.5, 3, 0])
+    tab.press("g")
+    eventually(lambda: places(daemon)["B"] == [2.5, 1, 0])
 
     tab.button("Parent").press("Enter")
     expect(tab.item("A")).to_have_count(0)

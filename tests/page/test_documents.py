@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import MAIN, eventually
+from tests.support import MAIN, add, eventually, write
 
 pytestmark = pytest.mark.unpainted
 
@@ -66,7 +66,10 @@ def test_a_new_scene_is_saved_under_a_plain_name(daemon, tab):
     expect(tab.document("Untitled")).to_have_attribute("aria-selected", "true")
     expect(tab.document(MAIN)).to_be_visible()
     tab.choose("Add entity", "Cone")
+    tab.document(MAIN).click()
+    expect(tab.row("Table")).to_be_visible()
     tab.press("Control+s")
+    tab.button("Name it").click()
     for name, words in [
         ("../attic", "out of the project"),
         ("a?", "can't hold ?"),
@@ -77,3 +80,18 @@ def test_a_new_scene_is_saved_under_a_plain_name(daemon, tab):
     tab.enter("File name", "attic")
     expect(tab.document("attic.scene.json")).to_have_attribute("aria-selected", "true")
     assert daemon.stored("attic.scene.json")["entities"][-1]["name"] == "Cone"
+
+
+def test_overwriting_touches_only_the_file_that_was_asked_about(manual, open_tab):
+    manual.act("open-document", path=OTHER).ok()
+    for path in (MAIN, OTHER):
+        manual.mutate(add("Barrel"), scenePath=path).ok()
+        write(manual.root / path, b"{ half written")
+    tab = open_tab(manual)
+    tab.press("Control+s")
+    expect(tab.page.get_by_role("dialog")).to_contain_text(f"Overwrite {MAIN}?")
+    expect(tab.page.get_by_role("dialog")).not_to_contain_text("save-all")
+    tab.answer("Overwrite")
+    expect(tab.document(MAIN).get_by_title("Unsaved")).to_have_count(0)
+    assert b"Barrel" in manual.read()
+    assert manual.read(OTHER) == b"{ half written"

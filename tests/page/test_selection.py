@@ -83,6 +83,9 @@ def test_rows_are_where_a_person_looks_for_them(start):
     eventually(lambda: daemon.state()["undo"]["canRedo"])
     eventually(lambda: tab.names()[:3] == ["Shelf", "First", "Second"])
 
+    tab.row("Box 3").drag_to(tab.row("Box 1"), target_position={"x": 60, "y": 2})
+    eventually(lambda: tab.names()[3:8] == [f"Box {number}" for number in (0, 3, 1, 2, 4)])
+
     tab.row("First").hover()
     tab.page.mouse.down()
     tab.page.mouse.move(*middle(tab.row("Box 5")), steps=2)

@@ -95,3 +95,16 @@ def test_numbers_fit_their_inputs_and_a_polygon_is_a_list_of_corners(start):
     tab.enter("Polygon 4 X", "0")
     corners = [[0, 0], [4, 0], [4, 3], [0, 1.5]]
     eventually(lambda: daemon.rows()["Room"]["traits"]["Zone"]["polygon"] == corners)
+
+
+def test_an_engine_trait_gets_its_fields_from_the_schema(start):
+    daemon, tab = start(entity("Hinge", RigidBody3D={}), entity("Gate"))
+    tab.select("Hinge")
+    expect(tab.field("Linear damping")).to_have_value("0")
+    expect(tab.field("Vx")).to_have_count(0)
+    tab.page.get_by_role("combobox", name="Body type").select_option("static")
+    tab.choose("Add trait", "Joint3D")
+    tab.choose("Entity B", "Gate")
+    expect(tab.button("Entity B")).to_have_text("Gate")
+    traits = daemon.rows()["Hinge"]["traits"]
+    assert (traits["RigidBody3D"]["bodyType"], traits["Joint3D"]["entityB"]) == ("static", "g-gate")

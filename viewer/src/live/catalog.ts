@@ -21,6 +21,8 @@ export interface FieldSchema {
   asset?: string;
   /** An asset's schema says `color` here, and `number` as the type. */
   format?: string;
+  /** Few assets set it. */
+  rare?: boolean;
   /** The engine alone writes it. */
   runtime?: boolean;
 }

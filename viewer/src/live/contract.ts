@@ -1602,3 +1602,5 @@ export interface Calls {
   "validate-scene": { params: OfSceneParams; reply: Validation };
   "identity": { params: NoQueryParams; reply: Identity };
 }
+
+export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "drop-entities", "prefab", "undo", "redo", "save-all", "open-document", "close-document", "copy-entities", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "load-scene", "new-scene", "revert-scene", "set-selection", "clear-scene", "checkpoint", "restore-checkpoint", "delete-checkpoint", "resolve-conflicts", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "discard-asset-edits", "capture-view", "persistence", "stop", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "get-persistence", "editor-state", "scene-state", "measure", "raycast", "overlaps", "diff", "history", "proposals", "editor-journal", "scenes", "scan-assets", "checkpoints", "asset-def", "trait-schema", "asset-schema", "validate-scene", "identity"];

@@ -1,10 +1,7 @@
 // The open documents. The page shows the daemon's active one, so that all tabs agree.
 import { computed } from "@preact/signals";
 import { act } from "./calls";
-import { ask } from "./notices";
-import { save } from "./saving";
 import { activePath, caughtUp, state } from "./store";
-import { fileName } from "./words";
 
 /** These calls name their document, so it doesn't matter which one is shown. */
 export const ANY_SHOWN = { expectedScene: undefined };
@@ -26,20 +23,4 @@ export async function openDocument(path: string): Promise<boolean> {
   const reply = await act("open-document", { path, activate: true, ...ANY_SHOWN });
   if (reply) await caughtUp(() => activePath.peek() === (reply.scenePath ?? ""));
   return !!reply;
-}
-
-export function closeDocument(path: string, force = false): Promise<unknown> {
-  const unsaved_changes = () =>
-    ask({
-      title: `Save ${fileName(path)} before closing it?`,
-      detail: "If you discard its changes, they are kept as a checkpoint.",
-      answers: [
-        { label: "Discard", danger: true, run: () => closeDocument(path, true) },
-        {
-          label: "Save",
-          run: async () => (await save({ scenePath: path })) && closeDocument(path),
-        },
-      ],
-    });
-  return act("close-document", { path, force, ...ANY_SHOWN }, { unsaved_changes });
 }

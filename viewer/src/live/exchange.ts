@@ -3,6 +3,7 @@ import { type Node, nameOf } from "../scene/tree";
 import { type Reply, upload } from "./api";
 import { call, faultOf, outcome } from "./calls";
 import { listAssetsAgain } from "./catalog";
+import { packed } from "./companions";
 import { openDocument } from "./documents";
 import { refTo } from "./edits";
 import { faultOfName, withSuffix } from "./names";
@@ -10,7 +11,7 @@ import { ask, dismiss, notify } from "./notices";
 import { activePath } from "./store";
 import { counted, fileName, forPeople, pathParts } from "./words";
 
-export type Imported = Reply<"upload-asset"> & { scene?: string | null };
+export type Imported = Reply<"upload-asset">;
 
 const MOST_TOLD = 4;
 
@@ -45,9 +46,7 @@ async function importFile(file: File, overwrite = false): Promise<Imported | nul
 
 /** One after another. `place` puts a model into the scene; `now` says not to wait to be asked. */
 export async function importFiles(files: File[], place: (made: Imported) => unknown, now = false) {
-  // A .gltf needs its buffers and images to be there first.
-  const rank = ({ name }: File) => Number(/\.gltf$/i.test(name));
-  for (const file of files.toSorted((a, b) => rank(a) - rank(b))) {
+  for (const file of await packed(files)) {
     const made = await importFile(file);
     if (!made) continue;
     listAssetsAgain();

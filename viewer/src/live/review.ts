@@ -47,6 +47,10 @@ export const changes = computed(() => {
   return read && isReviewed(read.subject.kind, read.subject.id) ? read.page : undefined;
 });
 
+export function changeCount(...parts: { counts: Record<string, number> }[]): number {
+  return parts.flatMap(({ counts }) => Object.values(counts)).reduce((sum, it) => sum + it, 0);
+}
+
 export function isReviewed(kind: Subject["kind"], id: Subject["id"]): boolean {
   return reviewed.value?.kind === kind && reviewed.value.id === id;
 }

@@ -1,70 +1,101 @@
-// Saving, clearing and the persistence mode, with the questions that each can raise.
-import type { Params } from "./api";
-import { act, call, faultOf, type Handlers } from "./calls";
+// Saving, closing, clearing and the persistence mode, with the questions that each can raise.
+import { fields, list, text } from "../scene/values";
+import type { Params, Refusal } from "./api";
+import { act, call, faultOf, type Handlers, report } from "./calls";
 import { listAssetsAgain } from "./catalog";
+import { ANY_SHOWN, openDocument } from "./documents";
 import { faultOfName, withSuffix } from "./names";
-import { ask, notify } from "./notices";
+import { ask, type Notice, notify } from "./notices";
 import { activePath, caughtUp, state } from "./store";
 import { fileName, forPeople, pathParts, sentenceCase } from "./words";
 
+type Saving = Params<"save-all">;
+
 /** Resolves to whether everything is on disk. */
-export async function save(params: Params<"save-all"> = {}, on: Handlers = {}): Promise<boolean> {
+export async function save(params: Saving = {}, on: Handlers = {}): Promise<boolean> {
   if (!(params.scenePath ?? activePath.value) && !params.path) {
     saveAs();
     return false;
   }
-  const overwrite = {
-    label: "Overwrite",
-    danger: true,
-    run: () => save({ ...params, overwrite: true }),
-  };
-  const reply = await act("save-all", params, {
-    ...on,
-    already_exists: () =>
-      ask({
-        title: "Replace that file?",
-        detail: `${params.path} already exists.`,
-        answers: [overwrite],
-      }),
-    unreadable_file: ({ message }) =>
-      ask({
-        title: "The file on disk can't be read",
-        detail: forPeople(message),
-        answers: [overwrite],
-      }),
-    merge_conflict: () =>
-      notify({
-        tone: "error",
-        title: "Not saved: the file changed too",
-        detail: "Choose which side to keep under Conflicts, then save again.",
-        holds: () => !!state.value?.documents?.some(({ conflictCount }) => conflictCount > 0),
-      }),
-    scene_wipe_blocked: () =>
-      notify({
-        tone: "error",
-        title: "Not saved: that would have emptied the scene",
-        detail:
-          "The file is unchanged and the saved scene is back; Undo returns to your edits. " +
-          "To replace a part, build its replacement first. To start over, clear the scene.",
-        offers: [{ label: "Clear scene", run: clearScene }],
-      }),
-  });
-  if (!reply) return false;
+  const other = (refusal: Refusal) => offerWayOut(refusal, params) || (on.other ?? report)(refusal);
+  if (!(await act("save-all", params, { other }))) return false;
   notify({ tone: "done", title: "Saved" });
   listAssetsAgain();
   return true;
 }
 
+/** For the first document that wasn't saved. What it offers touches that document alone. */
+function offerWayOut(refusal: Refusal, params: Saving): boolean {
+  const [failed] = list(fields(refusal.reply.documents).failed).map(fields);
+  const scenePath = failed ? text(failed.path) : (params.scenePath ?? activePath.value);
+  const [code, message] = failed
+    ? [failed.code, text(failed.error)]
+    : [refusal.code, refusal.message];
+  const name = fileName(scenePath);
+  const row = () => state.value?.documents?.find(({ path }) => (path ?? "") === scenePath);
+  const inIt = (run: () => void) => async () => (await openDocument(scenePath)) && run();
+  const tell = (title: string, more: Partial<Notice>) => notify({ tone: "error", title, ...more });
+  const overwrite = () => save({ ...params, scenePath, overwrite: true });
+
+  if (row()?.conflictCount) {
+    tell("Not saved: the file changed too", {
+      detail: `Choose which side of ${name} to keep under Conflicts, then save again.`,
+      holds: () => !!row()?.conflictCount,
+    });
+  } else if (code === "scene_wipe_blocked" && !params.path) {
+    tell("Not saved: that would have emptied the scene", {
+      detail:
+        `${name} is unchanged and the saved scene is back; Undo returns to your edits. ` +
+        "To replace a part, build its replacement first. To start over, clear the scene.",
+      offers: [{ label: "Clear scene", run: inIt(clearScene) }],
+    });
+  } else if (!scenePath && !params.path) {
+    tell("Untitled isn't saved: it has no name yet", {
+      offers: [{ label: "Name it", run: inIt(saveAs) }],
+      holds: () => !!row()?.unsavedChanges,
+    });
+  } else if (/\boverwrite\b/i.test(message)) {
+    ask({
+      title: `Overwrite ${params.path ?? name}?`,
+      detail: `${forPeople(message)} What it holds now is kept in .editor/trash.`,
+      answers: [{ label: "Overwrite", danger: true, run: overwrite }],
+    });
+  } else return false;
+  return true;
+}
+
 export function saveAs(): void {
-  const { folder, stem, suffix } = pathParts(activePath.value || "untitled.scene.json");
+  const scenePath = activePath.value;
+  const { folder, stem, suffix } = pathParts(scenePath || "untitled.scene.json");
   const run = (name: string) =>
-    faultOfName(name, suffix) ?? faultOf((on) => save({ path: withSuffix(name, suffix) }, on));
+    faultOfName(name, suffix) ??
+    faultOf((on) => save({ scenePath, path: withSuffix(name, suffix) }, on));
   ask({
-    title: `Save ${fileName(activePath.value)} as`,
+    title: `Save ${fileName(scenePath)} as`,
     detail: `A name such as attic, or levels/attic for a folder. ${suffix} is added.`,
     input: { label: "File name", value: folder + stem },
     answers: [{ label: "Save", run }],
   });
+}
+
+export function closeDocument(path: string, force = false): Promise<unknown> {
+  const unsaved_changes = () =>
+    ask({
+      title: `Save ${fileName(path)} before closing it?`,
+      detail: "If you discard its changes, they are kept as a checkpoint.",
+      answers: [
+        { label: "Discard", danger: true, run: () => closeDocument(path, true) },
+        {
+          label: "Save",
+          run: async () => {
+            // The untitled one is saved under a name, which is asked for in its own tab.
+            if (!path && !(await openDocument(path))) return;
+            if (await save({ scenePath: path })) await closeDocument(path);
+          },
+        },
+      ],
+    });
+  return act("close-document", { path, force, ...ANY_SHOWN }, { unsaved_changes });
 }
 
 export function clearScene(): void {

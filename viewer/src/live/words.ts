@@ -1,10 +1,19 @@
 // Names, counts and the daemon's messages, as a person would say them.
 import type { Code, Refusal } from "./api";
+import { CALL_NAMES } from "./contract";
 
 export const GUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
 /** A sentence that names a parameter or a call is advice for a program. */
-const FOR_PROGRAMS =
-  /\w: ?(true|false)\b|\b(pass|with|needs?|use) (force|overwrite|discardUnsaved|onConflict)\b|\/api\/|\b(scan-assets|validate-scene|save-all|asset-schema|scene-state|editor-state|resolve-conflicts|load-scene|open-document|revert-edit|restore-checkpoint|discard-asset-edits)\b/i;
+const FOR_PROGRAMS = new RegExp(
+  [
+    /\w: ?(true|false)\b|\/api\//.source,
+    /\b(pass|with|needs?|use) (force|overwrite|discardUnsaved|onConflict)\b/.source,
+    ...CALL_NAMES.filter((name) => name.includes("-")).map(
+      (name) => `(?<![\\w/-])${name.replaceAll("-", "[-_]")}(?![\\w-]|\\.\\w)`,
+    ),
+  ].join("|"),
+  "i",
+);
 
 /** A title, and a detail where the daemon's own is of no use to a person. */
 const REFUSALS: Partial<Record<Code, [title: string, detail?: string]>> = {
@@ -21,6 +30,8 @@ const REFUSALS: Partial<Record<Code, [title: string, detail?: string]>> = {
   revision_conflict: ["Another document was opened in the meantime", "Nothing was changed."],
   unreadable_file: ["The file can't be read"],
   save_failed: ["Saving failed"],
+  not_open: ["That document isn't open any more", "Open it again from the Scene menu."],
+  unsaved_changes: ["That has unsaved work", "Save it first."],
   too_large: ["That is too large"],
   no_renderer: ["No renderer is connected", "Start the daemon without --headless to edit here."],
   renderer_timeout: ["The renderer didn't answer", "Check whether your edit was applied."],
@@ -46,9 +57,8 @@ export function explain({ code, message, reply }: Refusal): { title: string; det
 export function sentenceCase(name: string): string {
   const words = name
     .replaceAll(".", " ")
-    .replace(/([a-z])([A-Z][a-z]*)/g, (_, end: string, word: string) =>
-      word.length > 1 ? `${end} ${word.toLowerCase()}` : `${end} ${word}`,
-    );
+    .replace(/(?<=[a-z])[A-Z][a-z]*/g, (word) => ` ${word.length > 1 ? word.toLowerCase() : word}`)
+    .replace(/\b(ao|npr|ccd|ui)\b/g, (short) => short.toUpperCase());
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 

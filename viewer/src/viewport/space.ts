@@ -61,7 +61,15 @@ export function spotAt(event: MouseEvent): Spot {
   return view?.current().hit(view.rayAt(event)) ?? { node: null, point: floorPoint(0, event) };
 }
 
-export function isInView(point: Vector3): boolean {
+/** Frames them if the person couldn't see them otherwise. */
+export function keptInView(nodes: Node[] | undefined): Node[] | undefined {
+  const box = nodes?.length ? boundsOf(nodes) : null;
+  if (box && !isInView(box.getCenter(new Vector3())))
+    framing.value = { box: box.expandByScalar(1) };
+  return nodes;
+}
+
+function isInView(point: Vector3): boolean {
   const camera = viewport.peek()?.camera;
   const { x, y, z } = camera ? point.clone().project(camera) : new Vector3();
   return Math.max(Math.abs(x), Math.abs(y)) < 0.9 && Math.abs(z) < 1;

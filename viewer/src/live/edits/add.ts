@@ -2,8 +2,7 @@
 import { Box3, Vector3 } from "three";
 import type { Node } from "../../scene/tree";
 import { fields, list, number, type Point } from "../../scene/values";
-import { boundsOf, isInView, localPoint, type Spot } from "../../viewport/space";
-import { framing } from "../../viewport/tools";
+import { keptInView, localPoint, type Spot } from "../../viewport/space";
 import { mutate, type Op } from "../calls";
 import type { SpecParams } from "../contract";
 import { nodesMade, refTo } from ".";
@@ -19,11 +18,7 @@ const HEIGHTS: Record<string, number> = {
 };
 
 async function add(op: Op, name: string): Promise<Node[] | undefined> {
-  const made = nodesMade((await mutate([op], `Add ${name}`))?.created);
-  const box = made?.length ? boundsOf(made) : null;
-  if (box && !isInView(box.getCenter(new Vector3())))
-    framing.value = { box: box.expandByScalar(1) };
-  return made;
+  return keptInView(nodesMade((await mutate([op], `Add ${name}`))?.created));
 }
 
 function place(shape: Box3, near: Node | undefined, spot?: Spot) {

@@ -1,6 +1,7 @@
 // Copy, cut and paste, within a document or between two. A cut entity stays until it is pasted.
 import { computed, signal } from "@preact/signals";
 import type { Node } from "../../scene/tree";
+import { keptInView } from "../../viewport/space";
 import { act } from "../calls";
 import { ANY_SHOWN, documents } from "../documents";
 import { notify } from "../notices";
@@ -50,5 +51,5 @@ export async function paste(near: Node | undefined): Promise<Node[] | undefined>
     held.value = null;
     await act("delete-entities", { guids: keys, scenePath: path, ...ANY_SHOWN });
   }
-  return nodesMade(reply?.created);
+  return keptInView(nodesMade(reply?.created));
 }

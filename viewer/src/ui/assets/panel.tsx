@@ -9,8 +9,9 @@ import { ASSET_KINDS, createAsset, deleteAsset, renameAsset } from "../../live/e
 import { inspectAsset, inspectedAsset, selection } from "../../live/selection";
 import { state } from "../../live/store";
 import { fileName } from "../../live/words";
-import { CommandButton } from "../commands/run";
-import { Menu, Segmented } from "../controls";
+import { run } from "../commands/run";
+import { COMMANDS } from "../commands/table";
+import { Button, Menu, Segmented } from "../controls";
 import { iconOfAsset } from "../kit/icons";
 import { openMenu } from "../kit/menu";
 import { SearchBox } from "../kit/search";
@@ -53,7 +54,7 @@ export function AssetTools() {
       <Menu label="New asset" class="button" sections={creatable}>
         <Plus size={13} /> New
       </Menu>
-      <CommandButton name="importFiles" />
+      <Button onClick={() => run(COMMANDS.importFiles)}>Import</Button>
     </>
   );
 }
@@ -108,6 +109,7 @@ function neighbour(tile: HTMLElement, key: string): HTMLElement | undefined {
 
 function Tile({ asset }: { asset: ListedAsset }) {
   const { path, name, type } = asset;
+  const Icon = iconOfAsset(type);
   const open = () => type === "prefab" && openDocument(path);
   const commands = [
     {
@@ -150,6 +152,7 @@ function Tile({ asset }: { asset: ListedAsset }) {
       }}
     >
       <Thumbnail asset={asset} />
+      <Icon size={11} class="kind" />
       <span class="grow">{name}</span>
       {state.value?.dirtyAssetPaths.includes(path) && <i class="dot" title="Unsaved" />}
     </button>

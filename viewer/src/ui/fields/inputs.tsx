@@ -56,10 +56,11 @@ export function NumberInput({ field, handle, required }: NumberProps) {
       if (steps > 0) return schema.max ?? old ?? null;
       return schema.min ?? Math.min(number(old, 1), (schema.above ?? 0) + step / PIXELS_A_STEP);
     };
+  const filled = schema.min === 0 && schema.max === 1 ? number(field.values[0], 0) : 0;
   const empty = required ? new Fault("It needs a number.") : null;
 
   return (
-    <span class="number">
+    <span class="number" style={{ "--filled": `${100 * filled}%` }}>
       <Handle letter={handle} field={field} stepped={stepped} />
       <TypedInput
         field={field}

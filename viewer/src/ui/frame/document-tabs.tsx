@@ -1,6 +1,7 @@
 // A tab for each open scene and prefab.
 import { X } from "lucide-preact";
-import { closeDocument, documents, openDocument } from "../../live/documents";
+import { documents, openDocument } from "../../live/documents";
+import { closeDocument } from "../../live/saving";
 import { fileName, pathParts } from "../../live/words";
 import { once } from "../controls";
 import { iconOfAsset } from "../kit/icons";

@@ -1,22 +1,30 @@
 // Which rows the hierarchy shows, and the cursor that the keys move through them.
 import { computed, signal } from "@preact/signals";
 import { borrowed, select, selection, toggleSelected } from "../../live/selection";
-import { liveTree, treeShape, world } from "../../live/store";
+import { liveTree, snapshots, treeShape, world } from "../../live/store";
 import { type Node, nameOf } from "../../scene/tree";
 import { clamp } from "../../scene/values";
 import { frameSelection } from "../../viewport/tools";
 
 export const ROW_HEIGHT = 24;
+const MOST_UNFOLDED = 80;
+const OUTLINE_DEPTH = 3;
 
 export const search = signal("");
-/** Where the person has overruled the default, which is open for all but prefab instances. */
+/** Where the person has overruled the default. */
 const opened = signal<ReadonlyMap<string, boolean>>(new Map());
 export const cursorKey = signal<string | null>(null);
 /** Where the cursor was last seen, for when its row has been deleted. */
 let lastIndex = 0;
 
-export function isOpen({ row }: Node): boolean {
-  return opened.value.get(row.key) ?? !row.prefab;
+/** A document that came with many entities starts as an outline. */
+const openDepth = computed(() => {
+  void snapshots.value;
+  return world.tree.byKey.size > MOST_UNFOLDED ? OUTLINE_DEPTH : Infinity;
+});
+
+export function isOpen({ row, depth }: Node): boolean {
+  return opened.value.get(row.key) ?? (!row.prefab && depth < openDepth.value);
 }
 
 export function setOpen(nodes: Node[], open: boolean): void {

@@ -119,7 +119,9 @@ export function TreeRow({ node, at, selected }: { node: Node; at: number; select
         {folds && <ChevronRight size={12} />}
       </span>
       <Icon size={14} class="kind" />
-      <span class="grow">{nameOf(node)}</span>
+      <span class="grow" title={nameOf(node)}>
+        {nameOf(node)}
+      </span>
       {canEdit(node) ? (
         <span
           class="eye"

@@ -1,5 +1,6 @@
 // An asset in the inspector.
 import { ArrowLeft, Pencil, Trash2 } from "lucide-preact";
+import { useMemo } from "preact/hooks";
 import type { ListedAsset } from "../../live/contract";
 import { deleteAsset, renameAsset } from "../../live/edits/assets";
 import { describe, inspectAsset, selection } from "../../live/selection";
@@ -7,10 +8,26 @@ import { fileName } from "../../live/words";
 import { Thumbnail } from "../assets/thumbnail";
 import { IconButton } from "../controls";
 import { assetFields } from "../fields/asset-field";
+import { type Field, same } from "../fields/field";
 import { FieldInput, Row } from "../fields/rows";
+
+function isUnusual({ label, schema, values }: Field): boolean {
+  return !!schema.rare && label !== "Texture" && same(values[0], schema.default);
+}
+
+function rowsOf(fields: Field[]) {
+  return fields.map((field) => (
+    <Row key={field.label} label={field.label}>
+      <FieldInput field={field} />
+    </Row>
+  ));
+}
 
 export function AssetInspector({ asset }: { asset: ListedAsset }) {
   const behind = selection.value;
+  const all = assetFields(asset);
+  // Settled once, so that a row doesn't move while it is being edited.
+  const folded = useMemo(() => new Set(all.filter(isUnusual).map((it) => it.label)), [all.length]);
   return (
     <>
       <header class="title">
@@ -30,12 +47,14 @@ export function AssetInspector({ asset }: { asset: ListedAsset }) {
           <Thumbnail asset={asset} />
         </div>
         <section class="trait" aria-label="Asset">
-          {assetFields(asset).map((field) => (
-            <Row key={field.label} label={field.label}>
-              <FieldInput field={field} />
-            </Row>
-          ))}
+          {rowsOf(all.filter((field) => !folded.has(field.label)))}
         </section>
+        {folded.size > 0 && (
+          <details class="trait">
+            <summary>More</summary>
+            {rowsOf(all.filter((field) => folded.has(field.label)))}
+          </details>
+        )}
       </div>
       <footer class="identity">{fileName(asset.path)}</footer>
     </>

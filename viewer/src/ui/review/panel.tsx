@@ -3,6 +3,7 @@ import { X } from "lucide-preact";
 import { Refusal } from "../../live/api";
 import type { Diff } from "../../live/contract";
 import {
+  changeCount,
   changes,
   deleteCheckpoint,
   endReview,
@@ -96,7 +97,9 @@ function Verdict({ subject, page }: { subject: Subject; page: Diff }) {
             indeterminate={!isWhole && ticked.length > 0}
             onChange={() => tick(things, !isWhole)}
           />
-          {isWhole ? counted(things.length, "thing") : `${ticked.length} of ${things.length}`}
+          {isWhole
+            ? `${counted(changeCount(page.diff, ...(page.documents ?? [])), "change")} to ${counted(things.length, "thing")}`
+            : `${ticked.length} of ${things.length}`}
           {page.nextCursor && `, in the first ${MOST_REVIEWED} changes`}
         </label>
       )}

@@ -3,6 +3,7 @@ import { Flag } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import {
   bringBack,
+  changeCount,
   checkpoints,
   history,
   isReviewed,
@@ -71,10 +72,7 @@ export function Subjects() {
             ...listed.proposals.map(({ name, scenePath, actor, counts, conflicts }) => (
               <Choice key={name} kind="proposal" id={name} title={name} scenePath={scenePath ?? ""}>
                 <Who actor={actor} />
-                {counted(
-                  Object.values(counts).reduce((sum, count) => sum + count, 0),
-                  "change",
-                )}
+                {counted(changeCount({ counts }), "change")}
                 {conflicts > 0 && <span class="tag removed">{counted(conflicts, "conflict")}</span>}
                 {elsewhere(scenePath)}
               </Choice>

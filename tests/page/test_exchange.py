@@ -1,0 +1,81 @@
+"""Files dropped on the page, and scenes exported from it."""
+
+import base64
+import json
+import struct
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.geometry.support import json_of, table_model
+from tests.support import cube, entity, eventually
+
+pytestmark = pytest.mark.unpainted
+
+DROP = """([files, [clientX, clientY]]) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, text] of Object.entries(files)) {
+    dataTransfer.items.add(new File([Uint8Array.from(atob(text), (it) => it.charCodeAt())], name));
+  }
+  const init = { dataTransfer, clientX, clientY, bubbles: true, cancelable: true };
+  document.elementFromPoint(clientX, clientY).dispatchEvent(new DragEvent("drop", init));
+}"""
+
+
+def drop(tab, files, at=(20, 20)):
+    tab.page.evaluate(DROP, [{n: base64.b64encode(it).decode() for n, it in files.items()}, at])
+
+
+def test_a_dropped_model_is_imported_with_progress_and_stands_where_it_fell(start):
+    daemon, tab = start(cube("Stage", y=1, sx=6, sz=6))
+    tab.press("7")
+    held = []
+    tab.page.route("**/api/upload-asset?*", lambda route: held.append(route), times=1)
+    drop(tab, {"table.glb": table_model()}, tab.centre())
+    expect(tab.page.get_by_role("progressbar", name="Importing table.glb")).to_be_visible()
+    eventually(lambda: tab.centre() and held)[0].continue_()
+    expect(tab.field("Name")).to_have_value("table")
+    expect(tab.page.get_by_role("progressbar")).to_have_count(0)
+    assert daemon.rows(bounds=1)["table"]["bounds"]["min"][1] == pytest.approx(1.5, abs=0.01)
+
+    drop(tab, {"table.glb": table_model()[:200]})
+    tab.answer("Replace")
+    expect(tab.page.get_by_role("alert")).to_contain_text("table.glb wasn't imported")
+    assert daemon.read("models/table.glb") == table_model()
+
+
+def test_a_gltf_is_picked_together_with_its_buffer(daemon, tab):
+    model = table_model()
+    described, buffer = json_of(model), model[28 + struct.unpack_from("<I", model, 12)[0] :]
+    described["buffers"][0]["uri"] = "data/my%20desk.bin"
+    files = {"desk.gltf": json.dumps(described).encode(), "my desk.bin": buffer}
+    with tab.page.expect_file_chooser() as chooser:
+        tab.choose("Scene", "Import…")
+    chooser.value.set_files([{"name": n, "mimeType": "", "buffer": it} for n, it in files.items()])
+    tab.button("Add to the scene").click()
+    box = eventually(lambda: daemon.rows(bounds=1).get("desk"))["bounds"]
+    assert box["max"][0] - box["min"][0] == pytest.approx(2)
+
+
+def test_the_scene_or_a_part_is_exported_and_downloaded(start):
+    daemon, tab = start(cube("Box"), cube("Ball"), entity("Sky", Light={"lightType": "ambient"}))
+    tab.choose("Scene", "Export…")
+    tab.answer("As .glb")
+    expect(tab.text("1 thing left out")).to_contain_text("Sky")
+    with tab.page.expect_download() as download:
+        tab.button("Download").click()
+    assert download.value.path().read_bytes() == daemon.read("exports/main.glb")
+
+    tab.row("Ball").click(button="right")
+    tab.item("Export…").click()
+    tab.enter("File name", "exports/main.glb")
+    tab.answer("Overwrite")
+    expect(tab.text("Exported exports/main.glb")).to_be_visible()
+    assert [node["name"] for node in json_of(daemon.read("exports/main.glb"))["nodes"]] == ["Ball"]
+
+    tab.choose("Scene", "Export…")
+    tab.answer("For Pascal")
+    expect(tab.text("Exported exports/main.pascal.json")).to_be_visible()
+    drop(tab, {"copy.pascal.json": daemon.read("exports/main.pascal.json")})
+    tab.button("Open it").click()
+    expect(tab.document("copy")).to_have_attribute("aria-selected", "true")
