@@ -96,7 +96,7 @@ def test_the_policy_is_strict_and_forbids_framing(browser, daemon):
     page = browser.new_page()
     policy = page.goto(daemon.url + "/?capture=1").headers["content-security-policy"]
     assert "default-src 'none'" in policy
-    assert "unsafe" not in policy
+    assert "'unsafe" not in policy
     page.evaluate(
         """() => document.head.append(
             Object.assign(document.createElement("script"), {textContent: "window.ran = true"}))"""

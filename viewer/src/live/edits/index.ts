@@ -1,6 +1,6 @@
 // The plain edits of entities and prefab members. Each is one undo entry.
 import { contains, type Node, nameOf, topmost } from "../../scene/tree";
-import { type Fields, fields, number } from "../../scene/values";
+import { type Fields, fields, number, text } from "../../scene/values";
 import { mutate, type Op } from "../calls";
 import { traitSchemas } from "../catalog";
 import type { Named } from "../contract";
@@ -19,7 +19,7 @@ export function canEdit({ row }: Node): boolean {
   return !row.baseScene;
 }
 
-/** A prefab's member keeps its place in the hierarchy, and can't be copied on its own. */
+/** A prefab's member keeps its place in the hierarchy, and can't be taken out of its instance. */
 export function canRearrange(node: Node): boolean {
   return canEdit(node) && !node.row.owner;
 }
@@ -33,7 +33,14 @@ export function rearrangeable(nodes: Node[]): Node[] {
 }
 
 export function nodesMade(created: Named[] | undefined): Node[] | undefined {
-  return created && topmost(created.flatMap(({ id }) => world.tree.byId.get(id ?? -1) ?? []));
+  const { byId, byKey, order } = world.tree;
+  const find = (made: Named) => {
+    const { id, owner, member } = fields(made);
+    const instance = byKey.get(text(owner));
+    if (!instance) return byId.get(number(id, -1));
+    return order.slice(instance.index, instance.end).find(({ row }) => row.member === member);
+  };
+  return created && topmost(created.flatMap((made) => find(made) ?? []));
 }
 
 export function setTrait(node: Node, trait: string, fields: Fields): Op {

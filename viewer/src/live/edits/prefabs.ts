@@ -7,7 +7,7 @@ import { openDocument } from "../documents";
 import { world } from "../store";
 
 type PrefabParams = Params<"prefab">;
-export type Scope = { member?: string; trait?: string; field?: string };
+export type Scope = Pick<PrefabParams, "member" | "trait" | "field">;
 
 /** Every instance has these of its own, and they never go into the prefab. */
 const OWN_TO_THE_ROOT: Record<string, string[]> = {
@@ -44,9 +44,9 @@ export function isOverridden(node: Node): boolean {
 
 export function actOnInstance(
   node: Node,
-  prefabAction: "apply" | "revert" | "replace" | "detach",
-  more: Scope & { path?: string } = {},
+  prefabAction: PrefabParams["prefabAction"],
+  more: Partial<PrefabParams> = {},
 ) {
   const entityId = world.tree.ownerOf(node).row.id;
-  return act("prefab", { prefabAction, entityId, ...more } as PrefabParams);
+  return act("prefab", { prefabAction, entityId, ...more });
 }

@@ -124,7 +124,7 @@ export const COMMANDS = {
   cut: { label: "Cut", icon: Scissors, keys: ["Mod+X"], takes: rearrangeable, run: (nodes) => hold(nodes, true) },
   copy: { label: "Copy", icon: Copy, keys: ["Mod+C"], takes: rearrangeable, run: (nodes) => hold(nodes, false) },
   paste: { label: "Paste", icon: ClipboardPaste, keys: ["Mod+V"], available: canPaste, run: (nodes) => paste(nodes.at(-1)) },
-  duplicate: { label: "Duplicate", icon: CopyPlus, keys: ["Mod+D"], takes: rearrangeable, run: duplicate },
+  duplicate: { label: "Duplicate", icon: CopyPlus, keys: ["Mod+D"], takes: editable, run: duplicate },
   remove: { label: "Delete", icon: Trash2, keys: ["Delete", "Backspace"], takes: editable, run: remove },
   rename: { label: "Rename", icon: Pencil, keys: ["F2"], takes: editable, run: () => focusOn("entity-name") },
   hide: { label: "Hide or show", icon: EyeOff, keys: ["H"], takes: editable, run: (nodes) => setActive(nodes, !nodes.every(isActive)) },

@@ -1,0 +1,73 @@
+"""An instance's members, their overrides, and the prefab in a tab of its own."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import eventually
+
+pytestmark = pytest.mark.unpainted
+
+pytestmark = pytest.mark.unpainted
+
+LAMP = "lamp.prefab.json"
+
+
+@pytest.fixture
+def lamps(daemon, tab):
+    for name in ("Left", "Right"):
+        daemon.act("prefab", prefabAction="instantiate", path=LAMP, name=name).ok()
+    tab.select("Left")
+    tab.press("ArrowRight")
+    tab.select("Bulb")
+    return daemon, tab
+
+
+def intensities(daemon):
+    rows = daemon.get("scene-state", members=1, full=1).ok()["entities"]
+    return [row["traits"]["Light"].get("intensity", 1) for row in rows if row["name"] == "Bulb"]
+
+
+def test_an_override_is_marked_reverted_and_applied(lamps):
+    daemon, tab = lamps
+    expect(tab.button("Revert all")).to_have_count(0)
+    tab.enter("Intensity", "3")
+    expect(tab.button("Revert Intensity")).to_be_visible()
+    assert intensities(daemon) == [3, 1]
+    tab.button("Revert Intensity").click()
+    expect(tab.field("Intensity")).to_have_value("1")
+
+    tab.enter("Intensity", "4")
+    tab.button("Apply Intensity").click()
+    expect(tab.button("Apply Intensity")).to_have_count(0)
+    assert intensities(daemon) == [4, 4]
+    expect(tab.document(LAMP).get_by_title("Unsaved")).to_be_visible()
+    tab.press("Control+z")
+    eventually(lambda: intensities(daemon) == [4, 1])
+
+
+def test_delete_removes_the_member_and_never_the_instance(lamps):
+    daemon, tab = lamps
+    tab.press("Control+d")
+    expect(tab.text("Added to this instance")).to_be_visible()
+    tab.press("Delete")
+    eventually(lambda: tab.names().count("Bulb") == 1 and intensities(daemon) == [1, 1])
+    tab.select("Bulb")
+    tab.press("Delete")
+    expect(tab.row("Bulb")).to_have_count(0)
+    assert intensities(daemon) == [1]
+    tab.select("Left")
+    tab.button("Revert Bulb").click()
+    eventually(lambda: intensities(daemon) == [1, 1])
+
+
+def test_a_double_click_opens_the_prefab_whose_edits_show_in_every_instance(lamps):
+    daemon, tab = lamps
+    tab.row("Left").dblclick()
+    expect(tab.document(LAMP)).to_have_attribute("aria-selected", "true")
+    tab.select("Bulb")
+    tab.enter("Intensity", "7")
+    tab.choose("Add entity", "Cone")
+    expect(tab.row("Cone")).to_have_attribute("aria-level", "2")
+    tab.document("main.scene.json").click()
+    expect(tab.row("Cone")).to_be_visible()
+    assert intensities(daemon) == [7, 7]
