@@ -10,6 +10,7 @@ from editor_backend.assets.edits import replace_data
 from editor_backend.assets.schemas import default_document
 from editor_backend.commands.command import Command, Done, ReceiptWitness
 from editor_backend.commands.expectations import check_expectations
+from editor_backend.commands.prepared import refuse_unless_listed
 from editor_backend.commands.save_all import vacate
 from editor_backend.contract import params as p
 from editor_backend.contract.base import Json
@@ -20,7 +21,7 @@ from editor_backend.jsontext.values import encode, same
 from editor_backend.scene.editing.draft import random_guid
 from editor_backend.scene.model import Patch
 from editor_backend.store import atomic
-from editor_backend.store.paths import WRITABLE, ProjectPath, windows_warnings
+from editor_backend.store.paths import SUFFIXES, WRITABLE, Project, ProjectPath, windows_warnings
 from editor_backend.workspace.outside import (
     follow_move,
     followed,
@@ -154,8 +155,38 @@ async def create_asset(command: Command, params: p.CreateAsset) -> Done:
     return await _store(command, path, read_file(kind, text, path.key), None, {})
 
 
+def _with_sidecar(project: Project, spelling: str) -> list[ProjectPath]:
+    """A model, an image or the like and the file that holds its GUID. Empty for any other."""
+    path = project.resolve(spelling)
+    sidecar = None if path.kind else project.resolve(path.key + SUFFIXES["meta"])
+    return [path, sidecar] if sidecar and path.file.is_file() and sidecar.file.is_file() else []
+
+
+async def _move_binary(command: Command, sources: list[ProjectPath], to: str) -> Done:
+    disk, (source, sidecar) = command.workspace.disk, sources
+    target = disk.project.respelled(source, to) or disk.project.resolve(to)
+    if target.file.suffix.lower() != source.file.suffix.lower():
+        raise Refusal("wrong_kind", f"{target.key} must end in {source.file.suffix} too.")
+    refuse_unless_listed(target)
+    await _existing(command, source)
+    name = target.key + SUFFIXES["meta"]
+    new_sidecar = disk.project.respelled(sidecar, name) or disk.project.resolve(name)
+    command.warnings += windows_warnings(target.key)
+    fields = {"path": target.key, "from": source.key, "to": target.key}
+    try:
+        moves = {source: target, sidecar: new_sidecar}
+        await disk.writer.move(moves, ReceiptWitness(command, fields))
+    except atomic.FileChanged:
+        raise _taken(target) from None
+    command.note_write(target.key, f"Move {source.key} to {target.key}")
+    await disk.catalog.follow_move(sidecar.key, new_sidecar.key)
+    return Done(fields, stored=Stored())
+
+
 async def move_file(command: Command, params: p.MoveFile) -> Done:
     workspace, disk, session = command.workspace, command.workspace.disk, command.workspace.session
+    if files := _with_sidecar(disk.project, params.origin):
+        return await _move_binary(command, files, params.to)
     source = disk.project.resolve(params.origin, *WRITABLE)
     respelled = disk.project.respelled(source, params.to)
     target = respelled or disk.project.resolve(params.to, source.kind or "")
@@ -172,7 +203,7 @@ async def move_file(command: Command, params: p.MoveFile) -> Done:
     command.warnings += windows_warnings(target.key)
     fields = {"path": target.key, "from": source.key, "to": target.key}
     try:
-        await disk.writer.move(source, target, ReceiptWitness(command, fields))
+        await disk.writer.move({source: target}, ReceiptWitness(command, fields))
     except atomic.FileChanged:
         raise _taken(target) from None
     command.note_write(target.key, f"Move {source.key} to {target.key}")
@@ -189,9 +220,10 @@ async def move_file(command: Command, params: p.MoveFile) -> Done:
 
 async def delete_asset(command: Command, params: p.DeleteAsset) -> Done:
     workspace, disk = command.workspace, command.workspace.disk
-    path = disk.project.resolve(params.path, *WRITABLE)
+    files = _with_sidecar(disk.project, params.path)
+    path, *_ = files = files or [disk.project.resolve(params.path, *WRITABLE)]
     await _existing(command, path)
-    if users := await _users_of(workspace, path):
+    if users := await _users_of(workspace, files[-1]):
         listed = ", ".join(users[:20])
         if not params.force:
             message = f"{path.key} is used by {listed}. Change those first, or pass force:true."
@@ -201,7 +233,7 @@ async def delete_asset(command: Command, params: p.DeleteAsset) -> Done:
         note_twins(disk, document)  # so that the deletion isn't taken for a rename to a copy
     command.scene_path = path.key if path.kind == "scene" else None
     fields = {"path": path.key}
-    fields["trash"] = await disk.writer.trash(path, ReceiptWitness(command, fields))
+    fields["trash"] = await disk.writer.trash(files, ReceiptWitness(command, fields))
     if document and document is not workspace.session.active and not document.is_asset:
         # Left open, it would count as unsaved, and the next save-all would bring the file back.
         if document.dirty:
@@ -210,6 +242,7 @@ async def delete_asset(command: Command, params: p.DeleteAsset) -> Done:
         workspace.session.close(document, command.origin(f"Delete {path.key}"))
         workspace.session.prune()
     await wrote(command, path, f"Delete {path.key}")
+    await disk.catalog.refresh(sidecar.key for sidecar in files[1:])
     return Done(fields, stored=Stored())
 
 

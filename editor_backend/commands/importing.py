@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from editor_backend.commands.command import Command
 from editor_backend.commands.expectations import check_expectations
-from editor_backend.commands.prepared import Prepared, exact_path
+from editor_backend.commands.prepared import Prepared, exact_path, refuse_unless_listed
 from editor_backend.contract import exchange as x
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
@@ -59,6 +59,7 @@ async def _prepare(
 ) -> Prepared:
     workspace, project = command.workspace, command.workspace.disk.project
     command.refuse_unless_writing()
+    refuse_unless_listed(path)
     check_expectations(command, lambda: None, [workspace.session.revision])
     await workspace.disk.catalog.rescan()
     library, files = workspace.libraries.contents().library, RememberedFiles(project)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from editor_backend.commands.command import Command, Done, ReceiptWitness
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
+from editor_backend.store.catalog import is_skipped
 from editor_backend.store.paths import SUFFIXES, Project, ProjectPath, windows_warnings
 from editor_backend.store.writer import NewContent
 from editor_backend.workspace.outside import made_by_us, take_in
@@ -27,6 +28,15 @@ def exact_path(project: Project, spelling: str) -> ProjectPath:
     if path.file.suffix.lower() != posixpath.splitext(spelling)[1].lower():
         raise Refusal("wrong_kind", f"{brief(spelling)} leads to {path.key}. Choose another path.")
     return path
+
+
+def refuse_unless_listed(path: ProjectPath) -> None:
+    if skipped := next(filter(is_skipped, path.key.split("/")[:-1]), None):
+        raise Refusal(
+            "invalid_request",
+            f"Assets in {brief(skipped)} are never looked for, so none could be used. "
+            "Choose another folder.",
+        )
 
 
 async def write_prepared(command: Command, prepared: Prepared) -> Done:

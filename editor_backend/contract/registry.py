@@ -284,12 +284,12 @@ CALLS: tuple[Call, ...] = (
     _file(
         "move-file", "move_file", p.MoveFile,
         Effect("destructive", "The old path stops existing."),
-        "Move or rename a scene, prefab or asset. References are GUIDs, so they hold.",
+        "Move or rename a scene, prefab, asset or model. References are GUIDs, so they hold.",
     ),
     _file(
         "delete-asset", "delete_asset", p.DeleteAsset,
         Effect("destructive", "It removes a file from the project."),
-        "Move a scene, prefab or asset to .editor/trash.",
+        "Move a scene, prefab, asset or model to .editor/trash.",
     ),
     Call(
         "import-asset", exchange.ImportAsset, exchange.Imported, "file", _IMPORTS,

@@ -2,9 +2,9 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import msgspec
 
@@ -32,6 +32,11 @@ class _Rename(NamedTuple):
     target: str
     replacing: Signature | None
 
+    @classmethod
+    def of(cls, project: Project, source: Path, target: Path, replacing: Signature | None) -> Self:
+        root = project.root
+        return cls(str(source.relative_to(root)), str(target.relative_to(root)), replacing)
+
 
 class Batch:
     """Call `stage`, then `finish`, and whatever happens `clean_up`."""
@@ -43,7 +48,6 @@ class Batch:
 
     def stage(self) -> Path:
         """Returns the temporary file whose going shows that the batch has happened."""
-        root = self._project.root
         for file, content, over in self._replacements:
             replacing = None if over is None else atomic.holding(file, [over])
             if replacing is None and (over is not None or os.path.lexists(file)):
@@ -51,29 +55,19 @@ class Batch:
             for folder in reversed([folder for folder in file.parents if not folder.exists()]):
                 folder.mkdir()
                 self._new_folders.append(folder)
-            places = (atomic.stage(file, [content]), file)
-            source, target = (str(place.relative_to(root)) for place in places)
-            self._renames.append(_Rename(source, target, replacing))
-        return root / self._renames[0].source
+            temporary = atomic.stage(file, [content])
+            self._renames.append(_Rename.of(self._project, temporary, file, replacing))
+        return self._project.root / self._renames[0].source
 
     def finish(self) -> None:
-        root, due, done = self._project.root, self._project.state / _DUE, 0
-        atomic.write_atomically(due, msgspec.json.encode(self._renames))
-        try:
-            for source, target, replacing in self._renames:
-                atomic.rename(root / source, root / target, replacing)
-                done += 1
-        finally:
-            atomic.discard(due)
-            if done < len(self._renames):
-                self._take_back(self._replacements[:done])
+        _rename_all(self._project, self._renames, self._take_back)
 
-    def _take_back(self, replacements: Sequence[Replacement]) -> None:
-        for file, _, over in replacements:
-            if over is None:
-                file.unlink()
-            else:
-                atomic.write_atomically(file, over)
+    def _take_back(self, number: int) -> None:
+        file, _, over = self._replacements[number]
+        if over is None:
+            file.unlink()
+        else:
+            atomic.write_atomically(file, over)
 
     def clean_up(self) -> None:
         for rename in self._renames:
@@ -81,6 +75,43 @@ class Batch:
         for folder in reversed(self._new_folders):
             with contextlib.suppress(OSError):
                 folder.rmdir()
+
+
+def move_together(project: Project, moves: Sequence[tuple[Path, Path]]) -> None:
+    """Raises `FileChanged` if a target exists."""
+    renames = []
+    for source, target in moves:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        renames.append(_Rename.of(project, source, target, None))
+    _rename_all(project, renames, lambda at: atomic.rename(moves[at][1], moves[at][0], None))
+
+
+def _rename_all(
+    project: Project, renames: Sequence[_Rename], take_back: Callable[[int], object]
+) -> None:
+    root, due, done = project.root, project.state / _DUE, 0
+    if len(renames) > 1:
+        atomic.write_atomically(due, msgspec.json.encode(renames))
+    try:
+        for source, target, replacing in renames:
+            atomic.rename(root / source, root / target, replacing)
+            done += 1
+    finally:
+        atomic.discard(due)
+        if done < len(renames):
+            _take_back_all(renames[:done], take_back)
+
+
+def _take_back_all(renames: Sequence[_Rename], take_back: Callable[[int], object]) -> None:
+    stuck = []
+    for number, rename in enumerate(renames):
+        try:
+            take_back(number)
+        except (OSError, FileChanged):
+            stuck.append(rename.target)
+    if stuck:
+        message = f"A write failed, and these could not be put back: {', '.join(stuck[:20])}."
+        raise Refusal("save_failed", message, applied=True)
 
 
 def finish_interrupted(project: Project) -> None:

@@ -20,6 +20,10 @@ _WALKED = (".json", *_IMPORTABLE)
 _LEADING_ID = re.compile(rb'[^{]*\{\s*"id"\s*:\s*("[^"\\]*")')
 
 
+def is_skipped(folder_name: str) -> bool:
+    return folder_name.startswith(".") or folder_name in _SKIPPED_FOLDERS
+
+
 class Listing(NamedTuple):
     """`binary` is the signature of the file that a `.meta.json` describes.
 
@@ -84,8 +88,7 @@ class Catalog:
             subfolders[:] = [
                 name
                 for name in subfolders
-                if name[0] != "."
-                and name not in _SKIPPED_FOLDERS
+                if not is_skipped(name)
                 and not os.path.exists(os.path.join(folder, name, "pyvenv.cfg"))
             ]
             folders.add(Path(folder))

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile
 from editor_backend.store import atomic
 from editor_backend.store.atomic import FileChanged, Signature
-from editor_backend.store.batches import Batch, Replacement
+from editor_backend.store.batches import Batch, Replacement, move_together
 from editor_backend.store.home import Home
 from editor_backend.store.paths import STATE_FOLDER, ProjectPath
 
@@ -128,21 +128,33 @@ class Writer:
             try:
                 witness.about_to_rename(await asyncio.to_thread(batch.stage), "")
                 await asyncio.to_thread(batch.finish)
-            except (OSError, FileChanged):
+            except (OSError, FileChanged, Refusal):
                 witness.did_not_rename()
                 raise
             finally:
                 await asyncio.to_thread(batch.clean_up)
 
-    async def move(self, source: ProjectPath, target: ProjectPath, witness: Witness) -> None:
-        self._writable(target)
-        await self._move(source, target.file, witness)
+    async def move(self, moves: Mapping[ProjectPath, ProjectPath], witness: Witness) -> None:
+        for target in moves.values():
+            self._writable(target)
+        await self._move({path: target.file for path, target in moves.items()}, witness)
 
-    async def trash(self, path: ProjectPath, witness: Witness) -> str:
-        """Returns where the file went."""
-        place = _place_in_trash(path)
-        await self._move(path, self.project.root / place, witness)
+    async def trash(self, paths: Sequence[ProjectPath], witness: Witness) -> str:
+        """For files of one folder. Returns where the first went."""
+        place = _place_in_trash(paths[0])
+        first = self.project.root / place
+        await self._move({path: first.with_name(path.file.name) for path in paths}, witness)
         return place
+
+    async def _move(self, moves: Mapping[ProjectPath, Path], witness: Witness) -> None:
+        files = [(self._writable(source), target) for source, target in moves.items()]
+        async with _reporting(next(iter(moves))):
+            witness.about_to_rename(files[0][0], "")
+            try:
+                await asyncio.to_thread(move_together, self.project, files)
+            except (OSError, FileChanged, Refusal):
+                witness.did_not_rename()
+                raise
 
     async def keep_in_trash(self, path: ProjectPath, text: bytes) -> str:
         place = _place_in_trash(path)
@@ -152,18 +164,13 @@ class Writer:
             await asyncio.to_thread(atomic.write_atomically, target, text)
         return place
 
-    async def _move(self, source: ProjectPath, target: Path, witness: Witness) -> None:
-        async with _reporting(source):
-            file = self._writable(source)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            await _rename(file, target, None, "", witness)
-
     def _writable(self, path: ProjectPath) -> Path:
         """Resolved again, because a symlink may have appeared since."""
         if self._home.lost or not self.project.root.is_dir():
             cause = self._home.lost or "The project's folder was moved."
             raise Refusal("save_failed", f"{path.key} was not written. {cause}")
-        if (now := self.project.resolve(path.key)).file.suffix != path.file.suffix:
+        now = self.project.resolve(path.key)
+        if now.file.suffix.lower() != path.file.suffix.lower():
             raise Refusal("wrong_kind", f"{path.key} has become a link to {now.key}.")
         return now.file
 

@@ -66,6 +66,23 @@ def test_a_new_version_needs_overwrite_and_keeps_unsaved_edits_and_the_old_bytes
     )
 
 
+def test_a_model_moves_and_goes_to_the_trash_with_its_sidecar(daemon):
+    made = upload(daemon, "box.glb", painted(0.5)).ok()
+    daemon.act("prefab", prefabAction="instantiate", path=made["prefab"], name="It").ok()
+    write(daemon.root / "taken.glb.meta.json", {"id": "other"})
+    for to, code in (("taken.glb", "already_exists"), ("box.png", "wrong_kind")):
+        daemon.post("move-file", **{"from": made["path"], "to": to}).refused(code)
+    daemon.post("move-file", **{"from": made["path"], "to": "art/crate.glb"}).ok()
+    assert daemon.rows(bounds=1)["It"]["bounds"] == made["bounds"]
+
+    refusal = daemon.post("delete-asset", path="art/crate.glb").refused("in_use")
+    assert made["prefab"] in refusal["usedBy"]
+    trash = daemon.post("delete-asset", path="art/crate.glb", force=True).ok()["trash"]
+    assert daemon.read(trash) == painted(0.5)
+    assert daemon.stored(f"{trash}.meta.json")["id"] == made["guid"]
+    assert daemon.rows(bounds=1)["It"]["bounds"] is None
+
+
 def test_a_refused_or_broken_off_import_leaves_nothing(daemon, tmp_path):
     root, model = daemon.root, painted(0.5)
     (tmp_path / "secret.bin").write_bytes(bytes(64))
@@ -81,6 +98,7 @@ def test_a_refused_or_broken_off_import_leaves_nothing(daemon, tmp_path):
     upload(daemon, "a.fbx", model).refused("wrong_kind")
     upload(daemon, "a.scene.json", b"{}").refused("wrong_kind")
     upload(daemon, "../a.glb", model).refused("invalid_request")
+    upload(daemon, "a.glb", model, folder="node_modules").refused("invalid_request")
     upload(daemon, "a.glb", b"").refused("invalid_request")
     upload(daemon, "a.glb", model, folder="../out").refused("path_outside_root")
     upload(daemon, "a.glb", model, folder="blocked").refused("save_failed")
