@@ -80,7 +80,7 @@ def _as_one_file(file: Path) -> bytes:
         if not (part := file.parent / path[1:]).resolve().is_relative_to(file.parent):
             raise Refusal("path_outside_root", f"{part} leads out of the model's folder.")
         if not part.is_file():
-            raise Refusal("not_found", f"{file.name} needs {part}, which is missing.")
+            raise Refusal("not_found", f"{part} is missing.")
         return part.read_bytes()
 
     with interpreting(file.name):

@@ -9,7 +9,7 @@ from editor_backend.commands.prepared import Prepared, exact_path
 from editor_backend.contract.exchange import ExportScene
 from editor_backend.errors import Refusal
 from editor_backend.renderers.third_party import UNREPORTED
-from editor_backend.scene.refs import find
+from editor_backend.scene.refs import locate
 from editor_backend.store import atomic
 from editor_backend.store.writer import NewContent
 from editor_backend.workspace.references import with_bases
@@ -36,7 +36,7 @@ async def export_scene(command: Command, params: ExportScene) -> Prepared:
     def work(scenes: list["Shapes"]) -> Prepared:
         from editor_backend.exchange.export import export_file
 
-        only = None if params.only is None else find(scenes[0].view.scene, params.only)
+        only = None if params.only is None else locate(scenes[0].view, params.only)
         content, fields = export_file(target.key, scenes, only)
         fields |= {"path": target.key, "from": subject.document.path, "bytes": len(content)}
         fields["warnings"] = [*warnings, *fields.get("warnings", ())]

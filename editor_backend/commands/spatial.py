@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -17,8 +17,9 @@ from editor_backend.errors import Refusal
 from editor_backend.renderers.third_party import UNREPORTED
 from editor_backend.scene.actions import Performed
 from editor_backend.scene.library import Library
-from editor_backend.scene.refs import find, ref_to
+from editor_backend.scene.refs import locate, ref_to
 from editor_backend.scene.transforms import tidy
+from editor_backend.scene.view import MemberOf, Target, View, identity
 from editor_backend.workspace.references import with_bases
 from editor_backend.workspace.subjects import Subject, find_subject
 from editor_backend.workspace.workspace import Workspace
@@ -37,10 +38,8 @@ async def _search(subject: Subject, work: Callable[[list["Space"]], Json]) -> Js
     def with_faults(spaces: list["Space"]) -> Json:
         fields = work(spaces)
         faults = (fault for space in spaces for fault in space.index.faults.values())
-        said = dict.fromkeys(
-            [*warnings, *fields.get("warnings", ()), *islice(faults, _MAX_WARNINGS + 1)]
-        )
-        return fields | {"warnings": _some(list(said))}
+        said = [*warnings, *fields.get("warnings", ()), *islice(faults, _MAX_WARNINGS + 1)]
+        return fields | {"warnings": _some(said)}
 
     return await subject.workspace.measurer.search(await with_bases(subject, warnings), with_faults)
 
@@ -72,10 +71,8 @@ async def overlaps(workspace: Workspace, query: s.Overlaps) -> Json:
     def work(spaces: list["Space"]) -> Json:
         from editor_backend.geometry.overlaps import overlaps
 
-        scene, keys = spaces[0].shapes.view.scene, None
-        if query.guid is not None:
-            keys = {entity.key for entity in scene.subtree(find(scene, query.guid))}
-        pairs, cut = overlaps(spaces, keys, query.tolerance, query.limit, _deadline())
+        only = None if query.guid is None else locate(spaces[0].shapes.view, query.guid)
+        pairs, cut = overlaps(spaces, only, query.tolerance, query.limit, _deadline())
         why = "limit" if len(pairs) == query.limit else f"{SEARCH_SECONDS} s"
         warning = f"The search ended at {why}, so there may be more. Narrow it with guid."
         return {"pairs": pairs, "truncated": cut, "warnings": [warning] * cut}
@@ -94,21 +91,15 @@ async def drop_entities(route: Route, params: DropEntities) -> Done:
         from editor_backend.geometry.drop import drop
 
         view, is_late = spaces[0].shapes.view, _deadline()
-        named = (find(view.scene, x if type(x) is str else ref_to(x)) for x in params.entities)
-        chosen = {entity.key: entity for entity in named}
-        roots = [
-            entity
-            for entity in chosen.values()
-            if not any(above.key in chosen for above in view.scene.ancestors(entity))
-        ]
+        named = [locate(view, x if type(x) is str else ref_to(x)) for x in params.entities]
 
         def check() -> None:
             if is_late():
                 raise Refusal("too_large", f"That takes over {SEARCH_SECONDS} s. Drop fewer.")
 
-        landings = drop(spaces, roots, check)
+        landings = drop(spaces, _outermost(view, named), check)
         ops = [
-            {"op": "setTrait", "entity": {"id": entity.id}, "trait": "Transform", "space": "world"}
+            {"op": "setTrait", "entity": _ref(entity), "trait": "Transform", "space": "world"}
             | {"fields": {"y": tidy(round(view.world(entity)[7] + rise, 9))}}
             for entity, rise, *_ in landings
             if rise
@@ -125,6 +116,24 @@ async def drop_entities(route: Route, params: DropEntities) -> Done:
     )
     performed.fields = {"dropped": dropped, "warnings": performed.fields.get("warnings", [])}
     return route.commit(performed)
+
+
+def _outermost(view: View, targets: list[Target]) -> list[Target]:
+    """What is below another moves with that."""
+    chosen = {identity(target): target for target in targets}
+
+    def above(target: Target) -> Iterator[Target]:
+        while isinstance(target, MemberOf):
+            yield (target := target.at(target.member.parent))
+        yield from view.scene.ancestors(target)
+
+    return [one for one in chosen.values() if chosen.keys().isdisjoint(map(identity, above(one)))]
+
+
+def _ref(target: Target) -> Json:
+    if isinstance(target, MemberOf):
+        return {"instance": {"id": target.instance.id}, "member": target.spelling}
+    return {"id": target.id}
 
 
 async def _perform(route: Route, ops: Sequence[Json]) -> Performed:

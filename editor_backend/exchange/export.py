@@ -1,7 +1,7 @@
 """Writes a scene, or one subtree in its world pose, as a `.glb`."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from editor_backend.jsontext.values import as_object
 from editor_backend.mesh import Part
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.transforms import IDENTITY, Matrix, compose, multiply, pose_of
+from editor_backend.scene.view import MemberOf, Target
 
 _CARRIED = {"Transform", ATTRIBUTES, "PrefabInstance", "ModelSource", "Light", "Camera"}
 _CARRIED |= {PRIMITIVE, MESH, SKINNED, "SkinnedMeshRenderer", "Bone", "Building", "Level"}
@@ -69,7 +70,7 @@ class _Export:
         row = {"guid": entity.guid or None, "name": name, "reason": reason}
         self.skipped[id(entity), name, reason] = row
 
-    def add(self, shapes: Shapes, roots: list[Entity]) -> None:
+    def add(self, shapes: Shapes, roots: Sequence[Target]) -> None:
         items = list(self._gather(shapes, roots))
         repeats = Counter(item.likeness for item in items)
         parents = {id(item.parent) for item in items}
@@ -77,7 +78,7 @@ class _Export:
         for item in items:
             first, *members = item.nodes
             poses = [pose_of(first.traits)]
-            if not item.parent and shapes.view.scene.parent_of(item.entity):
+            if not item.parent and (first.parent or shapes.view.scene.parent_of(item.entity)):
                 poses = poses_of(np.reshape(first.world, (3, 4)))
             parts, count = self._shown(first), repeats[item.likeness]
             if item.likeness and count > 1 and count * len(members) > _MAX_REPEATED_MEMBERS:
@@ -103,12 +104,17 @@ class _Export:
         for made, children in written:
             made |= {"children": children} if children else {}
 
-    def _gather(self, shapes: Shapes, roots: list[Entity]) -> Iterator[_Item]:
+    def _gather(self, shapes: Shapes, roots: Sequence[Target]) -> Iterator[_Item]:
         scene, seen = shapes.view.scene, set[int]()
-        pending: list[tuple[Entity, _Item | None]] = [(root, None) for root in reversed(roots)]
+        pending: list[tuple[Target, _Item | None]] = [(root, None) for root in reversed(roots)]
         while pending:
-            entity, parent = pending.pop()
-            nodes = [node for node in shapes.nodes(entity) if node.active]
+            target, parent = pending.pop()
+            if isinstance(target, MemberOf):
+                entity, every, children = target.instance, shapes.member_nodes(target), []
+            else:
+                entity, every = target, shapes.nodes(target)
+                children = scene.ordered(scene.child_keys(target))
+            nodes = [node for node in every if node.active]
             if not nodes or entity.key in seen:
                 continue
             seen.add(entity.key)
@@ -124,9 +130,7 @@ class _Export:
                     for part, matrix in _posed_members(nodes)
                 )
             yield (item := _Item(entity, parent, nodes, likeness, []))
-            pending += (
-                (child, item) for child in reversed(scene.ordered(scene.child_keys(entity)))
-            )
+            pending += ((child, item) for child in reversed(children))
 
     def _account_for(self, entity: Entity, node: Node) -> None:
         reasons = [node.fault] if node.fault else []
@@ -206,11 +210,13 @@ class _Export:
         return made
 
 
-def export_file(path: str, scenes: list[Shapes], only: Entity | None) -> Exported:
+def export_file(path: str, scenes: list[Shapes], only: Target | None) -> Exported:
     """In the format that the file's name asks for."""
     if path.lower().endswith(".glb"):
         return export_glb(scenes, only)
     if path.lower().endswith(".pascal.json"):
+        if isinstance(only, MemberOf):
+            raise Refusal("invalid_request", "Pascal takes an instance whole. Give that as only.")
         document, skipped = export_pascal(scenes[0].view, only)
         warnings = ["The base scene is left out. Export it by itself."] * (len(scenes) > 1)
         reply = {"nodes": len(document["nodes"])} | _left_out(skipped, warnings)
@@ -226,7 +232,7 @@ def _left_out(skipped: list[Json], warnings: list[str]) -> Json:
     return {"skipped": skipped[:_MAX_SKIPPED], "warnings": warnings}
 
 
-def export_glb(scenes: list[Shapes], only: Entity | None = None) -> Exported:
+def export_glb(scenes: list[Shapes], only: Target | None = None) -> Exported:
     """`scenes` is the scene, then its base scenes. Inactive subtrees are left out."""
     export = _Export(scenes[0])
     if only:

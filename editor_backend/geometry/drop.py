@@ -1,6 +1,6 @@
 """Works out how far each entity must fall, or rise, to rest on a surface."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,10 @@ from editor_backend.geometry.bounds import Box, box_of, enclose
 from editor_backend.geometry.boxtree import meet
 from editor_backend.geometry.contact import FLAT, TOUCH, ruled_out
 from editor_backend.geometry.index import Space
-from editor_backend.geometry.shapes import Body
+from editor_backend.geometry.shapes import Body, Place
 from editor_backend.geometry.surface import Surface
 from editor_backend.scene.entity import Entity
+from editor_backend.scene.view import Target
 
 # A shape is narrowed by this on each side, so that it slides down a wall that it is flush with.
 _CLEARANCE = 2e-5
@@ -20,7 +21,7 @@ _CLEARANCE = 2e-5
 class Landing(NamedTuple):
     """`rise` is negative for a fall. `clipped` is what it still goes into, at its side or top."""
 
-    entity: Entity
+    entity: Target
     rise: float = 0
     on: Entity | None = None
     clipped: tuple[Entity, ...] = ()
@@ -84,7 +85,7 @@ class _Fall:
             else:
                 self._ranges.append(found)
 
-    def landing(self, entity: Entity) -> Landing:
+    def landing(self, entity: Target) -> Landing:
         rise, on = self._lifted() or self._fallen() or self._lifted(through=True) or (0, None)
         entered = (r.body.entity for r in (*self._beside, *self._ranges) if r.holds(rise))
         clipped = {other.key: other for other in entered}
@@ -121,26 +122,25 @@ def _by_top(found: _Range) -> tuple[float, bool]:
 
 def drop(
     spaces: list[Space],
-    roots: list[Entity],
+    roots: Sequence[Target],
     check: Callable[[], None] = lambda: None,
 ) -> list[Landing]:
     """Subtrees land lowest first, so that they stack. None of `roots` may be below another.
 
     `check` is called between steps, and may end the work by raising.
     """
-    own, scene, landings = spaces[0], spaces[0].shapes.view.scene, []
-    falling: list[tuple[Box, Entity, list[Body]]] = []
-    in_the_air: set[int] = set()
+    own, landings = spaces[0], []
+    falling: list[tuple[Box, Target, list[Body]]] = []
+    # How far each has moved, which is None while it is still in the air.
+    rises: dict[Place, float | None] = {}
     for root in roots:
-        subtree = list(scene.subtree(root))
-        bodies = [b for entity in subtree for b in own.bodies(entity.key) if len(b.mesh.triangles)]
+        bodies = [body for body in own.shapes.subtree(root) if len(body.mesh.triangles)]
         if (box := enclose(map(box_of, bodies))) and np.isfinite(box).all():
             falling.append((box, root, bodies))
-            in_the_air.update(entity.key for entity in subtree)
+            rises |= {body.place: None for body in bodies}
         else:
             landings.append(Landing(root, has_shape=False))
 
-    rises: dict[int, float] = {}
     for box, root, bodies in sorted(falling, key=lambda item: item[0][1]):
         check()
         moving = _narrowed(bodies, box)
@@ -149,13 +149,12 @@ def drop(
         )
         obstacles = []
         for space, key in ((s, key) for s in spaces for key in s.index.meeting(tuple(column))):
-            rise = rises.get(key, 0) if space is own else 0
-            for body in () if space is own and key in in_the_air else space.bodies(key):
-                if len(body.mesh.triangles) and meet(other := np.array(box_of(body)), column):
+            for body in space.bodies(key):
+                rise = rises.get(body.place, 0) if space is own else 0
+                other = np.array(box_of(body))
+                if rise is not None and len(body.mesh.triangles) and meet(other, column):
                     low, high = other[1] + rise - box[4], other[4] + rise - box[1]
                     obstacles.append(_Obstacle(low, high, body, rise))
         landings.append(_Fall(moving, obstacles, check).landing(root))
-        for entity in scene.subtree(root):
-            in_the_air.discard(entity.key)
-            rises[entity.key] = landings[-1].rise
+        rises |= {body.place: landings[-1].rise for body in bodies}
     return landings

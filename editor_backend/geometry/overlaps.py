@@ -21,6 +21,7 @@ from editor_backend.geometry.shapes import Body
 from editor_backend.geometry.surface import Surface, cross, pierce
 from editor_backend.mesh import Array, unit
 from editor_backend.scene.transforms import tidy
+from editor_backend.scene.view import Target
 
 # Below this, arithmetic can't tell overlapping from touching.
 _NOISE = 1e-5
@@ -106,7 +107,7 @@ def _depth(a: Body, b: Body, floor: float, surface: Callable[[Body], Surface]) -
 
 def overlaps(
     spaces: list[Space],
-    keys: set[int] | None,
+    only: Target | None,
     tolerance: float,
     limit: int,
     is_late: Callable[[], bool],
@@ -114,6 +115,8 @@ def overlaps(
     """The pairs, deepest first, and whether the search ended before it had seen all."""
     own, floor = spaces[0], tolerance + _NOISE
     surface, margins = lru_cache(32)(Surface.of), np.repeat((floor, -floor), 3)
+    places = None if only is None else {body.place for body in own.shapes.subtree(only)}
+    keys = None if places is None else {key for key, _ in places}
 
     @lru_cache(4096)
     def solids(space: Space, key: int) -> tuple[list[Body], Array]:
@@ -129,7 +132,8 @@ def overlaps(
         for i, j in np.argwhere(meet((boxes + margins)[:, None], other_boxes[None])):
             if truncated := is_late():
                 break
-            if not meant_to_meet(firsts[i].node.traits, seconds[j].node.traits):
+            is_asked = places is None or firsts[i].place in places
+            if is_asked and not meant_to_meet(firsts[i].node.traits, seconds[j].node.traits):
                 deepest = max(deepest, _depth(firsts[i], seconds[j], deepest, surface))
         if truncated := truncated or is_late() or (deepest > floor and len(pairs) == limit):
             break

@@ -18,7 +18,7 @@ from editor_backend.geometry.surface import Surface, pierce
 from editor_backend.mesh import Array, Mesh
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import Vector
-from editor_backend.scene.view import Target
+from editor_backend.scene.view import Target, View
 
 # Up to this many triangles, trying them all is quicker than searching.
 _FEW = 512
@@ -44,7 +44,7 @@ def _candidates(body: Body, origin: Array, direction: Array) -> Array:
     return corners
 
 
-def _first_hits(bodies: list[Body], origin: Array, direction: Array) -> Iterator[Json]:
+def _first_hits(view: View, bodies: list[Body], origin: Array, direction: Array) -> Iterator[Json]:
     groups = [_candidates(body, origin, direction) for body in bodies]
     ends, corners = list(accumulate(map(len, groups))), np.concatenate(groups)
     distances = pierce(origin, direction, corners)
@@ -54,8 +54,9 @@ def _first_hits(bodies: list[Body], origin: Array, direction: Array) -> Iterator
         body = bodies[bisect_right(ends, at)]
         if body.entity.key not in seen:
             seen.add(body.entity.key)
+            path = body.node.path
             yield body.entity.named() | {
-                **({"member": body.node.name} if body.node.parent else {}),
+                **({"member": view.expansion(body.entity).spellings[path]} if path else {}),
                 "point": [metres(a + b * distance) for a, b in zip(start, way, strict=True)],
                 "normal": list(map(metres, _normal(corners[at].tolist(), way))),
                 "distance": metres(distance),
@@ -85,7 +86,7 @@ def _cast(space: Space, origin: Array, direction: Array, reach: float, limit: in
         if boxes[first][0] > (hits[-1]["distance"] if len(hits) == limit else reach):
             break
         bodies = [body for _, key in boxes[first : first + limit] for body in space.bodies(key)]
-        found = _first_hits(bodies, origin, direction) if bodies else ()
+        found = _first_hits(space.shapes.view, bodies, origin, direction) if bodies else ()
         hits += (h for h in found if h["distance"] <= reach)
         hits = sorted(hits, key=lambda hit: hit["distance"])[:limit]
     return hits

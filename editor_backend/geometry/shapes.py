@@ -15,11 +15,13 @@ from editor_backend.mesh import Mesh, Part
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.prefabs.members import expand
 from editor_backend.scene.transforms import Matrix, compose, multiply, pose_of
-from editor_backend.scene.view import MemberOf, View
+from editor_backend.scene.view import MemberOf, Target, View
 
 PRIMITIVE, MESH, SKINNED = "Renderable3DPrimitive", "Renderable3D", "SkinnedModel"
 _BARE_MESH = {"color": 0xCCCCCC, "roughness": 0.5}
 _MAX_WARNINGS = 20
+# An entity's key, and the path of a member in it or "".
+Place = tuple[int, str]
 
 
 @dataclass(slots=True, eq=False)
@@ -31,6 +33,7 @@ class Node:
     parent: "Node | None"
     world: Matrix
     active: bool
+    path: str = ""
     parts: list[Part] = field(default_factory=list)
     invisible: list[Part] = field(default_factory=list)
     fault: str = ""
@@ -45,6 +48,10 @@ class Body:
     mesh: Mesh
     matrix: Matrix
     solid: bool
+
+    @property
+    def place(self) -> Place:
+        return self.entity.key, self.node.path
 
 
 def placed(entity: Entity, node: Node, part: Part) -> Body:
@@ -99,7 +106,7 @@ class Shapes:
             above = nodes[member.parent]
             world = multiply(above.world, compose(pose_of(member.traits)))
             active = above.active and _is_on(member.traits)
-            nodes[member.path] = Node(member.name, member.traits, above, world, active)
+            nodes[member.path] = Node(member.name, member.traits, above, world, active, member.path)
         for path, parts in element_parts(self.view, entity, members).items():
             nodes[path].parts += parts
         listed = list(nodes.values())
@@ -115,6 +122,13 @@ class Shapes:
             self._last = target.instance, self.nodes(target.instance)
         inside = target.inside
         return [self._last[1][inside.places[m.path]] for m in inside.subtree(target.member)]
+
+    def subtree(self, root: Target) -> list[Body]:
+        """What it and all below it show."""
+        if isinstance(root, MemberOf):
+            paths = {member.path for member in root.inside.subtree(root.member)}
+            return [body for body in self.bodies(root.instance) if body.node.path in paths]
+        return [body for entity in self.view.scene.subtree(root) for body in self.bodies(entity)]
 
     def bodies(self, entity: Entity, *, hidden_too: bool = False) -> list[Body]:
         """What the entity and its members show."""

@@ -117,9 +117,18 @@ class Gltf:
                 target = posixpath.normpath(posixpath.join(folder, name))
                 if target.split("/")[0] == "..":
                     raise self._outside(uri)
-                self._linked[uri] = self._read(f"/{target}")
+                self._linked[uri] = self._part(f"/{target}")
             self._allowance.spend(len(self._linked[uri]))
         return self._linked[uri]
+
+    def _part(self, path: str) -> bytes:
+        try:
+            return self._read(path)
+        except Refusal as refusal:
+            is_missing = refusal.code == "not_found"
+            advice = " Put it there, or use a .glb, which is one file." * is_missing
+            message = f"{self.path} needs another file. {refusal}{advice}"
+            raise Refusal(refusal.code, message) from None
 
     def _outside(self, uri: str) -> Refusal:
         return Refusal(

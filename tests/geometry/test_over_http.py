@@ -6,7 +6,7 @@ import psutil
 import pytest
 from pytest import approx
 
-from tests.geometry.support import boxes_model, shape, table_model
+from tests.geometry.support import boxes_model, json_of, shape, table_model
 from tests.support import MAIN, add, project_files, remove, scene, set_trait, write
 
 FLOOR = shape("Floor", sx=20, sz=20, y=-0.5)
@@ -70,6 +70,21 @@ def test_what_has_nothing_below_it_stays_with_a_warning_and_makes_no_entry(manua
     manual.act("drop-entities", guids=["g-box", "nobody"]).refused("entity_not_found")
     for origin, direction in (("1,2", "0,1,0"), ("0,0,0", "0,0,0"), ("nan,0,0", "1,0,0")):
         manual.get("raycast", origin=origin, direction=direction).refused("invalid_request")
+
+
+def test_a_member_is_hit_searched_dropped_and_exported_by_itself(manual):
+    lamp = {"op": "instantiatePrefab", "prefab": "lamp.prefab.json", "name": "L"}
+    manual.mutate(lamp, set_trait("L", x=-4, y=0.4)).ok()
+    (hit, _) = manual.get("raycast", origin="-4,9,0", direction="0,-1,0").ok()["hits"]
+    assert (hit["name"], hit["member"]) == ("L", "Bulb")
+    bulb = manual.rows(members=1, name="Bulb")["Bulb"]["guid"]
+    assert [len(manual.get("overlaps", guid=ref).ok()["pairs"]) for ref in ("L", bulb)] == [1, 0]
+    (row,) = manual.act("drop-entities", guid=bulb).ok()["dropped"]
+    assert (row["member"], row["on"]["name"], row["moved"]) == ("Bulb", "L", -1)
+    only = {"instance": "L", "member": "Bulb"}
+    box = manual.post("export-scene", to="bulb.glb", only=only).ok()["bounds"]
+    assert box == {"min": [-4.5, 0.9, -0.5], "max": [-3.5, 1.9, 0.5]}
+    assert json_of(manual.read("bulb.glb"))["nodes"][0]["translation"] == [-4, 1.4, 0]
 
 
 def test_a_proposal_and_its_document_each_see_their_own_shapes(daemon):

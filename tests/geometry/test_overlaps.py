@@ -13,8 +13,10 @@ from tests.support import entity
 CENTRED = (-0.5, -0.5, -0.5), (1, 1, 1)
 
 
-def depths(project, *rows, tolerance=0.01, keys=None):
-    pairs, truncated = overlaps(project.indexed(*rows), keys, tolerance, 200, lambda: False)
+def depths(project, *rows, tolerance=0.01, key=None):
+    spaces = project.indexed(*rows)
+    only = spaces[0].shapes.view.scene.entities.get(key)
+    pairs, truncated = overlaps(spaces, only, tolerance, 200, lambda: False)
     assert not truncated
     return {"".join(sorted((p["aName"], p["bName"]))): p["depth"] for p in pairs}
 
@@ -83,7 +85,7 @@ def test_walls_at_a_corner_flat_things_and_hidden_things_are_no_overlap(project)
 def test_tolerance_subject_limit_and_deadline(project):
     rows = shape("A"), shape("B", x=0.9), shape("C", x=1.5)
     assert depths(project, *rows, tolerance=0.2) == {"BC": 0.4}
-    assert depths(project, *rows, keys={1}) == {"AB": 0.1}
+    assert depths(project, *rows, key=1) == {"AB": 0.1}
     assert depths(project, shape("A"), shape("B", x=1), tolerance=0) == {}
     pairs, truncated = overlaps(project.indexed(*rows), None, 0.01, 1, lambda: False)
     assert (len(pairs), truncated) == (1, True)
