@@ -26,7 +26,8 @@ def default_scene(workspace: Workspace, *, live: bool = False) -> str | None:
     if live and chosen:
         # One that was renamed meanwhile is then followed.
         holders = disk.catalog.with_guid(chosen.file.header.get("id"), chosen.kind)
-        if chosen.dirty or set(holders) - set(chosen.twins) or chosen.path in disk.catalog.files:
+        in_use = chosen.dirty or (chosen.path is None and chosen.history)
+        if in_use or set(holders) - set(chosen.twins) or chosen.path in disk.catalog.files:
             return chosen.path
     if any(waiting.name == last for waiting in session.waiting()) and (live or last != UNTITLED):
         return None if last == UNTITLED else last

@@ -14,11 +14,12 @@ ASSETS = (
     "/fx/intro.timeline.json",
     "/oak.mat.json",
 )
+PREFAB = "/lamp.prefab.json"
 _STRUCTURE = {"Site", "Building", "Level", "Camera", "Light"}
 
 
 class Sight(NamedTuple):
-    """`live` has the open scenes and all assets."""
+    """`live` has the open scenes, the prefab and all assets."""
 
     state: dict
     live: dict
@@ -28,18 +29,27 @@ class Sight(NamedTuple):
     def active(self):
         return self.state["scenePath"] or ""
 
+    @property
+    def scenes(self):
+        return [path for path in self.live if path not in (*ASSETS, PREFAB)]
+
     def stored(self, path):
         return json.loads(self.files[path]) if path in self.files else None
 
     def unsaved(self, path):
-        return self.live[path] != self.stored(path)
+        return differ(self.live[path], self.stored(path))
+
+
+def differ(one, other):
+    """The order of an entity's keys counts, as it does in a file."""
+    return one != other or json.dumps(one.get("entities")) != json.dumps(other.get("entities"))
 
 
 def look(daemon):
     state = daemon.state()
-    scenes = [row["path"] for row in state.get("documents", []) if row["path"] in SCENES]
-    live = {path: daemon.get("asset-def", path=path).ok()["data"] for path in ASSETS}
-    live |= {path: daemon.document(path=path) for path in scenes}
+    scenes = [row["path"] or "" for row in state.get("documents", []) if row["type"] == "scene"]
+    live = {path: daemon.get("asset-def", path=path).ok()["data"] for path in (*ASSETS, PREFAB)}
+    live |= {path: daemon.document(scenePath=path) for path in scenes}
     live[state["scenePath"] or ""] = daemon.document()
     return Sight(
         state, live, {"/" + name: text for name, text in project_files(daemon.root).items()}
@@ -71,18 +81,19 @@ class Laws:
         self.before, self.now = self.now, look(self.daemon)
         state = self.now.state
         assert state["revision"] >= self.before.state["revision"]
-        if self.now.active:
+        if "" not in self.now.live:
             assert state["unsavedChanges"] == any(map(self.now.unsaved, self.now.live))
         assert set(state["dirtyAssetPaths"]) == set(filter(self.now.unsaved, ASSETS))
         for row in state.get("documents", []):
             if row["path"] in self.now.live and row["path"]:
                 assert row["unsavedChanges"] == self.now.unsaved(row["path"]), row
-        for path in self.now.live.keys() - ASSETS:
+        for path in self.now.scenes:
             assert_sound(self.now.live[path])
 
     def changed(self):
-        both = self.now.live.keys() & self.before.live.keys()
-        return [path for path in both if self.now.live[path] != self.before.live[path]]
+        """The prefab changes along with a scene, so its history isn't modelled."""
+        both = self.now.live.keys() & self.before.live.keys() - {PREFAB}
+        return [path for path in both if differ(self.now.live[path], self.before.live[path])]
 
     def written(self):
         before, now = self.before.files, self.now.files
@@ -100,6 +111,7 @@ class Laws:
         """`target` is the document that the call was for."""
         if reply.get("mutationApplied") is False:
             assert not self.changed() and not self.written()
+            assert self.now.live[PREFAB] == self.before.live[PREFAB]
             assert self.now.state["undo"] == self.before.state["undo"]
         if not may_write:
             assert not self.written() and not reply["saved"]
@@ -135,7 +147,9 @@ class Laws:
             assert path in among and (source[path] or path in self._unknown_since)
             time, content = source[path].pop() if source[path] else (0, self.now.live[path])
             assert self.now.live[path] == content
-            other[path].append((time, self.before.live[path]))
+            other[path].append((time and next(self._clock), self.before.live[path]))
+            if not time:
+                self._unknown_since[path] = next(self._clock)
 
     def history_ended(self, path):
         for stacks in self._stacks.values():

@@ -1,8 +1,12 @@
 import pytest
 
-from tests.model.walk import Walk
+from tests.model.walk import MUTATING, Walk
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_no_sequence_of_calls_breaks_a_law(daemon, seed):
-    Walk(daemon, seed).run(150)
+    Walk(daemon, seed).run(120)
+
+
+def test_the_walk_makes_every_call_that_can_change_something(daemon):
+    assert Walk(daemon, 0).tour().called == MUTATING

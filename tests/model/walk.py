@@ -9,7 +9,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.model.laws import ASSETS, SCENES, Laws, guids
+from editor_backend.contract.registry import ACTIONS, CALLS
+from tests.model.laws import ASSETS, PREFAB, SCENES, Laws, guids
 from tests.support import (
     Daemon,
     add,
@@ -25,7 +26,9 @@ from tests.support import (
 SMOKE, SPIN, INTRO, OAK = ASSETS
 _NOT_SAVED = {"scene_wipe_blocked", "merge_conflict"}
 _ON_CONFLICT = [None, "skip", "overwrite"]
+_SQUARE = [[0, 0], [3, 0], [3, 3], [0, 3]]
 WEIGHTS = {}
+MUTATING = {call.name for call in CALLS if call.scope != "read"}
 
 
 def move(weight):
@@ -45,9 +48,19 @@ class Walk:
     def run(self, steps):
         # Each walk favours a few moves, so that rare sequences of them come up.
         weights = [weight * self.pick([1, 1, 1, 8]) for weight in WEIGHTS.values()]
+        return self.take(self.random.choices(list(WEIGHTS), weights, k=steps))
+
+    def tour(self):
+        """Takes every move in turn, until each call has succeeded."""
+        for _ in range(20):
+            if self.called < MUTATING:
+                self.take(self.random.sample(list(WEIGHTS), len(WEIGHTS)))
+        return self
+
+    def take(self, moves):
         try:
             self.switch_mode()
-            for name in self.random.choices(list(WEIGHTS), weights, k=steps):
+            for name in moves:
                 self.step += 1
                 self.trail.append(name)
                 getattr(self, name)()
@@ -65,11 +78,21 @@ class Walk:
 
     def scene(self):
         """An open scene, and the parameters that name it."""
-        path = self.pick([path for path in self.now.live if path not in ASSETS])
+        path = self.pick(self.now.scenes)
         return path, {} if path == self.now.active else {"scenePath": path}
 
     def entity(self, path):
-        return self.pick(sorted(guids(self.now.live[path])) or ["nobody"])
+        return self.pick(list(by_guid(self.now.live[path])) or ["nobody"])
+
+    def pick_call(self, calls):
+        """Each is a tuple that starts with a name. Those that never succeeded go first."""
+        return self.pick([call for call in calls if call[0] not in self.called] or calls)
+
+    def send(self, name, /, **params):
+        reply = (self.daemon.act if name in ACTIONS else self.daemon.post)(name, **params)
+        self.trail.append(f"  {name} {params} -> {reply.get('error') or reply['warnings']}")
+        self.called |= {name} if reply["ok"] else set()
+        return reply
 
     def call(self, name, /, target, refusals=(), *, writes=None, meant=None, **params):
         """Without `writes`, the call follows the mode or a random `save`."""
@@ -77,10 +100,7 @@ class Walk:
             params["save"] = self.pick([None, None, None, True, False])
             auto = self.now.state["persistenceMode"] == "auto"
             writes = auto if params["save"] is None else params["save"]
-        routed = name in ("scene-mutate", "asset-write")
-        reply = (self.daemon.post if routed else self.daemon.act)(name, **params)
-        self.trail.append(f"  {name} {params} -> {reply.get('error') or reply['warnings']}")
-        self.called.add(name)
+        reply = self.send(name, **params)
         self.laws.see()
         if not reply["ok"]:
             assert reply["code"] in {*refusals, *(_NOT_SAVED if writes else ())}, reply
@@ -105,7 +125,7 @@ class Walk:
     def build(self):
         path, where = self.scene()
         one, other = self.entity(path), self.entity(path)
-        name, params = self.pick(
+        name, params = self.pick_call(
             [
                 ("create-entity", {"spec": {"kind": "primitive"}, "parentGuid": one}),
                 ("create-entity", {"spec": {"kind": "light"}}),
@@ -113,11 +133,79 @@ class Walk:
                 ("reparent-entity", {"guid": one, "parentGuid": self.pick([other, ""])}),
                 ("prefab", {"prefabAction": "instantiate", "path": "lamp.prefab.json"}),
                 ("delete-entities", {"guids": [one]}),
+                ("create-entity", {"spec": {"kind": "room", "polygon": _SQUARE}}),
             ]
         )
         if len(self.now.live[path]["entities"]) < 40 or name == "delete-entities":
             reply = self.edit(name, path, ("entity_not_found", "invalid_op"), **params, **where)
             assert self.laws.changed() or not reply["ok"] or name == "reparent-entity"
+
+    @move(1)
+    def select_or_drop(self):
+        path, where = self.scene()
+        guid = self.entity(path)
+        if self.pick([True, False]):
+            self.edit("drop-entities", path, guids=[guid], **where)
+        else:
+            self.call("set-selection", None, ["entity_not_found"], guid=guid, writes=False, **where)
+            assert not self.laws.changed()
+
+    @move(3)
+    def work_on_an_instance(self):
+        path, where = self.scene()
+        rows = self.now.live[path]["entities"]
+        if not (instances := [row["guid"] for row in rows if "PrefabInstance" in row["traits"]]):
+            self.edit("prefab", path, prefabAction="instantiate", path=PREFAB, **where)
+            return
+        guid, refusals = self.pick(instances), ("invalid_op", "entity_not_found")
+        bulb = {"instance": guid, "member": "Bulb"}
+        op = self.pick([set_trait(bulb, z=self.step), add(f"m{self.step}", bulb), remove(bulb)])
+        self.edit("scene-mutate", path, refusals, ops=[op], **where)
+        action = self.pick(["apply", "apply", "revert", "detach", "replace"])
+        other = {"path": PREFAB} if action == "replace" else {}
+        self.edit("prefab", path, refusals, prefabAction=action, entityGuid=guid, **other, **where)
+
+    @move(0.5)
+    def make_a_prefab(self):
+        (path, where), file = self.scene(), f"made/{self.step}.prefab.json"
+        making = {"prefabAction": "create", "entityGuid": self.entity(path), "path": file}
+        self.edit(
+            "prefab", path, ("invalid_op", "entity_not_found"), writes=True, **making, **where
+        )
+
+    @move(0.5)
+    def make_move_and_delete_a_file(self):
+        first, second = "new/a.mat.json", "new/b.mat.json"
+        for name, params, written in [
+            ("create-asset", {"type": "material", "path": first}, [first]),
+            ("move-file", {"from": first, "to": second}, [first, second]),
+            ("delete-asset", {"path": second}, [second]),
+        ]:
+            self.call(name, None, writes=True, **params).ok()
+            assert not self.laws.changed() and self.laws.written() == [f"/{p}" for p in written]
+
+    @move(1)
+    def move_a_document_and_back(self):
+        path = self.pick([*SCENES, *ASSETS])
+        away = path.replace(".", "-away.", 1)
+        if (reply := self.send("move-file", **{"from": path, "to": away}))["ok"]:
+            self.send("move-file", **{"from": away, "to": path}).ok()
+        else:
+            assert reply["code"] == "unsaved_changes" and self.now.unsaved(path)
+        self.laws.see()
+        self.laws.nothing_happened()
+
+    @move(0.2)
+    def export_and_import(self):
+        _, where = self.scene()
+        self.call("export-scene", None, to="out/a.glb", overwrite=True, writes=True, **where).ok()
+        assert not self.laws.changed() and set(self.laws.written()) <= {"/out/a.glb"}
+        upload = "/api/upload-asset?name=b.glb&folder=out&overwrite=1"
+        if self.daemon.request("POST", upload, self.now.files["/out/a.glb"])["ok"]:
+            self.called.add("upload-asset")
+            self.send("import-asset", path="out/b.glb").ok()
+        self.laws.see()
+        assert not self.laws.changed() and all(p.startswith("/out/") for p in self.laws.written())
 
     @move(2)
     def remove_everything(self):
@@ -133,7 +221,7 @@ class Walk:
         n = self.random.randrange(1, 4)
         key = {"trait": "Transform", "field": "x", "time": n, "value": self.step}
         signal = {"trackType": "signal", "item": {"t": n, "action": "go"}}
-        name, path, params = self.pick(
+        name, path, params = self.pick_call(
             [
                 ("particle-set", SMOKE, {"path": SMOKE, "def": {"duration": n}}),
                 ("anim-set-clip", SPIN, {"clipPath": SPIN, "clip": {"duration": n}}),
@@ -162,7 +250,7 @@ class Walk:
     @move(5)
     def undo_or_redo(self):
         action, (path, where) = self.pick(["undo", "undo", "redo"]), self.scene()
-        reply = self.call(action, None, force=True, **where)
+        reply = self.call(action, None, ["merge_conflict"], force=True, **where)
         self.laws.took_a_step(action, reply, [path] if where else [path, *ASSETS])
         assert not (reply["saved"] and any(map(self.now.unsaved, self.laws.changed())))
 
@@ -184,7 +272,7 @@ class Walk:
 
     @move(1)
     def switch_mode(self):
-        self.daemon.post("persistence", mode=self.pick(["auto", "manual", "manual"])).ok()
+        self.send("persistence", mode=self.pick(["auto", "manual", "manual"])).ok()
         self.laws.see()
         assert not self.laws.written()
 
@@ -200,6 +288,10 @@ class Walk:
             self.checkpoints[name] = path, self.now.live[path]
             return
         name = self.pick(own)
+        if self.random.random() < 0.2:
+            self.call("delete-checkpoint", None, name=name, writes=False).ok()
+            del self.checkpoints[name]
+            return
         if self.edit("restore-checkpoint", path, name=name, meant=True, **where)["ok"]:
             assert by_guid(self.now.live[path]) == by_guid(self.checkpoints[name][1])
 
@@ -220,10 +312,11 @@ class Walk:
     @move(1)
     def switch_scene(self):
         left, force = self.now.active, self.pick([True, False])
-        to = self.pick([*SCENES, *SCENES, ""])
+        calls = [("load-scene", path) for path in SCENES] * 2 + [("new-scene", "")]
+        name, to = self.pick_call(calls)
         if to in self.now.live:
             return
-        name, params = ("load-scene", {"path": to}) if to else ("new-scene", {})
+        params = {"path": to} if to else {}
         if self.call(name, None, ["unsaved_changes"], force=force, writes=False, **params)["ok"]:
             assert force or not left or not self.laws.before.unsaved(left)
             assert self.now.active == to and not (to and self.now.unsaved(to))
@@ -232,7 +325,7 @@ class Walk:
     @move(1)
     def edit_a_closed_scene(self):
         for path in sorted(set(SCENES) - self.now.live.keys()):
-            some = sorted(guids(self.now.stored(path))) or ["nobody"]
+            some = list(by_guid(self.now.stored(path))) or ["nobody"]
             op = self.pick([add(f"f{self.step}"), remove(self.pick(some))])
             self.call("scene-mutate", path, ["entity_not_found"], ops=[op], path=path, writes=True)
             assert not self.laws.changed()
@@ -243,7 +336,8 @@ class Walk:
         if not path:
             return
         document, name = self.now.stored(path), f"o{self.step}"
-        for entity in self.random.sample(document["entities"], min(len(document["entities"]), 2)):
+        plain = [entity for entity in document["entities"] if "prefab" not in entity]
+        for entity in self.random.sample(plain, min(len(plain), 2)):
             entity["traits"].setdefault("Transform", {})["x"] = self.random.randrange(3)
         document["entities"].append(cube(name))
         write(self.daemon.root / path[1:], document)
@@ -281,12 +375,14 @@ class Walk:
         if path not in self.now.live or self.pick([True, False]):
             self.call("open-document", None, path=path, activate=flag, writes=False).ok()
             assert self.now.active == (path if flag else self.laws.before.active)
-        elif len(self.now.live.keys() - ASSETS) > 1:
+        elif len(self.now.scenes) > 1:
             unsaved = self.now.unsaved(path)
             closing = {"path": path, "force": flag, "writes": False}
             if self.call("close-document", None, ["unsaved_changes"], **closing)["ok"]:
                 assert (flag or not unsaved) and path not in self.now.live
                 self.laws.history_ended(path)
+        else:
+            return
         assert not self.laws.changed()
 
     @move(1)
@@ -327,9 +423,16 @@ class Walk:
 
     @move(0.25)
     def crash(self):
-        self.pick([self.daemon.crash_and_restart, self.daemon.kill_renderer])()
+        if not (self.now.active or self.daemon.history(scenePath="")):
+            return  # an untouched untitled scene gives way to the last one that has a file
+        self.pick([self.daemon.crash_and_restart, self.daemon.kill_renderer, self.restart])()
         self.laws.see()
         self.laws.nothing_happened()
+
+    def restart(self):
+        self.send("stop").ok()
+        self.daemon.process.wait(30)
+        self.daemon.start("--mode", self.now.state["persistenceMode"])
 
 
 if __name__ == "__main__":
@@ -341,7 +444,7 @@ if __name__ == "__main__":
     for seed in range(arguments.first, arguments.first + arguments.seeds):
         with tempfile.TemporaryDirectory() as folder:
             print("seed", seed, flush=True)
-            daemon = Daemon(write_project(Path(folder))).start()
+            daemon = Daemon(write_project(Path(folder)), forked=True).start()
             try:
                 Walk(daemon, seed).run(arguments.steps)
             finally:
