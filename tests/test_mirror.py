@@ -70,3 +70,14 @@ async def test_a_missing_token_is_refused_rather_than_retried(serve):
         await anext(Mirror(url).follow())
     async with aclosing(Mirror(url, token="sesame").follow()) as messages:
         assert (await anext(messages))["type"] == "snapshot"
+
+
+async def test_a_mirror_follows_a_proposal_until_it_is_gone(daemon):
+    daemon.act("propose", name="Tidy", scenePath="other.scene.json").ok()
+    daemon.mutate(add("Vase"), proposal="Tidy").ok()
+    mirror = Mirror(daemon.url, proposal="Tidy")
+    async with asyncio.timeout(30), aclosing(mirror.follow()) as messages:
+        await anext(messages)
+        assert set(mirror.entities) == {"g-crate", "g-vase"}
+        daemon.act("reject-proposal", name="Tidy").ok()
+        assert [message["type"] async for message in messages][-1] == "closed"

@@ -90,7 +90,7 @@ def print_diff(scene_path: str | None, changes: Json) -> None:
         if heading != (heading := (row["id"], row["guid"])):
             say(f"~ {_title(row)}", "yellow")
         place = ".".join(filter(None, (row["trait"], row["field"]))) or row["pointer"]
-        _print_change(place, row)
+        _print_change(f"{row['member']}/{place}" if row.get("member") else place, row)
     for row in changes["assets"]:
         say(f"~ {row['path']} ({counted(row['changed'], 'value')})", "yellow")
         for change in row.get("changes", ()):

@@ -85,9 +85,9 @@ class Target:
     async def outlives_proposal(self, call: Call, sent: Json) -> bool:
         """Whether the call failed because someone settled the agent's proposal, and may go on."""
         name = self._proposal
-        if name is None or sent.get("proposal") != name or await self._is_open(name):
+        if name is None or sent.get("proposal") != name or not (fate := await self._fate(name)):
             return False
-        gone = f"Your proposal {brief(name)} has been accepted or rejected."
+        gone = f"Your proposal {brief(name)} was {fate}."
         if self._review:
             self._proposal = None
         elif call.scope != "read":
@@ -100,21 +100,26 @@ class Target:
         return True
 
     def advice(self, call: Call, sent: Json, refusal: Refusal) -> str:
-        """The daemon's message doesn't know that the agent never typed `proposal`."""
+        """What to add to a refusal, since the daemon doesn't know where the agent stands."""
+        notes, self._notes = "".join(f" {note}" for note in self._notes), []
         writes_a_file = refusal.code == "no_live_world"
         if not sent.get("proposal") or not (writes_a_file or reach.is_only_live(call)):
-            return ""
+            return notes
         way_out = 'It must be accepted first, or pass proposal:"" to mean the document without it.'
         if self._review:
             way_out = "Leave this step to the person."
-        return f" You are in the proposal {brief(sent['proposal'])}. {way_out}"
+        return f"{notes} You are in the proposal {brief(sent['proposal'])}. {way_out}"
 
     @property
     def _position(self) -> tuple[str | None, str | None]:
         return self._document, self._proposal
 
-    async def _is_open(self, name: str) -> bool:
-        return any(row["name"] == name for row in (await self._ask("proposals"))["proposals"])
+    async def _fate(self, name: str) -> str | None:
+        """None while the proposal is open."""
+        lists = await self._ask("proposals")
+        if any(row["name"] == name for row in lists["proposals"]):
+            return None
+        return "rejected" if any(row["name"] == name for row in lists["rejected"]) else "accepted"
 
     async def _check_opening(self, params: Json) -> None:
         if self._review and params.get("activate"):
@@ -122,7 +127,7 @@ class Target:
         if name := params.get("proposal"):
             self._check_own(name)
             await self._ask("editor-state", proposal=name)
-        elif self._proposal and not await self._is_open(self._proposal):
+        elif self._proposal and await self._fate(self._proposal):
             self._proposal = None
 
     def _check_own(self, name: object) -> None:

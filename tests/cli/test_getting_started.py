@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import os
 import subprocess
 import sys
 import tomllib
@@ -56,10 +57,21 @@ def test_the_entry_that_setup_writes_works_and_each_client_gets_the_same(root, r
     server = json.loads((root / ".mcp.json").read_bytes())["mcpServers"]["editor-backend"]
     cursor, code = (json.loads(line) for line in lines if line.startswith("{"))
     codex = tomllib.loads("\n".join(lines[-3:]))
-    assert cursor["mcpServers"] == codex["mcp_servers"] == {"editor-backend": server}
+    assert cursor["mcpServers"] == {"editor-backend": server}
+    plain = server | {"args": [*server["args"], "--plain-pictures"]}
+    assert codex["mcp_servers"] == {"editor-backend": plain}
+    assert "http://127.0.0.1:7420/mcp" in lines and any("Claude Desktop" in line for line in lines)
     assert code["servers"]["editor-backend"] == {"type": "stdio", **server}
-    with python_agent_of(StdioServerParameters(**server, cwd=tmp_path)) as agent:
+    with python_agent_of(
+        StdioServerParameters(**server, cwd=tmp_path, env=dict(os.environ))
+    ) as agent:
         assert agent.names() == ["Box", "Ball"]
+
+
+def test_setup_passes_review_on_to_the_entry_and_the_running_daemons_url(daemon, run):
+    made = json.loads(run("setup", "mcp", "--review", "--tools", "core", "--json").stdout)
+    assert made["server"]["args"][-3:] == ["--review", "--tools", "core"]
+    assert made["url"] == f"{daemon.url}/mcp?review=1&tools=core"
 
 
 def test_setup_keeps_what_the_file_holds(root, run):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from editor_backend.client import connect, find
+from tests.faults.system import full_disk, linux_only
 from tests.projects import stored, write_scene
 from tests.support import set_trait
 
@@ -98,3 +99,12 @@ def test_stop_saves_nothing_and_the_work_comes_back(root, editor, run):
     assert json.loads(run("stop", "--json").stdout) == {"ok": True, "stopped": False}
     with connect(root) as again:
         assert again.state().unsavedChanges
+
+
+@linux_only
+def test_stop_needs_force_to_lose_an_edit(manual, run):
+    with full_disk(manual):
+        manual.mutate(set_trait("Box", y=1)).ok()
+        assert "would lose" in run("stop", exits=1).stderr
+        forced = run("stop", "--force")
+    assert forced.stdout == "Stopped.\n" and "loses" in forced.stderr

@@ -41,7 +41,8 @@ def edit_entities(agent, root):
     agent.ok("reparent_entity", guid=copy, parentGuid=lamp)
     agent.refusal("invalid_op", "reparent_entity", guid=lamp, parentGuid=copy)
     assert agent.names(parent="Lamp") == ["Bulb"]
-    agent.ok("prefab", prefabAction="create", entityGuid=lamp, path="lamp.prefab.json")
+    made = agent.ok("prefab", prefabAction="create", entityGuid=lamp, path="lamp.prefab.json")
+    assert made["prefabSaved"] and made["prefabGuid"] and made["path"] == "/lamp.prefab.json"
     agent.ok("set_selection", guids=[lamp])
     assert agent.ok("delete_entities", guid=lamp)["deleted"] == 1
     assert agent.ok("undo")["did"] and agent.ok("redo")["did"]

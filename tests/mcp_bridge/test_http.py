@@ -2,6 +2,8 @@
 
 import http.client
 import json
+import subprocess
+import sys
 import time
 
 from tests.mcp_bridge.agents import python_agent_of, typescript_agent
@@ -82,3 +84,8 @@ def test_an_idle_connection_expires(root, serve):
     while post(daemon, "ping", Mcp_Session_Id=session).status != 404:
         assert time.monotonic() < deadline
         time.sleep(0.3)
+
+
+def test_the_daemon_starts_without_the_sdk():
+    program = "import sys, editor_backend.daemon.running; sys.exit('mcp' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -4,7 +4,7 @@ from editor_backend.client import connect
 from editor_backend.mcp_bridge.tools.offer import Offer
 from tests.mcp_bridge.agents import python_agent, python_agent_of
 from tests.projects import stored
-from tests.support import project_files, set_trait, write
+from tests.support import lamp_prefab, project_files, set_trait, write
 
 MAIN, TWO = "/main.scene.json", "/levels/two.scene.json"
 
@@ -61,7 +61,7 @@ def test_after_propose_edits_stay_in_the_proposal_even_once_it_is_gone(root, url
 
         person.reject("Low")
         assert agent.names() == ["Box", "Ball"]
-        assert "propose" in lift(agent, "Box", 2)["error"] and height(person, "Box") is None
+        assert "was rejected" in lift(agent, "Box", 2)["error"] and height(person, "Box") is None
         agent.ok("open_document", path=MAIN)
         assert lift(agent, "Box", 2)["saved"]
 
@@ -101,6 +101,21 @@ def test_under_review_no_tool_changes_a_file_or_a_document(root, daemon):
         assert stored(root / MAIN[1:])["Box"]["Transform"] == {"y": 1}
         assert stored(root / TWO[1:])["Cone"]["Transform"] == {"y": 1}
         assert lift(agent, "Box", 2)["proposal"] and height(person, "Box") == 1
+
+
+def test_a_prefab_and_one_instance_change_in_one_proposal(root, url):
+    write(root / "lamp.prefab.json", lamp_prefab())
+    lamp = {"op": "instantiatePrefab", "prefab": "lamp.prefab.json"}
+    with connect(root) as person, python_agent_of(f"{url}?review=1") as agent:
+        left = person.mutate([lamp | {"name": "Left"}, lamp | {"name": "Right"}]).created[0]
+        before = project_files(root)
+        assert lift(agent, {"instance": "Left", "member": "Bulb"}, 3)["ok"]
+        agent.ok("prefab", prefabAction="apply", entityGuid=left.guid)
+        proposal = lift(agent, {"instance": "Right", "member": "Bulb"}, 4)["proposal"]
+        assert project_files(root) == before
+        person.accept(proposal)
+        bulbs = person.entities(name="Bulb", members=True)
+        assert [bulb.traits["Transform"]["y"] for bulb in bulbs] == [3, 4]
 
 
 def test_every_tool_under_review_reads_or_takes_a_proposal():
