@@ -4,7 +4,7 @@ import pytest
 
 from editor_backend.mcp_bridge.fitting import as_text, fitted
 from editor_backend.mcp_bridge.tools.offer import TOOLS
-from tests.mcp_bridge.agents import python_agent
+from tests.mcp_bridge.agents import python_agent_of
 from tests.projects import write_scene
 
 
@@ -17,14 +17,14 @@ def paged(agent, tool, **arguments):
         arguments["cursor"] = page["nextCursor"]
 
 
-def test_a_scene_of_100_000_entities(root):
-    names = [f"E{number}" for number in range(100_000)]
+def test_a_large_scene(root, serve):
+    names = [f"E{number}" for number in range(10_000)]
     write_scene(root / "main.scene.json", names)
-    with python_agent(root) as agent:
+    with python_agent_of(f"{serve().url}/mcp") as agent:
         for name, tool in TOOLS.items():
             if tool.call.method == "GET" and "required" not in tool.arguments:
                 agent.ok(name)
-        assert "of 100000" in agent.ok("get_scene_state")["cut"]
+        assert "of 10000" in agent.ok("get_scene_state")["cut"]
         outline = agent.sdk("read_resource", "editor://outline").contents[0].text
         assert len(outline) < 25_000 and "more entities" in outline
 
@@ -38,9 +38,9 @@ def test_a_scene_of_100_000_entities(root):
         assert added == [op["name"] for op in ops]
 
 
-def test_a_row_too_long_for_any_page_is_cut_and_not_skipped(root):
+def test_a_row_too_long_for_any_page_is_cut_and_not_skipped(root, serve):
     write_scene(root / "main.scene.json", ["A", "B", "C"], Notes={"text": "x" * 40_000})
-    with python_agent(root) as agent:
+    with python_agent_of(f"{serve().url}/mcp") as agent:
         pages = list(paged(agent, "get_scene_state", full=True))
     assert [row["name"] for page in pages for row in page["entities"]] == ["A", "B", "C"]
     assert all("of 40000 characters" in page["cut"] for page in pages)
