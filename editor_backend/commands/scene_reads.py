@@ -174,6 +174,11 @@ async def validate_scene(workspace: Workspace, query: q.OfScene) -> Json:
         if catalog.files[used].kind != "scene" or guid in scenes:
             copies = ", ".join(catalog.with_guid(guid)[1:])
             warnings.append(f"{copies} has the same id as {used}, which is the one in use.")
+    warnings += (
+        f"A git merge left conflicts in {key}. resolve-conflicts with that scenePath settles them."
+        for key in catalog.unmerged()
+        if key != document.path
+    )
     guids = {listing.guid for listing in catalog.files.values() if listing.guid}
     faults = all_faults(View(subject.scene, subject.library).snapshot(), guids)
     warnings += await asyncio.to_thread(list, islice(faults, MAX_FAULTS))

@@ -11,6 +11,7 @@ from editor_backend.jsontext.values import same
 from editor_backend.scene.entity import same_entity
 from editor_backend.scene.merging.conflicts import HEADER, Conflict
 from editor_backend.scene.merging.merge import still_open
+from editor_backend.scene.merging.recorded import RECORD_KEY
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.session.history import History
 from editor_backend.session.packing import pack, unpack
@@ -88,6 +89,11 @@ class Document(Recoverable):
     def dirty(self) -> bool:
         """A deleted scene lives on here alone. A deleted asset is simply gone."""
         return bool(self.unsaved) or (self.missing and not self.is_asset)
+
+    @property
+    def is_unmerged(self) -> bool:
+        """Whether a git merge left conflicts in it."""
+        return RECORD_KEY in self.scene.header
 
     def sha256(self) -> str | None:
         """Of the file, if that is there and readable."""

@@ -158,7 +158,8 @@ class Session:
     def prune(self) -> None:
         """Forgets the documents that hold nothing which their files don't."""
         for document in list(self.documents.values()):
-            in_use = document.history if document.is_asset else document.open
+            wanted = document.history or (document.is_unmerged and not document.missing)
+            in_use = wanted if document.is_asset else document.open
             if not (in_use or document.dirty or self.is_proposed_on(document, or_was=True)):
                 del self.documents[document.id]
                 self.library_revision += document.kind != "scene"

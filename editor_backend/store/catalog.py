@@ -11,6 +11,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.spans import members
 from editor_backend.jsontext.values import decode, read_object, reading
+from editor_backend.scene.merging.recorded import RECORD_KEY
 from editor_backend.store import atomic
 from editor_backend.store.paths import SUFFIXES, Project, ProjectPath
 
@@ -57,6 +58,10 @@ class Catalog:
 
     def of_kind(self, *kinds: str) -> list[tuple[str, Listing]]:
         return sorted(item for item in self.files.items() if item[1].kind in kinds)
+
+    def unmerged(self) -> list[str]:
+        """The prefabs and assets in which a git merge left conflicts."""
+        return sorted(key for key, f in self.files.items() if f.data and RECORD_KEY in f.data)
 
     def with_guid(self, guid: object, *kinds: str) -> list[str]:
         """The one in use comes first."""

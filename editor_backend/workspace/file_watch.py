@@ -7,7 +7,7 @@ from pathlib import Path
 from editor_backend.store import atomic
 from editor_backend.store.paths import SUFFIXES
 from editor_backend.store.watcher import hints
-from editor_backend.workspace.opening import retry_unopened
+from editor_backend.workspace.opening import hold_unmerged, retry_unopened
 from editor_backend.workspace.outside import followed, looks_changed, note_twins, take_in
 from editor_backend.workspace.workspace import Workspace
 
@@ -20,6 +20,7 @@ class FileWatch:
         self._workspace, self._disk = workspace, workspace.disk
         self._due = asyncio.Event()
         self._suspects: set[str] = set()
+        self._looked_at = 0
 
     def start(self) -> None:
         self._workspace.tasks.spawn(self._follow_hints(self._disk.home.notices.append))
@@ -67,13 +68,20 @@ class FileWatch:
                 continue
             self._due.clear()
             due = (d for d in followed(session) if d.missing or looks_changed(self._disk, d))
-            if workspace.startup.unopened or any(due):
+            if workspace.startup.unopened or any(due) or self._unmerged():
                 async with workspace.live_lock:
                     for document in followed(session):
                         await take_in(workspace, document, thorough=document.missing)
+                    await hold_unmerged(workspace)
                     await retry_unopened(workspace)
                     session.prune()
                     workspace.safekeeping.flush()
+
+    def _unmerged(self) -> bool:
+        """It looks only once the catalog has changed, so that saving a scene costs no scan."""
+        catalog, before = self._disk.catalog, self._looked_at
+        self._looked_at = catalog.revision
+        return before != catalog.revision and bool(catalog.unmerged())
 
     async def _compare_content(self) -> None:
         workspace, suspects, self._suspects = self._workspace, self._suspects, set()

@@ -1,6 +1,7 @@
 """Brings documents into the session: by name, at the start, and for a renderer that arrives."""
 
 import asyncio
+from contextlib import suppress
 
 from editor_backend.errors import Refusal
 from editor_backend.renderers.link import Link
@@ -9,7 +10,7 @@ from editor_backend.session.document import Document
 from editor_backend.session.session import Capacity
 from editor_backend.session.steps import Origin
 from editor_backend.store.closed_files import load
-from editor_backend.store.paths import ProjectPath
+from editor_backend.store.paths import ASSET_KINDS, ProjectPath
 from editor_backend.workspace.outside import followed, note_twins, take_in, take_in_all
 from editor_backend.workspace.saving import SaveQueue
 from editor_backend.workspace.scene_choice import default_scene, new_scene_file, scaffold
@@ -41,6 +42,14 @@ async def held_document(workspace: Workspace, path: ProjectPath) -> Document:
         if document.disk_error:
             raise document.disk_error
     return document
+
+
+async def hold_unmerged(workspace: Workspace) -> None:
+    """So that the conflicts which git left in assets are listed. It needs the live lock."""
+    disk = workspace.disk
+    for key in disk.catalog.unmerged():
+        with suppress(Refusal):
+            await held_document(workspace, disk.project.resolve(key, *ASSET_KINDS))
 
 
 def replace_active(workspace: Workspace, document: Document) -> None:
@@ -103,6 +112,7 @@ async def resume(workspace: Workspace) -> None:
     session = workspace.session
     saved = [d for d in session.live() if not (d.dirty or d.is_asset or d is session.active)]
     await take_in_all(workspace, followed(session))
+    await hold_unmerged(workspace)
     for document in saved:
         if document.missing:
             session.close(document, Origin.now("Change on disk", "disk"))

@@ -72,6 +72,7 @@ def editor_state(
         scene, revision = proposal.scene_of(document), max(revision, proposal.revision)
         undo = Timeline([proposal]).summary()
     parked = sorted((d for d in session.assets() if d.dirty), key=lambda asset: asset.name)
+    assets = [*parked, *(d for d in session.assets() if d.is_unmerged and not d.dirty)]
     content, left_in = _content(document, scene), workspace.safekeeping.recorder.left_in
     chooser = document and document.selected_by
     warnings = [*disk.home.notices, disk.home.lost, workspace.safekeeping.error]
@@ -88,12 +89,12 @@ def editor_state(
         **content,
         "selectedBy": chooser and {"source": chooser.source, "actor": chooser.actor},
         "undo": undo,
-        **_conflict_rows([named] if named else [*filter(None, [document]), *parked]),
+        **_conflict_rows([named] if named else [*filter(None, [document]), *assets]),
         "diskError": content["diskError"] or (unopened[1] if unopened else None),
         "fileMissing": bool(document and document.missing),
         "documents": [
             _row(workspace, listed)
-            for listed in (*(d for d in session.live() if not d.is_asset), *parked)
+            for listed in (*(d for d in session.live() if not d.is_asset), *assets)
         ],
         "unsavedScenes": sorted(waiting.name for waiting in session.waiting()),
         "viewerUrl": workspace.url + "/",

@@ -1,6 +1,7 @@
 """Several scenes and prefabs open at once."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -251,6 +252,28 @@ def test_copied_subtrees_get_fresh_guids_and_name_references_that_lead_out(daemo
     assert rows["Table"]["parentGuid"] == "g-crate"
     assert_sound(json.loads(daemon.read(OTHER)))
     daemon.act("copy-entities", guids=["nobody"], to=OTHER).refused("entity_not_found")
+
+
+def test_agents_at_work_on_two_scenes_and_a_proposal_lose_nothing(daemon):
+    """The other scene opens and closes meanwhile, so its edits take both routes."""
+    daemon.act("propose", name="cosy", scenePath=OTHER).ok()
+
+    def adding(prefix, **where):
+        for n in range(25):
+            reply = daemon.mutate(add(f"{prefix}{n}"), **where).ok()
+            assert reply["saved"] != ("proposal" in where)
+            assert f"{prefix}{n}" in daemon.rows(**where)
+
+    with ThreadPoolExecutor() as pool:
+        places = {"m": {}, "o": {"scenePath": OTHER}, "p": {"proposal": "cosy"}}
+        agents = [pool.submit(adding, prefix, **where) for prefix, where in places.items()]
+        while not all(agent.done() for agent in agents):
+            daemon.act("open-document", path=OTHER).ok()
+            daemon.act("close-document", path=OTHER).ok()
+    for agent in agents:
+        agent.result()
+    daemon.crash_and_restart().act("accept-proposal", name="cosy").ok()
+    assert [len(daemon.stored(path)["entities"]) for path in (MAIN, OTHER)] == [32, 51]
 
 
 def test_the_diff_names_the_other_changed_documents(two):
