@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from hashlib import sha256
 
 from editor_backend.commands.command import Command, Done
 from editor_backend.commands.concluding import Conclusion, conclude, repeat
@@ -36,10 +37,10 @@ class Dispatcher:
         self.reads = dict(READS)
         self._under_way: dict[str, asyncio.Event] = {}
 
-    async def dispatch(self, call: Call, body: Json) -> Json:
+    async def dispatch(self, call: Call, body: Json, content: bytes = b"") -> Json:
         """For callers in this process, which may be cancelled: a change once begun runs on."""
         params = parse_params(call, body)
-        work = self.run(call, params, body)
+        work = self.run(call, params, body, content)
         if isinstance(params, Mutation) and call.name not in LONG_CALLS:
             return await asyncio.shield(self.workspace.tasks.spawn(work))
         return await work
@@ -50,6 +51,9 @@ class Dispatcher:
             if call.name in self.reads:
                 return {"ok": True, **await self.reads[call.name](self.workspace, params)}
             assert isinstance(params, Mutation)
+            if call.takes_file:
+                # So that a requestId tells another file from a repeat.
+                body = body | {"": (await asyncio.to_thread(sha256, content)).hexdigest()}
             return await self._mutate(Command(self.workspace, call, params, body, content))
         except Refusal:
             raise

@@ -11,7 +11,8 @@ from editor_backend.contract.registry import BY_NAME, Call
 from editor_backend.errors import Refusal
 from editor_backend.mcp_bridge.target import Target
 
-Dispatch = Callable[[Call, Json], Awaitable[Json]]
+# The last argument is the file, for a call that takes one.
+Dispatch = Callable[[Call, Json, bytes], Awaitable[Json]]
 
 _MOST_REPEATABLE = 1000
 
@@ -44,7 +45,7 @@ class Link:
         return self._target.follow(call, params, _merged(params, added), reply)
 
     async def _ask(self, name: str, /, **params: Any) -> Json:
-        return await self._dispatch(BY_NAME[name], params)
+        return await self._dispatch(BY_NAME[name], params, b"")
 
     async def _additions(self, call: Call, params: Json) -> Json:
         added = await self._target.aim(call, params, self._actor)
@@ -57,7 +58,8 @@ class Link:
             self._remember(added)
         try:
             body = _merged(params, added)
-            return await self._dispatch(call, as_query(body) if call.uses_query else body)
+            content = body.pop("content") if call.takes_file else b""
+            return await self._dispatch(call, as_query(body) if call.uses_query else body, content)
         except Refusal as refusal:
             if refusal.applied is None and "requestId" in added:
                 self._remember(added)

@@ -8,7 +8,7 @@ REPLACE_THE_ACTIVE = ("load-scene", "new-scene")
 SETTLE_A_PROPOSAL = ("accept-proposal", "reject-proposal", "restore-proposal")
 _NAME_THEIR_OWN = (
     *REPLACE_THE_ACTIVE, *SETTLE_A_PROPOSAL, "open-document", "close-document", "revert-edit",
-    "delete-checkpoint", "discard-asset-edits", "import-asset",
+    "delete-checkpoint", "discard-asset-edits", "import-asset", "upload-asset",
 )  # fmt: skip
 # The daemon refuses these in a proposal, which is safer than letting them reach the real document.
 _ONLY_LIVE = ("save-all", "clear-scene", "revert-scene", "restore-checkpoint", "resolve-conflicts")

@@ -1,9 +1,7 @@
 """HTTP: routes from the registry, and refusals as replies."""
 
-import asyncio
 import logging
 from functools import partial
-from hashlib import sha256
 from io import BytesIO
 
 from aiohttp import web
@@ -145,9 +143,7 @@ class Api:
             return _json(await self._dispatcher.run(call, parse_params(call, query), query))
         if call and call.takes_file:
             params, content = parse_params(call, query), await _read_file(request)
-            # So that a requestId tells another file from a repeat.
-            digest = (await asyncio.to_thread(sha256, content)).hexdigest()
-            work = self._dispatcher.run(call, params, query | {"": digest}, content)
+            work = self._dispatcher.run(call, params, query, content)
             return _json(await while_connected(request, work))
         if query:
             # Ignoring ?dryRun=1 or ?save=false would do the very thing that the caller ruled out.

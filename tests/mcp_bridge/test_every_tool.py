@@ -135,6 +135,9 @@ def measure_and_exchange(agent, root):
     assert agent.ok("list_assets", name="FLOOR")["importable"] == ["/floor.glb"]
     prefab = agent.ok("import_asset", path="floor.glb")["prefab"]
     assert agent.ok("list_assets")["importable"] == []
+    content = base64.b64encode((root / "floor.glb").read_bytes()).decode()
+    assert agent.ok("upload_asset", name="copy.glb", base64=content)["triangles"] == 12
+    agent.refusal("invalid_request", "upload_asset", name="copy.glb", base64="not base64!")
     sunk = {"op": "instantiatePrefab", "prefab": prefab, "name": "Rug", "transform": {"y": 0.03}}
     agent.ok("mutate_scene", ops=[sunk])
     assert len(agent.ok("find_overlaps")["pairs"]) == 1

@@ -1,5 +1,6 @@
 """MCP by URL, on the daemon's own port."""
 
+import base64
 import http.client
 import json
 import subprocess
@@ -41,6 +42,19 @@ def test_each_connection_is_an_actor_with_its_own_document(root, serve):
         second.refusal("entity_not_found", "mutate_scene", ops=[set_trait("Ball", x=1)])
     assert stored(root / "main.scene.json")["Box"]["Transform"]["x"] == 1
     assert stored(root / "levels" / "two.scene.json")["Box"]["Transform"]["x"] == 2
+
+
+def test_a_file_and_a_point_arrive_as_they_do_over_stdio(root, url):
+    with python_agent_of(url) as agent:
+        agent.ok("create_entity", spec={"kind": "primitive"}, name="Cube")
+        assert (
+            agent.ok("raycast", origin=[0, 5, 0], direction=[0, -1, 0])["hits"][0]["distance"]
+            == 4.5
+        )
+        agent.ok("export_scene", to="cube.glb")
+        content = base64.b64encode((root / "cube.glb").read_bytes()).decode()
+        path = agent.ok("upload_asset", name="again.glb", base64=content, overwrite=True)["path"]
+    assert (root / path[1:]).read_bytes() == (root / "cube.glb").read_bytes()
 
 
 def test_the_query_works_as_the_flags_do(root, serve):

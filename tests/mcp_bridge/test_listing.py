@@ -70,9 +70,8 @@ def test_annotations_come_from_an_effect_that_has_a_reason(tool):
 
 def test_every_call_has_a_tool_or_a_reason_for_none():
     without = {call.name for call in CALLS if not call.tool}
-    in_another_tool = {"trait-schema", "asset-schema", "get-persistence", "scenes"}
-    # A model can't send a file's bytes, and the daemon is everyone's.
-    assert without - in_another_tool == {"upload-asset", "stop", "identity"}
+    in_another_tool = {"trait-schema", "asset-schema", "get-persistence", "scenes", "upload-asset"}
+    assert without - in_another_tool == {"stop", "identity"}
 
 
 def test_what_removes_work_is_marked_destructive():

@@ -13,6 +13,7 @@ from editor_backend.mcp_bridge.tools.rearranged import (
     DESCRIBE_SCHEMA,
     SET_TRANSFORM,
     SETTLE_PROPOSAL,
+    UPLOAD_ASSET,
 )
 from editor_backend.mcp_bridge.tools.tool import Tool
 
@@ -20,14 +21,17 @@ TOOLS = {
     call.tool: Tool(call.tool, call, TOOL_ADVICE.get(call.tool, ""))
     for call in CALLS
     if call.tool and call.name not in SETTLE_A_PROPOSAL
-} | {tool.name: tool for tool in (SET_TRANSFORM, DESCRIBE_SCHEMA, SETTLE_PROPOSAL)}
+} | {tool.name: tool for tool in (SET_TRANSFORM, DESCRIBE_SCHEMA, SETTLE_PROPOSAL, UPLOAD_ASSET)}
 
 _CORE = (
     "get_editor_state", "get_scene_state", "list_assets", "describe_schema", "mutate_scene",
     "set_transform", "capture_view", "get_diff", "undo", "redo", "persistence", "save_all",
     "open_document", "propose", "drop_entities", "find_overlaps",
 )  # fmt: skip
-_RARELY_NEEDED = ("coalesceKey", "requestId", "expectedRevision", "expectedHash", "expectedScene")
+_RARELY_NEEDED = (
+    "coalesceKey", "requestId", "expectedRevision", "expectedHash", "expectedScene", "entityId",
+    "entityIds", "returnScene", "rows", "precision", "remember",
+)  # fmt: skip
 # These show the model only the structured content of a result that has any, and so no picture.
 _DROP_PICTURES = ("codex", "claude-code")
 

@@ -1,5 +1,6 @@
 """The tools that rearrange calls: one spelt more simply, or several under one name."""
 
+from base64 import b64decode
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -7,6 +8,7 @@ from pydantic import Field, WithJsonSchema
 
 from editor_backend.contract import results
 from editor_backend.contract.base import AssetType, Json, Number, Params, Ref, optional, required
+from editor_backend.contract.exchange import UploadAsset
 from editor_backend.contract.params import OnScene
 from editor_backend.contract.parsing import parse_params
 from editor_backend.contract.registry import BY_NAME, Call, Effect
@@ -76,6 +78,29 @@ def _settle_proposal(call: Call, arguments: Json) -> Request:
     return BY_NAME[f"{rest.pop('decision')}-proposal"], rest
 
 
+class _UploadAsset(UploadAsset):
+    base64: str = required("The file's bytes, up to about 3 MB.")
+
+
+def _upload_asset(call: Call, arguments: Json) -> Request:
+    rest = dict(arguments)
+    try:
+        content = b64decode("".join(rest.pop("base64").split()), validate=True)
+    except (KeyError, AttributeError, ValueError):
+        raise Refusal("invalid_request", "upload_asset: give the file's bytes as base64.") from None
+    return BY_NAME["upload-asset"], rest | {"content": content}
+
+
+UPLOAD_ASSET = Tool(
+    "upload_asset",
+    replace(
+        BY_NAME["upload-asset"],
+        params=_UploadAsset,
+        description="Store a small file in the project and import it. For one that is there "
+        "already, use import_asset.",
+    ),
+    translate=_upload_asset,
+)
 SETTLE_PROPOSAL = Tool(
     "settle_proposal",
     replace(
