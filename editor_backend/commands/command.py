@@ -103,6 +103,7 @@ class Command:
             "saved": stored.saved,
             "mode": workspace.session.mode,
             "route": self.route,
+            **({"proposal": self.params.proposal} if self.params.proposal else {}),
             "scenePath": self.scene_path,
             "revision": self.revision,
             "version": stored.version if of_scene else None,

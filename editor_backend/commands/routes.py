@@ -252,7 +252,7 @@ class ProposalRoute(HistoryRoute):
             summary = summary_of(first, self.scene_of(first), patches[first])
             dropped = self.proposal.edit(self.workspace.session.tick(), patches, origin, summary)
             self.command.warnings += dropped_warning(dropped)
-        return Done(performed.fields | {"proposal": self.proposal.name})
+        return Done(performed.fields)
 
     @property
     def timeline(self) -> Timeline:
@@ -260,7 +260,7 @@ class ProposalRoute(HistoryRoute):
 
     def step(self, top: Placed, redo: bool, fields: Json, reported: Patch | None = None) -> Done:
         self.proposal.step(self.workspace.session.tick(), redo)
-        return Done(fields | {"proposal": self.proposal.name})
+        return Done(fields)
 
 
 class FileRoute(Route):

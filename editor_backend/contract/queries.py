@@ -59,7 +59,10 @@ class SceneState(OfScene, Paged):
     )
     precision: int | None = optional("Significant digits. Default: exact.", ge=1, le=17)
     full: bool = Field(default=False, description="Trait values, as any filter also gives.")
-    members: bool = Field(default=False, description="Also list prefab instances' members.")
+    members: bool = Field(
+        default=False,
+        description="Also list prefab instances' parts. Filters apply to them, so ask with parent.",
+    )
     world: bool = Field(default=False, description="Add the world Transform.")
     bounds: bool = Field(default=False, description="Add the subtree's world bounds.")
 

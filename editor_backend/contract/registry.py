@@ -320,7 +320,8 @@ CALLS: tuple[Call, ...] = (
     ),
     _read(
         "scene-state", "get_scene_state", q.SceneState, r.SceneState,
-        "A page of a scene's entities. Rows name their traits; any filter gives the values.",
+        "A page of a scene's entities. Rows name their traits; any filter gives the values. "
+        "graphHash is the file's, so only saving changes it.",
     ),
     _read(
         "measure", "measure", q.Measure, r.Measures,

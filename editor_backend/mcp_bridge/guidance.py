@@ -19,6 +19,7 @@ Units are metres and radians, Y is up, and floor plans are [x,z] points. Name an
 GUID or exact name, and a part of a prefab instance as \
 {{"instance":NAME,"member":"Seat/Cushion"}}. Give a GUID to an argument that says guid, and for \
 an asset. describe_schema has the traits.
+A result that names a `proposal` changed or read only that. \
 A refusal has a code, an error that says what to do, and mutationApplied (null means unknown). \
 A result that was too long says what is missing in `cut`. undo takes back only your own edits.
 

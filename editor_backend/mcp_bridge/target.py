@@ -77,6 +77,9 @@ class Target:
         elsewhere = of_the_active and (reply["scenePath"] or "") != (self._document or "")
         if call.name in ("editor-state", "open-document") or elsewhere or before != self._position:
             reply["yours"] = {"scenePath": self._document or None, "proposal": self._proposal}
+        if proposal := sent.get("proposal"):
+            # First, since `route:"live"` alone would read as a change of the real document.
+            reply = {"ok": True, "proposal": proposal} | reply
         if self._notes:
             reply["warnings"] = [*self._notes, *reply.get("warnings", ())]
             self._notes = []

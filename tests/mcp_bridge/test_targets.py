@@ -56,6 +56,8 @@ def test_after_propose_edits_stay_in_the_proposal_even_once_it_is_gone(root, url
         lift(agent, "Ball", 9, proposal="High")
         lift(agent, "Ball", 4, proposal="")
         assert agent.ok("get_diff")["diff"]["counts"]["changed"] == 1
+        assert agent.ok("get_scene_state")["proposal"] == "Low"
+        assert person.redo(proposal="Low").proposal == "Low"
         assert [height(person, "Box", proposal=name) for name in ("High", "Low")] == [9, 1]
         assert (height(person, "Box"), height(person, "Ball")) == (None, 4)
 
