@@ -91,13 +91,13 @@ def capture(daemon, **params):
     return Image.open(io.BytesIO(base64.b64decode(reply["image"]))).convert("RGB")
 
 
-def share(picture, color):
+def share(picture, color, purity=2):
     """The part of `picture` that is plainly RED, or plainly GREEN, however it is lit."""
     channel = (RED, GREEN).index(color)
     pixels = picture.width * picture.height
     strong = (
         count
         for count, rgb in picture.getcolors(pixels)
-        if rgb[channel] > 80 and rgb[channel] > 2 * (sum(rgb) - rgb[channel])
+        if rgb[channel] > 80 and rgb[channel] > purity * (sum(rgb) - rgb[channel])
     )
     return sum(strong) / pixels

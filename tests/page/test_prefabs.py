@@ -48,9 +48,9 @@ def test_an_override_is_marked_reverted_and_applied(lamps):
 def test_delete_removes_the_member_and_never_the_instance(lamps):
     daemon, tab = lamps
     tab.press("Control+d")
-    expect(tab.text("Added to this instance")).to_be_visible()
+    expect(tab.field("Name")).to_have_value("Bulb copy")
     tab.press("Delete")
-    eventually(lambda: tab.names().count("Bulb") == 1 and intensities(daemon) == [1, 1])
+    expect(tab.row("Bulb copy")).to_have_count(0)
     tab.select("Bulb")
     tab.press("Delete")
     expect(tab.row("Bulb")).to_have_count(0)

@@ -21,6 +21,11 @@ def propose(daemon, name, *ops):
     daemon.mutate(*ops, proposal=name, actor="bot").ok()
 
 
+def ghosts(tab):
+    """What is removed lets the background through."""
+    return share(tab.picture(), RED, purity=1.4)
+
+
 def choose(tab, name):
     tab.panel("Review").get_by_role("button", name=name).click()
     panel = tab.page.get_by_role("complementary", name="Inspector")
@@ -45,7 +50,7 @@ def test_a_proposal_is_shown_in_peoples_terms_and_accepted_in_parts(boxes):
     for words in ("Rotation Y0°90°", "Materialnoneoak", "Color#ffffff#0000ff", "ParentnoneBox"):
         expect(ball).to_contain_text(words)
     expect(panel.get_by_role("listitem", name="oak")).to_contain_text("Roughness10.5")
-    eventually(lambda: share(tab.picture(), GREEN) > 0.003 and share(tab.picture(), RED) > 0.003)
+    eventually(lambda: share(tab.picture(), GREEN) > 0.003 and ghosts(tab) > 0.003)
     from_afar = share(tab.picture(), GREEN)
     panel.get_by_role("button", name="Crate").click()
     eventually(lambda: share(tab.picture(), GREEN) > 1.3 * from_afar)
@@ -66,6 +71,19 @@ def test_a_proposal_is_shown_in_peoples_terms_and_accepted_in_parts(boxes):
     expect(tab.row("Cone")).to_have_count(0)
 
 
+@pytest.mark.unpainted
+def test_changes_to_members_and_to_their_prefab_are_told_as_they_show(daemon, tab):
+    for name in ("Left", "Right"):
+        daemon.act("prefab", prefabAction="instantiate", path="lamp.prefab.json", name=name).ok()
+    left, right = ({"instance": name, "member": "Bulb"} for name in ("Left", "Right"))
+    propose(daemon, "Dim", set_trait(left, y=3), remove(right))
+    dim = set_trait("Bulb", "Light", intensity=0.5)
+    daemon.mutate(dim, scenePath="lamp.prefab.json", proposal="Dim").ok()
+    things = choose(tab, "Dim").get_by_role("listitem")
+    told = ["Bulb: Position Y2 m3 m", "Bulbremoved", "Bulb: Intensity10.5"]
+    expect(things).to_contain_text(told)
+
+
 def test_two_proposals_are_seen_from_one_camera_and_a_conflict_is_asked_about(boxes):
     daemon, tab = boxes
     propose(daemon, "More", add("Crate", Transform={"z": 2}, **{SHAPE: {}}))
@@ -73,7 +91,7 @@ def test_two_proposals_are_seen_from_one_camera_and_a_conflict_is_asked_about(bo
     choose(tab, "More")
     green = eventually(lambda: share(tab.picture(), GREEN))
     choose(tab, "Less")
-    eventually(lambda: share(tab.picture(), GREEN) == 0 and share(tab.picture(), RED))
+    eventually(lambda: share(tab.picture(), GREEN) == 0 and ghosts(tab))
     choose(tab, "More")
     eventually(lambda: share(tab.picture(), GREEN) == green)
 

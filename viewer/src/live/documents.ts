@@ -1,7 +1,10 @@
 // The open documents. The page shows the daemon's active one, so that all tabs agree.
 import { computed } from "@preact/signals";
 import { act } from "./calls";
+import type { Changed } from "./contract";
+import { ask } from "./notices";
 import { activePath, caughtUp, state } from "./store";
+import { fileName } from "./words";
 
 /** These calls name their document, so it doesn't matter which one is shown. */
 export const ANY_SHOWN = { expectedScene: undefined };
@@ -18,9 +21,25 @@ export const documents = computed(() =>
     .map((row) => ({ ...row, path: row.path ?? "" })),
 );
 
+/** For a third-party renderer, where one scene gives way to the next. */
+function switchTo(path: string, force = false): Promise<Changed | null> {
+  const unsaved_changes = () =>
+    ask({
+      title: `Leave the unsaved changes to ${fileName(activePath.value)}?`,
+      detail: "The connected renderer holds one scene at a time. They are kept as a checkpoint.",
+      answers: [{ label: "Leave them", danger: true, run: () => switchTo(path, true) }],
+    });
+  const on = { unsaved_changes };
+  return path ? act("load-scene", { path, force }, on) : act("new-scene", { force }, on);
+}
+
 /** Resolves to whether it is now the one shown. "" is a new, untitled scene. */
 export async function openDocument(path: string): Promise<boolean> {
-  const reply = await act("open-document", { path, activate: true, ...ANY_SHOWN });
+  if (state.value?.rendererConnected && path === activePath.value) return true;
+  let holdsOneWorld = false;
+  const on = { unsupported_action: () => (holdsOneWorld = true) };
+  const opened = await act("open-document", { path, activate: true, ...ANY_SHOWN }, on);
+  const reply = holdsOneWorld ? await switchTo(path) : opened;
   if (reply) await caughtUp(() => activePath.peek() === (reply.scenePath ?? ""));
   return !!reply;
 }

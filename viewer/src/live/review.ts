@@ -2,6 +2,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { get, type Refusal } from "./api";
 import { act, faultOf } from "./calls";
+import { readDiff } from "./diffs";
 import { ANY_SHOWN, openDocument } from "./documents";
 import { ask, notify } from "./notices";
 import { fresh } from "./reads";
@@ -35,7 +36,7 @@ const lastRead = fresh([reviewed, reviewVersion, worldVersion, state], async () 
   if (!subject) return null;
   const { kind, id, scenePath } = subject;
   const which = { [kind === "checkpoint" ? "from" : kind]: id };
-  const page = await get("diff", { ...which, scenePath, rows: true, limit: MOST_REVIEWED }).catch(
+  const page = await readDiff({ ...which, scenePath, limit: MOST_REVIEWED }).catch(
     (refusal: Refusal) => refusal,
   );
   return { subject, page };

@@ -105,10 +105,9 @@ export async function caughtUp(isShown: () => boolean): Promise<void> {
 
 /** A daemon that is suspended keeps its sockets open, so only asking it tells. */
 async function takePulse(): Promise<void> {
-  const answers = await get("identity", {}, AbortSignal.timeout(PULSE_MS * 2)).then(
-    () => true,
-    () => false,
-  );
+  const ping = () => get("identity", {}, AbortSignal.timeout(PULSE_MS)).catch(() => null);
+  // The first may have timed out only because this page was busy.
+  const answers = (await ping()) ?? (await ping());
   if (world.mirror.connected) connection.value = answers ? "live" : "silent";
   setTimeout(takePulse, PULSE_MS);
 }

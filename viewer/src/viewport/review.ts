@@ -1,5 +1,6 @@
 // Lays the ticked changes of what is under review over the stage.
 import { effect, untracked } from "@preact/signals";
+import type { Row } from "../../mirror.js";
 import type { Stage } from "../draw/stage";
 import { Refusal } from "../live/api";
 import { changes, side, unticked } from "../live/review";
@@ -8,9 +9,12 @@ import type { Changes } from "../scene/review";
 function ticked(): Changes | null {
   const page = changes.value;
   if (!page || page instanceof Refusal) return null;
-  const { before = [], after = [] } = (page.rows ?? {}) as Partial<Changes["rows"]>;
-  const isTicked = ({ key, owner }: { key: string; owner?: string }) =>
-    !unticked.value.has(owner ?? key);
+  const { before, after } = page.rows;
+  const isPrefabOut = page.documents?.some(({ path }) => unticked.value.has(path ?? ""));
+  const hasRow = new Set([...before, ...after].map(({ key }) => key));
+  /** A member that comes without its instance has changed with its prefab. */
+  const isTicked = ({ key, owner }: Row) =>
+    owner && !hasRow.has(owner) ? !isPrefabOut : !unticked.value.has(owner ?? key);
   return {
     rows: { before: before.filter(isTicked), after: after.filter(isTicked) },
     assets: page.diff.assets.filter(

@@ -27,8 +27,10 @@ export interface Place {
 export interface Line {
   label: string;
   schema?: FieldSchema;
-  before: unknown;
-  after: unknown;
+  before?: unknown;
+  after?: unknown;
+  /** Instead of those, for a trait or a part that came or went whole. */
+  fate?: "added" | "removed";
 }
 
 /** Names of entities that the shown document may not have, by GUID. */
@@ -59,13 +61,16 @@ export function linesOf(place: Place, before: unknown, after: unknown): Line[] {
   const keys =
     isGroup(before) && isGroup(after) ? Object.keys({ ...fields(before), ...fields(after) }) : [];
   if (same(before, after)) return [];
-  if (keys.length === 0 || place.field) return [{ ...placeOf(place), before, after }];
+  const isWhole = place.trait && !place.field && !(before && after);
+  if (!isWhole && (keys.length === 0 || place.field)) return [{ ...placeOf(place), before, after }];
   const lines = keys.flatMap((key) => {
     const inner = { ...place, pointer: `${place.pointer}/${key}`, field: place.trait ? key : null };
     return linesOf(inner, fields(before)[key], fields(after)[key]);
   });
-  if (!place.trait || (before && after)) return lines;
-  return [{ label: place.trait, before: !!before, after: !!after }, ...(after ? lines : [])];
+  if (!isWhole) return lines;
+  const { label } = placeOf(place);
+  const set = lines.filter((line) => !same(line.after, line.schema?.default));
+  return after ? [{ label, fate: "added" }, ...set] : [{ label, fate: "removed" }];
 }
 
 function words(value: unknown, schema: FieldSchema | undefined, names: Names | undefined): string {

@@ -1,19 +1,21 @@
 // The Changes tab: what Save would write.
-import { get } from "../../live/api";
+
 import { act } from "../../live/calls";
+import { readDiff } from "../../live/diffs";
 import { documents, isDocument, openDocument } from "../../live/documents";
 import { discardAsset } from "../../live/edits/assets";
 import { fresh } from "../../live/reads";
 import { inspectAsset, select } from "../../live/selection";
 import { state, world, worldVersion } from "../../live/store";
-import { ChangeList, type Thing, thingsOf } from "../changes/list";
+import { ChangeList } from "../changes/list";
+import { type Thing, thingsOf } from "../changes/things";
 import { run } from "../commands/run";
 import { COMMANDS } from "../commands/table";
 import { Button } from "../controls";
 
 const MOST_SHOWN = 300;
 
-const unsaved = fresh([state, worldVersion], () => get("diff", { limit: MOST_SHOWN }));
+const unsaved = fresh([state, worldVersion], () => readDiff({ limit: MOST_SHOWN }));
 
 export function ChangeTools() {
   const isClean = !state.value?.unsavedChanges;

@@ -12,6 +12,7 @@ import { TypedInput } from "../fields/inputs";
 import { Fault } from "../fields/parse";
 import { Row } from "../fields/rows";
 import { iconOf } from "../kit/icons";
+import { Measures } from "./measures";
 import { Origin } from "./origin";
 import { Scrubber } from "./scrubber";
 import { TraitFields } from "./trait-fields";
@@ -55,6 +56,7 @@ export function EntityInspector({ leader }: { leader: Node }) {
       </header>
       <div class="scroll">
         <Origin leader={leader} />
+        <Measures />
         {problem && <p class="note clash">{problem}</p>}
         {["Transform", ...Object.keys(row.traits).filter(isOptional), "EntityAttributes"].map(
           (trait) => {

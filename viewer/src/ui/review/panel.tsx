@@ -1,7 +1,7 @@
 // Beside the viewport during a review: the changes, each with a tick box, and the verdict.
 import { X } from "lucide-preact";
 import { Refusal } from "../../live/api";
-import type { Diff } from "../../live/contract";
+import type { WholeDiff } from "../../live/diffs";
 import {
   changeCount,
   changes,
@@ -18,7 +18,8 @@ import {
 import { counted, explain } from "../../live/words";
 import { fields, list, text } from "../../scene/values";
 import { frameChanges } from "../../viewport/space";
-import { ChangeList, type Thing, thingsOf } from "../changes/list";
+import { ChangeList } from "../changes/list";
+import { type Thing, thingsOf } from "../changes/things";
 import { placeOf, valueWords } from "../changes/values";
 import { Button, IconButton } from "../controls";
 
@@ -67,7 +68,7 @@ export function ReviewPanel({ subject }: { subject: Subject }) {
   );
 }
 
-function Verdict({ subject, page }: { subject: Subject; page: Diff }) {
+function Verdict({ subject, page }: { subject: Subject; page: WholeDiff }) {
   const { kind, id } = subject;
   const things = thingsOf(page);
   const isTicked = ({ key }: Thing) => !unticked.value.has(key);

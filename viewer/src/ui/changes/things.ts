@@ -1,0 +1,113 @@
+// A diff as things, each with what changed in it.
+import type { Row } from "../../../mirror.js";
+import { assets, assetWithGuid } from "../../live/catalog";
+import type { Diff, Named } from "../../live/contract";
+import type { WholeDiff } from "../../live/diffs";
+import { world } from "../../live/store";
+import { fileName, pathParts } from "../../live/words";
+import { fields, list, text } from "../../scene/values";
+import { type Line, linesOf } from "./values";
+
+export interface Thing {
+  /** An entity's key, an asset's path, or "" for the document's own settings. */
+  key: string;
+  name: string;
+  kind: "added" | "removed" | "changed";
+  /** Of an asset or a prefab. */
+  type?: string;
+  lines: Line[];
+  note?: string;
+}
+
+export function thingsOf(page: WholeDiff): Thing[] {
+  const [before, after] = [byEntity(page.rows.before), byEntity(page.rows.after)];
+  const entities = entitiesOf(page).map((thing): Thing => {
+    const [was, is] = [before.get(thing.key), after.get(thing.key)];
+    if (thing.kind !== "changed")
+      return { ...thing, note: about((is ?? was)?.[0], is ? after : before) };
+    if (!(was && is && (was[0]?.prefab || is[0]?.prefab))) return thing;
+    const lines = instanceLines(was, is);
+    return { ...thing, lines, note: lines.length ? undefined : "Only what it overrides differs" };
+  });
+  return [...entities, ...page.diff.assets.map(assetThing), ...documentsOf(page)];
+}
+
+/** Each entity's row, followed by those of its members. */
+function byEntity(rows: Row[]): Map<string, Row[]> {
+  return Map.groupBy(rows, ({ key, owner }) => owner ?? key);
+}
+
+function entitiesOf({ diff }: Pick<Diff, "diff">): Thing[] {
+  const things = new Map<string, Thing>();
+  const thingOf = ({ guid, id, name }: Named, kind: Thing["kind"]): Thing => {
+    const key = guid ?? (id === null ? "" : `#${id}`);
+    const called = name || (key ? "Unnamed" : "Settings");
+    const thing = things.get(key) ?? { key, kind, name: called, lines: [] };
+    things.set(key, thing);
+    return thing;
+  };
+  for (const row of diff.added) thingOf(row, "added");
+  for (const row of diff.removed) thingOf(row, "removed");
+  for (const row of diff.changed) {
+    const lines = linesOf(row, row.before, row.after);
+    thingOf(row, "changed").lines.push(...within(text(fields(row).member), lines));
+  }
+  return [...things.values()];
+}
+
+function within(part: string | undefined, lines: Line[]): Line[] {
+  return part ? lines.map((line) => ({ ...line, label: `${part}: ${line.label}` })) : lines;
+}
+
+/** What an added or removed entity is, and where. */
+function about(row: Row | undefined, side: Map<string, Row[]>): string {
+  const key = row?.parentKey ?? "";
+  const parent = side.get(key)?.[0] ?? world.tree.byKey.get(key)?.row;
+  const prefab = assetWithGuid(row?.prefab);
+  const words = [prefab && `Instance of ${prefab.name}`, parent && `in ${parent.name}`];
+  return words.filter(Boolean).join(", ");
+}
+
+/** An instance stores overrides, whose absence says nothing. So it is compared as it is drawn. */
+function instanceLines(was: Row[], is: Row[]): Line[] {
+  const [before, after] = [was[0]?.prefab, is[0]?.prefab];
+  const isSwapped = before !== after;
+  const sides = [was, is].map((rows) => new Map(rows.map((row) => [row.key, row])));
+  const keys = new Set([...was, ...is].map(({ key }) => key));
+  const lines = [...keys].slice(0, isSwapped ? 1 : undefined).flatMap((key): Line[] => {
+    const [old, now] = sides.map((side) => side.get(key));
+    if (!old || !now) {
+      const { member = "", parentKey } = old ?? now ?? {};
+      const wentWithParent = sides.some((side) => !side.has(parentKey ?? ""));
+      return wentWithParent ? [] : [{ label: member, fate: now ? "added" : "removed" }];
+    }
+    const traits = Object.keys({ ...old.traits, ...now.traits });
+    const own = traits
+      .filter((trait) => trait !== "PrefabInstance")
+      .flatMap((trait) => linesOf({ pointer: "", trait }, old.traits[trait], now.traits[trait]));
+    return within(now.owner && (now.name ?? ""), own);
+  });
+  return isSwapped ? [{ label: "Prefab", before, after }, ...lines] : lines;
+}
+
+function assetThing(row: Record<string, unknown>): Thing {
+  const [key, type] = [text(row.path), text(row.type)];
+  const name = assets.value.find(({ path }) => path === key)?.name ?? pathParts(key).stem;
+  const lines = list(row.changes)
+    .map(fields)
+    .flatMap(({ pointer, before, after }) =>
+      linesOf({ pointer: text(pointer), type }, before, after),
+    );
+  return { key, name, type, kind: "changed", lines };
+}
+
+/** Another document is taken or left whole. */
+function documentsOf({ documents = [], others }: WholeDiff): Thing[] {
+  return documents.map(({ path, type }) => {
+    const own = others.find(({ scenePath }) => scenePath === path);
+    const lines = (own ? entitiesOf(own) : []).flatMap(({ name, kind, lines }) =>
+      kind === "changed" ? within(name, lines) : [{ label: name, fate: kind }],
+    );
+    return { key: path ?? "", name: fileName(path), type, kind: "changed", lines };
+  });
+}

@@ -1,0 +1,30 @@
+// The area, length and volume of the selected part of a building, as the daemon measures them.
+import { computed } from "@preact/signals";
+import { get } from "../../live/api";
+import { fresh } from "../../live/reads";
+import { selection } from "../../live/selection";
+import { worldVersion } from "../../live/store";
+import { sentenceCase } from "../../live/words";
+import { isNumber, rounded } from "../../scene/values";
+
+const UNITS = { area: "m²", length: "m", perimeter: "m", volume: "m³" };
+
+const wanted = computed(() => {
+  const [only, other] = selection.value;
+  const isMeasured =
+    only && ("shape" in only.row || only.row.traits.Level || only.row.traits.Building);
+  return isMeasured && !other && !only.row.baseScene ? only.row.guid : null;
+});
+const measured = fresh([wanted, worldVersion], async () =>
+  wanted.value ? get("measure", { guid: wanted.value }).catch(() => null) : null,
+);
+
+export function Measures() {
+  const found = wanted.value && measured.value?.guid === wanted.value ? measured.value : null;
+  const told = Object.entries(UNITS).flatMap(([name, unit]) => {
+    const value = found?.[name as keyof typeof UNITS];
+    return isNumber(value) ? `${sentenceCase(name)} ${rounded(value, 2)} ${unit}` : [];
+  });
+  // It keeps its room while the answer is on its way, so that the fields below don't jump.
+  return wanted.value ? <p class="note measures">{told.join(" · ")}</p> : null;
+}
