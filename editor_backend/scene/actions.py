@@ -102,7 +102,7 @@ def _delete_entities(draft: Draft, params: Json) -> Performed:
 
 
 def _paste_entities(draft: Draft, params: Json) -> Performed:
-    parent = locate_parent(draft, ref_to(params["parent"]))
+    parent = locate_parent(draft, params["parent"])
     roots = keeping(draft, "duplicateEntity", paste, draft, params["copied"], parent)
     created = [root.named() for root in roots]
     label = f"Paste {created[0]['name'] if len(created) == 1 else f'{len(created)} entities'}"

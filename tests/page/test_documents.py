@@ -1,5 +1,8 @@
 """A tab for each document, and copying between them."""
 
+import subprocess
+import sys
+
 import pytest
 from playwright.sync_api import expect
 
@@ -95,3 +98,19 @@ def test_overwriting_touches_only_the_file_that_was_asked_about(manual, open_tab
     expect(tab.document(MAIN).get_by_title("Unsaved")).to_have_count(0)
     assert b"Barrel" in manual.read()
     assert manual.read(OTHER) == b"{ half written"
+
+
+def test_under_a_renderer_of_one_world_a_scene_gives_way_to_the_next(serve, open_tab):
+    daemon = serve("--headless", "--mode", "manual")
+    command = [sys.executable, "-m", "renderer_stub", "--url", daemon.url, "--scene", MAIN]
+    with subprocess.Popen(command) as renderer:
+        try:
+            eventually(lambda: daemon.state()["rendererConnected"])
+            daemon.mutate(add("Barrel")).ok()
+            tab = open_tab(daemon)
+            tab.choose("Scene", OTHER)
+            tab.answer("Leave them")
+            expect(tab.row("Crate")).to_be_visible()
+            expect(tab.document(MAIN)).to_have_count(0)
+        finally:
+            renderer.terminate()

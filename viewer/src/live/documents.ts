@@ -35,10 +35,10 @@ function switchTo(path: string, force = false): Promise<Changed | null> {
 
 /** Resolves to whether it is now the one shown. "" is a new, untitled scene. */
 export async function openDocument(path: string): Promise<boolean> {
-  if (state.value?.rendererConnected && path === activePath.value) return true;
   let holdsOneWorld = false;
   const on = { unsupported_action: () => (holdsOneWorld = true) };
   const opened = await act("open-document", { path, activate: true, ...ANY_SHOWN }, on);
+  if (holdsOneWorld && path && path === activePath.value) return true;
   const reply = holdsOneWorld ? await switchTo(path) : opened;
   if (reply) await caughtUp(() => activePath.peek() === (reply.scenePath ?? ""));
   return !!reply;
