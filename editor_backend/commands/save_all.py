@@ -17,7 +17,7 @@ from editor_backend.session.wipes import wipe_refusal
 from editor_backend.store import atomic
 from editor_backend.store.paths import ProjectPath, windows_warnings
 from editor_backend.workspace.outside import made_by_us, set_path, take_in_all
-from editor_backend.workspace.saving import Stored, keeps_changing, save
+from editor_backend.workspace.saving import UNTITLED, Stored, keeps_changing, save
 from editor_backend.workspace.workspace import Workspace
 
 
@@ -60,7 +60,7 @@ async def _save(command: Command, document: Document, params: SaveAll, *, alone:
     workspace = command.workspace
     if document.path is None and not workspace.has_unreported(document):
         if document.dirty or alone:
-            raise Refusal("invalid_request", "The scene is untitled. Give save-all a path.")
+            raise Refusal("invalid_request", UNTITLED)
         return Stored()
     try:
         return await save(workspace, document, create=True, overwrite=params.overwrite)

@@ -28,7 +28,9 @@ async def call_tool(link: Link, offer: Offer, name: str, arguments: Json) -> Out
         if png and len(png) > _MAX_IMAGE:
             raise Refusal("too_large", "The picture is too large. Ask for fewer pixels.")
     except Refusal as refusal:
-        return Outcome(fitted(refusal.reply() | {"error": in_tool_names(refusal.message)}))
+        reply, png = refusal.reply() | {"error": in_tool_names(refusal.message)}, None
+    if "warnings" in reply:
+        reply["warnings"] = list(map(in_tool_names, reply["warnings"]))
     return Outcome(fitted(reply), png)
 
 

@@ -11,6 +11,7 @@ from editor_backend.store.writer import NO_WITNESS, Witness
 from editor_backend.workspace.outside import take_in
 from editor_backend.workspace.workspace import Workspace
 
+UNTITLED = "The scene is untitled. To write it, give save-all a path such as house.scene.json."
 ATTEMPTS = 5
 
 
@@ -62,10 +63,8 @@ async def save(
     for attempt in range(ATTEMPTS):
         await take_in(workspace, document, thorough=attempt > 0)
         if not document.is_asset and (document.path is None or (document.missing and not create)):
-            why = (
-                "The scene is untitled" if document.path is None else f"{document.path} was deleted"
-            )
-            return Stored(saved=False, warning=f"{why}, so only save-all will write it.")
+            warning = f"{document.path} was deleted, so only save-all will write it."
+            return Stored(saved=False, warning=warning if document.path else UNTITLED)
         if workspace.has_unreported(document):
             return Stored(saved=False)
         if not (document.dirty or (document.disk_error and not document.is_asset)):

@@ -45,6 +45,9 @@ def test_advice_names_tools_and_leaves_the_users_text_alone(url):
     with python_agent_of(url) as agent:
         error = agent.refusal("entity_not_found", "delete_entities", guid="scene-state")["error"]
         assert error == "No entity is 'scene-state'. get_scene_state lists the entities."
+        agent.ok("new_scene")
+        (warning,) = agent.ok("create_entity", spec={"kind": "empty"})["warnings"]
+        assert "give save_all a path" in warning
 
 
 def test_values_sent_as_strings_and_resources(url):
