@@ -81,8 +81,8 @@ CALLS: tuple[Call, ...] = (
     Call(
         "scene-mutate", p.SceneMutate, r.Mutated, "scene",
         Effect("destructive", "Ops can remove entities, and the file route has no undo."),
-        "Apply a batch of ops, all or none. In an open document it is one undo entry; "
-        "any other file is written at once.",
+        "Apply a batch of ops, all or none. In an open document or a proposal it is one undo "
+        "entry; any other file is written at once.",
         "/api/scene-mutate", "mutate_scene",
     ),
     _action(
@@ -337,7 +337,8 @@ CALLS: tuple[Call, ...] = (
     ),
     _read(
         "diff", "get_diff", q.Diff, r.Diff,
-        "What save-all would change, or what an entry or a proposal does.",
+        "What save-all would change, or what an entry or a proposal does. "
+        "`documents` counts the changes elsewhere: give scenePath to see one.",
     ),
     _read("history", "get_history", q.History, r.History, "The undo entries, newest first."),
     _read(

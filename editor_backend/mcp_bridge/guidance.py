@@ -15,11 +15,11 @@ open_document makes another scene or prefab yours.
 4. Check: find_overlaps, get_diff. 5. Look: capture_view.
 6. Hand over: give the person the proposal's name and get_editor_state's viewerUrl. {hand_over}
 
-Units are metres and radians, Y is up, and floor plans are [x,z] points. Name an entity by its \
-GUID or exact name, and a part of a prefab instance as \
+Units are metres and radians, Y is up, and floor plans are [x,z] points. Any colour may be given \
+as "#rrggbb". Name an entity by its GUID or exact name, and a part of a prefab instance as \
 {{"instance":NAME,"member":"Seat/Cushion"}}. Give a GUID to an argument that says guid, and for \
 an asset. describe_schema has the traits.
-A result that names a `proposal` changed or read only that. \
+A result that names a `proposal` changed or read only that, whatever its route says. \
 A refusal has a code, an error that says what to do, and mutationApplied (null means unknown). \
 A result that was too long says what is missing in `cut`. undo takes back only your own edits.
 
