@@ -60,7 +60,7 @@ async def _dry_run(route: Route, request: Request) -> Done:
         warnings.append(UNREPORTED)
     if route.proposal is None and document.wipes.wipes(document, patch):
         warnings.append(f"Saving this would be refused as a wipe. {ADVICE}")
-    rows = list(diff_rows(inverse_of(route.scene, patch), patch))
+    rows = list(diff_rows(inverse_of(route.scene, patch), patch, route.library))
     if len(rows) > DRY_RUN_ROWS:
         warnings.append(f"The diff shows {DRY_RUN_ROWS} of {len(rows)} rows.")
     return Done(performed.fields | {"dryRun": True, "diff": diff_page(rows, 0, DRY_RUN_ROWS)})

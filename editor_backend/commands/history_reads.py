@@ -10,6 +10,7 @@ from editor_backend.errors import Refusal
 from editor_backend.formats.restoring import restoring
 from editor_backend.jsontext.values import differences, or_null, spell_pointer
 from editor_backend.scene.editing.trials import inverse_of
+from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch
 from editor_backend.scene.reading.diff import Row, diff_page, diff_rows
 from editor_backend.session.document import Document
@@ -35,9 +36,9 @@ def _proposed(proposal: Proposal) -> Changes:
     return {overlay.document: overlay.difference() for overlay in proposal.changing()}
 
 
-def _rows(document: Document, change: Change) -> list[Row]:
+def _rows(document: Document, change: Change, library: Library) -> list[Row]:
     if not document.is_asset:
-        return list(diff_rows(*change))
+        return list(diff_rows(*change, library))
     values = [
         {"pointer": spell_pointer(pointer), "before": or_null(was), "after": or_null(now)}
         for pointer, was, now in differences(change.base.header or {}, change.wanted.header or {})
@@ -47,8 +48,8 @@ def _rows(document: Document, change: Change) -> list[Row]:
     return [("assets", row)] if values else []
 
 
-def _counts(changes: Changes) -> Json:
-    rows = [row for document, change in changes.items() for row in _rows(document, change)]
+def _counts(changes: Changes, library: Library) -> Json:
+    rows = [row for document, change in changes.items() for row in _rows(document, change, library)]
     return dict(diff_page(rows, 0, 0)["counts"])
 
 
@@ -91,12 +92,20 @@ async def diff(workspace: Workspace, query: q.Diff) -> Json:
     subject, changes = await _compared(workspace, query)
     document, end = subject.document, start + query.limit
     listed = [d for d in changes if d is document or (d.is_asset and not document.is_asset)]
-    rows = [row for d in sorted(listed, key=lambda d: d.is_asset) for row in _rows(d, changes[d])]
+    rows = [
+        row
+        for d in sorted(listed, key=lambda d: d.is_asset)
+        for row in _rows(d, changes[d], subject.library)
+    ]
     reply = {
         "scenePath": document.path,
         "diff": diff_page(rows, start, query.limit),
         "documents": [
-            {"path": other.path, "type": other.kind, "counts": _counts({other: change})}
+            {
+                "path": other.path,
+                "type": other.kind,
+                "counts": _counts({other: change}, subject.library),
+            }
             for other, change in changes.items()
             if other is not document and not other.is_asset
         ],
@@ -149,7 +158,7 @@ def _entry_row(workspace: Workspace, placed: Placed) -> Json:
     }
 
 
-def _proposal_row(proposal: Proposal) -> Json:
+def _proposal_row(workspace: Workspace, proposal: Proposal) -> Json:
     return {
         "name": proposal.name,
         "description": proposal.description,
@@ -157,7 +166,7 @@ def _proposal_row(proposal: Proposal) -> Json:
         "actor": proposal.origin.actor,
         "ts": proposal.origin.ts,
         "revision": proposal.revision,
-        "counts": _counts(_proposed(proposal)),
+        "counts": _counts(_proposed(proposal), workspace.libraries.contents(proposal).library),
         "conflicts": sum(len(overlay.clashes()) for overlay in proposal.changing()),
     }
 
@@ -166,8 +175,10 @@ async def proposals(workspace: Workspace, _: Params) -> Json:
     await freshen(workspace)
     listed = workspace.session.listed_proposals
     return {
-        "proposals": [_proposal_row(proposal) for proposal in listed()],
-        "rejected": [_proposal_row(proposal) for proposal in reversed(listed(rejected=True))],
+        "proposals": [_proposal_row(workspace, proposal) for proposal in listed()],
+        "rejected": [
+            _proposal_row(workspace, proposal) for proposal in reversed(listed(rejected=True))
+        ],
     }
 
 

@@ -17,7 +17,7 @@ from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.actions import apply_to_prefab, instance_named, whole_entity
 from editor_backend.scene.prefabs.faults import stranded_edits
 from editor_backend.scene.prefabs.lifecycle import prefab_document
-from editor_backend.scene.prefabs.members import holders_of
+from editor_backend.scene.prefabs.nesting import holders_of
 from editor_backend.scene.prefabs.rows import prefab_data
 from editor_backend.scene.view import View
 from editor_backend.session.document import Document

@@ -48,6 +48,7 @@ class Created(Named):
 
 
 class FieldChange(Named):
+    member: str | None = None
     pointer: str
     trait: str | None
     field: str | None

@@ -7,7 +7,7 @@ import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, did_you_mean
-from editor_backend.jsontext.values import as_list, as_object
+from editor_backend.jsontext.values import UUID, as_list, as_object, collect_strings
 from editor_backend.scene.schema.traits import TRAITS, Trait
 
 
@@ -79,10 +79,7 @@ class Library(msgspec.Struct, dict=True):
 
 
 def sub_asset_guids(library: Library) -> set[str]:
-    """The sprites and other parts that sidecars and atlases list, each under a `guid` or `id`."""
+    """Those of the sprites and other parts that sidecars and atlases list."""
     found: set[str] = set()
-    pending: list[Any] = [a.data for a in library.assets.values() if a.kind in ("meta", "atlas")]
-    for value in pending:
-        pending += (*as_list(value), *as_object(value).values())
-        found.update(v for key in ("guid", "id") if type(v := as_object(value).get(key)) is str)
-    return found
+    collect_strings([a.data for a in library.assets.values() if a.kind in ("meta", "atlas")], found)
+    return set(filter(UUID.fullmatch, found))

@@ -96,9 +96,12 @@ def _place(parent: Matrix, world: Matrix) -> Pose:
 
 def _snapped(value: float, reach: float = 1) -> float:
     """A short decimal if only noise hides it. Any other keeps every digit, for the way back."""
-    reach = max(reach, abs(value), 1)
-    short = round(value, 9 if reach < 100 else 6) + 0.0
-    value = short if abs(short - value) <= 1e-13 * reach else value
+    noise = 4e-15 * max(reach, abs(value), 1)
+    # The coarse step also takes up what the fine one has rounded away on an earlier move.
+    for digits, within in ((5, max(noise, 1e-10)), (9, noise)):
+        if abs((short := round(value, digits)) - value) <= within:
+            value = short
+            break
     return int(value) if value == int(value) and abs(value) < 2**53 else value
 
 

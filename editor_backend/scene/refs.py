@@ -38,6 +38,13 @@ def locate(view: View, ref: Any) -> Target:
     return view.member_with(guid) or find(scene, ref)
 
 
+def locate_entity(view: View, ref: Any) -> Entity:
+    found = locate(view, ref)
+    if isinstance(found, MemberOf):
+        raise Refusal("invalid_op", f"{found.title} is a member. This takes the whole instance.")
+    return found
+
+
 def locate_parent(view: View, ref: Any) -> Target | None:
     return None if ref in _ROOTS else locate(view, ref)
 

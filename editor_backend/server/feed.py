@@ -76,6 +76,7 @@ class Feed:
         self._base = self._scene.header.get("baseScene")
         # The scenes beneath, by path: each is open, or None if it was read from its file.
         self._bases: dict[str, Document | None] = {}
+        self._beneath: dict[str, Subject] = {}
         # Under a proposal: the rows that aren't the document's, and the way back to those that are.
         self._proposed, self._missed = self._overlaid(), Patch()
         self._proposed_at = self.revision
@@ -142,6 +143,7 @@ class Feed:
             async for base in base_scenes(workspace, header, [], self.proposal):
                 beneath.append((View(base.scene.snapshot(), library), name := base.document.name))
                 self._bases[name] = base.document if base.live else None
+                self._beneath[name] = base
             return await asyncio.to_thread(build, beneath)
 
         return workspace.tasks.spawn(make())
@@ -228,10 +230,11 @@ class Feed:
                 self.send(encode(message))
         if earlier.library.prefabs == contents.library.prefabs:
             return
-        if self._bases:
-            self._reset(self.document)
-            return
-        rows = instance_rows(self._scene, earlier.library, contents.library, resolved=self.resolved)
+        libraries = earlier.library, contents.library
+        rows = instance_rows(self._scene, *libraries, resolved=self.resolved)
+        for path, base in self._beneath.items():
+            more = _in_base_scene(instance_rows(base.scene, *libraries, resolved=True), path)
+            rows = {name: rows[name] + more[name] for name in rows}
         if rows["upsert"] or rows["remove"]:
             self._send_rows(rows, None)
 

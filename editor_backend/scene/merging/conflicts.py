@@ -12,12 +12,14 @@ from editor_backend.scene.model import Scene
 # The key under which the top-level keys conflict. No entity has it.
 HEADER = 0
 # The keys of an entity that hold traits, and how far down the trait names are.
-TRAIT_DEPTHS = {"traits": 1, "overrides": 2, "members": 3}
+TRAIT_DEPTHS = {"traits": 1, "overrides": 2, "members": 3, "nestedOverrides": 3}
 
 
 def trait_and_field(pointer: Pointer) -> Json:
     """Names the trait and field at a pointer into an entity, through an instance's edits too."""
     skipped = TRAIT_DEPTHS.get(pointer[0] if pointer else "")
+    if pointer[:1] == ("members",) and pointer[2:3] not in ((), ("traits",)):
+        return {"pointer": spell_pointer(pointer), "trait": None, "field": ".".join(pointer[2:])}
     names = pointer[skipped:] if skipped else ()
     field = ".".join(names[1:] if skipped else pointer)
     return {

@@ -10,18 +10,12 @@ from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs import applying, lifecycle, overrides, unpacking
 from editor_backend.scene.prefabs.rows import prefab_data
 from editor_backend.scene.prefabs.scope import Scope
-from editor_backend.scene.refs import locate, ref_to
-from editor_backend.scene.view import MemberOf, View
+from editor_backend.scene.refs import locate_entity, ref_to
+from editor_backend.scene.view import View
 
 
 def whole_entity(view: View, call: p.Prefab) -> Entity:
-    found = locate(view, ref_to(call.entity))
-    if isinstance(found, MemberOf):
-        raise Refusal(
-            "invalid_op",
-            f"{found.title} is a member. Give the instance's GUID; apply and revert take member.",
-        )
-    return found
+    return locate_entity(view, ref_to(call.entity))
 
 
 def instance_named(view: View, call: p.Prefab) -> Entity:

@@ -7,7 +7,7 @@ from editor_backend.jsontext.values import ABSENT, as_object, place, replace_str
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.model import Patch
 from editor_backend.scene.prefabs.instances import MARKER, added_nodes, used_prefabs
-from editor_backend.scene.prefabs.members import nested_prefabs
+from editor_backend.scene.prefabs.nesting import nested_prefabs
 
 
 def settle_prefab(draft: Draft, inverse: Patch) -> None:

@@ -14,7 +14,8 @@ from editor_backend.scene.prefabs.instances import (
     prefab_guid,
     used_prefabs,
 )
-from editor_backend.scene.prefabs.members import Expansion, nested_prefabs, template
+from editor_backend.scene.prefabs.members import Expansion, template
+from editor_backend.scene.prefabs.nesting import nested_prefabs
 
 _ROW_EDITS = ("traits", "traitRemovals", "removed", "own")
 

@@ -35,7 +35,8 @@ from editor_backend.scene.prefabs.identity import (
     names_members,
     node_guid,
 )
-from editor_backend.scene.prefabs.instances import MARKER, overlay, prefab_guid, used_prefabs
+from editor_backend.scene.prefabs.instances import MARKER, overlay, prefab_guid
+from editor_backend.scene.prefabs.nesting import nested_prefabs
 
 # Prefabs that each hold several of the next would otherwise grow exponentially.
 MAX_MEMBERS = 100_000
@@ -90,27 +91,8 @@ class Template(msgspec.Struct, frozen=True):
     """The root, then each member after its parent. With a `fault` it is the root alone."""
 
     members: list[Member]
-    fault: str = ""
-
-
-def nested_prefabs(library: Library, guid: str) -> set[str]:
-    """The prefabs that one holds, at any depth. In a cycle it is among them."""
-    if (key := ("nested", guid)) not in library.derived:
-        found: set[str] = set()
-        pending = [guid]
-        while pending:
-            prefab = library.prefabs.get(pending.pop())
-            new = set().union(*map(used_prefabs, prefab.rows if prefab else ())) - found
-            found |= new
-            pending += new
-        library.derived[key] = found
-    nested: set[str] = library.derived[key]
-    return nested
-
-
-def holders_of(library: Library, guids: set[str]) -> set[str]:
-    """These prefabs, and those that hold one of them."""
-    return guids | {guid for guid in library.prefabs if nested_prefabs(library, guid) & guids}
+    fault: str
+    refers_to_members: bool
 
 
 def template(library: Library, guid: str, depth: int = 0) -> Template | None:
@@ -125,7 +107,8 @@ def template(library: Library, guid: str, depth: int = 0) -> Template | None:
                 break
         too_many = len(members) > MAX_MEMBERS
         fault = f"it has over {MAX_MEMBERS:,} members" if too_many else ""
-        library.derived[key] = Template(members[:1] if too_many else members, fault)
+        members = members[:1] if too_many else members
+        library.derived[key] = Template(members, fault, any(m.refers_to_members for m in members))
     made: Template = library.derived[key]
     return made
 

@@ -5,26 +5,87 @@ from collections.abc import Iterator
 from typing import Any
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import ABSENT, Pointer, differences, dig, or_null
+from editor_backend.jsontext.values import ABSENT, Pointer, differences, dig, or_null, read_pointer
 from editor_backend.scene.entity import ATTRIBUTES
+from editor_backend.scene.library import Library
 from editor_backend.scene.merging.conflicts import TRAIT_DEPTHS, trait_and_field
 from editor_backend.scene.model import Patch
+from editor_backend.scene.prefabs.members import Expansion
 
 SECTIONS = ("added", "removed", "changed", "assets")
 
 Row = tuple[str, Json]
 
 
-def diff_rows(before: Patch, after: Patch) -> Iterator[Row]:
-    """`before` holds what each key of `after` was. Each row comes with its section."""
+def diff_rows(before: Patch, after: Patch, library: Library | None = None) -> Iterator[Row]:
+    """`before` holds what each key of `after` was. Each row comes with its section.
+
+    With a library, a change to an instance's member names it.
+    """
     if before.header is not None and after.header is not None:
         yield from _changes({"id": None, "guid": None, "name": None}, before.header, after.header)
     for key in sorted(after.entities):
         old, new = before.entities[key], after.entities[key]
-        if old and new:
+        if old and new and library and old.prefab and old.prefab == new.prefab:
+            yield from _instance_changes(
+                new.named(), *(Expansion(e.data, library) for e in (old, new))
+            )
+        elif old and new:
             yield from _changes(new.named(), old.data, new.data)
         elif entity := old or new:
             yield "added" if new else "removed", entity.named() | {"traits": entity.trait_names}
+
+
+def _instance_changes(subject: Json, old: Expansion, new: Expansion) -> Iterator[Row]:
+    """The lists of removed members and of added children read as one row for each member."""
+    places: dict[Pointer, str] = {}
+    for member in (m for m in new.all[1:] if not m.via):
+        at = member.address
+        for place in (*at.places, ("members", at.key), ("removedTraits", at.local_id)):
+            places[place] = new.spellings[member.path]
+    told = {"removed": [*_removals(old, new)], "added": [*_additions(old, new)]}
+    unspent = set(told)
+    for section, row in _changes(subject, old.entry, new.entry):
+        pointer = read_pointer(row["pointer"])
+        listed = "added" if pointer[::2] == ("members", "own") else pointer[0]
+        if rows := told.get(listed):
+            yield from ((section, row | line) for line in rows if listed in unspent)
+            unspent.discard(listed)
+        elif name := places.get(pointer[:2]) or places.get(pointer[:3]):
+            yield section, row | {"member": name}
+        else:
+            yield section, row
+
+
+def _line(member: str, field: str | None, was: Any, now: Any, trait: str | None = None) -> Json:
+    return {
+        "member": member,
+        "trait": trait,
+        "field": field,
+        "before": or_null(was),
+        "after": or_null(now),
+    }
+
+
+def _removals(old: Expansion, new: Expansion) -> Iterator[Json]:
+    for member in new.all:
+        if (was := old.by_path.get(member.path)) and was.removed != member.removed:
+            yield _line(new.spellings[member.path], "removed", was.removed, member.removed)
+
+
+def _additions(old: Expansion, new: Expansion) -> Iterator[Json]:
+    for path in dict.fromkeys(
+        m.path for side in (old, new) for m in side.present.values() if m.via
+    ):
+        was, now = old.present.get(path), new.present.get(path)
+        name = (new if now else old).spellings[path]
+        if not (was and now):
+            yield _line(name, "added", bool(was), bool(now))
+            continue
+        if was.parent != now.parent:
+            yield _line(name, "parent", old.spellings[was.parent], new.spellings[now.parent])
+        for (trait, *field), before, after in differences(was.traits, now.traits):
+            yield _line(name, ".".join(field) or None, before, after, trait)
 
 
 def _changes(subject: Json, old: Json, new: Json) -> Iterator[Row]:

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import as_object
+from editor_backend.jsontext.values import as_object, encode
 from editor_backend.scene.building.shapes import reshaped, shapes_of, spell
-from editor_backend.scene.entity import Entity
+from editor_backend.scene.entity import Entity, instance_name
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.prefabs.edits import edits_members, read_edit
 from editor_backend.scene.prefabs.instances import PLACEMENT
-from editor_backend.scene.prefabs.members import Expansion, Member, expand, holders_of
+from editor_backend.scene.prefabs.members import Expansion, Member, expand, template
+from editor_backend.scene.prefabs.nesting import changed_instances
 from editor_backend.scene.view import MemberOf, Target, View
+
+_KEYS = ("key", "parentKey", "owner")
 
 
 def entity_row(view: View, entity: Entity, *, values: bool) -> Json:
@@ -109,7 +113,7 @@ def base_scene_rows(view: View, path: str) -> Iterator[Json]:
 
 def base_scene_row(row: Json, path: str) -> Json:
     """A base scene may hold the same GUIDs as the scene above it, so its keys get a prefix."""
-    keys = {k: f"{path}:{row[k]}" for k in ("key", "parentKey", "owner") if row.get(k)}
+    keys = {k: f"{path}:{row[k]}" for k in _KEYS if row.get(k)}
     return row | keys | {"id": None, "baseScene": path}
 
 
@@ -149,18 +153,39 @@ def changed_rows(view: View, inverse: Patch, *, resolved: bool) -> Json | None:
 
 
 def instance_rows(scene: Scene, old: Library, new: Library, *, resolved: bool) -> Json:
-    """`upsert` and `remove` for the instances of the prefabs that differ, nested ones too."""
-    guids = old.prefabs.keys() | new.prefabs.keys()
-    changed = holders_of(new, {g for g in guids if old.prefabs.get(g) != new.prefabs.get(g)})
-    instances = [
-        entity
-        for entity in scene.ordered({key for guid in changed for key in scene.by_mention[guid]})
-        if entity.prefab
-    ]
+    """`upsert` and `remove` for the rows that a change of prefabs alters, and for no others."""
     before, after = View(scene, old), View(scene, new)
-    was = {row["key"]: row for e in instances for row in watch_rows(before, e, resolved=resolved)}
-    rows = [row for entity in instances for row in watch_rows(after, entity, resolved=resolved)]
-    return {
-        "upsert": [row for row in rows if was.pop(row["key"], None) != row],
-        "remove": sorted(was),
-    }
+    upsert: list[Json] = []
+    remove: list[str] = []
+    # Most instances differ only in their place, and then what changes in one changes in all.
+    like: dict[bytes, tuple[str, list[Json], list[str]]] = {}
+    for entity in changed_instances(scene, old, new):
+        key, likeness = watch_key(scene, entity), _likeness(entity.data, old, new)
+        if likeness in like:
+            first, rows, gone = like[likeness]
+            upsert += (row | {k: key + row[k][len(first) :] for k in _KEYS} for row in rows)
+            remove += (key + member[len(first) :] for member in gone)
+            continue
+        was, now = (
+            {row["key"]: row for row in watch_rows(view, entity, resolved=resolved)}
+            for view in (before, after)
+        )
+        rows = [row for at, row in now.items() if was.get(at) != row]
+        gone = list(was.keys() - now.keys())
+        upsert += rows
+        remove += gone
+        if likeness and was[key] == now[key] and not any("shape" in row for row in now.values()):
+            like[likeness] = key, rows, gone
+    return {"upsert": upsert, "remove": sorted(remove)}
+
+
+def _likeness(entry: Json, old: Library, new: Library) -> bytes:
+    """Equal for instances that set the same fields of their root, and edit nothing else."""
+    for library in (old, new):
+        made = template(library, entry["prefab"])
+        if not made or made.refers_to_members or edits_members(entry, made.members[0].address):
+            return b""
+    assert made
+    edit = read_edit(entry, made.members[0].address)
+    fields = {trait: list(as_object(values)) for trait, values in edit.traits.items()}
+    return encode([entry["prefab"], fields, edit.removals, instance_name(entry) is None])

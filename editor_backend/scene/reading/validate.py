@@ -13,11 +13,11 @@ from editor_backend.scene.library import sub_asset_guids
 from editor_backend.scene.merging.recorded import RECORD_KEY
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.faults import misfits, prefab_faults
-from editor_backend.scene.prefabs.identity import names_members
+from editor_backend.scene.prefabs.identity import is_prefab, may_be_derived, names_members
 from editor_backend.scene.prefabs.instances import MARKER, MEMBERS_VERSION, held_guids, used_prefabs
-from editor_backend.scene.prefabs.members import nested_prefabs
+from editor_backend.scene.prefabs.nesting import nested_prefabs
 from editor_backend.scene.reading.tracks import dead_tracks
-from editor_backend.scene.schema.values import faults_of, misspelling_of, names_asset
+from editor_backend.scene.schema.values import UUID_RULE, faults_of, misspelling_of, names_asset
 from editor_backend.scene.view import MemberOf, Target, View
 
 
@@ -52,6 +52,8 @@ def all_faults(view: View, asset_guids: Collection[str]) -> Iterator[str]:
     yield from version_warnings(scene.header)
     yield from merge_faults(scene.header)
     yield from structure_faults(scene)
+    if is_prefab(scene.header) and not UUID.fullmatch(own := str(scene.header.get("id"))):
+        yield f"Its id is {brief(own)}: {UUID_RULE}."
     used = {
         guid for guid in library.prefabs if scene.by_mention[guid] or guid == scene.header.get("id")
     }
@@ -96,8 +98,12 @@ class _Checker:
                 yield f"{name} should be an object or true, not {brief(value)}"
             elif trait := schemas.get(name):
                 yield from faults_of(name, trait, fields)
-                known = ((trait.fields.get(key), value) for key, value in fields.items())
-                references.update(v for field, v in known if field and names_asset(field.asset, v))
+                for key, named in fields.items():
+                    kind = field.asset if (field := trait.fields.get(key)) else ""
+                    if names_asset(kind, named):
+                        references.add(named)
+                        if kind == "sprite" and may_be_derived(named):
+                            self._assets.add(named)  # the engine derived it, and no file lists it
             elif meant := misspelling_of(name, schemas):
                 yield f"it has the trait {brief(name)}, perhaps meaning '{meant}'"
         if isinstance(target, MemberOf) or target.prefab:

@@ -276,6 +276,7 @@ export type FieldChange = {
   id: number | null;
   guid: string | null;
   name: string | null;
+  member?: string | null;
   pointer: string;
   trait: string | null;
   field: string | null;

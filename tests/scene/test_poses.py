@@ -1,0 +1,98 @@
+"""For any parent and child: what was asked reads back, the rest stays, a repeat changes nothing."""
+
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from editor_backend.scene.actions import perform
+from editor_backend.scene.entity import make_entity
+from editor_backend.scene.library import Library
+from editor_backend.scene.model import Scene
+from editor_backend.scene.poses import PLACE, SCALE, TURN
+from editor_backend.scene.refs import find
+from editor_backend.scene.transforms import pose_of
+from editor_backend.scene.view import View
+from tests.support import cube, set_trait
+
+LIBRARY = Library()
+places = st.integers(-5000, 5000).map(lambda n: n / 100)
+angles = st.integers(-700, 700).map(lambda n: n / 100)
+sizes = st.sampled_from([1, 3, 0.5, 4, 0.07, -1, -2.5])
+FIELDS = dict.fromkeys(PLACE, places) | dict.fromkeys(TURN, angles) | dict.fromkeys(SCALE, sizes)
+poses = st.fixed_dictionaries({}, optional=FIELDS)
+square = st.sampled_from([0, math.pi / 2, -math.pi / 2, math.pi])
+stored = poses | st.builds(dict.__or__, poses, st.fixed_dictionaries(dict.fromkeys(TURN, square)))
+even = st.builds(lambda pose, size: pose | dict.fromkeys(SCALE, size), stored, sizes)
+
+
+class Family:
+    def __init__(self, grandparent, parent, child, under="P"):
+        rows = cube("G", **grandparent), cube("P", "G", **parent), cube("C", under, **child)
+        self.scene = Scene(None, (make_entity(n, n, row) for n, row in enumerate(rows, 1)))
+
+    def run(self, op):
+        return perform(self.scene, LIBRARY, "apply-scene-ops", {"ops": [op]}).fields
+
+    def move_to(self, parent):
+        return self.run({"op": "reparentEntity", "entity": "C", "parent": parent})
+
+    @property
+    def local(self):
+        return find(self.scene, "C").data["traits"]["Transform"]
+
+    @property
+    def placed(self):
+        return View(self.scene, LIBRARY).placed(find(self.scene, "C"))
+
+
+@given(stored, stored, stored, poses)
+def test_a_world_pose_reads_back_and_leaves_the_rest_as_it_was_spelt(top, parent, child, asked):
+    family, op = Family(top, parent, child), set_trait("C", **asked) | {"space": "world"}
+    before = family.placed.pose
+    family.run(op)
+    for group in (PLACE, TURN, SCALE):
+        wanted = {name: (before | asked)[name] for name in group if name in asked or group != SCALE}
+        # In gimbal lock only the sum of rx and rz is defined.
+        locked = group == TURN and abs(math.cos(wanted["ry"])) < 1e-6
+        if not locked:
+            assert {name: family.placed.pose[name] for name in wanted} == pytest.approx(
+                wanted, abs=1e-7
+            )
+        untouched = [
+            n for n in group if n not in asked and (group == SCALE or not asked.keys() & group)
+        ]
+        assert [family.local.get(n) for n in untouched] == [child.get(n) for n in untouched]
+    assert family.run(op)["changed"] == 0
+
+
+@given(even, even, stored)
+def test_a_move_keeps_the_world_matrix(top, parent, child):
+    family = Family(top, parent, child)
+    for to in (None, "G", "P"):
+        matrix = family.placed.matrix
+        assert family.move_to(to)["warnings"] == []
+        assert family.placed.matrix == pytest.approx(matrix, abs=1e-7)
+
+
+@given(stored, stored, stored)
+def test_a_move_that_shears_keeps_the_place_the_facing_and_the_lengths(top, parent, child):
+    family = Family(top, parent, child)
+    before = family.placed.matrix
+    family.move_to(None)
+    after = family.placed.matrix
+    assert (*after[3::4], *after[2::4]) == pytest.approx((*before[3::4], *before[2::4]), abs=1e-7)
+    for axis in range(2):
+        assert math.hypot(*after[axis::4]) == pytest.approx(math.hypot(*before[axis::4]))
+    assert sum(a * b for a, b in zip(after[1::4], before[1::4], strict=True)) > 0
+
+
+@given(st.fixed_dictionaries(dict.fromkeys(PLACE, places)), angles, sizes.map(abs), poses)
+def test_into_a_parent_and_out_again_gives_the_same_numbers(place, turn, size, child):
+    child = {name: value for name, value in child.items() if name not in ("rx", "rz")}
+    parent = place | {"ry": turn / 3} | dict.fromkeys(SCALE, size)
+    family = Family({}, parent, child, under=None)
+    family.move_to("P")
+    family.move_to(None)
+    assert pose_of({"Transform": family.local}) == pose_of({"Transform": child})
