@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from editor_backend.commands.command import Done
-from editor_backend.commands.prefabs import warn_of_stranded_edits
+from editor_backend.commands.prefabs import warn_of_fallout
 from editor_backend.commands.routes import FileRoute, LiveRoute, Route
 from editor_backend.contract import documents as d
 from editor_backend.contract import params as p
@@ -34,7 +34,7 @@ async def edit(route: Route, params: Mutation) -> Done:
 
 
 async def _commit(route: Route, performed: Performed) -> Done:
-    await warn_of_stranded_edits(route, route.document, performed.patch)
+    await warn_of_fallout(route, route.document, performed.patch)
     return route.commit(performed)
 
 
@@ -55,7 +55,7 @@ async def scene_mutate(route: Route, params: p.SceneMutate) -> Done:
 async def _dry_run(route: Route, request: Request) -> Done:
     performed, warnings = await route.perform_here(request), route.command.warnings
     document, patch = route.document, performed.patch
-    await warn_of_stranded_edits(route, document, patch)
+    await warn_of_fallout(route, document, patch)
     if route.workspace.has_unreported(document):
         warnings.append(UNREPORTED)
     if route.proposal is None and document.wipes.wipes(document, patch):

@@ -12,13 +12,16 @@ from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import read_file
 from editor_backend.jsontext.style import new_file
 from editor_backend.jsontext.values import encode
-from editor_backend.scene.library import Prefab
+from editor_backend.scene.entity import Entity
+from editor_backend.scene.library import Library, Prefab
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.actions import apply_to_prefab, instance_named, whole_entity
-from editor_backend.scene.prefabs.faults import stranded_edits
 from editor_backend.scene.prefabs.lifecycle import prefab_document
+from editor_backend.scene.prefabs.members import expand
 from editor_backend.scene.prefabs.nesting import holders_of
 from editor_backend.scene.prefabs.rows import prefab_data
+from editor_backend.scene.reading.fallout import fallout
+from editor_backend.scene.reading.tracks import is_animated
 from editor_backend.scene.view import View
 from editor_backend.session.document import Document
 from editor_backend.store import atomic
@@ -44,7 +47,7 @@ async def prefab(route: Route, params: p.Prefab) -> Done:
         await look_up()
         return await _apply(route, params)
     performed = await route.perform(route.request(look_up=look_up))
-    await warn_of_stranded_edits(route, route.document, performed.patch)
+    await warn_of_fallout(route, route.document, performed.patch)
     return route.commit(performed)
 
 
@@ -59,7 +62,7 @@ async def _apply(route: Route, params: p.Prefab) -> Done:
         raise document.disk_error
     layers = route.scene.layered(), route.scene_of(document).layered()
     performed, patch = await asyncio.to_thread(apply_to_prefab, *layers, route.library, params)
-    await warn_of_stranded_edits(route, document, patch, performed.patch)
+    await warn_of_fallout(route, document, patch, performed.patch)
     performed.fields["path"] = path.key
     return route.commit(performed, {document: patch, route.document: performed.patch})
 
@@ -82,7 +85,7 @@ async def _create(route: Route, params: p.Prefab, path: ProjectPath) -> Done:
     command.body = command.body | {"path": path.key}
     try:
         performed = await route.perform(route.request())
-        await warn_of_stranded_edits(route, route.document, performed.patch)
+        await warn_of_fallout(route, route.document, performed.patch)
         done = route.commit(performed)
     except Refusal as refusal:
         happened = f"{path.key} was written, but the scene may not use it."
@@ -90,15 +93,15 @@ async def _create(route: Route, params: p.Prefab, path: ProjectPath) -> Done:
     return replace(done, fields=done.fields | written)
 
 
-async def warn_of_stranded_edits(
+async def warn_of_fallout(
     route: Route, document: Document, patch: Patch, own: Patch | None = None
 ) -> None:
-    """Names the files whose overrides a patch of a prefab leaves with nothing to apply to.
+    """Names the files whose overrides, tracks or references a patch of a prefab breaks.
 
     `own` is what the same call does to the route's document.
     """
     scene = route.scene_of(document)
-    if document.kind != "prefab" or not _may_strand(scene, patch):
+    if document.kind != "prefab" or not _may_break(scene, patch, route.library):
         return
     edited, before = scene.layered(), route.library
     edited.apply(patch)
@@ -109,10 +112,10 @@ async def warn_of_stranded_edits(
             user = (await subject_at(route.workspace, path, route.proposal)).scene.snapshot()
             if own and path.key == route.document.path:
                 (user := user.layered()).apply(own)
-            if lost := await asyncio.to_thread(stranded_edits, user, holders, before, after):
-                more = f" So do {len(lost) - 1:,} more of its edits." if lost[1:] else ""
+            if lost := await asyncio.to_thread(list, fallout(user, before, after)):
+                more = f" validate-scene lists it and {len(lost) - 1:,} more." if lost[1:] else ""
                 route.command.warnings.append(
-                    f"{path.key} overrides what this takes from {document.name}. {lost[0]}.{more}"
+                    f"{path.key} relies on what this changes in {document.name}. {lost[0]}{more}"
                 )
                 named += 1
         if named == MAX_NAMED_FILES:
@@ -120,12 +123,21 @@ async def warn_of_stranded_edits(
             return
 
 
-def _may_strand(prefab: Scene, patch: Patch) -> bool:
+def _may_break(prefab: Scene, patch: Patch, library: Library) -> bool:
     for key, new in patch.entities.items():
-        old = prefab.entities.get(key)
-        if old and (new is None or old.prefab or set(old.trait_names) - set(new.trait_names)):
+        if (old := prefab.entities.get(key)) is None:
+            continue
+        if new is None or old.parent != new.parent or {*old.trait_names} - {*new.trait_names}:
+            return True
+        if old.name != new.name and is_animated(library):
+            return True
+        if old.prefab and _shape_of(old, library) != _shape_of(new, library):
             return True
     return False
+
+
+def _shape_of(row: Entity, library: Library) -> list[object]:
+    return [(m.steps, m.address.key, m.name, list(m.traits)) for m in expand(row.data, library)]
 
 
 async def _files_naming(route: Route, guids: set[str]) -> list[ProjectPath]:

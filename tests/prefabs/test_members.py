@@ -247,6 +247,23 @@ def test_a_reference_into_a_nested_instance_follows_a_moved_row(version):
     assert shop.stored("Pole", LAMP_FILE)["traits"]["Wire"] == {"to": "@member:2.3.7.2"}
     shop.mutate({"op": "reparentEntity", "entity": "Bulb", "parent": "Sign"}, path=LAMP_FILE)
     assert shop.world()["B/Pole"]["Wire"] == {"to": "B/Pole/Sign/Bulb/Glow"}
+    world = shop.world()
+    shop.prefab("create", "Sign", LAMP_FILE, path="/sign.prefab.json")
+    for name in ("Sign", "Bulb"):
+        assert shop.world() == world
+        shop.prefab("detach", name, LAMP_FILE)
+    assert shop.world() == world
+
+
+@either
+def test_replacing_a_missing_prefab_keeps_the_place_and_the_added_children(version):
+    shop = Workshop(version)
+    shop.mutate(set_trait("A", x=3), *EDITS)
+    shop.open(SCENE, street(version, shop.stored("A") | {"prefab": "gone"}))
+    assert "dangling" in shop.faults()[0]
+    assert "Light" in " ".join(shop.prefab("replace", path=BULB_FILE)["warnings"])
+    assert shop.world().keys() == {"A", "A/Glow", "A/Moth"}
+    assert shop.world()["A"]["Transform"] == {"x": 3}
 
 
 def test_validation_lists_prefabs_that_cannot_be_expanded():

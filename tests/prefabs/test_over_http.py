@@ -127,6 +127,20 @@ def test_a_prefab_is_edited_as_a_scene_is_and_names_the_scenes_that_lose_an_over
     assert lamps.get("validate-scene")["warnings"] == []
 
 
+def test_moving_or_renaming_a_row_names_the_references_and_tracks_that_break(lamps):
+    show = "0a0a0a0a-0000-4000-8000-000000000001"
+    track = {"id": show, "tracks": [{"name": "Blink", "target": "Pole/Head"}]}
+    lamps.post("asset-write", path="show.timeline.json", type="timeline", data=track).ok()
+    bolt = members(lamps)["A", "Pole/Sign/Bolt"]["guid"]
+    lamps.mutate(set_trait("Street", "Wire", to=bolt), set_trait("B", "Director", timeline=show))
+    for op, words in (
+        ({"op": "reparentEntity", "entity": "Bolt", "parent": "Pole"}, "'Street'"),
+        (set_trait("Head", "EntityAttributes", name="Shade"), "'Blink'"),
+    ):
+        (warning,) = lamps.mutate(op, path=LAMP_FILE).ok()["warnings"]
+        assert MAIN in warning and words in warning
+
+
 def test_setting_the_markers_source_replaces_the_prefab(lamps):
     lamps.mutate(set_trait(member("Pole"), y=7)).ok()
     (warning,) = lamps.mutate(set_trait("A", "PrefabInstance", source=BULB)).ok()["warnings"]

@@ -58,21 +58,12 @@ def _derived_anew(view: View, instances: list[Entity], remap: dict[str, str]) ->
     return moved
 
 
-def set_apart(view: View, member: MemberOf) -> tuple[View, Entity]:
-    """The member's subtree as entities, in a scene that has only the poses above it besides."""
-    version = MEMBERS_VERSION if uses_members(view.scene.header) else 0
-    apart, link = Draft(Scene({"version": version}), view.library), ""
-    above = [*reversed([*view.scene.ancestors(member.instance)]), member.instance]
-    poses = [view.traits(entity) for entity in above]
-    for traits in poses + [m.traits for m in member.inside.lineage(member.member)[:-1]]:
-        attributes = {"parentId": link, "guid": (link := apart.new_guid())}
-        apart.add({"traits": {"Transform": traits.get("Transform"), ATTRIBUTES: attributes}})
-    return apart, unpack(apart, member.inside, [member.member], link)[0]
-
-
 def _subtree(view: View, root: Target) -> tuple[View, list[Entity]]:
+    """A member's is made of entities first, in a scene of its own."""
     if isinstance(root, MemberOf):
-        view, root = set_apart(view, root)
+        version = MEMBERS_VERSION if uses_members(view.scene.header) else 0
+        view = apart = Draft(Scene({"version": version}), view.library)
+        (root,) = unpack(apart, root.inside, [root.member], "")
     _, *below = view.scene.subtree(root)
     return view, [root, *sorted(below, key=in_file_order)]
 

@@ -8,6 +8,7 @@ from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Library, Prefab
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs import applying, lifecycle, overrides, unpacking
+from editor_backend.scene.prefabs.keeping import name_members_by_guid
 from editor_backend.scene.prefabs.rows import prefab_data
 from editor_backend.scene.prefabs.scope import Scope
 from editor_backend.scene.refs import locate_entity, ref_to
@@ -27,6 +28,7 @@ def instance_named(view: View, call: p.Prefab) -> Entity:
 def act_on_entity(draft: Draft, call: p.Prefab) -> Performed:
     """For `create` the daemon has written the file, and the library has the prefab."""
     library = draft.library
+    name_members_by_guid(draft, whole_entity(draft, call))
     if call.prefabAction == "create":
         prefab = library.find_prefab(call.path or "")
         return _done(call, lifecycle.become_instance(draft, whole_entity(draft, call), prefab))

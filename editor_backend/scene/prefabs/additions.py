@@ -4,6 +4,7 @@ from editor_backend.errors import Refusal
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.prefabs.folding import fold
+from editor_backend.scene.prefabs.keeping import name_members_by_guid
 from editor_backend.scene.prefabs.unpacking import unpack
 from editor_backend.scene.view import MemberOf, Target
 
@@ -30,5 +31,6 @@ def lift(draft: Draft, child: MemberOf, to: Target | None) -> Entity:
         raise Refusal(
             "invalid_op", f"{child.title} can't go under {to.title}: that would make a cycle."
         )
-    draft.absorb(child)
+    name_members_by_guid(draft, child.instance)
+    draft.absorb(child := draft.current(child))
     return unpack(draft, child.inside, [child.member], draft.link_to(child.instance))[0]

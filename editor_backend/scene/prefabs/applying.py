@@ -8,7 +8,7 @@ from editor_backend.scene.library import Prefab
 from editor_backend.scene.prefabs.document import settle_prefab
 from editor_backend.scene.prefabs.faults import stale_places
 from editor_backend.scene.prefabs.folding import fold
-from editor_backend.scene.prefabs.keeping import keep_guids
+from editor_backend.scene.prefabs.keeping import keep_guids, name_members_by_guid
 from editor_backend.scene.prefabs.members import Expansion, Member
 from editor_backend.scene.prefabs.rows import prefab_data
 from editor_backend.scene.prefabs.scope import Override, Scope
@@ -20,6 +20,7 @@ from editor_backend.scene.view import MemberOf, Target
 def apply(draft: Draft, instance: Entity, scope: Scope, prefab: Draft) -> int:
     """`prefab` is the instance's, as a document. Returns how many overrides moved."""
     header, path = draft.scene.header, draft.library.find_prefab(instance.prefab).path
+    name_members_by_guid(draft, instance)
     with draft.editing(instance) as inside, prefab.scene.transaction() as inverse:
         mover, guids = _Mover(inside, prefab), inside.guids()
         moved = []

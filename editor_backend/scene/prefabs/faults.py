@@ -67,17 +67,6 @@ def misfits(inside: Expansion, library: Library) -> Iterator[str]:
             yield from misfits(Expansion(member.row, library), library)
 
 
-def stranded_edits(scene: Scene, guids: set[str], before: Library, after: Library) -> list[str]:
-    """The edits of these prefabs' instances that fit one library and not the other."""
-    keys = {key for guid in guids for key in scene.by_mention[guid]}
-    found: list[str] = []
-    for instance in (entity for entity in scene.ordered(keys) if entity.prefab):
-        if now := list(misfits(Expansion(instance.data, after), after)):
-            known = set(misfits(Expansion(instance.data, before), before))
-            found += (f"{instance.title}: {misfit}" for misfit in now if misfit not in known)
-    return found
-
-
 def lost_edits(inside: Expansion, *, hidden_too: bool = True) -> Iterator[str]:
     """What an entry holds beyond what shows, and so loses when it is rebuilt from that."""
     yield from (f"{words}, which fits nothing in the prefab" for _, words in stale_places(inside))

@@ -5,6 +5,7 @@ from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, MAX_DEPTH, dig, place
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity
+from editor_backend.scene.prefabs.keeping import name_members_by_guid
 from editor_backend.scene.prefabs.members import Expansion
 from editor_backend.scene.prefabs.slots import Slot
 from editor_backend.scene.view import MemberOf
@@ -16,7 +17,7 @@ def fold(draft: Draft, entity: Entity, parent: MemberOf) -> MemberOf:
         raise Refusal(
             "invalid_op", f"{entity.title} can't go under {parent.title}: that would make a cycle."
         )
-    node = _node(draft, draft.current(entity), 0)
+    node = _node(draft, name_members_by_guid(draft, draft.current(entity)), 0)
     with draft.slot(parent) as slot:
         slot.add(node)
     draft.absorb(draft.current(entity))

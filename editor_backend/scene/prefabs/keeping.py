@@ -19,6 +19,17 @@ def keep_guids(draft: Draft, instance: Entity, wanted: dict[str, str]) -> None:
     follow(draft, moved)
 
 
+def name_members_by_guid(draft: Draft, root: Entity) -> Entity:
+    """Call it before a subtree's instances are rebuilt. It matters only in a prefab.
+
+    That names their members by place. A GUID can follow them, and `settle_prefab` turns it back.
+    """
+    instances = [e for e in draft.scene.subtree(root) if e.prefab] if draft.prefab_root else []
+    members = (member for instance in instances for member in draft.members(instance))
+    follow(draft, {f"{m.instance.guid}|{m.member.steps}": m.guid for m in members})
+    return draft.current(root)
+
+
 def follow(draft: Draft, moved: dict[str, str]) -> None:
     scene = draft.scene
     for entity in scene.ordered({key for guid in moved for key in scene.by_mention[guid]}):

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from editor_backend.errors import brief
-from editor_backend.jsontext.values import clone, place
+from editor_backend.jsontext.values import as_list, as_object, clone, dig, place
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import PARENT, Entity
 from editor_backend.scene.library import Prefab
@@ -45,6 +45,10 @@ def replace(draft: Draft, instance: Entity, prefab: Prefab) -> Entity:
     new = Expansion(entry, library)
     matches = _matches(old, new)
 
+    stale = [as_object(dig(old.entry, at)) for at, _ in stale_places(old) if at[0] == "members"]
+    orphans = [
+        node for row in stale for node in as_list(row.pop("own", None)) if type(node) is dict
+    ]
     lost = list(lost_edits(old, hidden_too=False))
     for member in old.all:
         if member.among is not None or member.holder is not None:
@@ -56,6 +60,9 @@ def replace(draft: Draft, instance: Entity, prefab: Prefab) -> Entity:
     for child in old.all:
         if child.among is not None and not old.by_path[child.parent].via:
             _carry_child(draft, old, new, child, matches.get(child.parent))
+    for node in orphans:
+        Slot(new, new.all[0], header).add({k: v for k, v in node.items() if k != "parentLocalId"})
+        draft.warn(f"The added child {brief(node.get('name'))} is now under the root.")
     for words in lost:
         draft.warn(f"Dropped from {instance.title}: {words}.")
 

@@ -68,18 +68,23 @@ def broken_tracks(view: View, inverse: Patch) -> Iterator[str]:
         for key, old in inverse.entities.items()
         if old and _may_break(old, scene.entities.get(key))
     ]
-    if not moved or not _is_animated(view.library):
+    if not moved or not is_animated(view.library):
         return
     then = View(scene.layered(), view.library)
     then.scene.apply(Patch(dict(inverse.entities)))
-    for old in _above(then, moved):
-        new = scene.entities.get(old.key)
+    yield from tracks_lost(then, view, moved)
+
+
+def tracks_lost(then: View, view: View, changed: list[Entity]) -> Iterator[str]:
+    """Of the players at or above what changed, which is given as it was then."""
+    for old in _above(then, changed) if is_animated(view.library) else ():
+        new = view.scene.entities.get(old.key)
         if new and (old.prefab or _PLAYERS & {*old.trait_names}) and (dead := _dead_in(view, new)):
             known = {(at, fault) for at, _, fault in _dead_in(then, old)}
             yield from (f"{t}: {f} any more." for at, t, f in dead if (at, f) not in known)
 
 
-def _is_animated(library: Library) -> bool:
+def is_animated(library: Library) -> bool:
     if "animated" not in library.derived:
         kinds = {asset.kind for asset in library.assets.values()}
         library.derived["animated"] = kinds & {"animation", "timeline"}
