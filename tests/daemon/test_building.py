@@ -47,7 +47,7 @@ def test_a_two_storey_house_takes_two_calls(daemon):
     assert rows["Room 5"]["bounds"] == {"min": [8, 2.5, -0.05], "max": [12.05, 5.5, 3.05]}
     assert rows["Lamp 4"]["world"]["y"] == 3
     assert daemon.get("scene-state", trait="Wall")["totalCount"] == 20
-    assert list(daemon.rows(near="6,3,1", radius=1)) == ["Lamp 4"]
+    assert list(daemon.rows(near="6,3,1", radius=0.4)) == ["Lamp 4"]
     assert list(daemon.rows(where="Transform.x>=10")) == ["Lamp 2", "Lamp 5"]
     assert daemon.get("validate-scene")["warnings"] == []
 

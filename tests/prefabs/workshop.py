@@ -105,6 +105,7 @@ class Workshop:
     def world(self, under=""):
         """What the scene expands to, with each GUID as the names of what has it."""
         view, found = self.targets()
+        found = [(path, target) for path, target in found if f"{path}/".startswith(under)]
         names, world = {target.guid: path for path, target in found}, {}
         for path, target in found:
             traits = {k: v for k, v in view.traits(target).items() if k != "PrefabInstance"}
@@ -113,9 +114,8 @@ class Workshop:
                 k: v for k, v in attributes if k not in ("guid", "parentId")
             }
             traits.setdefault("Transform", {})
-            if f"{path}/".startswith(under):
-                assert path not in world
-                world[path] = replace_strings(traits, names)
+            assert path not in world
+            world[path] = replace_strings(traits, names)
         return world
 
     def guids(self):
