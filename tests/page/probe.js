@@ -7,7 +7,12 @@ import { Tree } from "../../viewer/src/scene/tree";
 import { World } from "../../viewer/src/scene/world";
 
 let arrived = () => {};
-const world = new World(() => arrived(), undefined, { capture: false, resolved: true });
+let reached = 0;
+function onMessage({ revision = reached }) {
+  reached = revision;
+  arrived();
+}
+const world = new World(onMessage, undefined, { capture: false, resolved: true });
 const stage = new Stage(world, { guides: true });
 const anew = new Stage(world, { guides: true });
 /** From the front, it sees x from -4 to 4 and y from -2 to 2. */
@@ -42,7 +47,7 @@ Object.assign(window, {
   corners,
   thumbnail,
   async reach(revision) {
-    while (!world.mirror.connected || world.mirror.revision < revision) {
+    while (!world.mirror.connected || reached < revision) {
       await new Promise((resolve) => {
         arrived = resolve;
       });

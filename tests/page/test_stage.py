@@ -7,8 +7,8 @@ import pytest
 from editor_backend.geometry.primitives import PRIMITIVES
 from tests.building.support import box, make
 from tests.exchange.test_import import draco_model, meshopt_model
-from tests.geometry.support import Maker, Project, instance, shape
-from tests.page.probe import Probe
+from tests.geometry.support import Maker, Project, boxes_model, instance, shape
+from tests.page.probe import Probe, image_at
 from tests.support import MAIN, add, cube, entity, eventually, remove, scene, set_trait, write
 
 BLUE = {"mesh": "cube", "color": 0x0000FF}
@@ -163,6 +163,24 @@ def test_a_proposal_shows_its_hole_in_a_wall_and_its_edit_of_a_prefab(probe_of):
 
     assert met("before") == ("Wall", [["Bulb", "changed"]])
     assert met("after") == (None, [["Bulb", "changed"], ["Bulb", "left"], ["Door", "added"]])
+
+
+def test_a_thumbnail_shows_the_asset_as_it_now_is(root, probe_of):
+    project = Project()
+    project.prefab("/box.glb", boxes_model())
+    for path, content in project.files.items():
+        write(root / path[1:], content)
+    probe = probe_of()
+    material = {"path": "/oak.mat.json", "type": "material", "guid": "a-oak"}
+    prefab = {"path": "/box.prefab.json", "type": "prefab", "guid": None}
+
+    def middle(asset):
+        return image_at(probe.run("thumbnail(world, it)", asset)).getpixel((64, 64))
+
+    assert min(middle(prefab)) > 100
+    for color, expected in ((0x0000FF, "b"), (0x00FF00, "g")):
+        probe.daemon.act("asset-patch", path="oak.mat.json", patch={"color": color}).ok()
+        eventually(lambda expected=expected: hue(middle(material)) == expected)
 
 
 def test_a_review_marks_each_kind_of_change_on_either_side(probe_of):

@@ -3,7 +3,7 @@ import { Mirror, type Row } from "../../mirror.js";
 import type { Assets } from "../scene/assets";
 import { Tree } from "../scene/tree";
 import { type Fields, fields } from "../scene/values";
-import type { Subject } from "../scene/world";
+import type { World } from "../scene/world";
 import { nextArrival } from "./art/files";
 import { pictureOf } from "./art/images";
 import { Studio } from "./pictures/studio";
@@ -20,8 +20,10 @@ const studio = new Studio(false);
 const made = new Map<string, { from: string; url: Promise<string | null> }>();
 
 /** An image's URL, or null for an asset with nothing to show. Drawn again only once it has changed. */
-export async function thumbnail({ assets }: Subject, asset: Listed): Promise<string | null> {
-  const { path, type } = asset;
+export async function thumbnail(world: World, asset: Listed): Promise<string | null> {
+  // The list of assets can arrive before their contents do.
+  await world.loaded;
+  const [{ assets }, { path, type }] = [world, asset];
   const guid = asset.guid ?? assets.byPath.get(`${path}.meta.json`)?.guid;
   const isImage = /\.(png|jpe?g|webp)$/i.test(path);
   const rows = type === "prefab" ? await rowsOf(path) : standIn(assets, { path, type, guid });

@@ -12,17 +12,22 @@ export interface Subject {
 
 export class World implements Subject {
   readonly mirror: Mirror;
+  /** Resolves with the first snapshot. */
+  readonly loaded: Promise<void>;
   tree = new Tree([]);
   private assetsByPath = new Map<string, Asset>();
   private builtAssets: Assets | null = null;
 
   constructor(onMessage: (message: Message) => void, onDisconnect?: () => void, options?: Options) {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.loaded = promise;
     this.mirror = new Mirror(location.origin, {
       capture: true,
       ...options,
       onDisconnect,
       onMessage: (message) => {
         this.take(message);
+        if (message.type === "snapshot") resolve();
         onMessage(message);
       },
     });

@@ -140,7 +140,7 @@ export class Painter {
       /^(Transform|EntityAttributes|PrefabInstance)$/.test(name),
     );
     if (unknown) this.pen.placeholder(placed, `Only the game draws a ${unknown}.`);
-    else if (isLeaf && isBare && node.row.prefab) {
+    else if (isLeaf && isBare && node.row.prefab && !node.row.removedMembers) {
       this.pen.placeholder(placed, `Its prefab ${node.row.prefab} is missing, or is empty.`);
     } else if (this.guides && isLeaf) this.pen.marker(placed, "empty", PALETTE.grid);
   }

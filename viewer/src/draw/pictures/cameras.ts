@@ -13,6 +13,7 @@ import {
 } from "../framing";
 import type { Stage } from "../stage";
 import type { Request } from "./request";
+import { lid } from "./sight";
 
 export type Lens = PerspectiveCamera | OrthographicCamera;
 
@@ -25,6 +26,8 @@ export interface Shot {
 
 /** From a given position people expect to see about what an eye would. */
 const WALKING_FIELD_OF_VIEW = 50;
+/** As shares of a room's size. */
+const [CORNER, FLOOR_CENTRE] = [new Vector3(0.85, 0.6, 0.95), new Vector3(0.45, 0.25, 0.5)];
 
 /** `box` is what to frame, and `subject` the entity that was asked for, if any. */
 export function shotFor(stage: Stage, request: Request, box: Box3, subject?: Placement): Shot {
@@ -44,6 +47,16 @@ export function shotFor(stage: Stage, request: Request, box: Box3, subject?: Pla
   camera.updateProjectionMatrix();
   camera.updateMatrixWorld();
   return shot;
+}
+
+/** Frames the whole scene, from inside if it is one closed room. Returns the point to look at. */
+export function firstView(stage: Stage, camera: PerspectiveCamera): Vector3 {
+  const box = stage.boundsOf([]);
+  const target = frameTightly(camera, box, bestDirection(box));
+  if (lid(stage.content.pen, camera, box).length === 0) return target;
+  const size = box.getSize(new Vector3());
+  camera.position.copy(box.min).add(size.clone().multiply(CORNER));
+  return target.copy(box.min).add(size.multiply(FLOOR_CENTRE));
 }
 
 /** In the terms of a request, so that the caller can move on from here. */

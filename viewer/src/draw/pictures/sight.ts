@@ -10,6 +10,8 @@ const STEPS_ACROSS = 5;
 const MOST_SAMPLED = 60;
 /** A scene counts as shut in when its large shapes surround this share of its small ones. */
 const SHUT_IN = 0.7;
+/** What is narrower is a cupboard or a car, whose outside is what there is to see. */
+const SMALLEST_ROOM = 2;
 // biome-ignore format: one list
 const OUTWARDS = [[1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1], [0, 1, 0]].map((way) => new Vector3(...way));
 
@@ -53,6 +55,7 @@ export function inTheWay(pen: Pen, camera: Lens, subject: Placement, box: Box3):
 
 /** The near walls and ceiling of a scene that is one closed room. A building keeps its outside. */
 export function lid(pen: Pen, camera: Lens, scene: Box3): Placement[] {
+  if (Math.min(...scene.getSize(new Vector3())) < SMALLEST_ROOM) return [];
   const [large, small]: [Placement[], Placement[]] = [[], []];
   const least = sizeOf(scene) / 4;
   for (const [placed, [solid]] of pen.solids.byOwner) {
