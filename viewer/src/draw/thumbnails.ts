@@ -15,7 +15,6 @@ export interface Listed {
 }
 
 const PIXELS = 128;
-const GUIDS = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi;
 const studio = new Studio(false);
 const made = new Map<string, { from: string; url: Promise<string | null> }>();
 
@@ -67,14 +66,14 @@ function rowsOf(path: string): Promise<Row[]> {
 
 /** A text that changes when `value` does, or any asset that it leads to. */
 function withWhatItUses(assets: Assets, value: unknown): string {
-  const texts = new Set([JSON.stringify(value)]);
-  for (const text of texts) {
-    for (const guid of text.match(GUIDS) ?? []) {
-      const { data, stamp } = assets.find(guid) ?? {};
-      texts.add(JSON.stringify([data, stamp]));
-    }
-  }
-  return [...texts].join();
+  const [used, texts] = [new Set([value]), [] as string[]];
+  const follow = (_: string, inner: unknown) => {
+    const asset = assets.find(inner);
+    if (asset) used.add(asset);
+    return inner;
+  };
+  for (const one of used) texts.push(JSON.stringify(one, follow));
+  return texts.join();
 }
 
 async function draw(assets: Assets, rows: Row[]): Promise<string> {

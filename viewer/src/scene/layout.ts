@@ -76,7 +76,7 @@ export class Layout {
 
   /** Places `changed`, and whatever they carry along, and yields each after its parent. */
   *update(changed: Set<Node>, showing: Showing): Generator<Placement> {
-    for (const start of shallowestFirst(changed)) {
+    for (const start of [...changed].sort((a, b) => a.depth - b.depth)) {
       const stack = changed.has(start) ? [start] : [];
       for (let node = stack.pop(); node; node = stack.pop()) {
         changed.delete(node);
@@ -131,19 +131,6 @@ export class Layout {
       inPixels !== placed.inPixels
     );
   }
-}
-
-/** Not by `Node.depth`, which numbers the whole tree again after each change of its shape. */
-function shallowestFirst(nodes: Set<Node>): Node[] {
-  const depths = new Map<Node | null, number>([[null, 0]]);
-  for (const node of nodes) {
-    const chain: Node[] = [];
-    let above: Node | null = node;
-    for (; above && !depths.has(above); above = above.parent) chain.push(above);
-    let depth = depths.get(above) ?? 0;
-    for (const link of chain.reverse()) depths.set(link, ++depth);
-  }
-  return [...nodes].sort((a, b) => (depths.get(a) ?? 0) - (depths.get(b) ?? 0));
 }
 
 const matrix = new Matrix4();

@@ -7,7 +7,9 @@ export class Node {
   /** The children in no order, which costs nothing to keep up. */
   readonly below = new Set<Node>();
   sorted: Node[] | undefined;
-  readonly place = { index: -1, end: -1, depth: 0 };
+  readonly place = { index: -1, end: -1 };
+  /** Holds for as long as the tree has that `shape`. */
+  private readonly counted = { depth: 0, shape: -1 };
 
   constructor(
     public row: Row,
@@ -20,7 +22,7 @@ export class Node {
     return this.sorted;
   }
 
-  /** A node's subtree is `order.slice(index, end)`. */
+  /** A node's subtree is `order.slice(index, end)`. After a change, asking numbers every node. */
   get index(): number {
     return this.tree.placeOf(this).index;
   }
@@ -30,7 +32,13 @@ export class Node {
   }
 
   get depth(): number {
-    return this.tree.placeOf(this).depth;
+    const { shape } = this.tree;
+    const chain: Node[] = [];
+    let above: Node | null = this;
+    for (; above && above.counted.shape !== shape; above = above.parent) chain.push(above);
+    let depth = above?.counted.depth ?? -1;
+    for (const { counted } of chain.reverse()) [counted.depth, counted.shape] = [++depth, shape];
+    return depth;
   }
 }
 
@@ -48,6 +56,7 @@ export function contains(ancestor: Node, node: Node): boolean {
 
 /** Those of `nodes` that aren't below another of them. */
 export function topmost(nodes: Node[]): Node[] {
+  if (nodes.length < 2) return nodes;
   const tops: Node[] = [];
   for (const node of nodes.toSorted((a, b) => a.index - b.index)) {
     if (node.index >= (tops.at(-1)?.end ?? 0)) tops.push(node);
@@ -76,6 +85,7 @@ export class Tree {
   /** Roots only because their parent is missing, or is below them. */
   private readonly loose = new Set<Node>();
   private ordered: Node[] | undefined;
+  private sortedRoots: Node[] | undefined;
   private arrivals = 0;
 
   constructor(rows: Iterable<Row>) {
@@ -86,6 +96,18 @@ export class Tree {
   get order(): Node[] {
     this.ordered ??= this.numbered();
     return this.ordered;
+  }
+
+  /** In `order`, without what is below a node that isn't open. */
+  unfolded(isOpen: (parent: Node) => boolean): Node[] {
+    this.sortedRoots ??= [...this.roots].sort(siblingOrder);
+    const [found, stack]: [Node[], Node[]] = [[], this.sortedRoots.toReversed()];
+    for (let node = stack.pop(); node; node = stack.pop()) {
+      found.push(node);
+      if (node.below.size === 0 || !isOpen(node)) continue;
+      for (const child of node.children.toReversed()) stack.push(child);
+    }
+    return found;
   }
 
   placeOf(node: Node): Node["place"] {
@@ -143,10 +165,9 @@ export class Tree {
   }
 
   private unlink(node: Node): void {
-    (node.parent?.below ?? this.roots).delete(node);
+    if ((node.parent?.below ?? this.roots).delete(node)) this.childrenChanged(node.parent);
     this.loose.delete(node);
     this.touch(node);
-    this.childrenChanged(node.parent);
     node.parent = null;
   }
 
@@ -160,19 +181,15 @@ export class Tree {
   }
 
   private childrenChanged(parent: Node | null): void {
-    if (!parent) return;
-    parent.sorted = undefined;
-    this.touch(parent);
+    if (parent) {
+      parent.sorted = undefined;
+      this.touch(parent);
+    } else this.sortedRoots = undefined;
   }
 
   private numbered(): Node[] {
-    const order: Node[] = [];
-    const stack = [...this.roots].sort(siblingOrder).reverse();
-    for (let node = stack.pop(); node; node = stack.pop()) {
-      node.place.index = order.push(node) - 1;
-      node.place.depth = node.parent ? node.parent.place.depth + 1 : 0;
-      for (const child of node.children.toReversed()) stack.push(child);
-    }
+    const order = this.unfolded(() => true);
+    for (const [index, { place }] of order.entries()) place.index = index;
     for (const { place, children } of order.toReversed()) {
       place.end = children.at(-1)?.place.end ?? place.index + 1;
     }

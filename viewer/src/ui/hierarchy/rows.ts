@@ -44,16 +44,12 @@ export const rows = computed((): Node[] => {
   if (words) return liveTree().order.filter((node) => matches(node, words));
   // An edit of a field leaves the rows as they are, however many there are.
   void treeShape.value;
-  const { order } = world.tree;
-  const shown: Node[] = [];
-  for (let node = order[0]; node; node = order[isOpen(node) ? node.index + 1 : node.end]) {
-    shown.push(node);
-  }
-  return shown;
+  return world.tree.unfolded(isOpen);
 });
 
 export const cursorIndex = computed((): number => {
-  const index = rows.value.findIndex(({ row }) => row.key === cursorKey.value);
+  const node = world.tree.byKey.get(cursorKey.value ?? "");
+  const index = rows.value.indexOf(node as Node);
   if (index >= 0) lastIndex = index;
   return index;
 });
