@@ -231,6 +231,11 @@ async def delete_asset(command: Command, params: p.DeleteAsset) -> Done:
         command.warnings.append(f"References to it are left dangling in {listed}.")
     if document := workspace.session.find(path.key):
         note_twins(disk, document)  # so that the deletion isn't taken for a rename to a copy
+        command.warnings += (
+            f"The proposal {proposal.name!r} changes this file."
+            for proposal in workspace.session.listed_proposals()
+            if any(overlay.document is document for overlay in proposal.changing())
+        )
     command.scene_path = path.key if path.kind == "scene" else None
     fields = {"path": path.key}
     fields["trash"] = await disk.writer.trash(files, ReceiptWitness(command, fields))

@@ -124,7 +124,7 @@ async def history(workspace: Workspace, query: q.History) -> Json:
     document = subject.document
     if subject.proposal:
         timeline = Timeline([subject.proposal])
-    elif subject.live or (document.is_asset and workspace.active):
+    elif workspace.active and (subject.live or document.is_asset):
         timeline = session.timeline(None if query.subject is None else document)
     else:
         raise not_open(document.path)

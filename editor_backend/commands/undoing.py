@@ -49,7 +49,16 @@ def _idle(route: HistoryRoute, fields: dict[str, object]) -> Done:
 
 def _warn_of_work_elsewhere(command: Command) -> None:
     session = command.workspace.session
-    last = session.journal.last_change_by(command.params.source, command.params.actor)
+    caller = command.params.source, command.params.actor
+    last = session.journal.last_change_by(*caller)
+    for proposal in session.listed_proposals():
+        made = proposal.history.undo[-1].origin if proposal.history.undo else None
+        if made and (made.source, made.actor) == caller and made.ts > (last["ts"] if last else 0):
+            command.warnings.append(
+                f"Your last edit was in the proposal {proposal.name!r}, and this call is on the "
+                "active document. Give proposal to undo there."
+            )
+            return
     if last and last["route"] == "file":
         command.warnings.append(
             f"Your last edit was written straight to {last['path']}, on the file route, which has "
