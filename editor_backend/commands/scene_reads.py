@@ -18,7 +18,7 @@ from editor_backend.scene.model import Scene
 from editor_backend.scene.reading.query import Filters, matching, matching_with_members
 from editor_backend.scene.reading.rows import entity_row, row_with_overrides
 from editor_backend.scene.reading.validate import all_faults
-from editor_backend.scene.refs import find
+from editor_backend.scene.refs import locate
 from editor_backend.scene.schema.values import to_number
 from editor_backend.scene.transforms import Vector, tidy
 from editor_backend.scene.view import MemberOf, Target, View
@@ -159,7 +159,11 @@ def _page(view: View, query: q.SceneState, ruler: "Ruler | None" = None) -> Json
 
 async def measure(workspace: Workspace, query: q.Measure) -> Json:
     subject = await find_subject(workspace, query.subject, query.proposal)
-    found = measures.measure(View(subject.scene, subject.library), find(subject.scene, query.guid))
+
+    def work(scenes: list["Shapes"]) -> Json:
+        return measures.measure(scenes[0].view, locate(scenes[0].view, query.guid))
+
+    found = await workspace.measurer.measure([View(subject.scene, subject.library)], work)
     return {"scenePath": subject.document.path, **found}
 
 

@@ -17,7 +17,7 @@ Kind = Literal[
 class Spec(TypedDict, total=False):
     """A ready-made entity. Besides `kind`, a kind takes only its own fields."""
 
-    kind: Annotated[Kind, Field(description="Default: empty.")]
+    kind: Annotated[Kind, Field(description="Default: empty. A level goes on top of the others.")]
     mesh: Annotated[
         str, Field(description="primitive: cube, sphere, cylinder, cone, plane, torus, capsule.")
     ]

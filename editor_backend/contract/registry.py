@@ -325,7 +325,8 @@ CALLS: tuple[Call, ...] = (
     ),
     _read(
         "measure", "measure", q.Measure, r.Measures,
-        "A building part's area, perimeter, length and volume. A Level or Building sums its Zones.",
+        "A building part's area, perimeter, length and volume. A Level or Building sums its Zones, "
+        "each its whole polygon, up to the walls' centre lines.",
     ),
     _read(
         "raycast", "raycast", space.Raycast, space.Hits,

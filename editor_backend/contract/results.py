@@ -43,8 +43,15 @@ class Named(Shape):
     name: str | None
 
 
+class EdgeWall(Shape):
+    edge: int
+    guid: str | None
+    name: str
+
+
 class Created(Named):
     op: int
+    walls: list[EdgeWall] | None = None
 
 
 class FieldChange(Named):
@@ -72,7 +79,7 @@ class Mutated(Changed):
 
 
 class EntityMade(Changed, Named):
-    pass
+    walls: list[EdgeWall] | None = None
 
 
 class Deleted(Changed):

@@ -7,7 +7,7 @@ from typing import Any
 from editor_backend.contract import params as p
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.scene.building.rules.keeper import keeping
+from editor_backend.scene.building.rules.keeper import Keeper
 from editor_backend.scene.editing.copying import paste
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.editing.ops import apply_ops, remove_all
@@ -92,8 +92,8 @@ def _delete_entities(draft: Draft, params: Json) -> Performed:
     doomed = [
         locate(draft, ref_to(link)) for link in p.DeleteEntities.model_validate(params).entities
     ]
-    with scene.transaction() as inverse:
-        keeping(draft, "removeEntity", remove_all, draft, doomed)
+    with scene.transaction() as inverse, Keeper(draft) as keeper:
+        keeper.after("removeEntity", remove_all(draft, doomed))
     deleted = sum(key not in scene.entities for key in inverse.entities)
     deleted += sum(isinstance(e, MemberOf) and e.key in scene.entities for e in doomed)
     label = f"Delete {doomed[0].name if len(doomed) == 1 else f'{deleted} entities'}"
@@ -103,7 +103,9 @@ def _delete_entities(draft: Draft, params: Json) -> Performed:
 
 def _paste_entities(draft: Draft, params: Json) -> Performed:
     parent = locate_parent(draft, params["parent"])
-    roots = keeping(draft, "duplicateEntity", paste, draft, params["copied"], parent)
+    with Keeper(draft) as keeper:
+        roots = paste(draft, params["copied"], parent)
+        keeper.after("duplicateEntity", roots)
     created = [root.named() for root in roots]
     label = f"Paste {created[0]['name'] if len(created) == 1 else f'{len(created)} entities'}"
     return Performed({"created": created}, label, "!create", {"entities": created[:50]})

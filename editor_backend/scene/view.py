@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import as_object, is_number
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
@@ -14,15 +13,7 @@ from editor_backend.scene.poses import ORIGIN, Placed, placed_under
 from editor_backend.scene.prefabs.derivations import Derivations
 from editor_backend.scene.prefabs.identity import may_be_derived
 from editor_backend.scene.prefabs.members import Expansion, Member, effective_traits
-from editor_backend.scene.schema.traits import LEVEL_HEIGHT
 from editor_backend.scene.transforms import IDENTITY, Matrix, compose, multiply, pose_of
-
-
-def level_height(traits: Json, inherited: float) -> float:
-    if "Level" not in traits:
-        return inherited
-    height = as_object(traits["Level"]).get("height")
-    return float(height) if is_number(height) else LEVEL_HEIGHT  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -77,7 +68,7 @@ class View:
     def __init__(self, scene: Scene, library: Library) -> None:
         self.scene = scene
         self.library = library
-        self._frames: dict[int, tuple[Matrix, float]] = {}
+        self._frames: dict[int, Matrix] = {}
         self._placed: dict[int, Placed] = {}
         self._dependants: dict[int, list[int]] = {}
         self._expanded: tuple[Entity, Expansion] | None = None
@@ -143,7 +134,7 @@ class View:
             for member in target.inside.lineage(target.member):
                 matrix = multiply(matrix, compose(pose_of(member.traits)))
             return matrix
-        return self.frame(target)[0] if target else IDENTITY
+        return self._frame(target) if target else IDENTITY
 
     def placed(self, target: Target | None) -> Placed:
         """The world matrix with its spelling as a Transform."""
@@ -154,30 +145,24 @@ class View:
             for member in target.inside.lineage(target.member):
                 placed = placed_under(placed, pose_of(member.traits))
             return placed
-        self.frame(target)  # notes what depends on what
+        self._frame(target)  # notes what depends on what
         chain, above = self._unknown_above(target, self._placed)
         placed = ORIGIN if above is None else self._placed[above]
         for link in chain:
             placed = self._placed[link.key] = placed_under(placed, pose_of(self.traits(link)))
         return placed
 
-    def frame(self, entity: Entity) -> tuple[Matrix, float]:
-        """The world matrix, and the height of the nearest Level at or above the entity."""
+    def _frame(self, entity: Entity) -> Matrix:
         if entity.key in self._frames:
             return self._frames[entity.key]
         chain, above = self._unknown_above(entity, self._frames)
-        matrix, height = (IDENTITY, LEVEL_HEIGHT) if above is None else self._frames[above]
+        matrix = IDENTITY if above is None else self._frames[above]
         for link in chain:
-            traits = self.traits(link)
-            matrix, height = (
-                multiply(matrix, compose(pose_of(traits))),
-                level_height(traits, height),
-            )
-            self._frames[link.key] = matrix, height
+            matrix = self._frames[link.key] = multiply(matrix, compose(pose_of(self.traits(link))))
             if above is not None:
                 self._dependants.setdefault(above, []).append(link.key)
             above = link.key
-        return matrix, height
+        return matrix
 
     def _unknown_above(
         self, entity: Entity, known: Container[int]

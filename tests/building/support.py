@@ -12,7 +12,7 @@ from editor_backend.scene.entity import make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 from editor_backend.scene.reading.validate import all_faults
-from editor_backend.scene.refs import find
+from editor_backend.scene.refs import find, locate
 from editor_backend.scene.specs import scaffold_entities
 from editor_backend.scene.view import View
 
@@ -83,7 +83,7 @@ class Plot:
         return list(all_faults(self.view, ()))
 
     def measure(self, name):
-        return measure(self.view, find(self.scene, name))
+        return measure(self.view, locate(self.view, name))
 
     def shape(self, name):
         entity = find(self.scene, name)

@@ -104,3 +104,29 @@ def test_the_members_of_a_prefab_meet_and_are_as_high_as_the_level():
     corners = shapes["/2"]["parts"][0]["positions"]
     assert (min(corners[0::3]), max(corners[1::3])) == (-0.05, 4) and 2.1 in corners[1::3]
     assert len(shapes["/4"]["parts"]) == 2
+
+
+def test_the_rooms_of_an_instance_are_measured_at_its_scale():
+    def row(local_id, parent, name, **traits):
+        attributes = {"parentId": parent, "name": name}
+        return {"localId": local_id, "traits": traits | {"EntityAttributes": attributes}}
+
+    rows = [row(1, 0, "Flat"), row(2, 1, "Hall", Zone={"polygon": box(0, 0, 4, 3)})]
+    plot = Plot(library=Library({"flat": Prefab("/flat", {"id": "flat", "entities": rows})}))
+    plot.do({"op": "instantiatePrefab", "prefab": "flat", "parent": "Level", "name": "Flat"})
+    plot.do(change("Building", "Transform", sx=2), change("Flat", "Transform", sz=3))
+    level = plot.measure("Level")
+    assert level["area"] == 72 and [zone["member"] for zone in level["zones"]] == ["Hall"]
+    assert plot.measure({"instance": "Flat", "member": "Hall"})["perimeter"] == 34
+
+
+def test_the_stairs_of_a_tower_follow_a_level_that_is_moved_past_others():
+    plot = Plot(*(make("level", f"L{n}") for n in range(1, 13)))
+    for n in range(1, 13):
+        plot.do(make("slab", f"S{n}", f"L{n}", polygon=box(0, 0, 6, 4)))
+        plot.do(make("stair", f"T{n}", f"L{n}", start=[1, 1], end=[5, 1]))
+    rows = all_rows(plot)
+    plot.do(change("L2", "Transform", y=29))
+    rows |= {row["key"]: row for row in decode(encode(sent(plot)))["upsert"]}
+    assert rows == all_rows(plot)
+    assert plot.solid("T1").bounding_box()[4] == 7.5 and plot.solid("T11").bounding_box()[4] == 29

@@ -25,6 +25,18 @@ def test_neighbours_share_a_wall(pair):
     assert len(pair.walls()) == 7 and pair.faults() == []
 
 
+def test_walls_are_numbered_by_their_edges_and_the_reply_names_them():
+    plot = Plot(room("A", box(0, 0, 4, 3)))
+    spec = room("B", box(0, 3, 6, 6))["spec"]
+    made = perform(plot.scene, plot.library, "create-entity", {"name": "B", "spec": spec}).fields
+    assert [(wall["edge"], wall["name"]) for wall in made["walls"]] == [
+        (1, "A Wall 3"),
+        *((n, f"B Wall {n}") for n in (1, 2, 3, 4)),
+    ]
+    plot.do(room("C", box(4, 0, 6, 3)), room("D", box(6, 0, 9, 3)), room("E", box(6, 3, 9, 6)))
+    assert not plot.scene.by_name["E Wall 1"] and plot["E Wall 2"]["Wall"]["start"] == [9, 3]
+
+
 def test_part_of_an_edge_is_shared():
     plot = Plot(room("A", box(0, 0, 4, 3)), room("B", box(4, -1, 6, 5)))
     on_the_line = [ends for ends in plot.walls() if ends[0][0] == ends[1][0] == 4]
@@ -36,6 +48,12 @@ def test_a_doubled_wall_warns_and_blocks_no_door():
     (warning,) = plot.do(make("room", "B", polygon=box(4, 0, 7, 3)))
     assert "shareWalls" in warning and len(plot.walls()) == 8
     assert not plot.fills((4, 1, 1), "A Wall 2", "B Wall 4") and plot.fills((4, 1, 2), "B Wall 4")
+
+
+def test_a_door_makes_way_even_for_a_room_that_shares_nothing():
+    plot = Plot(room("A", box(0, 0, 4, 4)), make("door", "D", "A Wall 2", at=1.9))
+    plot.do(room("B", box(4, 2, 7, 6), shareWalls=False))
+    assert plot.centre("D") == [4, 1.5] and not any("runs into" in f for f in plot.faults())
 
 
 def test_a_door_makes_way_for_a_neighbours_corner():
@@ -63,7 +81,8 @@ def test_corners_can_be_added_and_taken_away():
     shaped = [[0, 0], [3, 0], [6, 0], [6, 2], [3, 2], [3, 4], [0, 4]]
     assert plot.do(reshape("A", shaped)) == []
     assert plot.walls() == Plot(room("A", shaped)).walls() and plot.centre("D") == [5, 0]
-    assert plot["A Wall 7"]["Wall"]["thickness"] == 0.2
+    walls = (plot.view.traits(entity).get("Wall") for entity in plot.scene.ordered())
+    assert {wall["thickness"] for wall in walls if wall} == {0.2}
     assert "'D'" in plot.do(reshape("A", [[0, 0], [3, 4], [0, 4]]))[0]
     assert len(plot.walls()) == 3
 

@@ -113,8 +113,11 @@ def test_stranding_an_opening_warns_unless_the_same_call_mends_it():
 
 def test_swapping_the_ends_leaves_the_openings():
     plot = Plot(wall("W", [0, 0], [6, 0]), make("door", "D", "W", at=1))
+    plot.do(change("D", "Door", swing="left"))
+    leaf = plot.shape("D").symbol[0]
+    assert [*leaf[0], *leaf[1]] == approx([0.6, -0.05, 0.6, -0.85])
     assert plot.do(change("W", "Wall", start=[6, 0], end=[0, 0])) == []
-    assert plot.centre("D") == [1, 0]
+    assert plot.centre("D") == [1, 0] and plot.shape("D").symbol[0][1] == approx(leaf[1])
 
 
 def test_a_duplicated_opening_takes_the_nearest_free_place():

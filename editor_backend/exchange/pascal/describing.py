@@ -117,7 +117,7 @@ class Describing:
         found |= {"name": entity.name, "visible": attributes.get("isActive") is not False}
         if piece and not is_imported:
             stored = as_object(traits[piece.element.name])
-            lost = ("material", "color") if kind != "zone" else ()
+            lost = ("material", "color", "hinge", "swing") if kind != "zone" else ()
             found |= {f"_{name}": stored[name] for name in lost if name in stored}
         is_grouped = is_unmoved or (parent and kind == f"{parent.type}-segment")
         if kind in _PREFIXES and "rotation" in found and not is_grouped:

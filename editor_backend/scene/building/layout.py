@@ -46,11 +46,13 @@ class Layout:
         self._sizes: frozenset[tuple[str, int]] = frozenset()
         self._missing_parents: frozenset[Link] = frozenset()
         self._prefabs: dict[str, Prefab | None] = {}
+        self._stacks: dict[int, list[Piece]] = {}
         if beneath:
             self.pieces, self.stances = LayeredMap(beneath.pieces), LayeredMap(beneath.stances)
             self._boxes, self._sizes = LayeredMap(beneath._boxes), beneath._sizes
             self._by_cell = LayeredIndex(beneath._by_cell)
             self._by_level = LayeredIndex(beneath._by_level)
+            self._stacks = dict(beneath._stacks)
             self._missing_parents, self._prefabs = beneath._missing_parents, dict(beneath._prefabs)
 
     def note(self, key: int, old: Entity | None, new: Entity | None) -> None:
@@ -60,6 +62,15 @@ class Layout:
 
     def on_level(self, level: int, trait: str) -> Collection[int]:
         return self._by_level[level, trait]
+
+    def stack(self, parent: int) -> list[Piece]:
+        """The Levels under it, lowest first."""
+        if parent not in self._stacks:
+            pieces = (piece for key in self.on_level(parent, "Level") for piece in self.pieces[key])
+            self._stacks[parent] = sorted(
+                (p for p in pieces if p.element.name == "Level"), key=rung
+            )
+        return self._stacks[parent]
 
     def within(self, level: int, trait: str, box: Box) -> Iterator[int]:
         """The keys of those that reach into the box, some of them twice."""
@@ -137,29 +148,26 @@ class Layout:
             if entity.parent not in placed:
                 placed[entity.parent] = self._home(view, entity, remember=True)
             level, above = placed[entity.parent]
-        pose = pose_matrix(traits)
+        entity, pose = entity.detached(), pose_matrix(traits)
         own = Frame.of(pose)
         home = (level, own.then(above)) if own else (ALONE, FLAT)
         if "Level" not in traits:
-            return tuple(
-                Piece(entity.detached(), *found, pose, *home) for found in elements_in(traits)
-            )
+            return tuple(Piece(entity, *found, pose, *home) for found in elements_in(traits))
         parent = view.scene.parent_of(entity)
         as_level = (parent.key if parent else ROOT, own) if own else (ALONE, FLAT)
         return tuple(
-            Piece(
-                entity.detached(),
-                e,
-                values,
-                pose,
-                *(as_level if e.name == "Level" else (entity.key, FLAT)),
-            )
+            Piece(entity, e, values, pose, *(as_level if e.name == "Level" else (entity.key, FLAT)))
             for e, values in elements_in(traits)
         )
+
+    def _unstack(self, piece: Piece) -> None:
+        if piece.element.name == "Level":
+            self._stacks.pop(piece.level, None)
 
     def _put(self, view: View, key: int, placed: dict[Link, tuple[int, Frame]]) -> None:
         boxes = self._boxes.pop(key, {})
         for piece in self.pieces.pop(key, ()):
+            self._unstack(piece)
             if (name := piece.element.name) in boxes:
                 self._by_level.remove((piece.level, name), key)
                 for cell in _cells(piece, boxes[name]):
@@ -169,6 +177,7 @@ class Layout:
             return
         self.pieces[key], self._boxes[key] = self.place(view, entity, placed), {}
         for piece in self.pieces[key]:
+            self._unstack(piece)
             if piece.level == ALONE or not piece.is_complete:
                 continue
             name, reach = piece.element.name, list(piece.element.reach(piece))
@@ -208,6 +217,10 @@ def element_keys(scene: Scene) -> Iterator[int]:
 
 def is_indexed(entity: Entity) -> bool:
     return not ELEMENT_NAMES.isdisjoint(entity.trait_names) and not entity.prefab
+
+
+def rung(level: Piece) -> tuple[float, int]:
+    return level.frame.floor, level.key
 
 
 def _links(entity: Entity) -> tuple[Link, Link]:

@@ -1,37 +1,73 @@
 """Areas, lengths and volumes, in the world's metres."""
 
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from editor_backend.contract.base import Json
 from editor_backend.scene.building import checks
+from editor_backend.scene.building.interiors import interior_of
 from editor_backend.scene.building.piece import Piece
 from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import tidy
-from editor_backend.scene.view import View
+from editor_backend.scene.view import MemberOf, Target, View, identity
 
 MOST_WARNINGS = 20
 
 
-def measure(view: View, entity: Entity) -> Json:
-    """An entity that has no measures of its own, such as a Level, sums the Zones below it."""
-    around = Survey(view)
-    warnings = [f"{entity.title}: {fault}." for fault in checks.faults(around, entity.key)]
+class _Place(NamedTuple):
+    """An entity or a member, and where to ask about it."""
+
+    target: Target
+    around: Survey
+    key: int
+
+
+def measure(view: View, target: Target) -> Json:
+    """What has no measures of its own, such as a Level, sums the Zones below it."""
+    places = _places(view, target)
+    _, around, key = next(places)
+    warnings = [f"{target.title}: {fault}." for fault in checks.faults(around, key)]
     own: Json = {}
-    for piece in around.pieces(entity.key):
+    for piece in around.pieces(key):
         own = _measures(around, piece) | own
     if not own:
-        below = view.scene.ordered(e.key for e in view.scene.subtree(entity))
-        zones = [zone for e in below if (zone := around.piece(e.key, "Zone"))]
-        rows = [zone.entity.named() | _measures(around, zone) for zone in zones]
-        for zone in zones:
-            warnings += (f"{zone.entity.title}: {f}." for f in checks.faults_of(around, zone))
-        if zones or any(not piece.element.needs for piece in around.pieces(entity.key)):
+        rows = []
+        for below in places:
+            if zone := below.around.piece(below.key, "Zone"):
+                rows.append(below.target.named() | _measures(below.around, zone))
+                faults = checks.faults_of(below.around, zone)
+                warnings += (f"{below.target.title}: {fault}." for fault in faults)
+        if rows or any(not piece.element.needs for piece in around.pieces(key)):
             sums = {name: sum(row.get(name, 0) for row in rows) for name in ("area", "volume")}
             own = _spelled(sums) | {"zones": rows}
         else:
-            warnings.append(f"{entity.title} has no measures. scene-state gives its bounds.")
-    return entity.named() | own | {"warnings": warnings[:MOST_WARNINGS]}
+            warnings.append(f"{target.title} has no measures. scene-state gives its bounds.")
+    return target.named() | own | {"warnings": warnings[:MOST_WARNINGS]}
+
+
+def _places(view: View, top: Target) -> Iterator[_Place]:
+    """`top` first, then all that is below it."""
+    if isinstance(top, MemberOf):
+        inner = list(_members(view, top.instance, always=True))
+        own = next(place for place in inner if identity(place.target) == identity(top))
+        below = {e.key for e in own.around.scene.subtree(own.around.scene.entities[own.key])}
+        yield from (place for place in inner if place.key in below)
+        return
+    around, scene = Survey(view), view.scene
+    yield _Place(top, around, top.key)
+    yield from _members(view, top)
+    for entity in scene.ordered(e.key for e in scene.subtree(top) if e.key != top.key):
+        yield _Place(entity, around, entity.key)
+        yield from _members(view, entity)
+
+
+def _members(view: View, entity: Entity, *, always: bool = False) -> Iterator[_Place]:
+    members = view.members(entity)
+    if always or any("Zone" in of.member.traits for of in members):
+        around, keys = interior_of(view, entity, [of.member for of in members])
+        yield from (_Place(of, around, keys[of.member.path]) for of in members)
 
 
 def _measures(around: Survey, piece: Piece) -> Json:

@@ -7,12 +7,13 @@ from itertools import product
 from editor_backend.contract.base import Json
 from editor_backend.scene.building.checks import first_fault
 from editor_backend.scene.building.elements import ELEMENT_NAMES
-from editor_backend.scene.building.elements.element import LEVEL_HEIGHT, Plan, Shape
+from editor_backend.scene.building.elements.element import Plan, Shape
+from editor_backend.scene.building.interiors import interior_of
 from editor_backend.scene.building.layout import is_indexed, layout_of
 from editor_backend.scene.building.piece import Piece
 from editor_backend.scene.building.survey import Survey
-from editor_backend.scene.entity import ATTRIBUTES, Entity, make_entity
-from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.entity import Entity
+from editor_backend.scene.model import Patch
 from editor_backend.scene.prefabs.members import Member
 from editor_backend.scene.view import View
 
@@ -36,7 +37,8 @@ def shapes_of(
     if not _SHAPED.isdisjoint(traits):
         plans[""] = plans_of(Survey(view), entity.key)
     if any(not ELEMENT_NAMES.isdisjoint(member.traits) for member in members):
-        inside = _member_plans(view, entity, members)
+        around, keys = interior_of(view, entity, members)
+        inside = {path: plans_of(around, key) for path, key in keys.items()}
         plans = inside | plans if "Wall" not in traits else inside
     return {path: _built(found) for path, found in plans.items() if found}
 
@@ -62,26 +64,6 @@ def _built(plans: tuple[Plan, ...]) -> Shape:
     parts = tuple(part for shape in shapes for part in shape.parts if len(part.mesh.triangles))
     _, *notes = (next(filter(None, values), values[0]) for values in zip(*shapes, strict=True))
     return Shape(parts, *notes)
-
-
-def _member_plans(
-    view: View, entity: Entity, members: Sequence[Member]
-) -> dict[str, tuple[Plan, ...]]:
-    """An instance is a small scene of its own: its members meet each other, and nothing outside."""
-    around, traits = Survey(view), view.traits(entity)
-    levels = (around.piece(above.key, "Level") for above in view.scene.ancestors(entity))
-    storey = next((level["height"] for level in levels if level), LEVEL_HEIGHT)
-    nodes = [("level", "", {"Level": {"height": storey}}), ("#", "level", traits)]
-    nodes += ((f"#{member.path}", f"#{member.parent}", member.traits) for member in members)
-    if "Wall" in traits:
-        children = view.scene.ordered(view.scene.child_keys(entity))
-        nodes += ((f"child {child.key}", "#", view.traits(child)) for child in children)
-    entities = [
-        make_entity(key, key, {"traits": own | {ATTRIBUTES: {"guid": guid, "parentId": parent}}})
-        for key, (guid, parent, own) in enumerate(nodes, 1)
-    ]
-    inside = Survey(View(Scene(None, entities), view.library))
-    return {e.guid[1:]: plans_of(inside, e.key) for e in entities if e.guid.startswith("#")}
 
 
 def spell(shape: Shape) -> Json:
@@ -116,20 +98,19 @@ def reshaped(view: View, inverse: Patch) -> set[int]:
     now = Survey(view)
     then = now.before(inverse)
     suspects, instances = set[int](), set[int]()
-    stacks: dict[tuple[Survey, int], Piece] = {}
+    storeys: set[tuple[Survey, int]] = set()
     for key in keys | then.layout.replaced:
         suspects.add(key)
         for around in (then, now):
             for piece in around.pieces(key):
                 suspects.update(_touched_by(piece, around))
                 if piece.element.name == "Level":
-                    stacks[around, piece.level] = piece
-        if key in scene.entities and _storey_at(then, key) != _storey_at(now, key):
+                    storeys.update((around, level.key) for level in around.beside(piece))
+        if key in scene.entities and then.storey_at(key) != now.storey_at(key):
             for below in scene.subtree(scene.entities[key]):
                 (instances if below.prefab else suspects).add(below.key)
-    for (around, _), level in stacks.items():
-        for storey, trait in product(around.stack(level), _BETWEEN_LEVELS):
-            suspects.update(around.layout.on_level(storey.key, trait))
+    for (around, level), trait in product(storeys, _BETWEEN_LEVELS):
+        suspects.update(around.layout.on_level(level, trait))
     present = (key for key in suspects if key in scene.entities and key not in inverse.entities)
     altered = {key for key in present if plans_of(then, key) != plans_of(now, key)}
     return altered | instances.difference(inverse.entities)
@@ -143,13 +124,6 @@ def _may_matter(view: View, old: Entity | None, new: Entity | None) -> bool:
         for e in (old, new)
         if e
     )
-
-
-def _storey_at(around: Survey, key: int) -> float:
-    entity = around.scene.entities.get(key)
-    chain = (entity, *around.scene.ancestors(entity)) if entity else ()
-    levels = (around.piece(link.key, "Level") for link in chain)
-    return next((float(level["height"]) for level in levels if level), LEVEL_HEIGHT)
 
 
 def _touched_by(piece: Piece, around: Survey) -> Iterator[int]:

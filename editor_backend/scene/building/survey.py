@@ -1,21 +1,30 @@
 """What an element may ask about its surroundings."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from editor_backend.scene.building.elements.element import LEVEL_HEIGHT, rectangle
-from editor_backend.scene.building.layout import layout_of
+from editor_backend.scene.building.layout import layout_of, rung
 from editor_backend.scene.building.piece import ALONE, Piece, Scale
 from editor_backend.scene.building.plane import FLAT, Box, Frame, box_of
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch
+from editor_backend.scene.transforms import IDENTITY, Matrix, multiply
 from editor_backend.scene.view import View
+
+# How many Levels away a stair still counts, so that a tall tower costs no more for each floor.
+FARTHEST_STOREY = 4
+# Looking at one neighbour, against a call's budget of work.
+_STEPS = 2
 
 
 class Survey:
     """Every answer is about the scene as it is at that moment."""
 
-    def __init__(self, view: View) -> None:
-        self.view, self.scene = view, view.scene
+    def __init__(self, view: View, outer: Matrix = IDENTITY) -> None:
+        """`outer` takes the scene's space to the world's."""
+        self.view, self.scene, self._outer = view, view.scene, outer
         self.layout = layout_of(view)
 
     def before(self, inverse: Patch) -> "Survey":
@@ -41,6 +50,7 @@ class Survey:
 
     def children(self, entity: Entity) -> list[Piece]:
         found = [piece for key in self.scene.child_keys(entity) for piece in self.pieces(key)]
+        self.view.spend(_STEPS * len(found))
         return sorted(found, key=lambda piece: piece.order)
 
     def host(self, piece: Piece) -> Piece | None:
@@ -54,14 +64,18 @@ class Survey:
 
     def storey(self, piece: Piece) -> float:
         """The height of its Level."""
-        above = (entity.key for entity in self.scene.ancestors(piece.entity))
-        for key in (piece.key, *above) if piece.level == ALONE else (piece.level,):
-            if level := self.piece(key, "Level"):
+        return self.storey_at(piece.key if piece.level == ALONE else piece.level)
+
+    def storey_at(self, key: int) -> float:
+        """The height of the nearest Level at or above an entity."""
+        entity = self.scene.entities.get(key)
+        for link in chain([entity], self.scene.ancestors(entity)) if entity else ():
+            if level := self.piece(link.key, "Level"):
                 return float(level["height"])
         return LEVEL_HEIGHT
 
     def scale(self, piece: Piece) -> Scale:
-        return Scale(self.view.world(piece.entity))
+        return Scale(multiply(self._outer, self.view.world(piece.entity)))
 
     def within(self, level: int, trait: str, boxes: Iterable[Box]) -> Iterator[Piece]:
         seen = set()
@@ -71,6 +85,7 @@ class Survey:
             for key in self.layout.within(level, trait, box):
                 if key not in seen:
                     seen.add(key)
+                    self.view.spend(_STEPS)
                     if piece := self.piece(key, trait):
                         yield piece
 
@@ -80,17 +95,18 @@ class Survey:
             found = self.within(piece.level, trait, piece.element.reach(piece))
             yield from (other for other in found if other.key != piece.key)
 
-    def stack(self, level: Piece) -> list[Piece]:
-        """The Levels that have the same parent, itself among them."""
-        keys = list(layout_of(self.view).on_level(level.level, "Level"))
-        return [found for key in keys if (found := self.piece(key, "Level"))]
+    def beside(self, level: Piece) -> list[Piece]:
+        """The Level, and the nearest ones above and below it that have the same parent."""
+        stack = layout_of(self.view).stack(level.level)
+        place = bisect_left(stack, rung(level), key=rung)
+        return stack[max(place - FARTHEST_STOREY, 0) : place + FARTHEST_STOREY + 1]
 
     def storeys(self, piece: Piece) -> list[tuple[int, Frame]]:
-        """The Levels of its building, each with its frame as seen from the piece's own Level."""
+        """Its Level and those beside it, each with its frame as seen from the piece's own."""
         own = self.piece(piece.level, "Level")
-        if not own:
+        if not own or own.level == ALONE:
             return [(piece.level, FLAT)]
-        return [(level.key, level.frame.seen_from(own.frame)) for level in self.stack(own)]
+        return [(level.key, level.frame.seen_from(own.frame)) for level in self.beside(own)]
 
     def near_on_any_level(self, piece: Piece, trait: str) -> Iterator[tuple[Piece, Frame]]:
         """Each with the frame that takes its space to the piece's."""

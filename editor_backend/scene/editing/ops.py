@@ -38,12 +38,18 @@ class Outcome:
 
 def apply_ops(draft: Draft, batch: Sequence[ops.Op]) -> Outcome:
     """Call it inside a transaction, which makes the batch all or nothing."""
-    outcome, keeper, selector = Outcome(), Keeper(draft), Selector(draft, batch)
+    with Keeper(draft) as keeper:
+        return _apply(draft, batch, keeper)
+
+
+def _apply(draft: Draft, batch: Sequence[ops.Op], keeper: Keeper) -> Outcome:
+    outcome, selector = Outcome(), Selector(draft, batch)
     for index, op in enumerate(batch):
         writes = draft.writes
         try:
             given = (_targets(draft, selector, op),) if op["op"] in _TARGETED else ()
-            subjects = keeper.run(op["op"], _HANDLERS[op["op"]], draft, op, *given)
+            subjects = _HANDLERS[op["op"]](draft, op, *given)
+            keeper.after(op["op"], subjects)
         except Refusal as refusal:
             code = "invalid_op" if refusal.code == "invalid_request" else refusal.code
             message = f"Op {index} ({op['op']}): {refusal}" if len(batch) > 1 else refusal.message
@@ -51,10 +57,11 @@ def apply_ops(draft: Draft, batch: Sequence[ops.Op]) -> Outcome:
         outcome.changed += draft.writes > writes
         outcome.subjects += map(identity, subjects)
         if op["op"] in ("addEntity", "duplicateEntity", "instantiatePrefab"):
-            outcome.created.append({"op": index, **subjects[0].named()})
+            outcome.created.append(
+                {"op": index, **subjects[0].named()} | keeper.details(subjects[0])
+            )
         if index < DESCRIBED_OPS:
             outcome.payloads.append(_payload(op, subjects))
-    keeper.finish()
     return outcome
 
 

@@ -3,7 +3,6 @@
 import math
 
 from editor_backend.scene.building.elements import ELEMENT_TRAITS
-from editor_backend.scene.building.elements.element import LEVEL_HEIGHT
 from editor_backend.scene.schema.engine import ENGINE_TRAITS
 from editor_backend.scene.schema.fields import (
     Field,
@@ -22,7 +21,6 @@ from editor_backend.scene.schema.fields import (
 
 __all__ = [
     "IDENTITY_POSE",
-    "LEVEL_HEIGHT",
     "STRUCTURE_TRAITS",
     "TRAITS",
     "Field",

@@ -148,6 +148,7 @@ export type Created = {
   guid: string | null;
   name: string | null;
   op: number;
+  walls?: EdgeWall[] | null;
 };
 
 export type Deleted = {
@@ -202,6 +203,12 @@ export type Dropped = {
   dropped: Landed[];
 };
 
+export type EdgeWall = {
+  edge: number;
+  guid: string | null;
+  name: string;
+};
+
 export type EditorState = {
   ok: true;
   rendererConnected: boolean;
@@ -242,6 +249,7 @@ export type EntityMade = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  walls?: EdgeWall[] | null;
 };
 
 export type Exported = {

@@ -28,7 +28,7 @@ from editor_backend.scene.building.plane import (
     Span,
     gaps_in,
 )
-from editor_backend.scene.schema.fields import Field
+from editor_backend.scene.schema.fields import Field, choice
 
 if TYPE_CHECKING:
     from editor_backend.scene.building.piece import Piece, Scale
@@ -48,6 +48,8 @@ class OpeningPlan(Plan, frozen=True):
     finish: Finish
     # Takes the wall's space to the opening's own, so that its Transform has no effect.
     unpose: tuple[float, ...]
+    hinge: str
+    swing: str
 
     def build(self) -> Shape:
         from editor_backend.scene.building import solids
@@ -66,7 +68,9 @@ class OpeningPlan(Plan, frozen=True):
         if self.filling:
             depth = min(0.04 if self.filling == "leaf" else 0.02, self.depth)
             parts.append(part(self.filling, solids.region(inner), depth, self.finish))
-        swing = _swing(line, u0 + edge, u1 - edge, self.depth / 2) if self.filling == "leaf" else []
+        hinge, latch = (u0 + edge, u1 - edge)[:: 1 if self.hinge == "start" else -1]
+        face = self.depth / (2 if self.swing == "right" else -2)
+        swing = _swing(line, hinge, latch, face) if self.filling == "leaf" else []
         m = self.unpose
         swing = [(m[0] * x + m[2] * z + m[3], m[8] * x + m[10] * z + m[11]) for x, z in swing]
         return Shape(tuple(parts), symbol=tuple(pairwise(swing)))
@@ -74,7 +78,8 @@ class OpeningPlan(Plan, frozen=True):
 
 def _swing(line: Line, hinge: float, latch: float, face: float) -> list[Point]:
     turns = (step * math.pi / 16 for step in range(8, -1, -1))
-    arc = ((hinge + (latch - hinge) * math.cos(t), (latch - hinge) * math.sin(t)) for t in turns)
+    reach = math.copysign(latch - hinge, face)
+    arc = ((hinge + (latch - hinge) * math.cos(t), reach * math.sin(t)) for t in turns)
     return [line.point(u, face + v) for u, v in ((hinge, 0), *arc)]
 
 
@@ -119,7 +124,11 @@ class Opening(Element):
         if not wall or not (hole := self.hole(piece, wall)):
             return None
         line, depth = wall.line, abs(wall["thickness"]) or 0.01
-        return OpeningPlan(line.start, line.end, hole, depth, *self.filling(piece), piece.unpose())
+        filling, finish = self.filling(piece)
+        hinge, swing = (piece.values.get(name, "") for name in ("hinge", "swing"))
+        return OpeningPlan(
+            line.start, line.end, hole, depth, filling, finish, piece.unpose(), hinge, swing
+        )
 
     def measure(self, piece: Piece, around: Survey, scale: Scale) -> Measures:
         wall = around.host(piece)
@@ -135,13 +144,18 @@ class Opening(Element):
 
 
 class Door(Opening):
-    description = "In its parent Wall, with its centre `at` metres from the start. Else the middle."
+    description = (
+        "In its parent Wall, with its centre `at` metres from the start, or in the middle. "
+        "hinge and swing are as seen along the wall from its start, and show on floor plans."
+    )
     fields: ClassVar = {
         "at": distance(),
         "width": size(0.9),
         "height": size(2.1),
         "sill": distance(0),
         "leaf": Field("boolean", True),
+        "hinge": choice("start", "end"),
+        "swing": choice("right", "left"),
         **finish_fields(0xA9774B),
     }
     needs = "Door needs a Wall as its parent"

@@ -1,6 +1,6 @@
 """Applies the building rules to whatever each op changed."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from functools import cached_property
 
 from editor_backend.contract.base import Json
@@ -8,7 +8,6 @@ from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import as_object
 from editor_backend.scene.building import checks
 from editor_backend.scene.building.elements.openings import Opening, free_places, place_of
-from editor_backend.scene.building.elements.wall import neighbours_of
 from editor_backend.scene.building.layout import is_indexed
 from editor_backend.scene.building.piece import Piece, elements_in
 from editor_backend.scene.building.plane import Line
@@ -16,38 +15,61 @@ from editor_backend.scene.building.rules import levels, walls
 from editor_backend.scene.building.rules.rooms import Rooms
 from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.editing.draft import MAX_WARNINGS, Draft
+from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch
 from editor_backend.scene.transforms import IDENTITY
 from editor_backend.scene.view import Target
 
 # Changing these can't put an element at fault.
-_LOOKS = ("color", "material", "leaf")
+_LOOKS = ("color", "material", "leaf", "hinge", "swing")
 
 
 class Keeper:
-    """For one call. Warnings wait for its end, since a later op may mend what they are about."""
+    """Lasts one call. Warnings wait for its end, since a later op may mend what they are about."""
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._suspects: dict[int, None] = {}
+        # What the op under way has replaced, and whether any of that is part of a building.
+        self._replaced: dict[int, Entity | None] = {}
+        self._is_building = False
+
+    def __enter__(self) -> "Keeper":
+        self._draft.scene.followers[Keeper] = self
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        del self._draft.scene.followers[Keeper]
+        if self._suspects and not failure:
+            self._warn()
 
     @cached_property
     def _around(self) -> Survey:
         return Survey(self._draft)
 
-    def run(self, op: str, edit: Callable[..., list[Target]], *args: object) -> list[Target]:
-        """`edit` returns the op's subjects."""
-        entities = self._draft.scene.entities
-        with self._draft.scene.transaction() as inverse:
-            subjects = edit(*args)
-            for key, old in inverse.entities.items():
-                if (old and is_indexed(old)) or ((new := entities.get(key)) and is_indexed(new)):
-                    self._follow(op, {subject.key for subject in subjects}, inverse)
-                    break
-        return subjects
+    def note(self, key: int, old: Entity | None, new: Entity | None) -> None:
+        self._replaced.setdefault(key, old)
+        if (old and is_indexed(old)) or (new and is_indexed(new)):
+            self._is_building = True
 
-    def _follow(self, op: str, subjects: set[int], inverse: Patch) -> None:
-        changes = Patch(dict(inverse.entities))
+    def after(self, op: str, subjects: Iterable[Target]) -> None:
+        """Call it after each op. Another edit names the op that it is like."""
+        if self._is_building:
+            self._follow(op, {subject.key for subject in subjects})
+            self._suspects |= dict.fromkeys(self._replaced)
+            self._is_building = False
+        self._replaced.clear()
+
+    def details(self, made: Target) -> Json:
+        """For the reply. A room that shares walls can't tell their names from its own."""
+        if isinstance(made, Entity) and "Zone" in made.trait_names:
+            room = self._around.piece(made.key, "Zone")
+            if room and room["shareWalls"]:
+                return {"walls": Rooms(self._draft, self._around).walls_by_edge(room)}
+        return {}
+
+    def _follow(self, op: str, subjects: set[int]) -> None:
+        changes = Patch(dict(self._replaced))
         if op == "removeEntity":
             self._keep_shared_walls(changes)
         for key in sorted(subjects.intersection(changes.entities)):
@@ -59,7 +81,6 @@ class Keeper:
             )
             for piece in self._around.pieces(key):
                 self._follow_piece(op, piece, was.get(piece.element.name))
-        self._suspects |= dict.fromkeys(inverse.entities)
 
     def _follow_piece(self, op: str, piece: Piece, was: Json | None) -> None:
         draft, around, element = self._draft, self._around, piece.element
@@ -118,7 +139,7 @@ class Keeper:
         ]
         Rooms(self._draft, self._around).bequeath(heritage)
 
-    def finish(self) -> None:
+    def _warn(self) -> None:
         told = 0
         for key in self._with_openings():
             for fault in checks.faults(self._around, key):
@@ -132,19 +153,9 @@ class Keeper:
         keys = dict(self._suspects)
         for key in self._suspects:
             if wall := self._around.piece(key, "Wall"):
-                for host, _ in [(wall, None), *neighbours_of(wall, self._around)]:
+                for host in (wall, *walls.hosts_near(self._around, wall)):
                     keys |= {o.key: None for o in walls.openings_in(self._around, host)}
         return keys
-
-
-def keeping(
-    draft: Draft, op: str, edit: Callable[..., list[Target]], *args: object
-) -> list[Target]:
-    """For a call that is one edit, under the rules of the op that it is like."""
-    keeper = Keeper(draft)
-    subjects = keeper.run(op, edit, *args)
-    keeper.finish()
-    return subjects
 
 
 def refuse_faults(piece: Piece, around: Survey) -> None:

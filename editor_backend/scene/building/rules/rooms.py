@@ -1,6 +1,7 @@
 """Keeps a room enclosed: by walls of its own, or by those of its neighbours."""
 
 from collections.abc import Iterator
+from itertools import chain, count
 
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import as_object
@@ -44,11 +45,11 @@ class Rooms:
         self._openings = Rehoming(draft, around)
 
     def enclose(self, room: Piece, style: Json) -> None:
-        for edge in edges_of(room["polygon"]):
+        for number, edge in enumerate(map(room.frame.line, edges_of(room["polygon"])), 1):
             if room["shareWalls"]:
-                self._fill(room, room.frame.line(edge), style)
-            else:
-                self._add_wall(room, room.frame.line(edge), style)
+                self._fill(room, edge, style)
+            elif wall := self._add_wall(room, edge, style, number):
+                clear_doorways(self._draft, self._around, wall)
 
     def refit(self, room: Piece, old: Polygon) -> None:
         """After its polygon changed."""
@@ -95,8 +96,17 @@ class Rooms:
                 self._fill(other, rest, self._style(wall))
         self._openings.finish(drop_strays=True)
 
+    def walls_by_edge(self, room: Piece) -> list[Json]:
+        edges = enumerate(map(room.frame.line, edges_of(room["polygon"])), 1)
+        return [
+            {"edge": number, "guid": wall.entity.guid or None, "name": wall.entity.name}
+            for number, edge in edges
+            for wall, _ in sorted(self._cover(room, edge), key=lambda pair: pair[1])
+        ]
+
     def _own_walls(self, room: Piece) -> list[Piece]:
         keys = sorted(self._draft.scene.child_keys(room.entity))
+        self._draft.spend(len(keys))
         return [wall for key in keys if (wall := self._around.piece(key, "Wall"))]
 
     def _style(self, wall: Piece) -> Json:
@@ -106,14 +116,14 @@ class Rooms:
     def _slack(self, wall: Piece) -> float:
         return wall.frame.width(wall.line, abs(wall["thickness"]) / 2) + NEAR
 
-    def _cover(self, room: Piece, edge: Line) -> Iterator[Span]:
+    def _cover(self, room: Piece, edge: Line) -> Iterator[tuple[Piece, Span]]:
         for wall in self._around.within(room.level, "Wall", [box_of((edge.start, edge.end), NEAR)]):
             span = edge.shared_span(on_level(wall), self._slack(wall))
             if span and abs(wall.frame.floor - room.frame.floor) < STEP:
-                yield span
+                yield wall, span
 
     def _gaps(self, room: Piece, edge: Line, span: Span) -> list[Line]:
-        gaps = gaps_in(span, self._cover(room, edge))
+        gaps = gaps_in(span, (covered for _, covered in self._cover(room, edge)))
         return [Line(edge.point(low), edge.point(high)) for low, high in gaps]
 
     def _needs(self, wall: Piece) -> Iterator[tuple[Piece, Line]]:
@@ -141,14 +151,21 @@ class Rooms:
                 return self._around.piece(wall.key, "Wall")
         return None
 
-    def _add_wall(self, room: Piece, line: Line, style: Json) -> Piece | None:
-        scene, back = self._draft.scene, room.frame.inverse()
-        names = {scene.entities[key].name for key in scene.child_keys(room.entity)}
-        options = (f"{room.entity.name} Wall {number}" for number in range(1, len(names) + 2))
-        name = next(option for option in options if option not in names)
+    def _add_wall(self, room: Piece, line: Line, style: Json, number: int = 0) -> Piece | None:
+        back = room.frame.inverse()
+        name = f"{room.entity.name} Wall {number or self._number_for(room, line)}"
         ends = {"start": stored(back.point(line.start)), "end": stored(back.point(line.end))}
         wall = add_entity(self._draft, name, {"Wall": ends | style}, room.entity)
         return self._around.piece(wall.key, "Wall")
+
+    def _number_for(self, room: Piece, line: Line) -> int:
+        """That of its edge, or where that is taken one that no edge has."""
+        scene, edges = self._draft.scene, edges_of(room["polygon"])
+        names = {scene.entities[key].name for key in scene.child_keys(room.entity)}
+        self._draft.spend(len(edges))
+        own = (n for n, edge in enumerate(edges, 1) if _lies_on(line, room.frame.line(edge)))
+        numbers = chain(own, count(len(edges) + 1))
+        return next(n for n in numbers if f"{room.entity.name} Wall {n}" not in names)
 
     def _carry(self, wall: Piece, old: Line, new: Line | None) -> None:
         line = on_level(wall)

@@ -10,11 +10,14 @@ from editor_backend.scene.building.elements.openings import (
     free_places,
     place_of,
 )
+from editor_backend.scene.building.elements.wall import neighbours_of
 from editor_backend.scene.building.piece import Piece
 from editor_backend.scene.building.plane import NEAR, Line, Point, Span
 from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.transforms import Matrix, tidy
+
+_OTHER_WAY = {"start": "end", "end": "start", "left": "right", "right": "left"}
 
 
 def stored(point: Point) -> list[float]:
@@ -34,6 +37,13 @@ def openings_in(around: Survey, wall: Piece) -> list[Piece]:
     return [child for child in around.children(wall.entity) if isinstance(child.element, Opening)]
 
 
+def hosts_near(around: Survey, wall: Piece) -> list[Piece]:
+    """The walls whose openings it could run into."""
+    if not any(around.layout.on_level(wall.level, trait) for trait in ("Door", "Window")):
+        return []
+    return [other for other, _ in neighbours_of(wall, around)]
+
+
 def set_place(draft: Draft, opening: Piece, at: float) -> None:
     entity = draft.current(opening.entity)
     draft.set_trait(entity, opening.element.name, {"at": tidy(round(at, 9))})
@@ -46,6 +56,9 @@ def follow_ends(draft: Draft, around: Survey, was: Line, wall: Piece) -> None:
         for opening in openings_in(around, wall):
             if "at" in opening.values:
                 set_place(draft, opening, line.length - opening["at"])
+            if opening.element.name == "Door":
+                turned = {name: _OTHER_WAY[opening[name]] for name in ("hinge", "swing")}
+                draft.set_trait(draft.current(opening.entity), "Door", turned)
     elif (was.start, was.end) != (line.start, line.end):
         for child in around.children(wall.entity):
             if child.element.name == "WallMount":
@@ -60,7 +73,7 @@ def nearest_place(at: float, ranges: list[Span]) -> float | None:
 
 def clear_doorways(draft: Draft, around: Survey, newcomer: Piece) -> None:
     """Slides aside each opening that a new wall runs into."""
-    for wall in sorted(around.near(newcomer, "Wall"), key=lambda piece: piece.order):
+    for wall in hosts_near(around, newcomer):
         for opening in openings_in(around, wall):
             blocker = blocker_of(opening, wall, around)
             if not blocker or blocker.key != newcomer.key:
