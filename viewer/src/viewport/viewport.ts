@@ -60,7 +60,8 @@ export class Viewport implements View {
       // At once, because resizing has blanked the canvas.
       this.draw();
     }).observe(host);
-    this.tools = [this.gizmo, ...EXTENSIONS.map((extension) => extension.attach(this))];
+    // The handles come last, so that they give way in the very frame in which a tool takes over.
+    this.tools = [...EXTENSIONS.map((extension) => extension.attach(this)), this.gizmo];
     offerToTools(host, this.tools);
     selectOnClick(this, this.gizmo);
     showReviews(this.stage);

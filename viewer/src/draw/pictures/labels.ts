@@ -90,10 +90,15 @@ function floorScale({ matrix }: Placement): number {
 function isSeen({ pen }: Content, camera: Lens, label: Label, cutHeight: number): boolean {
   const { placed, at, isRoom } = label;
   const ray = rayTo(camera, at);
-  const hides = (node: Node) =>
-    !isRoom || !!shapeOf(node.row)?.parts.some(({ role }) => role !== "item" && role !== "stair");
+  // A room's own floor may lie a little above its Level, as Pascal's do.
+  const isAbove = (role: string, height: number) => role !== "slab" || height > at.y + 0.5;
+  const hides = (node: Node, height: number) =>
+    !isRoom ||
+    !!shapeOf(node.row)?.parts.some(
+      ({ role }) => role !== "item" && role !== "stair" && isAbove(role, height),
+    );
   const [first] = [...solidHits(pen, ray), ...(isRoom ? flatHits(pen, ray) : [])]
-    .filter(({ node, point }) => point.y <= cutHeight && hides(node))
+    .filter(({ node, point }) => point.y <= cutHeight && hides(node, point.y))
     .sort(byDistance);
   if (!first || [first.node.row.key, first.node.row.owner].includes(placed.node.row.key))
     return true;
