@@ -19,6 +19,7 @@ bench: .venv/.test
 	$(BIN)/python -m benchmarks $(ARGS)
 	$(BIN)/python -m benchmarks.documents
 	$(BIN)/python -m benchmarks.geometry
+	$(BIN)/python -m benchmarks.building
 	$(BIN)/python -m benchmarks.prefabs
 	$(BIN)/python -m benchmarks.scaling
 
