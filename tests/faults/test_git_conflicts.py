@@ -1,5 +1,6 @@
 """A true conflict under the merge driver can't pass for a finished file."""
 
+import json
 import subprocess
 
 import pytest
@@ -53,3 +54,33 @@ def test_a_conflict_in_a_rebase_keeps_its_commit_and_is_settled_in_the_daemon(se
         assert "mergeConflicts" not in daemon.stored(path)
     assert daemon.transform("Table")["x"] == daemon.stored(OAK)["color"] == 3
     assert daemon.get("validate-scene").ok()["warnings"] == []
+
+
+def test_git_merges_prefabs_and_assets_by_field_and_reports_a_use_of_what_was_deleted(root):
+    def commit(scene, prefab, material):
+        for path, content in ((MAIN, scene), (LAMP, prefab), (OAK, material)):
+            write(root / path, content)
+        git(root, "add", ".")
+        assert git(root, "commit", "-m", "-").returncode == 0
+
+    def lamp_with(**pose):
+        prefab = lamp_prefab()
+        prefab["entities"][1]["traits"]["Transform"] |= pose
+        return prefab
+
+    without_chair, using_chair = house(), house()
+    without_chair["entities"].pop()
+    using_chair["entities"][3]["traits"]["Aim"] = {"at": "g-chair"}
+    git(root, "init", "-b", "main")
+    subprocess.run([*COMMAND, "setup", "git", root], check=True)
+    commit(house(), lamp_with(), {"id": "a-oak"})
+    git(root, "branch", "other")
+    commit(without_chair, lamp_with(x=1), {"id": "a-oak", "color": 1})
+    git(root, "checkout", "other")
+    commit(using_chair, lamp_with(z=3), {"id": "a-oak", "roughness": 0})
+
+    merged = git(root, "merge", "main")
+    assert merged.returncode == 1 and "'Chair'" in merged.stderr
+    assert git(root, "diff", "--name-only", "--diff-filter=U").stdout.split() == [MAIN]
+    prefab, material = (json.loads((root / p).read_bytes()) for p in (LAMP, OAK))
+    assert (prefab, material) == (lamp_with(x=1, z=3), {"id": "a-oak", "color": 1, "roughness": 0})
