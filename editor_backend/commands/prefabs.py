@@ -2,13 +2,15 @@
 
 import asyncio
 import contextlib
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from editor_backend.commands.command import Done
 from editor_backend.commands.routes import Route
 from editor_backend.contract import params as p
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, brief
 from editor_backend.formats.codecs import read_file
 from editor_backend.jsontext.style import new_file
 from editor_backend.jsontext.values import encode
@@ -18,9 +20,9 @@ from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.actions import apply_to_prefab, instance_named, whole_entity
 from editor_backend.scene.prefabs.lifecycle import prefab_document
 from editor_backend.scene.prefabs.members import expand
-from editor_backend.scene.prefabs.nesting import holders_of
+from editor_backend.scene.prefabs.nesting import changed_instances, holders_of
 from editor_backend.scene.prefabs.rows import prefab_data
-from editor_backend.scene.reading.fallout import fallout
+from editor_backend.scene.reading.fallout import fallout, masking
 from editor_backend.scene.reading.tracks import is_animated
 from editor_backend.scene.view import View
 from editor_backend.session.document import Document
@@ -101,12 +103,16 @@ async def warn_of_fallout(
     `own` is what the same call does to the route's document.
     """
     scene = route.scene_of(document)
-    if document.kind != "prefab" or not _may_break(scene, patch, route.library):
+    if document.kind != "prefab" or not patch:
         return
     edited, before = scene.layered(), route.library
     edited.apply(patch)
     after = before.with_prefab(changed := Prefab(document.name, prefab_data(edited)))
-    holders, named = holders_of(before, {changed.guid}), 0
+    holders = holders_of(before, {changed.guid})
+    await _warn_of_masking(route, holders, before, after, own)
+    if not _may_break(scene, patch, before):
+        return
+    named = 0
     for path in await _files_naming(route, holders):
         with contextlib.suppress(Refusal):
             user = (await subject_at(route.workspace, path, route.proposal)).scene.snapshot()
@@ -121,6 +127,35 @@ async def warn_of_fallout(
         if named == MAX_NAMED_FILES:
             route.command.warnings.append("There may be more. validate-scene lists a file's own.")
             return
+
+
+async def _warn_of_masking(
+    route: Route, holders: set[str], before: Library, after: Library, own: Patch | None
+) -> None:
+    """Every step of a drag comes here, so it reads no files: closed scenes are left out."""
+    scenes = {}
+    for document in route.workspace.session.documents.values():
+        if document.open and document.kind == "scene":
+            scenes[document.name] = route.scene_of(document).snapshot()
+            if own and document is route.document:
+                scenes[document.name] = scenes[document.name].layered()
+                scenes[document.name].apply(own)
+
+    def search() -> Iterator[str]:
+        users: dict[str, Iterable[Json]] = {one.path: one.rows for one in after.prefabs.values()}
+        for path, scene in scenes.items():
+            users[path] = (entity.data for entity in changed_instances(scene, before, after))
+        for path, entries in users.items():
+            if found := [
+                (e.get("name"), field) for e, field in masking(entries, holders, before, after)
+            ]:
+                (name, field), more = found[0], f" Nor will {len(found) - 1:,} more there."
+                yield (
+                    f"{brief(name)} in {path} overrides {field}, so it won't show this change."
+                    + more * (len(found) > 1)
+                )
+
+    route.command.warnings += await asyncio.to_thread(list, islice(search(), MAX_NAMED_FILES))
 
 
 def _may_break(prefab: Scene, patch: Patch, library: Library) -> bool:

@@ -127,6 +127,21 @@ def test_a_prefab_is_edited_as_a_scene_is_and_names_the_scenes_that_lose_an_over
     assert lamps.get("validate-scene")["warnings"] == []
 
 
+def test_setting_a_prefabs_field_names_the_instances_that_will_not_show_it(lamps):
+    lamps.mutate(set_trait(member(GLOW), "Light", intensity=5, color="#d01010")).ok()
+    assert list(members(lamps, where="Light.color=#d01010")) == [("A", GLOW)]
+    bulbs = members(lamps, where=f"PrefabInstance.source={BULB}").values()
+    assert [(row["member"], row["prefab"]) for row in bulbs] == [("Pole/Head/Bulb", BULB)] * 2
+
+    def warnings(*ops, path="bulb.prefab.json"):
+        return lamps.mutate(*ops, path=path).ok()["warnings"]
+
+    assert warnings(set_trait("Glow", "Light", distance=3), set_trait("Bulb", y=1)) == []
+    assert warnings(set_trait("Lamp", x=1), path=LAMP_FILE) == []
+    (warning,) = warnings(set_trait("Glow", "Light", intensity=3))
+    assert f"'A' in /{MAIN} overrides Light.intensity" in warning
+
+
 def test_moving_or_renaming_a_row_names_the_references_and_tracks_that_break(lamps):
     show = "0a0a0a0a-0000-4000-8000-000000000001"
     track = {"id": show, "tracks": [{"name": "Blink", "target": "Pole/Head"}]}

@@ -121,11 +121,11 @@ class Selector:
         return found, _Follower(self._draft, matcher.candidates() if keys is None else keys, note)
 
     def _from_index(self, matcher: Matcher) -> Collection[int] | None:
-        draft, where, pieces = self._draft, matcher.where, _pieces(matcher.filters.name or "")
+        where, pieces = matcher.where, _pieces(matcher.filters.name or "")
         if pieces and (index := self._index("name", lambda entity: _pieces(entity.name))):
             return min((index.keys.get(piece, ()) for piece in pieces), key=len)
         if where and where.sign not in ("!=", "~") and not (pieces or matcher.parent):
-            index = self._index(where.pointer, lambda e: [_hashable(where.read(draft.traits(e)))])
+            index = self._index(where.pointer, lambda e: [_hashable(where.read(matcher.traits(e)))])
             return index.compared(where) if index else None
         return None
 

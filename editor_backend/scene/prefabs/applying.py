@@ -43,7 +43,7 @@ def apply(draft: Draft, instance: Entity, scope: Scope, prefab: Draft) -> int:
     draft.use_library(draft.library.with_prefab(Prefab(path, prefab_data(prefab.scene))))
     keep_guids(draft, instance, {mover.paths.get(path, path): g for path, g in guids.items()})
     if not moved:
-        draft.warn(f"Nothing was applied. The place and name of {instance.title} stay its own.")
+        draft.warn(f"{instance.title} has no such override. Its place and name stay its own.")
     return len(moved)
 
 

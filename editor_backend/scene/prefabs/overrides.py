@@ -31,7 +31,7 @@ def revert(draft: Draft, instance: Entity, scope: Scope) -> int:
         for at in stale:
             Slot(inside, inside.all[0], draft.scene.header).drop_place(at)
     if not (chosen or stale):
-        draft.warn(f"{instance.title} has no such override. Its own place and name are none.")
+        draft.warn(f"{instance.title} has no such override. Its place and name stay its own.")
     return len(chosen) + len(stale)
 
 

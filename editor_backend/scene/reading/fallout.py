@@ -1,13 +1,18 @@
 """What a change of prefabs breaks in a scene that uses them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from editor_backend.jsontext.values import UUID
+from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import UUID, dig, same
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
+from editor_backend.scene.prefabs.edits import edits_members
 from editor_backend.scene.prefabs.faults import misfits
 from editor_backend.scene.prefabs.identity import may_be_derived
+from editor_backend.scene.prefabs.instances import prefab_guid
+from editor_backend.scene.prefabs.members import Expansion, Member, template
 from editor_backend.scene.prefabs.nesting import changed_instances
+from editor_backend.scene.prefabs.scope import overrides_of
 from editor_backend.scene.reading.tracks import tracks_lost
 from editor_backend.scene.view import View
 
@@ -29,3 +34,29 @@ def fallout(scene: Scene, before: Library, after: Library) -> Iterator[str]:
         if (member := then.member_with(guid)) and not now.member_with(guid):
             for user in scene.ordered(set(scene.by_mention[guid]) - {member.key}):
                 yield f"{user.title}: its reference to {member.title} now dangles."
+
+
+def masking(
+    entries: Iterable[Json], changed: set[str], before: Library, after: Library
+) -> Iterator[tuple[Json, str]]:
+    """The instances that override a field that their prefab changed, each with that field."""
+    for entry in entries:
+        if (guid := prefab_guid(entry)) not in changed:
+            continue
+        if not ((old := template(before, guid)) and (new := template(after, guid))):
+            continue
+        root = new.members[0]
+        if not edits_members(entry, root.address) and root.traits == old.members[0].traits:
+            continue
+        then = Expansion(entry, before).by_path
+        members = (m for m in Expansion(entry, after).present.values() if m.edit and m.path in then)
+        if field := next((f for m in members for f in _masked(then[m.path], m)), None):
+            yield entry, field
+
+
+def _masked(old: Member, new: Member) -> Iterator[str]:
+    was, now = (old.unedited or old).traits, (new.unedited or new).traits
+    for override in overrides_of(new):
+        for field in override.fields:
+            if not same(dig(was, (override.trait, field)), dig(now, (override.trait, field))):
+                yield f"{override.trait}.{field}"

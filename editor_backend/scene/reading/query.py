@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from editor_backend.contract.base import Json
 from editor_backend.scene.entity import Entity
+from editor_backend.scene.prefabs.instances import MARKER, overlay
 from editor_backend.scene.reading.where import parse_where
 from editor_backend.scene.refs import locate_parent
 from editor_backend.scene.view import MemberOf, Target, View, identity
@@ -67,8 +69,14 @@ class Matcher:
         names = target.trait_names if isinstance(target, Entity) and not target.prefab else None
         if names is not None and (self._trait not in names or not self.where):
             return self._trait in names
-        traits = self._view.traits(target)
+        traits = self.traits(target)
         return self._trait in traits and (not self.where or self.where.holds(traits))
+
+    def traits(self, target: Target) -> Json:
+        """Any instance is found by its marker, even where the file's version stores none."""
+        prefab = target.member.prefab if isinstance(target, MemberOf) else target.prefab
+        traits = self._view.traits(target)
+        return overlay(traits, {MARKER: {"source": prefab}}) if prefab else traits
 
     def _is_child(self, target: Target) -> bool:
         if self.parent is None:

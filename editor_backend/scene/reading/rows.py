@@ -38,6 +38,7 @@ def row_with_overrides(view: View, target: Target, *, values: bool) -> Json:
         parent = target.at(target.member.parent)
         parent_id = parent.id if isinstance(parent, Entity) else None
         row = target.named() | {"parentId": parent_id, "parentGuid": parent.guid or None}
+        row |= {"prefab": target.member.prefab} if target.member.prefab else {}
         return row | {"traits": target.member.traits} | _marks(target.inside, target.member)
     row = entity_row(view, target, values=values or bool(target.prefab))
     return row | _marks(inside := view.expansion(target), inside.all[0]) if target.prefab else row
