@@ -75,6 +75,12 @@ def test_a_roof_follows_the_height_of_its_walls():
     assert plot.bounds("Roof") == (-0.3, 3, -0.3, 4.3, 3.1, 3.3)
 
 
+def test_a_roof_on_absurd_walls_stops_nothing():
+    plot = Plot(room("R", box(0, 0, 4, 4)), make("roof", "Roof", polygon=box(0, 0, 4, 4)))
+    plot.do(change("R Wall 1", "Transform", y=1e300))
+    assert plot.shape("Roof") is not None and plot.measure("Roof")["perimeter"] == 16
+
+
 def test_what_cannot_be_built_is_refused():
     plot = Plot()
     assert "inward corner" in plot.refused(make("roof", "R", polygon=ELL))

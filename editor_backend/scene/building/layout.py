@@ -20,9 +20,6 @@ from editor_backend.scene.view import View
 Cell = tuple[int, str, int, int, int]
 SMALLEST_CELL = 4
 
-# Layers of one scene are read in several threads, and each brings the index beneath it up to date.
-_updating = RLock()
-
 
 class Stance(NamedTuple):
     """All that the places of an entity's descendants take from it."""
@@ -37,6 +34,8 @@ class Layout:
     """Instances are left out, since their traits change with their prefabs."""
 
     def __init__(self, beneath: "Layout | None") -> None:
+        # Layers of one scene may be read in several threads, and each updates the index beneath.
+        self.updating = RLock()
         self.stale: set[int] = set()
         self.replaced: set[int] = set()
         self.pieces: MutableMapping[int, tuple[Piece, ...]] = {}
@@ -191,12 +190,12 @@ class Layout:
 
 
 def layout_of(view: View) -> Layout:
-    with _updating:
-        layout = view.scene.followers.get(Layout)
-        if not isinstance(layout, Layout):
-            layout = view.scene.followers[Layout] = _new_layout(view)
+    layout = view.scene.followers.get(Layout)
+    if not isinstance(layout, Layout):
+        layout = view.scene.followers[Layout] = _new_layout(view)
+    with layout.updating:
         layout.update(view)
-        return layout
+    return layout
 
 
 def _new_layout(view: View) -> Layout:

@@ -60,7 +60,12 @@ def _plan(around: Survey, piece: Piece) -> Plan | None:
 
 @lru_cache(maxsize=16_384)
 def _built(plans: tuple[Plan, ...]) -> Shape:
-    shapes = [plan.build() for plan in plans]
+    from editor_backend.scene.building.solids import Unbuildable
+
+    try:
+        shapes = [plan.build() for plan in plans]
+    except Unbuildable:
+        return Shape(fault="Its sizes are too extreme to give a shape")
     parts = tuple(part for shape in shapes for part in shape.parts if len(part.mesh.triangles))
     _, *notes = (next(filter(None, values), values[0]) for values in zip(*shapes, strict=True))
     return Shape(parts, *notes)

@@ -1,16 +1,18 @@
 """Closed meshes made by extruding and cutting. It is slow to import, so import it where used."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 import numpy as np
-from manifold3d import CrossSection, JoinType, Manifold, OpType, triangulate
+from manifold3d import CrossSection, JoinType, Manifold, ManifoldError, OpType, triangulate
 
 from editor_backend.mesh import Mesh
 from editor_backend.scene.building.plane import Line, Polygon, signed_area
 
 Solid: TypeAlias = Manifold
 Region: TypeAlias = CrossSection
+Unbuildable = ManifoldError
 Plane = tuple[float, float, float]
 
 
@@ -26,6 +28,8 @@ def grown(area: Region, distance: float) -> Region:
 
 def prism(area: Region, bottom: float, top: float) -> Solid:
     """A region of the plan, between two heights."""
+    if not 0 < top - bottom < math.inf:
+        return Manifold()
     return area.extrude(top - bottom).transform(((1, 0, 0, 0), (0, 0, 1, bottom), (0, 1, 0, 0)))
 
 
