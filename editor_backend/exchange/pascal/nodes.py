@@ -8,7 +8,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import brief
 from editor_backend.jsontext.values import ABSENT, as_list, as_object
 from editor_backend.scene.building.elements.element import FARTHEST
-from editor_backend.scene.schema.values import to_number, to_point, to_polygon
+from editor_backend.scene.schema.values import to_number, to_point, to_polygon, to_polygons
 
 Warn = Callable[[str], None]
 
@@ -54,7 +54,7 @@ class Node:
         return ends if all(ends.values()) and ends["start"] != ends["end"] else {}
 
     def outline(self) -> Json:
-        polygon, holes = self.read("polygon", to_polygon), self.read("holes", _to_polygons)
+        polygon, holes = self.read("polygon", to_polygon), self.read("holes", to_polygons)
         return {"polygon": polygon} | ({"holes": holes} if holes else {}) if polygon else {}
 
 
@@ -71,11 +71,6 @@ def as_number(value: Any, default: float) -> float:
 def _to_triple(value: Any) -> Any:
     numbers = list(map(_to_number, as_list(value)))
     return numbers if len(numbers) == 3 and ABSENT not in numbers else ABSENT
-
-
-def _to_polygons(value: Any) -> Any:
-    polygons = list(map(to_polygon, value)) if type(value) is list else [ABSENT]
-    return ABSENT if ABSENT in polygons else polygons
 
 
 def child_id(child: Any) -> str | None:

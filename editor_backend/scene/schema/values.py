@@ -61,7 +61,7 @@ def to_polygon(value: Any) -> Any:
     return points if len(points) >= 3 and ABSENT not in points else ABSENT
 
 
-def _to_polygons(value: Any) -> Any:
+def to_polygons(value: Any) -> Any:
     polygons = [to_polygon(item) for item in value] if type(value) is list else [ABSENT]
     return ABSENT if ABSENT in polygons else polygons
 
@@ -75,7 +75,7 @@ _TYPES: dict[FieldType, tuple[Callable[[Any], Any], str]] = {
     "point": (to_point, "a point, [x,z]"),
     "polygon": (to_polygon, "at least three [x,z] points"),
     "parent": (lambda value: value if type(value) in (str, int) else ABSENT, "a GUID or an id"),
-    "polygons": (_to_polygons, "a list of polygons, each of at least three [x,z] points"),
+    "polygons": (to_polygons, "a list of polygons, each of at least three [x,z] points"),
     "array": (lambda value: value if type(value) is list else ABSENT, "a list"),
     "object": (lambda value: value if type(value) is dict else ABSENT, "an object"),
     "any": (lambda value: value, "any value"),
