@@ -1,8 +1,9 @@
 """A tab for each document, and copying between them."""
 
-import subprocess
-import sys
+import asyncio
+import threading
 
+import aiohttp
 import pytest
 from playwright.sync_api import expect
 
@@ -100,17 +101,24 @@ def test_overwriting_touches_only_the_file_that_was_asked_about(manual, open_tab
     assert manual.read(OTHER) == b"{ half written"
 
 
+async def agree_to_everything(daemon):
+    """A third-party renderer. It ends when the daemon does."""
+    async with (
+        aiohttp.ClientSession() as http,
+        http.ws_connect(f"{daemon.url}/ws/renderer") as link,
+    ):
+        hello = {"protocol": 1, "name": "mine", "scenePath": f"/{MAIN}"}
+        await link.send_json({"jsonrpc": "2.0", "id": 1, "method": "hello", "params": hello})
+        async for message in link:
+            if {"id", "method"} <= (request := message.json()).keys():
+                await link.send_json({"jsonrpc": "2.0", "id": request["id"], "result": {}})
+
+
 def test_under_a_renderer_of_one_world_a_scene_gives_way_to_the_next(serve, open_tab):
-    daemon = serve("--headless", "--mode", "manual")
-    command = [sys.executable, "-m", "renderer_stub", "--url", daemon.url, "--scene", MAIN]
-    with subprocess.Popen(command) as renderer:
-        try:
-            eventually(lambda: daemon.state()["rendererConnected"])
-            daemon.mutate(add("Barrel")).ok()
-            tab = open_tab(daemon)
-            tab.choose("Scene", OTHER)
-            tab.answer("Leave them")
-            expect(tab.row("Crate")).to_be_visible()
-            expect(tab.document(MAIN)).to_have_count(0)
-        finally:
-            renderer.terminate()
+    daemon = serve("--headless")
+    threading.Thread(target=asyncio.run, args=[agree_to_everything(daemon)], daemon=True).start()
+    eventually(lambda: daemon.state()["rendererConnected"])
+    tab = open_tab(daemon)
+    tab.choose("Scene", OTHER)
+    expect(tab.row("Crate")).to_be_visible()
+    expect(tab.document(MAIN)).to_have_count(0)

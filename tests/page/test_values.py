@@ -97,6 +97,13 @@ def test_numbers_fit_their_inputs_and_a_polygon_is_a_list_of_corners(start):
     eventually(lambda: daemon.rows()["Room"]["traits"]["Zone"]["polygon"] == corners)
 
 
+def test_a_room_shows_its_area(daemon, tab):
+    tab.select("Kitchen")
+    expect(tab.text("Area 12 m²")).to_be_visible()
+    tab.enter("Scale X", "2")
+    expect(tab.text("Area 24 m²")).to_be_visible()
+
+
 def test_an_engine_trait_gets_its_fields_from_the_schema(start):
     daemon, tab = start(entity("Hinge", RigidBody3D={}), entity("Gate"))
     tab.select("Hinge")
