@@ -39,7 +39,7 @@ def test_a_group_is_one_step_under_the_same_parent_with_its_pivot_in_the_middle(
 def test_align_drop_and_parent_work_from_the_keyboard_and_the_context_menu(start):
     daemon, tab = start(cube("A", x=1), cube("B", x=5, y=3, sx=4), entity("Shelf"))
     tab.select("A", "B")
-    tab.row("B").click(button="right")
+    tab.press("m")
     tab.item("Align…").click()
     expect(tab.item("Left")).to_be_focused()
     tab.press("Enter")
@@ -98,4 +98,21 @@ def test_one_far_entity_does_not_take_the_rest_out_of_view(start):
     green = {"Renderable3DPrimitive": {"color": GREEN}}
     near = [entity(f"Box {x}", Transform={"x": x}, **green) for x in range(5)]
     _, tab = start(*near, cube("Stray", x=100_000))
+    eventually(lambda: share(tab.picture(), GREEN) > 0.01)
+
+
+def test_a_thing_that_lands_indoors_is_brought_into_sight(start):
+    floor = {"Slab": {"polygon": [[4, 4], [20, 4], [20, 20], [4, 20]]}}
+    _, tab = start(
+        entity("Ground", Level={}),
+        entity("Kitchen", "Ground", Zone={"polygon": KITCHEN}),
+        entity("Front", "Ground", Wall={"start": [8, 13], "end": [16, 13]}),
+        entity("Side", "Ground", Wall={"start": [14, 8], "end": [14, 13]}),
+        entity("Upstairs", Level={"level": 1}, Transform={"y": 2.5}),
+        entity("Floor", "Upstairs", **floor),
+    )
+    tab.select("Kitchen")
+    tab.choose("Add entity", "Cube")
+    expect(tab.field("Name")).to_have_value("Cube")
+    tab.enter("Color", "#00ff00")
     eventually(lambda: share(tab.picture(), GREEN) > 0.01)

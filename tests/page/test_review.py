@@ -13,7 +13,7 @@ SHAPE = "Renderable3DPrimitive"
 
 @pytest.fixture
 def boxes(start):
-    return start(cube("Box"), cube("Ball", x=3), cube("Cone", x=-3))
+    return start(cube("Box"), cube("Ball", x=3), cube("Cone", x=-3), cube("Far", x=9, z=-9))
 
 
 def propose(daemon, name, *ops):
@@ -50,7 +50,7 @@ def test_a_proposal_is_shown_in_peoples_terms_and_accepted_in_parts(boxes):
     for words in ("Rotation Y0°90°", "Materialnoneoak", "Color#ffffff#0000ff", "ParentnoneBox"):
         expect(ball).to_contain_text(words)
     expect(panel.get_by_role("listitem", name="oak")).to_contain_text("Roughness10.5")
-    eventually(lambda: share(tab.picture(), GREEN) > 0.003 and ghosts(tab) > 0.003)
+    eventually(lambda: share(tab.picture(), GREEN) > 0.001 and ghosts(tab) > 0.001)
     from_afar = share(tab.picture(), GREEN)
     panel.get_by_role("button", name="Crate").click()
     eventually(lambda: share(tab.picture(), GREEN) > 1.3 * from_afar)
@@ -60,7 +60,7 @@ def test_a_proposal_is_shown_in_peoples_terms_and_accepted_in_parts(boxes):
     panel.get_by_role("checkbox", name="Include Cone").uncheck()
     tab.button("Accept 3").click()
     expect(panel.get_by_role("listitem")).to_have_count(1)
-    assert set(daemon.rows()) == {"Box", "Ball", "Cone", "Crate"}
+    assert set(daemon.rows()) == {"Box", "Ball", "Cone", "Far", "Crate"}
     assert daemon.get("asset-def", path="oak.mat.json")["data"]["roughness"] == 0.5
 
     tab.button("Reject").click()

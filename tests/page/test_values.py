@@ -99,9 +99,9 @@ def test_numbers_fit_their_inputs_and_a_polygon_is_a_list_of_corners(start):
 
 def test_a_room_shows_its_area(daemon, tab):
     tab.select("Kitchen")
-    expect(tab.text("Area 12 m²")).to_be_visible()
+    expect(tab.text("12 m²")).to_be_visible()
     tab.enter("Scale X", "2")
-    expect(tab.text("Area 24 m²")).to_be_visible()
+    expect(tab.text("24 m²")).to_be_visible()
 
 
 def test_an_engine_trait_gets_its_fields_from_the_schema(start):

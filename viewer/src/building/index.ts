@@ -6,7 +6,7 @@ import type { Extension, View, ViewTool } from "../viewport/extensions";
 import { toolHint } from "../viewport/tools";
 import { Drawing } from "./drawing";
 import { Handles } from "./handles";
-import { followShownLevel } from "./levels";
+import { followShownLevel, showLevelOf } from "./levels";
 import { Opening } from "./openings";
 import { showSketch } from "./sketch";
 import { buildTool, shownKey } from "./state";
@@ -60,6 +60,7 @@ function attach(view: View): ViewTool {
 
   return {
     beforeDraw: show,
+    uncover: (box) => showLevelOf(view.stage, box),
     onPointer(event) {
       const tool = current.peek();
       const isUsed = !!tool && use(tool, event);

@@ -1,11 +1,16 @@
 // Shows one Level at a time. It is this tab's view alone, and changes nothing in the scene.
 import { effect, untracked } from "@preact/signals";
+import { type Box3, Vector3 } from "three";
 import type { Stage } from "../draw/stage";
 import { selection } from "../live/selection";
 import { treeShape, world } from "../live/store";
 import { contains, type Node } from "../scene/tree";
+import { beyond } from "../viewport/sight";
 import { originOf } from "../viewport/space";
 import { shownKey, shownLevel } from "./state";
+
+/** A slab, and the ground outside, are this much lower than their Level at most. */
+const BELOW_THE_FLOOR = 0.5;
 
 /** The highest first, as on a lift's panel. */
 export function allLevels(): Node[] {
@@ -19,6 +24,15 @@ function hiddenBy(shown: Node, selected: Node[]): Node[] {
     if (Level) return !contains(node, shown) && !contains(shown, node);
     return (Roof || Ceiling) && !selected.some((it) => contains(node, it));
   });
+}
+
+/** Goes to the Level that `box` is on, if a floor or a roof covers it or another Level is shown. */
+export function showLevelOf(stage: Stage, box: Box3): void {
+  const level = allLevels().find((it) => originOf(it).y <= box.min.y + BELOW_THE_FLOOR);
+  if (!level) return;
+  const above = beyond(stage, box, new Vector3(0, 1, 0))?.node;
+  const isCovered = above && hiddenBy(level, []).some((it) => contains(it, above));
+  if (isCovered || shownLevel.peek()) shownKey.value = level.row.key;
 }
 
 export function followShownLevel(stage: Stage): void {

@@ -3,7 +3,7 @@ import { type Code, type Params, post, Refusal, type Reply } from "./api";
 import type { Calls, Changed } from "./contract";
 import { dismiss, notify } from "./notices";
 import { activePath, caughtUp, connection, state, world } from "./store";
-import { explain, forPeople } from "./words";
+import { explain, firstOf, forPeople } from "./words";
 
 export type Op = Params<"scene-mutate">["ops"][number];
 /** By code, or `other`: what to do about a refusal instead of reporting it. */
@@ -25,7 +25,7 @@ export async function outcome<T>(sent: Promise<T>, on: Handlers = {}): Promise<T
     const { warnings = [], revision, scenePath } = reply as Partial<Changed>;
     // The last call's complaint is over once another has gone through.
     dismiss(({ tone, offers }) => tone === "error" && !offers);
-    const detail = warnings.map(forPeople).filter(Boolean).slice(0, 3).join("\n");
+    const detail = firstOf(warnings.map(forPeople).filter(Boolean));
     if (detail) notify({ tone: "warning", title: "Done, with a warning", detail });
     await caughtUp(() => {
       const shown = state.peek();

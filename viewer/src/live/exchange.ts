@@ -9,11 +9,9 @@ import { refTo } from "./edits";
 import { faultOfName, withSuffix } from "./names";
 import { ask, dismiss, notify } from "./notices";
 import { activePath } from "./store";
-import { counted, fileName, forPeople, pathParts } from "./words";
+import { counted, fileName, firstOf, forPeople, pathParts } from "./words";
 
 export type Imported = Reply<"upload-asset">;
-
-const MOST_TOLD = 4;
 
 function isReplaced(path: string): Promise<boolean> {
   return new Promise((resolve) =>
@@ -77,12 +75,13 @@ async function write(to: string, only: Node | undefined, overwrite = false) {
     const reply = await call("export-scene", params, { ...on, already_exists });
     if (!reply) return;
     const left = reply.skipped.map(({ name, reason }) => `${name}: ${reason}`);
-    const rest = left.length > MOST_TOLD ? [`and ${left.length - MOST_TOLD} more`] : [];
-    const told = [`${counted(left.length, "thing")} left out.`, ...left.slice(0, MOST_TOLD)];
     notify({
       tone: "info",
       title: `Exported ${fileName(reply.path)}`,
-      detail: left.length > 0 ? [...told, ...rest].join("\n") : undefined,
+      detail:
+        left.length > 0
+          ? `${counted(left.length, "thing")} left out.\n${firstOf(left)}`
+          : undefined,
       offers: to.endsWith(".glb") ? [{ label: "Download", run: () => download(reply.path) }] : [],
     });
   });

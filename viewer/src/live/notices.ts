@@ -47,7 +47,11 @@ export function notify(notice: Notice): void {
   const others = notices.peek().filter(({ title }) => title !== notice.title);
   notices.value = [...others, notice].slice(-MOST_NOTICES);
   const waits = notice.progress !== undefined || (notice.offers && notice.tone === "error");
-  if (!waits) setTimeout(() => dismiss((other) => other === notice), SHOWN_MS[notice.tone]);
+  if (!waits)
+    setTimeout(
+      () => dismiss((other) => other === notice),
+      SHOWN_MS[notice.tone] * (notice.offers?.length ? 2 : 1),
+    );
 }
 
 export function dismiss(unwanted: (notice: Notice) => boolean): void {

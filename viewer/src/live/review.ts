@@ -29,7 +29,10 @@ export const unticked = signal<ReadonlySet<string>>(new Set());
 
 export const proposals = fresh([reviewVersion, worldVersion], () => get("proposals"));
 export const checkpoints = fresh([reviewVersion], () => get("checkpoints"));
-export const history = fresh([reviewVersion, activePath], () => get("history", { limit: 100 }));
+export const historyLength = signal(100);
+export const history = fresh([reviewVersion, activePath, historyLength], () =>
+  get("history", { limit: historyLength.value }),
+);
 
 const lastRead = fresh([reviewed, reviewVersion, worldVersion, state], async () => {
   const subject = reviewed.value;

@@ -66,6 +66,12 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count.toLocaleString()} ${count === 1 ? one : many}`;
 }
 
+/** The first few, a line each, and how many more there are. */
+export function firstOf(lines: string[], most = 3): string {
+  const rest = lines.length > most ? [`and ${lines.length - most} more`] : [];
+  return [...lines.slice(0, most), ...rest].join("\n");
+}
+
 export function fileName(path: string | null | undefined): string {
   return path ? path.replace(/^\//, "") : "Untitled";
 }

@@ -1,6 +1,6 @@
 // How a part of the product adds its own tools to the viewport.
 import type { ComponentType } from "preact";
-import type { PerspectiveCamera, Ray } from "three";
+import type { Box3, PerspectiveCamera, Ray } from "three";
 import { BUILDING } from "../building";
 import type { Stage } from "../draw/stage";
 import type { Node } from "../scene/tree";
@@ -23,6 +23,8 @@ export interface ViewTool {
   /** Gets the keys that aren't typed into a field, a menu or a dialog. */
   onKey?(event: KeyboardEvent): boolean;
   beforeDraw?(): void;
+  /** `box` is about to be framed: a chance to hide what covers it. */
+  uncover?(box: Box3): void;
 }
 
 export interface Extension {

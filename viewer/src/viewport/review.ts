@@ -3,8 +3,11 @@ import { effect, untracked } from "@preact/signals";
 import type { Row } from "../../mirror.js";
 import type { Stage } from "../draw/stage";
 import { Refusal } from "../live/api";
-import { changes, side, unticked } from "../live/review";
+import { changes, reviewed, side, unticked } from "../live/review";
 import type { Changes } from "../scene/review";
+import { keepChangesInView } from "./space";
+
+const MOST_LOOKED_FOR = 20;
 
 function ticked(): Changes | null {
   const page = changes.value;
@@ -25,8 +28,20 @@ function ticked(): Changes | null {
 }
 
 export function showReviews(stage: Stage): void {
+  // From one subject to the next the camera stays, so that they can be compared.
+  let isFirst = true;
   effect(() => {
     const shown = ticked();
-    untracked(() => stage.review(shown));
+    const keys = [shown?.rows.after ?? [], shown?.rows.before ?? []].flatMap((rows) =>
+      rows
+        .filter(({ owner }) => !owner)
+        .slice(0, MOST_LOOKED_FOR)
+        .map(({ key }) => key),
+    );
+    untracked(() => {
+      stage.review(shown);
+      if (isFirst) keepChangesInView(keys);
+    });
+    isFirst = !reviewed.value || (isFirst && !shown);
   });
 }

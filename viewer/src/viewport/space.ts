@@ -3,6 +3,7 @@ import { signal } from "@preact/signals";
 import { Box3, Matrix4, Plane, Vector3 } from "three";
 import type { Node } from "../scene/tree";
 import { rounded } from "../scene/values";
+import { isSeenFrom } from "./sight";
 import { framing } from "./tools";
 import type { Viewport } from "./viewport";
 
@@ -61,22 +62,29 @@ export function spotAt(event: MouseEvent): Spot {
   return view?.current().hit(view.rayAt(event)) ?? { node: null, point: floorPoint(0, event) };
 }
 
-/** Frames them if the person couldn't see them otherwise. */
-export function keptInView(nodes: Node[] | undefined): Node[] | undefined {
-  const box = nodes?.length ? boundsOf(nodes) : null;
-  if (box && !isInView(box.getCenter(new Vector3())))
-    framing.value = { box: box.expandByScalar(1) };
-  return nodes;
+function isInSight(box: Box3): boolean {
+  const view = viewport.peek();
+  if (!view) return true;
+  const { x, y, z } = box.getCenter(new Vector3()).project(view.camera);
+  const isOnScreen = Math.max(Math.abs(x), Math.abs(y)) < 0.9 && Math.abs(z) < 1;
+  return isOnScreen && isSeenFrom(view.current(), box, view.camera.position);
 }
 
-function isInView(point: Vector3): boolean {
-  const camera = viewport.peek()?.camera;
-  const { x, y, z } = camera ? point.clone().project(camera) : new Vector3();
-  return Math.max(Math.abs(x), Math.abs(y)) < 0.9 && Math.abs(z) < 1;
+/** Frames them if the person couldn't see them otherwise. */
+export function keptInView(nodes: Node[] | undefined): Node[] | undefined {
+  if (nodes?.length && !isInSight(boundsOf(nodes))) framing.value = { box: boundsOf(nodes) };
+  return nodes;
 }
 
 /** Of a review: the old and the new place of those entities, or with none of all that changed. */
 export function frameChanges(keys: string[]): void {
   const box = viewport.peek()?.current().boundsOfKeys(keys);
-  if (box && !box.isEmpty()) framing.value = { box: box.expandByScalar(0.5) };
+  if (box) framing.value = { box };
+}
+
+/** Frames a review's changes unless one of those entities can be seen already. */
+export function keepChangesInView(keys: string[]): void {
+  const stage = viewport.peek()?.current();
+  const isSeen = (key: string) => !stage || isInSight(stage.boundsOfKeys([key]));
+  if (keys.length > 0 && !keys.some(isSeen)) frameChanges([]);
 }

@@ -6,7 +6,8 @@ import type { DIRECTIONS } from "../draw/framing";
 export type Tool = "translate" | "rotate" | "scale";
 
 export interface Framing {
-  from?: keyof typeof DIRECTIONS;
+  /** `camera` is the place of the scene's own. */
+  from?: keyof typeof DIRECTIONS | "camera";
   /** Default: the selection, or the scene if there is none. */
   box?: Box3;
 }
@@ -15,13 +16,15 @@ export const tool = signal<Tool>("translate");
 export const localAxes = signal(false);
 export const snapping = signal(false);
 export const particlesPlay = signal(!matchMedia("(prefers-reduced-motion: reduce)").matches);
+/** The scene's lights, in place of the even ones that suit editing. */
+export const ownLights = signal(false);
 export const hasParticles = signal(false);
 /** A line of help while an extension's tool is in use. The handles are hidden meanwhile. */
 export const toolHint = signal<string | null>(null);
 /** Each new value is a request to the viewport. */
 export const framing = signal<Framing | null>(null);
 
-export function frameSelection(from?: keyof typeof DIRECTIONS): void {
+export function frameSelection(from?: Framing["from"]): void {
   framing.value = { from };
 }
 

@@ -10,6 +10,7 @@ import {
   frame,
   frameTightly,
 } from "../draw/framing";
+import { shotFor } from "../draw/pictures/cameras";
 import { Stage } from "../draw/stage";
 import { overrides } from "../live/previews";
 import { selection } from "../live/selection";
@@ -20,7 +21,8 @@ import { Gizmo } from "./gizmo";
 import { offerToTools, selectOnClick } from "./input";
 import { Outlines } from "./outlines";
 import { showReviews } from "./review";
-import { type Framing, framing, hasParticles, particlesPlay, toolHint } from "./tools";
+import { andSteeper, isSeenFrom } from "./sight";
+import { type Framing, framing, hasParticles, ownLights, particlesPlay, toolHint } from "./tools";
 
 /** Between frames that only advance particles or fade a highlight. */
 const IDLE_FRAME_MS = 25;
@@ -78,8 +80,13 @@ export class Viewport implements View {
       if (snapshots.value > 0) untracked(() => this.frameNewScene());
     });
     effect(() => {
+      this.stage.light({ own: ownLights.value, shadows: true });
+      this.redraw();
+    });
+    effect(() => {
       const request = framing.value;
-      if (request) untracked(() => this.frame(request));
+      // Outside the effect, so that what a tool hides for it takes effect at once.
+      if (request) queueMicrotask(() => this.frame(request));
     });
   }
 
@@ -98,11 +105,26 @@ export class Viewport implements View {
   }
 
   private frame({ from, box }: Framing): void {
-    const subject = box ?? this.current().boundsOf(selection.value);
-    const current = this.camera.position.clone().sub(this.orbit.target).normalize();
-    this.orbit.target.copy(frame(this.camera, subject, from ? DIRECTIONS[from] : current));
-    if (box || selection.value.length > 0) this.camera.position.lerp(this.orbit.target, -0.6);
-    this.orbit.update();
+    const { camera, orbit } = this;
+    const stage = this.current();
+    const subject = box ?? stage.boundsOf(selection.value);
+    const isPart = !!box || selection.value.length > 0;
+    const lookFrom = (direction: Vector3) => {
+      orbit.target.copy(frame(camera, subject.clone().expandByScalar(box ? 0.5 : 0), direction));
+      if (isPart) camera.position.lerp(orbit.target, box ? -0.25 : -0.6);
+      return !isPart || isSeenFrom(stage, subject, camera.position);
+    };
+    const current = camera.position.clone().sub(orbit.target).normalize();
+    if (from === "camera") {
+      const shot = shotFor(stage, { view: from, width: 1, height: 1 }, subject);
+      camera.position.copy(shot.camera.position);
+      orbit.target.copy(shot.target);
+    } else {
+      if (isPart) for (const tool of this.tools) tool.uncover?.(subject);
+      if (from) lookFrom(DIRECTIONS[from]);
+      else if (!andSteeper(current).some(lookFrom)) lookFrom(current);
+    }
+    orbit.update();
   }
 
   /** The point that the camera turns about. */

@@ -64,7 +64,10 @@ function about(row: Row | undefined, side: Map<string, Row[]>): string {
   const key = row?.parentKey ?? "";
   const parent = side.get(key)?.[0] ?? world.tree.byKey.get(key)?.row;
   const prefab = assetWithGuid(row?.prefab);
-  const words = [prefab && `Instance of ${prefab.name}`, parent && `in ${parent.name}`];
+  const words = [
+    prefab && `Instance of ${prefab.name}`,
+    parent && `${prefab ? "in" : "In"} ${parent.name}`,
+  ];
   return words.filter(Boolean).join(", ");
 }
 

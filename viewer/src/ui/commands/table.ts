@@ -23,6 +23,7 @@ import {
   Save,
   Scaling,
   Scissors,
+  Sun,
   Trash2,
   Undo2,
   Ungroup,
@@ -47,9 +48,10 @@ import { exportScene } from "../../live/exchange";
 import { endReview, reviewed, side } from "../../live/review";
 import { clearScene, save, saveAs } from "../../live/saving";
 import { inspectAsset, inspectedAsset, select } from "../../live/selection";
+import { world } from "../../live/store";
 import type { Node } from "../../scene/tree";
-import { viewport } from "../../viewport/space";
-import { frameSelection, localAxes, pickTool, snapping } from "../../viewport/tools";
+import { placementOf, viewport } from "../../viewport/space";
+import { frameSelection, localAxes, ownLights, pickTool, snapping } from "../../viewport/tools";
 import { settleTyping } from "../fields/text-input";
 import { focusOn } from "../kit/focus";
 import { openMenu } from "../kit/menu";
@@ -72,6 +74,8 @@ const only = (nodes: Node[]) => (nodes.length === 1 ? nodes : []);
 /** Without a viewport, the page doesn't know where anything is. */
 const placed = (nodes: Node[]) => (viewport.value ? nodes : []);
 const several = (nodes: Node[]) => (editable(nodes).length > 1 ? placed(editable(nodes)) : []);
+const hasCamera = () =>
+  world.tree.order.some((it) => it.row.traits.Camera && placementOf(it)?.active);
 const click = (id: string) => () => document.getElementById(id)?.click();
 
 const SIDES: Record<Axis, Record<Side, string>> = {
@@ -90,6 +94,14 @@ function chooseAlignment(nodes: Node[]): void {
     })),
   }));
   openMenu("Align", () => sections);
+}
+
+/** As a right click beside the selected row would. A Mac has no menu key. */
+function askForMenu(): void {
+  const tree = document.getElementById("entities");
+  const { left = 0, bottom = 0 } = tree?.querySelector(".cursor")?.getBoundingClientRect() ?? {};
+  const at = { clientX: left + 60, clientY: bottom, cancelable: true };
+  tree?.dispatchEvent(new MouseEvent("contextmenu", at));
 }
 
 /** Leaves the innermost thing that the person is in. */
@@ -137,6 +149,7 @@ export const COMMANDS = {
   makePrefab: { label: "Make a prefab…", icon: Component, takes: (nodes) => only(rearrangeable(nodes)), run: ([node]) => node && createPrefab(node) },
 
   add: view("Add", "A", click("add-entity"), Plus),
+  more: view("More commands", "M", askForMenu),
   search: view("Search", "/", () => focusOn("search")),
   deselect: view("Deselect", "Escape", backOut),
   flipSide: view("Before or after", "B", () => { side.value = side.value === "after" ? "before" : "after"; }),
@@ -150,6 +163,8 @@ export const COMMANDS = {
   front: view("Front", "1", () => frameSelection("front")),
   side: view("Side", "3", () => frameSelection("side")),
   top: view("Top", "7", () => frameSelection("top")),
+  camera: { ...view("The scene's camera", "C", () => hasCamera() && frameSelection("camera")), available: hasCamera },
+  ownLights: view("Use the scene's own lights", null, flip(ownLights), Sun),
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof COMMANDS;

@@ -27,7 +27,9 @@ function Deed({ event }: { event: JournalEvent }) {
   const kept = history.value?.entries.find((it) => it.entry === entry);
   const open = () =>
     kept && review({ kind: "entry", id: kept.entry, title, scenePath: activePath.value });
-  const aside = text(reason) || (event.type === "!write" ? text(label) : kept?.summary);
+  // An agent's label can say anything, so what it really did goes beside it.
+  const done = event.source === "human" ? undefined : kept?.summary;
+  const aside = text(reason) || (event.type === "!write" ? text(label) : done);
   return (
     <>
       <button type="button" class="link" disabled={!kept} onClick={open}>

@@ -6,6 +6,7 @@ import { spotAt, viewport } from "../../viewport/space";
 import {
   hasParticles,
   localAxes,
+  ownLights,
   particlesPlay,
   snapping,
   tool,
@@ -18,7 +19,7 @@ import { IconButton, Menu } from "../controls";
 import { ReviewSwitch } from "../review/switch";
 import { Banners, Notices } from "./notices";
 
-const DIRECTIONS = ["orbit", "front", "side", "top"] as const;
+const DIRECTIONS = ["orbit", "front", "side", "top", "camera"] as const;
 
 function dropAsset(event: DragEvent): void {
   if (!draggedAsset.value) return;
@@ -80,6 +81,7 @@ function Toolbar() {
       >
         <ViewIcon size={15} />
       </Menu>
+      <CommandButton name="ownLights" pressed={ownLights.value} />
       {hasParticles.value && (
         <IconButton
           icon={particlesPlay.value ? Pause : Play}

@@ -35,7 +35,7 @@ function Guide() {
   const keys: [string, string[]][] = [
     ["Orbit", ["Drag"]],
     ["Pan", ["Right drag"]],
-    ["More commands", ["Right click"]],
+    ["More commands", ["Right click", ...keysOf("more")]],
     ...GUIDED.map((name): [string, string[]] => [COMMANDS[name].label, keysOf(name)]),
   ];
   return (

@@ -21,10 +21,21 @@ const measured = fresh([wanted, worldVersion], async () =>
 
 export function Measures() {
   const found = wanted.value && measured.value?.guid === wanted.value ? measured.value : null;
-  const told = Object.entries(UNITS).flatMap(([name, unit]) => {
-    const value = found?.[name as keyof typeof UNITS];
-    return isNumber(value) ? `${sentenceCase(name)} ${rounded(value, 2)} ${unit}` : [];
-  });
+  if (!wanted.value) return null;
   // It keeps its room while the answer is on its way, so that the fields below don't jump.
-  return wanted.value ? <p class="note measures">{told.join(" · ")}</p> : null;
+  return (
+    <dl class="note measures">
+      {Object.entries(UNITS).map(([name, unit]) => {
+        const value = found?.[name as keyof typeof UNITS];
+        return (
+          isNumber(value) && (
+            <div key={name}>
+              <dt>{sentenceCase(name)}</dt>
+              <dd>{`${rounded(value, 2)} ${unit}`}</dd>
+            </div>
+          )
+        );
+      })}
+    </dl>
+  );
 }

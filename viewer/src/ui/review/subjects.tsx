@@ -6,6 +6,7 @@ import {
   changeCount,
   checkpoints,
   history,
+  historyLength,
   isReviewed,
   makeCheckpoint,
   proposals,
@@ -45,15 +46,30 @@ function Column({
   title,
   none,
   rows,
+  onMore,
 }: {
   title: string;
   none: string;
   rows: ComponentChildren[] | undefined;
+  onMore?: () => void;
 }) {
   return (
     <section aria-label={title}>
       <h3>{title}</h3>
-      {rows?.length === 0 ? <p class="empty">{none}</p> : <ul class="scroll">{rows}</ul>}
+      {rows?.length === 0 ? (
+        <p class="empty">{none}</p>
+      ) : (
+        <ul class="scroll">
+          {rows}
+          {onMore && (
+            <li>
+              <button type="button" class="link more" onClick={onMore}>
+                Show older ones
+              </button>
+            </li>
+          )}
+        </ul>
+      )}
     </section>
   );
 }
@@ -93,6 +109,7 @@ export function Subjects() {
       <Column
         title="Edits"
         none="No edits yet."
+        onMore={history.value?.nextCursor ? () => (historyLength.value *= 2) : undefined}
         rows={history.value?.entries.map(({ entry, summary, label, source, actor, ts, undone }) => (
           <Choice key={entry} kind="entry" id={entry} title={summary || label} scenePath={here}>
             <Who source={source} actor={actor} />
