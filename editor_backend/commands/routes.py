@@ -176,9 +176,10 @@ class LiveRoute(HistoryRoute):
         command.warnings += session.commit(patches, origin, performed.event, performed.payload)
         for document in patches if permitted else ():
             document.permit_empty()
-        return Done(
-            performed.fields, to_save, takes_along=takes_along, changed=any(patches.values())
-        )
+        changed = [document for document, patch in patches.items() if patch]
+        if changed and changed[0].history.undo:
+            performed.fields["entry"] = changed[0].history.undo[-1].id
+        return Done(performed.fields, to_save, takes_along=takes_along, changed=bool(changed))
 
     @property
     def timeline(self) -> Timeline:

@@ -35,6 +35,7 @@ class Changed(Success):
     graphHash: str | None
     unsavedChanges: bool
     warnings: list[str]
+    entry: int | None = None
 
 
 class Named(Shape):

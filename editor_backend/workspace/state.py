@@ -51,7 +51,7 @@ def _row(workspace: Workspace, document: Document) -> Json:
         "type": document.kind,
         "active": active,
         "unsavedChanges": document.dirty or workspace.has_unreported(document),
-        "revision": document.revision,
+        "revision": workspace.session.revision if active else document.revision,
         "undo": Timeline([document]).summary() | (own_history or {}),
         "missing": document.missing,
         **_conflict_rows([document]),

@@ -6,8 +6,9 @@ from tests.support import OAK, OTHER, add, assert_sound, remove, set_trait
 
 
 def entry(daemon, *ops, **params):
-    daemon.mutate(*ops, **params).ok()
-    return daemon.history()[0]["entry"]
+    number = daemon.mutate(*ops, **params).ok()["entry"]
+    assert number == daemon.history()[0]["entry"]
+    return number
 
 
 def test_entries_are_newest_first_paged_plainly_worded_and_survive_a_kill(manual):

@@ -12,6 +12,7 @@ export type Accepted = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   changed: number;
   skipped?: Clash[] | null;
   overwritten?: Clash[] | null;
@@ -75,6 +76,7 @@ export type Changed = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
 };
 
 export type ChangedDocument = {
@@ -112,6 +114,7 @@ export type Cleared = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   cleared: Record<string, number>;
   checkpoint: string;
 };
@@ -140,6 +143,7 @@ export type Copied = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   created: Named[];
 };
 
@@ -162,6 +166,7 @@ export type Deleted = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   deleted: number;
 };
 
@@ -186,6 +191,7 @@ export type Discarded = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   discarded: string[];
 };
 
@@ -200,6 +206,7 @@ export type Dropped = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   dropped: Landed[];
 };
 
@@ -249,6 +256,7 @@ export type EntityMade = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   walls?: EdgeWall[] | null;
 };
 
@@ -263,6 +271,7 @@ export type Exported = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   path: string;
   bytes: number;
   skipped: Skipped[];
@@ -303,6 +312,7 @@ export type FileChanged = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   path: string;
   trash?: string | null;
 };
@@ -365,6 +375,7 @@ export type Imported = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   path: string;
   type: string;
   guid: string;
@@ -464,6 +475,7 @@ export type Mutated = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   changed: number;
   created: Created[];
   diff?: SceneDiff | null;
@@ -532,6 +544,7 @@ export type Picked = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   changed: number;
   skipped?: Clash[] | null;
   overwritten?: Clash[] | null;
@@ -568,6 +581,7 @@ export type Resolved = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   resolved: number;
   remaining: number;
 };
@@ -601,6 +615,7 @@ export type Saved = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   assets: AssetsSaved;
   documents: AssetsSaved;
   trash: string[];
@@ -647,6 +662,7 @@ export type Stepped = {
   graphHash: string | null;
   unsavedChanges: boolean;
   warnings: string[];
+  entry?: number | null;
   did: boolean;
 };
 
