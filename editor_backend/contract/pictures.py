@@ -64,6 +64,7 @@ class Drawing(Shape):
     notDrawnCount: int | None = None
     cutAway: list[Pictured] | None = None
     labels: list[str] | None = None
+    unlabelled: list[Pictured] | None = None
 
 
 class Captured(Drawing, Success):

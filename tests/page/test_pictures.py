@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 from tests.building.support import box, make
+from tests.building.test_over_http import PLOT
 from tests.exchange.test_import import draco_model, meshopt_model
 from tests.geometry.support import Maker, Project, boxes_model, glb, instance, picture
 from tests.page.support import GREEN, RED, capture, share
@@ -90,16 +91,20 @@ def test_a_closed_room_is_looked_into_and_a_cut_gets_caps_and_labels(studio):
 
 
 def test_a_floor_plan_has_solid_walls_open_doors_and_named_rooms(studio):
-    daemon = studio(entity("Level", Level={}), solid("Lawn", GREEN, y=-1, sx=80, sz=80))
+    daemon = studio(*PLOT, solid("Lawn", GREEN, y=-1, sx=80, sz=80))
     rooms = [
         make("room", name, "Level", polygon=box(x, 0, x + 4, 3), thickness=0.3, shareWalls=True)
         for name, x in (("Hall", 0), ("Küche", 4))
     ]
-    roof = make("roof", "Roof", "Level", polygon=box(0, 0, 8, 3))
-    daemon.mutate(*rooms, roof, make("door", "Door", "Hall Wall 1")).ok()
+    daemon.mutate(*rooms, make("door", "Door", "Hall Wall 1")).ok()
+    upstairs = make("room", "Attic", "Upper", polygon=box(0, 0, 8, 3))
+    stool = {"Renderable3DPrimitive": {"size": 0.4}, "Transform": {"x": 7.6, "y": 0.2, "z": 1}}
+    daemon.mutate(make("level", "Upper"), upstairs, add("Stool by the wall", **stool)).ok()
+    assert reply(daemon, view="top", cutHeight=3.7, labels=True)["labels"] == ["Attic, 24.0 m²"]
     plan = {"view": "top", "cutHeight": 1.2, "width": 400, "height": 240}
     said, shown = daemon.act("capture-view", labels=True, **plan).ok(), capture(daemon, **plan)
     assert sorted(said["labels"]) == ["Hall, 12.0 m²", "Küche, 12.0 m²"]
+    assert names(said["unlabelled"]) == ["Lawn", "Stool by the wall"]
 
     def is_ink(x, z):
         (middle_x, _, middle_z), scale = said["camera"]["target"], 120 / said["camera"]["orthoSize"]

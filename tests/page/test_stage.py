@@ -183,6 +183,15 @@ def test_a_thumbnail_shows_the_asset_as_it_now_is(root, probe_of):
         eventually(lambda expected=expected: hue(middle(material)) == expected)
 
 
+def test_of_too_many_lamps_the_nearest_win_and_the_rest_are_named(probe_of):
+    spot = {"lightType": "spot", "castShadow": True}
+    probe = probe_of(*(entity(f"{n}", Transform={"x": n}, Light=spot) for n in range(18)))
+    probe.run("[stage.update(), stage.light({shadows: true, around: {x: 17, y: 0, z: 0}})]")
+    said = probe.run("stage.problems().map(({node, reason}) => [+node.row.name, reason])")
+    assert sorted(n for n, reason in said if "Dark" in reason) == [0, 1]
+    assert sorted(n for n, reason in said if "No shadow" in reason) == [*range(2, 13)]
+
+
 def test_a_review_marks_each_kind_of_change_on_either_side(probe_of):
     moved = [entity("Cart", Transform={"x": -1}), blue("Load", "Cart")]
     probe = probe_of(blue("Old", x=-3), *moved, blue("Still", y=1.4))

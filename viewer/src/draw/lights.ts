@@ -20,9 +20,12 @@ import type { Placement } from "../scene/layout";
 import { clamp, type Fields, fields, number, packedColor } from "../scene/values";
 
 /** Each light costs every pixel, and shaders have room for only so many lights and shadow maps. */
-export const MOST_LIGHTS = 16;
+const MOST_LIGHTS = 16;
 const MOST_SPOT_SHADOWS = 5;
+const DARK = `Dark here: only the nearest ${MOST_LIGHTS} lamps shine.`;
+const SHADOWLESS = `No shadow here: only the sun and the nearest ${MOST_SPOT_SHADOWS} spots cast one.`;
 const KEY_DIRECTION = new Vector3(0.35, -0.8, -0.55).normalize();
+const NO_SUN: unknown[] = ["ambient", "point", "spot"];
 const STUDIO = studio();
 
 type Lamp = PointLight | SpotLight | DirectionalLight;
@@ -38,6 +41,8 @@ export interface Lighting {
   /** Only the scene's own light, as in the game, unless it has none. */
   own: boolean;
   shadows: boolean;
+  /** Where there are too many lamps, those nearest to this point win; without it, the first. */
+  around?: Vector3;
 }
 
 /** The direction in which a light shines. */
@@ -50,8 +55,8 @@ export function aimOf({ traits, matrix }: Placement): Vector3 {
 
 /** Lights that aren't needed are dimmed, not removed, because removing one compiles every shader. */
 export class Lights {
-  /** Those beyond the limit. */
-  readonly leftOut: Placement[] = [];
+  /** Those beyond a limit, and what that means for each. */
+  readonly limited = new Map<Placement, string>();
   /** The first directional light, or else the stand-in for it. */
   private readonly sun = new DirectionalLight();
   private readonly fill = new DirectionalLight(0xdfe8ff);
@@ -69,9 +74,10 @@ export class Lights {
     scene.add(this.sun, this.sun.target, this.fill, this.sky, this.ambient);
   }
 
-  update({ lights, environments, bounds, detailed }: Lit, { own, shadows }: Lighting): void {
+  update({ lights, environments, bounds, detailed }: Lit, lighting: Lighting): void {
+    const { own, shadows } = lighting;
     const [surroundings] = environments;
-    const sun = this.placeLamps(lights, detailed, shadows);
+    const sun = this.placeLamps(lights, detailed, lighting);
     const values = fields(sun?.traits.Light);
     const isLit = lights.size > 0 || !!surroundings;
     const topUp = !isLit ? 1 : own ? 0 : sun ? 0.55 : 0.75;
@@ -94,26 +100,30 @@ export class Lights {
   }
 
   /** Returns the light that is to be the sun. */
-  private placeLamps(lights: Set<Placement>, detailed: boolean, shadows: boolean) {
+  private placeLamps(lights: Set<Placement>, detailed: boolean, { shadows, around }: Lighting) {
     const spare = this.lamps;
-    let sun: Placement | undefined;
+    const inOrder = [...lights].sort((a, b) => a.node.arrival - b.node.arrival);
+    const sun = inOrder.find(({ traits }) => !NO_SUN.includes(fields(traits.Light).lightType));
+    const distance = ({ matrix }: Placement) =>
+      around ? new Vector3().setFromMatrixPosition(matrix).distanceTo(around) : 0;
     let shadowMaps = 0;
     this.lamps = new Map();
-    this.leftOut.length = 0;
+    this.limited.clear();
     this.ambient.color.set(0);
-    for (const placed of [...lights].sort((a, b) => a.node.arrival - b.node.arrival)) {
+    for (const placed of inOrder.sort((a, b) => distance(a) - distance(b))) {
+      if (placed === sun) continue;
       const values = fields(placed.traits.Light);
       const { lightType } = values;
       if (lightType === "ambient") {
         const color = new Color(packedColor(values.color));
         this.ambient.color.add(color.multiplyScalar(intensityOf(values)));
-      } else if (!sun && lightType !== "point" && lightType !== "spot") sun = placed;
-      else if (this.lamps.size === MOST_LIGHTS) this.leftOut.push(placed);
+      } else if (this.lamps.size === MOST_LIGHTS) this.limited.set(placed, DARK);
       else {
         const key = `${lightType} ${placed.node.row.key}`;
         const lamp = spare.get(key) ?? this.newLamp(lightType);
-        const wantsShadow = detailed && lightType === "spot" && values.castShadow === true;
-        lamp.castShadow = wantsShadow && shadowMaps++ < MOST_SPOT_SHADOWS;
+        const wantsShadow = detailed && values.castShadow === true;
+        lamp.castShadow = wantsShadow && lightType === "spot" && shadowMaps++ < MOST_SPOT_SHADOWS;
+        if (wantsShadow && shadows && !lamp.castShadow) this.limited.set(placed, SHADOWLESS);
         lamp.shadow.intensity = shadows ? 1 : 0;
         setLamp(lamp, placed, values);
         spare.delete(key);

@@ -25,7 +25,7 @@ import { byDistance, flatHits, type Hit, solidHits } from "./content/rays";
 import { withoutOutliers } from "./framing";
 import { BEHIND_FLOORS, Grid } from "./grid";
 import { KeptImage } from "./kept-image";
-import { type Lighting, Lights, MOST_LIGHTS } from "./lights";
+import { type Lighting, Lights } from "./lights";
 import { PALETTE } from "./palette";
 import { type Moment, Particles } from "./particles";
 
@@ -99,7 +99,6 @@ export class Stage {
     if (drawn === 0) return 0;
     this.frames?.update(content);
     this.light(this.lighting);
-    this.renderer.shadowMap.needsUpdate = true;
     // Under everything, so that no shadow is laid across a shape that dips below the ground.
     bounds.getCenter(this.shadows.position).setY(Math.min(bounds.min.y, 0));
     this.shadows.scale.setScalar(4 * bounds.getSize(new Vector3()).length() || 1);
@@ -133,6 +132,7 @@ export class Stage {
     const { content } = this;
     this.lighting = lighting;
     this.lights.update(content, lighting);
+    this.renderer.shadowMap.needsUpdate = true;
     this.shadows.visible = content.detailed && !lighting.own && !content.bounds.isEmpty();
   }
 
@@ -152,10 +152,9 @@ export class Stage {
 
   /** Whatever isn't drawn as it should be. */
   problems(): { node: Node; reason: string }[] {
-    const tooMany = `Only the first ${MOST_LIGHTS} lights shine here.`;
     return [
       ...[...this.content.troubled].map(({ node, problem }) => ({ node, reason: problem ?? "" })),
-      ...this.lights.leftOut.map(({ node }) => ({ node, reason: tooMany })),
+      ...[...this.lights.limited].map(([{ node }, reason]) => ({ node, reason })),
     ];
   }
 

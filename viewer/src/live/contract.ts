@@ -62,6 +62,7 @@ export type Captured = {
   notDrawnCount?: number | null;
   cutAway?: Pictured[] | null;
   labels?: string[] | null;
+  unlabelled?: Pictured[] | null;
   revision: number | null;
 };
 

@@ -18,7 +18,10 @@ export function answerCapture(world: World, message: Message): void {
 async function picture(world: World, request: Request) {
   // Fixed now: while models load, the tab may go on to another scene.
   const { tree, assets } = world;
-  const { url, notDrawn, cutAway, ...rest } = await studio.take({ tree, assets }, request);
+  const { url, notDrawn, cutAway, unlabelled, ...rest } = await studio.take(
+    { tree, assets },
+    request,
+  );
   const named = (node: Node) => {
     const { name, member = null } = node.row;
     return { name, guid: tree.ownerOf(node).row.guid, member };
@@ -30,5 +33,6 @@ async function picture(world: World, request: Request) {
     notDrawn: listed.map(({ node, reason }) => ({ ...named(node), reason })),
     notDrawnCount: notDrawn.length,
     cutAway: cutAway.slice(0, MOST_LISTED).map(named),
+    unlabelled: unlabelled.slice(0, MOST_LISTED).map(named),
   };
 }

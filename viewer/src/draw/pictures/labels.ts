@@ -28,20 +28,34 @@ export async function writeLabels(
   content: Content,
   camera: Lens,
   { cutHeight, isPlan }: { cutHeight: number; isPlan: boolean },
-): Promise<string[]> {
+) {
   const labels = candidates(content, camera, cutHeight, isPlan)
     .sort((a, b) => Number(b.isRoom) - Number(a.isRoom) || b.size - a.size)
     .slice(0, MOST_TRIED)
     .filter((label) => isSeen(content, camera, label, cutHeight));
-  const notes = labels.map(({ placed, at, lines, isRoom }) => {
+  const extentOf = (placed: Placement) => {
     const box = boxOf(placed).clone();
     box.max.y = Math.min(box.max.y, cutHeight);
-    const extent = new Box2().setFromPoints(
-      corners(box).map((one) => onCanvas(one, camera, pen.canvas)),
-    );
-    return { lines, isRoom, extent, at: onCanvas(at, camera, pen.canvas) };
+    return new Box2().setFromPoints(corners(box).map((one) => onCanvas(one, camera, pen.canvas)));
+  };
+  const notes = labels.map(({ placed, at, lines, isRoom }) => {
+    return {
+      placed,
+      lines,
+      isRoom,
+      extent: extentOf(placed),
+      at: onCanvas(at, camera, pen.canvas),
+    };
   });
-  return (await letter(pen, notes, isPlan)).map(({ lines }) => lines.join(", "));
+  const walls = [...content.pen.solids.byOwner]
+    .filter(([, solids]) => isPlan && solids.some(({ role }) => role === "wall"))
+    .filter(([{ ownBounds }]) => ownBounds.max.y >= cutHeight)
+    .map(([wall]) => extentOf(wall));
+  const written = await letter(pen, notes, { isPlan, walls });
+  return {
+    labels: [...written.keys()].map(({ lines }) => lines.join(", ")),
+    unlabelled: notes.filter((note) => !written.has(note)).map(({ placed }) => placed.node),
+  };
 }
 
 /** A prefab instance gets one label. On a plan, walls and the like speak for themselves. */
@@ -102,6 +116,6 @@ function isSeen({ pen }: Content, camera: Lens, label: Label, cutHeight: number)
     .sort(byDistance);
   if (!first || [first.node.row.key, first.node.row.owner].includes(placed.node.row.key))
     return true;
-  const entry = ray.intersectBox(placed.bounds, new Vector3()) ?? at;
+  const entry = ray.intersectBox(boxOf(placed), new Vector3()) ?? at;
   return first.distance > entry.distanceTo(ray.origin) - 0.02;
 }

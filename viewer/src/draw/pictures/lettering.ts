@@ -15,8 +15,12 @@ const [DARK, LIGHT] = ["#16181c", "#ffffff"];
 // biome-ignore format: one list
 const WAYS = [[0, -1], [1, 0], [-1, 0], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1]].map((way) => new Vector2(...way));
 
-/** Returns the notes that found room. The earlier ones choose first. */
-export async function letter(pen: CanvasRenderingContext2D, notes: Note[], isPlan: boolean) {
+/** Returns where it wrote the notes that found room. The earlier ones choose first. */
+export async function letter(
+  pen: CanvasRenderingContext2D,
+  notes: Note[],
+  { isPlan, walls }: { isPlan: boolean; walls: Box2[] },
+) {
   const { width, height } = pen.canvas;
   const pixels = Math.max(11, Math.round(Math.min(width, height * 1.6) / 80));
   const step = pixels * 1.4;
@@ -24,8 +28,8 @@ export async function letter(pen: CanvasRenderingContext2D, notes: Note[], isPla
     `${isRoom ? 600 : 500} ${pixels + (isRoom ? 2 : 0)}px ${FONT}`;
   await document.fonts.load(`${pixels}px ${FONT}`, notes.flatMap(({ lines }) => lines).join(""));
   const whole = new Box2(new Vector2(), new Vector2(width, height));
-  // Among rooms, a label that sticks out of its thing would cover walls and openings.
-  const keepsInside = isPlan && notes.some(({ isRoom }) => isRoom);
+  // Between walls, a label beside its thing would seem to be of another room.
+  const staysOn = walls.length > 0;
   const sized = notes.map((note) => {
     pen.font = fontOf(note);
     const wide = Math.max(...note.lines.map((line) => pen.measureText(line).width));
@@ -33,15 +37,12 @@ export async function letter(pen: CanvasRenderingContext2D, notes: Note[], isPla
     const room = note.extent.getSize(new Vector2());
     // A label on a small thing would be all that there is to see of it.
     const isSmall = room.x * room.y < 5 * size.x * size.y;
-    return { note, size, isSmall, fits: room.x >= size.x && room.y >= size.y };
+    return { note, size, isSmall };
   });
-  const small = sized
-    .filter(({ isSmall }) => isSmall && !keepsInside)
-    .map(({ note }) => note.extent);
+  const small = sized.filter(({ isSmall }) => isSmall && !staysOn).map(({ note }) => note.extent);
   const written = new Map<Note, Box2>();
-  for (const { note, size, isSmall, fits } of sized) {
-    if (keepsInside && !note.isRoom && !(fits && whole.containsBox(note.extent))) continue;
-    const isBeside = isSmall && !note.isRoom && !keepsInside;
+  for (const { note, size, isSmall } of sized) {
+    const isBeside = isSmall && !note.isRoom && !staysOn;
     const reach = isBeside ? note.extent.getSize(new Vector2()).add(size).divideScalar(2) : size;
     const around = [1, 2, 4].flatMap((gap) =>
       WAYS.map((way) =>
@@ -52,8 +53,8 @@ export async function letter(pen: CanvasRenderingContext2D, notes: Note[], isPla
           .add(note.at),
       ),
     );
-    const centres = isBeside ? around : [note.at, ...(keepsInside && !note.isRoom ? [] : around)];
-    const taken = [...written.values(), ...(note.isRoom ? [] : small)];
+    const centres = isBeside ? around : [note.at, ...(staysOn && !note.isRoom ? [] : around)];
+    const taken = [...written.values(), ...(note.isRoom ? [] : [...small, ...walls])];
     const box = centres
       .map((centre) => new Box2().setFromCenterAndSize(centre, size))
       .find((one) => whole.containsBox(one) && !taken.some((other) => other.intersectsBox(one)));
@@ -81,5 +82,5 @@ export async function letter(pen: CanvasRenderingContext2D, notes: Note[], isPla
       pen.fillText(line, (min.x + max.x) / 2, min.y + 1.5 + step * (row + 0.5));
     }
   }
-  return [...written.keys()];
+  return written;
 }

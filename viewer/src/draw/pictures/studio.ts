@@ -23,6 +23,7 @@ export interface Picture {
   notDrawn: { node: Node; reason: string }[];
   cutAway: Node[];
   labels: string[];
+  unlabelled: Node[];
 }
 
 const ON_A_PLAN = ["wall", "zone"];
@@ -67,12 +68,16 @@ export class Studio {
       await nextArrival();
       stage.update();
     }
-    const notDrawn = stage.problems();
     const { shot, cutAway } = compose(stage, request, cutHeight);
     const { camera, target, clearColor } = shot;
 
     stage.content.measure();
-    stage.light({ own: request.view === "camera", shadows: cutHeight === Infinity });
+    stage.light({
+      own: request.view === "camera",
+      shadows: cutHeight === Infinity,
+      around: target,
+    });
+    const notDrawn = stage.problems();
     stage.background.set(clearColor ?? (plan ? PALETTE.paper : PALETTE.background));
     stage.grid.mesh.visible = this.ground && !plan && request.view !== "camera";
     stage.grid.follow(target, Math.max(camera.position.distanceTo(target), spanOf(shot)));
@@ -83,14 +88,15 @@ export class Studio {
     renderer.setSize(width, height, false);
     stage.render(camera, time == null ? { clock: 0 } : { seconds: time });
 
-    let [canvas, labels]: [HTMLCanvasElement, string[]] = [renderer.domElement, []];
+    let canvas = renderer.domElement;
+    let written: Pick<Picture, "labels" | "unlabelled"> = { labels: [], unlabelled: [] };
     if (request.labels) {
       canvas = Object.assign(document.createElement("canvas"), { width, height });
       const pen = canvas.getContext("2d", { willReadFrequently: true });
       pen?.drawImage(renderer.domElement, 0, 0);
-      if (pen) labels = await writeLabels(pen, stage.content, camera, { cutHeight, isPlan: plan });
+      if (pen) written = await writeLabels(pen, stage.content, camera, { cutHeight, isPlan: plan });
     }
-    return { url: canvas.toDataURL(), camera: describe(shot), notDrawn, cutAway, labels };
+    return { url: canvas.toDataURL(), camera: describe(shot), notDrawn, cutAway, ...written };
   }
 }
 
