@@ -18,6 +18,7 @@ lint: .venv/.lint
 bench: .venv/.test
 	$(BIN)/python -m benchmarks $(ARGS)
 	$(BIN)/python -m benchmarks.documents
+	$(BIN)/python -m benchmarks.drawing
 	$(BIN)/python -m benchmarks.geometry
 	$(BIN)/python -m benchmarks.building
 	$(BIN)/python -m benchmarks.prefabs

@@ -25,6 +25,9 @@ class Watcher:
             if message["type"] in kinds:
                 return message
 
+    def send(self, **message):
+        self._runner.run(self._socket.send_json(message))
+
     def until(self, check):
         """`check` gets the rows by name."""
         while not check(named := {row["name"]: row for row in self.rows.values()}):

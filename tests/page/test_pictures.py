@@ -90,6 +90,11 @@ def test_a_closed_room_is_looked_into_and_a_cut_gets_caps_and_labels(studio):
     assert capture(daemon, labels=True, **cut) != capture(daemon, **cut)
 
 
+def test_the_page_starts_inside_a_closed_room(start):
+    _, tab = start(*room())
+    eventually(lambda: share(tab.picture(), GREEN) > 0.005)
+
+
 def test_a_floor_plan_has_solid_walls_open_doors_and_named_rooms(studio):
     daemon = studio(*PLOT, solid("Lawn", GREEN, y=-1, sx=80, sz=80))
     rooms = [
@@ -176,6 +181,14 @@ def test_a_model_is_waited_for_and_follows_its_files(root, studio):
     assert (lacking["guid"], lacking["reason"]) == ("g-box", "The file /box.glb is missing.")
     write(root / "box.glb", textured("red"))
     eventually(lambda: not reply(daemon)["notDrawn"])
+
+
+def test_the_page_frames_a_model_once_it_knows_its_size(root, start):
+    project = Project()
+    prefab = project.prefab("/tower.glb", textured("red", size=40))
+    save(project, root)
+    _, tab = start(instance("Tower", prefab, x=-20, y=-20, z=-20))
+    eventually(lambda: 0.1 < share(tab.picture(), RED) < 0.7)
 
 
 def test_compressed_models_are_drawn_and_broken_ones_say_why(root, studio):

@@ -53,8 +53,8 @@ TRAITS: dict[str, Trait] = {
     ),
     "Light": trait(
         "With a target of all zeros it aims along its local -Z. A point's or spot's intensity is "
-        "in candela: try 50. In the game it lights only shapes whose renderingLayerMask shares a "
-        "bit with its own; pictures ignore masks.",
+        "in candela: try 50. renderingLayerMask pairs lights with shapes in the game; pictures "
+        "ignore it.",
         lightType=choice("directional", "ambient", "point", "spot"), color=color(),
         intensity=size(1), targetX=0, targetY=0, targetZ=0, distance=size(0, "m"),
         angle=Field("number", 0.5, min=0, max=math.pi, unit="rad"), penumbra=share(0),

@@ -2,15 +2,8 @@
 import { effect, untracked } from "@preact/signals";
 import { PerspectiveCamera, type Ray, Raycaster, Vector2, type Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import {
-  bestDirection,
-  DIRECTIONS,
-  FIELD_OF_VIEW,
-  fitDepth,
-  frame,
-  frameTightly,
-} from "../draw/framing";
-import { shotFor } from "../draw/pictures/cameras";
+import { DIRECTIONS, FIELD_OF_VIEW, fitDepth, frame } from "../draw/framing";
+import { firstView, shotFor } from "../draw/pictures/cameras";
 import { Stage } from "../draw/stage";
 import { overrides } from "../live/previews";
 import { selection } from "../live/selection";
@@ -40,6 +33,8 @@ export class Viewport implements View {
   private frameRequested = false;
   private idleFrame: number | undefined;
   private framedScene: string | null | undefined;
+  /** Where the camera was put while models, and so the scene's size, were still to come. */
+  private guessed: Vector3 | undefined;
   private particleClock = 0;
   private lastDrawn: number | null = null;
 
@@ -97,11 +92,22 @@ export class Viewport implements View {
     const { camera, orbit } = this;
     this.cameras.set(this.framedScene, [camera.position.clone(), orbit.target.clone()]);
     this.framedScene = scenePath;
-    const box = this.current().boundsOf([]);
     const [position, target] = this.cameras.get(scenePath) ?? [];
     if (position) camera.position.copy(position);
-    orbit.target.copy(target ?? frameTightly(camera, box, bestDirection(box)));
+    orbit.target.copy(target ?? firstView(this.current(), camera));
     orbit.update();
+    this.guessed =
+      !position && this.stage.content.uses.loading ? camera.position.clone() : undefined;
+  }
+
+  /** Unless the person has moved the camera meanwhile. */
+  private frameOnceLoaded(): void {
+    const { camera, guessed, stage } = this;
+    if (!guessed || stage.content.uses.loading) return;
+    this.guessed = undefined;
+    if (camera.position.distanceTo(guessed) > 1e-6) return;
+    this.orbit.target.copy(firstView(stage, camera));
+    this.orbit.update();
   }
 
   private frame({ from, box }: Framing): void {
@@ -174,6 +180,7 @@ export class Viewport implements View {
   private draw(): void {
     const now = performance.now();
     hasParticles.value = this.current().hasParticles;
+    this.frameOnceLoaded();
     const playing = this.stage.hasParticles && particlesPlay.value;
     if (playing) this.particleClock += (now - (this.lastDrawn ?? now)) / 1000;
     this.lastDrawn = playing ? now : null;
