@@ -76,6 +76,8 @@ class Part(NamedTuple):
     material: dict[str, Any]
     solid: bool = True
     scale: float = 1
+    # Of a building element: "wall", "slab" and so on.
+    role: str = ""
 
 
 def unit(vectors: Array) -> Array:

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
+from editor_backend.exchange.export_floors import part_floors
 from editor_backend.exchange.export_materials import MaterialWriter
 from editor_backend.exchange.export_meshes import MeshWriter
 from editor_backend.exchange.export_optics import LIGHTS, aim_of, aimed, camera_of, light_of
@@ -36,14 +38,15 @@ class Exported(NamedTuple):
     reply: Json
 
 
-class _Item(NamedTuple):
+@dataclass(eq=False)
+class _Item:
     """`likeness` is equal for instances whose members could be one shared mesh."""
 
     entity: Entity
     parent: "_Item | None"
     nodes: list[Node]
-    likeness: Hashable
-    children: list[int]
+    likeness: Hashable = None
+    children: list[int] = field(default_factory=list)
 
 
 def _posed_members(nodes: list[Node]) -> Iterator[tuple[Part, Matrix]]:
@@ -72,6 +75,9 @@ class _Export:
 
     def add(self, shapes: Shapes, roots: Sequence[Target]) -> None:
         items = list(self._gather(shapes, roots))
+        part_floors([node for item in items for node in item.nodes])
+        for item in items:
+            self._take_in(item)
         repeats = Counter(item.likeness for item in items)
         parents = {id(item.parent) for item in items}
         written: list[tuple[Json, list[int]]] = []
@@ -121,16 +127,18 @@ class _Export:
             if not all(abs(value) < 1e30 for node in nodes for value in node.world):
                 self.skip(entity, entity.name, "Its pose is out of range.")
                 continue
-            for node in nodes:
-                self._account_for(entity, node)
-            likeness = None
-            if len(nodes) > 2 and not any({"Light", "Camera"} & n.traits.keys() for n in nodes[1:]):
-                likeness = tuple(
-                    (part.mesh, self._materials.add(part.material)[0], part.scale, matrix)
-                    for part, matrix in _posed_members(nodes)
-                )
-            yield (item := _Item(entity, parent, nodes, likeness, []))
+            yield (item := _Item(entity, parent, nodes))
             pending += ((child, item) for child in reversed(children))
+
+    def _take_in(self, item: _Item) -> None:
+        nodes = item.nodes
+        for node in nodes:
+            self._account_for(item.entity, node)
+        if len(nodes) > 2 and not any({"Light", "Camera"} & n.traits.keys() for n in nodes[1:]):
+            item.likeness = tuple(
+                (part.mesh, self._materials.add(part.material)[0], part.scale, matrix)
+                for part, matrix in _posed_members(nodes)
+            )
 
     def _account_for(self, entity: Entity, node: Node) -> None:
         reasons = [node.fault] if node.fault else []

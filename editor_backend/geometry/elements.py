@@ -28,7 +28,9 @@ def element_parts(view: View, entity: Entity, members: Sequence[Member]) -> dict
 
 def _parts(shape: Shape, library: Library) -> list[Part]:
     return [
-        Part(part.mesh, _material(part.finish, library, part.is_solid), part.is_solid)
+        Part(
+            part.mesh, _material(part.finish, library, part.is_solid), part.is_solid, role=part.role
+        )
         for part in shape.parts
     ]
 

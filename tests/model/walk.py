@@ -14,6 +14,7 @@ from tests.model.laws import ASSETS, PREFAB, SCENES, Laws, guids
 from tests.support import (
     Daemon,
     add,
+    assert_sound,
     by_guid,
     cube,
     eventually,
@@ -412,6 +413,18 @@ class Walk:
                 "scene-mutate", None, ["entity_not_found"], ops=ops, proposal=name, writes=False
             )
             self.laws.nothing_happened()
+        elif self.random.random() < 0.5:
+            name, params = self.pick(
+                [
+                    ("scene-mutate", {"ops": [set_trait(self.entity(path), x=self.step)]}),
+                    ("duplicate-entity", {"guid": self.entity(path)}),
+                    ("undo", {}),
+                    ("redo", {}),
+                ]
+            )
+            self.call(name, None, ["entity_not_found"], proposal=own[0], writes=False, **params)
+            self.laws.nothing_happened()
+            assert_sound(self.daemon.document(proposal=own[0]))
         elif self.random.random() < 0.3:
             self.call("reject-proposal", None, name=own[0], writes=False).ok()
             self.call("restore-proposal", None, name=own[0], writes=False).ok()
@@ -425,9 +438,22 @@ class Walk:
     def crash(self):
         if not (self.now.active or self.daemon.history(scenePath="")):
             return  # an untouched untitled scene gives way to the last one that has a file
+        before = self.past_and_proposed()
         self.pick([self.daemon.crash_and_restart, self.daemon.kill_renderer, self.restart])()
         self.laws.see()
         self.laws.nothing_happened()
+        assert self.past_and_proposed() == before
+
+    def past_and_proposed(self):
+        daemon, proposals = self.daemon, self.daemon.proposals()
+        return (
+            {path: daemon.history(scenePath=path) for path in self.now.scenes},
+            {
+                name: (daemon.get("diff", proposal=name), daemon.history(proposal=name))
+                for name in proposals
+            },
+            proposals,
+        )
 
     def restart(self):
         self.send("stop").ok()

@@ -15,6 +15,7 @@ from tests.support import (
     remove,
     set_trait,
 )
+from tests.watching import watching
 
 ROUNDS = 30
 
@@ -159,3 +160,21 @@ def test_no_pick_among_crossing_edits_breaks_the_hierarchy(manual, editor, choic
                 manual.act("reject-proposal", name=name).ok()
             editor.reset()
     assert changes > 3
+
+
+@pytest.mark.parametrize("resolved", [0, 1])
+def test_a_watcher_of_a_proposal_holds_what_a_new_one_is_sent(manual, editor, resolved):
+    name, _ = editor.propose()
+    with watching(manual, proposal=name, resolved=resolved) as watcher:
+        for turn in range(ROUNDS):
+            where = editor.random.choice([{}, {"proposal": name}])
+            editor.edit(2, **where)
+            manual.act(editor.random.choice(["undo", "redo"]), **where).ok()
+            added = manual.get("diff", proposal=name)["diff"]["added"]
+            if turn % 5 == 4 and len(added) > 2:
+                part = {"entities": [added[-1]["guid"]], "onConflict": "skip"}
+                manual.act("accept-proposal", name=name, **part).ok()
+            manual.mutate(add(marker := f"marker{turn}"), proposal=name).ok()
+            watcher.until(lambda rows, marker=marker: marker in rows)
+            with watching(manual, proposal=name, resolved=resolved) as fresh:
+                assert watcher.rows == fresh.rows

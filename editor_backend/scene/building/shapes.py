@@ -18,7 +18,7 @@ from editor_backend.scene.prefabs.members import Member
 from editor_backend.scene.view import View
 
 SHAPELESS = frozenset(("Building", "Level", "WallMount"))
-_BETWEEN_LEVELS = ("Stair", "Slab", "Ceiling")
+_BETWEEN_LEVELS = ("Stair", "Slab", "Ceiling", "Zone")
 _SHAPED = ELEMENT_NAMES - SHAPELESS
 
 

@@ -22,6 +22,10 @@ def region(polygon: Polygon, less: Iterable[Polygon] = ()) -> Region:
     return CrossSection.batch_boolean([whole, *map(region, less)], OpType.Subtract)
 
 
+def covered_by(polygons: Iterable[Polygon]) -> Region:
+    return CrossSection.batch_boolean(list(map(region, polygons)), OpType.Add)
+
+
 def grown(area: Region, distance: float) -> Region:
     return area.offset(distance, JoinType.Miter, 8) if distance else area
 
@@ -64,8 +68,8 @@ def mesh_of(solid: Solid) -> Mesh:
     return Mesh(np.array(made.vert_properties[:, :3]), made.tri_verts.astype(np.int32))
 
 
-def surface(polygon: Polygon) -> Mesh:
+def surface(area: Region) -> Mesh:
     """Flat at y = 0, facing up."""
-    outlines = CrossSection.even_odd([polygon]).to_polygons()
+    outlines = area.to_polygons()
     corners = np.concatenate(outlines) if outlines else np.empty((0, 2))
     return Mesh(np.insert(corners, 1, 0, axis=1), np.array(triangulate(outlines)[:, ::-1]))

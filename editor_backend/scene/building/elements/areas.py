@@ -16,6 +16,7 @@ from editor_backend.scene.building.elements.element import (
     box_around,
     size,
 )
+from editor_backend.scene.building.elements.stair import wells_in
 from editor_backend.scene.building.plane import (
     NEAR,
     Box,
@@ -29,16 +30,21 @@ if TYPE_CHECKING:
     from editor_backend.scene.building.piece import Piece, Scale
     from editor_backend.scene.building.survey import Survey
 
+# A stair that comes up to within this of a Zone opens it, as it does the slab there.
+_WELL_DEPTH = 0.2
+
 
 class Surface(Plan, frozen=True):
     role: str
     polygon: Polygon
     finish: Finish
+    wells: tuple[Polygon, ...] = ()
 
     def build(self) -> Shape:
         from editor_backend.scene.building import solids
 
-        part = Part(self.role, solids.surface(self.polygon), self.finish, is_solid=False)
+        area = solids.Region.even_odd([self.polygon]) - solids.covered_by(self.wells)
+        part = Part(self.role, solids.surface(area), self.finish, is_solid=False)
         label = inner_point(self.polygon), abs(signed_area(self.polygon))
         return Shape((part,), self.polygon, label if self.role == "zone" else None)
 
@@ -94,7 +100,8 @@ class Zone(_Area):
         return [box_around(piece, piece["polygon"], NEAR)]
 
     def plan(self, piece: Piece, around: Survey) -> Plan:
-        return Surface("zone", piece["polygon"], Finish(piece["color"]))
+        wells = tuple(sorted(wells_in(piece, -_WELL_DEPTH, around)))
+        return Surface("zone", piece["polygon"], Finish(piece["color"]), wells)
 
     def measure(self, piece: Piece, around: Survey, scale: Scale) -> Measures:
         found = super().measure(piece, around, scale)

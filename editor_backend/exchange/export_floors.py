@@ -1,0 +1,80 @@
+"""Parts surfaces that lie in one plane. The page draws them in order; a game would flicker."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from editor_backend.geometry.shapes import Node
+from editor_backend.mesh import Mesh
+from editor_backend.scene.building.piece import elements_in
+from editor_backend.scene.building.plane import NEAR, Frame, Polygon, box_of
+
+# What gives way to what.
+_COVERS = {"site": ("Slab", "Zone"), "zone": ("Slab",), "wall": ("Slab",)}
+_SUNK_METRES = 0.01
+
+
+class _Floors:
+    """Slabs and Zones, in the world."""
+
+    def __init__(self, nodes: Sequence[Node]) -> None:
+        self._outlines: list[tuple[str, Polygon]] = []
+        rows = []
+        for node in nodes:
+            frame = Frame.of(node.world) if node.parts else None
+            for element, values in elements_in(node.traits) if frame else ():
+                if frame and element.name in _COVERS["site"] and "polygon" in values:
+                    outline = tuple(map(frame.point, values["polygon"]))
+                    self._outlines.append((element.name, outline))
+                    bottom = frame.height(-values.get("thickness", 0))
+                    rows.append((*box_of(outline), bottom, frame.floor))
+        self._boxes = np.array(rows).reshape(-1, 6).T
+
+    def over(
+        self, mesh: Mesh, frame: Frame, traits: Sequence[str], is_solid: bool
+    ) -> tuple[Polygon, ...]:
+        """In its space, the outlines of those that a surface is in, or a solid's top is at."""
+        x0, z0, x1, z1, bottom, top = self._boxes
+        y = frame.height(mesh.positions[:, 1].max())
+        low_x, low_z, high_x, high_z = box_of(frame.point((x, z)) for x, _, z in mesh.positions)
+        meets = (x0 < high_x) & (low_x < x1) & (z0 < high_z) & (low_z < z1)
+        found = np.flatnonzero(
+            meets & ((top if is_solid else bottom) - NEAR < y) & (y < top + NEAR)
+        )
+        back = frame.inverse()
+        return tuple(
+            tuple((round(x, 6), round(z, 6)) for x, z in map(back.point, outline))
+            for trait, outline in map(self._outlines.__getitem__, found)
+            if trait in traits
+        )
+
+
+def _parted(mesh: Mesh, role: str, outlines: tuple[Polygon, ...]) -> Mesh:
+    """A surface loses what is covered. A wall that is covered whole ends inside the slab."""
+    from editor_backend.scene.building import solids
+
+    positions = mesh.positions.copy()
+    is_top = positions[:, 1] > positions[:, 1].max() - 1e-6
+    top = positions[mesh.triangles[is_top[mesh.triangles].all(1)]][..., ::2]
+    left = solids.Region.even_odd(list(top)) - solids.covered_by(outlines)
+    if role != "wall":
+        return solids.surface(left)
+    if left.area() > 1e-6:
+        return mesh
+    positions[is_top, 1] -= _SUNK_METRES
+    return Mesh(positions, mesh.triangles)
+
+
+def part_floors(nodes: Sequence[Node]) -> None:
+    """Changes their parts, but not the bounds of them all."""
+    yielding = [node for node in nodes if any(part.role in _COVERS for part in node.parts)]
+    # Equal instances go on sharing their meshes.
+    floors, parted = _Floors(nodes if yielding else ()), cache(_parted)
+    for node in yielding:
+        frame = Frame.of(node.world)
+        for at, part in enumerate(node.parts):
+            covers = _COVERS.get(part.role)
+            if frame and covers and (outlines := floors.over(part.mesh, frame, covers, part.solid)):
+                node.parts[at] = part._replace(mesh=parted(part.mesh, part.role, outlines))
+        node.parts = [part for part in node.parts if len(part.mesh.positions)]
