@@ -73,12 +73,10 @@ def fitted_traits(reply: Json) -> Json:
     """Names every trait. The commonest come first, and keep their fields while there is room."""
     traits = reply["traits"]
     short = {name: {"description": trait.get("description")} for name, trait in traits.items()}
+    note = {"cut": "Some traits are listed without fields. Give describe_schema a trait for them."}
     for name, trait in traits.items():
-        if _excess(reply | {"traits": short | {name: trait}}) > 1:
-            note = (
-                f"From {name} on, the fields are left out. Give describe_schema a trait for them."
-            )
-            return reply | {"traits": short, "cut": note}
+        if _excess(reply | note | {"traits": short | {name: trait}}) > 1:
+            return reply | note | {"traits": short}
         short[name] = trait
     return reply
 

@@ -53,7 +53,7 @@ class Walk:
 
     def tour(self):
         """Takes every move in turn, until each call has succeeded."""
-        for _ in range(20):
+        for _ in range(60):
             if self.called < MUTATING:
                 self.take(self.random.sample(list(WEIGHTS), len(WEIGHTS)))
         return self
@@ -237,14 +237,12 @@ class Walk:
 
     @move(1)
     def drop_asset_edits(self):
-        path = self.pick(ASSETS)
+        path = self.pick([*filter(self.now.unsaved, ASSETS), SMOKE])
         if self.now.unsaved(path):
             self.call("discard-asset-edits", None, paths=[path], writes=False).ok()
-        elif path == SMOKE:
+        else:
             data = {"duration": self.step + 1}
             self.call("asset-write", path, path=path, type="particle", data=data, writes=True).ok()
-        else:
-            return
         assert not self.now.unsaved(path)
         self.laws.history_unknown(path)
 
@@ -289,12 +287,15 @@ class Walk:
             self.checkpoints[name] = path, self.now.live[path]
             return
         name = self.pick(own)
-        if self.random.random() < 0.2:
-            self.call("delete-checkpoint", None, name=name, writes=False).ok()
-            del self.checkpoints[name]
-            return
         if self.edit("restore-checkpoint", path, name=name, meant=True, **where)["ok"]:
             assert by_guid(self.now.live[path]) == by_guid(self.checkpoints[name][1])
+
+    @move(0.3)
+    def delete_checkpoint(self):
+        if len(self.checkpoints) > 1:
+            name = self.pick(list(self.checkpoints))
+            self.call("delete-checkpoint", None, name=name, writes=False).ok()
+            del self.checkpoints[name]
 
     @move(0.5)
     def clear(self):

@@ -6,6 +6,8 @@ import io
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.support import eventually
+
 RED, GREEN = 0xFF0000, 0x00FF00
 
 
@@ -79,6 +81,9 @@ class Tab:
     def picture(self):
         self.centre()
         return Image.open(io.BytesIO(self.viewport.screenshot())).convert("RGB")
+
+    def still_picture(self):
+        return eventually(lambda: (first := self.picture()) == self.picture() and first, 60)
 
 
 def middle(locator):

@@ -33,8 +33,8 @@ def test_a_tab_takes_pictures_without_its_selection_and_keeps_its_camera(root, s
     tab = open_tab(daemon)
     unselected = capture(daemon)
     tab.select("Red")
-    seen = tab.picture()
     assert capture(daemon) == unselected
+    seen = tab.still_picture()
 
     for view in ("top", "front"):
         both = capture(daemon, view=view)
@@ -42,7 +42,7 @@ def test_a_tab_takes_pictures_without_its_selection_and_keeps_its_camera(root, s
     for params in ({"only": "Green"}, {"focus": "Green", "view": "side"}, {"view": "camera"}):
         one = capture(daemon, **params)
         assert (share(one, GREEN) > 0.1, share(one, RED)) == (True, 0), params
-    assert tab.picture() == seen
+    eventually(lambda: tab.picture() == seen)
 
 
 def test_a_picture_needs_no_animation_frame(root, serve, open_tab):

@@ -18,7 +18,11 @@ batches = st.lists(st.lists(all_ops, min_size=1, max_size=3), max_size=10)
 
 
 def indexes(scene):
-    return {name: index.keys for name, index in vars(scene).items() if isinstance(index, Index)}
+    return {
+        name: {value: sorted(index[value]) for value in index}
+        for name, index in vars(scene).items()
+        if isinstance(index, Index)
+    }
 
 
 @given(files, batches, st.sampled_from([1, 2, 512]))
