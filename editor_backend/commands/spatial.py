@@ -158,4 +158,6 @@ def _warnings(landing: "Landing") -> list[str]:
     if not landing.has_shape:
         return [f"{title} shows no shape, so it stays where it is."]
     warnings = [f"{title} still goes into {other.title}." for other in landing.clipped]
+    if landing.on and landing.overhangs:
+        warnings.append(f"{title} rests on {landing.on.title}, but its centre is past the edge.")
     return warnings + [f"Nothing is below {title}, so it stays where it is."] * (not landing.on)

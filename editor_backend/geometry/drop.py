@@ -16,6 +16,8 @@ from editor_backend.scene.view import Target
 
 # A shape is narrowed by this on each side, so that it slides down a wall that it is flush with.
 _CLEARANCE = 2e-5
+# What is no more than this below a shape would catch it as it tips.
+_CATCHES = 0.01
 
 
 class Landing(NamedTuple):
@@ -26,6 +28,7 @@ class Landing(NamedTuple):
     on: Entity | None = None
     clipped: tuple[Entity, ...] = ()
     has_shape: bool = True
+    overhangs: bool = False
 
 
 def _narrowed(bodies: list[Body], box: Box) -> Surface:
@@ -66,7 +69,7 @@ class _Fall:
     def __init__(
         self, moving: Surface, obstacles: list[_Obstacle], check: Callable[[], None]
     ) -> None:
-        self._moving, self._check = moving, check
+        self._moving, self._obstacles, self._check = moving, obstacles, check
         self._unseen = sorted(obstacles, key=lambda obstacle: -obstacle.high)
         self._ranges: list[_Range] = []
         self._beside: list[_Range] = []
@@ -89,7 +92,19 @@ class _Fall:
         rise, on = self._lifted() or self._fallen() or self._lifted(through=True) or (0, None)
         entered = (r.body.entity for r in (*self._beside, *self._ranges) if r.holds(rise))
         clipped = {other.key: other for other in entered}
-        return Landing(entity, round(rise, 6), on.entity if on else None, (*clipped.values(),))
+        found = Landing(entity, round(rise, 6), on.entity if on else None, (*clipped.values(),))
+        return found._replace(overhangs=on is not None and self._overhangs(rise))
+
+    def _overhangs(self, rise: float) -> bool:
+        """Whether, seen from above, all that may hold it up is to one side of its centre."""
+        box = self._moving.box
+        near = (o.body for o in self._obstacles if o.low < rise < o.high + _CATCHES)
+        points = [body.mesh.corners(body.matrix).reshape(-1, 3) for body in near]
+        if not points:
+            return False
+        x, _, z = (np.concatenate(points) - (box[:3] + box[3:]) / 2).T
+        bearings = np.sort(np.arctan2(z, x))
+        return bool(np.diff(bearings, append=bearings[0] + 2 * np.pi).max() > np.pi + 1e-3)
 
     def _lifted(self, *, through: bool = False) -> tuple[float, Body] | None:
         """`through` also takes it through what is overhead."""

@@ -80,6 +80,18 @@ def test_several_stack_and_a_group_falls_whole(project):
     assert land(project, FLOOR, *group) == [("Floor", -3.5)]
 
 
+def test_it_overhangs_if_its_centre_is_neither_over_a_support_nor_between_two(project):
+    def overhangs(*rows):
+        spaces = project.indexed(FLOOR, *rows)
+        return drop(spaces, [spaces[0].shapes.view.scene.ordered()[-1]])[0].overhangs
+
+    left, right = shape("Left", y=0.5), shape("Right", x=3, y=0.495)
+    found = [overhangs(left, shape("A", x=x, y=3)) for x in (0, 0.45, 0.5, 0.55, 2)]
+    assert found == [False, False, False, True, False]
+    plank = shape("A", x=1.5, y=3, sx=3)
+    assert overhangs(left, plank) and not overhangs(left, right, plank)
+
+
 def test_a_shape_with_no_underside_is_lifted_out(project):
     shell = project.prefab(
         "/s.glb", boxes_model(faces=CUBE_FACES[[0, 1, 2, 3, 6, 7, 8, 9, 10, 11]])

@@ -72,6 +72,12 @@ def test_what_has_nothing_below_it_stays_with_a_warning_and_makes_no_entry(manua
         manual.get("raycast", origin=origin, direction=direction).refused("invalid_request")
 
 
+def test_what_lands_on_an_edge_gets_a_warning(manual):
+    manual.mutate(add("Plank", Renderable3DPrimitive={}, Transform={"x": 0.9, "y": 9})).ok()
+    (warning,) = manual.act("drop-entities", guid="g-plank").ok()["warnings"]
+    assert "rests on 'Box' (g-box), but its centre is past the edge" in warning
+
+
 def test_a_member_is_hit_searched_dropped_and_exported_by_itself(manual):
     lamp = {"op": "instantiatePrefab", "prefab": "lamp.prefab.json", "name": "L"}
     manual.mutate(lamp, set_trait("L", x=-4, y=0.4)).ok()
