@@ -13,27 +13,30 @@ from editor_backend.scene.building.plane import NEAR, Frame, Polygon, box_of
 # What gives way to what.
 _COVERS = {"site": ("Slab", "Zone"), "zone": ("Slab",), "wall": ("Slab",)}
 _SUNK_METRES = 0.01
+# A polygon, then its holes.
+_Outline = tuple[Polygon, ...]
 
 
 class _Floors:
     """Slabs and Zones, in the world."""
 
     def __init__(self, nodes: Sequence[Node]) -> None:
-        self._outlines: list[tuple[str, Polygon]] = []
+        self._outlines: list[tuple[str, _Outline]] = []
         rows = []
         for node in nodes:
             frame = Frame.of(node.world) if node.parts else None
             for element, values in elements_in(node.traits) if frame else ():
                 if frame and element.name in _COVERS["site"] and "polygon" in values:
-                    outline = tuple(map(frame.point, values["polygon"]))
+                    rings = values["polygon"], *values.get("holes", ())
+                    outline = tuple(tuple(map(frame.point, ring)) for ring in rings)
                     self._outlines.append((element.name, outline))
                     bottom = frame.height(-values.get("thickness", 0))
-                    rows.append((*box_of(outline), bottom, frame.floor))
+                    rows.append((*box_of(outline[0]), bottom, frame.floor))
         self._boxes = np.array(rows).reshape(-1, 6).T
 
     def over(
         self, mesh: Mesh, frame: Frame, traits: Sequence[str], is_solid: bool
-    ) -> tuple[Polygon, ...]:
+    ) -> tuple[_Outline, ...]:
         """In its space, the outlines of those that a surface is in, or a solid's top is at."""
         x0, z0, x1, z1, bottom, top = self._boxes
         y = frame.height(mesh.positions[:, 1].max())
@@ -42,28 +45,28 @@ class _Floors:
         found = np.flatnonzero(
             meets & ((top if is_solid else bottom) - NEAR < y) & (y < top + NEAR)
         )
-        back = frame.inverse()
+        back = frame.inverse().point
         return tuple(
-            tuple((round(x, 6), round(z, 6)) for x, z in map(back.point, outline))
+            tuple(tuple((round(x, 6), round(z, 6)) for x, z in map(back, ring)) for ring in outline)
             for trait, outline in map(self._outlines.__getitem__, found)
             if trait in traits
         )
 
 
-def _parted(mesh: Mesh, role: str, outlines: tuple[Polygon, ...]) -> Mesh:
-    """A surface loses what is covered. A wall that is covered whole ends inside the slab."""
+def _parted(mesh: Mesh, role: str, outlines: tuple[_Outline, ...]) -> Mesh:
+    """A surface loses what is covered, and a wall's covered top ends inside the slab."""
     from editor_backend.scene.building import solids
 
-    positions = mesh.positions.copy()
-    is_top = positions[:, 1] > positions[:, 1].max() - 1e-6
-    top = positions[mesh.triangles[is_top[mesh.triangles].all(1)]][..., ::2]
-    left = solids.Region.even_odd(list(top)) - solids.covered_by(outlines)
-    if role != "wall":
-        return solids.surface(left)
-    if left.area() > 1e-6:
-        return mesh
-    positions[is_top, 1] -= _SUNK_METRES
-    return Mesh(positions, mesh.triangles)
+    floors = {polygon: solids.region(polygon, holes) for polygon, *holes in outlines}
+    if role == "wall":
+        wall, top = solids.solid_of(mesh), mesh.positions[:, 1].max()
+        sunk = (solids.prism(floor, top - _SUNK_METRES, top + 1) for floor in floors.values())
+        left = wall - solids.union(sunk)
+        return mesh if left.is_empty() else solids.mesh_of(left)
+    area = solids.Region.even_odd(list(mesh.positions[mesh.triangles][..., ::2]))
+    # A hole stays open, unless the whole surface is in it, as a courtyard is.
+    met = (polygon for polygon, floor in floors.items() if (area ^ floor).area() > 1e-6)
+    return solids.surface(area - solids.covered_by(met))
 
 
 def part_floors(nodes: Sequence[Node]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 import numpy as np
-from manifold3d import CrossSection, JoinType, Manifold, ManifoldError, OpType, triangulate
+from manifold3d import CrossSection, JoinType, Manifold, ManifoldError, Mesh64, OpType, triangulate
 
 from editor_backend.mesh import Mesh
 from editor_backend.scene.building.plane import Line, Polygon, signed_area
@@ -66,6 +66,11 @@ def posed(solid: Solid, matrix: Sequence[float]) -> Solid:
 def mesh_of(solid: Solid) -> Mesh:
     made = solid.as_original().simplify().to_mesh64()
     return Mesh(np.array(made.vert_properties[:, :3]), made.tri_verts.astype(np.int32))
+
+
+def solid_of(mesh: Mesh) -> Solid:
+    """Empty unless the mesh is closed."""
+    return Manifold(Mesh64(np.array(mesh.positions, float), mesh.triangles.astype(np.uint64)))
 
 
 def surface(area: Region) -> Mesh:
