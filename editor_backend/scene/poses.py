@@ -53,7 +53,7 @@ def local_for(parent: Placed, local: Pose, asked: Pose) -> Pose:
     if asked.keys() & TURN:
         axes = relative_to(parent.matrix, _turned(_angles(world), (1, 1, 1)))
         axes = multiply(axes, _turned((0, 0, 0), _signs(parent.pose)))
-        turn = _spelt(axes, [world[name] - parent.pose[name] for name in TURN])
+        turn = _spelt(axes, [world[name] - parent.pose[name] for name in TURN], lean=-1)
         new |= zip(TURN, map(_snapped, turn), strict=True)
     stretch = _lengths(multiply(parent.matrix, _turned(_angles(new), (1, 1, 1))))
     for name, sign, length in zip(SCALE, _signs(parent.pose), stretch, strict=True):
@@ -137,8 +137,11 @@ def _unit(vector: Sequence[float]) -> Vector | None:
     return (x, y, z) if x or y or z else None
 
 
-def _spelt(axes: Matrix, near: list[float]) -> list[float]:
-    """The Euler angles of a matrix's Z and Y axes that are nearest to `near`."""
+def _spelt(axes: Matrix, near: list[float], lean: int = 1) -> list[float]:
+    """The Euler angles of a matrix's Z and Y axes that are nearest to `near`.
+
+    Right angles make ties. The way back leans the other way, and so picks the same spelling.
+    """
     z = _unit(axes[2::4]) or _unit(_cross(axes[0::4], axes[1::4]))
     x = z and (_unit(_cross(axes[1::4], z)) or _unit(axes[0::4]))
     if not (z and x):
@@ -152,9 +155,9 @@ def _spelt(axes: Matrix, near: list[float]) -> list[float]:
         rx = math.atan2(-z[1], z[2])
         a, b = math.cos(rx), math.sin(rx)
         rz = math.atan2(a * x[1] + b * x[2], a * y[1] + b * y[2])
-    if math.cos(rx - near[0]) + math.cos(rz - near[2]) < 0:
+    if (1 + 1e-4) * math.cos(rx - near[0] + lean * 1e-6) + math.cos(rz - near[2]) < 0:
         rx, ry, rz = rx + math.pi, math.pi - ry, rz + math.pi
     return [
-        angle + math.tau * round((wanted - angle) / math.tau)
+        angle + math.tau * round((wanted - angle) / math.tau + lean * 1e-9)
         for angle, wanted in zip((rx, ry, rz), near, strict=True)
     ]

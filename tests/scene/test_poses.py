@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from editor_backend.scene.actions import perform
@@ -48,6 +48,8 @@ class Family:
 
 
 @given(stored, stored, stored, poses)
+@example({}, {"sz": -4}, {"rx": math.pi / 2, "sx": -2}, {"rx": math.pi / 2, "ry": -math.pi})
+@example({}, {"rz": -math.pi}, {"rx": -math.pi / 2}, {"ry": 4})
 def test_a_world_pose_reads_back_and_leaves_the_rest_as_it_was_spelt(top, parent, child, asked):
     family, op = Family(top, parent, child), set_trait("C", **asked) | {"space": "world"}
     before = family.placed.pose
