@@ -31,11 +31,21 @@ class Config(msgspec.Struct, forbid_unknown_fields=True):
         for name, declared in self.traits.items():
             known = TRAITS.get(name, Trait("Declared in editor.toml.", {}))
             fields = {
-                key: msgspec.convert(value, Field) if type(value) is dict else field_like(value)
+                key: _declared(value, known.fields.get(key))
                 for key, value in msgspec.to_builtins(declared).items()
             }
-            schemas[name] = Trait(known.description, known.fields | fields)
+            schemas[name] = msgspec.structs.replace(known, fields=known.fields | fields)
         return schemas
+
+
+def _declared(value: Any, known: Field | None) -> Field:
+    """A new default for a known field leaves it its type and limits."""
+    if type(value) is dict:
+        return msgspec.convert(value, Field)
+    field = field_like(value)
+    if known and field_like(known.default).type == field.type:
+        return msgspec.structs.replace(known, default=value)
+    return field
 
 
 def read_config(root: Path) -> Config:

@@ -56,6 +56,9 @@ def test_round_shapes_are_measured_tightly_and_with_the_projects_defaults(root, 
     for mesh, size, half in (("sphere", {"size": 1}, 0.5), ("cylinder", {}, 1.5)):
         daemon.mutate(add(mesh, Transform=turned, Renderable3DPrimitive={"mesh": mesh} | size)).ok()
         assert daemon.rows(bounds=1)[mesh]["bounds"]["max"] == pytest.approx([half] * 3, abs=1e-3)
+    assert "size is -2" in said(
+        daemon.mutate(set_trait("sphere", "Renderable3DPrimitive", size=-2))
+    )
 
 
 def test_a_rename_a_move_or_a_removal_names_the_tracks_that_it_breaks(root, serve):
