@@ -16,7 +16,7 @@ only_option = click.option(
     "--only",
     multiple=True,
     metavar="WHAT",
-    help="Only this entity (a name or GUID) or asset (a path). May be repeated.",
+    help="Only this entity (a name or GUID) or file (a path). May be repeated.",
 )
 side_option = click.option(
     "--on-conflict",
@@ -29,8 +29,9 @@ def pick(client: Client, wanted: tuple[str, ...], **subject: Any) -> list[str] |
     """A person reads names in a diff, and the daemon takes GUIDs. Anything else goes as it is."""
     if not wanted:
         return None
-    changes = whole_diff(client, **subject)["diff"]
-    rows = [row for section in ENTITY_SECTIONS for row in changes[section]]
+    reply = whole_diff(client, **subject)
+    documents = [reply, *reply["documents"]]
+    rows = [row for one in documents for part in ENTITY_SECTIONS for row in one["diff"][part]]
     picked = []
     for word in wanted:
         keys = sorted({row["guid"] or f"#{row['id']}" for row in rows if row["name"] == word})

@@ -92,6 +92,13 @@ def test_a_name_that_two_changed_entities_share_is_not_guessed(editor, run):
     assert [row.guid for row in editor.entities(name="Twin")] == [made[1].guid]
 
 
+def test_only_takes_a_name_from_any_document_that_the_diff_lists(root, editor, run):
+    editor.propose("Lift")
+    editor.mutate([set_trait("Cone", y=1)], proposal="Lift", scenePath="levels/two.scene.json")
+    run("accept", "Lift", "--only", "Cone")
+    assert heights(root / "levels/two.scene.json") == {"Box": None, "Cone": 1}
+
+
 def test_a_cleared_scene_comes_back_from_its_checkpoint(root, editor, run):
     name = editor.call("clear-scene", reason="A slip")["checkpoint"]
     assert name in run("checkpoint", "list").stdout
