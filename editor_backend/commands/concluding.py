@@ -30,9 +30,8 @@ class Conclusion:
         outcomes = {document: await future for document, future in self.saving.items()}
         for document, outcome in outcomes.items():
             if isinstance(outcome, Refusal):
-                raise self._unsaved(
-                    outcome, [d for d in outcomes if isinstance(outcomes[d], Stored)]
-                )
+                saved = [d for d, o in outcomes.items() if isinstance(o, Stored) and o.saved]
+                raise self._unsaved(outcome, saved)
             if outcome.version and done.takes_along and not document.is_asset:
                 command.warnings.append("Saving took earlier unsaved edits along.")
         results = {d: outcome for d, outcome in outcomes.items() if isinstance(outcome, Stored)}
@@ -48,8 +47,8 @@ class Conclusion:
         if not self.done.changed:
             return refusal
         happened = "The edit is applied and live, but not saved."
-        if saved:
-            happened = f"The edit is applied and live, but saved only in {saved[0].name}."
+        if names := ", ".join(document.name for document in saved):
+            happened = f"The edit is applied and live, but saved only in {names}."
         return refusal.after(happened, self.command.reply(self.done.fields))
 
 

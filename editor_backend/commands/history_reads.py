@@ -15,6 +15,7 @@ from editor_backend.scene.model import Patch
 from editor_backend.scene.reading.diff import Row, diff_page, diff_rows
 from editor_backend.session.document import Document
 from editor_backend.session.picking import Change
+from editor_backend.session.picking_together import Picking, Picks
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.timeline import Placed, Timeline
 from editor_backend.store.paths import WRITABLE
@@ -53,11 +54,18 @@ def _counts(changes: Changes, library: Library) -> Json:
     return dict(diff_page(rows, 0, 0)["counts"])
 
 
-def _clash_rows(proposal: Proposal) -> list[Json]:
+def _if_accepted(workspace: Workspace, proposal: Proposal) -> Picks:
+    changes = {overlay.document: overlay.change for overlay in proposal.changing()}
+    scenes = {document: document.scene for document in changes}
+    library = workspace.libraries.contents().library
+    return Picking(changes, scenes, library).take(dict.fromkeys(changes))
+
+
+def _clash_rows(workspace: Workspace, proposal: Proposal) -> list[Json]:
     return [
-        clash.describe(overlay.document.scene, overlay.change) | {"path": overlay.document.path}
-        for overlay in proposal.changing()
-        for clash in overlay.clashes()
+        clash.describe(document.scene, proposal.overlay(document).change) | {"path": document.path}
+        for document, picked in _if_accepted(workspace, proposal).items()
+        for clash in picked.clashes
     ]
 
 
@@ -112,7 +120,7 @@ async def diff(workspace: Workspace, query: q.Diff) -> Json:
         "nextCursor": str(end) if end < len(rows) else None,
     }
     if subject.proposal:
-        reply["conflicts"] = _clash_rows(subject.proposal)[:_LISTED_VALUES]
+        reply["conflicts"] = _clash_rows(workspace, subject.proposal)[:_LISTED_VALUES]
     if query.rows:
         reply["rows"] = review_rows(subject, changes)
     return reply
@@ -167,7 +175,7 @@ def _proposal_row(workspace: Workspace, proposal: Proposal) -> Json:
         "ts": proposal.origin.ts,
         "revision": proposal.revision,
         "counts": _counts(_proposed(proposal), workspace.libraries.contents(proposal).library),
-        "conflicts": sum(len(overlay.clashes()) for overlay in proposal.changing()),
+        "conflicts": sum(len(one.clashes) for one in _if_accepted(workspace, proposal).values()),
     }
 
 

@@ -1,17 +1,23 @@
 """Picking changes: reverting an entry of history, and the life of a proposal."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from editor_backend.commands.command import Done
+from editor_backend.commands.prefabs import warn_of_fallout
 from editor_backend.commands.routes import HistoryRoute, LiveRoute, Patches, Route
 from editor_backend.commands.undoing import not_your_edit
 from editor_backend.contract import review
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
 from editor_backend.scene.actions import Performed
+from editor_backend.scene.editing.draft import MAX_WARNINGS
+from editor_backend.scene.reading.validate import new_faults
+from editor_backend.scene.view import View
 from editor_backend.session.document import Document
-from editor_backend.session.picking import Change, Picked, pick
+from editor_backend.session.picking import Change
+from editor_backend.session.picking_together import Picking, Picks, library_after
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.session import Session
 from editor_backend.session.timeline import Placed
@@ -46,7 +52,7 @@ def chosen_keys(
 
 
 class _Picks(NamedTuple):
-    picked: dict[Document, Picked]
+    picked: Picks
     fields: Json
 
     @property
@@ -54,19 +60,18 @@ class _Picks(NamedTuple):
         return {document: one.patch for document, one in self.picked.items()}
 
 
-def _pick(
+async def _pick(
     route: Route, changes: Mapping[Document, Change], params: review.Picking, *, reverting: bool
 ) -> _Picks:
-    overwrite, picked, rows = params.onConflict == "overwrite", {}, []
-    for document, keys in chosen_keys(changes, params.entities).items():
-        scene, change = route.scene_of(document), changes[document]
-        picked[document] = pick(
-            scene, change, keys, overwrite=overwrite, guard_references=reverting
-        )
-        rows += [
-            clash.describe(scene, change) | {"path": document.path}
-            for clash in picked[document].clashes[:_LISTED_CLASHES]
-        ]
+    overwrite = params.onConflict == "overwrite"
+    scenes = {document: route.scene_of(document) for document in changes}
+    picking = Picking(changes, scenes, route.library, overwrite, guard_references=reverting)
+    picked = picking.take(chosen_keys(changes, params.entities))
+    rows = [
+        clash.describe(scenes[document], changes[document]) | {"path": document.path}
+        for document, one in picked.items()
+        for clash in one.clashes[:_LISTED_CLASHES]
+    ]
     if rows and params.onConflict is None:
         first = rows[0]
         place = ".".join(filter(None, (first["trait"], first["field"])))
@@ -80,8 +85,23 @@ def _pick(
     if rows:
         verb = "overwritten where that was possible" if overwrite else "skipped"
         route.command.warnings.append(f"{len(rows)} conflicting place(s) were {verb}.")
+    await _warn_of_faults(route, picked)
     changed = sum(len(Change(one.patch, one.patch).keys) for one in picked.values())
     return _Picks(picked, {"changed": changed, "overwritten" if overwrite else "skipped": rows})
+
+
+async def _warn_of_faults(route: Route, picks: Picks) -> None:
+    """Changes that merge cleanly may still not fit what was done since, or what is left out."""
+    before, after = route.library, library_after(route.library, picks)
+    assets = {file.guid for file in route.workspace.disk.catalog.files.values() if file.guid}
+    for document, picked in picks.items():
+        if document.is_asset:
+            continue
+        then, now = View(route.scene_of(document), before), View(picked.layer, after)
+        faults = new_faults(then, now, picked.patch, assets)
+        route.command.warnings += islice(faults, MAX_WARNINGS)
+        own = picks[route.document].patch if route.document in picks else None
+        await warn_of_fallout(route, document, picked.patch, own)
 
 
 def find_entry(session: Session, number: int) -> list[Placed]:
@@ -115,10 +135,10 @@ async def revert_edit(route: HistoryRoute, params: review.RevertEdit) -> Done:
     for half in halves:
         before, after = half.owner.sides(half.entry)
         changes[half.owner] = Change(after, before)
-    picks = _pick(route, changes, params, reverting=True)
+    route.document = next((d for d in documents if not d.is_asset), route.document)
+    picks = await _pick(route, changes, params, reverting=True)
     label = f"Revert {entry.origin.label}"
     performed = Performed(picks.fields, label, "!revert", {"reverted": entry.id})
-    route.document = next((d for d in documents if not d.is_asset), route.document)
     newest = all(half.owner.history.undo[-1] is half.entry for half in halves)
     if isinstance(route, LiveRoute) and newest and params.entities is None:
         # As an undo would, it may go back to a state that was stored empty.
@@ -140,8 +160,8 @@ async def accept_proposal(route: LiveRoute, params: review.AcceptProposal) -> Do
     proposal = session.proposal(params.name)
     await take_in_all(route.workspace, [overlay.document for overlay in proposal.changing()])
     changes = {overlay.document: overlay.change for overlay in proposal.changing()}
-    picks = _pick(route, changes, params, reverting=False)
     route.document = proposal.subject
+    picks = await _pick(route, changes, params, reverting=False)
     payload = {"proposal": proposal.name, "proposedBy": proposal.origin.actor}
     performed = Performed(picks.fields, f"Accept {proposal.name}", "!accept", payload)
     done = route.commit(performed, picks.patches or None)

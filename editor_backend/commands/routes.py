@@ -191,7 +191,9 @@ class LiveRoute(HistoryRoute):
         assert isinstance(top.owner, Document)
         documents = session.halves(top.entry, top.owner, redo)
         if len(documents) < len(top.entry.spans):
-            command.warnings.append("Its part in a document that was closed since stays as it is.")
+            command.warnings.append(
+                "Its part in a document that was closed or replaced since stays as it is."
+            )
         patches = {d: d.next_step(redo) if reported is None else reported for d in documents}
         for document, patch in patches.items():
             self._guard(document, patch, document.history.stack(redo)[-1].may_be_empty, saving=True)

@@ -66,6 +66,9 @@ def _warn_of_work_elsewhere(command: Command) -> None:
         )
         return
     other = session.live_at(last["path"]) if last else None
+    here = {entry.id for entry in session.active.history.entries()} if session.active else ()
+    if last and last["payload"].get("entry") in here:
+        return  # it changed several documents, and the active one is among them
     if other and not other.is_asset and other is not session.active:
         command.warnings.append(
             f"Your last edit was in {other.name}, and this call is on the active document. "

@@ -3,7 +3,7 @@
 Accepting a proposal and reverting an old entry are both this. It costs what the change does.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
@@ -12,6 +12,7 @@ from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, Link, same_e
 from editor_backend.scene.merging.conflicts import HEADER, trait_and_field
 from editor_backend.scene.merging.merge import merge_fields
 from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.prefabs.identity import free_local_id, is_prefab
 
 
 class Change(NamedTuple):
@@ -64,19 +65,25 @@ def pick(
     *,
     overwrite: bool = False,
     guard_references: bool = False,
+    barred: Mapping[int, str] | None = None,
+    doubtful: Mapping[int, str] | None = None,
 ) -> Picked:
     """Takes `keys` and what they need. At a clash the content stays, or with `overwrite` yields.
 
     Either way the result has no new orphan, cycle or duplicate GUID. With `guard_references`, a
-    reference to an entity is in the way of removing it.
+    reference to an entity is in the way of removing it. `barred` and `doubtful` give the reasons
+    of clashes that the caller knows of, and only the second kind can be overwritten.
     """
     chosen = set(change.keys) if keys is None else _with_needs(scene, change, set(keys))
-    layer = scene.layered()
+    layer, barred, doubtful = scene.layered(), barred or {}, doubtful or {}
     with layer.transaction() as inverse:
         picker = _Picker(scene, layer, change, overwrite, guard_references)
         ordered = [key for key in change.keys if key in chosen]
         for key in ordered:
-            picker.merge(key)
+            if reason := barred.get(key) or doubtful.get(key):
+                picker.clash(key, (), reason)
+            if not reason or (overwrite and key not in barred):
+                picker.merge(key)
         picker.mend([key for key in ordered if key != HEADER])
     return Picked(layer, layer.changes_since(inverse), chosen, list(picker.clashes.values()))
 
@@ -196,7 +203,9 @@ class _Picker:
             if not (new and new.stored_id) or key in self.scene.entities:
                 continue
             if len(layer.by_stored_id[new.stored_id]) > 1:
-                number = layer.free_stored_id()
+                number = free_local_id(layer) if is_prefab(layer.header) else layer.free_stored_id()
+                if number and "nextLocalId" in layer.header:
+                    layer.set_header(layer.header | {"nextLocalId": number + 1})
                 layer.put(key, new.with_data(new.data | {"id": number}))
                 for child in layer.ordered(own.intersection(layer.by_parent[new.stored_id])):
                     self.set_parent(child, number)

@@ -52,9 +52,6 @@ class Overlay:
         patch = self.scene.changes_since(self._beneath)
         return Change(self._as_in_document(patch), patch)
 
-    def clashes(self) -> list[Clash]:
-        return pick(self.document.scene, self.change).clashes
-
     def _as_in_document(self, patch: Patch) -> Patch:
         scene = self.document.scene
         header = None if patch.header is None else scene.header

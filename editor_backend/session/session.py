@@ -210,7 +210,7 @@ class Session:
             self._tell(
                 document, patch, document.step(revision, redo, patch, reported=reported), origin
             )
-        path = next(iter(patches)).path
+        path = next((d for d in patches if d is self.chosen), next(iter(patches))).path
         self.journal.note("!redo" if redo else "!undo", origin, {}, route="live", path=path)
 
     def reset(self, document: Document, patch: Patch, origin: Origin) -> None:
@@ -259,6 +259,10 @@ class Session:
 
     def reject(self, proposal: Proposal) -> None:
         proposal.rejected, proposal.reshaped = self.tick(), True
+        for document in (overlay.document for overlay in proposal.overlays.values()):
+            if not (document.open or document.unsaved or self.is_proposed_on(document)):
+                # It is no longer followed, so a file that has gone leaves no unsaved scene.
+                document.missing, document.seen, document.reshaped = False, object(), True
         for oldest in self.listed_proposals(rejected=True)[:-KEPT_REJECTED]:
             del self.proposals[oldest.id]
 

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from editor_backend.scene.reading.validate import structure_faults
+from editor_backend.session.picking import pick
 from tests.scene.strategies import all_ops, files
 from tests.session.desk import Desk
 from tests.support import add, remove, set_trait
@@ -126,7 +127,8 @@ def test_a_clash_outlasts_edits_of_other_fields_and_ends_with_an_edit_of_its_own
     overlay = proposal.overlay(desk.document)
     desk.edit(set_trait("Table", x=6, y=6))
     desk.edit_in(proposal, set_trait("Table", y=0.5))
-    assert [clash.pointer[-1] for clash in overlay.clashes()] == ["x"]
+    clashes = pick(desk.document.scene, overlay.change).clashes
+    assert [clash.pointer[-1] for clash in clashes] == ["x"]
     assert desk.traits("Table", overlay.scene)["Transform"] == {"x": 5, "y": 0.5}
     desk.edit_in(proposal, set_trait("Table", x=1))
     assert desk.accept(proposal) == [] and desk.traits("Table")["Transform"] == {"x": 1, "y": 0.5}

@@ -1,7 +1,7 @@
 """Lists a scene's faults. None of them blocks an edit."""
 
 from collections.abc import Collection, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
@@ -11,7 +11,7 @@ from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.library import sub_asset_guids
 from editor_backend.scene.merging.recorded import RECORD_KEY
-from editor_backend.scene.model import Scene
+from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.faults import misfits, prefab_faults
 from editor_backend.scene.prefabs.identity import is_prefab, may_be_derived, names_members
 from editor_backend.scene.prefabs.instances import MARKER, MEMBERS_VERSION, held_guids, used_prefabs
@@ -19,6 +19,9 @@ from editor_backend.scene.prefabs.nesting import nested_prefabs
 from editor_backend.scene.reading.tracks import dead_tracks
 from editor_backend.scene.schema.values import UUID_RULE, faults_of, misspelling_of, names_asset
 from editor_backend.scene.view import MemberOf, Target, View
+
+# Past this many entities, the faults that a patch brings are left to validation.
+_MAX_RECHECKED = 1000
 
 
 def version_warnings(header: Json) -> list[str]:
@@ -66,6 +69,28 @@ def all_faults(view: View, asset_guids: Collection[str]) -> Iterator[str]:
     for entity in scene.ordered():
         for fault in chain(checker.entity_faults(entity), faults(around, entity.key)):
             yield f"{entity.title}: {fault}."
+
+
+def new_faults(then: View, now: View, patch: Patch, asset_guids: Collection[str]) -> Iterator[str]:
+    """Those that a patch brings to its entities, their children and whatever refers to them."""
+
+    def affected() -> Iterator[int]:
+        yield from patch.entities
+        for key in patch.entities:
+            if old := then.scene.entities.get(key):
+                yield from then.scene.child_keys(old)
+                yield from then.scene.by_mention[old.guid]
+
+    def faults_in(view: View, key: int) -> list[str]:
+        checker, around = checkers[view is now]
+        entity = view.scene.entities.get(key)
+        return [*checker.entity_faults(entity), *faults(around, key)] if entity else []
+
+    checkers = [(_Checker(view, asset_guids), Survey(view)) for view in (then, now)]
+    for key in dict.fromkeys(islice(affected(), _MAX_RECHECKED)):
+        if found := faults_in(now, key):
+            known, title = faults_in(then, key), now.scene.entities[key].title
+            yield from (f"{title}: {fault}." for fault in found if fault not in known)
 
 
 class _Checker:

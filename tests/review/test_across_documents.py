@@ -1,0 +1,95 @@
+"""Changes that merge cleanly in each document, and yet lean on another or on each other."""
+
+import pytest
+
+from tests.support import LAMP, OAK, OTHER, add, lamp_prefab, remove, set_trait, write
+
+P = {"proposal": "cosy"}
+BULB = {"instance": "Lamp", "member": "Bulb"}
+
+
+def instantiate(prefab=LAMP):
+    return {"op": "instantiatePrefab", "prefab": prefab}
+
+
+@pytest.fixture
+def lamp(daemon):
+    """The GUID of an instance, with a proposal begun."""
+    guid = daemon.mutate(instantiate()).ok()["created"][0]["guid"]
+    daemon.act("propose", name="cosy").ok()
+    return guid
+
+
+def test_an_instance_whose_overrides_were_applied_brings_just_those_rows(daemon, lamp):
+    daemon.mutate(set_trait(BULB, "Light", intensity=7), add("Cord", BULB)).ok()
+    daemon.act("prefab", prefabAction="apply", entityGuid=lamp, **P).ok()
+    daemon.mutate(add("Shade"), scenePath=LAMP, **P).ok()
+    assert daemon.act("accept-proposal", name="cosy", entities=[lamp]).ok()["remaining"] == 1
+    rows = daemon.rows(members=1)
+    assert rows["Bulb"]["traits"]["Light"] == {"intensity": 7}
+    assert "Cord" in rows and "Shade" not in rows
+
+
+def test_an_instance_that_only_moved_leaves_its_prefab_proposed(daemon, lamp):
+    daemon.mutate(set_trait("Lamp", x=1), set_trait(BULB, y=4), **P).ok()
+    daemon.mutate(set_trait("Bulb", x=3, y=3), scenePath=LAMP, **P).ok()
+    assert daemon.act("accept-proposal", name="cosy", entities=[lamp]).ok()["remaining"] == 1
+    assert daemon.transform("Bulb", members=1) == {"y": 4}
+
+
+def test_an_override_of_a_new_row_conflicts_once_another_row_has_its_number(daemon, lamp):
+    daemon.mutate(add("Shade"), scenePath=LAMP, **P).ok()
+    daemon.mutate(set_trait(BULB | {"member": "Shade"}, x=5), **P).ok()
+    daemon.mutate(add("Cord"), add("Plug"), remove("Plug"), scenePath=LAMP).ok()
+    assert daemon.proposals()["cosy"]["conflicts"] == 1
+    refused = daemon.act("accept-proposal", name="cosy").refused("merge_conflict")
+    assert [row["guid"] for row in refused["conflicts"]] == [lamp]
+    daemon.act("accept-proposal", name="cosy", onConflict="skip").ok()
+    assert daemon.transform("Cord", members=1) == {}
+    stored = daemon.stored(LAMP)
+    assert {row["name"]: row["localId"] for row in stored["entities"]}["Shade"] == 5
+    assert stored["nextLocalId"] == 6
+
+
+def test_no_accept_makes_a_prefab_contain_itself(root, serve):
+    write(root / "post.prefab.json", lamp_prefab() | {"id": "p-post"})
+    daemon, before = serve(), (root / LAMP).read_bytes()
+    daemon.act("propose", name="cosy").ok()
+    daemon.mutate(instantiate("post.prefab.json"), scenePath=LAMP, **P).ok()
+    daemon.mutate(instantiate(), scenePath="post.prefab.json").ok()
+    daemon.act("accept-proposal", name="cosy").refused("merge_conflict")
+    assert daemon.act("accept-proposal", name="cosy", onConflict="overwrite").ok()["changed"] == 0
+    assert daemon.read(LAMP) == before
+
+
+def test_accepting_names_what_no_longer_fits(daemon):
+    wall = {"kind": "wall", "start": [0, 0], "end": [6, 0]}
+    made = daemon.mutate({"op": "addEntity", "name": "Wall", "spec": wall}, add("Vase")).ok()
+    target = daemon.act("duplicate-entity", guid=made["created"][1]["guid"]).ok()["guid"]
+    daemon.act("propose", name="cosy").ok()
+    door = {"op": "addEntity", "parent": "Wall", "spec": {"kind": "door", "at": 5}}
+    daemon.mutate(door, remove(target), **P).ok()
+    daemon.mutate(set_trait("Wall", "Wall", end=[3, 0]), set_trait("Sun", "Aim", at=target)).ok()
+    said = " ".join(daemon.act("accept-proposal", name="cosy").ok()["warnings"])
+    assert "leaves the wall" in said and f"dangling reference to '{target}'" in said
+
+
+def test_undoing_an_entry_of_two_documents_is_not_said_to_miss_it(daemon, lamp):
+    daemon.mutate(set_trait(BULB, y=4)).ok()
+    daemon.act("prefab", prefabAction="apply", entityGuid=lamp).ok()
+    assert [daemon.act(step).ok()["warnings"] for step in ("undo", "redo")] == [[], []]
+
+
+def test_a_deleted_scene_is_not_said_to_be_saved_nor_unsaved_once_rejected(daemon):
+    for name in ("cosy", "cold"):
+        daemon.act("propose", name=name, scenePath=OTHER).ok()
+        daemon.mutate(set_trait("Crate", x=3), proposal=name).ok()
+    daemon.act("asset-patch", path=OAK, patch={"color": 1}, **P).ok()
+    for path in (OTHER, OAK):
+        daemon.post("delete-asset", path=path).ok()
+    for name in ("cosy", "cold"):
+        daemon.act("reject-proposal", name=name).ok()
+    assert daemon.state()["unsavedScenes"] == []
+    daemon.act("restore-proposal", name="cosy").ok()
+    refused = daemon.act("accept-proposal", name="cosy").refused("save_failed", applied=True)
+    assert refused["error"].startswith("The edit is applied and live, but not saved.")
