@@ -128,6 +128,8 @@ async def switch_scene(route: LiveRoute, params: p.NewScene) -> Done:
             fields |= await workspace.seat.port.announce(route.request(), arriving)
             session.close(leaving, command.origin("Close"))
         replace_active(workspace, arriving)
+    if path is None and was_open:
+        command.warnings.append("An untitled scene was open already, and is the active one now.")
     origin = command.origin(f"Open {arriving.path or 'a new scene'}")
     session.journal.note("!load", origin, {"path": arriving.path})
     return Done(fields | _opened(route, arriving, was_open))

@@ -10,6 +10,7 @@ from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import ABSENT, Pointer, dig, or_null, place, same
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, Link, same_entity
 from editor_backend.scene.merging.conflicts import HEADER, trait_and_field
+from editor_backend.scene.merging.forms import forms_clash, parts_of_form
 from editor_backend.scene.merging.merge import merge_fields
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.identity import free_local_id, is_prefab
@@ -92,6 +93,18 @@ def _links(entity: Entity | None) -> set[Link]:
     return {link for link in (entity.guid, entity.stored_id) if link} if entity else set()
 
 
+def _parts(scene: Scene, change: Change) -> dict[int, list[int]]:
+    """For each entity that becomes an instance or stops being one, the keys that go with that."""
+    base, wanted = change.base.entities, change.wanted.entities
+    keys = [k for k, new in wanted.items() if new and (old := base[k]) and old.prefab != new.prefab]
+    if not keys:
+        return {}
+    before, after = scene.layered(), scene.layered()
+    before.apply(Patch(dict(base)))
+    after.apply(Patch(dict(wanted)))
+    return {key: parts_of_form(before, after, key) for key in keys}
+
+
 def _with_needs(scene: Scene, change: Change, chosen: set[int]) -> set[int]:
     base, wanted = change.base.entities, change.wanted.entities
     # For each GUID or id: the key that brings it, the key that frees it, and those that leave it.
@@ -105,9 +118,12 @@ def _with_needs(scene: Scene, change: Change, chosen: set[int]) -> set[int]:
             moved.add(key)
     whole = scene.layered()
     whole.apply(Patch(dict(wanted)))
+    parts = _parts(scene, change)
+    wholes = {part: key for key in parts for part in parts[key]}
 
     def needs(key: int) -> Iterator[int | None]:
         old, new = base[key], wanted[key]
+        yield from (wholes.get(key), *parts.get(key, ()))
         if new:
             yield from map(bringing.get, (new.parent, *new.mentions))
             yield freeing.get(new.guid)
@@ -166,7 +182,11 @@ class _Picker:
             return wanted
         if _equal(now, wanted):
             return now
-        if now and wanted:
+        if was and now and wanted and forms_clash(was, now, wanted):
+            if now.prefab != was.prefab:
+                self.clash(key, (), "It was detached, or given another prefab, since.")
+                return now  # its parts have changed too, so the old form can't be put back
+        elif now and wanted:
             merged = self.fields(key, was.data if was else {}, now.data, wanted.data)
             return now.with_data(merged)
         if not _equal(was, now):
@@ -185,10 +205,19 @@ class _Picker:
 
     def mend(self, keys: list[int]) -> None:
         """A repair only takes something back or away, so the rounds come to an end."""
+        self.keep_parts(keys)
         self.renumber(keys)
         checks = self.free_guid, self.keep_dependants, self.find_parent, self.break_cycle
         while any([check(key) for check in checks for key in keys]):  # noqa: C419
             pass
+
+    def keep_parts(self, keys: list[int]) -> None:
+        for key, parts in _parts(self.scene, self.change).items():
+            new, wanted = self.layer.entities.get(key), self.change.wanted.entities[key]
+            if new and wanted and new.prefab != wanted.prefab:
+                for part in set(parts).intersection(keys):
+                    self.clash(part, (), f"It goes with the change of {new.title}.")
+                    self.layer.put(part, self.scene.entities.get(part))
 
     def set_parent(self, entity: Entity, link: object) -> None:
         data = entity.data

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import LAMP, OAK, OTHER, add, lamp_prefab, remove, set_trait, write
+from tests.support import LAMP, MAIN, OAK, OTHER, add, lamp_prefab, remove, set_trait, write
 
 P = {"proposal": "cosy"}
 BULB = {"instance": "Lamp", "member": "Bulb"}
@@ -93,3 +93,70 @@ def test_a_deleted_scene_is_not_said_to_be_saved_nor_unsaved_once_rejected(daemo
     daemon.act("restore-proposal", name="cosy").ok()
     refused = daemon.act("accept-proposal", name="cosy").refused("save_failed", applied=True)
     assert refused["error"].startswith("The edit is applied and live, but not saved.")
+
+
+def detach(daemon, guid, **where):
+    daemon.act("prefab", prefabAction="detach", entityGuid=guid, **where).ok()
+
+
+def names(daemon):
+    """Of all that shows after the house."""
+    return [row["name"] for row in daemon.get("scene-state", members=1)["entities"][7:]]
+
+
+@pytest.mark.parametrize("policy", ["skip", "overwrite"])
+@pytest.mark.parametrize("proposed", [False, True])
+def test_an_override_conflicts_with_a_detach(daemon, lamp, proposed, policy):
+    if proposed:
+        detach(daemon, lamp, **P)
+    daemon.mutate(set_trait(BULB, y=8), **({} if proposed else P)).ok()
+    if not proposed:
+        detach(daemon, lamp)
+    daemon.act("accept-proposal", name="cosy").refused("merge_conflict")
+    daemon.act("accept-proposal", name="cosy", onConflict=policy).ok()
+    stays_an_instance = proposed and policy == "skip"
+    assert names(daemon) == ["Lamp", "Bulb"]
+    assert daemon.transform("Bulb", members=1) == {"y": 8 if stays_an_instance else 2}
+    assert ("overrides" in daemon.stored()["entities"][7]) == stays_an_instance
+
+
+@pytest.mark.parametrize("chosen", ["Lamp", "Bulb"])
+def test_a_detach_is_accepted_whole(daemon, lamp, chosen):
+    detach(daemon, lamp, **P)
+    daemon.act("reparent-entity", guid=lamp, parentGuid="g-sun").ok()
+    guid = daemon.rows(**P)[chosen]["guid"]
+    assert daemon.act("accept-proposal", name="cosy", entities=[guid]).ok()["remaining"] == 0
+    assert (names(daemon), daemon.rows()["Lamp"]["parentGuid"]) == (["Lamp", "Bulb"], "g-sun")
+
+
+def test_a_move_merges_with_a_replaced_prefab_and_a_members_override_does_not(root, serve):
+    write(root / "post.prefab.json", lamp_prefab() | {"id": "p-post"})
+    daemon = serve()
+    lamp = daemon.mutate(instantiate()).ok()["created"][0]["guid"]
+    for name, target in (("moved", "Lamp"), ("lifted", BULB)):
+        daemon.act("propose", name=name).ok()
+        daemon.mutate(set_trait(target, y=8), proposal=name).ok()
+    daemon.act("prefab", prefabAction="replace", entityGuid=lamp, path="post.prefab.json").ok()
+    daemon.act("accept-proposal", name="moved").ok()
+    assert daemon.transform("Lamp") == {"y": 8}
+    daemon.act("accept-proposal", name="lifted").refused("merge_conflict")
+
+
+@pytest.mark.parametrize("keep", ["live", "disk"])
+@pytest.mark.parametrize("detached", ["live", "disk"])
+def test_an_override_conflicts_with_a_detach_in_the_file(daemon, lamp, detached, keep):
+    def change(side, **how):
+        if side == detached:
+            detach(daemon, lamp, **how)
+        else:
+            daemon.mutate(set_trait(BULB, y=8), **how).ok()
+
+    change("disk")
+    theirs = daemon.read()
+    daemon.act("undo").ok()
+    change("live", save=False)
+    write(daemon.root / MAIN, theirs)
+    assert [row["name"] for row in daemon.state()["conflicts"]] == ["Lamp", "Bulb"]
+    daemon.act("resolve-conflicts", keep=keep).ok()
+    assert names(daemon) == ["Lamp", "Bulb"]
+    assert daemon.transform("Bulb", members=1) == {"y": 2 if keep == detached else 8}

@@ -9,6 +9,7 @@ from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import ABSENT, Pointer, as_object, clone, or_null, place, same
 from editor_backend.scene.entity import ATTRIBUTES, Entity, same_entity
 from editor_backend.scene.merging.conflicts import HEADER, TRAIT_DEPTHS, Conflict, value_at
+from editor_backend.scene.merging.forms import forms_clash, parts_of_form
 from editor_backend.scene.merging.repair import Place, renumber, repair
 from editor_backend.scene.model import Scene
 
@@ -33,11 +34,16 @@ def merge(
                 mix.put(key, mine.placed(key, theirs.rank))
         elif _same_data(was, mine):
             mix.put(key, theirs)
-        elif mine and theirs and key not in doubtful:
+        elif mine and theirs and key not in doubtful and not forms_clash(was, mine, theirs):
             data = _merge_value(was.data if was else {}, mine.data, theirs.data, key, (), places)
             mix.put(key, theirs if same(data, theirs.data) else theirs.with_data(data))
         elif not _same_data(mine, theirs):
             places.append((key, ()))
+    for key in [key for key, pointer in places if not pointer]:
+        for part in (*parts_of_form(base, live, key), *parts_of_form(base, disk, key)):
+            if not _same_data(mine := live.entities.get(part), disk.entities.get(part)):
+                mix.put(part, mine)
+                places.append((part, ()))
     renumber(mix, disk)
     places += repair(mix, live, disk)
     renumber(mix, disk)
