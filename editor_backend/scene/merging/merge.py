@@ -7,13 +7,14 @@ import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import ABSENT, Pointer, as_object, clone, or_null, place, same
-from editor_backend.scene.entity import ATTRIBUTES, Entity, same_entity
+from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, same_entity
 from editor_backend.scene.merging.conflicts import HEADER, TRAIT_DEPTHS, Conflict, value_at
 from editor_backend.scene.merging.forms import forms_clash, parts_of_form
 from editor_backend.scene.merging.repair import Place, renumber, repair
 from editor_backend.scene.model import Scene
 
 _NAME = ("traits", ATTRIBUTES, "name")
+_NO_PARENT = (ABSENT, "", 0)
 
 
 def merge(
@@ -83,6 +84,8 @@ def _merge_value(was: Any, mine: Any, theirs: Any, key: int, at: Pointer, out: l
             a, b, c = (side.get(name, ABSENT) for side in (was, mine, theirs))
             merged[name] = _merge_value(a, b, c, key, (*at, name), out)
         return {name: value for name, value in merged.items() if value is not ABSENT}
+    if at == PARENT and sum(link in _NO_PARENT for link in (was, mine, theirs)) > 1:
+        return mine if theirs in _NO_PARENT else theirs  # the other side only spelt "none" anew
     if at == ("id",) and key != HEADER:
         return theirs  # a numeric id means nothing outside its own version of the file
     if (key, at) == (HEADER, ("nextLocalId",)) and type(mine) is type(theirs) is int:
