@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
+from editor_backend import memory
 from editor_backend.errors import Refusal
 from editor_backend.session.document import Document
 from editor_backend.session.wipes import wipe_refusal
@@ -12,6 +13,7 @@ from editor_backend.workspace.outside import take_in
 from editor_backend.workspace.workspace import Workspace
 
 UNTITLED = "The scene is untitled. To write it, give save-all a path such as house.scene.json."
+_WORTH_TRIMMING = 20_000
 ATTEMPTS = 5
 
 
@@ -52,6 +54,8 @@ async def write(
         path, file, replaced, unlock=unlock, witness=witness or NO_WITNESS
     )
     document.mark_saved(file)
+    if len(file.rewritten) > _WORTH_TRIMMING:
+        asyncio.get_running_loop().call_soon(memory.trim)  # by then the old version is freed
     document.seen = written.signature or object()
     return Stored(version=workspace.count_write(path.key), sha256=written.sha256)
 

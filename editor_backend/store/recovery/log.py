@@ -15,6 +15,8 @@ FILE_NAME = "recovery.db"
 KEPT_REQUESTS = 10_500
 # A longer value is stored as several rows of one name, since SQLite holds none over 1 GB.
 _PART_BYTES = 16 << 20
+# An event's number starts with its commit's, so that an edit needs to write only one page.
+_EVENT_BITS = 24
 _SCHEMA = """
 CREATE TABLE rows (name TEXT NOT NULL, crc INTEGER NOT NULL, value BLOB NOT NULL);
 CREATE INDEX rows_by_name ON rows (name);
@@ -42,7 +44,10 @@ class RecoveryLog:
         # For each stream to be cut: how many of its stored events stay.
         self._cuts: dict[int, int] = {}
         try:
-            self.commits = int(self._db.execute("SELECT total(count) FROM commits").fetchone()[0])
+            counted, last_event = self._db.execute(
+                "SELECT total(count), (SELECT max(seq) FROM events) FROM commits"
+            ).fetchone()
+            self.commits: int = max(int(counted), (last_event or 0) >> _EVENT_BITS)
         except BaseException:
             self.close()
             raise
@@ -142,6 +147,7 @@ class RecoveryLog:
 
     def commit(self) -> None:
         """Raises `sqlite3.Error`."""
+        number = self.commits + 1
         with self._db as db:
             for stream, kept in self._cuts.items():
                 db.execute(
@@ -149,16 +155,19 @@ class RecoveryLog:
                     "ORDER BY seq DESC LIMIT -1 OFFSET ?)",
                     (stream, kept),
                 )
-            for stream, body in self._events:
-                db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?)", (stream, crc32(body), body))
+            for seq, (stream, body) in enumerate(self._events, number << _EVENT_BITS):
+                db.execute(
+                    "INSERT INTO events VALUES (?, ?, ?, ?)", (seq, stream, crc32(body), body)
+                )
             for name, pieces in self._rows.items():
                 db.execute("DELETE FROM rows WHERE name = ?", (name,))
                 for part in _parts(pieces):
                     db.execute("INSERT INTO rows VALUES (?, ?, ?)", (name, crc32(part), part))
             for name, value in self._requests.items():
                 _store_request(db, name, value)
-            db.execute("UPDATE commits SET count = ?", (self.commits + 1,))
-        self.commits += 1
+            if not self._events:
+                db.execute("UPDATE commits SET count = ?", (number,))
+        self.commits = number
         self._events, self._rows, self._requests, self._cuts = [], {}, {}, {}
         self._count()
 
