@@ -70,8 +70,9 @@ class FileWatch:
             due = (d for d in followed(session) if d.missing or looks_changed(self._disk, d))
             if workspace.startup.unopened or any(due) or self._unmerged():
                 async with workspace.live_lock:
-                    for document in followed(session):
-                        await take_in(workspace, document, thorough=document.missing)
+                    async with workspace.merge_lock:
+                        for document in followed(session):
+                            await take_in(workspace, document, thorough=document.missing)
                     await hold_unmerged(workspace)
                     await retry_unopened(workspace)
                     session.prune()

@@ -39,8 +39,9 @@ def looks_changed(disk: Disk, document: Document) -> bool:
 
 
 async def take_in_all(workspace: Workspace, documents: Iterable[Document]) -> None:
-    for document in documents:
-        await take_in(workspace, document)
+    async with workspace.merge_lock:
+        for document in documents:
+            await take_in(workspace, document)
 
 
 async def take_in(workspace: Workspace, document: Document, *, thorough: bool = False) -> None:

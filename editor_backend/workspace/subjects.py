@@ -53,8 +53,9 @@ def not_open(path: str | None) -> Refusal:
 async def freshen(workspace: Workspace) -> None:
     """Doesn't wait for the watcher to notice a change, nor for a call that is under way."""
     workspace.safekeeping.locate()
-    if workspace.live_lock.locked():
-        return
+    async with workspace.merge_lock:
+        if workspace.live_lock.locked():
+            return
     if changed := [d for d in followed(workspace.session) if looks_changed(workspace.disk, d)]:
         async with workspace.live_lock:
             await take_in_all(workspace, changed)

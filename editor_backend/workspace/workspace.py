@@ -69,6 +69,8 @@ class Workspace:
         self.startup = Startup()
         self.tasks = Tasks()
         self.live_lock, self.file_lock = asyncio.Lock(), asyncio.Lock()
+        # Held inside `live_lock` while outside changes are taken in. Reads wait for it alone.
+        self.merge_lock = asyncio.Lock()
         self.url = ""
 
     @property

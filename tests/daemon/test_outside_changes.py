@@ -2,11 +2,23 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
 from tests.scene.strategies import SPELLINGS
-from tests.support import MAIN, add, as_text, cube, eventually, house, remove, set_trait, write
+from tests.support import (
+    MAIN,
+    add,
+    as_text,
+    cube,
+    eventually,
+    house,
+    remove,
+    scene,
+    set_trait,
+    write,
+)
 
 
 def with_table_at(**pose):
@@ -220,3 +232,11 @@ def test_a_scene_renamed_while_the_daemon_is_down_is_followed(daemon):
     daemon.kill()
     (daemon.root / MAIN).rename(daemon.root / "z.scene.json")
     assert daemon.start().act("undo").ok()["scenePath"] == "/z.scene.json"
+
+
+def test_a_read_waits_for_a_merge_that_the_watcher_has_begun(daemon):
+    crowd = [cube(f"Extra {n}") for n in range(3000)]
+    for run in range(12):
+        write(daemon.root / MAIN, scene(*crowd[: 3000 - run]))
+        time.sleep(run * 0.01)  # so that some reads come before the watcher, and some after
+        assert daemon.state()["entityCount"] == 3000 - run
