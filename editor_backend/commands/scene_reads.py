@@ -173,6 +173,8 @@ async def validate_scene(workspace: Workspace, query: q.OfScene) -> Json:
     subject = await find_subject(workspace, query.subject, query.proposal)
     document = subject.document
     warnings = [document.disk_error.message] if document.disk_error else []
+    broken = (f.unreadable for f in catalog.files.values() if f.unreadable and f.kind != "scene")
+    warnings += sorted(fault for fault in broken if fault not in warnings)
     scenes = [s.scene.header.get("id") for s in (subject, *await _beneath(subject, warnings))]
     for guid, used in catalog.in_use.items():
         if catalog.files[used].kind != "scene" or guid in scenes:

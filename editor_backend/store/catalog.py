@@ -38,6 +38,7 @@ class Listing(NamedTuple):
     data: Json | None = None
     binary: atomic.Signature | None = None
     foreign: bool = True
+    unreadable: str | None = None
 
 
 class Catalog:
@@ -153,10 +154,10 @@ class Catalog:
             data = (
                 _scene_identity(path) if kind == "scene" else read_object(atomic.read(path)[0], key)
             )
-        except (Refusal, OSError):
+        except (Refusal, OSError) as error:
             # Half-written, perhaps: instances keep their prefab until it can be read again.
             return (known or Listing(kind, None, path.stem, signature))._replace(
-                signature=signature
+                signature=signature, unreadable=str(error)
             )
         guid, name = data.get("id"), data.get("name")
         return Listing(

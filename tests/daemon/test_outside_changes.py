@@ -240,3 +240,11 @@ def test_a_read_waits_for_a_merge_that_the_watcher_has_begun(daemon):
         write(daemon.root / MAIN, scene(*crowd[: 3000 - run]))
         time.sleep(run * 0.01)  # so that some reads come before the watcher, and some after
         assert daemon.state()["entityCount"] == 3000 - run
+
+
+def test_validation_names_a_prefab_that_cant_be_read(daemon):
+    write(daemon.root / "broken.prefab.json", b'{"entities": [],\n}')
+    (warning,) = daemon.get("validate-scene")["warnings"]
+    assert warning.startswith("/broken.prefab.json can't be read at line 2")
+    write(daemon.root / "broken.prefab.json", {"entities": []})
+    assert daemon.get("validate-scene")["warnings"] == []
