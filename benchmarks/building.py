@@ -65,7 +65,7 @@ BATCHES = {
     "copies of a level": lambda n: [{"op": "duplicateEntity", "entity": "Level"}],
     "rooms with a door": lambda n: [
         room(f"R{n}", box(n % 40 * 4, n // 40 * 4, n % 40 * 4 + 4, n // 40 * 4 + 4)),
-        make("door", f"D{n}", f"R{n} Wall 1"),
+        make("door", f"D{n}", f"R{n} Wall 3"),  # the first is often a neighbour's
     ],
 }
 

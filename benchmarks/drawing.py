@@ -43,7 +43,7 @@ def write_museum(root):
             "intensity": 40,
             "targetX": x,
             "targetY": 1,
-            "castShadow": True,
+            "castShadow": n < 5,  # as many as a picture draws
         }
         entities += [
             instance(f"Statue {n}", prefab, x=x, y=1.7),
