@@ -12,6 +12,7 @@ import msgspec
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.style import Style
 from editor_backend.jsontext.values import (
+    ABSENT,
     MAX_DEPTH,
     as_object,
     check_depth,
@@ -19,10 +20,12 @@ from editor_backend.jsontext.values import (
     decode,
     dig,
     encode,
+    same,
 )
 
 ATTRIBUTES = "EntityAttributes"
 PARENT = ("traits", ATTRIBUTES, "parentId")
+NO_PARENT = (ABSENT, "", 0)
 
 # A parent is named by GUID, or in older files by numeric id. "" is the root.
 Link = str | int
@@ -214,3 +217,8 @@ def same_entity(a: Entity | None, b: Entity | None) -> bool:
     return first == second and (
         encode(first) == encode(second) or canonical(first) == canonical(second)
     )
+
+
+def same_data(a: Entity | None, b: Entity | None) -> bool:
+    """Whatever their places in the file, and the order of their keys."""
+    return same_entity(a, b) or bool(a and b and same(a.data, b.data))

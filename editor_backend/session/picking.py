@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import ABSENT, Pointer, dig, or_null, place, same
-from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, Link, same_entity
+from editor_backend.jsontext.values import ABSENT, Pointer, dig, or_null, place
+from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, Link, same_data, same_entity
 from editor_backend.scene.merging.conflicts import HEADER, trait_and_field
 from editor_backend.scene.merging.forms import forms_clash, parts_of_form
 from editor_backend.scene.merging.merge import merge_fields
@@ -151,10 +151,6 @@ def _crossed_moves(scene: Scene, whole: Scene, key: int, moved: set[int]) -> Ite
         yield from (ancestor.key for ancestor in above if ancestor.key in moved)
 
 
-def _equal(a: Entity | None, b: Entity | None) -> bool:
-    return same_entity(a, b) or bool(a and b and same(a.data, b.data))
-
-
 class _Picker:
     def __init__(
         self, scene: Scene, layer: Scene, change: Change, overwrite: bool, guard_references: bool
@@ -180,7 +176,7 @@ class _Picker:
     ) -> Entity | None:
         if same_entity(was, now):
             return wanted
-        if _equal(now, wanted):
+        if same_data(now, wanted):
             return now
         if was and now and wanted and forms_clash(was, now, wanted):
             if now.prefab != was.prefab:
@@ -189,9 +185,9 @@ class _Picker:
         elif now and wanted:
             merged = self.fields(key, was.data if was else {}, now.data, wanted.data)
             return now.with_data(merged)
-        if not _equal(was, now):
+        if not same_data(was, now):
             self.clash(key, (), "It was changed since." if now else "It was removed since.")
-        return wanted if self.overwrite or _equal(was, now) else now
+        return wanted if self.overwrite or same_data(was, now) else now
 
     def fields(self, key: int, was: Json, now: Json, wanted: Json) -> Json:
         merged, pointers = merge_fields(

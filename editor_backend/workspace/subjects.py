@@ -51,7 +51,7 @@ def not_open(path: str | None) -> Refusal:
 
 
 async def freshen(workspace: Workspace) -> None:
-    """Doesn't wait for the watcher to notice a change, nor for a call that is under way."""
+    """Waits for a merge that is under way, but not for a call, nor for the watcher to notice."""
     workspace.safekeeping.locate()
     async with workspace.merge_lock:
         if workspace.live_lock.locked():

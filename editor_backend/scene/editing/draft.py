@@ -9,7 +9,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import ABSENT, as_object, dig, object_at, place, same
 from editor_backend.scene import poses, transforms
-from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, Link, make_entity
+from editor_backend.scene.entity import ATTRIBUTES, NO_PARENT, PARENT, Entity, Link, make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.identity import free_local_id, is_prefab
@@ -151,7 +151,7 @@ class Draft(View):
     def _admit_row(self, data: Json) -> None:
         if not (root := self.prefab_root):
             self.set_header_key("rootLocalId", data["id"])
-        elif dig(data, PARENT) in (ABSENT, "", 0):
+        elif dig(data, PARENT) in NO_PARENT:
             place(data, PARENT, self.link_to(root))
         if "nextLocalId" in self.scene.header:
             self.set_header_key("nextLocalId", data["id"] + 1)

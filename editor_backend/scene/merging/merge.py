@@ -7,14 +7,19 @@ import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import ABSENT, Pointer, as_object, clone, or_null, place, same
-from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, same_entity
+from editor_backend.scene.entity import (
+    ATTRIBUTES,
+    NO_PARENT,
+    PARENT,
+    same_data,
+    same_entity,
+)
 from editor_backend.scene.merging.conflicts import HEADER, TRAIT_DEPTHS, Conflict, value_at
 from editor_backend.scene.merging.forms import forms_clash, parts_of_form
 from editor_backend.scene.merging.repair import Place, renumber, repair
 from editor_backend.scene.model import Scene
 
 _NAME = ("traits", ATTRIBUTES, "name")
-_NO_PARENT = (ABSENT, "", 0)
 
 
 def merge(
@@ -30,19 +35,19 @@ def merge(
             continue
         if same_entity(was, mine):
             mix.put(key, theirs)
-        elif _same_data(was, theirs):
+        elif same_data(was, theirs):
             if was and mine and theirs and mine.rank == was.rank:
                 mix.put(key, mine.placed(key, theirs.rank))
-        elif _same_data(was, mine):
+        elif same_data(was, mine):
             mix.put(key, theirs)
         elif mine and theirs and key not in doubtful and not forms_clash(was, mine, theirs):
             data = _merge_value(was.data if was else {}, mine.data, theirs.data, key, (), places)
             mix.put(key, theirs if same(data, theirs.data) else theirs.with_data(data))
-        elif not _same_data(mine, theirs):
+        elif not same_data(mine, theirs):
             places.append((key, ()))
     for key in [key for key, pointer in places if not pointer]:
         for part in (*parts_of_form(base, live, key), *parts_of_form(base, disk, key)):
-            if not _same_data(mine := live.entities.get(part), disk.entities.get(part)):
+            if not same_data(mine := live.entities.get(part), disk.entities.get(part)):
                 mix.put(part, mine)
                 places.append((part, ()))
     renumber(mix, disk)
@@ -54,10 +59,6 @@ def merge(
     found -= {(key, ("name",)) for key, pointer in found if pointer == _NAME}
     found -= {(key, pointer) for key, pointer in found if pointer and (key, ()) in found}
     return mix, [Conflict.at(key, pointer, base, mix, disk) for key, pointer in sorted(found)]
-
-
-def _same_data(a: Entity | None, b: Entity | None) -> bool:
-    return same_entity(a, b) or bool(a and b and same(a.data, b.data))
 
 
 def merge_fields(key: int, was: Json, mine: Json, theirs: Json) -> tuple[Json, list[Pointer]]:
@@ -84,8 +85,8 @@ def _merge_value(was: Any, mine: Any, theirs: Any, key: int, at: Pointer, out: l
             a, b, c = (side.get(name, ABSENT) for side in (was, mine, theirs))
             merged[name] = _merge_value(a, b, c, key, (*at, name), out)
         return {name: value for name, value in merged.items() if value is not ABSENT}
-    if at == PARENT and sum(link in _NO_PARENT for link in (was, mine, theirs)) > 1:
-        return mine if theirs in _NO_PARENT else theirs  # the other side only spelt "none" anew
+    if at == PARENT and sum(link in NO_PARENT for link in (was, mine, theirs)) > 1:
+        return mine if theirs in NO_PARENT else theirs  # the other side only spelt "none" anew
     if at == ("id",) and key != HEADER:
         return theirs  # a numeric id means nothing outside its own version of the file
     if (key, at) == (HEADER, ("nextLocalId",)) and type(mine) is type(theirs) is int:
