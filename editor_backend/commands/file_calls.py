@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import hashlib
 import os
-import re
 
 from editor_backend.assets.edits import replace_data
 from editor_backend.assets.schemas import default_document
@@ -12,12 +11,13 @@ from editor_backend.commands.command import Command, Done, ReceiptWitness
 from editor_backend.commands.expectations import check_expectations
 from editor_backend.commands.prepared import refuse_unless_listed
 from editor_backend.commands.save_all import vacate
+from editor_backend.commands.usages import users_of
 from editor_backend.contract import params as p
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile, read_file
 from editor_backend.jsontext.style import new_file
-from editor_backend.jsontext.values import encode, same
+from editor_backend.jsontext.values import same
 from editor_backend.scene.editing.draft import random_guid
 from editor_backend.scene.model import Patch
 from editor_backend.store import atomic
@@ -32,7 +32,6 @@ from editor_backend.workspace.outside import (
 )
 from editor_backend.workspace.saving import Stored, keeps_changing
 from editor_backend.workspace.scene_choice import new_scene_file, scaffold
-from editor_backend.workspace.workspace import Workspace
 
 
 async def claim(command: Command, path: ProjectPath) -> bytes | None:
@@ -223,7 +222,7 @@ async def delete_asset(command: Command, params: p.DeleteAsset) -> Done:
     files = _with_sidecar(disk.project, params.path)
     path, *_ = files = files or [disk.project.resolve(params.path, *WRITABLE)]
     await _existing(command, path)
-    if users := await _users_of(workspace, files[-1]):
+    if users := await users_of(workspace, files[-1]):
         listed = ", ".join(users[:20])
         if not params.force:
             message = f"{path.key} is used by {listed}. Change those first, or pass force:true."
@@ -249,40 +248,3 @@ async def delete_asset(command: Command, params: p.DeleteAsset) -> Done:
     await wrote(command, path, f"Delete {path.key}")
     await disk.catalog.refresh(sidecar.key for sidecar in files[1:])
     return Done(fields, stored=Stored())
-
-
-async def _users_of(workspace: Workspace, path: ProjectPath) -> list[str]:
-    """The files that hold its GUID: on disk, in unsaved work or in a proposal."""
-    disk, session = workspace.disk, workspace.session
-    await disk.catalog.rescan()
-    listing = disk.catalog.files.get(path.key)
-    if (
-        listing is None
-        or listing.guid is None
-        or disk.catalog.with_guid(listing.guid)[0] != path.key
-    ):
-        return []
-    # As a whole string, which may itself be inside a string of JSON, as in Animator.clips.
-    mentions = re.compile(b'"' + re.escape(encode(listing.guid)[1:-1]) + rb'\\*"').search
-
-    def on_disk(keys: list[str]) -> set[str]:
-        found = set()
-        for key in keys:
-            with contextlib.suppress(Refusal):
-                if mentions(atomic.read(disk.project.resolve(key))[0]):
-                    found.add(key)
-        return found
-
-    others = [key for key, other in disk.catalog.files.items() if other.guid != listing.guid]
-    users = await asyncio.to_thread(on_disk, others)
-    edits = [(d.name, d.name, d.edits()) for d in session.documents.values()]
-    edits += [
-        (overlay.document.name, f"the proposal {proposal.name!r}", overlay.change.wanted)
-        for proposal in session.listed_proposals()
-        for overlay in proposal.changing()
-    ]
-    for name, user, patch in edits:
-        texts = [encode(patch.header), *(e.text for e in patch.entities.values() if e)]
-        if name != path.key and any(map(mentions, texts)):
-            users.add(user)
-    return sorted(users)
