@@ -125,7 +125,7 @@ class Api:
                 request[_FOREIGN_ORIGIN] = origin
             if origin and request.method == "OPTIONS":
                 response = web.Response(status=204, headers=_PREFLIGHT)
-            elif (redirect := self._guards.check_token(request)) is not None:
+            elif (redirect := await self._guards.check_caller(request)) is not None:
                 response = redirect
             else:
                 response = await handler(request)

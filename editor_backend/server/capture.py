@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from itertools import count
+from urllib.parse import urlencode
 
 from pydantic import ValidationError
 from yarl import URL
@@ -130,7 +131,7 @@ class Camera:
         flags = [flag.format(host=URL(url).host) for flag in _FLAGS]
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             flags.append("--no-sandbox")  # Chromium refuses to run as root with it
-        address = f"{url}/?capture=1{self._guards.one_time_query()}"
+        address = f"{url}/?{urlencode({'capture': 1, **self._guards.page_query()})}"
         process = self._browser = subprocess.Popen(
             [
                 sys.executable,

@@ -32,7 +32,8 @@ class Home:
     def claim(self) -> None:
         project = self.project
         self._unlock()
-        lock = filelock.FileLock(project.state / "daemon.lock", blocking=False)
+        # A client takes the lock for an instant, to learn whether a daemon holds it.
+        lock = filelock.FileLock(project.state / "daemon.lock", timeout=0.2)
         try:
             project.prepare()
             lock.acquire()

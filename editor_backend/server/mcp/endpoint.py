@@ -14,7 +14,7 @@ IDLE_SECONDS = 30.0 * 60
 
 
 class McpEndpoint:
-    """The caller has checked the token, the Host and the Origin."""
+    """Serves requests that the guards have already let in."""
 
     def __init__(self, dispatch: "Dispatch") -> None:
         self._dispatch = dispatch
