@@ -74,7 +74,7 @@ def _import(client: Client, root: Path, file: Path, **options: object) -> Json:
 def _as_one_file(file: Path) -> bytes:
     """A `.gltf` with the buffers and images in and below its folder."""
     from editor_backend.gltf.document import Gltf, interpreting
-    from editor_backend.gltf.plain import plain_copy
+    from editor_backend.gltf.plain import as_one_file
 
     def read(path: str) -> bytes:
         if not (part := file.parent / path[1:]).resolve().is_relative_to(file.parent):
@@ -84,7 +84,7 @@ def _as_one_file(file: Path) -> bytes:
         return part.read_bytes()
 
     with interpreting(file.name):
-        return plain_copy(Gltf(f"/{file.name}", file.read_bytes(), read))
+        return as_one_file(Gltf(f"/{file.name}", file.read_bytes(), read))
 
 
 def _with_progress(content: bytes) -> Iterator[bytes]:

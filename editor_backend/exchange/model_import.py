@@ -124,9 +124,9 @@ def _engine_copy(source: Model, plan: Plan, folder: str, stem: str) -> tuple[Mod
         if dig(plan.json(candidate + SIDECAR), (RECORD, "source")) == name:
             copy = copy or candidate
     with interpreting(source.path):
-        if copy or needs_plain_copy(source.gltf):
+        if copy or needs_plain_copy(source):
             copy = copy or plan.claim(folder, stem, ".decoded.glb")
-            plan.put(copy, plain_copy(source.gltf))
+            plan.put(copy, plain_copy(source))
     paths = (path for path in (copy, source.path) if path)
     sidecars = ((path, plan.json(path + SIDECAR)) for path in paths)
     earlier = next((data for path, data in sidecars if data and _is_own(plan, path, data)), {})
@@ -190,8 +190,6 @@ def _warnings(model: Model, box: Box | None) -> Iterator[str]:
             f"The model is {longest:.4g} m long, so it may be in other units than metres. "
             f"If so, scale its instances{f' by {fix}' if longest > 1 else ' up'}."
         )
-    if model.fault:
-        yield f"Its bounds are those of its pieces' boxes. {model.fault}"
     for material in dict.fromkeys(model.materials.values()):
         if material.lost:
             lost = ", ".join(material.lost)

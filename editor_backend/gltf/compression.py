@@ -1,13 +1,12 @@
 """Unpacks Draco and meshopt data."""
 
-from importlib.util import find_spec
 from io import BytesIO
 from typing import Any
 
 import DracoPy
+import meshopt
 import numpy as np
 
-from editor_backend.errors import Refusal
 from editor_backend.gltf.limits import Allowance
 from editor_backend.mesh import Array
 
@@ -15,47 +14,17 @@ DRACO = "KHR_draco_mesh_compression"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 
 
-class NoDecoder(Refusal):
-    def __init__(self, path: str) -> None:
-        super().__init__(
-            "unreadable_file",
-            f"The triangles of {path} are meshopt data, which needs an extra: "
-            'pip install "editor-backend[meshopt]".',
-        )
-
-
 def meshopt_of(view: dict[str, Any]) -> dict[str, Any] | None:
     extensions = view.get("extensions", {})
     return next((extensions[name] for name in MESHOPT if name in extensions), None)
 
 
-def decode_meshopt(path: str, packed: dict[str, Any], data: memoryview) -> memoryview:
-    if not find_spec("meshoptimizer"):
-        raise NoDecoder(path)
-    import meshoptimizer as meshopt
-
+def decode_meshopt(packed: dict[str, Any], data: memoryview) -> memoryview:
+    """The plain bytes of a buffer view. `packed` is the view's meshopt extension."""
     count, stride, mode = packed["count"], packed["byteStride"], packed["mode"]
-    filters = {
-        "NONE": (None, range(4, 257, 4)),
-        "OCTAHEDRAL": (meshopt.decode_filter_oct, (4, 8)),
-        "QUATERNION": (meshopt.decode_filter_quat, (8,)),
-        "EXPONENTIAL": (meshopt.decode_filter_exp, range(4, 257, 4)),
-    }
-    unfilter, strides = filters[packed.get("filter", "NONE")]
-    # The decoder ends the process on sizes that the format doesn't allow.
-    if stride not in (strides if mode == "ATTRIBUTES" else (2, 4)) or (
-        mode == "TRIANGLES" and count % 3
-    ):
-        raise ValueError("its meshopt data has a wrong size")
     try:
-        if mode == "ATTRIBUTES":
-            values = meshopt.decode_vertex_buffer(count, stride, data, np.dtype(f"V{stride}"))
-            values = unfilter(values, count, stride) if unfilter else values
-        elif mode == "TRIANGLES":
-            values = meshopt.decode_index_buffer(count, 4, data).astype(f"<u{stride}")
-        else:
-            values = meshopt.decode_index_sequence(count, 4, data).astype(f"<u{stride}")
-    except RuntimeError:
+        values = meshopt.decode_gltf_buffer(bytes(data), count, stride, mode, packed.get("filter"))
+    except (RuntimeError, ValueError):
         raise ValueError("its meshopt data is damaged") from None
     return memoryview(values.tobytes())
 

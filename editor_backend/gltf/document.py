@@ -13,6 +13,7 @@ import numpy as np
 
 from editor_backend.errors import Refusal, brief
 from editor_backend.gltf.compression import DRACO, decode_draco, decode_meshopt, meshopt_of
+from editor_backend.gltf.extensions import refuse_unknown_required
 from editor_backend.gltf.limits import Allowance
 from editor_backend.jsontext.values import read_object
 from editor_backend.mesh import Array
@@ -27,7 +28,7 @@ _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueErro
 
 @contextmanager
 def interpreting(path: str) -> Iterator[None]:
-    """A model can hold anything, so whatever trips over its content is a fault of the file."""
+    """Reports any error that a malformed model causes in the block as `unreadable_file`."""
     try:
         with np.errstate(all="ignore"):
             yield
@@ -54,7 +55,7 @@ def _chunks(content: bytes) -> dict[bytes, memoryview]:
 
 
 def fractions(values: Array) -> Array:
-    """What normalised integers stand for."""
+    """Turns normalised integers into the numbers from -1 to 1 that they stand for."""
     if values.dtype.kind == "f":
         return values
     scaled: Array = np.maximum(values / np.iinfo(values.dtype).max, -1).astype(np.float32)
@@ -62,7 +63,10 @@ def fractions(values: Array) -> Array:
 
 
 class Gltf:
-    """Use it inside `interpreting`. `read` gives the files that it refers to, by their paths."""
+    """A parsed glTF file. Use it inside `interpreting`.
+
+    `read` gives the content of another file that the model refers to, by its project path.
+    """
 
     def __init__(self, path: str, content: bytes, read: Callable[[str], bytes]) -> None:
         self.path, self._read = path, read
@@ -77,6 +81,7 @@ class Gltf:
         self._allowance = Allowance(path)
         self._linked: dict[str, bytes] = {}
         self._views: dict[int, memoryview] = {}
+        refuse_unknown_required(path, self.json.get("extensionsRequired", ()))
         self._check()
 
     def _check(self) -> None:
@@ -126,7 +131,7 @@ class Gltf:
             return self._read(path)
         except Refusal as refusal:
             is_missing = refusal.code == "not_found"
-            advice = " Put it there, or use a .glb, which is one file." * is_missing
+            advice = " Put it there, or use a .glb, which is one file." if is_missing else ""
             message = f"{self.path} needs another file. {refusal}{advice}"
             raise Refusal(refusal.code, message) from None
 
@@ -150,7 +155,7 @@ class Gltf:
         if not (packed := meshopt_of(view)):
             return self._stored(view)
         if index not in self._views:
-            self._views[index] = decode_meshopt(self.path, packed, self._stored(packed))
+            self._views[index] = decode_meshopt(packed, self._stored(packed))
         return self._views[index]
 
     def image(self, index: int) -> bytes:

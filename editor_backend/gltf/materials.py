@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from editor_backend.gltf.document import Gltf, Json
+from editor_backend.gltf.extensions import EMISSIVE_STRENGTH as EMISSIVE_STRENGTH
+from editor_backend.gltf.extensions import OTHER_IMAGE_FORMATS
+from editor_backend.gltf.extensions import TRANSFORM as TRANSFORM
+from editor_backend.gltf.extensions import UNLIT as UNLIT
 
 WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
-TRANSFORM = "KHR_texture_transform"
-EMISSIVE_STRENGTH = "KHR_materials_emissive_strength"
-UNLIT = "KHR_materials_unlit"
+KTX2_TEXTURE = "a KTX2 texture"
 _TRANSMISSION = "KHR_materials_transmission"
 _GLOSSY = "KHR_materials_pbrSpecularGlossiness"
-# These change a surface too little to be worth a warning.
-_SLIGHT = ("KHR_materials_ior", "KHR_materials_specular")
 
 
 class Texture(NamedTuple):
@@ -22,10 +22,24 @@ class Texture(NamedTuple):
     wrap_s: str = "repeat"
     wrap_t: str = "repeat"
 
+    @classmethod
+    def described(cls, name: str, content: bytes, settings: Json) -> "Texture":
+        """Makes one from an image and the `texture` block of its sidecar."""
+        return cls(name, content, str(settings.get("wrapS")), str(settings.get("wrapT")))
+
+    def sampler(self) -> Json:
+        """How it wraps and is filtered, as a glTF sampler."""
+        wraps = {"wrapS": self.wrap_s, "wrapT": self.wrap_t}
+        return {axis: WRAPS.get(wrap, WRAPS["repeat"]) for axis, wrap in wraps.items()}
+
 
 @dataclass(eq=False)
 class Material:
-    """`values` is a `.mat.json` whose texture slots hold a Texture in place of a GUID."""
+    """A material in the engine's terms.
+
+    `values` is a `.mat.json` whose texture slots hold a Texture in place of a GUID. `lost` names
+    the features of the glTF material that it can't hold.
+    """
 
     name: str
     values: Json
@@ -77,7 +91,7 @@ class Mapping(NamedTuple):
 
 
 def mappings(material: Json) -> list[Mapping]:
-    """The different ones of a material's maps, that of its colour first."""
+    """The distinct mappings of a material's maps. That of its colour map comes first."""
     found: dict[Mapping, None] = {}
     for _, use in texture_uses(material):
         moved = use.get("extensions", {}).get(TRANSFORM, {})
@@ -85,6 +99,28 @@ def mappings(material: Json) -> list[Mapping]:
         offset, scale = tuple(moved.get("offset", (0, 0))), tuple(moved.get("scale", (1, 1)))
         found[Mapping(coordinates, offset, moved.get("rotation", 0), scale)] = None
     return list(found) or [Mapping()]
+
+
+def image_of(texture: Json) -> int | None:
+    """The index of a texture's image, or None if it has it only as KTX2."""
+    extensions = texture.get("extensions", {})
+    choices = (texture, *(extensions.get(name, {}) for name in OTHER_IMAGE_FORMATS))
+    return next((choice["source"] for choice in choices if "source" in choice), None)
+
+
+def baked_mapping(gltf: Gltf, material: Json) -> Mapping | None:
+    """The mapping that must go into the vertices, because the engine's materials can't hold it.
+
+    They can only tile, and the engine makes every tiled texture repeat.
+    """
+    mapping = mappings(material)[0]
+    if not mapping.only_tiles:
+        return mapping
+    textures = (gltf.item("textures", use["index"]) for _, use in texture_uses(material))
+    samplers = (gltf.item("samplers", t["sampler"]) for t in textures if "sampler" in t)
+    wraps = {sampler.get(axis) for sampler in samplers for axis in ("wrapS", "wrapT")}
+    repeats = wraps <= {None, WRAPS["repeat"]}
+    return None if repeats or mapping == Mapping() else mapping
 
 
 def _number(value: float) -> float:
@@ -135,14 +171,14 @@ class Materials:
             "normalScale": _number(source.get("normalTexture", {}).get("scale", 1)),
             "aoMapIntensity": _number(source.get("occlusionTexture", {}).get("strength", 1)),
         }
-        lost = [name for name in extensions if name not in (UNLIT, EMISSIVE_STRENGTH, *_SLIGHT)]
+        lost = [name for name in extensions if name not in (UNLIT, EMISSIVE_STRENGTH)]
         for slot, use in texture_uses(source):
             if texture := self._texture(use["index"]):
                 values[slot] = texture
             else:
-                lost.append("a KTX2 texture")
+                lost.append(KTX2_TEXTURE)
         mapping, *others = mappings(source)
-        if mapping.only_tiles and mapping != Mapping():
+        if mapping != Mapping() and not baked_mapping(self._gltf, source):
             values["textureRepeat"] = [_number(times) for times in mapping.scale]
         if others:
             lost.append("maps that are laid out differently from each other")
@@ -151,9 +187,7 @@ class Materials:
     def _texture(self, index: int) -> Texture | None:
         gltf = self._gltf
         texture = gltf.item("textures", index)
-        others = texture.get("extensions", {})
-        choices = (texture, others.get("EXT_texture_webp", {}), others.get("EXT_texture_avif", {}))
-        if (source := next((c["source"] for c in choices if "source" in c), None)) is None:
+        if (source := image_of(texture)) is None:
             return None
         if source not in self._images:
             self._images[source] = gltf.image(source)

@@ -1,24 +1,23 @@
 """A model that has been read: the mesh and the material of each piece."""
 
 from collections.abc import Callable, Iterator
-from itertools import product
 
 import numpy as np
 
-from editor_backend.gltf.compression import NoDecoder
-from editor_backend.gltf.document import COMPONENTS, Gltf, Json, fractions, interpreting
+from editor_backend.gltf.document import Gltf, Json, interpreting
 from editor_backend.gltf.limits import MAX_PIECES, MAX_TRIANGLES, too_large
 from editor_backend.gltf.materials import Materials
-from editor_backend.gltf.nodes import FAN, STRIP, Piece, nodes_of, placements
+from editor_backend.gltf.nodes import FAN, STRIP, Piece, morph_weights, nodes_of, placements
 from editor_backend.mesh import Array, Mesh
 
 
 class Model:
-    """Without the meshopt decoder a mesh is just the corners of its box, and `fault` says so."""
+    """Reads and checks a whole model. `read` gives the other files that it refers to."""
 
     def __init__(self, path: str, content: bytes, read: Callable[[str], bytes]) -> None:
         self.path, self.fault = path, ""
         self._meshes: dict[int, Mesh] = {}
+        self._vertices: dict[int, Array] = {}
         self._skinning: dict[int, tuple[Array, Array]] = {}
         self._posed: dict[Piece, list[Mesh]] = {}
         with interpreting(path):
@@ -50,12 +49,33 @@ class Model:
         """Its raw vertices, with no node's transform."""
         return self._meshes[id(piece.primitive)]
 
+    def vertices(self, piece: Piece) -> Array:
+        """For each vertex of `mesh(piece)`, its row in the file's accessors."""
+        return self._vertices[id(piece.primitive)]
+
+    def skinning(self, piece: Piece) -> tuple[Array, Array] | None:
+        """The four joints and four weights of each vertex of `mesh(piece)`, if it has them."""
+        return self._skinning.get(id(piece.primitive))
+
+    def weights(self, piece: Piece) -> list[float]:
+        """The weights of its morph targets before any animation plays."""
+        return morph_weights(self.gltf, piece.node.json)
+
     def posed(self, piece: Piece) -> list[Mesh]:
-        """As a viewer shows it before any animation plays."""
+        """Its meshes in the model's space, as a viewer shows them before any animation plays."""
         if piece not in self._posed:
             with interpreting(self.path):
-                self._posed[piece] = [self.mesh(piece).moved(m) for m in self._matrices(piece)]
+                mesh = self._morphed(piece)
+                self._posed[piece] = [mesh.moved(matrix) for matrix in self._matrices(piece)]
         return self._posed[piece]
+
+    def _morphed(self, piece: Piece) -> Mesh:
+        mesh = self.mesh(piece)
+        shift = morph_shift(self.gltf, piece.primitive, self.weights(piece), "POSITION")
+        if shift is None:
+            return mesh
+        positions = mesh.positions + shift[self.vertices(piece)]
+        return Mesh(positions, mesh.triangles, mesh.normals, mesh.uvs, mesh.colors)
 
     def _count(self, primitive: Json) -> int:
         accessor = primitive.get("indices", primitive["attributes"]["POSITION"])
@@ -65,20 +85,17 @@ class Model:
     def _decode(self, primitive: Json) -> Mesh:
         gltf, attributes = self.gltf, primitive["attributes"]
         unpacked = gltf.unpack_draco(primitive)
-        try:
-            arrays = {name: gltf.values(at, unpacked.get(name)) for name, at in attributes.items()}
-            if "indices" in unpacked:
-                triangles = unpacked["indices"].reshape(-1, 3)
-            elif "indices" in primitive:
-                triangles = _triangles(gltf.raw(primitive["indices"])[:, 0], primitive)
-            else:
-                triangles = _triangles(np.arange(len(arrays["POSITION"])), primitive)
-        except NoDecoder as refusal:
-            self.fault = refusal.message
-            return self._box(gltf.item("accessors", attributes["POSITION"]))
+        arrays = {name: gltf.values(at, unpacked.get(name)) for name, at in attributes.items()}
+        if "indices" in unpacked:
+            triangles = unpacked["indices"].reshape(-1, 3)
+        elif "indices" in primitive:
+            triangles = _triangles(gltf.raw(primitive["indices"])[:, 0], primitive)
+        else:
+            triangles = _triangles(np.arange(len(arrays["POSITION"])), primitive)
 
         # Vertices that no triangle uses would swell the bounds.
         used, renumbered = np.unique(triangles.astype(np.int64), return_inverse=True)
+        self._vertices[id(primitive)] = used
 
         def column(name: str, *widths: int) -> Array | None:
             values = arrays[name][used].astype(np.float32) if name in arrays else None
@@ -94,11 +111,6 @@ class Model:
             self._skinning[id(primitive)] = joints.astype(int), weights
         rest = column("NORMAL", 3), column("TEXCOORD_0", 2), column("COLOR_0", 3, 4)
         return Mesh(positions, renumbered.reshape(-1, 3).astype(np.int32), *rest)
-
-    def _box(self, accessor: Json) -> Mesh:
-        ends = np.array([accessor["min"], accessor["max"]], COMPONENTS[accessor["componentType"]])
-        ends = fractions(ends) if accessor.get("normalized") else ends
-        return Mesh(np.array(list(product(*ends.T)), float), np.zeros((0, 3), int))
 
     def _matrices(self, piece: Piece) -> Iterator[Array]:
         """One matrix for the whole mesh, or one for each vertex."""
@@ -119,10 +131,22 @@ class Model:
         yield np.einsum("vj,vjab->vab", shares, bones[joints])
 
 
+def morph_shift(gltf: Gltf, primitive: Json, weights: list[float], attribute: str) -> Array | None:
+    """What the morph targets add to an attribute at these weights, or None if nothing."""
+    shifts = [
+        weight * gltf.values(target[attribute])
+        for weight, target in zip(weights, primitive.get("targets", ()), strict=False)
+        if weight and attribute in target
+    ]
+    if not all(np.isfinite(shift).all() for shift in shifts):
+        raise ValueError("a morph target holds something that isn't a number")
+    return np.sum(shifts, axis=0) if shifts else None
+
+
 def _triangles(indices: Array, primitive: Json) -> Array:
     steps = np.arange(max(len(indices) - 2, 0))
     if primitive.get("mode") == STRIP:
         return indices[np.stack([steps, steps + 1 + steps % 2, steps + 2 - steps % 2], -1)]
     if primitive.get("mode") == FAN:
-        return indices[np.stack([0 * steps, steps + 1, steps + 2], -1)]
+        return indices[np.stack([np.zeros_like(steps), steps + 1, steps + 2], -1)]
     return indices[: len(indices) // 3 * 3].reshape(-1, 3)

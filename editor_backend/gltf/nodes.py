@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from editor_backend.errors import brief
 from editor_backend.gltf.document import Gltf, Json
+from editor_backend.gltf.extensions import INSTANCING, LIGHTS, VISIBILITY
 from editor_backend.gltf.limits import MAX_NODES, MAX_PIECES, too_large
 from editor_backend.mesh import Array
 
@@ -15,7 +17,10 @@ TRIANGLES, STRIP, FAN = 4, 5, 6
 
 @dataclass(eq=False)
 class Node:
-    """`label` is its own name or else its nearest named ancestor's. Matrices are 4 by 4."""
+    """A node of the scene that is shown. Matrices are 4 by 4.
+
+    `name` is the one that three.js gives it. `label` is that, or its nearest named ancestor's.
+    """
 
     index: int
     json: Json
@@ -24,6 +29,7 @@ class Node:
     parent: "Node | None"
     local: Array
     world: Array
+    is_shown: bool
     pieces: "list[Piece]" = field(default_factory=list)
 
 
@@ -35,6 +41,13 @@ class Piece:
     number: int
     node: Node
     primitive: Json
+    # What a SkinnedMeshRenderer calls it: its `node`, and the key in its `materials`.
+    renderer_node: str = ""
+    material_slot: str = ""
+
+
+def is_hidden(node: Json) -> bool:
+    return node.get("extensions", {}).get(VISIBILITY, {}).get("visible") is False
 
 
 def matrix_of(node: Json) -> Array:
@@ -51,6 +64,8 @@ def matrix_of(node: Json) -> Array:
 
 
 class _Names:
+    """Cleans names and numbers their repeats, as three.js does."""
+
     def __init__(self) -> None:
         self._repeats: dict[str, int] = {}
 
@@ -77,23 +92,33 @@ def _walk(gltf: Gltf, roots: list[int], names: _Names, named: dict[int, str]) ->
         world = parent.world @ local if parent else local
         if not (np.abs(world) < 1e30).all():
             raise ValueError(f"the pose of node {index} is out of range")
-        node = Node(
-            index, json, name, name or (parent.label if parent else ""), parent, local, world
-        )
+        label = name or (parent.label if parent else "")
+        is_shown = not is_hidden(json) and (parent is None or parent.is_shown)
+        node = Node(index, json, name, label, parent, local, world, is_shown)
         yield node
         pending += ((child, node) for child in reversed(json.get("children", ())))
 
 
+def scenes_of(gltf: Gltf) -> list[Json]:
+    """The model's scenes. A file that has none gets one of all the nodes that have no parent."""
+    if scenes := gltf.all("scenes"):
+        return scenes
+    nodes = gltf.all("nodes")
+    children = {child for node in nodes for child in node.get("children", ())}
+    return [{"nodes": [index for index in range(len(nodes)) if index not in children]}]
+
+
 def nodes_of(gltf: Gltf) -> list[Node]:
-    """Those of the scene that a viewer shows, depth first, with their pieces."""
+    """The nodes of the scene that a viewer shows, depth first, with their pieces."""
     if len(gltf.all("nodes")) > MAX_NODES:
         raise too_large(gltf.path, f"has over {MAX_NODES:,} nodes")
-    shown = gltf.json.get("scene", 0)
-    gltf.item("scenes", shown)
+    scenes, shown = scenes_of(gltf), gltf.json.get("scene", 0)
+    if shown not in range(len(scenes)):
+        raise ValueError(f"it has no scene {brief(shown)}")
     names, named, walked = _Names(), dict[int, str](), 0
     # Earlier scenes are loaded too, and take names first.
-    for scene in gltf.all("scenes")[: shown + 1]:
-        names.take(scene)
+    for scene in scenes[: shown + 1]:
+        scene_name = names.take(scene)
         nodes = list(_walk(gltf, scene.get("nodes", []), names, named))
         if (walked := walked + len(nodes)) > MAX_NODES:
             raise too_large(gltf.path, f"has over {MAX_NODES:,} nodes")
@@ -110,7 +135,51 @@ def nodes_of(gltf: Gltf) -> list[Node]:
                     node.pieces.append(Piece(name, number, node, primitive))
                 if (number := number + 1) > MAX_PIECES:
                     raise too_large(gltf.path, f"has over {MAX_PIECES:,} pieces")
+    _name_for_renderers(gltf, nodes, scene_name, names)
     return nodes
+
+
+def _name_for_renderers(gltf: Gltf, nodes: list[Node], scene_name: str, names: _Names) -> None:
+    """Gives each piece the names by which the engine finds it in a skinned model.
+
+    It goes by the name of the three.js Group that holds it, or else by its own. The scene is a
+    Group, and so is a node that isn't a bone and holds several things.
+    """
+    bones = {joint for skin in gltf.all("skins") for joint in skin["joints"]}
+    mesh_names: dict[int, str] = {}
+
+    def is_group(node: Node) -> bool:
+        others = ("camera" in node.json, LIGHTS in node.json.get("extensions", ()))
+        return node.index not in bones and len(primitives_of(gltf, node)) + sum(others) > 1
+
+    for node in nodes:
+        for piece in node.pieces:
+            if id(piece.primitive) not in mesh_names:
+                mesh = gltf.item("meshes", index := node.json["mesh"])
+                name = names.take({"name": mesh.get("name") or f"mesh_{index}"})
+                mesh_names[id(piece.primitive)] = name
+            own_name = mesh_names[id(piece.primitive)]
+            if is_group(node):
+                group_name = node.name
+            elif node.index in bones:
+                group_name = ""
+            elif node.parent is None:
+                own_name, group_name = node.name or own_name, scene_name
+            else:
+                own_name = node.name or own_name
+                group_name = node.parent.name if is_group(node.parent) else ""
+            piece.renderer_node, piece.material_slot = group_name or own_name, own_name
+            if "material" in piece.primitive:
+                material = gltf.item("materials", piece.primitive["material"])
+                piece.material_slot = str(material.get("name") or own_name)
+
+
+def morph_weights(gltf: Gltf, node: Json) -> list[float]:
+    """The weights of a node's morph targets before any animation plays."""
+    if "mesh" not in node:
+        return []
+    holder = node if "weights" in node else gltf.item("meshes", node["mesh"])
+    return list(holder.get("weights", ()))
 
 
 def primitives_of(gltf: Gltf, node: Node) -> list[Json]:
@@ -119,7 +188,7 @@ def primitives_of(gltf: Gltf, node: Node) -> list[Json]:
 
 def placements(gltf: Gltf, node: Node) -> list[Array]:
     """The world matrices at which a node's mesh is drawn: several, if it is instanced."""
-    instancing = node.json.get("extensions", {}).get("EXT_mesh_gpu_instancing", {})
+    instancing = node.json.get("extensions", {}).get(INSTANCING, {})
     columns = {
         name.lower(): gltf.values(index)
         for name, index in instancing.get("attributes", {}).items()

@@ -7,34 +7,54 @@ import numpy as np
 from editor_backend.gltf.builder import Builder
 from editor_backend.gltf.compression import DRACO, MESHOPT, meshopt_of
 from editor_backend.gltf.document import Gltf, Json
+from editor_backend.gltf.extensions import KTX2, TRANSFORM
 from editor_backend.gltf.images import media_type
-from editor_backend.gltf.materials import TRANSFORM, Mapping, mappings, texture_uses
+from editor_backend.gltf.materials import Mapping, baked_mapping, image_of, texture_uses
+from editor_backend.gltf.model import Model, morph_shift
+from editor_backend.gltf.nodes import morph_weights, scenes_of
 from editor_backend.jsontext.values import clone
-from editor_backend.mesh import Array
+from editor_backend.mesh import Array, unit
 
 
-def _primitives(json: Json) -> list[tuple[Json, Json]]:
-    return [(mesh, item) for mesh in json.get("meshes", ()) for item in mesh["primitives"]]
+def _primitives(json: Json) -> list[Json]:
+    return [primitive for mesh in json.get("meshes", ()) for primitive in mesh["primitives"]]
 
 
-def _is_laid_out_oddly(material: Json) -> bool:
-    return not mappings(material)[0].only_tiles
-
-
-def needs_plain_copy(gltf: Gltf) -> bool:
-    """The engine reads one GLB's raw vertices: no Draco, morphs or moved texture coordinates."""
-    return (
-        not gltf.is_one_file
-        or any(map(_is_laid_out_oddly, gltf.all("materials")))
-        or any(
-            DRACO in primitive.get("extensions", {}) or any(mesh.get("weights", ()))
-            for mesh, primitive in _primitives(gltf.json)
-        )
+def needs_plain_copy(model: Model) -> bool:
+    """Whether the engine would fail to load the model, or would draw it wrongly."""
+    gltf = model.gltf
+    if not gltf.is_one_file or not gltf.all("scenes"):
+        return True
+    if any(DRACO in primitive.get("extensions", {}) for primitive in _primitives(gltf.json)):
+        return True
+    if any(baked_mapping(gltf, material) for material in gltf.all("materials")):
+        return True
+    # Of a model with no skin it takes only the raw vertices, with a loader that lacks KTX2.
+    return not model.is_skinned and (
+        KTX2 in gltf.json.get("extensionsRequired", ())
+        or any(image_of(texture) is None for texture in gltf.all("textures"))
+        or any(any(model.weights(piece)) for piece in model.pieces)
     )
 
 
-def plain_copy(gltf: Gltf) -> bytes:
-    """Nodes, names, skins and animations stay as they are."""
+def plain_copy(model: Model) -> bytes:
+    """The copy that the engine loads. Nodes, names, skins and their animations stay as they are."""
+    gltf = model.gltf
+    builder = _packed(gltf)
+    builder.json["scenes"] = scenes_of(gltf)
+    _bake_mappings(gltf, builder)
+    if not model.is_skinned:
+        _bake_morphs(gltf, builder)
+        _drop_ktx2(gltf, builder.json)
+    return builder.glb()
+
+
+def as_one_file(gltf: Gltf) -> bytes:
+    """The model as an uncompressed `.glb` that holds its buffers and images. Nothing is lost."""
+    return _packed(gltf).glb()
+
+
+def _packed(gltf: Gltf) -> Builder:
     json = clone(gltf.json)
     json["bufferViews"] = []
     builder = Builder(json)
@@ -58,55 +78,109 @@ def plain_copy(gltf: Gltf) -> bytes:
             image.setdefault("name", uri.rpartition("/")[2].rpartition(".")[0])
         image["mimeType"] = media_type(content) or image.get("mimeType", "image/webp")
         image["bufferView"] = builder.view(content)
-    for mesh, primitive in _primitives(json):
-        _rewrite(gltf, builder, mesh, primitive)
-    for mesh in json.get("meshes", ()):
-        mesh.pop("weights", None)
-    for material in filter(_is_laid_out_oddly, json.get("materials", ())):
-        for _, use in texture_uses(material):
-            use.pop("texCoord", None)
-            use.get("extensions", {}).pop(TRANSFORM, None)
+    for primitive in _primitives(json):
+        _unpack_draco(gltf, builder, primitive)
     gone = (DRACO, *(MESHOPT if any(map(meshopt_of, gltf.all("bufferViews"))) else ()))
     for key in ("extensionsUsed", "extensionsRequired"):
         json[key] = [name for name in json.get(key, ()) if name not in gone]
-    return builder.glb()
+    return builder
 
 
-def _rewrite(gltf: Gltf, builder: Builder, mesh: Json, primitive: Json) -> None:
-    unpacked, attributes = gltf.unpack_draco(primitive), primitive["attributes"]
-    original, accessors = dict(attributes), builder.json["accessors"]
-
-    def values(name: str) -> Array:
-        return gltf.values(original[name], unpacked.get(name))
-
-    def replace(name: str, rows: Array) -> None:
-        accessor = builder.attribute(rows.astype("<f4"), bounded=name == "POSITION")
-        attributes[name] = builder.add("accessors", accessor)
-
+def _unpack_draco(gltf: Gltf, builder: Builder, primitive: Json) -> None:
+    if not (unpacked := gltf.unpack_draco(primitive)):
+        return
     for name, rows in unpacked.items():
         if name == "indices":
-            primitive["indices"], primitive["mode"] = _fill(builder, primitive, rows), 4
+            primitive["indices"], primitive["mode"] = _store_indices(builder, primitive, rows), 4
         else:
-            accessor = accessors[attributes[name]]
+            accessor = builder.json["accessors"][primitive["attributes"][name]]
             for key in ("min", "max", "byteOffset"):
                 accessor.pop(key, None)
             accessor |= builder.attribute(rows, bounded=name == "POSITION")
-    if unpacked:
-        del primitive["extensions"][DRACO]
-        if not primitive["extensions"]:
-            del primitive["extensions"]
-
-    if any(weights := mesh.get("weights", ())) and "POSITION" in original:
-        targets = zip(weights, primitive["targets"], strict=True)
-        shifts = (w * gltf.values(t["POSITION"]) for w, t in targets if "POSITION" in t)
-        replace("POSITION", values("POSITION") + sum(shifts))
-    if "material" in primitive:
-        mapping = mappings(gltf.item("materials", primitive["material"]))[0]
-        if not mapping.only_tiles and (name := f"TEXCOORD_{mapping.coordinates}") in original:
-            replace("TEXCOORD_0", _mapped(values(name), mapping))
+    del primitive["extensions"][DRACO]
+    if not primitive["extensions"]:
+        del primitive["extensions"]
 
 
-def _fill(builder: Builder, primitive: Json, indices: Array) -> int:
+def _attribute(gltf: Gltf, primitive: Json, name: str) -> Array:
+    return gltf.values(primitive["attributes"][name], gltf.unpack_draco(primitive).get(name))
+
+
+def _replace_attribute(builder: Builder, primitive: Json, name: str, rows: Array) -> None:
+    accessor = builder.attribute(rows.astype("<f4"), bounded=name == "POSITION")
+    primitive["attributes"][name] = builder.add("accessors", accessor)
+
+
+def _bake_mappings(gltf: Gltf, builder: Builder) -> None:
+    """Moves texture coordinates as their material would have."""
+    for source, copy in zip(_primitives(gltf.json), _primitives(builder.json), strict=True):
+        if "material" not in source:
+            continue
+        mapping = baked_mapping(gltf, gltf.item("materials", source["material"]))
+        if mapping and (name := f"TEXCOORD_{mapping.coordinates}") in source["attributes"]:
+            moved = _mapped(_attribute(gltf, source, name), mapping)
+            _replace_attribute(builder, copy, "TEXCOORD_0", moved)
+    for material in builder.json.get("materials", ()):
+        if baked_mapping(gltf, material):
+            for _, use in texture_uses(material):
+                use.pop("texCoord", None)
+                use.get("extensions", {}).pop(TRANSFORM, None)
+
+
+def _bake_morphs(gltf: Gltf, builder: Builder) -> None:
+    """Gives each node whose morph targets have weights a mesh that is already in that shape."""
+    json = builder.json
+    baked: dict[tuple[int, tuple[float, ...]], int] = {}
+    changed_nodes = set()
+    for index, node in enumerate(json.get("nodes", ())):
+        if any(weights := morph_weights(gltf, node)):
+            key = node["mesh"], tuple(weights)
+            if key not in baked:
+                baked[key] = builder.add("meshes", _morphed(gltf, builder, node["mesh"], weights))
+            node["mesh"] = baked[key]
+            node.pop("weights", None)
+            changed_nodes.add(index)
+    # These meshes have no targets left to animate.
+    for animation in json.get("animations", ()):
+        animation["channels"] = [
+            channel
+            for channel in animation["channels"]
+            if channel["target"]["path"] != "weights"
+            or channel["target"].get("node") not in changed_nodes
+        ]
+    json["animations"] = [clip for clip in json.get("animations", ()) if clip["channels"]]
+
+
+def _morphed(gltf: Gltf, builder: Builder, index: int, weights: list[float]) -> Json:
+    mesh: Json = clone(builder.json["meshes"][index])
+    mesh.pop("weights", None)
+    sources = gltf.item("meshes", index)["primitives"]
+    for source, copy in zip(sources, mesh["primitives"], strict=True):
+        copy.pop("targets", None)
+        for name in ("POSITION", "NORMAL"):
+            shift = morph_shift(gltf, source, weights, name)
+            if shift is not None and name in source["attributes"]:
+                rows = _attribute(gltf, source, name) + shift
+                _replace_attribute(builder, copy, name, unit(rows) if name == "NORMAL" else rows)
+    return mesh
+
+
+def _drop_ktx2(gltf: Gltf, json: Json) -> None:
+    """Takes the maps that exist only as KTX2 out of the materials, so that no loader needs them."""
+    json["extensionsRequired"] = [name for name in json["extensionsRequired"] if name != KTX2]
+    holders = list(json.get("materials", ()))
+    while holders:
+        holder = holders.pop()
+        for key, value in list(holder.items()):
+            if type(value) is not dict or key == "extras":
+                continue
+            if not key.endswith("Texture"):
+                holders.append(value)
+            elif image_of(gltf.item("textures", value["index"])) is None:
+                del holder[key]
+
+
+def _store_indices(builder: Builder, primitive: Json, indices: Array) -> int:
     if "indices" not in primitive:
         return builder.add("accessors", builder.indices(indices))
     index: int = primitive["indices"]

@@ -23,7 +23,7 @@ WRITABLE = {
     "spriteanim": ".spriteanim.json",
 }
 SUFFIXES = WRITABLE | {
-    kind: f".{kind}.json" for kind in ("mesh", "atlas", "shader", "animset", "meta")
+    kind: f".{kind}.json" for kind in ("mesh", "atlas", "shader", "animset", "rig2d", "meta")
 }
 ASSET_KINDS = ("particle", "animation", "timeline", "material", "spriteanim")
 # The engine's levels and Pascal's buildings are kept beside scenes.

@@ -4,10 +4,9 @@ import base64
 import json
 import math
 import random
-import sys
 
 import DracoPy
-import meshoptimizer
+import meshopt
 import numpy as np
 import pytest
 from pytest import approx
@@ -167,7 +166,7 @@ def test_a_draco_model_gets_a_decoded_copy(project, tmp_path):
 
 def meshopt_model():
     m, points = Maker(), np.pad(CUBE_POINTS * 32767, ((0, 0), (0, 1))).astype("<i2")
-    packed = meshoptimizer.encode_vertex_buffer(points, 8, 8)
+    packed = meshopt.encode_gltf_buffer(points, "ATTRIBUTES")
     place = {
         "buffer": 0,
         "byteLength": len(packed),
@@ -182,22 +181,11 @@ def meshopt_model():
     return m.glb(m.node(primitive, scale=[2, 2, 2]))
 
 
-@pytest.mark.parametrize("has_extra", [True, False])
-def test_quantised_meshopt_data_is_measured_and_a_missing_decoder_is_named(
-    project, monkeypatch, has_extra
-):
-    content = meshopt_model()
-    if not has_extra:
-        monkeypatch.setitem(sys.modules, "meshoptimizer", None)
-    imported = project.bring("/a.glb", content)
+def test_quantised_meshopt_data_is_measured_and_exported(project):
+    imported = project.bring("/a.glb", meshopt_model())
     assert (bounds(project, imported), imported.triangles) == (approx((0, 0, 0, 2, 2, 2)), 12)
     reply = export_glb([project.shapes(instance("A", imported.prefab_data["id"]))]).reply
-    assert reply["triangles"] == 12 * has_extra
-    assert (
-        ("[meshopt]" in str(reply["skipped"]))
-        == ("[meshopt]" in str(imported.warnings))
-        != has_extra
-    )
+    assert (reply["triangles"], reply["skipped"], imported.warnings) == (12, [], [])
 
 
 def test_a_gltf_with_files_beside_it_is_packed(project, tmp_path):
