@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
+from zlib import crc32
 
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import UUID, encode, map_strings
@@ -13,6 +14,8 @@ from editor_backend.scene.model import Scene
 MEMBER_REFERENCE = "@member:"
 STEPS = r"[\w^+-]+(?:\.[\w^+-]+)*"
 _REFERENCE = re.compile(f"{MEMBER_REFERENCE}({STEPS})?")
+# The numbers right after the last row are left to the engine's editor, which counts up.
+_LOCAL_ID_SKIPS = range(1_000, 1_000_000)
 _PRIME = 0x01000193
 _INVERSE = pow(_PRIME, -1, 1 << 32)
 
@@ -88,6 +91,17 @@ def map_references(value: Any, change: Callable[[str], str | None]) -> Any:
     )
 
 
+def new_local_id(lowest_free: int, seed: str) -> int:
+    """Picks the localId of a new row. `seed` is something that only this row has, as its GUID.
+
+    Overrides in other files name a row by this number, and git merges one file at a time. If two
+    branches both took the next number, one's overrides would land on the other's row. So each
+    row skips ahead by its own distance. The engines ask only that the numbers differ and rise.
+    """
+    return lowest_free + _LOCAL_ID_SKIPS[crc32(seed.encode()) % len(_LOCAL_ID_SKIPS)]
+
+
 def free_local_id(prefab: Scene) -> int:
+    """The lowest number that a new row may take."""
     floor = prefab.header.get("nextLocalId")
     return max(prefab.free_stored_id() or 1, floor if type(floor) is int else 1)
