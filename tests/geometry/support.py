@@ -20,7 +20,7 @@ from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.view import View
 from tests.support import entity
 
-KINDS = {"mat": "material", "mesh": "mesh", "meta": "meta"}
+KINDS = {"mat": "material", "mesh": "mesh", "meta": "meta", "anim": "animation"}
 CUBE_POINTS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], "<f4")
 QUADS = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 CUBE_FACES = np.array([t for a, b, c, d in QUADS for t in ((a, b, c), (a, c, d))], "<u2")
@@ -127,6 +127,13 @@ class Project:
 
     def stamp(self, path):
         return self.files.get(path)
+
+    def names_in(self, folder):
+        inside = (path for path in self.files if path.startswith(folder + "/"))
+        return sorted({path.removeprefix(folder + "/").partition("/")[0] for path in inside})
+
+    def changed_at(self, path):
+        return 0
 
     def json(self, path):
         return json.loads(self.files[path])
