@@ -6,6 +6,7 @@ import logging
 import os
 import secrets
 import stat
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -21,12 +22,18 @@ TEMPORARY_SUFFIX = ".editor-tmp"
 # scanners cause them by having a file open for a moment.
 _IN_USE = (5, 32, 33)
 _RETRY_PAUSES = (0.01, 0.02, 0.04, 0.08, 0.15, 0.2, 0.25, 0.25)
+# How a file system, such as a network share, says that it has no F_FULLFSYNC.
+_UNSUPPORTED = (errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOTTY, errno.EINVAL)
 
 logger = logging.getLogger(__name__)
 
 
 class Signature(NamedTuple):
-    """A different one means that a file may have changed. Only content says that it hasn't."""
+    """What `stat` says of a file.
+
+    If it differs from an earlier one, the file may have changed. An equal one is no proof that it
+    hasn't, because some disks keep coarse times.
+    """
 
     inode: int
     size: int
@@ -50,7 +57,10 @@ def signature(file: Path | str) -> Signature | None:
 
 
 def is_read_only(file: Path) -> bool:
-    """As Perforce and LFS lock a file. A rename would ignore that, and so would root."""
+    """Whether the file has no write permission, which is how Perforce and Git LFS lock one.
+
+    We have to ask, because a rename over the file would succeed, and so would any write by root.
+    """
     try:
         return not os.stat(file).st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
     except OSError:
@@ -58,7 +68,7 @@ def is_read_only(file: Path) -> bool:
 
 
 def read(path: ProjectPath) -> tuple[bytes, Signature]:
-    """Missing, unreadable and empty are three things."""
+    """Reads a whole file. A missing or unreadable one is refused, and never taken for empty."""
     try:
         status = os.stat(path.file)
         if not stat.S_ISREG(status.st_mode):
@@ -96,11 +106,24 @@ def stage(target: Path, pieces: Sequence[bytes]) -> Path:
                 os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
             stream.writelines(pieces)
             stream.flush()
-            os.fsync(stream.fileno())
+            _flush_to_drive(stream.fileno())
     except BaseException:
         discard(temporary)
         raise
     return temporary
+
+
+def _flush_to_drive(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":
+        # There, fsync leaves the data in the drive's own cache, which a power cut empties.
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        except OSError as error:
+            if error.errno not in _UNSUPPORTED:
+                raise
 
 
 def discard(temporary: Path) -> None:
@@ -110,13 +133,16 @@ def discard(temporary: Path) -> None:
 
 
 def _unlock(file: Path) -> None:
-    """Windows neither deletes nor replaces a read-only file."""
+    """Makes a file writable on Windows, which neither deletes nor replaces a read-only one."""
     if os.name == "nt" and is_read_only(file):
         os.chmod(file, stat.S_IWRITE)
 
 
 def _replace(source: Path, target: Path, check: Callable[[], None] = lambda: None) -> None:
-    """`check` runs before each try, since whoever has the target open may be writing it."""
+    """Renames over `target`, and waits a moment if Windows says that it is in use.
+
+    `check` runs before each try, since whoever has the target open may be writing it.
+    """
     for pause in (*_RETRY_PAUSES, None):
         check()
         try:
@@ -129,7 +155,10 @@ def _replace(source: Path, target: Path, check: Callable[[], None] = lambda: Non
 
 
 def rename(source: Path, target: Path, replacing: Signature | None) -> Signature | None:
-    """`replacing` is the target as last checked. Returns None if it changed right afterwards."""
+    """Puts `source` in the place of `target`, unless that has changed since it was `replacing`.
+
+    Returns the new signature, or None if someone else changed the file right after the rename.
+    """
     ours = signature(source)
 
     def check() -> None:
@@ -162,7 +191,7 @@ def _sync_folder(folder: Path) -> None:
     try:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _flush_to_drive(descriptor)
         finally:
             os.close(descriptor)
     except OSError as error:
@@ -171,7 +200,7 @@ def _sync_folder(folder: Path) -> None:
 
 
 def write_atomically(target: Path, data: bytes) -> None:
-    """For files that no daemon tracks."""
+    """Replaces a file whatever it holds. Scenes, prefabs and assets go through `Writer`."""
     target = Path(os.path.realpath(target))
     temporary = stage(target, [data])
     try:

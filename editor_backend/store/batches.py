@@ -26,7 +26,7 @@ class Replacement(NamedTuple):
 
 
 class _Rename(NamedTuple):
-    """By paths from the root, which may be renamed before the next start."""
+    """A planned rename. Its paths start at the root, which may move before the next start."""
 
     source: str
     target: str
@@ -47,7 +47,7 @@ class Batch:
         self._renames: list[_Rename] = []
 
     def stage(self) -> Path:
-        """Returns the temporary file whose going shows that the batch has happened."""
+        """Writes the temporary files, and returns the first. Once it is gone, the batch counts."""
         for file, content, over in self._replacements:
             replacing = None if over is None else atomic.holding(file, [over])
             if replacing is None and (over is not None or os.path.lexists(file)):
@@ -78,7 +78,7 @@ class Batch:
 
 
 def move_together(project: Project, moves: Sequence[tuple[Path, Path]]) -> None:
-    """Raises `FileChanged` if a target exists."""
+    """Moves all the files or none. Raises `FileChanged` if a target exists."""
     renames = []
     for source, target in moves:
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,11 @@ _PARTS = ("-wal", "-shm", "")
 
 
 def open_database(file: Path, schema: str, version: int, *, durable: bool) -> sqlite3.Connection:
-    """Either way a commit survives a killed process. `durable` adds power loss, at an fsync."""
+    """Opens the file, and gives a new one its `schema`.
+
+    A commit always survives a killed process. A `durable` one also survives a power cut, at the
+    cost of flushing the drive.
+    """
     connection = sqlite3.connect(file)
     try:
         if (found := version_of(connection)) > version:
@@ -19,8 +23,11 @@ def open_database(file: Path, schema: str, version: int, *, durable: bool) -> sq
                 "unreadable_file",
                 f"{file} has format {found}, from a later release. Upgrade editor-backend.",
             )
+        if found == 0:
+            connection.execute("PRAGMA auto_vacuum = FULL")
         connection.executescript(
-            f"{'PRAGMA auto_vacuum = FULL;' * (found == 0)} PRAGMA journal_mode = WAL;"
+            "PRAGMA fullfsync = ON;"  # without it, a sync on macOS stops at the drive's cache
+            "PRAGMA journal_mode = WAL;"
             f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'};"
             "PRAGMA journal_size_limit = 8388608;"
         )
@@ -37,7 +44,7 @@ def version_of(connection: sqlite3.Connection) -> int:
 
 
 def is_damage(error: sqlite3.Error) -> bool:
-    """As opposed to a sound file that can't be used just now, as on a full disk."""
+    """Whether the file is broken, and not just unusable for now, as on a full disk."""
     if isinstance(error, sqlite3.OperationalError):
         return error.sqlite_errorname == "SQLITE_ERROR"
     return True

@@ -1,7 +1,6 @@
 """The only code that changes project files, so that no guard can be bypassed."""
 
 import asyncio
-import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -11,11 +10,13 @@ from typing import NamedTuple
 from editor_backend.contract.base import MAX_FILE_BYTES
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile
-from editor_backend.store import atomic
+from editor_backend.store import atomic, trash
 from editor_backend.store.atomic import FileChanged, Signature
 from editor_backend.store.batches import Batch, Replacement, move_together
 from editor_backend.store.home import Home
-from editor_backend.store.paths import STATE_FOLDER, ProjectPath
+from editor_backend.store.paths import ProjectPath
+
+_TRIM_TRASH_SECONDS = 60 * 60
 
 
 class Written(NamedTuple):
@@ -30,7 +31,10 @@ class NewContent(NamedTuple):
 
 
 class Witness:
-    """Is told around the rename that makes a change real, which lets a call happen only once."""
+    """Is told just before the rename that makes a change real, and again if that failed.
+
+    The recovery log notes this, so that after a crash it knows whether a call happened.
+    """
 
     def about_to_rename(self, source: Path, sha256: str) -> None:
         pass
@@ -43,15 +47,17 @@ NO_WITNESS = Witness()
 
 
 class Writer:
-    """`over` is the bytes that a write replaces, or None for a new file.
+    """Writes, moves and deletes project files, and never over a change that it hasn't seen.
 
-    If the file holds anything else, the write raises `FileChanged` and does nothing.
+    `over` is the bytes that a write expects to replace, or None for a new file. If the file holds
+    anything else, the write raises `FileChanged` and does nothing.
     """
 
     def __init__(self, home: Home) -> None:
         self._home, self.project = home, home.project
         # The live and the file route may race for a file. Only one passes the check and renames.
         self._renaming = asyncio.Lock()
+        self._next_trim = 0.0
 
     async def write(
         self,
@@ -62,7 +68,7 @@ class Writer:
         unlock: bool = False,
         witness: Witness = NO_WITNESS,
     ) -> Written:
-        """`unlock` replaces a read-only file too."""
+        """Writes a scene, prefab or asset. With `unlock` it replaces a read-only file too."""
         if over is not None and not unlock and atomic.is_read_only(path.file):
             raise Refusal(
                 "save_failed",
@@ -140,8 +146,8 @@ class Writer:
         await self._move({path: target.file for path, target in moves.items()}, witness)
 
     async def trash(self, paths: Sequence[ProjectPath], witness: Witness) -> str:
-        """For files of one folder. Returns where the first went."""
-        place = _place_in_trash(paths[0])
+        """Moves files of one folder to the trash. Returns where the first went."""
+        place = await self._place_in_trash(paths[0])
         first = self.project.root / place
         await self._move({path: first.with_name(path.file.name) for path in paths}, witness)
         return place
@@ -157,15 +163,23 @@ class Writer:
                 raise
 
     async def keep_in_trash(self, path: ProjectPath, text: bytes) -> str:
-        place = _place_in_trash(path)
+        """Keeps the bytes that a write is about to replace. Returns where they went."""
+        place = await self._place_in_trash(path)
         self._writable(path)
         async with _reporting(path):
             (target := self.project.root / place).parent.mkdir(parents=True)
             await asyncio.to_thread(atomic.write_atomically, target, text)
         return place
 
+    async def _place_in_trash(self, path: ProjectPath) -> str:
+        """Also trims the trash now and then. Doing it each time would slow every deletion."""
+        if time.time() >= self._next_trim:
+            self._next_trim = time.time() + _TRIM_TRASH_SECONDS
+            await asyncio.to_thread(trash.trim, self.project.root)
+        return trash.new_place(path.key)
+
     def _writable(self, path: ProjectPath) -> Path:
-        """Resolved again, because a symlink may have appeared since."""
+        """The file to write. The path is resolved again, because it may be a symlink by now."""
         if self._home.lost or not self.project.root.is_dir():
             cause = self._home.lost or "The project's folder was moved."
             raise Refusal("save_failed", f"{path.key} was not written. {cause}")
@@ -173,10 +187,6 @@ class Writer:
         if now.file.suffix.lower() != path.file.suffix.lower():
             raise Refusal("wrong_kind", f"{path.key} has become a link to {now.key}.")
         return now.file
-
-
-def _place_in_trash(path: ProjectPath) -> str:
-    return f"{STATE_FOLDER}/trash/{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}{path.key}"
 
 
 async def _rename(
