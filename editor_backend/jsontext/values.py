@@ -162,7 +162,11 @@ def or_null(value: Any) -> Any:
 
 
 def collect_strings(value: Any, found: set[str]) -> None:
-    """Every string, and every key that may be a GUID."""
+    """Adds to `found` everything in a value that may be a GUID.
+
+    That is every string, every key of a UUID's length, and each word that is quoted inside a
+    string, since a field such as Animator.clips holds JSON as text.
+    """
     if type(value) is dict:
         for key in value:
             if len(key) == UUID_LENGTH:
@@ -174,6 +178,8 @@ def collect_strings(value: Any, found: set[str]) -> None:
         kind = type(item)
         if kind is str:
             found.add(item)
+            if '"' in item:
+                found.update(_IDENTIFIER.findall(item))
         elif kind is dict or kind is list:
             collect_strings(item, found)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
@@ -11,52 +12,74 @@ from editor_backend.scene.library import Asset, Library
 from editor_backend.scene.model import Patch
 from editor_backend.scene.view import Target, View, identity
 
-_PLAYERS = frozenset(("Animator", "Director"))
+PLAYER_TRAITS = frozenset(("Animator", "Director"))
 
 
-def _played(view: View, traits: Json) -> Iterator[Asset]:
+def played_by(view: View, player: Target) -> dict[str, Asset]:
+    """The clips and the timeline that an entity plays, by their GUIDs."""
+    traits = view.traits(player)
     guids = [as_object(traits.get("Director")).get("timeline")]
     if type(clips := as_object(traits.get("Animator")).get("clips")) is str:
         with suppress(ValueError, RecursionError):
             guids += (as_object(row).get("clip") for row in as_list(decode(clips.encode())))
-    named = dict.fromkeys(guid for guid in guids if type(guid) is str)
-    return filter(None, map(view.library.assets.get, named))
+    assets = view.library.assets
+    return {guid: assets[guid] for guid in guids if type(guid) is str and guid in assets}
 
 
-def _tracks(asset: Asset) -> Iterator[tuple[str, str]]:
-    """Each track's name and path."""
-    rows = (*as_list(asset.data.get("tracks")), *as_list(asset.data.get("deformTracks")))
-    for track in map(as_object, rows):
-        if (
-            type(path := track.get("target" if asset.kind == "timeline" else "path")) is str
-            and path
-        ):
-            field = ".".join(str(track[key]) for key in ("trait", "field") if key in track)
-            yield str(track.get("name") or field or track.get("type") or "deform"), path
+def path_key(kind: str) -> str:
+    """The key under which a track of this kind of asset has its path."""
+    return "target" if kind == "timeline" else "path"
+
+
+def track_rows(kind: str, data: Json) -> Iterator[Json]:
+    """The tracks that aim at something below their player."""
+    for track in map(as_object, (*as_list(data.get("tracks")), *as_list(data.get("deformTracks")))):
+        path = track.get(path_key(kind))
+        if type(path) is str and path:
+            yield track
+
+
+def tracks_of(asset: Asset) -> dict[str, str]:
+    """Each path that its tracks aim at, with the name of the first such track."""
+    names: dict[str, str] = {}
+    for track in track_rows(asset.kind, asset.data):
+        field = ".".join(str(track[key]) for key in ("trait", "field") if key in track)
+        name = track.get("name") or field or track.get("type") or "deform"
+        names.setdefault(track[path_key(asset.kind)], str(name))
+    return names
+
+
+def target_at(view: View, player: Target, path: str) -> Target | None:
+    """What a track with this path animates."""
+    at: Target | None = player
+    for name in path.split("/"):
+        at = at and _child_named(view, at, name)
+    return at
 
 
 def _child_named(view: View, parent: Target, name: str) -> Target | None:
-    """Of namesakes the last wins."""
+    """Of namesakes the last wins, as in the engine."""
     scene = view.scene
-    if isinstance(parent, Entity) and not parent.prefab and len(scene.by_name[name]) < 10:
-        named = scene.ordered(scene.by_name[name])
-        found: list[Target] = [
-            e for e in named if (p := scene.parent_of(e)) and p.key == parent.key
-        ]
-    else:
-        found = [child for child in view.children(parent) if child.name == name]
-    return found[-1] if found else None
+    if isinstance(parent, Entity):
+        # Either list may be as long as the scene, so this goes through the shorter.
+        named = scene.by_name[name]
+        children = list(islice(scene.child_keys(parent), len(named)))
+        candidates = scene.ordered(children if len(children) < len(named) else named)
+        for child in reversed(candidates):
+            if child.name == name and (above := scene.parent_of(child)) and above.key == parent.key:
+                return child
+        inner = [member for member in view.members(parent) if not member.member.parent]
+        return next((member for member in reversed(inner) if member.name == name), None)
+    return next((child for child in reversed(view.children(parent)) if child.name == name), None)
 
 
 def dead_tracks(view: View, player: Target, traits: Json) -> Iterator[str]:
-    if _PLAYERS.isdisjoint(traits):
+    """Describes each track of a player that finds no target."""
+    if PLAYER_TRAITS.isdisjoint(traits):
         return
-    for asset in _played(view, traits):
-        for name, path in _tracks(asset):
-            at: Target | None = player
-            for step in path.split("/"):
-                at = at and _child_named(view, at, step)
-            if at is None:
+    for asset in played_by(view, player).values():
+        for path, name in tracks_of(asset).items():
+            if target_at(view, player, path) is None:
                 yield f"the track {brief(name)} of {asset.path} finds nothing at {brief(path, 200)}"
 
 
@@ -79,7 +102,11 @@ def tracks_lost(then: View, view: View, changed: list[Entity]) -> Iterator[str]:
     """Of the players at or above what changed, which is given as it was then."""
     for old in _above(then, changed) if is_animated(view.library) else ():
         new = view.scene.entities.get(old.key)
-        if new and (old.prefab or _PLAYERS & {*old.trait_names}) and (dead := _dead_in(view, new)):
+        if (
+            new
+            and (old.prefab or PLAYER_TRAITS & {*old.trait_names})
+            and (dead := _dead_in(view, new))
+        ):
             known = {(at, fault) for at, _, fault in _dead_in(then, old)}
             yield from (f"{t}: {f} any more." for at, t, f in dead if (at, f) not in known)
 

@@ -1,0 +1,1 @@
+"""Keeps tracks and references pointing at an entity that is renamed, moved or regrouped."""
