@@ -1,21 +1,21 @@
-// The building tools, as an extension of the viewport: each event goes to the tool in use.
+// The building tools, as one tool of the viewport: each event goes to the tool in use.
 import { computed, effect } from "@preact/signals";
 import { reviewed } from "../live/review";
+import { shownKey } from "../live/shown-level";
 import { activePath } from "../live/store";
-import type { Extension, View, ViewTool } from "../viewport/extensions";
 import { toolHint } from "../viewport/tools";
+import type { View, ViewTool } from "../viewport/view-tool";
 import { Drawing } from "./drawing";
 import { Handles } from "./handles";
 import { followShownLevel, showLevelOf } from "./levels";
 import { Opening } from "./openings";
 import { showSketch } from "./sketch";
-import { buildTool, shownKey } from "./state";
+import { buildTool } from "./state";
 import type { Tool } from "./tool";
-import { Toolbar } from "./toolbar";
 
 const CLICK_SLOP_PIXELS = 4;
 
-function attach(view: View): ViewTool {
+export function buildingTools(view: View): ViewTool {
   const host = view.overlay.appendChild(document.createElement("div"));
   /** None during a review, which shows what can't be edited. */
   const current = computed((): Tool | null => {
@@ -76,5 +76,3 @@ function attach(view: View): ViewTool {
     },
   };
 }
-
-export const BUILDING: Extension = { Toolbar, attach };

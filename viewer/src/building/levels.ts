@@ -3,11 +3,11 @@ import { effect, untracked } from "@preact/signals";
 import { type Box3, Vector3 } from "three";
 import type { Stage } from "../draw/stage";
 import { selection } from "../live/selection";
+import { shownKey, shownLevel } from "../live/shown-level";
 import { treeShape, world } from "../live/store";
 import { contains, type Node } from "../scene/tree";
-import { beyond } from "../viewport/sight";
-import { originOf } from "../viewport/space";
-import { shownKey, shownLevel } from "./state";
+import { originOf } from "../space/places";
+import { beyond } from "../space/sight";
 
 /** A slab, and the ground outside, are this much lower than their Level at most. */
 const BELOW_THE_FLOOR = 0.5;

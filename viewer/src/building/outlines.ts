@@ -4,7 +4,7 @@ import { canRearrange } from "../live/edits";
 import { world } from "../live/store";
 import type { Node } from "../scene/tree";
 import { type Fields, fields, isPoint, isPolygon, type Point } from "../scene/values";
-import { localPoint, matrixOf, placementOf } from "../viewport/space";
+import { localPoint, matrixOf, placementOf } from "../space/places";
 
 const TRAITS = ["Wall", "Stair", "Zone", "Slab", "Ceiling", "Roof", "Site"];
 

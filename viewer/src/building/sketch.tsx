@@ -2,7 +2,7 @@
 import { render } from "preact";
 import { Vector3 } from "three";
 import { rounded } from "../scene/values";
-import type { View } from "../viewport/extensions";
+import type { View } from "../viewport/view-tool";
 import type { Edge } from "./outlines";
 
 export interface Sketch {

@@ -1,8 +1,8 @@
 // Where the pointer means on a floor: at a corner, on a wall, in line with a neighbour, on the grid.
 import { Line3, type Matrix4, type PerspectiveCamera, Plane, Vector3 } from "three";
 import type { Node } from "../scene/tree";
-import type { View } from "../viewport/extensions";
-import { matrixOf } from "../viewport/space";
+import { matrixOf } from "../space/places";
+import type { View } from "../viewport/view-tool";
 import { edgesOf, type Outline } from "./outlines";
 
 const REACH_PIXELS = 10;

@@ -18,7 +18,10 @@ const FOR_PROGRAMS = new RegExp(
 /** A title, and a detail where the daemon's own is of no use to a person. */
 const REFUSALS: Partial<Record<Code, [title: string, detail?: string]>> = {
   unreachable: ["The daemon didn't answer", "Check that it runs. This page reconnects by itself."],
-  unauthorized: ["This page has no valid token", "Open the address that the daemon printed."],
+  unauthorized: [
+    "This page has no valid token",
+    "Open /?token= with the token in .editor/daemon.json.",
+  ],
   invalid_op: ["That edit isn't valid"],
   invalid_asset: ["That edit isn't valid"],
   not_found: ["That isn't there any more"],

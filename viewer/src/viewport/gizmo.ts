@@ -11,8 +11,8 @@ import { describe, selection } from "../live/selection";
 import { type Placement, readTransform } from "../scene/layout";
 import type { Node } from "../scene/tree";
 import { type Fields, fields, rounded } from "../scene/values";
-import type { ViewTool } from "./extensions";
 import { localAxes, snapping, tool, toolHint } from "./tools";
+import type { ViewTool } from "./view-tool";
 
 const VERBS = { translate: "Move", rotate: "Rotate", scale: "Scale" };
 const SNAP_METRES = 0.25;

@@ -2,9 +2,9 @@
 import { Vector2 } from "three";
 import { selection, selectPicked } from "../live/selection";
 import { world } from "../live/store";
-import type { View, ViewTool } from "./extensions";
 import type { Gizmo } from "./gizmo";
 import { frameSelection } from "./tools";
+import type { View, ViewTool } from "./view-tool";
 
 const CLICK_SLOP_PIXELS = 4;
 const POINTER_EVENTS = ["pointerdown", "pointermove", "pointerup", "click", "dblclick"] as const;

@@ -5,7 +5,7 @@ import type { Stage } from "../draw/stage";
 import { Refusal } from "../live/api";
 import { changes, reviewed, side, unticked } from "../live/review";
 import type { Changes } from "../scene/review";
-import { keepChangesInView } from "./space";
+import { keepChangesInView } from "../space/places";
 
 const MOST_LOOKED_FOR = 20;
 

@@ -9,13 +9,14 @@ import { overrides } from "../live/previews";
 import { selection } from "../live/selection";
 import { highlights, snapshots, world, worldVersion } from "../live/store";
 import type { Node } from "../scene/tree";
-import { EXTENSIONS, type View, type ViewTool } from "./extensions";
+import { type Framing, framing } from "../space/framing";
+import { andSteeper, isSeenFrom } from "../space/sight";
 import { Gizmo } from "./gizmo";
 import { offerToTools, selectOnClick } from "./input";
 import { Outlines } from "./outlines";
 import { showReviews } from "./review";
-import { andSteeper, isSeenFrom } from "./sight";
-import { type Framing, framing, hasParticles, ownLights, particlesPlay, toolHint } from "./tools";
+import { hasParticles, ownLights, particlesPlay, toolHint } from "./tools";
+import type { View, ViewTool } from "./view-tool";
 
 /** Between frames that only advance particles or fade a highlight. */
 const IDLE_FRAME_MS = 25;
@@ -38,7 +39,11 @@ export class Viewport implements View {
   private particleClock = 0;
   private lastDrawn: number | null = null;
 
-  constructor(private readonly host: HTMLElement) {
+  /** `makeTools` gives the tools that get the pointer and the keys before the viewport does. */
+  constructor(
+    private readonly host: HTMLElement,
+    makeTools: (view: View) => ViewTool[],
+  ) {
     host.append(this.canvas, this.overlay);
     this.camera.position.copy(DIRECTIONS.orbit).multiplyScalar(20);
     this.orbit = new OrbitControls(this.camera, this.canvas);
@@ -58,7 +63,7 @@ export class Viewport implements View {
       this.draw();
     }).observe(host);
     // The handles come last, so that they give way in the very frame in which a tool takes over.
-    this.tools = [...EXTENSIONS.map((extension) => extension.attach(this)), this.gizmo];
+    this.tools = [...makeTools(this), this.gizmo];
     offerToTools(host, this.tools);
     selectOnClick(this, this.gizmo);
     showReviews(this.stage);

@@ -5,7 +5,7 @@ import { addInstance } from "../../live/edits/add";
 import { type Imported, importFiles } from "../../live/exchange";
 import { inTurn } from "../../live/selection";
 import { pathParts } from "../../live/words";
-import { type Spot, spotAt } from "../../viewport/space";
+import { type Spot, spotAt } from "../../space/places";
 
 /** A model that is dropped on the viewport also goes into the scene, at that spot. */
 function bringIn(files: FileList | null | undefined, spot?: Spot): void {

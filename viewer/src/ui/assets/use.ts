@@ -6,7 +6,7 @@ import { addInstance, addThing } from "../../live/edits/add";
 import { assign } from "../../live/edits/assets";
 import { inTurn } from "../../live/selection";
 import type { Node } from "../../scene/tree";
-import type { Spot } from "../../viewport/space";
+import type { Spot } from "../../space/places";
 
 export const draggedAsset = signal<ListedAsset | null>(null);
 

@@ -50,7 +50,7 @@ import { clearScene, save, saveAs } from "../../live/saving";
 import { inspectAsset, inspectedAsset, select } from "../../live/selection";
 import { world } from "../../live/store";
 import type { Node } from "../../scene/tree";
-import { placementOf, viewport } from "../../viewport/space";
+import { placementOf, viewport } from "../../space/places";
 import { frameSelection, localAxes, ownLights, pickTool, snapping } from "../../viewport/tools";
 import { settleTyping } from "../fields/text-input";
 import { focusOn } from "../kit/focus";

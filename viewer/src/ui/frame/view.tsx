@@ -1,8 +1,8 @@
 // The viewport's frame: its toolbar, its context menu and what is dropped on it.
 import { Pause, Play, View as ViewIcon } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { EXTENSIONS } from "../../viewport/extensions";
-import { spotAt, viewport } from "../../viewport/space";
+import { buildingTools } from "../../building";
+import { spotAt, viewport } from "../../space/places";
 import {
   hasParticles,
   localAxes,
@@ -17,6 +17,7 @@ import { applyAsset, draggedAsset } from "../assets/use";
 import { CommandButton, menuItem, openEntityMenu } from "../commands/run";
 import { IconButton, Menu } from "../controls";
 import { ReviewSwitch } from "../review/switch";
+import { BuildingToolbar } from "./building-toolbar";
 import { Banners, Notices } from "./notices";
 
 const DIRECTIONS = ["orbit", "front", "side", "top", "camera"] as const;
@@ -39,7 +40,7 @@ export function View() {
       setTimeout(() => openEntityMenu(detail.node, detail));
     });
     try {
-      viewport.value = new Viewport(host.current);
+      viewport.value = new Viewport(host.current, (view) => [buildingTools(view)]);
     } catch (error) {
       setFailure(`The 3D view needs WebGL 2; the rest of the page works without it. ${error}`);
     }
@@ -91,9 +92,7 @@ function Toolbar() {
           }}
         />
       )}
-      {EXTENSIONS.map(({ Toolbar }, index) => (
-        <Toolbar key={index} />
-      ))}
+      <BuildingToolbar />
     </div>
   );
 }

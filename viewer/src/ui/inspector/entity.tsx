@@ -4,7 +4,7 @@ import { traitSchemas } from "../../live/catalog";
 import { addTrait, canEdit, removeTrait } from "../../live/edits";
 import { selection } from "../../live/selection";
 import type { Node } from "../../scene/tree";
-import { placementOf } from "../../viewport/space";
+import { placementOf } from "../../space/places";
 import { CommandButton } from "../commands/run";
 import { IconButton, Menu } from "../controls";
 import { traitField } from "../fields/field";

@@ -1,11 +1,12 @@
 // The building tools' part of the viewport's toolbar.
 import { Check } from "lucide-preact";
-import { nameOf } from "../scene/tree";
-import { IconButton, Menu } from "../ui/controls";
-import { TRAIT_ICONS as ICONS, ROOM_ICON } from "../ui/kit/icons";
-import type { MenuItem } from "../ui/kit/menu";
-import { allLevels } from "./levels";
-import { buildTool, shownKey, shownLevel } from "./state";
+import { allLevels } from "../../building/levels";
+import { buildTool } from "../../building/state";
+import { shownKey, shownLevel } from "../../live/shown-level";
+import { nameOf } from "../../scene/tree";
+import { IconButton, Menu } from "../controls";
+import { TRAIT_ICONS as ICONS, ROOM_ICON } from "../kit/icons";
+import type { MenuItem } from "../kit/menu";
 
 const BUTTONS = [
   ["wall", ICONS.Wall, "Draw walls"],
@@ -24,7 +25,7 @@ function levelItems(): MenuItem[] {
   }));
 }
 
-export function Toolbar() {
+export function BuildingToolbar() {
   const shown = shownLevel.value;
   return (
     <>

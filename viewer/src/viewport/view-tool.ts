@@ -1,7 +1,5 @@
 // How a part of the product adds its own tools to the viewport.
-import type { ComponentType } from "preact";
 import type { Box3, PerspectiveCamera, Ray } from "three";
-import { BUILDING } from "../building";
 import type { Stage } from "../draw/stage";
 import type { Node } from "../scene/tree";
 
@@ -26,10 +24,3 @@ export interface ViewTool {
   /** `box` is about to be framed: a chance to hide what covers it. */
   uncover?(box: Box3): void;
 }
-
-export interface Extension {
-  Toolbar: ComponentType;
-  attach(view: View): ViewTool;
-}
-
-export const EXTENSIONS: Extension[] = [BUILDING];
