@@ -36,6 +36,12 @@ _TRACKS = {
         lambda i: _filled(i.get("clip")),
         "{t, clip, bus?, volume?, pitch?}, clip not empty",
     ),
+    "video": _Track(
+        "clips",
+        "start",
+        lambda i: _filled(i.get("clip")),
+        "{start, duration?, clip}, clip a video's GUID",
+    ),
     "activation": _Track(
         "spans",
         "start",

@@ -6,6 +6,8 @@ from pathlib import Path
 import click
 
 from editor_backend.cli.common import FOLDER, current_project, project_around
+from editor_backend.client import Client
+from editor_backend.errors import Refusal
 
 root_option = click.option(
     "--root", type=FOLDER, help="The project. Default: the one around the first scene."
@@ -25,6 +27,20 @@ def locate(arguments: Sequence[str], root: Path | None) -> tuple[Path, list[str]
         else:
             paths.append("/" + Path(text).as_posix().lstrip("/"))
     return root, list(dict.fromkeys(paths))
+
+
+def scenes_at(client: Client, root: Path, paths: list[str]) -> list[str]:
+    """The paths, with each folder replaced by its scenes. No path means the whole project."""
+    listed = [scene["path"] for scene in client.call("scenes")["scenes"]]
+    found = []
+    for path in paths or ["/"]:
+        if not (root / path.lstrip("/")).is_dir():
+            found.append(path)
+        elif inside := [scene for scene in listed if scene.startswith(path.rstrip("/") + "/")]:
+            found += inside
+        else:
+            raise Refusal("not_found", f"There is no scene in {root / path.lstrip('/')}.")
+    return list(dict.fromkeys(found))
 
 
 def _project_of(file: Path | None) -> Path:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from editor_backend.cli.common import FAILED, any_daemon, print_json, reports
-from editor_backend.cli.scenes import locate, root_option
+from editor_backend.cli.scenes import locate, root_option, scenes_at
 from editor_backend.cli.terminal import counted, say
 from editor_backend.client import Client
 from editor_backend.contract.base import Json
@@ -24,9 +24,7 @@ def validate(paths: tuple[str, ...], root: Path | None, as_json: bool) -> None:
     """
     root, wanted = locate(paths, root)
     with any_daemon(root) as client:
-        listed = [scene["path"] for scene in client.call("scenes")["scenes"]]
-        scenes = [scene for path in wanted or ["/"] for scene in _scenes_at(root, path, listed)]
-        verdicts = [_verdict(client, scene) for scene in dict.fromkeys(scenes)]
+        verdicts = [_verdict(client, scene) for scene in scenes_at(client, root, wanted)]
     sound = all(verdict["ok"] for verdict in verdicts)
     if as_json:
         print_json({"ok": sound, "scenes": verdicts})
@@ -39,14 +37,6 @@ def validate(paths: tuple[str, ...], root: Path | None, as_json: bool) -> None:
                 say(f"  {fault}")
     if not sound:
         raise SystemExit(FAILED)
-
-
-def _scenes_at(root: Path, path: str, listed: list[str]) -> list[str]:
-    if not (root / path.lstrip("/")).is_dir():
-        return [path]
-    if inside := [scene for scene in listed if scene.startswith(path.rstrip("/") + "/")]:
-        return inside
-    raise Refusal("not_found", f"There is no scene in {root / path.lstrip('/')}.")
 
 
 def _verdict(client: Client, path: str) -> Json:

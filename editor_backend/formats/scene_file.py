@@ -16,7 +16,7 @@ from editor_backend.formats.stored import Habits, Layout, StoredFile, frame_key
 from editor_backend.jsontext.spans import members, rewrite
 from editor_backend.jsontext.style import Style
 from editor_backend.jsontext.surrogates import without_lone_surrogates
-from editor_backend.jsontext.values import read_object, reading
+from editor_backend.jsontext.values import as_object, decode, read_object, reading
 from editor_backend.scene.entity import Entity, canonical, in_file_order, joined, read_entity
 from editor_backend.scene.model import Patch, Scene
 
@@ -24,6 +24,8 @@ BLOCK_ENTITIES = 256
 
 _raw_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _GAP = re.compile(rb"[\s,]*")
+_FIRST_KEY = re.compile(rb'\{(\s*)"(?:[^"\\]|\\.)*"(\s*:\s*)')
+_PASCAL_TYPES = ("site", "building", "level", "wall", "slab", "zone", "item", "roof", "ceiling")
 
 
 class Block(NamedTuple):
@@ -63,16 +65,20 @@ class SceneFile(StoredFile):
                 )
 
         blocks = self.blocks or [Block([], b"")]
-        for index, keys in gone.items():
-            for entity in blocks[index].entities:
-                if entity.key in keys:
-                    self.remember(entity)
+        replaced = {
+            entity.key: entity
+            for index, keys in gone.items()
+            for entity in blocks[index].entities
+            if entity.key in keys
+        }
+        for entity in replaced.values():
+            self.remember(entity)
         rewritten: list[Entity] = []
         runs = [[block] for block in blocks] if self.blocks else [[]]
         for index in gone.keys() | come.keys():
             keys = gone.get(index, set())
             kept = [entity for entity in blocks[index].entities if entity.key not in keys]
-            spelled = [self._spelled(entity) for entity in come.get(index, ())]
+            spelled = [self._spelled(new, replaced.get(new.key)) for new in come.get(index, ())]
             runs[index] = self._blocks(sorted(kept + spelled, key=in_file_order))
             rewritten += (entity for block in runs[index] for entity in block.entities)
 
@@ -94,15 +100,30 @@ class SceneFile(StoredFile):
         elif known := self.habits.entities.get(entity.key):
             known.pop(canonical(data), None)
 
-    def _spelled(self, entity: Entity) -> Entity:
+    def _spelled(self, entity: Entity, old: Entity | None) -> Entity:
+        """The entity as this file would hold it. One that only gains an id keeps its layout."""
         data, known = entity.data, self.habits.entities.get(entity.key)
         text = known and known.get(canonical(data))
+        if not text and old and old.stored_id is None and entity.stored_id is not None:
+            with_id = _with_leading_id(old.text, entity.stored_id)
+            if "id" not in old.data and canonical(decode(with_id)) == canonical(data):
+                text = with_id
         return entity.respelled(text or self.layout.style.spell(data, 2))
 
     def _blocks(self, entities: list[Entity]) -> list[Block]:
         size = BLOCK_ENTITIES if len(entities) > 2 * BLOCK_ENTITIES else len(entities) or 1
         runs = (entities[start : start + size] for start in range(0, len(entities), size))
         return [_block(run, self.layout, self.habits) for run in runs]
+
+
+def _with_leading_id(text: bytes, number: int) -> bytes:
+    """An entity's text with an `id` before its first key, spaced as that key is."""
+    first = _FIRST_KEY.match(text)
+    if first is None:
+        return b'{"id":%d}' % number
+    lead, colon = first.groups()
+    gap = lead or colon.partition(b":")[2]
+    return b'{%b"id"%b%d,%b%b' % (lead, colon, number, gap, text[first.end(1) :])
 
 
 def _block(run: list[Entity], layout: Layout, habits: Habits) -> Block:
@@ -157,7 +178,16 @@ def _gaps(text: bytes, position: int, items: list[msgspec.Raw]) -> tuple[list[by
 
 
 def is_pascal(document: Json) -> bool:
-    return type(document.get("nodes")) is dict and "entities" not in document
+    """Whether it holds Pascal's nodes. Many other kinds of JSON have a `nodes` object too."""
+    nodes = as_object(document.get("nodes")).values()
+    return "entities" not in document and any(_is_pascal_node(as_object(node)) for node in nodes)
+
+
+def _is_pascal_node(node: Json) -> bool:
+    kind = node.get("type")
+    return kind in _PASCAL_TYPES and (
+        node.get("object") == "node" or str(node.get("id")).startswith(f"{kind}_")
+    )
 
 
 def not_imported(path: str) -> Refusal:

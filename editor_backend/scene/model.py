@@ -248,13 +248,13 @@ class Scene:
         return patch_between(self.header, self.entities, header, entities)
 
     def free_stored_id(self) -> int | None:
-        """The id for a new entity, or None in a file that has none.
+        """The id for a new entity, or None in a scene whose entities all lack one.
 
         It depends on the scene alone, not on its past, so that both routes write the same bytes.
         """
         stored = self.by_stored_id
         if not stored:
-            return None
+            return None if self.entities else 1
         if self._top_stored_id not in stored:
             nearby = range(self._top_stored_id, self._top_stored_id - 1000, -1)
             self._top_stored_id = next((n for n in nearby if n in stored), None) or max(stored)

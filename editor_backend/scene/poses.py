@@ -1,24 +1,30 @@
 """Between a local pose and a world pose, so that what is asked reads back as it was spelt.
 
-One turn has many Euler spellings, and a parent's uneven scale shears its children. So a world
-pose is defined: its turn is where local Z points and then where local Y leans, spelt nearest to
-the sum of the angles above; its scale is each axis' length, with the product of the signs above.
+A world pose is the one at which the engine draws the entity: see `transforms.as_drawn`. It has
+many spellings. We give the Euler angles that are nearest to the sum of the angles above, and a
+scale whose signs are the product of the signs above.
 """
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from editor_backend.errors import Refusal
 from editor_backend.scene.schema.traits import IDENTITY_POSE
 from editor_backend.scene.transforms import (
     IDENTITY,
     Matrix,
     Vector,
+    as_drawn,
     close,
     compose,
     determinant,
+    is_even,
+    is_sheared,
     multiply,
     relative_to,
+    transform_point,
 )
 
 Pose = dict[str, float]
@@ -38,8 +44,11 @@ def placed_under(parent: Placed, local: Pose) -> Placed:
     if parent is ORIGIN:
         return Placed(matrix, local)
     turn = [parent.pose[name] + local[name] for name in TURN]
-    axes = multiply(parent.matrix, _turned(_angles(local), _signs(parent.pose)))
-    signs = (a * b for a, b in zip(_signs(parent.pose), _signs(local), strict=True))
+    signs = [a * b for a, b in zip(_signs(parent.pose), _signs(local), strict=True)]
+    if is_sheared(matrix):
+        axes = multiply(as_drawn(matrix), _turned((0, 0, 0), signs))
+    else:
+        axes = multiply(parent.matrix, _turned(_angles(local), _signs(parent.pose)))
     scale = [sign * length for sign, length in zip(signs, _lengths(matrix), strict=True)]
     values = (*matrix[3::4], *_spelt(axes, turn), *scale)
     return Placed(matrix, dict(zip(IDENTITY_POSE, values, strict=True)))
@@ -51,10 +60,18 @@ def local_for(parent: Placed, local: Pose, asked: Pose) -> Pose:
     if asked.keys() & PLACE:
         new |= _place(parent.matrix, compose(world))
     if asked.keys() & TURN:
+        signs = [a * b for a, b in zip(_signs(parent.pose), _signs(world), strict=True)]
         axes = relative_to(parent.matrix, _turned(_angles(world), (1, 1, 1)))
         axes = multiply(axes, _turned((0, 0, 0), _signs(parent.pose)))
         turn = _spelt(axes, [world[name] - parent.pose[name] for name in TURN], lean=-1)
-        new |= zip(TURN, map(_snapped, turn), strict=True)
+        drawn = _turn_drawn_as(parent.matrix, turn, signs, _turned(_angles(world), _signs(world)))
+        if drawn is None:
+            raise Refusal(
+                "invalid_op",
+                "Under its parent's uneven scale, no local rotation is drawn as that world "
+                "rotation. Use local space, or move the scale to a child of the parent.",
+            )
+        new |= zip(TURN, map(_snapped, drawn), strict=True)
     stretch = _lengths(multiply(parent.matrix, _turned(_angles(new), (1, 1, 1))))
     for name, sign, length in zip(SCALE, _signs(parent.pose), stretch, strict=True):
         if name in asked:
@@ -64,7 +81,10 @@ def local_for(parent: Placed, local: Pose, asked: Pose) -> Pose:
 
 
 def local_at(parent: Matrix, local: Pose, world: Matrix) -> Pose:
-    """The local pose nearest to a world matrix, spelt as much like `local` as it can be."""
+    """The local pose that is drawn as a world matrix is, or else as near to that as can be.
+
+    It is spelt as much like `local` as it can be.
+    """
     wanted, new = relative_to(parent, world), local | _place(parent, world)
     if close(compose(new), wanted, 1e-11):
         return new
@@ -73,6 +93,7 @@ def local_at(parent: Matrix, local: Pose, world: Matrix) -> Pose:
         mirrored = [at for at in range(3) if signs[at] < 0]
         signs[mirrored[0] if mirrored else min(range(3), key=lambda at: wanted[at * 5])] *= -1
     turn = _spelt(multiply(wanted, _turned((0, 0, 0), signs)), _angles(local))
+    turn = _turn_drawn_as(parent, turn, signs, as_drawn(world)) or turn
     stretch = _lengths(multiply(parent, _turned(turn, (1, 1, 1))))
     scale = (s * a / b for s, a, b in zip(signs, _lengths(world), stretch, strict=True))
     new |= zip(TURN, map(_snapped, turn), strict=True)
@@ -83,8 +104,60 @@ def changed_fields(old: Pose, new: Pose) -> Pose:
     return {
         name: value
         for name, value in new.items()
-        if not math.isclose(value, old[name], rel_tol=1e-11, abs_tol=1e-10 * (name not in SCALE))
+        if not math.isclose(value, old[name], rel_tol=1e-11, abs_tol=0 if name in SCALE else 1e-10)
     }
+
+
+def _turn_drawn_as(
+    parent: Matrix, guess: list[float], signs: Sequence[int], wanted: Matrix
+) -> list[float] | None:
+    """The local angles at which a child is drawn with the axes of `wanted`, or None.
+
+    `signs` are those of the child's scale. Under an unevenly scaled parent there is no formula for
+    the angles, so they are searched for: from `guess` first, then from turns all around it.
+    """
+    if not determinant(wanted):
+        return guess
+    mirror, start = _turned((0, 0, 0), signs), _turned(guess, (1, 1, 1))
+
+    def miss(rotation: Matrix) -> Vector:
+        return _turn_between(as_drawn(multiply(parent, multiply(rotation, mirror))), wanted)
+
+    if math.hypot(*miss(start)) < 1e-10:
+        return guess
+    for offset in itertools.product((0, 0.4, -0.4, 1.1, -1.1), repeat=3):
+        if found := _without_miss(miss, multiply(start, _turned(offset, (1, 1, 1)))):
+            return _spelt(found, guess)
+    return None
+
+
+def _without_miss(miss: Callable[[Matrix], Vector], rotation: Matrix) -> Matrix | None:
+    """Newton's method: it turns `rotation` by small steps until `miss` of it is nothing."""
+    nudge = 1e-7
+    nudges = [_turned(turn, (1, 1, 1)) for turn in ((nudge, 0, 0), (0, nudge, 0), (0, 0, nudge))]
+    for _ in range(16):
+        off = miss(rotation)
+        if math.hypot(*off) < 1e-12:
+            break
+        nudged = [miss(multiply(rotation, turn)) for turn in nudges]
+        rows = ([*((after[row] - off[row]) / nudge for after in nudged), 0] for row in range(3))
+        slopes = tuple(itertools.chain.from_iterable(rows))
+        if abs(determinant(slopes)) < 1e-12:
+            break
+        step = transform_point(relative_to(slopes, IDENTITY), off)
+        share = 0.5 / max(math.hypot(*step), 0.5)
+        rotation = multiply(rotation, _turned([-share * angle for angle in step], (1, 1, 1)))
+    return rotation if math.hypot(*miss(rotation)) < 1e-9 else None
+
+
+def _turn_between(a: Matrix, b: Matrix) -> Vector:
+    """The axis of the turn from one matrix's axes to the other's. It is longer for a wider turn."""
+    pairs = [(_unit(a[at::4]) or (0, 0, 0), _unit(b[at::4]) or (0, 0, 0)) for at in range(3)]
+    width = 1 + sum(p * q for first, second in pairs for p, q in zip(first, second, strict=True))
+    if width < 1e-9:
+        return 1e9, 0, 0  # half a turn, whose axis the products below don't tell
+    x, y, z = (sum(parts) / width for parts in zip(*(_cross(*pair) for pair in pairs), strict=True))
+    return x, y, z
 
 
 def _place(parent: Matrix, world: Matrix) -> Pose:

@@ -19,6 +19,7 @@ from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.editing.adding import add_entity
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, Entity
+from editor_backend.scene.ids import numbered
 from editor_backend.scene.prefabs.instances import overlay
 from editor_backend.scene.schema.values import convert, expectation
 
@@ -126,13 +127,13 @@ def scaffold_entities(new_guid: Callable[[], str]) -> list[Json]:
         traits = {"Transform": {}, name: dict(fields), ATTRIBUTES: attributes}
         entities.append({"name": name, "traits": traits})
         link = {"parentId": attributes["guid"]}
-    return entities
+    return numbered(entities)
 
 
-def new_header(guid: str) -> Json:
+def new_header(guid: str, version: int = SCENE_VERSION) -> Json:
     return {
         "id": guid,
-        "version": SCENE_VERSION,
+        "version": version,
         "createdAt": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         "resources": [],
         "entities": [],

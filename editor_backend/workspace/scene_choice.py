@@ -1,6 +1,9 @@
 """Which scene to open when nobody says, and what an empty one holds."""
 
+import asyncio
 import os
+import re
+from pathlib import Path
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
@@ -8,13 +11,20 @@ from editor_backend.formats.scene_file import SceneFile, read_scene_file
 from editor_backend.jsontext.style import new_file
 from editor_backend.scene.editing.copying import fresh_copies
 from editor_backend.scene.editing.draft import random_guid
+from editor_backend.jsontext.values import read_object
+from editor_backend.scene.ids import numbered
+from editor_backend.scene.model import Scene
 from editor_backend.scene.library import Library
-from editor_backend.scene.specs import new_header, scaffold_entities
+from editor_backend.scene.specs import SCENE_VERSION, new_header, scaffold_entities
 from editor_backend.scene.view import View
 from editor_backend.session.document import UNTITLED
 from editor_backend.store.disk import Disk
 from editor_backend.store.paths import ProjectPath
 from editor_backend.workspace.workspace import Workspace
+
+# The engine rewrites the traits of a file that claims to be older than this.
+_OLDEST_VERSION = 8
+_LEADING_VERSION = re.compile(rb'[^{]*\{[^{\[]*"version"\s*:\s*(\d{1,9})\s*,')
 
 
 def default_scene(workspace: Workspace, *, live: bool = False) -> str | None:
@@ -48,20 +58,64 @@ async def scene_for_file_route(workspace: Workspace) -> ProjectPath:
 
 
 async def scaffold(disk: Disk) -> list[Json]:
-    """The entities of an empty scene, under fresh GUIDs."""
-    if disk.config.scaffold is None:
-        return scaffold_entities(random_guid)
+    """The entities of an empty scene, with numeric ids and fresh GUIDs."""
+    return _entities_like(await _configured_scaffold(disk))
+
+
+async def empty_scene_file(disk: Disk, guid: str) -> SceneFile:
+    """A new scene that holds the scaffold.
+
+    A configured scaffold gives its version too, since its prefab instances are written for that.
+    """
+    model = await _configured_scaffold(disk)
+    version = model.header.get("version") if model else None
+    if type(version) is not int:
+        version = await version_for_new_scene(disk)
+    return new_scene_file(_entities_like(model), guid, version)
+
+
+def new_scene_file(entities: list[Json], guid: str, version: int = SCENE_VERSION) -> SceneFile:
+    return read_scene_file(new_file(new_header(guid, version) | {"entities": entities}), UNTITLED)
+
+
+async def version_for_new_scene(disk: Disk) -> int:
+    """The version that the project's engine writes, if that is older than ours.
+
+    A scene of our own version tells nothing about the engine, since we may have written it.
+    """
+    files = [disk.project.root / key[1:] for key, _ in disk.catalog.of_kind("scene")]
+    versions = await asyncio.to_thread(lambda: {_version_of(file) for file in files})
+    newest = max((v for v in versions if v and v != SCENE_VERSION), default=SCENE_VERSION)
+    return min(max(newest, _OLDEST_VERSION), SCENE_VERSION)
+
+
+def _version_of(file: Path) -> int | None:
+    """None if the file can't tell. A scene may be large, so its start is tried first."""
     try:
-        loaded = await disk.closed.get(disk.project.resolve(disk.config.scaffold, "scene"))
+        with file.open("rb") as stream:
+            start = stream.read(4096)
+            if leading := _LEADING_VERSION.match(start):
+                return int(leading[1])
+            version = read_object(start + stream.read(), file.name).get("version")
+    except (OSError, Refusal):
+        return None
+    return version if type(version) is int else None
+
+
+async def _configured_scaffold(disk: Disk) -> Scene | None:
+    if disk.config.scaffold is None:
+        return None
+    try:
+        return (await disk.closed.get(disk.project.resolve(disk.config.scaffold, "scene"))).scene
     except Refusal as refusal:
         cause = str(refusal)
         if refusal.code == "not_found":
             # The usual advice, create-asset, needs the scaffold itself.
             cause = f"{disk.config.scaffold} doesn't exist. Save or copy a scene to that path."
         raise Refusal(refusal.code, f"The scaffold of editor.toml can't be used. {cause}") from None
-    entities = fresh_copies(View(loaded.scene, Library()), loaded.scene.ordered(), random_guid)
-    return [{key: value for key, value in data.items() if key != "id"} for data in entities]
 
 
-def new_scene_file(entities: list[Json], guid: str) -> SceneFile:
-    return read_scene_file(new_file(new_header(guid) | {"entities": entities}), UNTITLED)
+def _entities_like(model: Scene | None) -> list[Json]:
+    if model is None:
+        return scaffold_entities(random_guid)
+    return numbered(fresh_copies(View(model, Library()), model.ordered(), random_guid))
