@@ -70,7 +70,7 @@ class Index(Generic[T]):
 
 class LayeredIndex(Index[T]):
     def __init__(self, beneath: Index[T]) -> None:
-        self._beneath, self._added, self._hidden = beneath, Index[T](), Index[T]()
+        self.beneath, self._added, self._hidden = beneath, Index[T](), Index[T]()
 
     def add(self, value: T, key: int) -> None:
         if key in self._hidden[value]:
@@ -85,18 +85,18 @@ class LayeredIndex(Index[T]):
             self._hidden.add(value, key)
 
     def __getitem__(self, value: T) -> Collection[int]:
-        beneath, added, hidden = self._beneath[value], self._added[value], self._hidden[value]
+        beneath, added, hidden = self.beneath[value], self._added[value], self._hidden[value]
         return _LayeredKeys(beneath, added, hidden) if added or hidden else beneath
 
     def __iter__(self) -> Iterator[T]:
-        kept = (value for value in self._beneath if value not in self._hidden or self[value])
-        return chain(kept, (value for value in self._added if value not in self._beneath))
+        kept = (value for value in self.beneath if value not in self._hidden or self[value])
+        return chain(kept, (value for value in self._added if value not in self.beneath))
 
     def __contains__(self, value: Any) -> bool:
         return bool(self[value])
 
     def shared(self) -> list[T]:
-        suspects = dict.fromkeys(chain(self._beneath.shared(), self._added))
+        suspects = dict.fromkeys(chain(self.beneath.shared(), self._added))
         return [value for value in suspects if len(self[value]) > 1]
 
 
@@ -120,15 +120,22 @@ class _LayeredKeys(Collection[int]):
 
 class LayeredMap(MutableMapping[int, T]):
     def __init__(self, beneath: MutableMapping[int, T]) -> None:
-        self._beneath = beneath
+        self.beneath = beneath
         self._own: dict[int, T | None] = {}
         self._growth = 0
 
     def own_keys(self) -> Collection[int]:
         return self._own.keys()
 
+    def uncover(self, key: int, *, was_there: bool) -> None:
+        """Drops its own value. `was_there` says whether that had covered a value beneath."""
+        if self._own.pop(key) is not None:
+            self._growth -= 1
+        if was_there:
+            self._growth += 1
+
     def get(self, key: int, default: Any = None) -> Any:
-        found = self._own[key] if key in self._own else self._beneath.get(key)
+        found = self._own[key] if key in self._own else self.beneath.get(key)
         return default if found is None else found
 
     def __getitem__(self, key: int) -> T:
@@ -150,8 +157,8 @@ class LayeredMap(MutableMapping[int, T]):
 
     def __iter__(self) -> Iterator[int]:
         own = self._own
-        kept = (key for key in self._beneath if key not in own)
+        kept = (key for key in self.beneath if key not in own)
         return chain(kept, (key for key, value in own.items() if value is not None))
 
     def __len__(self) -> int:
-        return len(self._beneath) + self._growth
+        return len(self.beneath) + self._growth

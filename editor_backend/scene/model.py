@@ -104,6 +104,29 @@ class Scene:
                 setattr(layer, name, LayeredIndex(index))
         return layer
 
+    def caught_up(self, formerly: Mapping[int, Entity | None]) -> "Scene":
+        """Returns this layer as it stands on a scene that has changed, at the cost of that change.
+
+        `formerly` is what the scene beneath had at each changed key. The result shows the scene's
+        own entity at those keys. It takes over this layer's containers, so don't use this again.
+        """
+        assert self.beneath and isinstance(self.entities, LayeredMap)
+        for key, old in formerly.items():
+            if key in self.entities.own_keys():
+                if own := self.entities.get(key):
+                    self._index(own, add=False)
+                if old:
+                    self._index(old, add=True)
+                self.entities.uncover(key, was_there=old is not None)
+        self.entities.beneath = self.beneath.entities
+        for name, index in vars(self).items():
+            if isinstance(index, LayeredIndex):
+                index.beneath = getattr(self.beneath, name)
+        layer = copy(self)
+        layer.followers, layer._order = {}, None
+        layer._count([entity for key in formerly if (entity := layer.entities.get(key))])
+        return layer
+
     def own_keys(self) -> Iterable[int]:
         """Of a layer: where it may differ from the scene beneath."""
         assert isinstance(self.entities, LayeredMap)
