@@ -61,7 +61,7 @@ def _print_reply(reply: Json) -> None:
     if not reply["ok"]:
         say(f"Error: {scene}: {reply['error']} [{reply['code']}]", err=True)
     elif count := reply["upgraded"]:
-        say(f"{scene}: upgraded {counted(count, 'entity')} ({saved_or_not(reply)})")
+        say(f"{scene}: upgraded {counted(count, 'entity', 'entities')} ({saved_or_not(reply)})")
     else:
         say(f"{scene}: nothing to upgrade")
     print_warnings(reply)

@@ -68,9 +68,8 @@ def _missing_their_targets(view: View) -> Iterator[Target]:
     scene = view.scene
     instances = (key for prefab in scene.by_prefab for key in scene.by_prefab[prefab])
     for entity in scene.ordered({*scene.with_trait("Light"), *instances}):
-        for candidate in (entity, *view.members(entity)):
-            if _misses_target(view, candidate):
-                yield candidate
+        candidates: list[Target] = [entity, *view.members(entity)]
+        yield from (light for light in candidates if _misses_target(view, light))
 
 
 def _misses_target(view: View, light: Target) -> bool:
@@ -101,10 +100,7 @@ def _direction_by_rotation(view: View, light: Target) -> Vector:
 
     That is the light's own -Z only while one of the two is 0.
     """
-    if view.parent(light):
-        pose = drawn_pose(view.world(light))
-    else:
-        pose = pose_of(view.traits(light))
+    pose = drawn_pose(view.world(light)) if view.parent(light) else pose_of(view.traits(light))
     rx, ry = pose["rx"], pose["ry"]
     return -math.sin(ry) * math.cos(rx), math.sin(rx), -math.cos(ry) * math.cos(rx)
 

@@ -20,7 +20,6 @@ from editor_backend.scene.transforms import (
     close,
     compose,
     determinant,
-    is_even,
     is_sheared,
     multiply,
     relative_to,

@@ -9,12 +9,12 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.formats.scene_file import SceneFile, read_scene_file
 from editor_backend.jsontext.style import new_file
+from editor_backend.jsontext.values import read_object
 from editor_backend.scene.editing.copying import fresh_copies
 from editor_backend.scene.editing.draft import random_guid
-from editor_backend.jsontext.values import read_object
 from editor_backend.scene.ids import numbered
-from editor_backend.scene.model import Scene
 from editor_backend.scene.library import Library
+from editor_backend.scene.model import Scene
 from editor_backend.scene.specs import SCENE_VERSION, new_header, scaffold_entities
 from editor_backend.scene.view import View
 from editor_backend.session.document import UNTITLED
