@@ -33,7 +33,16 @@ def _states_after(root: str) -> list[int]:
 
 def derived_guid(root: str, steps: str) -> str:
     """From the seed `root|steps`."""
-    digits = "".join([f"{_fnv1a(steps, state):08x}" for state in _states_after(root)])
+    return _as_guid([_fnv1a(steps, state) for state in _states_after(root)])
+
+
+def guid_of_seed(seed: str) -> str:
+    """The GUID that the engine derives from any text."""
+    return _as_guid([_fnv1a(f"{part}:{seed}") for part in range(4)])
+
+
+def _as_guid(hashes: list[int]) -> str:
+    digits = "".join([f"{value:08x}" for value in hashes])
     return "-".join((digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]))
 
 
