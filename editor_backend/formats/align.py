@@ -73,7 +73,7 @@ def align(texts: list[bytes], earlier: list[Entity], *others: Scene) -> Alignmen
     pair(lambda entity: entity.guid or None)
     pair(lambda entity: None if entity.stored_id is None else (entity.stored_id, entity.name))
     renamed = pair(lambda entity: entity.stored_id)
-    pair(lambda entity: None if entity.guid else canonical(entity.data))
+    pair(lambda entity: None if entity.guid else _content(entity))
     by_name = pair(lambda entity: entity.name)
     doubtful: set[int] = set()
     if by_name or renamed:
@@ -102,6 +102,11 @@ def align(texts: list[bytes], earlier: list[Entity], *others: Scene) -> Alignmen
         for at, old in enumerate(matched)
     ]
     return Alignment(entities, frozenset(doubtful))
+
+
+def _content(entity: Entity) -> bytes:
+    """Without the numeric id, which an entity may gain or change while it stays the same."""
+    return canonical({name: value for name, value in entity.data.items() if name != "id"})
 
 
 def _ranks(matched: list[Entity | None], next_rank: float) -> list[float]:

@@ -1,15 +1,24 @@
 """The three-way merge of whole files, as git asks for it."""
 
+from collections.abc import Mapping
+
 from editor_backend.contract.base import Json
 from editor_backend.formats.codecs import StoredFile, read_file, reread_file
+from editor_backend.formats.defaults import defaults_for
 from editor_backend.jsontext.values import ABSENT, as_list, place
 from editor_backend.scene.merging.merge import merge
 from editor_backend.scene.merging.recorded import RECORD_KEY, record, unsettle
 from editor_backend.scene.model import Scene
+from editor_backend.scene.schema.traits import TRAITS, Trait
 
 
 def merge_files(
-    base: bytes, ours: bytes, theirs: bytes, path: str, kind: str = "scene"
+    base: bytes,
+    ours: bytes,
+    theirs: bytes,
+    path: str,
+    kind: str = "scene",
+    traits: Mapping[str, Trait] = TRAITS,
 ) -> tuple[bytes, list[Json]]:
     """Returns `ours` with their changes spliced in, and the conflicts.
 
@@ -29,10 +38,12 @@ def merge_files(
 
     disk = other.scene()
     was, *sides = (_take_record(scene) for scene in (common, live, disk))
-    mix, conflicts = merge(common, live, disk, my_match.doubtful | their_match.doubtful)
+    doubtful = my_match.doubtful | their_match.doubtful
+    mix, conflicts = merge(common, live, disk, doubtful, defaults_for(kind, traits))
     rows = [row for row in sides[0] if row in sides[1] or row not in was]
     rows += [row for row in sides[1] if row not in was and row not in rows]
     rows += [record(conflict, common, mix, disk) for conflict in conflicts]
+    described = [conflict.describe(mix) for conflict in conflicts]
 
     live.header, header = mine.header, dict(mix.header)
     place(header, (RECORD_KEY,), rows or ABSENT)
@@ -41,7 +52,7 @@ def merge_files(
         if entity.key in patch.entities:
             mine.remember(entity)
     merged = mine.patched(patch, live.apply(patch))
-    return merged.text(), [conflict.describe(mix) for conflict in conflicts]
+    return merged.text(), described
 
 
 def _unsettled(ancestor: StoredFile, sides: list[StoredFile]) -> StoredFile:

@@ -69,7 +69,7 @@ def test_resolving_recorded_conflicts_leaves_a_sound_scene(base, ours, theirs, f
     assert not list(structure_faults(read_file("scene", text, "test").scene()))
 
 
-def test_prefabs_merge_by_field_and_rows_added_on_both_sides_get_their_own_ids():
+def test_prefabs_merge_by_field_and_a_local_id_that_both_gave_out_is_a_conflict():
     def version(x, y, added):
         data = lamp(NEW)
         data["entities"][2]["traits"]["Transform"] = {"x": x, "y": y}
@@ -82,14 +82,12 @@ def test_prefabs_merge_by_field_and_rows_added_on_both_sides_get_their_own_ids()
     sides = version(0, 0, ""), version(1, 0, "A"), version(0, 1, "BC")
     text, conflicts = merge_files(*sides, "test", "prefab")
     data = json.loads(text)
-    assert (conflicts, data["entities"][2]["traits"]["Transform"]) == ([], {"x": 1, "y": 1})
-    ids = {row["name"]: row["localId"] for row in data["entities"][6:]}
-    assert ids == {
-        "A": 10,
-        "B": 8,
-        "C": 9,
-    }
-    assert data["nextLocalId"] == 11
+    assert data["entities"][2]["traits"]["Transform"] == {"x": 1, "y": 1}
+    assert [(row["name"], row["field"], row["disk"]) for row in conflicts] == [("B", "id", 8)]
+    for take, keeper, other in (("live", "A", "B"), ("disk", "B", "A")):
+        data = json.loads(resolved(text, take, "prefab"))
+        ids = {row["name"]: row["localId"] for row in data["entities"][6:]}
+        assert (ids[keeper], ids["C"]) == (8, 9) and 9 < ids[other] < data["nextLocalId"]
 
 
 def test_assets_merge_by_key():

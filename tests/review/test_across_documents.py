@@ -40,15 +40,18 @@ def test_an_instance_that_only_moved_leaves_its_prefab_proposed(daemon, lamp):
 def test_an_override_of_a_new_row_conflicts_once_another_row_has_its_number(daemon, lamp):
     daemon.mutate(add("Shade"), scenePath=LAMP, **P).ok()
     daemon.mutate(set_trait(BULB | {"member": "Shade"}, x=5), **P).ok()
-    daemon.mutate(add("Cord"), add("Plug"), remove("Plug"), scenePath=LAMP).ok()
-    assert daemon.proposals()["cosy"]["conflicts"] == 1
+    number, prefab = daemon.rows(scenePath=LAMP, **P)["Shade"]["id"], lamp_prefab()
+    traits = {"Transform": {}, "EntityAttributes": {"name": "Cord", "parentId": 1}}
+    prefab["entities"].append({"localId": number, "name": "Cord", "traits": traits})
+    write(daemon.root / LAMP, prefab)
+    assert daemon.proposals()["cosy"]["conflicts"] == 2
     refused = daemon.act("accept-proposal", name="cosy").refused("merge_conflict")
-    assert [row["guid"] for row in refused["conflicts"]] == [lamp]
-    daemon.act("accept-proposal", name="cosy", onConflict="skip").ok()
-    assert daemon.transform("Cord", members=1) == {}
-    stored = daemon.stored(LAMP)
-    assert {row["name"]: row["localId"] for row in stored["entities"]}["Shade"] == 5
-    assert stored["nextLocalId"] == 6
+    assert [row["name"] for row in refused["conflicts"]] == ["Lamp", "Shade"]
+    for _ in range(2):
+        daemon.act("accept-proposal", name="cosy", onConflict="skip").ok()
+        assert daemon.transform("Cord", members=1) == {}
+    stored = {row["name"]: row["localId"] for row in daemon.stored(LAMP)["entities"]}
+    assert stored["Cord"] == number < stored["Shade"]
 
 
 def test_no_accept_makes_a_prefab_contain_itself(root, serve):

@@ -1,4 +1,4 @@
-"""A conflict as data: a place where the live world and the file disagree."""
+"""A conflict as data: a place where the two sides of a merge disagree."""
 
 import hashlib
 from typing import Any
@@ -13,6 +13,7 @@ from editor_backend.scene.model import Scene
 HEADER = 0
 # The keys of an entity that hold traits, and how far down the trait names are.
 TRAIT_DEPTHS = {"traits": 1, "overrides": 2, "members": 3, "nestedOverrides": 3}
+BOTH_CHANGED = "It was changed since."
 
 
 def trait_and_field(pointer: Pointer) -> Json:
@@ -37,7 +38,11 @@ def value_at(scene: Scene, key: int, pointer: Pointer) -> Any:
 
 
 class Conflict(msgspec.Struct, frozen=True):
-    """An empty pointer means the whole entity. A value that isn't there is None."""
+    """An empty pointer means the whole entity, and a parent's pointer the pose as well.
+
+    `disk` is the value of the side that arrives, be that a file, a branch or a proposal. A value
+    that isn't there is None. The recovery log stores these fields by name.
+    """
 
     key: int
     pointer: Pointer
@@ -45,13 +50,7 @@ class Conflict(msgspec.Struct, frozen=True):
     name: str | None
     base: Any
     disk: Any
-
-    @classmethod
-    def at(cls, key: int, pointer: Pointer, base: Scene, live: Scene, disk: Scene) -> "Conflict":
-        entity = live.entities.get(key) or disk.entities.get(key) or base.entities.get(key)
-        guid, name = (entity.guid or None, entity.name) if entity else (None, None)
-        was, now = value_at(base, key, pointer), value_at(disk, key, pointer)
-        return cls(key, pointer, guid, name, or_null(was), or_null(now))
+    reason: str = BOTH_CHANGED
 
     @property
     def id(self) -> str:
@@ -60,13 +59,21 @@ class Conflict(msgspec.Struct, frozen=True):
     def agrees_with(self, live: Scene) -> bool:
         return same(self.disk, or_null(value_at(live, self.key, self.pointer)))
 
-    def describe(self, live: Scene) -> Json:
+    def describe(self, live: Scene, change: object = None) -> Json:
+        """As a conflict with the file, which resolve-conflicts names by its id."""
+        if change is not None:
+            return self.describe_pick(live)
+        return {"id": self.id, **self._row(live), "disk": self.disk, "reason": self.reason}
+
+    def describe_pick(self, live: Scene) -> Json:
+        """As a place where other work is in the way of an accept or a revert."""
+        return {**self._row(live), "wanted": self.disk, "reason": self.reason}
+
+    def _row(self, live: Scene) -> Json:
         return {
-            "id": self.id,
             "guid": self.guid,
             "name": self.name,
             **trait_and_field(self.pointer),
             "base": self.base,
             "live": or_null(value_at(live, self.key, self.pointer)),
-            "disk": self.disk,
         }

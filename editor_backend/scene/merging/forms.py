@@ -3,27 +3,26 @@
 Another side's edit of the old form would merge without a conflict, and then have no effect.
 """
 
-from editor_backend.jsontext.values import Pointer, differences, dig, place
-from editor_backend.scene.entity import PARENT, Entity
+from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import Pointer, differences, dig
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.instances import MARKER
+from editor_backend.scene.prefabs.instances import MARKER, prefab_guid
 
 
-def forms_clash(was: Entity | None, one: Entity, other: Entity) -> bool:
-    if was is None or one.prefab == other.prefab:
+def forms_conflict(was: Json, one: Json, other: Json) -> bool:
+    """Whether one side changed the form, and the other edited what only the old form has."""
+    if prefab_guid(one) == prefab_guid(other):
         return False
-    edited = one if one.prefab == was.prefab else other
-    if edited.prefab != was.prefab:
+    edited = one if prefab_guid(one) == prefab_guid(was) else other
+    if prefab_guid(edited) != prefab_guid(was):
         return True
-    shared: list[Pointer] = [("id",), ("name",)]
-    roots = {str(dig(entity.data, ("traits", MARKER, "localId"))) for entity in (one, other)}
-    if one.prefab and other.prefab and len(roots) == 1:
+    shared: list[Pointer] = [("name",)]
+    roots = {str(dig(data, ("traits", MARKER, "localId"))) for data in (one, other)}
+    if prefab_guid(one) and prefab_guid(other) and len(roots) == 1:
         shared += [("traits",), ("overrides", *roots)]
-    before, after = was.data, edited.data
-    for data in (before, after):
-        # A first value brings its containers along, which must not hide where it is.
-        data.setdefault("overrides", {})
-        place(data, PARENT, "")
+    # A first override brings its container along, which must not hide where it is.
+    empty: Json = {"overrides": {}}
+    before, after = empty | was, empty | edited
     return any(
         not any(at[: len(start)] == start for start in shared)
         for at, _, _ in differences(before, after)

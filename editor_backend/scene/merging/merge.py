@@ -1,106 +1,81 @@
-"""The three-way merge: for outside changes, for recovery and for git."""
+"""Merges two versions of a document, or a change into a document that has moved on."""
 
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import ABSENT, Pointer, as_object, clone, or_null, place, same
-from editor_backend.scene.entity import (
-    ATTRIBUTES,
-    NO_PARENT,
-    PARENT,
-    same_data,
-    same_entity,
-)
-from editor_backend.scene.merging.conflicts import HEADER, TRAIT_DEPTHS, Conflict, value_at
-from editor_backend.scene.merging.forms import forms_clash, parts_of_form
-from editor_backend.scene.merging.repair import Place, renumber, repair
+from editor_backend.jsontext.values import Pointer, or_null, same
+from editor_backend.scene.entity import PARENT
+from editor_backend.scene.merging.conflicts import HEADER, Conflict, value_at
+from editor_backend.scene.merging.entities import merge_entity, merge_header
+from editor_backend.scene.merging.fields import BUILT_IN, Defaults, header_value, merge_values
+from editor_backend.scene.merging.mix import Mix, Place
+from editor_backend.scene.merging.numbering import number_entities
+from editor_backend.scene.merging.placement import Frames, pose_places
+from editor_backend.scene.merging.repair import repair
+from editor_backend.scene.merging.sides import Change, Side
 from editor_backend.scene.model import Scene
-
-_NAME = ("traits", ATTRIBUTES, "name")
 
 
 def merge(
-    base: Scene, live: Scene, disk: Scene, doubtful: Collection[int] = ()
+    base: Scene,
+    live: Scene,
+    disk: Scene,
+    doubtful: Collection[int] = (),
+    defaults: Defaults = BUILT_IN,
 ) -> tuple[Scene, list[Conflict]]:
-    """The three scenes share keys (see `align`). Wherever there is a conflict, `live` stays."""
-    mix = live.copy()
-    places: list[Place] = []
-    mix.header = _merge_value(base.header, live.header, disk.header, HEADER, (), places)
-    for key in base.entities.keys() | disk.entities.keys():
-        was, mine, theirs = base.entities.get(key), live.entities.get(key), disk.entities.get(key)
-        if theirs is was:
-            continue
-        if same_entity(was, mine):
-            mix.put(key, theirs)
-        elif same_data(was, theirs):
-            if was and mine and theirs and mine.rank == was.rank:
-                mix.put(key, mine.placed(key, theirs.rank))
-        elif same_data(was, mine):
-            mix.put(key, theirs)
-        elif mine and theirs and key not in doubtful and not forms_clash(was, mine, theirs):
-            data = _merge_value(was.data if was else {}, mine.data, theirs.data, key, (), places)
-            mix.put(key, theirs if same(data, theirs.data) else theirs.with_data(data))
-        elif not same_data(mine, theirs):
-            places.append((key, ()))
-    for key in [key for key, pointer in places if not pointer]:
-        for part in (*parts_of_form(base, live, key), *parts_of_form(base, disk, key)):
-            if not same_data(mine := live.entities.get(part), disk.entities.get(part)):
-                mix.put(part, mine)
-                places.append((part, ()))
-    renumber(mix, disk)
-    places += repair(mix, live, disk)
-    renumber(mix, disk)
+    """Merges three whole versions, which share keys (see `align`). At a conflict `live` stays.
 
-    found = set(places)
-    # The outer name mirrors the real one, and a whole entity covers its fields.
-    found -= {(key, ("name",)) for key, pointer in found if pointer == _NAME}
-    found -= {(key, pointer) for key, pointer in found if pointer and (key, ()) in found}
-    return mix, [Conflict.at(key, pointer, base, mix, disk) for key, pointer in sorted(found)]
+    The result is a layer over `live`, and holds until that changes.
+    """
+    mix = Mix(Side(base), Side(live), Side(disk), live.layered(), whole=True, defaults=defaults)
+    merge_header(mix)
+    for key in (*disk.entities, *(base.entities.keys() - disk.entities.keys())):
+        was = base.entities.get(key)
+        if disk.entities.get(key) is not was or (was and type(was.parent) is int):
+            merge_entity(mix, key, doubtful=key in doubtful)
+    _finish(mix)
+    return mix.scene, sorted(mix.conflicts(), key=lambda conflict: (conflict.key, conflict.pointer))
 
 
-def merge_fields(key: int, was: Json, mine: Json, theirs: Json) -> tuple[Json, list[Pointer]]:
-    """One entity's data, or the header, and its conflicts. At each of those `mine` stays."""
-    places: list[Place] = []
-    merged = _merge_value(was, mine, theirs, key, (), places)
-    return merged, [pointer for _, pointer in places]
+def merge_change(
+    live: Scene,
+    layer: Scene,
+    change: Change,
+    *,
+    overwrite: bool,
+    guard_references: bool,
+    barred: Mapping[int, str],
+    defaults: Defaults,
+) -> Mix:
+    """Merges a change into `layer`, a layer over `live`. It costs what the change does.
+
+    `barred` gives the reasons why some of its keys must be left out.
+    """
+    base, theirs = Side(live, change.base), Side(live, change.wanted)
+    mix = Mix(base, Side(live), theirs, layer, False, overwrite, guard_references, defaults)
+    for key in change.keys:
+        if key in barred:
+            mix.take_back(key, (), barred[key])
+        elif key == HEADER:
+            merge_header(mix)
+        else:
+            merge_entity(mix, key)
+    _finish(mix)
+    return mix
 
 
-def _merge_value(was: Any, mine: Any, theirs: Any, key: int, at: Pointer, out: list[Place]) -> Any:
-    if same(was, mine):
-        return theirs
-    if same(was, theirs) or same(mine, theirs):
-        return mine
-    if ABSENT in (mine, theirs) and _only_groups(key, at):
-        # An instance's last override takes these containers along, which removes no other.
-        return (
-            _merge_value(as_object(was), as_object(mine), as_object(theirs), key, at, out) or ABSENT
-        )
-    if type(mine) is dict and type(theirs) is dict:
-        was = was if type(was) is dict else {}
-        merged = {}
-        for name in theirs | mine:
-            a, b, c = (side.get(name, ABSENT) for side in (was, mine, theirs))
-            merged[name] = _merge_value(a, b, c, key, (*at, name), out)
-        return {name: value for name, value in merged.items() if value is not ABSENT}
-    if at == PARENT and sum(link in NO_PARENT for link in (was, mine, theirs)) > 1:
-        return mine if theirs in NO_PARENT else theirs  # the other side only spelt "none" anew
-    if at == ("id",) and key != HEADER:
-        return theirs  # a numeric id means nothing outside its own version of the file
-    if (key, at) == (HEADER, ("nextLocalId",)) and type(mine) is type(theirs) is int:
-        return max(mine, theirs)
-    out.append((key, at))
-    return mine
+def _finish(mix: Mix) -> None:
+    repair(mix)
+    number_entities(mix)
 
 
-def _only_groups(key: int, at: Pointer) -> bool:
-    """Whether the object at a pointer only groups an instance's edits of fields."""
-    in_traits = at[:1] == ("overrides",) or (
-        at[:1] == ("members",) and at[2:3] in ((), ("traits",))
-    )
-    return key != HEADER and in_traits and len(at) <= TRAIT_DEPTHS[at[0]] + 1
+def merge_fields(
+    key: int, was: Json, mine: Json, theirs: Json, defaults: Defaults = BUILT_IN
+) -> tuple[Json, list[Pointer]]:
+    """Merges JSON that has no entities, such as an asset. At each conflict `mine` stays."""
+    return merge_values(key, *(header_value(side, defaults) for side in (was, mine, theirs)))
 
 
 def still_open(
@@ -121,20 +96,22 @@ def still_open(
 
 def take_disk(live: Scene, disk: Scene, conflicts: Iterable[Conflict]) -> Scene:
     """`live` with the file's side of these conflicts, and whatever that side needs."""
-    mix = live.copy()
-    for conflict in conflicts:
-        key, mine = conflict.key, mix.entities.get(conflict.key)
-        if key != HEADER and not (conflict.pointer and mine and key in disk.entities):
-            mix.put(key, disk.entities.get(key))
-            continue
-        data = mine.data if mine else clone(mix.header)
-        for pointer in (_NAME, ("name",)) if conflict.pointer == _NAME else (conflict.pointer,):
-            place(data, pointer, value_at(disk, key, pointer))
-        if mine:
-            mix.put(key, mine.with_data(data))
-        else:
-            mix.header = data
-    renumber(mix, disk)
-    repair(mix, disk, live, resolving=True)
-    renumber(mix, disk)
-    return mix
+    return take_side(live, Side(disk), [(conflict.key, conflict.pointer) for conflict in conflicts])
+
+
+def take_side(live: Scene, theirs: Side, places: Iterable[Place]) -> Scene:
+    """A layer over `live` that has another whole version's values at these places."""
+    mix = Mix(Side(live), Side(live), theirs, live.layered(), whole=True, overwrite=True)
+    for key, pointer in places:
+        mix.take(key, PARENT if _is_pose_under_another_parent(mix, key, pointer) else pointer)
+    _finish(mix)
+    return mix.scene
+
+
+def _is_pose_under_another_parent(mix: Mix, key: int, pointer: Pointer) -> bool:
+    """One of the sides may have given the entity another parent since its pose conflicted."""
+    entity, mine, theirs = mix.get(key), mix.parent(key), mix.theirs.parent(key)
+    if entity is None or mine is None or theirs is None or mine == theirs:
+        return False
+    in_pose = any(pointer[: len(at)] == at for at in pose_places(entity.data))
+    return in_pose and not Frames(mix.live, mine, mix.theirs, theirs).are_equal()

@@ -11,14 +11,18 @@ from editor_backend.jsontext.values import (
     as_list,
     as_object,
     clone,
+    dig,
     encode,
     place,
     read_pointer,
     spell_pointer,
 )
-from editor_backend.scene.entity import make_entity
-from editor_backend.scene.merging.conflicts import HEADER, Conflict, value_at
-from editor_backend.scene.merging.merge import take_disk
+from editor_backend.scene.entity import PARENT, Entity, make_entity
+from editor_backend.scene.merging.conflicts import BOTH_CHANGED, HEADER, Conflict, value_at
+from editor_backend.scene.merging.fields import forget
+from editor_backend.scene.merging.merge import take_side
+from editor_backend.scene.merging.placement import pose_places
+from editor_backend.scene.merging.sides import Side
 from editor_backend.scene.model import Patch, Scene
 
 RECORD_KEY = "mergeConflicts"
@@ -27,7 +31,10 @@ _UNSETTLED = {RECORD_KEY: True}
 
 
 def record(conflict: Conflict, base: Scene, mix: Scene, theirs: Scene) -> Json:
-    """A side that has no such value is left out of the row."""
+    """The row that stores a conflict, with all that it takes to choose their side later.
+
+    A side that has no such value is left out of the row.
+    """
     key, pointer = conflict.key, conflict.pointer
     row: Json = {}
     if entity := mix.entities.get(key) or theirs.entities.get(key) or base.entities.get(key):
@@ -40,13 +47,32 @@ def record(conflict: Conflict, base: Scene, mix: Scene, theirs: Scene) -> Json:
     for side, scene in (("base", base), ("ours", mix), ("theirs", theirs)):
         if (value := value_at(scene, key, pointer)) is not ABSENT:
             row[side] = value
-    if entity := theirs.entities.get(key):
-        named = [theirs.linked(mention) for mention in entity.mentions]
-        needed = [e for one in (entity, *named) if one for e in (one, *theirs.ancestors(one))]
-        gone = {e.key: e.data for e in needed if e.key != key and e.key not in mix.entities}
-        if gone:
-            row["theirsNeeds"] = list(gone.values())
+    if conflict.reason != BOTH_CHANGED:
+        row["reason"] = conflict.reason
+    if (entity := theirs.entities.get(key)) is None:
+        return row
+    data = _linked_for(mix, theirs, entity)
+    if "theirs" in row:
+        row["theirs"] = dig(data, pointer)
+    placement = [PARENT, *pose_places(data)]
+    if any(pointer[: len(at)] == at for at in placement):
+        values = {spell_pointer(at): dig(data, at) for at in placement}
+        row["theirsPlacement"] = {at: value for at, value in values.items() if value is not ABSENT}
+    named = [theirs.linked(mention) for mention in entity.mentions]
+    needed = [e for one in (entity, *named) if one for e in (one, *theirs.ancestors(one))]
+    gone = {e.key: e for e in needed if e.key != key and e.key not in mix.entities}
+    if gone:
+        row["theirsNeeds"] = [_linked_for(mix, theirs, one) for one in gone.values()]
     return row
+
+
+def _linked_for(mix: Scene, theirs: Scene, entity: Entity) -> Json:
+    """Their entity, with a link to its parent that also holds in the merged file."""
+    data, parent = entity.data, theirs.parent_of(entity)
+    merged = parent and mix.entities.get(parent.key)
+    if merged and entity.parent not in (merged.guid, merged.stored_id):
+        place(data, PARENT, merged.guid or merged.stored_id or entity.parent)
+    return data
 
 
 class _Recorded(NamedTuple):
@@ -60,9 +86,8 @@ def _recorded(scene: Scene) -> Iterator[_Recorded]:
         if who or pointer:
             guid, name = (who[k] if type(who.get(k)) is str else None for k in ("guid", "name"))
             key = _key_of(scene, who, "ours" in row or bool(pointer)) if who else HEADER
-            yield _Recorded(
-                row, Conflict(key, pointer, guid, name, row.get("base"), row.get("theirs"))
-            )
+            values, reason = (row.get("base"), row.get("theirs")), row.get("reason", BOTH_CHANGED)
+            yield _Recorded(row, Conflict(key, pointer, guid, name, *values, str(reason)))
 
 
 def _key_of(scene: Scene, who: Json, kept: bool) -> int:
@@ -90,9 +115,10 @@ def resolve_recorded(scene: Scene, ids: Collection[str], take: Literal["live", "
     chosen = [one for one in recorded if one.conflict.id in ids]
     mix = scene
     if take == "disk" and chosen:
-        theirs = scene.copy()
-        places = [_put(theirs, one, one.row.get("theirs", ABSENT)) for one in chosen]
-        mix = take_disk(scene, theirs, [Conflict(*at, None, None, None, None) for at in places])
+        theirs = scene.layered()
+        with theirs.transaction() as inverse:
+            places = [_put(theirs, one, one.row.get("theirs", ABSENT)) for one in chosen]
+        mix = take_side(scene, Side(scene, theirs.changes_since(inverse)), places)
     header = dict(mix.header)
     place(header, (RECORD_KEY,), [r.row for r in recorded if r.conflict.id not in ids] or ABSENT)
     return scene.patch_to(header, mix.entities.values())
@@ -115,16 +141,24 @@ def unsettle(ancestor: Scene, *sides: Scene) -> Patch:
 
 
 def _put(scene: Scene, recorded: _Recorded, value: Any) -> tuple[int, Pointer]:
-    """Returns the place that it wrote to."""
+    """Writes a value at a recorded conflict, with what the row says it needs. Returns the place."""
     key, pointer = recorded.conflict.key, recorded.conflict.pointer
     entity = scene.entities.get(key)
     for data in map(as_object, as_list(recorded.row.get("theirsNeeds"))):
         _add(scene, data)
     if key == HEADER:
-        scene.header = clone(scene.header)
-        place(scene.header, pointer, value)
+        header = clone(scene.header)
+        place(header, pointer, value)
+        scene.set_header(header)
     elif entity and pointer:
         data = entity.data
+        if "theirsPlacement" in recorded.row:
+            placement = as_object(recorded.row["theirsPlacement"])
+            for at in (PARENT, *pose_places(data)):
+                if spell_pointer(at) in placement:
+                    place(data, at, placement[spell_pointer(at)])
+                else:
+                    forget(data, at)
         place(data, pointer, value)
         if pointer[-2:] == ("EntityAttributes", "name") and type(value) is str:
             data["name"] = value

@@ -1,146 +1,201 @@
-"""Makes a mix of two sound scenes sound: no cycle, orphan, duplicate or dangling reference."""
+"""The laws that the result of every merge must keep, and how a mix is made to keep them.
 
-from collections.abc import Iterator
+Each side is sound by itself, but together they may make a duplicate, an orphan or a cycle. A law
+looks at what the merge touched, never at the whole scene. Where it is broken, the law takes their
+change back with `Mix.take_back`, which is a conflict. With `overwrite` it first tries to make room
+for their change. A fault that a side has by itself is left as it is.
 
-from editor_backend.jsontext.values import Pointer, differences, dig, encode, or_null, place
-from editor_backend.scene.entity import PARENT, Entity
-from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.identity import free_local_id, is_prefab
+To hold a further law on every kind of merge, add it to `LAWS`.
+"""
+
+from collections.abc import Callable, Iterator
+
+from editor_backend.jsontext.values import Pointer, differences, encode, or_null
+from editor_backend.scene.entity import PARENT, Entity, same_data
+from editor_backend.scene.merging.forms import parts_of_form
+from editor_backend.scene.merging.mix import Mix
+from editor_backend.scene.merging.sides import ROOT, Dangling
 from editor_backend.scene.prefabs.instances import held_guids
 
-Place = tuple[int, Pointer]
+
+def repair(mix: Mix) -> None:
+    """Applies the laws until none changes anything. Each repair is made once, so that ends."""
+    writes = -1
+    while writes != mix.writes:
+        writes = mix.writes
+        for law in LAWS:
+            law(mix)
 
 
-def repair(mix: Scene, winner: Scene, loser: Scene, *, resolving: bool = False) -> list[Place]:
-    """Moves `mix` toward `winner` until it is sound, and returns where it had to.
-
-    A fault that one of the two scenes has by itself is left as it is. So, when `resolving`, is the
-    loser's reference to what the winner removed: that removal was just chosen.
-    """
-    mender = _Mender(mix, winner, loser)
-    mender.mend_guids()
-    mender.mend_links()
-    while mender.mend_cycles() or mender.mend_references(resolving):
-        mender.mend_links()
-    return mender.places
+def _make_room(mix: Mix, key: int, pointer: Pointer) -> bool:
+    """Takes more of their version, if that is known and is to win."""
+    return mix.overwrite and mix.whole and mix.take(key, pointer)
 
 
-def renumber(mix: Scene, keeper: Scene) -> None:
-    """Where both sides gave out one numeric id, the entity that `keeper` has keeps it."""
-    for number in mix.by_stored_id.shared():
-        holders = mix.ordered(mix.by_stored_id[number])
-        keeping = set(keeper.by_stored_id[number]) & set(mix.by_stored_id[number])
-        for entity in holders:
-            if entity.key not in (keeping or {holders[0].key}):
-                free = free_local_id(mix) if is_prefab(mix.header) else mix.free_stored_id()
-                mix.put(entity.key, entity.with_data(entity.data | {"id": free}))
-                if free and "nextLocalId" in mix.header:
-                    mix.header = mix.header | {"nextLocalId": free + 1}
+def parts_go_with_their_form(mix: Mix) -> None:
+    """An instance that stays an instance doesn't also get its detached parts, nor the reverse."""
+    for key in [key for key, pointer in mix.reasons if not pointer]:
+        kept, theirs = mix.get(key), mix.theirs.get(key)
+        if not (kept and theirs) or kept.prefab == theirs.prefab:
+            continue
+        for side in (mix.live, mix.theirs):
+            for part in parts_of_form(mix.base.scene, side.scene, key):
+                differs = not same_data(mix.live.get(part), mix.theirs.get(part))
+                if differs and part not in mix.taken_back:
+                    mix.take_back(part, (), f"It goes with the change of {kept.title}.")
 
 
-class _Mender:
-    def __init__(self, mix: Scene, winner: Scene, loser: Scene) -> None:
-        self.mix, self.winner, self.loser = mix, winner, loser
-        self.places: list[Place] = []
-        self.suspects = list(mix.entities)
-        self.reverted: set[Place] = set()
-
-    def revert(self, key: int, pointer: Pointer) -> bool:
-        """False if it was done before, which bounds the work."""
-        if (key, pointer) in self.reverted:
-            return False
-        self.reverted.add((key, pointer))
-        self.places.append((key, pointer))
-        now, wanted = self.mix.entities.get(key), self.winner.entities.get(key)
-        if now and not pointer:
-            self.suspects += self.mix.child_keys(now)
-        if now and wanted and pointer:
-            wanted = _with(now, pointer, dig(wanted.data, pointer))
-        self.mix.put(key, wanted)
-        self.suspects.append(key)
-        if wanted and not pointer:
-            self._mend_guid(wanted.guid)
-        return True
-
-    def mend_guids(self) -> None:
-        for guid in self.mix.by_guid.shared():
-            self._mend_guid(guid)
-
-    def _mend_guid(self, guid: str) -> None:
-        holders = set(self.mix.by_guid[guid])
-        if len(holders) > 1 and not holders <= set(self.loser.by_guid[guid]):
-            for key in holders.difference(self.winner.by_guid[guid]):
-                self.revert(key, ())
-
-    def mend_links(self) -> None:
-        while self.suspects:
-            child = self.mix.entities.get(self.suspects.pop())
-            if child and child.parent:
-                self._mend_link(child)
-
-    def _meant_parent(self, side: Scene, child: Entity) -> Entity | None:
-        there = side.entities.get(child.key)
-        return side.parent_of(there) if there and there.parent == child.parent else None
-
-    def _mend_link(self, child: Entity) -> None:
-        by_winner = self._meant_parent(self.winner, child)
-        meant = [p.key for p in (by_winner, self._meant_parent(self.loser, child)) if p]
-        actual = self.mix.parent_of(child)
-        if not meant or (actual and actual.key in meant):
-            return
-        if parent := next(filter(None, map(self.mix.entities.get, meant)), None):
-            # The parent is there under another GUID or id.
-            if link := parent.guid or parent.stored_id:
-                self.mix.put(child.key, _with(child, PARENT, link))
-            elif self.revert(parent.key, ()):
-                self.suspects.append(child.key)
-        elif by_winner:
-            if self.revert(by_winner.key, ()):
-                self.suspects.append(child.key)
-        else:
-            self.revert(child.key, PARENT if child.key in self.winner.entities else ())
-
-    def mend_cycles(self) -> bool:
-        mended = False
-        for cycle in self.mix.cycles():
-            if all(self._meant_parent(self.loser, entity) for entity in cycle):
+def guids_are_unique(mix: Mix) -> None:
+    for key in list(mix.touched):
+        new, live = mix.get(key), mix.live.get(key)
+        if not (new and new.guid) or (live and live.guid == new.guid):
+            continue
+        for other in [other for other in mix.scene.by_guid[new.guid] if other != key]:
+            twin = mix.theirs.get(other)
+            if mix.whole and twin and twin.guid == new.guid:
                 continue
-            moved = [e for e in cycle if not self._meant_parent(self.winner, e)]
-            known = [e for e in moved if e.key in self.winner.entities]
-            mended |= any(self.revert(e.key, PARENT if known else ()) for e in known or moved)
-        return mended
-
-    def mend_references(self, resolving: bool) -> bool:
-        """Where one side removed what the other began to refer to."""
-        mended = False
-        sides = (self.winner, self.loser), (self.loser, self.winner)
-        for side, other in sides[:1] if resolving else sides:
-            for guid, target in list(self._lost(side)):
-                for key in set(self.mix.by_mention[guid]) & set(side.by_mention[guid]):
-                    if key in other.by_mention[guid] or key not in self.mix.entities:
-                        continue
-                    places = [(target.key, ())] if side is self.winner else self._places(key, guid)
-                    mended |= sum(self.revert(*at) for at in places) > 0
-        return mended
-
-    def _lost(self, side: Scene) -> Iterator[tuple[str, Entity]]:
-        """The GUIDs that a side has and the mix lacks, with the entities that hold them."""
-        for key, entity in side.entities.items():
-            now = self.mix.entities.get(key)
-            if now is None or now.guid != entity.guid:
-                held = held_guids(entity.data) if entity.prefab and not now else ()
-                guids = (guid for guid in (entity.guid, *held) if guid)
-                yield from ((guid, entity) for guid in guids if not self.mix.by_guid[guid])
-
-    def _places(self, key: int, guid: str) -> list[Place]:
-        if key not in self.winner.entities:
-            return [(key, ())]
-        changes = differences(self.winner.entities[key].data, self.mix.entities[key].data)
-        named = encode(guid)
-        return [(key, at) for at, _, now in changes if named in encode([at, or_null(now)])]
+            if not _make_room(mix, other, ()):
+                mix.take_back(key, (), "Another entity has its GUID now.")
+                break
 
 
-def _with(entity: Entity, pointer: Pointer, value: object) -> Entity:
-    data = entity.data
-    place(data, pointer, value)
-    return entity.with_data(data)
+def parents_exist(mix: Mix) -> None:
+    """What they put under an entity that is gone is left out: its pose has no meaning elsewhere."""
+    queue = list(mix.new_parents)
+    for key in queue:
+        parent = mix.new_parents.get(key, ROOT)
+        if isinstance(parent, Dangling):
+            if mix.whole:
+                continue
+        elif parent == ROOT or parent in mix.scene.entities:
+            continue
+        elif _make_room(mix, parent, ()):
+            queue.append(parent)
+            continue
+        mix.take_back(key, PARENT if mix.live.get(key) else (), "Its parent was removed since.")
+
+
+def children_keep_their_parent(mix: Mix) -> None:
+    """With `overwrite`, removing an entity takes along what was built under it."""
+    queue = [key for key in mix.touched if not mix.get(key)]
+    for key in queue:
+        removed = None if mix.get(key) else mix.live.get(key)
+        if not (removed and (children := _stranded(mix, removed))):
+            continue
+        reason = f"{children[0].title} is under it."
+        if not mix.overwrite or any(child.key in mix.taken_back for child in children):
+            mix.take_back(key, (), reason)
+            if isinstance(above := mix.live.parent(key), int):
+                queue.append(above)
+            continue
+        mix.conflict(key, (), reason)
+        mix.entangled = True
+        for child in children:
+            doomed = [child]
+            for entity in doomed:
+                elsewhere = mix.theirs.parent(entity.key) not in (None, mix.live.parent(entity.key))
+                if not (elsewhere and _make_room(mix, entity.key, PARENT)):
+                    mix.put(entity.key, None)
+                    doomed += _stranded(mix, entity)
+
+
+def _stranded(mix: Mix, parent: Entity) -> list[Entity]:
+    """The live children that are still under it, but for those that their file has as orphans."""
+    keys = mix.live.scene.child_keys(parent)
+    under = (key for key in keys if key in mix.scene.entities and key not in mix.new_parents)
+    return mix.live.scene.ordered(
+        key for key in under if not (mix.whole and isinstance(mix.theirs.parent(key), Dangling))
+    )
+
+
+def no_cycles(mix: Mix) -> None:
+    """Only an entity that both sides have, and that they moved, can close a cycle."""
+    # The keys that are known to lead up to no cycle.
+    clear: set[int] = set()
+    for key in list(mix.new_parents):
+        if key not in mix.new_parents or not mix.live.get(key):
+            continue
+        above = {key: None}
+        parent = mix.parent(key)
+        while isinstance(parent, int) and parent not in above and parent not in clear:
+            above[parent] = None
+            parent = mix.parent(parent)
+        if parent != key:
+            if parent not in above:
+                clear.update(above)
+            continue
+        moved_by_us = [other for other in above if mix.theirs.parent(other) != mix.parent(other)]
+        if mix.whole and not moved_by_us:
+            continue
+        clear.clear()
+        known = (other for other in moved_by_us if mix.theirs.get(other))
+        if not any(_make_room(mix, other, PARENT) for other in known):
+            below = mix.scene.entities[list(above)[:2][-1]]
+            mix.take_back(key, PARENT, f"{below.title} is under it now.")
+
+
+def live_references_hold(mix: Mix) -> None:
+    """They removed what the live side has begun to refer to."""
+    if not (mix.whole or mix.guard_references):
+        return
+    for key in list(mix.touched):
+        for guid in _lost_guids(mix, mix.live.get(key)):
+            referrers = [
+                other
+                for other in mix.scene.by_mention[guid]
+                if _mentions(mix.live.get(other), guid)
+                and not (mix.whole and _mentions(mix.theirs.get(other), guid))
+            ]
+            if not referrers:
+                continue
+            reason = f"{mix.scene.ordered(referrers)[0].title} refers to it."
+            if mix.overwrite:
+                mix.conflict(key, (), reason)
+            else:
+                mix.take_back(key, (), reason)
+
+
+def their_references_hold(mix: Mix) -> None:
+    """They have begun to refer to what the live side removed, or to what had to be left out."""
+    lacking = mix.theirs.scene.entities if mix.whole else [key for key, _ in mix.reasons]
+    for key in [key for key in lacking if mix.get(key) is not mix.theirs.get(key)]:
+        target = mix.theirs.get(key)
+        for guid in _lost_guids(mix, target):
+            for referrer in list(mix.scene.by_mention[guid]):
+                if _mentions(mix.live.get(referrer), guid) or mix.scene.by_guid[guid]:
+                    continue
+                if _make_room(mix, key, ()):
+                    break
+                for pointer in _places_naming(mix, referrer, guid):
+                    mix.take_back(referrer, pointer, "What it refers to was removed since.")
+
+
+def _lost_guids(mix: Mix, entity: Entity | None) -> Iterator[str]:
+    """The GUIDs that a side's entity holds, and that nothing in the mix has."""
+    now = entity and mix.get(entity.key)
+    if entity and not (now and now.guid == entity.guid):
+        held = held_guids(entity.data) if entity.prefab and not now else ()
+        yield from (guid for guid in (entity.guid, *held) if guid and not mix.scene.by_guid[guid])
+
+
+def _mentions(entity: Entity | None, guid: str) -> bool:
+    return bool(entity and guid in entity.mentions)
+
+
+def _places_naming(mix: Mix, key: int, guid: str) -> list[Pointer]:
+    live, now = mix.live.get(key), mix.get(key)
+    if not (live and now):
+        return [()]
+    changes, named = differences(live.data, now.data), encode(guid)
+    return [at for at, _, value in changes if named in encode([at, or_null(value)])]
+
+
+LAWS: tuple[Callable[[Mix], None], ...] = (
+    parts_go_with_their_form,
+    guids_are_unique,
+    parents_exist,
+    children_keep_their_parent,
+    no_cycles,
+    live_references_hold,
+    their_references_hold,
+)

@@ -17,7 +17,7 @@ import {
 } from "../../live/review";
 import { counted, explain } from "../../live/words";
 import { fields, list, text } from "../../scene/values";
-import { frameChanges } from "../../viewport/space";
+import { frameChanges } from "../../space/places";
 import { ChangeList } from "../changes/list";
 import { type Thing, thingsOf } from "../changes/things";
 import { placeOf, valueWords } from "../changes/values";
