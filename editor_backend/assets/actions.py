@@ -2,7 +2,8 @@
 
 from typing import Any, cast
 
-from editor_backend.assets.edits import edit_data, replace_data
+from editor_backend.assets.checks import check_shape, converted
+from editor_backend.assets.edits import edit_data
 from editor_backend.contract import params as p
 from editor_backend.contract.assets import AssetPatch
 from editor_backend.contract.base import AssetType, Json
@@ -33,7 +34,10 @@ def perform_on_asset(
 
 def reported_asset(kind: str, path: str, data: Json, reported: Any) -> Patch:
     """The patch to what a third-party renderer says that the asset now is."""
-    return _patch(data, replace_data(cast(AssetType, kind), data, reported, path, Library())[0])
+    # Its values aren't judged: the renderer has made the edit, and a refusal would lose that.
+    new = converted(cast(AssetType, kind), reported, data)
+    check_shape(cast(AssetType, kind), new)
+    return _patch(data, new | {"id": data["id"]} if "id" in data else new)
 
 
 def _patch(old: Json, new: Json) -> Patch:

@@ -3,7 +3,13 @@
 from typing import Any
 
 from editor_backend.assets.animation import add_key
-from editor_backend.assets.checks import check_document, check_patched, converted
+from editor_backend.assets.checks import (
+    check_patched,
+    check_shape,
+    converted,
+    refuse_new_faults,
+    warnings_about,
+)
 from editor_backend.assets.timeline import add_item
 from editor_backend.contract import params as p
 from editor_backend.contract.assets import AssetPatch
@@ -32,15 +38,15 @@ def merge_patch(target: Any, patch: Any) -> Any:
 def edit_data(
     edit: p.AssetEdit | AssetPatch, kind: AssetType, old: Json, path: str, library: Library
 ) -> Edited:
-    """`old` is left as it is."""
+    """Makes one edit, or refuses it. `old` is left as it is."""
     data: Any = clone(old)
     warnings: list[str] = []
     if isinstance(edit, p.AnimAddKey | p.TimelineAddClip):
-        check_document(kind, data or {"tracks": []})
+        check_shape(kind, data or {"tracks": []})
     match edit:
         case AssetPatch():
             data = merge_patch(data, edit.patch)
-            warnings = check_patched(kind, old, converted(kind, data), library)
+            warnings = check_patched(kind, old, data, library)
         case p.ParticleSet():
             data = edit.definition
         case p.AnimSetClip():
@@ -65,9 +71,11 @@ def replace_data(kind: AssetType, old: Json, new: Any, path: str, library: Libra
 
 
 def _checked(kind: AssetType, old: Json, data: Any, path: str, library: Library) -> Edited:
-    """The file's id is kept, since other files refer to it."""
-    data = converted(kind, data)
-    warnings = check_document(kind, data, library, old)
+    """The data as it should be stored. The file's id is kept, since other files refer to it."""
+    data = converted(kind, data, old)
+    check_shape(kind, data)
+    refuse_new_faults(kind, old, data, library)
+    warnings = warnings_about(kind, old, data, library)
     if "id" in old:
         if not same(data.get("id", old["id"]), old["id"]):
             warnings.append(f"{path} keeps its own id; the one given was ignored.")

@@ -45,6 +45,7 @@ def test_a_patch_converts_a_colour_and_keeps_the_id_and_the_other_keys():
         ({"texture": "art/grain.png"}, GRAIN),
         ({"color": "red"}, "colour"),
         ({"side": "up"}, "front"),
+        ({"roughness": 2}, "maximum"),
     ],
 )
 def test_a_patch_is_refused_what_the_engine_could_not_read(patch, said):
@@ -58,7 +59,6 @@ def test_a_patch_is_refused_what_the_engine_could_not_read(patch, said):
         ({"opacity": 0.5}, "transparent"),
         ({"shader": "unlit"}, "type chooses"),
         ({"type": "toon"}, "the game defines"),
-        ({"roughness": 2}, "maximum"),
         ({"colour": 2}, "Did you mean 'color'"),
     ],
 )

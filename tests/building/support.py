@@ -8,6 +8,7 @@ from editor_backend.errors import Refusal
 from editor_backend.scene.actions import perform
 from editor_backend.scene.building.measures import measure
 from editor_backend.scene.building.shapes import shapes_of
+from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
@@ -54,6 +55,10 @@ class Plot:
     @property
     def view(self):
         return View(self.scene, self.library)
+
+    def hold(self, name, trait, **fields):
+        """Stores values that an edit would be refused, as a file may hold them."""
+        Draft(self.scene, self.library).store_trait(find(self.scene, name), trait, fields)
 
     def do(self, *ops):
         """Returns the warnings."""

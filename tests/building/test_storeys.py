@@ -77,7 +77,7 @@ def test_a_roof_follows_the_height_of_its_walls():
 
 def test_a_roof_on_absurd_walls_stops_nothing():
     plot = Plot(room("R", box(0, 0, 4, 4)), make("roof", "Roof", polygon=box(0, 0, 4, 4)))
-    plot.do(change("R Wall 1", "Transform", y=1e300))
+    plot.hold("R Wall 1", "Transform", y=1e300)
     assert plot.shape("Roof") is not None and plot.measure("Roof")["perimeter"] == 16
 
 
@@ -101,14 +101,23 @@ def test_what_cannot_be_built_is_refused():
     [
         (make("zone", "X", polygon=BOW_TIE), "crosses itself"),
         (make("room", "X", polygon=STREAK), "no area"),
-        (wall("X", [0, 0], [1, 0], thickness=0), "thickness"),
-        (wall("X", [0, 0], [1, 0], height=-1), "height"),
-        (wall("X", [0, 0], [1e300, 0]), "Wall needs"),
     ],
 )
 def test_the_older_kinds_accept_it_with_a_warning(op, word):
     plot = Plot()
     assert word in plot.do(op)[0] and word in plot.faults()[0]
+    assert plot.shape("X") is not None and plot.measure("X")["name"] == "X"
+
+
+@pytest.mark.parametrize(
+    ("fields", "word"),
+    [({"thickness": 0}, "thickness"), ({"height": -1}, "height"), ({"end": [1e300, 0]}, "end")],
+)
+def test_a_senseless_wall_is_refused_but_may_be_in_a_file(fields, word):
+    plot = Plot(wall("X", [0, 0], [1, 0]))
+    assert word in plot.refused(make("wall", "Y", **{"start": [0, 1], "end": [1, 1]} | fields))
+    plot.hold("X", "Wall", **fields)
+    assert word in plot.faults()[0]
     assert plot.shape("X") is not None and plot.measure("X")["name"] == "X"
 
 

@@ -84,7 +84,9 @@ def test_a_door_cuts_a_hole_and_moves_with_its_wall():
 
 def test_a_window_stands_on_its_sill_whatever_its_transform():
     plot = Plot(wall("W", [0, 0], [4, 0]), make("window", "G", "W", at=1))
-    assert "Set its `at`" in plot.do(change("G", "Transform", x=3, ry=1))[0]
+    assert "Set its `at`" in plot.refused(change("G", "Transform", x=3, ry=1))
+    plot.hold("G", "Transform", x=3, ry=1)
+    plot.do(change("G", "Window", color=1))
     assert plot.bounds("G") == (0.25, 0.9, -0.06, 1.75, 2.4, 0.06)
     assert plot.measure("W")["area"] == 10 - 2.25 and plot.solid("W").genus() == 1
 

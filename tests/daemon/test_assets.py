@@ -70,7 +70,7 @@ def test_keys_and_items_go_in_by_time(serve):
     (track,) = daemon.stored(INTRO[1:])["tracks"]
     assert [span["start"] for span in track["spans"]] == [1, 3]
     set_smoke(daemon).refused("invalid_asset")
-    assert "minimum" in set_smoke(daemon, duration=-1).ok()["warnings"][0]
+    assert "minimum" in set_smoke(daemon, duration=-1).refused("invalid_op")["error"]
 
 
 def test_file_calls_write_in_manual_mode_but_never_over_unsaved_edits(manual):

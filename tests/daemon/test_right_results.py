@@ -56,9 +56,8 @@ def test_round_shapes_are_measured_tightly_and_with_the_projects_defaults(root, 
     for mesh, size, half in (("sphere", {"size": 1}, 0.5), ("cylinder", {}, 1.5)):
         daemon.mutate(add(mesh, Transform=turned, Renderable3DPrimitive={"mesh": mesh} | size)).ok()
         assert daemon.rows(bounds=1)[mesh]["bounds"]["max"] == pytest.approx([half] * 3, abs=1e-3)
-    assert "size is -2" in said(
-        daemon.mutate(set_trait("sphere", "Renderable3DPrimitive", size=-2))
-    )
+    reply = daemon.mutate(set_trait("sphere", "Renderable3DPrimitive", size=-2))
+    assert "size is -2" in reply.refused("invalid_op")["error"]
 
 
 def test_a_rename_a_move_or_a_removal_names_the_tracks_that_it_breaks(root, serve):
@@ -99,13 +98,18 @@ def test_a_colour_under_a_material_names_the_material(root, serve):
     )
 
 
-def test_a_senseless_value_is_stored_with_a_warning_and_listed(manual):
+def test_a_senseless_value_is_refused_in_a_core_trait_and_warned_of_in_another(manual):
     for trait, field, value in (
         ("Renderable3DPrimitive", "size", -2),
         ("Light", "intensity", -5),
         ("Camera", "fov", -400),
         ("Transform", "x", 1e300),
         ("EntityAttributes", "name", ""),
+    ):
+        reply = manual.mutate(set_trait("g-table", trait, **{field: value}))
+        assert f"{trait}.{field}" in reply.refused("invalid_op")["error"]
+    for trait, field, value in (
+        ("Collider3D", "friction", -1),
         ("Collider3D", "shape", "blob"),
         ("Collider3D", "radius", "wide"),
         ("RigidBody3D", "bodyType", "heavy"),

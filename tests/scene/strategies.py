@@ -16,7 +16,7 @@ LIBRARY = Library({"p-lamp": Prefab("/lamp.prefab.json", lamp_prefab())})
 NAMES = ["Level", "Kitchen", "Table", "Chair", "Sun", "Vase", "A", "B"]
 
 names = st.sampled_from(NAMES)
-numbers = st.sampled_from([0, 1, -2, 0.5, 1e-7, 1e21, 2.0])
+numbers = st.sampled_from([0, 1, -2, 0.5, 1e-7, 1e9, 2.0])
 
 
 def _op(op, **fields):

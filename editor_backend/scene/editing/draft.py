@@ -7,14 +7,22 @@ from uuid import uuid4
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
-from editor_backend.jsontext.values import ABSENT, as_object, dig, object_at, place, same
+from editor_backend.jsontext.values import (
+    ABSENT,
+    as_object,
+    dig,
+    object_at,
+    place,
+    replace_strings,
+    same,
+)
 from editor_backend.scene import poses, transforms
 from editor_backend.scene.entity import ATTRIBUTES, NO_PARENT, PARENT, Entity, Link, make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.identity import free_local_id, is_prefab
 from editor_backend.scene.prefabs.instances import MARKER, held_guids
-from editor_backend.scene.prefabs.members import Expansion
+from editor_backend.scene.prefabs.members import Expansion, Member
 from editor_backend.scene.prefabs.slots import Slot, take_out
 from editor_backend.scene.refs import find_parent, ref_to
 from editor_backend.scene.schema.values import check_fields, check_trait_name
@@ -35,6 +43,22 @@ T = TypeVar("T", bound=Target)
 
 def random_guid() -> str:
     return str(uuid4())
+
+
+def _inherits(target: Target) -> bool:
+    """Whether it has a prefab behind it. A plain child that an instance adds has none."""
+    if isinstance(target, MemberOf):
+        return target.member.among is None or bool(target.member.prefab)
+    return bool(target.prefab)
+
+
+def _override(slot: Slot, trait: str, fields: Json) -> None:
+    """A field that is ABSENT loses its override, and so has the prefab's value again."""
+    given = {key: value for key, value in fields.items() if value is not ABSENT}
+    if given or not fields:
+        slot.set(trait, given)
+    for key in fields.keys() - given.keys():
+        slot.drop_field(trait, key)
 
 
 class Draft(View):
@@ -129,7 +153,8 @@ class Draft(View):
             )
 
     def _put(self, entity: Entity, replaced_bytes: int = 0) -> Entity:
-        self._new_entities += not replaced_bytes
+        if not replaced_bytes:
+            self._new_entities += 1
         self._new_bytes += len(entity.text) - replaced_bytes
         self.check_room(0, 0)
         self.scene.put(entity.key, entity)
@@ -251,9 +276,9 @@ class Draft(View):
         place(data, ("guid",) if entity.prefab else ("traits", ATTRIBUTES, "guid"), guid)
         if dig(data, ("traits", MARKER, "rootInstanceId")) == entity.guid:
             data["traits"][MARKER]["rootInstanceId"] = guid
-        derived = (member.guid for member in self.members(entity) if not member.member.pin)
-        self.removed_guids += (entity.guid, *derived)
+        before = [entity.guid, *(member.guid for member in self.members(entity))]
         renamed = self.write(entity, data)
+        after = [guid, *(member.guid for member in self.members(renamed))]
         for child in self.scene.ordered(children):
             if child.parent == entity.guid:
                 child_data = child.data
@@ -261,18 +286,26 @@ class Draft(View):
                 self.write(child, child_data)
         if set(self.scene.by_parent[guid]).difference(children):
             self.check_no_cycle(renamed)
-        return renamed
+        # If the old GUID was shared, references stay with the entity that still has it.
+        if entity.guid and not self.scene.by_guid[entity.guid]:
+            self.follow_guids(dict(zip(before, after, strict=True)))
+        return self.current(renamed)
+
+    def follow_guids(self, moved: dict[str, str]) -> None:
+        """Replaces each old GUID by its new one, wherever the document refers to it."""
+        moved = {old: new for old, new in moved.items() if old and old != new}
+        mentioning = {key for guid in moved for key in self.scene.by_mention[guid]}
+        for entity in self.scene.ordered(mentioning):
+            self.write(entity, replace_strings(entity.data, moved))
 
     def checked(self, trait: str, fields: Json, traits: Json) -> Json:
         """`fields` as they should be stored, on an entity that has `traits`."""
-        schema = self.library.traits.get(trait)
-        if schema is None:
-            check_trait_name(self.library.traits, trait, traits, self.warn)
-            return fields
+        check_trait_name(self.library.traits, trait, traits, self.warn)
         present = as_object(traits.get(trait))
-        fields = check_fields(trait, schema, fields, present, self.warn)
+        fields = check_fields(trait, self.library.traits.get(trait), fields, present, self.warn)
         material = fields.get("material", present.get("material"))
-        if trait == "Renderable3DPrimitive" and "color" in fields and material:
+        is_covered = material and material is not ABSENT
+        if trait == "Renderable3DPrimitive" and "color" in fields and is_covered:
             asset = self.library.assets.get(str(material))
             named = asset.path if asset else brief(material)
             self.warn(
@@ -282,8 +315,12 @@ class Draft(View):
         return fields
 
     def set_trait(self, target: T, trait: str, fields: Json) -> T:
+        """Checks the fields and merges them into the trait. Null resets a field."""
         self.spend(STEPS_PER_EDIT)
-        traits = self.traits(target)
+        traits, is_bare = self.traits(target), not fields
+        if trait == ATTRIBUTES and fields.get("name", "") is None:
+            target = self._reset_name(target)
+            fields = {key: value for key, value in fields.items() if key != "name"}
         fields = self.checked(trait, fields, traits)
         if trait == ATTRIBUTES and ("guid" in fields or "parentId" in fields):
             fields = dict(fields)
@@ -292,14 +329,38 @@ class Draft(View):
         if trait in traits and not fields:
             return target
         schema = self.library.traits.get(trait)
-        is_tag = not (fields or (schema and (schema.fields or trait == "Building")))
+        is_tag = is_bare and not (schema and (schema.fields or trait == "Building"))
         return self.store_trait(target, trait, is_tag or fields)
 
+    def _reset_name(self, target: T) -> T:
+        """Only what comes from a prefab has a name to go back to."""
+        name = ""
+        if _inherits(target):
+            member = target.member if isinstance(target, MemberOf) else self._root_of(target)
+            name = (member.unedited or member).name
+        if not name:
+            raise Refusal("invalid_op", f"{target.title} has no default name. Give it one.")
+        target = self.store_trait(target, ATTRIBUTES, {"name": name})
+        if isinstance(target, MemberOf) and target.member.among is None:
+            # The root of an instance always stores its name. Other members need not.
+            with self.slot(target) as slot:
+                slot.drop_field(ATTRIBUTES, "name")
+        return self.current(target)
+
+    def _root_of(self, instance: Target) -> Member:
+        return self.expansion(self.scene.entities[instance.key]).by_path[""]
+
     def store_trait(self, target: T, trait: str, fields: Json | bool) -> T:
-        """Unchecked. An instance keeps a value that equals its prefab's, which may yet change."""
+        """Stores fields without checking them. One that is ABSENT is taken away.
+
+        An instance keeps a value that equals its prefab's, since the prefab may yet change.
+        """
         if not isinstance(target, Entity) or target.prefab:
             with self.slot(target) as slot:
-                slot.set(trait, fields)
+                if isinstance(fields, dict) and _inherits(target):
+                    _override(slot, trait, fields)
+                else:
+                    slot.set(trait, fields)
             return self.current(target)
         data = target.data
         traits = object_at(data, ("traits",))
@@ -319,6 +380,8 @@ class Draft(View):
         return self.current(target)
 
     def _set_identity(self, target: Target, guid: Any, link: Any) -> None:
+        """None leaves either as it is. ABSENT is the default: no GUID, or no parent."""
+        guid, link = ("" if value is ABSENT else value for value in (guid, link))
         if isinstance(target, MemberOf):
             parent = target.at(target.member.parent)
             if guid not in (None, target.guid) or link not in (None, parent.guid):

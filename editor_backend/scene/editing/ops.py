@@ -9,8 +9,10 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, as_object, encode
 from editor_backend.scene import specs
-from editor_backend.scene.building.rules.keeper import Keeper
+from editor_backend.scene.building.piece import pose_matrix
+from editor_backend.scene.building.rules.keeper import Keeper, posed_opening
 from editor_backend.scene.editing import copying
+from editor_backend.scene.editing.consistency import Consistency
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.editing.selecting import Selector
 from editor_backend.scene.entity import ATTRIBUTES, Entity
@@ -18,6 +20,8 @@ from editor_backend.scene.prefabs import additions, lifecycle, overrides
 from editor_backend.scene.prefabs.identity import is_prefab
 from editor_backend.scene.prefabs.instances import MARKER
 from editor_backend.scene.refs import locate, locate_parent, ref_to
+from editor_backend.scene.schema.traits import IDENTITY_POSE
+from editor_backend.scene.transforms import IDENTITY
 from editor_backend.scene.view import MemberOf, Target, identity
 
 # How many ops a batch's journal event spells out, and how long each may be.
@@ -43,25 +47,35 @@ def apply_ops(draft: Draft, batch: Sequence[ops.Op]) -> Outcome:
 
 
 def _apply(draft: Draft, batch: Sequence[ops.Op], keeper: Keeper) -> Outcome:
-    outcome, selector = Outcome(), Selector(draft, batch)
+    outcome, selector, consistency = Outcome(), Selector(draft, batch), Consistency(draft)
     for index, op in enumerate(batch):
         writes = draft.writes
         try:
-            given = (_targets(draft, selector, op),) if op["op"] in _TARGETED else ()
+            given = [_targets(draft, selector, op)] if op["op"] in _TARGETED else []
+            if op["op"] in _CREATING:
+                draft.checked(ATTRIBUTES, {"name": op.get("name")}, {})
+            elif op["op"] == "setTrait":
+                for target in given[0]:
+                    consistency.watch(index, target, op["trait"])
             subjects = _HANDLERS[op["op"]](draft, op, *given)
+            if op["op"] == "addEntity":
+                for trait in op.get("traits", ()):
+                    consistency.watch(index, subjects[0], trait, is_new=True)
             keeper.after(op["op"], subjects)
         except Refusal as refusal:
             code = "invalid_op" if refusal.code == "invalid_request" else refusal.code
             message = f"Op {index} ({op['op']}): {refusal}" if len(batch) > 1 else refusal.message
             raise Refusal(code, message, opIndex=index, **refusal.details) from None
-        outcome.changed += draft.writes > writes
+        if draft.writes > writes:
+            outcome.changed += 1
         outcome.subjects += map(identity, subjects)
-        if op["op"] in ("addEntity", "duplicateEntity", "instantiatePrefab"):
+        if op["op"] in _CREATING:
             outcome.created.append(
                 {"op": index, **subjects[0].named()} | keeper.details(subjects[0])
             )
         if index < DESCRIBED_OPS:
             outcome.payloads.append(_payload(op, subjects))
+    consistency.check()
     return outcome
 
 
@@ -83,6 +97,26 @@ def _targets(draft: Draft, selector: Selector, op: Any) -> list[Target]:
 
 
 def _set_trait(draft: Draft, op: ops.SetTrait, targets: list[Target]) -> list[Target]:
+    members = [target for target in targets if isinstance(target, MemberOf)]
+    _write_trait(draft, op, targets)
+    for old in members:
+        _check_member_opening(draft, old)
+    return targets
+
+
+def _check_member_opening(draft: Draft, old: MemberOf) -> None:
+    """The building rules see only entities, but a door in a prefab takes no Transform either."""
+    new = draft.current(old)
+    traits, parent = draft.traits(new), draft.parent(new)
+    if ("Door" in traits or "Window" in traits) and parent and "Wall" in draft.traits(parent):
+        harmless = [IDENTITY, pose_matrix(draft.traits(old))]
+        if new.member.among is None:
+            harmless.append(pose_matrix((new.member.unedited or new.member).traits))
+        if pose_matrix(traits) not in harmless:
+            raise posed_opening(new)
+
+
+def _write_trait(draft: Draft, op: ops.SetTrait, targets: list[Target]) -> None:
     fields = op.get("fields") or {}
     if op.get("space") != "world":
         for target in map(draft.current, targets):
@@ -90,15 +124,16 @@ def _set_trait(draft: Draft, op: ops.SetTrait, targets: list[Target]) -> list[Ta
                 _set_marker(draft, target, fields)
             else:
                 draft.set_trait(target, op["trait"], fields)
-        return targets
+        return
     if op["trait"] != "Transform":
         raise Refusal("invalid_op", 'space:"world" is for Transform alone.')
-    fields = draft.checked("Transform", fields, {})
+    # In the world, a field's default is that of no parent and no prefab.
+    defaults = {key: IDENTITY_POSE.get(key) for key, value in fields.items() if value is None}
+    fields = draft.checked("Transform", fields | defaults, {})
     entities = [target for target in targets if isinstance(target, Entity)]
     # Parents first, so that moving one doesn't carry a placed child away.
     for target in draft.scene.top_down(entities) or targets:
         draft.set_world_fields(draft.current(target), fields)
-    return targets
 
 
 def _set_marker(draft: Draft, target: Target, fields: Json) -> None:
@@ -186,6 +221,7 @@ def _set_base_scene(draft: Draft, op: ops.SetBaseScene) -> list[Target]:
     return []
 
 
+_CREATING = ("addEntity", "duplicateEntity", "instantiatePrefab")
 _TARGETED = ("setTrait", "removeTrait", "removeEntity")
 _HANDLERS: dict[str, Callable[..., list[Target]]] = {
     "setTrait": _set_trait,

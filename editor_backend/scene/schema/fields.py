@@ -1,5 +1,6 @@
-"""How a trait and its fields are declared."""
+"""How the fields of a trait or an asset are declared."""
 
+from functools import cached_property
 from typing import Any, Literal
 
 import msgspec
@@ -7,32 +8,54 @@ from msgspec.structs import replace
 
 from editor_backend.contract.base import Json
 
+# A graphics card's numbers can't place anything beyond this.
+FARTHEST = 1e9
+
 FieldType = Literal[
     "number", "integer", "boolean", "string", "color", "enum", "point", "polygon", "polygons",
     "parent", "array", "object", "any",
 ]  # fmt: skip
 
 
-class Field(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A value beyond `min`, `max` or `above` (which is exclusive) gets a warning.
-
-    `asset` is the type of asset whose GUID it holds. A `lenient` field warns of a value of the
-    wrong type where another refuses it. The engine alone writes a `runtime` field.
-    """
+class Field(
+    msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, rename="camel"
+):
+    """One value of a trait or an asset: its type, its default and its limits."""
 
     type: FieldType
     default: Any = None
     choices: tuple[str, ...] = ()
     min: float | None = None
     max: float | None = None
+    # A lower limit that is itself too low.
     above: float | None = None
+    # The name of another field, which this one may not exceed, or has to stay under.
+    at_most: str = ""
+    below: str = ""
     unit: str = ""
+    description: str = ""
+    # The type of asset whose GUID it holds.
     asset: str = ""
-    lenient: bool = False
+    # A second type that an asset's field may have.
+    also: str = ""
+    # Few assets set it, so it is left out of new files.
+    rare: bool = False
+    # The engine alone writes it.
     runtime: bool = False
+    # A value of another type, or another choice, gets a warning and is stored.
+    lenient: bool = False
+    # So does a value past its limits.
+    soft_limits: bool = False
+
+    def describe(self) -> Json:
+        """What the schema routes say of it."""
+        described: Json = msgspec.to_builtins(
+            replace(self, also="", lenient=False, soft_limits=False)
+        )
+        return described
 
 
-class Trait(msgspec.Struct, frozen=True):
+class Trait(msgspec.Struct, frozen=True, dict=True):
     """A name close to that of a `lenient` trait may be a game's own, and is not refused."""
 
     description: str
@@ -44,15 +67,20 @@ class Trait(msgspec.Struct, frozen=True):
         fields = self.fields.items()
         return {name: f.default for name, f in fields if f.default is not None and not f.runtime}
 
+    @cached_property
+    def has_related_fields(self) -> bool:
+        return any(field.at_most or field.below for field in self.fields.values())
+
     def describe(self) -> Json:
-        fields = {n: replace(f, lenient=False) for n, f in self.fields.items() if not f.runtime}
+        """What `trait-schema` says of it."""
+        fields = {name: field for name, field in self.fields.items() if not field.runtime}
         examples = {"point": [4, 0], "polygon": [[0, 0], [4, 0], [4, 3]], "color": "#ff8800"}
         example = {n: examples.get(f.type, f.default) for n, f in list(fields.items())[:3]}
         if "start" in example and "end" in example:
             example["start"] = [0, 0]
         return {
             "description": self.description,
-            "fields": msgspec.to_builtins(fields),
+            "fields": {name: field.describe() for name, field in fields.items()},
             "example": {name: value for name, value in example.items() if value is not None},
         }
 
@@ -70,14 +98,25 @@ def field_like(default: Any) -> Field:
     )
 
 
+def declared(fields: dict[str, Any]) -> dict[str, Field]:
+    """Each field is given as a Field, or just by its default."""
+    return {name: field_like(field) for name, field in fields.items()}
+
+
 def trait(description: str, /, **fields: Any) -> Trait:
-    """Each field is a Field, or just its default."""
-    return Trait(description, {name: field_like(field) for name, field in fields.items()})
+    return Trait(description, declared(fields))
 
 
 def lenient_trait(description: str, /, **fields: Any) -> Trait:
-    checked = trait(description, **fields).fields
-    return Trait(description, {n: replace(f, lenient=True) for n, f in checked.items()}, True)
+    """A game may have another trait of this name, so only a number past its limits is refused."""
+    lenient = {name: replace(field, lenient=True) for name, field in declared(fields).items()}
+    return Trait(description, lenient, lenient=True)
+
+
+def engine_trait(description: str, /, **fields: Any) -> Trait:
+    """One that differs between the engine's versions, so that no value is refused."""
+    known = lenient_trait(description, **fields)
+    return replace(known, fields={n: replace(f, soft_limits=True) for n, f in known.fields.items()})
 
 
 def choice(*choices: str, default: str | None = None) -> Field:
@@ -100,7 +139,7 @@ def positive(default: float | None, unit: str = "") -> Field:
     return Field("number", default, above=0, unit=unit)
 
 
-def share(default: float) -> Field:
+def share(default: float | None) -> Field:
     return Field("number", default, min=0, max=1)
 
 

@@ -5,6 +5,7 @@ import math
 from editor_backend.scene.building.elements import ELEMENT_TRAITS
 from editor_backend.scene.schema.engine import ENGINE_TRAITS
 from editor_backend.scene.schema.fields import (
+    FARTHEST,
     Field,
     Trait,
     asset,
@@ -28,16 +29,13 @@ __all__ = [
     "field_like",
 ]
 
-# A graphics card's numbers can't place anything beyond this.
-_FAR = 1e9
-
 # fmt: off
 TRAITS: dict[str, Trait] = {
     "Transform": trait(
         "Local pose: metres, Y up, radians in Euler order XYZ.",
-        **each("x y z", Field("number", 0, min=-_FAR, max=_FAR, unit="m")),
-        **each("rx ry rz", Field("number", 0, min=-_FAR, max=_FAR, unit="rad")),
-        **each("sx sy sz", Field("number", 1, min=-_FAR, max=_FAR)),
+        **each("x y z", Field("number", 0, min=-FARTHEST, max=FARTHEST, unit="m")),
+        **each("rx ry rz", Field("number", 0, min=-FARTHEST, max=FARTHEST, unit="rad")),
+        **each("sx sy sz", Field("number", 1, min=-FARTHEST, max=FARTHEST)),
     ),
     "EntityAttributes": trait(
         "Name and place in the hierarchy. isActive is inherited.",
@@ -48,8 +46,8 @@ TRAITS: dict[str, Trait] = {
         "Looks along its local -Z. fov is vertical, in degrees.",
         projection=choice("perspective", "orthographic"),
         fov=Field("number", 30, above=0, max=179, unit="deg"), orthoSize=positive(5, "m"),
-        near=Field("number", 0.1, unit="m"), far=positive(500, "m"), overlayDistance=3,
-        clearColor=color(0),
+        near=Field("number", 0.1, min=0, below="far", unit="m"), far=positive(500, "m"),
+        overlayDistance=3, clearColor=color(0),
     ),
     "Light": trait(
         "With a target of all zeros it aims along its local -Z. A point's or spot's intensity is "
@@ -66,7 +64,7 @@ TRAITS: dict[str, Trait] = {
     "Renderable3DPrimitive": trait(
         "A built-in shape, centred on the entity. color shows only without a material.",
         mesh=choice("cube", "box", "sphere", "cylinder", "cone", "plane", "torus", "capsule"),
-        color=color(), size=Field("number", 1, above=0, max=_FAR, unit="m"),
+        color=color(), size=Field("number", 1, above=0, max=FARTHEST, unit="m"),
         material=asset("material"), isVisible=True,
     ).extended(renderingLayerMask=1),
     "Renderable3D": trait(

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.jsontext.values import ABSENT, UUID, is_number, same
-from editor_backend.scene.schema.fields import Field, FieldType, Trait
+from editor_backend.scene.schema.fields import FARTHEST, Field, FieldType, Trait
 
 UUID_RULE = "the engine finds an asset only by an id that is shaped like a UUID"
 
@@ -129,25 +129,31 @@ def check_trait_name(
 
 
 def check_fields(
-    name: str, trait: Trait, fields: Json, present: Json, warn: Callable[[str], None]
+    name: str, trait: Trait | None, fields: Json, present: Json, warn: Callable[[str], None]
 ) -> Json:
-    """The fields as they should be stored. `present` is what the entity has now.
+    """Returns the fields as they should be stored, or refuses one. `present` is the trait now.
 
-    A number that has no default is emptied by null, and comes back as ABSENT.
+    Null takes a stored value away, so that the default shows. It comes back as ABSENT.
     """
     checked = {}
     for key, value in fields.items():
-        field, label = trait.fields.get(key), f"{name}.{key}"
-        if field is None:
-            _check_unknown_field(name, trait, key, present, warn)
+        field = trait.fields.get(key) if trait else None
+        if trait and field is None:
+            _check_unknown_field(name, trait, key, present, _ignore if value is None else warn)
+        if value is None:
+            if key in present:
+                checked[key] = ABSENT
+        elif field is None:
             checked[key] = value
-        elif value is None and field.type == "number" and field.default is None and present:
-            checked[key] = ABSENT
         elif same(present.get(key, ABSENT), value) and convert(field, value) is ABSENT:
             checked[key] = value  # a fault that the file already has blocks nothing
         else:
-            checked[key] = _check_value(label, field, value, present.get(key), warn)
+            checked[key] = _check_value(f"{name}.{key}", field, value, present.get(key), warn)
     return checked
+
+
+def _ignore(warning: str) -> None:
+    pass
 
 
 def _check_value(
@@ -156,13 +162,17 @@ def _check_value(
     converted = convert(field, value)
     if converted is ABSENT:
         fault = f"{label} takes {expectation(field)}, not {brief(value)}."
-        if not field.lenient:
+        is_fraction = field.type == "integer" and is_number(value)
+        if not field.lenient or (is_fraction and not field.soft_limits):
             raise Refusal("invalid_op", fault)
         warn(f"{fault} It is stored as given.")
         return value
+    is_new = not same(converted, present)
+    if (limit := limit_fault(label, field, converted)) and is_new and not field.soft_limits:
+        raise Refusal("invalid_op", f"{limit}.")
     for fault in value_faults(label, field, converted):
-        strict = field.asset not in ("", "sprite") and not field.lenient
-        if strict and is_path(value) and value != present:
+        takes_guid = field.asset not in ("", "sprite") and not field.lenient
+        if takes_guid and is_path(value) and is_new:
             raise Refusal("invalid_op", f"{fault}. scan-assets lists the GUIDs.")
         warn(f"{fault}.")
     return converted
@@ -181,17 +191,52 @@ def names_asset(kind: str, value: Any) -> bool:
     return bool(value) and not (kind == "sprite" and value in _SHAPES)
 
 
-def value_faults(label: str, field: Field, value: Any) -> Iterator[str]:
-    """What is wrong with a value of the right type."""
+def limit_fault(label: str, field: Field, value: Any) -> str | None:
+    """How a value of the right type is past its field's limits, if it is."""
     if is_number(value):
         if field.min is not None and value < field.min:
-            yield f"{label} is {value:g}, below its minimum of {field.min:g}"
-        elif field.above is not None and value <= field.above:
-            yield f"{label} is {value:g}, but should be above {field.above:g}"
-        elif field.max is not None and value > field.max:
-            yield f"{label} is {value:g}, above its maximum of {field.max:g}"
+            return f"{label} is {value:g}, below its minimum of {field.min:g}"
+        if field.above is not None and value <= field.above:
+            return f"{label} is {value:g}, but should be above {field.above:g}"
+        if field.max is not None and value > field.max:
+            return f"{label} is {value:g}, above its maximum of {field.max:g}"
+    elif field.type in ("point", "polygon", "polygons") and _farthest(value) > FARTHEST:
+        return f"{label} has a point that is more than {FARTHEST:g} m away"
     elif label == "EntityAttributes.name" and not value.strip():
-        yield f"{label} is empty, so nothing can refer to the entity by name"
+        return f"{label} is empty, so nothing can refer to the entity by name"
+    return None
+
+
+def _farthest(points: Any) -> float:
+    return max(map(_farthest, points), default=0) if type(points) is list else abs(points)
+
+
+def contradictions(trait: str, fields: Mapping[str, Field], given: Json) -> dict[str, str]:
+    """The values that are at odds with another field's, each under a name for the broken rule.
+
+    A field that isn't given counts with its default. `trait` is "" for an asset.
+    """
+
+    def value_of(key: str) -> Any:
+        return given.get(key, fields[key].default if key in fields else None)
+
+    found, prefix = {}, f"{trait}." if trait else ""
+    for key, field in fields.items():
+        other = field.at_most or field.below
+        if not (other and is_number(low := value_of(key)) and is_number(high := value_of(other))):
+            continue
+        if low > high or (field.below and low == high):
+            relation = "below" if field.below else "at most"
+            found[key] = f"{prefix}{key} is {low:g}, but should be {relation} {other}, {high:g}"
+    if trait == "Camera" and value_of("near") == 0 and value_of("projection") != "orthographic":
+        found["projection"] = "Camera.near is 0, which only an orthographic camera can have"
+    return found
+
+
+def value_faults(label: str, field: Field, value: Any) -> Iterator[str]:
+    """What is wrong with a value of the right type."""
+    if fault := limit_fault(label, field, value):
+        yield fault
     elif names_asset(field.asset, value) and not UUID.fullmatch(value):
         if is_path(value):
             yield f"{label} takes an asset's GUID, not the path {brief(value)}"
@@ -224,3 +269,5 @@ def faults_of(name: str, trait: Trait, fields: Json) -> Iterable[str]:
             yield from value_faults(f"{name}.{key}", field, value)
         else:
             yield f"{name}.{key} should be {expectation(field)}, not {brief(value)}"
+    if trait.has_related_fields:
+        yield from contradictions(name, trait.fields, fields).values()

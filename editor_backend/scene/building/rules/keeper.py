@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
@@ -9,7 +10,7 @@ from editor_backend.jsontext.values import as_object
 from editor_backend.scene.building import checks
 from editor_backend.scene.building.elements.openings import Opening, free_places, place_of
 from editor_backend.scene.building.layout import is_indexed
-from editor_backend.scene.building.piece import Piece, elements_in
+from editor_backend.scene.building.piece import Piece, elements_in, pose_matrix
 from editor_backend.scene.building.plane import Line
 from editor_backend.scene.building.rules import levels, walls
 from editor_backend.scene.building.rules.rooms import Rooms
@@ -74,16 +75,13 @@ class Keeper:
             self._keep_shared_walls(changes)
         for key in sorted(subjects.intersection(changes.entities)):
             old = changes.entities[key]
-            was = (
-                {e.name: values for e, values in elements_in(self._draft.traits(old))}
-                if old
-                else {}
-            )
+            old_traits = self._draft.traits(old) if old else {}
             for piece in self._around.pieces(key):
-                self._follow_piece(op, piece, was.get(piece.element.name))
+                self._follow_piece(op, piece, old_traits, changes)
 
-    def _follow_piece(self, op: str, piece: Piece, was: Json | None) -> None:
+    def _follow_piece(self, op: str, piece: Piece, old_traits: Json, changes: Patch) -> None:
         draft, around, element = self._draft, self._around, piece.element
+        was = next((values for e, values in elements_in(old_traits) if e is element), None)
         edited = {k for k in element.fields if was is None or was.get(k) != piece.values.get(k)}
         if not element.is_whole(piece, around):
             stored = as_object(draft.traits(piece.entity)[element.name])
@@ -91,17 +89,21 @@ class Keeper:
             is_spoilt = piece.is_complete and not edited.isdisjoint(element.required)
             if (is_lacking or is_spoilt) and not element.is_strict and op != "duplicateEntity":
                 raise Refusal("invalid_op", f"{element.needs}, given as [x,z] points.")
+            if reset := [
+                name for name in element.required if name in (was or ()) and name not in stored
+            ]:
+                raise Refusal("invalid_op", f"{element.name}.{reset[0]} has no default.")
             return
         if op == "duplicateEntity":
             self._set_apart(piece)
             return
         if element.is_strict and (edited.difference(_LOOKS) or op == "reparentEntity"):
-            refuse_faults(piece, around)
+            self._refuse_new_faults(piece, changes)
         if isinstance(element, Opening) and piece.pose != IDENTITY:
             if op == "reparentEntity":
                 draft.set_world(piece.entity, draft.world(draft.scene.parent_of(piece.entity)))
-            else:
-                draft.warn(f"A Transform doesn't move {piece.entity.title}. Set its `at` instead.")
+            elif was is None or piece.pose != pose_matrix(old_traits):
+                raise posed_opening(piece.entity)
         if was is None or not all(field in was for field in element.required):
             return
         if element.name == "Wall" and edited & {"start", "end"}:
@@ -113,16 +115,27 @@ class Keeper:
             below = draft.scene.subtree(piece.entity)
             self._suspects |= {e.key: None for e in below if {"Door", "Window"} & {*e.trait_names}}
 
+    def _refuse_new_faults(self, piece: Piece, changes: Patch) -> None:
+        """A fault that the piece had before the op, in the same words, blocks nothing."""
+        if not checks.first_fault(self._around, piece):
+            return
+        then, known = self._around.before(changes), set[str]()
+        if old := then.piece(piece.key, piece.element.name):
+            known = {*old.range_faults(), *checks.faults_of(then, old)}
+        for fault in chain(piece.range_faults(), piece.element.faults(piece, self._around)):
+            if fault not in known:
+                raise _refusal(fault)
+
     def _set_apart(self, copy: Piece) -> None:
         draft, around = self._draft, self._around
         if copy.element.name == "Level":
             levels.move_to_top(draft, copy)
         elif isinstance(copy.element, Opening) and (wall := around.host(copy)):
             to = walls.nearest_place(place_of(copy, wall), free_places(copy, wall, around))
-            if to is None:
-                refuse_faults(copy, around)
-            else:
+            if to is not None:
                 walls.set_place(draft, copy, to)
+            elif fault := checks.first_fault(around, copy):
+                raise _refusal(fault)
 
     def _keep_shared_walls(self, changes: Patch) -> None:
         entities = self._draft.scene.entities
@@ -158,6 +171,13 @@ class Keeper:
         return keys
 
 
-def refuse_faults(piece: Piece, around: Survey) -> None:
-    if fault := checks.first_fault(around, piece):
-        raise Refusal("invalid_op", f"{fault[0].upper()}{fault[1:]}.")
+def _refusal(fault: str) -> Refusal:
+    return Refusal("invalid_op", f"{fault[0].upper()}{fault[1:]}.")
+
+
+def posed_opening(opening: Target) -> Refusal:
+    return Refusal(
+        "invalid_op",
+        f"A Transform doesn't move {opening.title}, since its wall places it. Set its `at` "
+        "instead, and leave its Transform at the defaults.",
+    )

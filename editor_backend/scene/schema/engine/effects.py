@@ -1,7 +1,7 @@
 """Models, sprites, text, atmosphere and post-processing."""
 
 from editor_backend.scene.schema.fields import Field, asset, choice, color, each, share, size
-from editor_backend.scene.schema.fields import lenient_trait as trait
+from editor_backend.scene.schema.fields import engine_trait as trait
 
 # fmt: off
 _CUT_OUT = {"alphaTest": share(0.5), "pixelsPerUnit": size(100)}

@@ -9,7 +9,7 @@ from editor_backend.scene.schema.fields import (
     runtime,
     size,
 )
-from editor_backend.scene.schema.fields import lenient_trait as trait
+from editor_backend.scene.schema.fields import engine_trait as trait
 
 # fmt: off
 TRAITS = {

@@ -11,7 +11,7 @@ from editor_backend.scene.schema.fields import (
     share,
     size,
 )
-from editor_backend.scene.schema.fields import lenient_trait as trait
+from editor_backend.scene.schema.fields import engine_trait as trait
 
 # fmt: off
 _BODY = dict(

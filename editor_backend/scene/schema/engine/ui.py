@@ -3,7 +3,7 @@
 from typing import Any
 
 from editor_backend.scene.schema.fields import ENTITY, Field, asset, choice, color, each, share
-from editor_backend.scene.schema.fields import lenient_trait as trait
+from editor_backend.scene.schema.fields import engine_trait as trait
 
 
 def _lengths(names: str, unit: str) -> dict[str, Any]:
