@@ -28,7 +28,6 @@ UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 UUID_LENGTH = 36
 
 _IDENTIFIER = re.compile(UUID.pattern + r'|(?<=")[\w-]+(?=")', re.IGNORECASE)
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _QUOTED = re.compile(rb'"[^"]*"?')
 
@@ -41,13 +40,18 @@ def decode(text: bytes) -> Any:
         return _decode(with_stand_ins(text))
 
 
+def punctuation(text: bytes, marks: bytes) -> bytes:
+    """Only those `marks` of a JSON text that are outside its strings, in their order."""
+    if b"\\" in text:
+        text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
+    others = bytes(range(256)).translate(None, b'"' + marks)
+    return _QUOTED.sub(b"", text.translate(None, others).replace(b'""', b""))
+
+
 def check_depth(text: bytes, what: str, limit: int = MAX_DEPTH) -> None:
     if len(text) < 4096 and text.count(b"{") + text.count(b"[") <= limit:
         return
-    if b"\\" in text:
-        text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
-    brackets = _QUOTED.sub(b"", text.translate(None, _NOT_STRUCTURE).replace(b'""', b""))
-    steps = brackets.translate(_DEPTH_STEPS)
+    steps = punctuation(text, b"[]{}").translate(_DEPTH_STEPS)
     if b"\x01" * (limit + 1) in steps or max(accumulate(array("b", steps)), default=0) > limit:
         raise Refusal("too_large", f"{what} nests JSON more than {MAX_DEPTH} levels deep.")
 

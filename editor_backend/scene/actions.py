@@ -16,6 +16,7 @@ from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.actions import act_on_entity
 from editor_backend.scene.refs import locate, locate_parent, ref_to
+from editor_backend.scene.upgrading import upgrade_scene
 from editor_backend.scene.view import MemberOf
 
 __all__ = ["ACTIONS", "Performed", "perform"]
@@ -127,4 +128,5 @@ ACTIONS: dict[str, Callable[[Draft, Json], Performed]] = {
     "delete-entities": _delete_entities,
     "paste-entities": _paste_entities,
     "prefab": _prefab,
+    "upgrade-scene": upgrade_scene,
 }

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from editor_backend.contract.base import Json
 from editor_backend.scene.editing.draft import Draft
+from editor_backend.scene.lights import keep_aimed
 from editor_backend.scene.model import Patch
 from editor_backend.scene.prefabs.document import settle_prefab
 from editor_backend.scene.prefabs.identity import is_prefab
@@ -30,6 +31,7 @@ def transact(draft: Draft, edit: Callable[[], Performed]) -> Performed:
     """Changes the draft's scene, or raises and leaves no trace."""
     with draft.scene.transaction() as inverse:
         performed = edit()
+        keep_aimed(draft, inverse)
         if is_prefab(draft.scene.header):
             settle_prefab(draft, inverse)
         for warning in broken_tracks(draft, inverse):

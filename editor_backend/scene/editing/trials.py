@@ -10,10 +10,8 @@ def inverse_of(scene: Scene, patch: Patch) -> Patch:
 
 
 def clearing(scene: Scene, scaffold: list[Json]) -> tuple[Patch, Json]:
-    numbered = bool(scene.by_stored_id)
     patch = Patch(dict.fromkeys(scene.entities))
     for at, data in enumerate(scaffold):
-        stored = {"id": at + 1, **data} if numbered else data
         key = scene.next_key + at
-        patch.entities[key] = make_entity(key, scene.next_rank + at, stored)
+        patch.entities[key] = make_entity(key, scene.next_rank + at, data)
     return patch, {"cleared": {"removed": max(len(scene.entities) - len(scaffold), 0)}}

@@ -18,6 +18,7 @@ from editor_backend.scene.prefabs.instances import MARKER, MEMBERS_VERSION, held
 from editor_backend.scene.prefabs.nesting import nested_prefabs
 from editor_backend.scene.reading.tracks import dead_tracks
 from editor_backend.scene.schema.values import UUID_RULE, faults_of, misspelling_of, names_asset
+from editor_backend.scene.upgrading import engine_faults
 from editor_backend.scene.view import MemberOf, Target, View
 
 # Past this many entities, the faults that a patch brings are left to validation.
@@ -55,6 +56,7 @@ def all_faults(view: View, asset_guids: Collection[str]) -> Iterator[str]:
     yield from version_warnings(scene.header)
     yield from merge_faults(scene.header)
     yield from structure_faults(scene)
+    yield from engine_faults(view)
     if is_prefab(scene.header) and not UUID.fullmatch(own := str(scene.header.get("id"))):
         yield f"Its id is {brief(own)}: {UUID_RULE}."
     used = {

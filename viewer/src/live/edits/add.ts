@@ -2,7 +2,7 @@
 import { Box3, Vector3 } from "three";
 import type { Node } from "../../scene/tree";
 import { fields, list, number, type Point } from "../../scene/values";
-import { keptInView, localPoint, type Spot } from "../../viewport/space";
+import { keptInView, localPoint, type Spot } from "../../space/places";
 import { mutate, type Op } from "../calls";
 import type { SpecParams } from "../contract";
 import { nodesMade, refTo } from ".";

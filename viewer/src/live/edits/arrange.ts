@@ -2,7 +2,7 @@
 import { MathUtils, Vector3 } from "three";
 import { contains, type Node } from "../../scene/tree";
 import { rounded } from "../../scene/values";
-import { boundsOf, localPoint, originOf } from "../../viewport/space";
+import { boundsOf, localPoint, originOf } from "../../space/places";
 import { act, mutate, type Op } from "../calls";
 import { describe } from "../selection";
 import { canRearrange, nodesMade, refTo, sortOrderOf } from ".";

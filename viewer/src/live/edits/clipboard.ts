@@ -1,7 +1,7 @@
 // Copy, cut and paste, within a document or between two. A cut entity stays until it is pasted.
 import { computed, signal } from "@preact/signals";
 import type { Node } from "../../scene/tree";
-import { keptInView } from "../../viewport/space";
+import { keptInView } from "../../space/places";
 import { act } from "../calls";
 import { ANY_SHOWN, documents } from "../documents";
 import { notify } from "../notices";

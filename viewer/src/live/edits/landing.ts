@@ -1,9 +1,9 @@
 // Where a new thing lands: in the room or group that the person works in, on its floor, in the clear.
 import { Box3, Vector3 } from "three";
-import { shownLevel } from "../../building/state";
 import type { Node } from "../../scene/tree";
 import { fields, isPolygon, type Point } from "../../scene/values";
-import { boundsOf, floorPoint, matrixOf, originOf, placementOf } from "../../viewport/space";
+import { boundsOf, floorPoint, matrixOf, originOf, placementOf } from "../../space/places";
+import { shownLevel } from "../shown-level";
 import { world } from "../store";
 import { canRearrange } from ".";
 import { isGroup } from "./arrange";
