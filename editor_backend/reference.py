@@ -11,6 +11,7 @@ from editor_backend.contract.base import Json, Mutation
 from editor_backend.contract.ops import Select, Spec
 from editor_backend.contract.registry import ACTION_ROUTE, ACTIONS, CALLS, Call
 from editor_backend.contract.schemas import op_schemas, plain_schema, types_of
+from editor_backend.contract.spellings import spellings_of
 from editor_backend.contract.typescript import typescript_types
 from editor_backend.errors import CODES
 from editor_backend.mcp_bridge.resources import RESOURCES
@@ -81,6 +82,8 @@ def _call(title: str, call: Call) -> Iterator[str]:
     yield f"### `{title}`"
     yield call.description + " Needs a renderer." * (not call.headless) + " *Edit.*" * edits
     yield _parameters(plain_schema(call.params), without=Mutation.model_fields if edits else ())
+    if spellings := spellings_of(call.params):
+        yield " ".join(f"`{other}` is the same as `{name}`." for other, name in spellings.items())
     shared = results.Changed if issubclass(call.result, results.Changed) else results.Success
     if own := _fields(call.result, without=shared.model_fields):
         yield f"The reply {'adds' if edits else 'has'} {own}."

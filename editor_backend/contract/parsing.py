@@ -1,21 +1,18 @@
-"""Checks a request against its declaration, and words what is wrong with it."""
+"""The one place where a request is checked against its declaration, and a fault put in words."""
 
 import codecs
-from contextlib import suppress
 from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from editor_backend.contract import ops
-from editor_backend.contract.base import Json, Params
+from editor_backend.contract.base import MAX_OPS, Json, Params
+from editor_backend.contract.body_limits import check_limits
 from editor_backend.contract.registry import ACTIONS, Call
-from editor_backend.contract.screening import check_op_count, first_misfit, named_action
+from editor_backend.contract.spellings import respelled
 from editor_backend.errors import Code, Refusal, brief, did_you_mean
-from editor_backend.jsontext.values import check_depth, decode
-
-# Up to here, decoding a body and listing all that is wrong with it is quick.
-_SMALL_BYTES = 64 << 10
+from editor_backend.jsontext.values import decode
 
 _OPS = {get_args(op.__annotations__["op"])[0]: op for op in get_args(get_args(ops.Op)[0])}
 _PARTS = {**_OPS, "spec": ops.Spec, "select": ops.Select}
@@ -32,36 +29,32 @@ def find_action(name: object) -> Call:
 
 
 def parse_request(call: Call | None, text: bytes) -> tuple[Call, Params, Json]:
-    """Reads a POST body. Without `call` the body names an action, which is taken out of it."""
+    """Reads a POST body. Returns the call, its parameters, and the same parameters as JSON.
+
+    Without `call` the body names an action, which is taken out of it.
+    """
     text = text.removeprefix(codecs.BOM_UTF8)
+    check_limits(text)
     try:
-        if len(text) > _SMALL_BYTES and not text.isspace():
-            _screen(call, text)
-        check_depth(text, "The request")
         body = decode(text) if text.strip() else {}
     except ValueError as error:
         raise Refusal("invalid_request", f"The body is not UTF-8 JSON: {error}.") from None
     if type(body) is not dict:
         raise Refusal("invalid_request", "The body must be a JSON object.")
     call = call or find_action(body.pop("action", None))
+    body = respelled(call.params, body)
     return call, parse_params(call, body), body
 
 
-def _screen(routed: Call | None, text: bytes) -> None:
-    check_depth(text[:_SMALL_BYTES], "The request")
-    check_op_count(text)
-    # Deeper nesting further on is reported by the check of the whole text.
-    with suppress(RecursionError):
-        action = named_action(text)
-        call = routed or find_action(action)
-        if misfit := first_misfit(call.params, text, names_action=routed is None):
-            raise _refusal(call, misfit)
-
-
 def parse_params(call: Call, given: Json) -> Params:
-    """A query's values are all text, so only a body is held to exact types."""
+    """Checks a decoded body or a query.
+
+    A query's values are all text, so only a body is held to exact types.
+    """
+    if isinstance(batch := given.get("ops"), list) and len(batch) > MAX_OPS:
+        raise Refusal("too_large", f"A call takes at most {MAX_OPS:,} ops. Split it.")
     try:
-        return call.params.model_validate(given, strict=not call.uses_query)
+        return call.params.model_validate(respelled(call.params, given), strict=not call.uses_query)
     except ValidationError as error:
         problems = error.errors(include_url=False)
         # A misspelt key explains a missing one, so it is the better thing to report.
@@ -69,7 +62,19 @@ def parse_params(call: Call, given: Json) -> Params:
         raise _refusal(call, next(unknown, problems[0])) from None
 
 
+def action_params(action: str, given: Params | Json) -> Params | Json:
+    """The parameters as the code that performs `action` takes them.
+
+    The daemon's are parsed already, and are not checked again. A renderer has only the JSON that
+    was relayed to it. What is no public action, such as a batch of ops, is performed from JSON.
+    """
+    if isinstance(given, Params) or action not in ACTIONS:
+        return given
+    return parse_params(ACTIONS[action], given)
+
+
 def _refusal(call: Call, problem: ErrorDetails) -> Refusal:
+    """Says what pydantic found, with the op's index and a guess at a misspelt name."""
     where = list(problem["loc"])
     code: Code = "invalid_op" if where[:1] == ["spec"] and len(where) > 1 else "invalid_request"
     subject = call.name
@@ -86,8 +91,6 @@ def _refusal(call: Call, problem: ErrorDetails) -> Refusal:
         known = list(owner.__annotations__ if owner else (f.alias or n for n, f in fields.items()))
         text = f"unknown parameter {brief(path)}.{did_you_mean(str(where[-1]), known)}"
         text += f" It takes: {', '.join(known) or 'nothing'}."
-    elif problem["type"] == "misfit":
-        text = f"{path or 'it'} is wrong: {problem['msg']}."
     elif problem["type"] == "missing":
         text = f"{path} is required."
     elif problem["type"].startswith("union_tag"):

@@ -1,6 +1,6 @@
 """How far a call reaches: whether it means one document, and whether a proposal can hold it."""
 
-from editor_backend.contract.base import InDocument, InScene, Json
+from editor_backend.contract.base import InDocument, Json
 from editor_backend.contract.params import FileCall
 from editor_backend.contract.registry import Call
 
@@ -20,9 +20,8 @@ def means_a_document(call: Call) -> bool:
     return issubclass(call.params, InDocument) and not (of_a_file or call.name in _NAME_THEIR_OWN)
 
 
-def names_its_document(call: Call, params: Json) -> bool:
-    by_path = issubclass(call.params, InScene) and "path" in params
-    return by_path or "scenePath" in params or "entry" in params
+def names_its_document(params: Json) -> bool:
+    return "scenePath" in params or "entry" in params
 
 
 def is_only_live(call: Call) -> bool:

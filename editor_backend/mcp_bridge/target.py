@@ -41,7 +41,7 @@ class Target:
         if (
             self._document is None
             or not reach.means_a_document(call)
-            or reach.names_its_document(call, params)
+            or reach.names_its_document(params)
         ):
             return aimed
         if proposal is not None:

@@ -1,5 +1,6 @@
 """HTTP: routes from the registry, and refusals as replies."""
 
+import asyncio
 import logging
 from functools import partial
 from io import BytesIO
@@ -36,6 +37,8 @@ _PREFLIGHT = {
 }
 # These stop when their caller hangs up. Any other change runs to its end.
 _CANCELLABLE = ("capture-view", *LONG_CALLS)
+# Parsing more than this on the event loop would keep other callers waiting.
+_PARSE_IN_THREAD_BYTES = 256 << 10
 _FOREIGN_ORIGIN = web.RequestKey("foreign_origin", str)
 
 
@@ -151,7 +154,11 @@ class Api:
                 "invalid_request",
                 f"Put {brief(next(iter(query)))} in the JSON body, not in the URL.",
             )
-        call, params, body = parse_request(call, await _read_body(request))
+        text = await _read_body(request)
+        if len(text) > _PARSE_IN_THREAD_BYTES:
+            call, params, body = await asyncio.to_thread(parse_request, call, text)
+        else:
+            call, params, body = parse_request(call, text)
         work = self._dispatcher.run(call, params, body)
         return _json(await (while_connected(request, work) if call.name in _CANCELLABLE else work))
 

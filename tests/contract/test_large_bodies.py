@@ -1,20 +1,23 @@
-"""A large body is screened before it is decoded, which must change no verdict."""
+"""A large body gets the same verdict as a small one, and can't exhaust the daemon's memory."""
 
 import json
 
 import psutil
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from editor_backend.contract import body_limits
 from editor_backend.contract.parsing import parse_request
-from editor_backend.contract.registry import BY_NAME, CALLS
+from editor_backend.contract.registry import BY_NAME
 from editor_backend.errors import Refusal
 from tests.faults.system import linux_only
 from tests.support import add, set_trait
 
-PADDING = b" " * 70_000
+PADDING = b" " * 110_000
 MUTATE = BY_NAME["scene-mutate"]
-# One of each JSON type, and what the contract's special types take.
-VALUES = [None, True, 1, 2**70, 0.5, "", "agent", [], ["a"], [1], [[0.5]], {}, {"a": 1}, {"id": 1}]
+TEXT = st.text('{}[]:,"\\a', max_size=4)
+JSON = st.recursive(TEXT | st.none(), lambda inner: st.lists(inner) | st.dictionaries(TEXT, inner))
 
 
 def verdict(call, body, padding=b""):
@@ -24,27 +27,27 @@ def verdict(call, body, padding=b""):
         return refusal
 
 
-@pytest.mark.parametrize("call", [c for c in CALLS if c.method == "POST"], ids=lambda c: c.name)
-def test_the_screen_objects_only_to_what_the_declaration_does(call):
-    for name, field in call.params.model_fields.items():
-        for value in VALUES:
-            body = {field.alias or name: value}
-            small, large = (str(verdict(call, body, pad)) for pad in (b"", PADDING))
-            if large != small:
-                with pytest.raises(ValueError) as caught:
-                    call.params.model_validate(body)
-                assert any(e["loc"][:1] == tuple(body) for e in caught.value.errors()), body
+def widest(value):
+    if isinstance(value, dict):
+        return max(len(value), widest(list(value.values())))
+    return max(map(widest, value), default=0) if isinstance(value, list) else 0
 
 
-def test_the_same_holds_for_each_field_of_each_op():
-    definitions = MUTATE.params.model_json_schema()["$defs"].values()
-    for schema in (d for d in definitions if "op" in d.get("properties", ())):
-        tag = schema["properties"]["op"]["const"]
-        for name in schema["properties"]:
-            for value in VALUES:
-                op = dict.fromkeys(schema["required"], "a") | {"op": tag, name: value}
-                small, large = (verdict(MUTATE, {"ops": [op]}, pad) for pad in (b"", PADDING))
-                assert small == large or (small.code, small.details) == (large.code, large.details)
+@given(JSON)
+def test_keys_are_counted_for_each_object_whatever_the_strings_hold(value):
+    text = json.dumps(value).encode()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(body_limits, "MAX_KEYS", widest(value))
+        body_limits.check_limits(text)
+        patch.setattr(body_limits, "MAX_KEYS", widest(value) - 1)
+        with pytest.raises(Refusal, match="keys"):
+            body_limits.check_limits(text)
+
+
+def test_a_full_batch_passes_and_one_more_op_does_not():
+    ops = [set_trait("a,b:{", x=1)] * 100_000
+    assert verdict(MUTATE, {"ops": ops}) == {"ops": ops}
+    assert verdict(MUTATE, {"ops": [*ops, ops[0]]}).code == "too_large"
 
 
 @pytest.mark.parametrize(
@@ -66,22 +69,31 @@ def test_a_misspelling_is_explained_in_the_same_words(body):
 def test_millions_of_unknown_keys_at_any_depth_are_refused_under_a_cap_on_memory(daemon):
     keys = b"{" + b",".join(b'"k%07d":1' % n for n in range(4_900_000)) + b"}"
     items = b"[" + b"1," * 31_000_000 + b"1]"
+    fewer = b"[" + b"1," * 5_000_000 + b"1]"  # within the limits, and each one wrong
     process = psutil.Process(daemon.process.pid)
     process.rlimit(psutil.RLIMIT_AS, (process.memory_info().vms + (500 << 20), -1))
     for route, body, filling, code in [
-        ("scene-mutate", b"%s", keys, "invalid_request"),
-        ("scene-mutate", b"%s", items, "invalid_request"),
-        ("scene-mutate", b'{"label":%s}', keys, "invalid_request"),
-        ("scene-mutate", b'{"ops":%s}', items, "invalid_op"),
-        ("scene-mutate", b'{"ops":[%s]}', keys, "invalid_op"),
-        ("scene-mutate", b'{"ops":[{"op":"addEntity","spec":%s}]}', keys, "invalid_op"),
-        ("scene-mutate", b'{"ops":[{"op":"removeEntity","entity":%s}]}', keys, "invalid_op"),
+        ("scene-mutate", b"%s", keys, "too_large"),
+        ("scene-mutate", b"%s", items, "too_large"),
+        ("scene-mutate", b'{"label":%s}', keys, "too_large"),
+        ("scene-mutate", b'{"ops":%s}', items, "too_large"),
+        ("scene-mutate", b'{"ops":[%s]}', keys, "too_large"),
+        ("scene-mutate", b'{"ops":[{"op":"addEntity","spec":%s}]}', keys, "too_large"),
+        ("scene-mutate", b'{"ops":[{"op":"removeEntity","entity":%s}]}', keys, "too_large"),
         ("scene-mutate", b'{"ops":[{"op":"setTrait","fields":%s}]}', keys, "too_large"),
-        ("scene-mutate", b'{"ops":[{"op":"setTrait","fields":%s}]}', items, "invalid_op"),
+        ("scene-mutate", b'{"ops":[{"op":"setTrait","fields":%s}]}', items, "too_large"),
         ("scene-mutate", b'{"ops":[{"op":"addEntity","traits":{"A":%s}}]}', keys, "too_large"),
-        ("editor-action", b'{"action":%s}', keys, "invalid_request"),
-        ("editor-action", b'{"other":%s,"action":"undo"}', keys, "invalid_request"),
-        ("editor-action", b'{"action":"delete-entities","guids":%s}', items, "invalid_request"),
+        ("editor-action", b'{"action":%s}', keys, "too_large"),
+        ("editor-action", b'{"other":%s,"action":"undo"}', keys, "too_large"),
+        ("editor-action", b'{"action":"delete-entities","guids":%s}', items, "too_large"),
+        ("scene-mutate", b'{"ops":%s}', fewer, "too_large"),
+        (
+            "scene-mutate",
+            b'{"ops":[{"op":"addEntity","spec":{"holes":[%s]}}]}',
+            fewer,
+            "invalid_op",
+        ),
+        ("editor-action", b'{"action":"delete-entities","guids":%s}', fewer, "invalid_request"),
     ]:
         reply = daemon.request("POST", f"/api/{route}", body % filling).refused(code)
         assert len(reply["error"]) < 2000

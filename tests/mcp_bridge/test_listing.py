@@ -7,6 +7,7 @@ from jsonschema import Draft202012Validator
 from mcp.types import Implementation
 
 from editor_backend.contract.registry import CALLS
+from editor_backend.contract.spellings import spellings_of
 from editor_backend.mcp_bridge.guidance import instructions
 from editor_backend.mcp_bridge.tools.offer import TOOLS, Offer
 from tests.mcp_bridge.agents import RELEASED, python_agent
@@ -38,7 +39,11 @@ def test_released_tools_keep_their_names_and_arguments():
     assert len(RELEASED) == 40
     for name, (arguments, _) in RELEASED.items():
         schema = LISTED[name]["inputSchema"]
-        assert set(arguments.replace("!", "").split()) <= schema["properties"].keys()
+        others, tool = spellings_of(TOOLS[name].call.params), TOOLS[name]
+        for argument in arguments.replace("!", "").split():
+            assert (
+                argument in schema["properties"] or others[argument] in tool.arguments["properties"]
+            )
         assert all(f"{needed}!" in arguments.split() for needed in schema.get("required", ()))
     moves = Draft202012Validator(LISTED["set_transform"]["inputSchema"])
     assert moves.is_valid({"entity": "Box", "scale": 2})

@@ -6,6 +6,7 @@ import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.contract.schemas import types_of
+from editor_backend.contract.spellings import respelled
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.mcp_bridge.tools.tool import Tool
 
@@ -22,6 +23,7 @@ _NULL_HAS_MEANING = ("parent", "parentGuid", "parentId", "baseScene")
 def checked_arguments(tool: Tool, given: Json) -> Json:
     schema = tool.arguments
     known = schema["properties"]
+    given = respelled(tool.call.params, given)
     for name in given:
         if name not in known:
             raise Refusal(

@@ -51,10 +51,10 @@ function show(nodes: Node[], isBorrowed = false): void {
 export function select(nodes: Node[]): void {
   show(nodes);
   // The daemon selects a member's instance, and has no id for a base scene's entity.
-  const entityIds = [...new Set(nodes.flatMap((node) => world.tree.ownerOf(node).row.id ?? []))];
+  const ids = [...new Set(nodes.flatMap((node) => world.tree.ownerOf(node).row.id ?? []))];
   const who = { source: "human", actor: THIS_TAB, expectedScene: activePath.peek() };
   unanswered++;
-  void post("editor-action", { action: "set-selection", entityIds, ...who })
+  void post("editor-action", { action: "set-selection", ids, ...who })
     .catch(() => {}) // Looking around still works while the daemon is away.
     .then(() => unanswered--);
 }
