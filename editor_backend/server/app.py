@@ -1,4 +1,4 @@
-"""HTTP: routes from the registry, and refusals as replies."""
+"""The HTTP server: a route for each call, behind the guards, with refusals turned into replies."""
 
 import asyncio
 import logging
@@ -114,7 +114,7 @@ class Api:
             self.app.router.add_route(method, path, partial(self._guarded, handler))
 
     def close(self) -> None:
-        """Open sockets would delay the shutdown."""
+        """Closes the browser and the websockets, which would otherwise delay the shutdown."""
         self.camera.close()
         for watcher in self.stream.watchers:
             watcher.peer.abort()

@@ -31,7 +31,7 @@ IDLE_SECONDS = 120
 START_SECONDS = 30
 TAB_SECONDS = 10
 DRAW_SECONDS = 120
-# A watcher that doesn't say which camera it used can't be trusted with more than these.
+# A viewer that doesn't report its camera may have ignored any parameter beyond these.
 _BASICS = {"scenePath", "proposal", "view", "focus", "only", "width", "height", "time"}
 
 _FLAGS = (
@@ -49,12 +49,14 @@ _FLAGS = (
 
 
 class Camera:
+    """Takes one picture at a time. A browser that it started is closed once it has been idle."""
+
     def __init__(self, workspace: Workspace, stream: Stream, guards: Guards) -> None:
         self._workspace, self._stream, self._guards = workspace, stream, guards
         self._ids = count(1)
         self._browser: subprocess.Popen[bytes] | None = None
-        self._own: Watcher | None = None
-        self._idle: asyncio.TimerHandle | None = None
+        self._headless_tab: Watcher | None = None
+        self._idle_timer: asyncio.TimerHandle | None = None
         self._lock = asyncio.Lock()
 
     async def capture(self, workspace: Workspace, params: CaptureView) -> Json:
@@ -63,26 +65,26 @@ class Camera:
         subject = await find_subject(workspace, params.scenePath, params.proposal)
         _request(subject, params)  # refuses a wrong reference before any browser starts
         async with self._lock:
-            if self._idle:
-                self._idle.cancel()
+            if self._idle_timer:
+                self._idle_timer.cancel()
             try:
                 # A tab that the browser has frozen is passed over.
                 for tab in [w for w in self._viewers() if self._shows(w, subject)][-1:]:
-                    seconds = DRAW_SECONDS if tab is self._own else TAB_SECONDS
+                    seconds = DRAW_SECONDS if tab is self._headless_tab else TAB_SECONDS
                     if picture := await self._ask(tab, subject, params, seconds):
                         return picture
-                    if tab is self._own:
+                    if tab is self._headless_tab:
                         self.close()
-                if self._own not in self._viewers():
-                    self._own = await self._start_browser()
-                assert self._own
-                if not self._shows(self._own, subject):
-                    self._stream.show(self._own, subject.document, subject.proposal)
-                if picture := await self._ask(self._own, subject, params, DRAW_SECONDS):
+                if self._headless_tab not in self._viewers():
+                    self._headless_tab = await self._start_browser()
+                assert self._headless_tab
+                if not self._shows(self._headless_tab, subject):
+                    self._stream.show(self._headless_tab, subject.document, subject.proposal)
+                if picture := await self._ask(self._headless_tab, subject, params, DRAW_SECONDS):
                     return picture
                 raise Refusal("no_viewer", "The browser did not draw the picture. Try again.")
             finally:
-                self._idle = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.close)
+                self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.close)
 
     def _viewers(self) -> list[Watcher]:
         return [w for w in self._stream.watchers if w.captures is not None and not w.peer.closed]
@@ -94,6 +96,7 @@ class Camera:
     async def _ask(
         self, watcher: Watcher, subject: Subject, params: CaptureView, seconds: float
     ) -> Json | None:
+        """Asks one tab for the picture. Returns None if it gives no usable one in time."""
         assert watcher.captures is not None
         number, revision = next(self._ids), subject.revision
         watcher.peer.send(encode({"type": "capture", "id": number, **_request(subject, params)}))
@@ -160,11 +163,11 @@ class Camera:
         if self._browser and self._browser.stdin:
             self._browser.stdin.close()
             threading.Thread(target=self._browser.wait, daemon=True).start()
-        self._browser = self._own = None
+        self._browser = self._headless_tab = None
 
 
 def _request(subject: Subject, params: CaptureView) -> Json:
-    """The parameters, with each reference as the key of its row."""
+    """What a tab is asked to draw: the parameters, with each entity given by its row's key."""
     scene = subject.scene
 
     def key(ref: object) -> str | None:

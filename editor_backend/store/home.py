@@ -18,7 +18,10 @@ from editor_backend.store.recovery.log import FILE_NAME, RecoveryLog
 
 
 class Home:
-    """One daemon's claim on a project. The system drops its lock when the holder dies."""
+    """One daemon's hold on a project: its lock, and the address that it publishes there.
+
+    The system drops the lock when its holder dies.
+    """
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -30,6 +33,7 @@ class Home:
         self._root = os.stat(project.root)
 
     def claim(self) -> None:
+        """Makes `.editor/` and takes its lock. Refuses if another daemon has it."""
         project = self.project
         self._unlock()
         # A client takes the lock for an instant, to learn whether a daemon holds it.
@@ -49,6 +53,7 @@ class Home:
             raise _unwritable(project.state, error) from None
 
     def publish(self, address: Json | None = None) -> None:
+        """Writes `daemon.json`. Without `address`, it writes the last one again."""
         self._address = address or self._address
         try:
             if self._address:
@@ -69,6 +74,7 @@ class Home:
         self._lock = None
 
     def is_whole(self, log: RecoveryLog) -> bool:
+        """Whether the log and `daemon.json` are still where we put them."""
         published = not self._address or os.path.exists(self.project.root / ADDRESS_FILE)
         return published and log.is_in_place
 
@@ -106,9 +112,10 @@ class Home:
         self.notices[:] = dict.fromkeys([*self.notices, notice])
 
     def _find_root(self, log: RecoveryLog) -> bool:
+        """Looks for the project's folder, under its name or another one in the same parent."""
         root = self.project.root
         with suppress(OSError):
-            # A deleted folder's inode is soon another's.
+            # If it was deleted, some unrelated folder may have its inode by now.
             for folder in (root, *(() if log.is_deleted else root.parent.glob("*"))):
                 with suppress(OSError):
                     if os.path.samestat(os.lstat(folder), self._root):

@@ -88,7 +88,10 @@ class Connections:
 
 
 def _offer(query: Mapping[str, str]) -> Offer:
-    """A misspelt `review` must not quietly give an agent every tool."""
+    """The tools that the URL asks for.
+
+    An unknown option is refused, or a misspelt `review` would give an agent every tool.
+    """
     chosen = {}
     for name, value in query.items():
         if name in _OPTIONS and value in _OPTIONS[name][1]:
