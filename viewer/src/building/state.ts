@@ -1,8 +1,6 @@
 // Which building tool is in use.
 import { signal } from "@preact/signals";
 
-export { shownLevel } from "../live/shown-level";
-
 export type BuildTool = "wall" | "room" | "door" | "window";
 
 export const buildTool = signal<BuildTool | null>(null);
