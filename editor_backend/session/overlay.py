@@ -8,7 +8,7 @@ from editor_backend.formats.defaults import defaults_for
 from editor_backend.jsontext.values import clone, dig, place, same
 from editor_backend.scene.entity import PARENT, Entity, same_entity
 from editor_backend.scene.merging.conflicts import HEADER, Conflict
-from editor_backend.scene.merging.numbering import ID, with_id
+from editor_backend.scene.merging.numbering import ID, set_id
 from editor_backend.scene.merging.placement import copy_placement
 from editor_backend.scene.merging.sides import links_of
 from editor_backend.scene.model import Patch, Scene
@@ -42,6 +42,7 @@ class Overlay:
         self._conflicts: list[Conflict] = []
         # Whether some entity shows as it does because of other entities, so any edit may matter.
         self._entangled = False
+        self._merges = 0
         # What the document had when the layer was last up to date: its header, and at each key
         # that has changed since.
         self._header: Json = {}
@@ -50,15 +51,25 @@ class Overlay:
     @property
     def scene(self) -> Scene:
         """The document as it now is, with the changes on top. It holds until either changes."""
+        self._catch_up()
+        if self._layer is None:
+            self._layer = self._merge_all()
+        self._layer.reserve(self.document.scene.next_key, self.document.scene.next_rank)
+        return self._layer
+
+    def stamp(self) -> object:
+        """A value that stays equal while the document's edits have no bearing on these changes."""
+        self._catch_up()
+        return self._merges, self.document.revision if self._layer is None else None
+
+    def _catch_up(self) -> None:
+        """Brings the layer up to date if that costs only what the edits did, or else drops it."""
         scene, layer = self.document.scene, self._layer
-        if layer is not None and layer.beneath is not scene:
-            layer = None
-        if layer is not None and (self._edited or scene.header is not self._header):
-            layer = self._merge_edited(layer)
-        self._layer = layer = self._merge_all() if layer is None else layer
+        if layer is None or layer.beneath is not scene:
+            self._layer = None
+        elif self._edited or scene.header is not self._header:
+            self._layer = self._merge_edited(layer)
         self._header, self._edited = scene.header, {}
-        layer.reserve(scene.next_key, scene.next_rank)
-        return layer
 
     def note_edit(self, key: int, old: Entity | None) -> None:
         if self._layer is not None:
@@ -74,6 +85,7 @@ class Overlay:
         picked = pick(scene, self.change, overwrite=True, defaults=defaults)
         self._beneath = self._as_in_document(picked.patch)
         self._conflicts, self._entangled = picked.conflicts, picked.entangled
+        self._merges += 1
         return picked.layer
 
     def _merge_edited(self, layer: Scene) -> Scene | None:
@@ -109,6 +121,7 @@ class Overlay:
         if again:
             kept = [conflict for conflict in self._conflicts if conflict.key not in again]
             self._conflicts = kept + picked.conflicts
+            self._merges += 1
         return layer
 
     def _bears_on_others(self, layer: Scene, key: int, old: Entity | None) -> bool:
@@ -154,7 +167,7 @@ class Overlay:
                 self._keep_base(conflict, base)
                 if conflict.pointer == ID and (row := patch.entities.get(conflict.key)):
                     # The proposal's instances still name the row by the localId that it had.
-                    row = row.with_data(with_id(row.data, conflict.disk))
+                    row = row.with_data(set_id(row.data, conflict.disk))
                     patch = Patch(patch.entities | {row.key: row}, patch.header)
         return Change(base, patch)
 

@@ -14,7 +14,7 @@ from editor_backend.scene.merging.conflicts import BOTH_CHANGED, HEADER
 from editor_backend.scene.merging.fields import Value, entity_value, header_value, merge_values
 from editor_backend.scene.merging.forms import forms_conflict
 from editor_backend.scene.merging.mix import Mix
-from editor_backend.scene.merging.numbering import with_id
+from editor_backend.scene.merging.numbering import set_id
 from editor_backend.scene.merging.placement import (
     TRANSFORM,
     Frames,
@@ -24,7 +24,7 @@ from editor_backend.scene.merging.placement import (
     pose_places,
     stated_pose,
 )
-from editor_backend.scene.merging.sides import Side, Target
+from editor_backend.scene.merging.sides import Dangling, Side, Target
 from editor_backend.scene.prefabs.identity import is_prefab
 
 _MOVED_AND_REPARENTED = (
@@ -73,6 +73,10 @@ def _reparented(base: Side, side: Side, key: int) -> bool:
     was, now = base.get(key), side.get(key)
     if was and now and was.parent == now.parent and type(was.parent) is str:
         return False
+    if was and now and base.renumbered and not side.renumbered and type(now.parent) is int:
+        if isinstance(base.parent(key), Dangling):
+            # Nothing says which entity the old number meant. A new parent would show in the pose.
+            return not same(stated_pose(was.data), stated_pose(now.data))
     return base.parent(key) != side.parent(key)
 
 
@@ -118,7 +122,7 @@ class _BothChanged:
                 self._conflict_as_a_whole()
                 return
             placed_by = placer
-        merged = self.mine.with_data(with_id(data, self._id()))
+        merged = self.mine.with_data(set_id(data, self._id()))
         merged = self.theirs if same_data(merged, self.theirs) else merged
         mix.put(
             self.key, merged.placed(self.key, _rank(self.was, self.mine, self.theirs)), placed_by

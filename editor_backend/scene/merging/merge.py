@@ -53,7 +53,11 @@ def merge_change(
 
     `barred` gives the reasons why some of its keys must be left out.
     """
-    base, theirs = Side(live, change.base), Side(live, change.wanted)
+    renumbered = any(
+        was and was.stored_id and (now := live.entities.get(key)) and now.stored_id != was.stored_id
+        for key, was in change.base.entities.items()
+    )
+    base, theirs = Side(live, change.base, renumbered), Side(live, change.wanted, renumbered)
     mix = Mix(base, Side(live), theirs, layer, False, overwrite, guard_references, defaults)
     for key in change.keys:
         if key in barred:

@@ -7,6 +7,7 @@ conflict. In a prefab it is the localId by which instances in other files name a
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import Pointer, dig, place
 from editor_backend.scene.entity import PARENT, Entity, Link
+from editor_backend.scene.ids import with_id
 from editor_backend.scene.merging.fields import links_in
 from editor_backend.scene.merging.mix import Mix
 from editor_backend.scene.merging.sides import ROOT, Side, Target, links_of
@@ -15,10 +16,10 @@ from editor_backend.scene.prefabs.identity import free_local_id, is_prefab, new_
 ID = ("id",)
 
 
-def with_id(data: Json, number: int | None) -> Json:
-    """A new id comes first, as the engine writes it."""
+def set_id(data: Json, number: int | None) -> Json:
+    """A copy with this numeric id, or with none."""
     if number is not None:
-        return data | {"id": number} if "id" in data else {"id": number, **data}
+        return with_id(data, number)
     return {name: value for name, value in data.items() if name != "id" or type(value) is not int}
 
 
@@ -26,7 +27,7 @@ def number_entities(mix: Mix) -> None:
     _separate_ids(mix)
     if not is_prefab(mix.scene.header):
         for entity in _lacking_ids(mix):
-            mix.put(entity.key, entity.with_data(with_id(entity.data, mix.scene.free_stored_id())))
+            mix.put(entity.key, entity.with_data(set_id(entity.data, mix.scene.free_stored_id())))
     for key in _linking_keys(mix):
         if linking := mix.get(key):
             _spell_links(mix, linking)
@@ -46,7 +47,7 @@ def _separate_ids(mix: Mix) -> None:
             # Their side of a recorded conflict is read over the live scene, and so has both.
             keeping = [one for one in keeping if one.key == keeper.target(number)] or keeping
         for holder in (one for one in holders if one not in keeping):
-            mix.put(holder.key, holder.with_data(with_id(holder.data, _free_id(mix, holder))))
+            mix.put(holder.key, holder.with_data(set_id(holder.data, _free_id(mix, holder))))
             if prefab:
                 mix.entangled = True
                 mix.conflict(
@@ -75,18 +76,23 @@ def _free_id(mix: Mix, entity: Entity) -> int | None:
 
 
 def _lacking_ids(mix: Mix) -> list[Entity]:
-    """What one side added to a scene without ids, while the other side gave that scene its ids."""
+    """What one side added without an id, while the other side gave the scene its ids."""
     live, candidates = mix.live.scene, list[int]()
-    if not mix.whole:
-        wanted = filter(None, map(mix.theirs.get, mix.touched))
-        if live.by_stored_id and all(entity.stored_id is None for entity in wanted):
-            candidates = [key for key in mix.touched if key not in live.entities]
-    elif bool(live.by_stored_id) != bool(mix.theirs.scene.by_stored_id):
-        numbered = live if live.by_stored_id else mix.theirs.scene
-        if numbered is live or not mix.base.scene.by_stored_id:
-            candidates = [key for key in mix.scene.entities if key not in numbered.entities]
+    if mix.whole:
+        numbered = [side for side in (live, mix.theirs.scene) if side.by_stored_id]
+        if len(numbered) == 1 and not mix.base.scene.by_stored_id:
+            candidates = [key for key in mix.scene.entities if key not in numbered[0].entities]
+    elif live.by_stored_id:
+        candidates = [key for key in mix.touched if key not in live.entities]
+    elif any(_gained_id(mix, key) for key in mix.touched):
+        candidates, mix.entangled = list(mix.scene.entities), True
     entities = filter(None, map(mix.get, candidates))
     return mix.scene.ordered(entity.key for entity in entities if entity.stored_id is None)
+
+
+def _gained_id(mix: Mix, key: int) -> bool:
+    old, new = mix.live.get(key), mix.get(key)
+    return bool(old and new and old.stored_id is None and new.stored_id is not None)
 
 
 def _linking_keys(mix: Mix) -> list[int]:

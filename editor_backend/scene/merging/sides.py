@@ -50,10 +50,14 @@ def links_of(entity: Entity | None) -> set[Link]:
 
 
 class Side:
-    """One version: a scene, with a patch read over it. Making one costs nothing."""
+    """One version: a scene, with a patch read over it. Making one costs nothing.
 
-    def __init__(self, scene: Scene, patch: Patch | None = None) -> None:
-        self._beneath, self._patch = scene, patch or Patch()
+    `renumbered` says that the scene has other numeric ids than when the patch was made, as after a
+    save by the engine's editor. The patch's numeric links into the scene then name nothing.
+    """
+
+    def __init__(self, scene: Scene, patch: Patch | None = None, renumbered: bool = False) -> None:
+        self._beneath, self._patch, self.renumbered = scene, patch or Patch(), renumbered
         self.header = scene.header if self._patch.header is None else self._patch.header
 
     def get(self, key: int) -> Entity | None:
@@ -66,12 +70,14 @@ class Side:
             return ROOT
         if link in self._own_links:
             return self._own_links[link]
-        found = self._beneath.linked(link)
+        found = None if self.renumbered and type(link) is int else self._beneath.linked(link)
         return found.key if found and found.key not in self._patch.entities else Dangling(link)
 
     def parent(self, key: int) -> Target | None:
         """None if this version lacks the entity."""
         entity = self.get(key)
+        if entity and self.renumbered and key not in self._patch.entities:
+            return Side(self._beneath).parent(key)
         return self.target(entity.parent) if entity else None
 
     @cached_property
