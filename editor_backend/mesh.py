@@ -27,6 +27,10 @@ class Mesh:
     uvs: Array | None = None
     colors: Array | None = None
     reach: Reach | None = None
+    # For an export: four joints and weights for each vertex, and each morph target's shifts.
+    joints: Array | None = None
+    weights: Array | None = None
+    targets: tuple[dict[str, Array], ...] = ()
     _spans: dict[tuple[float, ...], tuple[float, float]] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -78,6 +82,8 @@ class Part(NamedTuple):
     scale: float = 1
     # Of a building element: "wall", "slab" and so on.
     role: str = ""
+    # Whether it is a piece of a skinned model, in the rest pose.
+    is_posed: bool = False
 
 
 def unit(vectors: Array) -> Array:

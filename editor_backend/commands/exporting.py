@@ -28,7 +28,7 @@ async def export_scene(command: Command, params: ExportScene) -> Prepared:
             "already_exists", f"{target.key} exists. Choose another path, or pass overwrite."
         )
     subject = await find_subject(workspace, params.scenePath)
-    warnings = [UNREPORTED] * workspace.has_unreported(subject.document)
+    warnings = [UNREPORTED] if workspace.has_unreported(subject.document) else []
     views = await with_bases(subject, warnings)
     revisions = [] if subject.revision is None else [subject.revision, subject.document.revision]
     check_expectations(command, subject.document.sha256, revisions)
@@ -43,7 +43,7 @@ async def export_scene(command: Command, params: ExportScene) -> Prepared:
         over = atomic.read(target)[0] if exists else None
         return Prepared(
             f"Export {target.key}",
-            [NewContent(target, content, over)] * (content != over),
+            [] if content == over else [NewContent(target, content, over)],
             lambda trash: fields | {"trash": trash[0] if trash else None},
         )
 

@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from editor_backend.commands.command import Done
@@ -14,6 +13,7 @@ from editor_backend.contract import space as s
 from editor_backend.contract.base import Json, Mutation
 from editor_backend.contract.params import DropEntities
 from editor_backend.errors import Refusal
+from editor_backend.geometry.limits import some_warnings
 from editor_backend.renderers.third_party import UNREPORTED
 from editor_backend.scene.actions import Performed
 from editor_backend.scene.library import Library
@@ -29,24 +29,18 @@ if TYPE_CHECKING:
     from editor_backend.geometry.index import Space
 
 SEARCH_SECONDS = 20
-_MAX_WARNINGS = 20
 
 
 async def _search(subject: Subject, work: Callable[[list["Space"]], Json]) -> Json:
-    warnings = [UNREPORTED] * subject.workspace.has_unreported(subject.document)
+    warnings = [UNREPORTED] if subject.workspace.has_unreported(subject.document) else []
 
     def with_faults(spaces: list["Space"]) -> Json:
         fields = work(spaces)
         faults = (fault for space in spaces for fault in space.index.faults.values())
-        said = [*warnings, *fields.get("warnings", ()), *islice(faults, _MAX_WARNINGS + 1)]
-        return fields | {"warnings": _some(said)}
+        said = [*warnings, *fields.get("warnings", ()), *faults]
+        return fields | {"warnings": some_warnings(said)}
 
     return await subject.workspace.measurer.search(await with_bases(subject, warnings), with_faults)
-
-
-def _some(warnings: list[str]) -> list[str]:
-    more = ["More warnings are left out."] * (len(warnings) > _MAX_WARNINGS)
-    return warnings[:_MAX_WARNINGS] + more
 
 
 async def raycast(workspace: Workspace, query: s.Raycast) -> Json:
@@ -75,7 +69,7 @@ async def overlaps(workspace: Workspace, query: s.Overlaps) -> Json:
         pairs, cut = overlaps(spaces, only, query.tolerance, query.limit, _deadline())
         why = "limit" if len(pairs) == query.limit else f"{SEARCH_SECONDS} s"
         warning = f"The search ended at {why}, so there may be more. Narrow it with guid."
-        return {"pairs": pairs, "truncated": cut, "warnings": [warning] * cut}
+        return {"pairs": pairs, "truncated": cut, "warnings": [warning] if cut else []}
 
     subject = await find_subject(workspace, query.subject, query.proposal)
     return {"scenePath": subject.document.path, **await _search(subject, work)}
@@ -160,4 +154,6 @@ def _warnings(landing: "Landing") -> list[str]:
     warnings = [f"{title} still goes into {other.title}." for other in landing.clipped]
     if landing.on and landing.overhangs:
         warnings.append(f"{title} rests on {landing.on.title}, but its centre is past the edge.")
-    return warnings + [f"Nothing is below {title}, so it stays where it is."] * (not landing.on)
+    if not landing.on:
+        warnings.append(f"Nothing is below {title}, so it stays where it is.")
+    return warnings

@@ -1,14 +1,15 @@
-"""Parts surfaces that lie in one plane. The page draws them in order; a game would flicker."""
+"""Trims surfaces that lie in the plane of a floor, which would flicker in a game."""
 
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
-from editor_backend.geometry.shapes import Node
-from editor_backend.mesh import Mesh
+from editor_backend.contract.base import Json
+from editor_backend.mesh import Mesh, Part
 from editor_backend.scene.building.piece import elements_in
 from editor_backend.scene.building.plane import NEAR, Frame, Polygon, box_of
+from editor_backend.scene.transforms import Matrix
 
 # What gives way to what.
 _COVERS = {"site": ("Slab", "Zone"), "zone": ("Slab",), "wall": ("Slab",)}
@@ -17,15 +18,17 @@ _SUNK_METRES = 0.01
 _Outline = tuple[Polygon, ...]
 
 
-class _Floors:
-    """Slabs and Zones, in the world."""
+class Floors:
+    """The Slabs and Zones among some building parts, each given by its traits and world matrix."""
 
-    def __init__(self, nodes: Sequence[Node]) -> None:
+    def __init__(self, built: Sequence[tuple[Json, Matrix]]) -> None:
+        # Equal instances go on sharing their meshes.
+        self._trimmed = cache(_trimmed)
         self._outlines: list[tuple[str, _Outline]] = []
         rows = []
-        for node in nodes:
-            frame = Frame.of(node.world) if node.parts else None
-            for element, values in elements_in(node.traits) if frame else ():
+        for traits, world in built:
+            frame = Frame.of(world)
+            for element, values in elements_in(traits) if frame else ():
                 if frame and element.name in _COVERS["site"] and "polygon" in values:
                     rings = values["polygon"], *values.get("holes", ())
                     outline = tuple(tuple(map(frame.point, ring)) for ring in rings)
@@ -34,10 +37,19 @@ class _Floors:
                     rows.append((*box_of(outline[0]), bottom, frame.floor))
         self._boxes = np.array(rows).reshape(-1, 6).T
 
-    def over(
+    def parted(self, parts: list[Part], world: Matrix) -> list[Part]:
+        """The parts less what floors cover of them. It is the same list if they cover nothing."""
+        frame, left = Frame.of(world), list(parts)
+        for at, part in enumerate(parts):
+            covers = _COVERS.get(part.role)
+            if frame and covers and (outlines := self._over(part.mesh, frame, covers, part.solid)):
+                left[at] = part._replace(mesh=self._trimmed(part.mesh, part.role, outlines))
+        return parts if left == parts else [part for part in left if len(part.mesh.triangles)]
+
+    def _over(
         self, mesh: Mesh, frame: Frame, traits: Sequence[str], is_solid: bool
     ) -> tuple[_Outline, ...]:
-        """In its space, the outlines of those that a surface is in, or a solid's top is at."""
+        """The outlines, in the mesh's space, of the floors that hold a surface or a solid's top."""
         x0, z0, x1, z1, bottom, top = self._boxes
         y = frame.height(mesh.positions[:, 1].max())
         low_x, low_z, high_x, high_z = box_of(frame.point((x, z)) for x, _, z in mesh.positions)
@@ -53,7 +65,7 @@ class _Floors:
         )
 
 
-def _parted(mesh: Mesh, role: str, outlines: tuple[_Outline, ...]) -> Mesh:
+def _trimmed(mesh: Mesh, role: str, outlines: tuple[_Outline, ...]) -> Mesh:
     """A surface loses what is covered, and a wall's covered top ends inside the slab."""
     from editor_backend.scene.building import solids
 
@@ -67,17 +79,3 @@ def _parted(mesh: Mesh, role: str, outlines: tuple[_Outline, ...]) -> Mesh:
     # A hole stays open, unless the whole surface is in it, as a courtyard is.
     met = (polygon for polygon, floor in floors.items() if (area ^ floor).area() > 1e-6)
     return solids.surface(area - solids.covered_by(met))
-
-
-def part_floors(nodes: Sequence[Node]) -> None:
-    """Changes their parts, but not the bounds of them all."""
-    yielding = [node for node in nodes if any(part.role in _COVERS for part in node.parts)]
-    # Equal instances go on sharing their meshes.
-    floors, parted = _Floors(nodes if yielding else ()), cache(_parted)
-    for node in yielding:
-        frame = Frame.of(node.world)
-        for at, part in enumerate(node.parts):
-            covers = _COVERS.get(part.role)
-            if frame and covers and (outlines := floors.over(part.mesh, frame, covers, part.solid)):
-                node.parts[at] = part._replace(mesh=parted(part.mesh, part.role, outlines))
-        node.parts = [part for part in node.parts if len(part.mesh.positions)]

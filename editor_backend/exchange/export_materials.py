@@ -14,7 +14,6 @@ from editor_backend.gltf.materials import (
     EMISSIVE_STRENGTH,
     TRANSFORM,
     UNLIT,
-    WRAPS,
     Texture,
     linear_color,
 )
@@ -82,9 +81,8 @@ class MaterialWriter:
                 path = binary_path(self._library, value)
                 if path not in self._loaded:
                     settings = as_object(self._library.assets[value].data.get("texture"))
-                    wraps = (str(settings.get(axis)) for axis in ("wrapS", "wrapT"))
                     name = path.rpartition("/")[2].rpartition(".")[0]
-                    self._loaded[path] = Texture(name, self._files.read(path), *wraps)
+                    self._loaded[path] = Texture.described(name, self._files.read(path), settings)
                 value = self._loaded[path]
             texture: Texture = value
             content = texture.content
@@ -102,8 +100,7 @@ class MaterialWriter:
         source = self._once(
             "images", content, lambda: fields | {"bufferView": builder.view(content)}
         )
-        s, t = (WRAPS.get(wrap, WRAPS["repeat"]) for wrap in texture[2:])
-        sampler = self._once("samplers", (s, t), lambda: {"wrapS": s, "wrapT": t})
+        sampler = self._once("samplers", tuple(texture.sampler().items()), texture.sampler)
         pair = {"source": source, "sampler": sampler}
         use: Json = {"index": self._once("textures", (source, sampler), lambda: pair)}
         repeat = values.get("textureRepeat")

@@ -10,7 +10,7 @@ from editor_backend.mesh import Mesh, Part, unit
 
 
 def _faceted(mesh: Mesh, *, flat: bool) -> Mesh:
-    """With its own corners for each triangle. A texture is projected on it if need be."""
+    """A copy in which no two triangles share a vertex. It gets normals and UVs if it has none."""
     corners = mesh.positions[mesh.triangles]
     faces = unit(normals_of(corners)).repeat(3, 0)
     made, order = Mesh.of_corners(corners), mesh.triangles.ravel()
@@ -19,7 +19,11 @@ def _faceted(mesh: Mesh, *, flat: bool) -> Mesh:
     made.uvs = (
         np.take_along_axis(made.positions, across, 1) if mesh.uvs is None else mesh.uvs[order]
     )
-    made.colors = None if mesh.colors is None else mesh.colors[order]
+    made.colors, made.joints, made.weights = (
+        None if column is None else column[order]
+        for column in (mesh.colors, mesh.joints, mesh.weights)
+    )
+    made.targets = tuple({name: rows[order] for name, rows in t.items()} for t in mesh.targets)
     return made
 
 

@@ -7,8 +7,11 @@ import numpy as np
 from editor_backend.contract.base import Json
 from editor_backend.exchange.export_materials import color, number
 from editor_backend.exchange.poses import facing
+from editor_backend.jsontext.values import as_object
 from editor_backend.mesh import Array, unit
+from editor_backend.scene.lights import direction_of
 from editor_backend.scene.transforms import Matrix
+from editor_backend.scene.view import Target, View
 
 LIGHTS = "KHR_lights_punctual"
 
@@ -33,13 +36,13 @@ def light_of(values: Json) -> Json | None:
     return light
 
 
-def aim_of(values: Json, world: Matrix) -> Array | None:
-    """Where a light with a target shines, in its entity's space."""
-    target = np.array([number(values, f"target{axis}", 0, -1e30) for axis in "XYZ"])
-    if not target.any() or values.get("lightType") == "point":
+def aim_of(view: View, light: Target) -> Array | None:
+    """Where a light shines, in its own space. None if that is along -Z, or all around."""
+    if as_object(view.traits(light)["Light"]).get("lightType") in ("point", "ambient"):
         return None
-    rows = np.reshape(world, (3, 4))
-    return unit(np.linalg.pinv(rows[:, :3]) @ (target - rows[:, 3]))
+    linear = np.array(view.world(light), float).reshape(3, 4)[:, :3]
+    aim = unit(np.linalg.pinv(linear) @ direction_of(view, light))
+    return None if np.allclose(aim, (0, 0, -1)) else aim
 
 
 def aimed(aim: Array, local: Matrix | None = None) -> Json:

@@ -1,16 +1,20 @@
 """Works out how far each entity must fall, or rise, to rest on a surface."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from editor_backend.geometry.bounds import Box, box_of, enclose
+from editor_backend.errors import Refusal
+from editor_backend.geometry.assembly import FEW_PARTS
+from editor_backend.geometry.bounds import Box, enclose
 from editor_backend.geometry.boxtree import meet
 from editor_backend.geometry.contact import FLAT, TOUCH, ruled_out
 from editor_backend.geometry.index import Space
-from editor_backend.geometry.shapes import Body, Place
+from editor_backend.geometry.limits import MAX_DROPPED_TRIANGLES, MAX_PARTS_IN_THE_WAY
+from editor_backend.geometry.nodes import Body, Place
 from editor_backend.geometry.surface import Surface
+from editor_backend.mesh import Array
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.view import Target
 
@@ -148,9 +152,18 @@ def drop(
     falling: list[tuple[Box, Target, list[Body]]] = []
     # How far each has moved, which is None while it is still in the air.
     rises: dict[Place, float | None] = {}
-    for root in roots:
-        bodies = [body for body in own.shapes.subtree(root) if len(body.mesh.triangles)]
-        if (box := enclose(map(box_of, bodies))) and np.isfinite(box).all():
+    figures = [own.shapes.figures(root) for root in roots]
+    if sum(figure.triangles for each in figures for figure in each) > MAX_DROPPED_TRIANGLES:
+        raise Refusal(
+            "too_large",
+            f"These have over {MAX_DROPPED_TRIANGLES:,} triangles, which is the limit for one "
+            "drop. Drop fewer at a time.",
+        )
+    for root, shown in zip(roots, figures, strict=True):
+        check()
+        box = enclose(box for figure in shown for box in figure.boxes())
+        if box and np.isfinite(box).all():
+            bodies = [body for figure in shown for body in figure.bodies()]
             falling.append((box, root, bodies))
             rises |= {body.place: None for body in bodies}
         else:
@@ -162,14 +175,33 @@ def drop(
         column = np.array(
             (moving.box[0], -np.inf, moving.box[2], moving.box[3], np.inf, moving.box[5])
         )
-        obstacles = []
-        for space, key in ((s, key) for s in spaces for key in s.index.meeting(tuple(column))):
-            for body in space.bodies(key):
-                rise = rises.get(body.place, 0) if space is own else 0
-                other = np.array(box_of(body))
-                if rise is not None and len(body.mesh.triangles) and meet(other, column):
-                    low, high = other[1] + rise - box[4], other[4] + rise - box[1]
-                    obstacles.append(_Obstacle(low, high, body, rise))
-        landings.append(_Fall(moving, obstacles, check).landing(root))
+        # Parts of one entity that coincide are one obstacle.
+        obstacles: dict[Hashable, _Obstacle] = {}
+        for space, body in _in_column(spaces, column, root):
+            rise, other = rises.get(body.place, 0) if space is own else 0, body.box()
+            if rise is not None and meet(np.array(other), column):
+                low, high = other[1] + rise - box[4], other[4] + rise - box[1]
+                key = space, body.entity.key, body.mesh, body.matrix, rise
+                obstacles[key] = _Obstacle(low, high, body, rise)
+        landings.append(_Fall(moving, list(obstacles.values()), check).landing(root))
         rises |= {body.place: landings[-1].rise for body in bodies}
     return landings
+
+
+def _in_column(spaces: list[Space], column: Array, root: Target) -> Iterator[tuple[Space, Body]]:
+    """The bodies that may be above or below what falls. They are counted before any is made."""
+    found, count = [], 0
+    for space in spaces:
+        for figure in map(space.figure, space.index.meeting(tuple(column))):
+            if len(figure) > FEW_PARTS:
+                chosen = np.flatnonzero(meet(figure.rough_boxes(), column)).tolist()
+            else:
+                chosen = list(range(len(figure)))
+            found.append((space, figure, chosen))
+            if (count := count + len(chosen)) > MAX_PARTS_IN_THE_WAY:
+                raise Refusal(
+                    "too_large",
+                    f"Over {MAX_PARTS_IN_THE_WAY:,} parts are above or below {root.title}, which "
+                    "is the limit for a drop. Find the height with a ray, and set it.",
+                )
+    return ((space, body) for space, figure, chosen in found for body in figure.bodies(chosen))

@@ -1,15 +1,19 @@
 """The shapes of building elements, as bounds, rays, overlaps and export take them."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from editor_backend.contract.base import Json
+from editor_backend.geometry.nodes import linear_part
 from editor_backend.mesh import Part
 from editor_backend.scene.building.elements import ELEMENT_NAMES, ELEMENTS
 from editor_backend.scene.building.elements.element import Finish, Shape
 from editor_backend.scene.building.shapes import reshaped, shapes_of
+from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.prefabs.members import Member
+from editor_backend.scene.transforms import pose_of
 from editor_backend.scene.view import View
 
 ELEMENT_TRAITS = ELEMENT_NAMES
@@ -19,11 +23,44 @@ MEASURED_BY_SHAPE = frozenset(_BUILT_IN)
 reshaped_by = reshaped
 
 
-def element_parts(view: View, entity: Entity, members: Sequence[Member]) -> dict[str, list[Part]]:
+class Built(NamedTuple):
+    """An element's parts or, if it has none, perhaps the reason."""
+
+    parts: list[Part]
+    fault: str
+
+
+def built_parts(
+    view: View, entity: Entity, traits: Json, members: Sequence[Member] = ()
+) -> dict[str, Built]:
     """By the member's path, which is "" for the entity itself."""
-    names = view.traits(entity) if entity.prefab else entity.trait_names
-    shapes = shapes_of(view, entity, names, members)
-    return {path: _parts(shape, view.library) for path, shape in shapes.items()}
+    return {
+        path: Built(
+            _parts(shape, view.library),
+            f"{shape.fault}." if shape.fault and not shape.parts else "",
+        )
+        for path, shape in shapes_of(view, entity, traits, members).items()
+    }
+
+
+def surroundings_of(view: View, instance: Entity, traits: Json) -> Hashable:
+    """Equal for equal instances whose building parts also have the same shapes.
+
+    Sliding an instance or turning it about the vertical changes no shape.
+    """
+    if any(name in _BUILT_IN for name in traits):
+        # Its root is a building part, which meets others in the scene.
+        return instance.key
+    pose = pose_of(traits)
+    if pose["rx"] == pose["rz"] == 0:
+        pose |= {"x": 0, "z": 0, "ry": 0}
+    above = view.world(view.scene.parent_of(instance))
+    return (
+        Survey(view).storey_at(instance.key),
+        tuple(pose.values()),
+        linear_part(above),
+        repr([traits.get(name) for name in ELEMENTS]),
+    )
 
 
 def _parts(shape: Shape, library: Library) -> list[Part]:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from editor_backend.geometry.bounds import Box, box_of, enclose
+from editor_backend.geometry.assembly import Figure
+from editor_backend.geometry.bounds import Box, enclose
 from editor_backend.geometry.boxtree import BoxTree, Ray, meet
 from editor_backend.geometry.elements import reshaped_by
+from editor_backend.geometry.limits import FARTHEST
 from editor_backend.geometry.models import SIDECAR
-from editor_backend.geometry.shapes import Body, Shapes
+from editor_backend.geometry.shapes import Shapes
 from editor_backend.jsontext.values import collect_strings
 from editor_backend.mesh import Array
 from editor_backend.scene.library import Asset, Library, Prefab
@@ -17,8 +19,6 @@ from editor_backend.scene.model import Patch, Scene
 
 # Entities that changed are searched one by one, until there are this many.
 _MAX_LOOSE = 1024
-# Nothing is drawn beyond this, and the arithmetic would overflow.
-_FARTHEST = 1e12
 
 
 def _rows(boxes: Iterable[Box]) -> Array:
@@ -75,16 +75,21 @@ class SpatialIndex:
         stale = self._stale_by_files(shapes) | self._stale_by_edits(shapes, inverse)
         if stale:
             self._measure(shapes, stale)
-        self._library, self._stamps = shapes.view.library, dict(shapes.stamps)
+        self._library, self._stamps = shapes.view.library, dict(shapes.reader.stamps)
 
     def _measure(self, shapes: Shapes, stale: set[int]) -> None:
+        entities = shapes.view.scene.entities
+        shapes.expect(filter(None, map(entities.get, stale)))
         for key in stale:
             self._loose.pop(key, None)
             self.faults.pop(key, None)
-            entity = shapes.view.scene.entities.get(key)
-            box = enclose(map(box_of, shapes.bodies(entity))) if entity else None
-            if box and all(abs(value) < _FARTHEST for value in box):
+            entity = entities.get(key)
+            if not entity or not (box := enclose(shapes.figure(entity).boxes())):
+                continue
+            if all(abs(value) < FARTHEST for value in box):
                 self._loose[key] = box
+            else:
+                self.faults[key] = f"{entity.title} is left out: it reaches past {FARTHEST:g} m."
         self.measured += len(stale)
         self.faults |= shapes.faults
         if len(self._keys):
@@ -99,8 +104,9 @@ class SpatialIndex:
         scene, library, known = shapes.view.scene, shapes.view.library, self._library
         if known is None or (known is not library and known.traits != library.traits):
             return set(scene.entities)
-        shapes.stamps |= {path: shapes.models.files.stamp(path) for path in self._stamps}
-        sidecars = {path + SIDECAR for path, _ in self._stamps.items() - shapes.stamps.items()}
+        stamps = shapes.reader.stamps
+        stamps |= {path: shapes.models.files.stamp(path) for path in self._stamps}
+        sidecars = {path + SIDECAR for path, _ in self._stamps.items() - stamps.items()}
         if known is library and not sidecars:
             return set()
         changed = _changed_files(known, library, sidecars)
@@ -158,7 +164,10 @@ class SpatialIndex:
     def pairs(
         self, keys: set[int] | None, margin: float, other: "SpatialIndex"
     ) -> Iterator[tuple[int, int]]:
-        """Its own, or those of `keys`, with the other's that they go over `margin` into."""
+        """Pairs of keys, one of its own and one of `other`, whose boxes overlap by `margin`.
+
+        With `keys`, only pairs that start with one of those.
+        """
         (own, boxes), (others, other_boxes) = self._all(), other._all()
         chosen = np.ones(len(own), bool) if keys is None else np.isin(own, [*keys])
         places = np.flatnonzero(chosen)
@@ -181,5 +190,5 @@ class Space:
     shapes: Shapes
     index: SpatialIndex
 
-    def bodies(self, key: int) -> list[Body]:
-        return self.shapes.bodies(self.shapes.view.scene.entities[key])
+    def figure(self, key: int) -> Figure:
+        return self.shapes.figure(self.shapes.view.scene.entities[key])

@@ -5,19 +5,19 @@ For boxes and balls that is how far they must move apart. It is nothing for shap
 touch, or of which one stands in the other's hollow.
 """
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache, lru_cache
 from itertools import product
 
 import numpy as np
 
 from editor_backend.contract.base import Json
-from editor_backend.geometry.bounds import box_of
-from editor_backend.geometry.boxtree import boxes_around, meet
+from editor_backend.geometry.assembly import Figure
+from editor_backend.geometry.boxtree import BoxTree, boxes_around, meet
 from editor_backend.geometry.elements import meant_to_meet
 from editor_backend.geometry.index import Space
+from editor_backend.geometry.nodes import Body, linear_part
 from editor_backend.geometry.primitives import primitive
-from editor_backend.geometry.shapes import Body
 from editor_backend.geometry.surface import Surface, cross, pierce
 from editor_backend.mesh import Array, unit
 from editor_backend.scene.transforms import tidy
@@ -27,6 +27,8 @@ from editor_backend.scene.view import Target
 _NOISE = 1e-5
 _SAMPLES = 96
 _REFINEMENTS = 9
+# Up to this many pairs of boxes, trying them all is quicker than building a tree.
+_FEW_PAIRS = 100_000
 # Evenly spread through the unit cube, from its centre on, and the same on every run.
 _SPREAD = (0.5 + np.arange(_SAMPLES)[:, None] * (0.8191725134, 0.6710436067, 0.5497004779)) % 1
 _AROUND = np.array(list(product((0, -1, 1), repeat=3)), float)
@@ -105,6 +107,66 @@ def _depth(a: Body, b: Body, floor: float, surface: Callable[[Body], Surface]) -
     return min(push, depth_between(surface(a), surface(b)))
 
 
+def _meeting(boxes: Array, others: Array) -> Iterator[tuple[int, int]]:
+    """The numbers of the pairs that meet, one box from each array."""
+    around = np.concatenate([np.fmin.reduce(others[:, :3]), np.fmax.reduce(others[:, 3:])])
+    (near,) = meet(boxes, around).nonzero()
+    if len(near) * len(others) > _FEW_PAIRS:
+        batches = BoxTree(others).meeting(boxes[near])
+    else:
+        rows, columns = meet(boxes[near, None], others[None]).nonzero()
+        batches = iter([(rows, columns)])
+    for firsts, seconds in batches:
+        yield from zip(near[firsts].tolist(), seconds.tolist(), strict=True)
+
+
+def _arrangement(a: Figure, b: Figure) -> Hashable:
+    """Equal for pairs of equal instances that stand alike, and so overlap alike. Else None."""
+    if a.own or b.own:
+        return None
+    apart = (round(a.frame[at] - b.frame[at], 9) for at in (3, 7, 11))
+    return a.members, b.members, linear_part(a.frame), linear_part(b.frame), *apart
+
+
+class _Depths:
+    """Finds how deep one figure goes into another. A depth of `floor` stands for none."""
+
+    def __init__(self, floor: float, is_late: Callable[[], bool]) -> None:
+        self._floor, self._is_late = floor, is_late
+        self._margins = np.repeat((floor, -floor), 3)
+        self._surface = lru_cache(32)(Surface.of)
+        self._boxes = lru_cache(256)(Figure.rough_boxes)
+        self._known: dict[Hashable, float] = {}
+
+    def between(self, a: Figure, b: Figure) -> float:
+        if (arrangement := _arrangement(a, b)) is None:
+            return self._deepest(a, b)
+        if arrangement not in self._known:
+            self._known[arrangement] = self._deepest(a, b)
+        return self._known[arrangement]
+
+    def _deepest(self, a: Figure, b: Figure) -> float:
+        deepest, body_of_a, body_of_b = self._floor, cache(a.body), cache(b.body)
+        for i, j in _meeting(self._boxes(a) + self._margins, self._boxes(b)):
+            if self._is_late():
+                break
+            first, second = body_of_a(i), body_of_b(j)
+            if (
+                first.solid
+                and second.solid
+                and _overlap_of_boxes(first, second) > deepest
+                and not meant_to_meet(first.node.traits, second.node.traits)
+            ):
+                deepest = max(deepest, _depth(first, second, deepest, self._surface))
+        return deepest
+
+
+def _overlap_of_boxes(a: Body, b: Body) -> float:
+    """The shortest move along a world axis that parts their boxes. The depth is no more."""
+    p, q = a.box(), b.box()
+    return min(min(p[axis + 3] - q[axis], q[axis + 3] - p[axis]) for axis in range(3))
+
+
 def overlaps(
     spaces: list[Space],
     only: Target | None,
@@ -114,31 +176,20 @@ def overlaps(
 ) -> tuple[list[Json], bool]:
     """The pairs, deepest first, and whether the search ended before it had seen all."""
     own, floor = spaces[0], tolerance + _NOISE
-    surface, margins = lru_cache(32)(Surface.of), np.repeat((floor, -floor), 3)
-    places = None if only is None else {body.place for body in own.shapes.subtree(only)}
-    keys = None if places is None else {key for key, _ in places}
-
-    @lru_cache(4096)
-    def solids(space: Space, key: int) -> tuple[list[Body], Array]:
-        bodies = [b for b in space.bodies(key) if b.solid and len(b.mesh.triangles)]
-        return bodies, np.array([box_of(body) for body in bodies]).reshape(-1, 6)
+    depths, figure_of = _Depths(floor, is_late), lru_cache(4096)(Space.figure)
+    asked = {} if only is None else {f.entity.key: f for f in own.shapes.figures(only) if f}
+    keys = None if only is None else set(asked)
 
     pairs: list[Json] = []
     truncated = False
     suspects = ((s, *pair) for s in spaces for pair in own.index.pairs(keys, floor, s.index))
     for space, key, other in suspects:
-        (firsts, boxes), (seconds, other_boxes) = solids(own, key), solids(space, other)
-        deepest = floor
-        for i, j in np.argwhere(meet((boxes + margins)[:, None], other_boxes[None])):
-            if truncated := is_late():
-                break
-            is_asked = places is None or firsts[i].place in places
-            if is_asked and not meant_to_meet(firsts[i].node.traits, seconds[j].node.traits):
-                deepest = max(deepest, _depth(firsts[i], seconds[j], deepest, surface))
-        if truncated := truncated or is_late() or (deepest > floor and len(pairs) == limit):
+        first, second = asked.get(key) or figure_of(own, key), figure_of(space, other)
+        deepest = depths.between(first, second) if first and second else floor
+        if truncated := is_late() or (deepest > floor and len(pairs) == limit):
             break
         if deepest > floor:
-            a, b = firsts[0].entity, seconds[0].entity
+            a, b = first.entity, second.entity
             names = {"a": a.guid or None, "b": b.guid or None, "aName": a.name, "bName": b.name}
             pairs.append(names | {"depth": tidy(round(deepest, 4))})
     return sorted(pairs, key=lambda pair: -pair["depth"]), truncated

@@ -9,11 +9,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from editor_backend.contract.base import Json
-from editor_backend.geometry.bounds import box_of
+from editor_backend.geometry.assembly import FEW_PARTS, Figure
 from editor_backend.geometry.boxtree import BoxTree, Ray, boxes_around
 from editor_backend.geometry.elements import MEASURED_BY_SHAPE
 from editor_backend.geometry.index import Space
-from editor_backend.geometry.shapes import Body, Shapes, placed
+from editor_backend.geometry.nodes import Body
+from editor_backend.geometry.shapes import Shapes, placed
 from editor_backend.geometry.surface import Surface, pierce
 from editor_backend.mesh import Array, Mesh
 from editor_backend.scene.entity import Entity
@@ -42,6 +43,24 @@ def _candidates(body: Body, origin: Array, direction: Array) -> Array:
         triangles = triangles[_trees[mesh].along(ray)[0]]
     corners: Array = mesh.positions.take(triangles, 0) @ linear.T + rows[:, 3]
     return corners
+
+
+def _in_the_way(shapes: Shapes, figure: Figure, origin: Array, direction: Array) -> list[Body]:
+    """Some of a figure's bodies, among which is the first that the ray hits."""
+    if len(figure) <= FEW_PARTS:
+        return figure.bodies()
+    entries = Ray(origin, direction).entries(figure.rough_boxes().T)
+    (entered,) = (entries >= 0).nonzero()
+    nearest, first = math.inf, []
+    for at in entered[entries[entered].argsort(kind="stable")].tolist():
+        if entries[at] >= nearest - 1e-8:
+            break
+        shapes.check_time()
+        body = figure.body(at)
+        distances = pierce(origin, direction, _candidates(body, origin, direction))
+        if (distance := distances[distances >= 0].min(initial=math.inf)) < nearest:
+            nearest, first = distance, [body]
+    return first
 
 
 def _first_hits(view: View, bodies: list[Body], origin: Array, direction: Array) -> Iterator[Json]:
@@ -85,7 +104,8 @@ def _cast(space: Space, origin: Array, direction: Array, reach: float, limit: in
     for first in range(0, len(boxes), limit):
         if boxes[first][0] > (hits[-1]["distance"] if len(hits) == limit else reach):
             break
-        bodies = [body for _, key in boxes[first : first + limit] for body in space.bodies(key)]
+        figures = (space.figure(key) for _, key in boxes[first : first + limit])
+        bodies = [b for f in figures for b in _in_the_way(space.shapes, f, origin, direction)]
         found = _first_hits(space.shapes.view, bodies, origin, direction) if bodies else ()
         hits += (h for h in found if h["distance"] <= reach)
         hits = sorted(hits, key=lambda hit: hit["distance"])[:limit]
@@ -93,23 +113,41 @@ def _cast(space: Space, origin: Array, direction: Array, reach: float, limit: in
 
 
 def _is_within(body: Body, centre: Vector, radius: float) -> bool:
-    box = box_of(body)
+    box = body.box()
     gaps = (max(box[axis] - at, at - box[axis + 3], 0) for axis, at in enumerate(centre))
     if not math.hypot(*gaps) <= radius:
         return False
     reaches = (max(at - box[axis], box[axis + 3] - at) for axis, at in enumerate(centre))
-    if math.hypot(*reaches) <= radius or not len(body.mesh.triangles):
+    if math.hypot(*reaches) <= radius:
         return True
     surface, points = Surface.of(body), np.array([centre], float)
     is_close = surface.distances(points)[0] <= radius + 1e-9
     return bool(is_close or (body.solid and surface.contains(points)[0]))
 
 
-def _own_bodies(shapes: Shapes, target: Target) -> list[Body]:
+def _is_near(shapes: Shapes, figure: Figure, centre: Vector, radius: float) -> bool:
+    chosen: Iterable[int] = range(len(figure))
+    if len(figure) > FEW_PARTS:
+        boxes = figure.rough_boxes()
+        gaps = np.maximum(boxes[:, :3] - centre, centre - boxes[:, 3:]).clip(0)
+        chosen = np.flatnonzero(np.linalg.norm(gaps, axis=1) <= radius + 1e-9).tolist()
+    for at in chosen:
+        shapes.check_time()
+        if _is_within(figure.body(at), centre, radius):
+            return True
+    return False
+
+
+def _own_figure(shapes: Shapes, target: Target) -> Figure:
+    """Its shape, even if it is hidden. An instance's includes its members."""
     if isinstance(target, Entity):
-        return shapes.bodies(target, hidden_too=True)
-    node = shapes.member_nodes(target)[0]
-    return [placed(target.instance, node, part) for part in (*node.parts, *node.invisible)]
+        node, figure = shapes.lay_out(target)
+        figure.own += (placed(target, node, part) for part in node.invisible)
+        return figure
+    _, whole = shapes.lay_out(target.instance)
+    node = whole.members.by_path[target.member.path]
+    parts = (*node.parts, *node.invisible)
+    return Figure(target.instance, [whole.place(node, part) for part in parts])
 
 
 def near(
@@ -124,8 +162,8 @@ def near(
             else view.traits(entity)
         )
         wants_shape = by_shape or not MEASURED_BY_SHAPE.isdisjoint(names)
-        if bodies := _own_bodies(shapes, entity) if wants_shape else []:
-            if any(_is_within(body, centre, radius) for body in bodies):
+        if figure := _own_figure(shapes, entity) if wants_shape else None:
+            if _is_near(shapes, figure, centre, radius):
                 yield entity
         elif math.dist(view.world(entity)[3::4], centre) <= radius:
             yield entity

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from editor_backend.contract.base import Json
 from editor_backend.geometry.bounds import Bounds, enclose, spell_box
+from editor_backend.geometry.limits import some_warnings
 from editor_backend.geometry.rays import near
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.scene.transforms import Vector
@@ -29,4 +30,4 @@ class Ruler:
 
     def warnings(self) -> list[str]:
         """What could not be measured so far."""
-        return [warning for shapes in self._scenes for warning in shapes.warnings()]
+        return some_warnings([fault for shapes in self._scenes for fault in shapes.faults.values()])

@@ -1,64 +1,28 @@
-"""What each entity is made of, and where that stands in the world."""
+"""What each entity of a scene is made of, and where that stands in the world."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+import time
+from collections.abc import Hashable, Iterable, Iterator
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief
-from editor_backend.geometry.elements import element_parts
-from editor_backend.geometry.models import Models, binary_path
-from editor_backend.geometry.primitives import PRIMITIVES, primitive
-from editor_backend.gltf.model import Model
-from editor_backend.jsontext.values import as_object, dig, is_number
-from editor_backend.mesh import Mesh, Part
+from editor_backend.errors import brief
+from editor_backend.geometry import limits
+from editor_backend.geometry.assembly import NO_MEMBERS, Assembly, Figure
+from editor_backend.geometry.elements import ELEMENT_TRAITS, Built, built_parts, surroundings_of
+from editor_backend.geometry.models import Models
+from editor_backend.geometry.nodes import Body, Node, linear_part, sized
+from editor_backend.geometry.parts import SKINNED, PartReader
+from editor_backend.jsontext.values import as_object
+from editor_backend.mesh import Part
 from editor_backend.scene.entity import ATTRIBUTES, Entity
-from editor_backend.scene.prefabs.members import expand
-from editor_backend.scene.transforms import Matrix, compose, multiply, pose_of
+from editor_backend.scene.prefabs.edits import edits_members
+from editor_backend.scene.prefabs.members import Member, template
+from editor_backend.scene.transforms import IDENTITY, Matrix, as_drawn, compose, multiply, pose_of
 from editor_backend.scene.view import MemberOf, Target, View
-
-PRIMITIVE, MESH, SKINNED = "Renderable3DPrimitive", "Renderable3D", "SkinnedModel"
-_BARE_MESH = {"color": 0xCCCCCC, "roughness": 0.5}
-_MAX_WARNINGS = 20
-# An entity's key, and the path of a member in it or "".
-Place = tuple[int, str]
-
-
-@dataclass(slots=True, eq=False)
-class Node:
-    """An entity, or a member of it. `active` doesn't take the entity's ancestors into account."""
-
-    name: str
-    traits: Json
-    parent: "Node | None"
-    world: Matrix
-    active: bool
-    path: str = ""
-    parts: list[Part] = field(default_factory=list)
-    invisible: list[Part] = field(default_factory=list)
-    fault: str = ""
-
-
-@dataclass(slots=True, eq=False)
-class Body:
-    """A part in the world."""
-
-    entity: Entity
-    node: Node
-    mesh: Mesh
-    matrix: Matrix
-    solid: bool
-
-    @property
-    def place(self) -> Place:
-        return self.entity.key, self.node.path
 
 
 def placed(entity: Entity, node: Node, part: Part) -> Body:
-    matrix = node.world
-    if (size := part.scale) != 1:
-        matrix = tuple(value if at % 4 == 3 else value * size for at, value in enumerate(matrix))
-    return Body(entity, node, part.mesh, matrix, part.solid)
+    """One of an entity's own parts, in the world."""
+    return Body(entity, node, part.mesh, sized(node.matrix_of(part), part.scale), part.solid)
 
 
 def _is_on(traits: Json) -> bool:
@@ -66,27 +30,36 @@ def _is_on(traits: Json) -> bool:
 
 
 class Shapes:
-    """Lives for one call, so that a model is the same all through it."""
+    """Lives for one call. Equal instances share one Assembly, so each costs as one entity does."""
 
     def __init__(self, view: View, models: Models) -> None:
         self.view, self.models = view, models
-        self.stamps: dict[str, Hashable] = {}
+        self.reader = PartReader(view.library, models)
+        # By an entity's key, what could not be measured of it.
         self.faults: dict[int, str] = {}
+        self._deadline = time.monotonic() + limits.MAX_SECONDS
         self._active: dict[int, bool] = {}
-        self._last: tuple[Entity, list[Node]] | None = None
+        self._likenesses: dict[int, Hashable] = {}
+        self._counted: set[Hashable] = set()
+        self._member_count = 0
+        self._has_elements: dict[Hashable, bool] = {}
+        self._assemblies: dict[Hashable, tuple[Assembly, Built | None]] = {}
+        self._sheared: dict[tuple[Assembly, Matrix], Assembly] = {}
+        # By a Member's identity. An instance shares the members that it doesn't edit.
+        self._member_nodes: dict[int, tuple[Member, Node]] = {}
 
-    def value(self, traits: Json, trait: str, name: str) -> Any:
-        """A field, or its default where the file has none of that type."""
-        stored = as_object(traits[trait]).get(name)
-        default = self.view.library.traits[trait].fields[name].default
-        fits = is_number(stored) if is_number(default) else type(stored) is type(default)
-        return stored if fits else default
+    def check_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise limits.too_slow()
 
-    def warnings(self) -> list[str]:
-        return list(dict.fromkeys(self.faults.values()))[:_MAX_WARNINGS]
+    def expect(self, entities: Iterable[Entity]) -> None:
+        """Refuses at once if these would be too much to lay out."""
+        for entity in entities:
+            if entity.prefab:
+                self._likeness(entity)
 
     def is_active(self, entity: Entity | None) -> bool:
-        """Whether it and all above it are. The root is."""
+        """Whether it and all above it are active. The root is."""
         chain: list[Entity] = []
         while entity and entity.key not in self._active:
             self._active[entity.key] = True
@@ -97,109 +70,116 @@ class Shapes:
             active = self._active[link.key] = active and _is_on(self.view.traits(link))
         return active
 
-    def nodes(self, entity: Entity) -> list[Node]:
-        """The entity, then each of its members after that member's parent."""
+    def lay_out(self, entity: Entity) -> tuple[Node, Figure]:
+        """The entity's node, and what it and its members would show if it were active."""
+        self.check_time()
         traits = self.view.traits(entity)
-        members = expand(entity.data, self.view.library) if entity.prefab else []
-        nodes = {"": Node(entity.name, traits, None, self.view.world(entity), _is_on(traits))}
-        for member in members:
-            above = nodes[member.parent]
-            world = multiply(above.world, compose(pose_of(member.traits)))
-            active = above.active and _is_on(member.traits)
-            nodes[member.path] = Node(member.name, member.traits, above, world, active, member.path)
-        for path, parts in element_parts(self.view, entity, members).items():
-            nodes[path].parts += parts
-        listed = list(nodes.values())
-        for node in listed:
-            for trait in (PRIMITIVE, MESH, SKINNED):
-                if trait in node.traits:
-                    self._add_parts(entity, node, trait, listed)
-        return listed
+        node = Node(entity.name, traits, None, self.view.world(entity), _is_on(traits))
+        if entity.prefab:
+            members, built = self._assembly(entity, traits)
+            if entity.prefab not in self.view.library.prefabs:
+                node.fault = f"No prefab has the GUID {brief(entity.prefab)}."
+        else:
+            members, built = NO_MEMBERS, built_parts(self.view, entity, traits).get("")
+        if built:
+            node.parts, node.fault = list(built.parts), built.fault
+        self.reader.fill(node, self.child_traits(entity, members))
+        if node.active and (fault := node.fault or members.fault):
+            self.faults[entity.key] = f"{entity.title} is not measured in full. {fault}"
+        if node.parts or node.invisible:
+            node.drawn = as_drawn(node.matrix)
+        own = [placed(entity, node, part) for part in node.parts]
+        return node, Figure(entity, own, *self._as_drawn(members, node.matrix))
 
-    def member_nodes(self, target: MemberOf) -> list[Node]:
-        """The member, then those below it."""
-        if not (self._last and self._last[0] is target.instance):
-            self._last = target.instance, self.nodes(target.instance)
-        inside = target.inside
-        return [self._last[1][inside.places[m.path]] for m in inside.subtree(target.member)]
-
-    def subtree(self, root: Target) -> list[Body]:
-        """What it and all below it show."""
-        if isinstance(root, MemberOf):
-            paths = {member.path for member in root.inside.subtree(root.member)}
-            return [body for body in self.bodies(root.instance) if body.node.path in paths]
-        return [body for entity in self.view.scene.subtree(root) for body in self.bodies(entity)]
-
-    def bodies(self, entity: Entity, *, hidden_too: bool = False) -> list[Body]:
-        """What the entity and its members show."""
-        nodes = self.nodes(entity)
-        if hidden_too:
-            return [placed(entity, n, part) for n in nodes for part in (*n.parts, *n.invisible)]
+    def figure(self, entity: Entity) -> Figure:
+        """What the entity and its members show, which is nothing if it is inactive."""
         if not self.is_active(self.view.scene.parent_of(entity)):
+            return Figure(entity, [])
+        node, figure = self.lay_out(entity)
+        return figure if node.active else Figure(entity, [])
+
+    def figures(self, root: Target) -> list[Figure]:
+        """What it and all below it show."""
+        if not isinstance(root, MemberOf):
+            self.expect(entities := list(self.view.scene.subtree(root)))
+            return list(map(self.figure, entities))
+        if not (whole := self.figure(root.instance)):
             return []
-        return [placed(entity, node, part) for node in nodes if node.active for part in node.parts]
+        below = (node for node in whole.members.subtree(root.member.path) if node.active)
+        bodies = [whole.place(node, part) for node in below for part in node.parts]
+        return [Figure(root.instance, bodies)]
 
-    def _add_parts(self, entity: Entity, node: Node, trait: str, nodes: Sequence[Node]) -> None:
-        visible = as_object(node.traits[trait]).get("isVisible") is not False
-        try:
-            if trait == SKINNED:
-                parts = list(self._skinned(entity, node, nodes))
-            else:
-                parts = self._primitive(node) if trait == PRIMITIVE else self._piece(node)
-            (node.parts if visible else node.invisible).extend(parts)
-        except Refusal as refusal:
-            node.fault = refusal.message
-        if node.fault and visible and node.active:
-            self.faults[entity.key] = f"{entity.title} is not measured in full. {node.fault}"
+    def child_traits(self, entity: Entity, members: Assembly) -> Iterator[Json]:
+        yield from (node.traits for node in members.children.get(None, ()))
+        scene = self.view.scene
+        yield from (self.view.traits(scene.entities[key]) for key in scene.child_keys(entity))
 
-    def _material(self, guid: object) -> Json | None:
-        asset = self.view.library.assets.get(guid) if type(guid) is str else None
-        return asset.data if asset and asset.kind == "material" else None
+    def _likeness(self, instance: Entity) -> Hashable:
+        """Equal for instances whose members are equal. Each new one counts against the limit."""
+        if instance.key not in self._likenesses:
+            found = template(self.view.library, instance.prefab)
+            is_edited = edits_members(instance.data, found.members[0].address) if found else True
+            likeness = instance.key if is_edited else instance.prefab
+            self._likenesses[instance.key] = likeness
+            if likeness not in self._counted:
+                self._counted.add(likeness)
+                self._count(len(found.members) if found else 0)
+        return self._likenesses[instance.key]
 
-    def _primitive(self, node: Node) -> list[Part]:
-        name, size, color, guid = (
-            self.value(node.traits, PRIMITIVE, key) for key in ("mesh", "size", "color", "material")
+    def _count(self, members: int) -> None:
+        self._member_count += members
+        if self._member_count > limits.MAX_MEMBERS:
+            raise limits.too_many_members()
+
+    def _as_drawn(self, members: Assembly, world: Matrix) -> tuple[Assembly, Matrix]:
+        """The assembly and its frame. Sheared members are equal only under an equal turn."""
+        if not members.is_sheared_by(world):
+            return members, world
+        key = members, linear_part(world)
+        if key not in self._sheared:
+            self._count(len(members.nodes))
+            self._sheared[key] = members.drawn_under(key[1])
+        return self._sheared[key], (1, 0, 0, world[3], 0, 1, 0, world[7], 0, 0, 1, world[11])
+
+    def _members(self, instance: Entity) -> list[Member]:
+        return list(self.view.expansion(instance).present.values())[1:]
+
+    def _assembly(self, instance: Entity, traits: Json) -> tuple[Assembly, Built | None]:
+        """With the building parts of the root, which its members may shape."""
+        likeness = self._likeness(instance)
+        if likeness not in self._has_elements:
+            self._has_elements[likeness] = any(
+                not ELEMENT_TRAITS.isdisjoint(member.traits) for member in self._members(instance)
+            )
+        has_elements = self._has_elements[likeness]
+        key = likeness, surroundings_of(self.view, instance, traits) if has_elements else None
+        if key not in self._assemblies:
+            members = self._members(instance)
+            built = built_parts(self.view, instance, traits, members) if has_elements else {}
+            self._assemblies[key] = Assembly(self._nodes(members, built)), built.get("")
+        assembly, of_root = self._assemblies[key]
+        return assembly, of_root if has_elements else built_parts(self.view, instance, traits).get(
+            ""
         )
-        if name not in PRIMITIVES:
-            node.fault = f"{brief(name)} is no known shape, and is taken for a cube."
-            name = "cube"
-        material = self._material(guid) or {"color": color, "roughness": 0.4, "metalness": 0.3}
-        return [Part(primitive(name), material, name != "plane", float(size))]
 
-    def _model(self, guid: object, node: Node) -> Model:
-        path = binary_path(self.view.library, guid)
-        if path not in self.stamps:
-            self.stamps[path] = self.models.files.stamp(path)
-        model = self.models.at(path, self.stamps[path])
-        if isinstance(model, str):
-            raise Refusal("unreadable_file", model)
-        node.fault = model.fault
-        return model
-
-    def _piece(self, node: Node) -> list[Part]:
-        guid, material = (self.value(node.traits, MESH, key) for key in ("mesh", "material"))
-        if not guid:
-            return []
-        if not (asset := self.view.library.assets.get(guid)):
-            raise Refusal("not_found", f"No mesh file has the GUID {brief(guid)}.")
-        model, name = self._model(asset.data.get("model"), node), asset.data.get("mesh")
-        if not (piece := model.piece(str(name))):
-            raise Refusal("not_found", f"{model.path} has no piece {brief(name)}.")
-        fallback = model.materials[piece].values if material else _BARE_MESH
-        mesh = model.mesh(piece)
-        return [Part(mesh, self._material(material) or fallback)] if len(mesh.positions) else []
-
-    def _skinned(self, entity: Entity, node: Node, nodes: Sequence[Node]) -> Iterator[Part]:
-        if not (guid := dig(node.traits, (SKINNED, "model"))) or type(guid) is not str:
-            return
-        model, scene = self._model(guid, node), self.view.scene
-        below = [other.traits for other in nodes if other.parent is node]
-        if node.parent is None:
-            below += (self.view.traits(scene.entities[key]) for key in scene.child_keys(entity))
-        renderers = (as_object(traits.get("SkinnedMeshRenderer")) for traits in below)
-        by_node = {str(renderer.get("node")): renderer for renderer in renderers}
-        for piece in model.pieces:
-            renderer, own = by_node.get(piece.node.label or piece.name, {}), model.materials[piece]
-            material = self._material(dig(renderer, ("materials", own.name))) or own.values
-            if renderer.get("visible") is not False:
-                yield from (Part(m, material) for m in model.posed(piece) if len(m.positions))
+    def _nodes(self, members: list[Member], built: dict[str, Built]) -> list[Node]:
+        nodes: dict[str, Node] = {}
+        for member in members:
+            above, known = nodes.get(member.parent), self._member_nodes.get(id(member))
+            if known and known[1].parent is above:
+                nodes[member.path] = known[1]
+                continue
+            matrix = multiply(
+                above.matrix if above else IDENTITY,
+                compose(pose_of(member.traits)),
+            )
+            active = _is_on(member.traits) and (above is None or above.active)
+            node = Node(member.name, member.traits, above, matrix, active, member.path)
+            if member.path in built:
+                node.parts, node.fault = list(built[member.path].parts), built[member.path].fault
+            self.reader.fill(node, (m.traits for m in members if m.parent == member.path))
+            nodes[member.path] = node
+            # The shapes of skinned models and building parts also depend on other members.
+            if SKINNED not in member.traits and ELEMENT_TRAITS.isdisjoint(member.traits):
+                self._member_nodes[id(member)] = member, node
+        return list(nodes.values())

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from editor_backend.geometry.boxtree import BoxTree, boxes_around, meet
+from editor_backend.geometry.nodes import Body
 from editor_backend.geometry.primitives import primitive
-from editor_backend.geometry.shapes import Body
 from editor_backend.mesh import Array, unit
 
 # Scenes are full of round numbers. This keeps a line from running exactly through an edge.

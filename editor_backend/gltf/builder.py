@@ -18,6 +18,11 @@ class Builder:
         self.json: Json = json or {"asset": {"version": "2.0", "generator": "editor-backend"}}
         self._binary = bytearray()
 
+    @property
+    def size(self) -> int:
+        """How many bytes of binary data it holds so far."""
+        return len(self._binary)
+
     def add(self, kind: str, item: Any) -> int:
         items = self.json.setdefault(kind, [])
         items.append(item)
@@ -48,6 +53,19 @@ class Builder:
             accessor |= {"min": values.min(0).tolist(), "max": values.max(0).tolist()}
         return accessor
 
+    def numbers(self, values: Array, *, bounded: bool = False) -> int:
+        """Adds an accessor for rows that aren't vertex data, such as times or matrices."""
+        values = np.ascontiguousarray(values, "<f4")
+        accessor = {
+            "bufferView": self.view(values.tobytes()),
+            "componentType": _CODES[values.dtype],
+            "count": len(values),
+            "type": {1: "SCALAR", 16: "MAT4"}.get(values.shape[1], f"VEC{values.shape[1]}"),
+        }
+        if bounded:
+            accessor |= {"min": values.min(0).tolist(), "max": values.max(0).tolist()}
+        return self.add("accessors", accessor)
+
     def indices(self, values: Array) -> Json:
         flat = values.reshape(-1).astype("<u2" if values.max() < 0xFFFF else "<u4")
         return {
@@ -64,14 +82,23 @@ class Builder:
             "NORMAL": None if mesh.normals is None else unit(np.nan_to_num(mesh.normals)),
             "TEXCOORD_0": None if mesh.uvs is None else np.nan_to_num(mesh.uvs),
             "COLOR_0": None if mesh.colors is None else np.nan_to_num(mesh.colors).clip(0, 1),
+            "JOINTS_0": mesh.joints,
+            "WEIGHTS_0": mesh.weights,
         }
-        attributes = {
-            name: self.add("accessors", self.attribute(v.astype("<f4"), bounded=name == "POSITION"))
-            for name, v in columns.items()
-            if v is not None
+        primitive: Json = {
+            "attributes": self._columns({k: v for k, v in columns.items() if v is not None}),
+            "indices": self.add("accessors", self.indices(mesh.triangles)),
         }
-        indices = self.add("accessors", self.indices(mesh.triangles))
-        return {"attributes": attributes, "indices": indices}
+        if mesh.targets:
+            primitive["targets"] = [self._columns(target) for target in mesh.targets]
+        return primitive
+
+    def _columns(self, columns: dict[str, Array]) -> dict[str, int]:
+        added = {}
+        for name, values in columns.items():
+            stored = values.astype("<u2" if name == "JOINTS_0" else "<f4")
+            added[name] = self.add("accessors", self.attribute(stored, bounded=name == "POSITION"))
+        return added
 
     def glb(self) -> bytes:
         buffers = [{"byteLength": len(self._binary)}] if self._binary else []

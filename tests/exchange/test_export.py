@@ -35,6 +35,8 @@ def test_a_scene_of_everything_is_valid_and_has_the_scene_s_bounds(project, tmp_
     maps = dict.fromkeys(("texture", "alphaTexture", "normalTexture", "metalnessTexture"), image)
     scenes = [[shape("A", mesh, size=1.5, x=1, rx=0.4, ry=1, sx=-1)] for mesh in PRIMITIVES]
     scenes.append(house()["entities"])
+    for row in (row for row in scenes[-1] if "Site" in row["traits"]):
+        row["traits"]["Site"] = {"polygon": [[-9, -9], [20, -9], [20, 20]]}
     scenes.append(
         [
             shape("Big", size=2, sx=3, ry=0.3),
@@ -83,6 +85,20 @@ def test_a_spot_looks_at_its_target_alone_or_with_children(project):
         assert written["spot"] == {"innerConeAngle": 0.4, "outerConeAngle": 0.5}
 
 
+def test_a_sun_with_no_target_shines_as_the_engine_reads_its_angles(project):
+    (sun,) = nodes(
+        exported(project, entity("Sun", Transform={"rx": -1, "ry": 0.5}, Light={})).content
+    )
+    assert -sun.world[:3, 2] == approx([-0.2590, -0.8415, -0.4742], abs=1e-4)
+
+
+def test_a_sheared_shape_is_measured_and_written_as_the_engine_draws_it(project, tmp_path):
+    rows = entity("P", Transform={"x": 1, "sx": 3}), shape("C", parent="P", y=1, ry=math.pi / 4)
+    drawn = approx((-0.5731, 0.5, -1.5731, 2.5731, 1.5, 1.5731), abs=1e-4)
+    assert project.bounds(*rows) == drawn
+    assert validated(tmp_path, exported(project, *rows).content) == [drawn]
+
+
 def test_hierarchy_and_names_stay_and_what_is_left_out_is_listed(project):
     off = entity("Off", "Räum", EntityAttributes={"isActive": False})
     result = exported(
@@ -100,7 +116,7 @@ def test_hierarchy_and_names_stay_and_what_is_left_out_is_listed(project):
     assert tree == {"Räum": None, "Box": "Räum", "Sky": None, "Lost": None, "Smoke": None}
     assert json_of(result.content)["cameras"][0]["perspective"]["yfov"] == approx(math.pi / 3)
     reasons = {row["name"]: row["reason"] for row in result.reply["skipped"]}
-    assert reasons.keys() == {"Sky", "Lost", "Smoke", "Far"}
+    assert reasons.keys() == {"Off", "Sky", "Lost", "Smoke", "Far"}
     assert "ambient" in reasons["Sky"] and "ParticleEmitter" in reasons["Smoke"]
 
 
@@ -114,6 +130,8 @@ def test_one_subtree_stands_in_its_world_pose_even_if_sheared(project, tmp_path)
     child = shapes.view.scene.linked("g-c")
     (box,) = validated(tmp_path, export_glb([shapes], child).content)
     assert box == approx(Bounds(shapes).of(child), abs=1e-5)
+    (box,) = validated(tmp_path, export_glb([shapes]).content)
+    assert box == approx(Bounds(shapes).of_scene(), abs=1e-5)
 
 
 def test_separate_roughness_and_metalness_maps_are_packed(project):

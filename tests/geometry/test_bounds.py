@@ -71,4 +71,5 @@ def test_a_changed_model_is_read_again_and_a_broken_one_is_named(project):
     project.files["/a.glb"] = boxes_model()[:-9]
     shapes = project.shapes(row)
     assert Bounds(shapes).of_scene() is None
-    assert "/a.glb" in shapes.warnings()[0] and "cut short" in shapes.warnings()[0]
+    (fault,) = shapes.faults.values()
+    assert "/a.glb" in fault and "cut short" in fault
