@@ -4,9 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-import psutil
-
-from benchmarks.tools import HEADING, report, seconds
+from benchmarks.tools import HEADING, report, resident, seconds
 from tests.support import MAIN, Daemon, entity, scene, write
 
 CUBE = {"Renderable3DPrimitive": {"size": 0.4}}
@@ -49,7 +47,7 @@ def costs(count, depth):
         }
         try:
             times = {name: seconds(lambda call=call: call().ok()) for name, call in calls.items()}
-            memory = psutil.Process(daemon.process.pid).memory_info().rss
+            memory = resident(daemon)
             return times, Path(folder, "all.glb").stat().st_size, memory
         finally:
             daemon.stop()
