@@ -1,7 +1,7 @@
 // Makes calls as a person, and reports what was refused.
 import { type Code, type Params, post, Refusal, type Reply } from "./api";
 import type { Calls, Changed } from "./contract";
-import { dismiss, notify } from "./notices";
+import { ask, dismiss, notify } from "./notices";
 import { activePath, caughtUp, connection, state, world } from "./store";
 import { explain, firstOf, forPeople } from "./words";
 
@@ -16,6 +16,29 @@ export function report(refusal: Refusal): void {
     ...explain(refusal),
     holds: () => !wasAway || connection.value !== "live",
   });
+}
+
+/** The person chose not to go on, so there is nothing to report. */
+class Declined extends Error {}
+
+/** Sends an edit. If that would break tracks or references, the person may insist on it. */
+async function postEdit<T>(route: string, body: object): Promise<T> {
+  try {
+    return await post<T>(route, body);
+  } catch (refusal) {
+    const breaks = refusal instanceof Refusal && refusal.reply.breaks;
+    if (!Array.isArray(breaks)) throw refusal;
+    await new Promise((resolve, reject) =>
+      ask({
+        title: "This breaks what points at it",
+        detail: "These can't follow the change. Undo brings them back.",
+        items: breaks.map(forPeople),
+        answers: [{ label: "Change anyway", danger: true, run: () => resolve(true) }],
+        onClose: () => reject(new Declined()),
+      }),
+    );
+    return post<T>(route, { ...body, force: true });
+  }
 }
 
 /** Resolves once the page shows the outcome, or to null if the call was refused. */
@@ -38,6 +61,7 @@ export async function outcome<T>(sent: Promise<T>, on: Handlers = {}): Promise<T
     });
     return reply;
   } catch (refusal) {
+    if (refusal instanceof Declined) return null;
     if (!(refusal instanceof Refusal)) throw refusal;
     (on[refusal.code] ?? on.other ?? report)(refusal);
     return null;
@@ -55,12 +79,13 @@ function asPerson() {
 }
 
 export function act<Name extends keyof Calls>(action: Name, params?: Params<Name>, on?: Handlers) {
-  return outcome(post<Reply<Name>>("editor-action", { action, ...asPerson(), ...params }), on);
+  return outcome(postEdit<Reply<Name>>("editor-action", { action, ...asPerson(), ...params }), on);
 }
 
 /** Applies `ops` as one undo entry. */
 export function mutate(ops: Op[], label: string) {
-  return call("scene-mutate", { ops, label: label.slice(0, 200), ...asPerson() });
+  const body = { ops, label: label.slice(0, 200), ...asPerson() };
+  return outcome(postEdit<Reply<"scene-mutate">>("scene-mutate", body));
 }
 
 /** For an answer to a question: a refusal comes back as words, to be shown in the dialog. */

@@ -28,6 +28,16 @@ export function editable(nodes: Node[]): Node[] {
   return topmost(nodes.filter(canEdit));
 }
 
+/** A door or a window in a wall. The wall places it, and it takes no Transform. */
+export function isInWall({ row, parent }: Node): boolean {
+  return !!(row.traits.Door || row.traits.Window) && !!parent?.row.traits.Wall;
+}
+
+/** Those that can be moved, turned and scaled. */
+export function posable(nodes: Node[]): Node[] {
+  return editable(nodes).filter((node) => !isInWall(node));
+}
+
 export function rearrangeable(nodes: Node[]): Node[] {
   return topmost(nodes.filter(canRearrange));
 }

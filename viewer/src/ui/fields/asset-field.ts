@@ -13,10 +13,28 @@ const NOT_FOR_EDITING = ["version", "id", "tracks"];
 const draft = signal<{ path: string; name: string; value: unknown } | null>(null);
 
 /** `name` is a dotted path into the asset's data. */
-function assetField({ path, name: title }: ListedAsset, name: string, schema: FieldSchema): Field {
+function storedIn({ path }: ListedAsset, name: string): unknown {
+  const data: unknown = world.mirror.assets.get(path)?.data;
+  return name.split(".").reduce((at, step) => fields(at)[step], data);
+}
+
+/** The value under its own key. One end of a range that passes the other takes that along. */
+function withOtherEnd(asset: ListedAsset, name: string, value: unknown): Fields {
+  const key = name.split(".").at(-1) ?? name;
+  const otherKey = key === "min" ? "max" : key === "max" ? "min" : null;
+  if (!otherKey || typeof value !== "number") return { [key]: value };
+  const otherName = name.slice(0, -key.length) + otherKey;
+  const usual = assetSchemas.value.get(asset.type)?.fields[otherName]?.default;
+  const other = number(storedIn(asset, otherName) ?? usual, value);
+  const passes = key === "min" ? value > other : value < other;
+  return passes ? { min: value, max: value } : { [key]: value };
+}
+
+function assetField(asset: ListedAsset, name: string, schema: FieldSchema): Field {
   void assetVersion.value;
+  const { path, name: title } = asset;
   const steps = name.split(".");
-  const stored = steps.reduce((at, step) => fields(at)[step], world.mirror.assets.get(path)?.data);
+  const stored = storedIn(asset, name);
   const isDrafted = draft.value?.path === path && draft.value.name === name;
   const value = (isDrafted ? draft.value?.value : stored) ?? schema.default;
   const label = sentenceCase(name);
@@ -29,7 +47,9 @@ function assetField({ path, name: title }: ListedAsset, name: string, schema: Fi
     },
     async commit(change) {
       const made = { path, name, value: change(value) };
-      const patch = steps.reduceRight((inner, step) => ({ [step]: inner }), made.value) as Fields;
+      const patch = steps
+        .slice(0, -1)
+        .reduceRight((inner, step) => ({ [step]: inner }), withOtherEnd(asset, name, made.value));
       draft.value = made;
       await act("asset-patch", { path, patch, label: `Set ${label.toLowerCase()} of ${title}` });
       if (draft.peek() === made) draft.value = null;

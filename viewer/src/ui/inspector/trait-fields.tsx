@@ -1,6 +1,6 @@
 // The rows of one trait: its schema's fields, and the few that need more than a schema says.
 import { assetWithGuid, traitSchemas } from "../../live/catalog";
-import { canReparent, rearrangeable, reparent } from "../../live/edits";
+import { canReparent, isInWall, rearrangeable, reparent } from "../../live/edits";
 import { overriddenFields } from "../../live/edits/prefabs";
 import { inspectAsset } from "../../live/selection";
 import { liveTree } from "../../live/store";
@@ -79,9 +79,11 @@ function Covered({ by }: { by: unknown }) {
 function TransformFields({ nodes }: { nodes: Node[] }) {
   const only = nodes.length === 1 && nodes[0];
   const overridden = only ? overriddenFields(only, "Transform") : [];
+  const free = nodes.filter((node) => !isInWall(node));
   return (
     <>
-      {Object.entries(TRANSFORM_ROWS).map(([prefix, label]) => (
+      {free.length === 0 && <p class="note">Its wall places it. Set “At” to move it.</p>}
+      {Object.entries(free.length > 0 ? TRANSFORM_ROWS : {}).map(([prefix, label]) => (
         <Row
           key={label}
           label={label}
@@ -94,7 +96,7 @@ function TransformFields({ nodes }: { nodes: Node[] }) {
               <NumberInput
                 key={axis}
                 handle={axis}
-                field={traitField(nodes, "Transform", prefix + axis.toLowerCase())}
+                field={traitField(free, "Transform", prefix + axis.toLowerCase())}
               />
             ))}
           </span>
