@@ -4,7 +4,7 @@ import { type Camera, Euler, Matrix4, Object3D, Quaternion, Vector3 } from "thre
 import { TransformControls } from "three/addons/controls/TransformControls.js";
 import { PALETTE } from "../draw/palette";
 import type { Stage } from "../draw/stage";
-import { editable, setFields } from "../live/edits";
+import { posable, setFields } from "../live/edits";
 import { drafts, type FieldEdit } from "../live/previews";
 import { reviewed } from "../live/review";
 import { describe, selection } from "../live/selection";
@@ -73,7 +73,7 @@ export class Gizmo implements ViewTool {
   /** Puts the handles on the selection. */
   beforeDraw(): void {
     if (this.controls.dragging) return;
-    const movable = editable(selection.value);
+    const movable = posable(selection.value);
     const last = selection.value.at(-1);
     this.leader = last && movable.includes(last) ? last : movable.at(-1);
     const placed = this.stage.layout.of(this.leader);
@@ -107,7 +107,7 @@ export class Gizmo implements ViewTool {
   }
 
   private begin(): void {
-    this.dragged = editable(selection.value).flatMap((node) => {
+    this.dragged = posable(selection.value).flatMap((node) => {
       const placed = this.stage.layout.of(node);
       if (!placed) return [];
       const start = poseFrom(placed.traits, new Object3D());

@@ -31,7 +31,15 @@ import {
 } from "lucide-preact";
 import { act } from "../../live/calls";
 import { openDocument } from "../../live/documents";
-import { duplicate, editable, isActive, rearrangeable, remove, setActive } from "../../live/edits";
+import {
+  duplicate,
+  editable,
+  isActive,
+  posable,
+  rearrangeable,
+  remove,
+  setActive,
+} from "../../live/edits";
 import {
   type Axis,
   align,
@@ -73,7 +81,7 @@ export interface Command {
 const only = (nodes: Node[]) => (nodes.length === 1 ? nodes : []);
 /** Without a viewport, the page doesn't know where anything is. */
 const placed = (nodes: Node[]) => (viewport.value ? nodes : []);
-const several = (nodes: Node[]) => (editable(nodes).length > 1 ? placed(editable(nodes)) : []);
+const several = (nodes: Node[]) => (posable(nodes).length > 1 ? placed(posable(nodes)) : []);
 const hasCamera = () =>
   world.tree.order.some((it) => it.row.traits.Camera && placementOf(it)?.active);
 const click = (id: string) => () => document.getElementById(id)?.click();
@@ -143,7 +151,7 @@ export const COMMANDS = {
   group: { label: "Group", icon: Group, keys: ["Mod+G"], takes: (nodes) => placed(rearrangeable(nodes)), run: group },
   ungroup: { label: "Ungroup", icon: Ungroup, keys: ["Mod+Shift+G"], takes: (nodes) => rearrangeable(nodes).filter(isGroup), run: ungroup },
   align: { label: "Align…", icon: AlignCenterVertical, keys: ["L"], takes: several, run: chooseAlignment },
-  drop: { label: "Drop to the surface", icon: ArrowDownToLine, keys: ["G"], takes: rearrangeable, run: dropToSurface },
+  drop: { label: "Drop to the surface", icon: ArrowDownToLine, keys: ["G"], takes: (nodes) => posable(rearrangeable(nodes)), run: dropToSurface },
   exportEntity: { label: "Export…", icon: Download, takes: only, run: ([node]) => exportScene(node) },
   openPrefab: { label: "Open its prefab", icon: Component, keys: ["O"], takes: (nodes) => only(nodes).filter(prefabOf), run: ([node]) => node && openPrefab(node) },
   makePrefab: { label: "Make a prefab…", icon: Component, takes: (nodes) => only(rearrangeable(nodes)), run: ([node]) => node && createPrefab(node) },
