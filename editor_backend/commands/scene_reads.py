@@ -13,8 +13,8 @@ from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import ABSENT
 from editor_backend.renderers.third_party import UNREPORTED
 from editor_backend.scene.building import measures
-from editor_backend.scene.entity import in_file_order
 from editor_backend.scene.model import Scene
+from editor_backend.scene.reading.listing import Page, Place, ReshapedInstances, page_of_all, page_of_matches, place_of
 from editor_backend.scene.reading.query import Filters, matching, matching_with_members
 from editor_backend.scene.reading.rows import entity_row, row_with_overrides
 from editor_backend.scene.reading.validate import all_faults
@@ -74,7 +74,7 @@ async def _beneath(subject: Subject, faults: list[str]) -> list[Subject]:
 
 async def scene_state(workspace: Workspace, query: q.SceneState) -> Json:
     subject = await find_subject(workspace, query.subject, query.proposal)
-    warnings = [UNREPORTED] * workspace.has_unreported(subject.document)
+    warnings = [UNREPORTED] if workspace.has_unreported(subject.document) else []
     views = (
         await with_bases(subject, warnings)
         if query.bounds
@@ -85,54 +85,68 @@ async def scene_state(workspace: Workspace, query: q.SceneState) -> Json:
         "graphHash": subject.document.sha256(),
         "revision": subject.revision,
     }
+    reshaped = ReshapedInstances.of(views[0].scene) if query.members else []
+    if query.members:
+        views[0].scene.order()  # the snapshot shares it, so it is sorted once for all pages
     if not query.bounds and query.near is None:
-        if query.name or query.trait or query.where:
-            page = await asyncio.to_thread(_page, views[0].snapshot(), query)
+        if query.members or query.name or query.trait or query.where:
+            page = await asyncio.to_thread(_page, views[0].snapshot(), query, reshaped)
         else:
-            page = _page(views[0], query)
+            page = _page(views[0], query, reshaped)
         return reply | page | {"warnings": warnings}
 
     def measured(scenes: list["Shapes"]) -> Json:
         from editor_backend.geometry.ruler import Ruler
 
         ruler = Ruler(scenes)
-        return _page(scenes[0].view, query, ruler) | {"warnings": warnings + ruler.warnings()}
+        return _page(scenes[0].view, query, reshaped, ruler) | {"warnings": warnings + ruler.warnings()}
 
     return reply | await workspace.measurer.measure(views, measured)
 
 
-def _place_of(target: Target) -> tuple[float, ...]:
-    if isinstance(target, MemberOf):
-        return *in_file_order(target.instance), target.inside.places[target.member.path]
-    return target.rank, target.key
+def _after(cursor: str | None) -> Place:
+    """The cursor is a place in the file's order, so edits between pages leave no gap."""
+    if not cursor:
+        return (-math.inf, 0)
+    after = tuple(map(to_number, cursor.split(":")))
+    if len(after) not in (2, 3) or ABSENT in after:
+        raise _bad_cursor()
+    return after
 
 
-def _page(view: View, query: q.SceneState, ruler: "Ruler | None" = None) -> Json:
-    """`ruler` is there if the query measures."""
-    scene, filters = view.scene, _filters(query, view.scene)
-    filtered = filters != Filters() or query.near is not None
-    found: Sequence[Target] = ()
-    if query.members:
-        found = list(matching_with_members(view, filters))
-    elif filtered:
-        found = matching(view, filters)
+def _find_page(
+    view: View, query: q.SceneState, filters: Filters, ruler: "Ruler | None", reshaped: list[int]
+) -> Page:
+    scene, after = view.scene, _after(query.cursor)
+    listed: Sequence[Target | int]
     if ruler and query.near is not None:
+        found = list((matching_with_members if query.members else matching)(view, filters))
         centre = to_vector("near", query.near)
-        found = ruler.near(found, centre, query.radius or 0, by_shape=query.by == "shape")
-    listed: Sequence[Target | int] = found if filtered or query.members else scene.order()
+        listed = ruler.near(found, centre, query.radius or 0, by_shape=query.by == "shape")
+    elif filters != Filters():
+        if query.members:
+            return page_of_matches(view, filters, after, query.limit)
+        listed = matching(view, filters)
+    elif query.members:
+        return page_of_all(view, reshaped, after, query.limit)
+    else:
+        listed = scene.order()
 
     def target_at(item: Target | int) -> Target:
         return scene.entities[item] if isinstance(item, int) else item
 
-    # The cursor is a place in the file's order, so edits between pages leave no gap.
-    start = 0
-    if query.cursor:
-        after = tuple(map(to_number, query.cursor.split(":")))
-        if len(after) not in (2, 3) or ABSENT in after:
-            raise _bad_cursor()
-        start = bisect_right(listed, after, key=lambda item: _place_of(target_at(item)))
-    page = [target_at(item) for item in listed[start : start + query.limit]]
+    start = bisect_right(listed, after, key=lambda item: place_of(target_at(item)))
+    targets = [target_at(item) for item in listed[start : start + query.limit]]
+    return Page(targets, len(listed), start + len(targets) < len(listed))
 
+
+def _page(
+    view: View, query: q.SceneState, reshaped: list[int], ruler: "Ruler | None" = None
+) -> Json:
+    """`ruler` is there if the query measures, and `reshaped` if it lists members."""
+    scene, filters = view.scene, _filters(query, view.scene)
+    filtered = filters != Filters() or query.near is not None
+    page, total, more = _find_page(view, query, filters, ruler, reshaped)
     rows = []
     for target in page:
         if isinstance(target, MemberOf) or query.members:
@@ -144,12 +158,11 @@ def _page(view: View, query: q.SceneState, ruler: "Ruler | None" = None) -> Json
         if ruler and query.bounds:
             row["bounds"] = ruler.bounds(target)
         rows.append(_rounded(row, query.precision) if query.precision else row)
-    more = start + len(page) < len(listed)
     reply = {
         "entityCount": len(scene.entities),
-        "totalCount": len(listed),
+        "totalCount": total,
         "entities": rows,
-        "nextCursor": ":".join(map(repr, _place_of(page[-1]))) if more else None,
+        "nextCursor": ":".join(map(repr, place_of(page[-1]))) if more else None,
         "baseScene": scene.header.get("baseScene"),
     }
     if ruler and query.bounds and not filtered and not query.cursor:

@@ -24,7 +24,10 @@ def ref_to(link: Link | None) -> Any:
 def locate(view: View, ref: Any) -> Target:
     """An entity or a member of one."""
     if type(ref) is dict and "member" in ref:
-        instance = find(view.scene, ref["instance"])
+        instance = locate(view, ref["instance"])
+        if isinstance(instance, MemberOf):
+            path = f"{instance.spelling}/{ref['member']}".removesuffix("/")
+            return instance.at(find_member(instance.inside, path, instance.instance.title).path)
         if not instance.prefab:
             raise Refusal(
                 "invalid_op", f"{instance.title} is no prefab instance: it has no members."
@@ -33,9 +36,29 @@ def locate(view: View, ref: Any) -> Target:
         member = find_member(inside, ref["member"], instance.title)
         return MemberOf(instance, inside, member) if member.path else instance
     guid, scene = ref.get("guid") if type(ref) is dict else ref, view.scene
-    if type(guid) is not str or scene.by_guid[guid] or scene.by_name[guid]:
-        return find(scene, ref)
-    return view.member_with(guid) or find(scene, ref)
+    if type(guid) is str and not (scene.by_guid[guid] or scene.by_name[guid]):
+        if member := view.member_with(guid):
+            return member
+    name = ref.get("name") if type(ref) is dict else ref
+    if type(name) is str and not (scene.by_guid[name] or scene.by_name[name]):
+        if child := _added_child(view, name):
+            return child
+    return find(scene, ref)
+
+
+def _added_child(view: View, name: str) -> MemberOf | None:
+    """A child that an instance adds goes by its name, as it would if it were an entity."""
+    instances = view.scene.ordered(view.scene.by_mention[name])
+    members = (member for instance in instances for member in view.members(instance))
+    named = (m for m in members if m.member.among is not None and m.name == name)
+    if len(found := list(islice(named, _LISTED))) > 1:
+        raise Refusal(
+            "ambiguous_entity",
+            f"Several added children are {brief(name)}: {', '.join(m.title for m in found)}. "
+            "Use a GUID.",
+            matches=[match.named() for match in found],
+        )
+    return found[0] if found else None
 
 
 def locate_entity(view: View, ref: Any) -> Entity:

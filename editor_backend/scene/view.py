@@ -12,7 +12,7 @@ from editor_backend.scene.model import Scene
 from editor_backend.scene.poses import ORIGIN, Placed, placed_under
 from editor_backend.scene.prefabs.derivations import Derivations
 from editor_backend.scene.prefabs.identity import may_be_derived
-from editor_backend.scene.prefabs.members import Expansion, Member, effective_traits
+from editor_backend.scene.prefabs.members import Expansion, Member, effective_traits, likeness
 from editor_backend.scene.transforms import IDENTITY, Matrix, compose, multiply, pose_of
 
 
@@ -52,7 +52,7 @@ class MemberOf:
         """Another member of the instance, which itself has the path ""."""
         if not path:
             return self.instance
-        return MemberOf(self.instance, self.inside, self.inside.by_path[path])
+        return MemberOf(self.instance, self.inside, self.inside.tree.by_path[path])
 
 
 Target = Entity | MemberOf
@@ -87,32 +87,74 @@ class View:
     def traits(self, target: Target) -> Json:
         if isinstance(target, MemberOf):
             return target.member.traits
-        return effective_traits(target.data, self.library)
+        return effective_traits(target.data, self.library, self.scene.header)
 
     def expansion(self, instance: Entity) -> Expansion:
-        """Shared, so not for writing to."""
+        """It is shared, so don't write to it. An instance that is too large is refused."""
+        return self.partial_expansion(instance).whole()
+
+    def partial_expansion(self, instance: Entity) -> Expansion:
+        """Like `expansion`, but of an instance that is too large it has the root and a `fault`."""
         if not (self._expanded and self._expanded[0] is instance):
-            self._expanded = instance, Expansion(instance.data, self.library)
-            self.spend(len(self._expanded[1].all))
+            self._expanded = instance, Expansion(instance.data, self.library, self.scene.header)
+            self.spend(len(self._expanded[1].tree.members))
         return self._expanded[1]
 
+    def likeness(self, instance: Entity) -> bytes | None:
+        """A key that is equal for instances whose members differ in nothing but their GUIDs."""
+        return likeness(instance.data, self.library)
+
     def members(self, entity: Entity) -> list[MemberOf]:
-        """Each after its parent."""
+        """Each after its parent.
+
+        An instance that is too large has none here, so that it can still be moved or removed.
+        Whatever reports on its members asks `expansion` first.
+        """
         if not entity.prefab:
             return []
-        inside = self.expansion(entity)
-        return [MemberOf(entity, inside, m) for m in inside.present.values() if m.path]
+        inside = self.partial_expansion(entity)
+        return [MemberOf(entity, inside, m) for m in inside.tree.present.values() if m.path]
 
     def parent(self, target: Target) -> Target | None:
         if isinstance(target, MemberOf):
-            return target.at(target.member.parent)
+            return self.outside_parent(target) or target.at(target.member.parent)
         return self.scene.parent_of(target)
+
+    def outside_parent(self, target: MemberOf) -> Target | None:
+        """The parent of a member that is moved out of its instance, unless the move fails."""
+        parent = above = self.with_guid(target.member.outside)
+        seen = {identity(target)}
+        while isinstance(above, MemberOf):
+            if identity(above) in seen:
+                return None  # the moves make a cycle
+            seen.add(identity(above))
+            above = self.with_guid(above.member.outside) or above.at(above.member.parent)
+        return parent
 
     def children(self, target: Target) -> list[Target]:
         if isinstance(target, MemberOf):
-            return [target.at(child.path) for child in target.inside.children[target.member.path]]
-        inner = [member for member in self.members(target) if not member.member.parent]
-        return [*inner, *self.scene.ordered(self.scene.child_keys(target))]
+            inner = [target.at(m.path) for m in target.inside.children[target.member.path]]
+            outer = []
+        else:
+            inner = [member for member in self.members(target) if not member.member.parent]
+            outer = self.scene.ordered(self.scene.child_keys(target))
+        stayed = (m for m in inner if not (isinstance(m, MemberOf) and self.outside_parent(m)))
+        return [*stayed, *outer, *self.moved_under(target)]
+
+    def moved_under(self, target: Target) -> list[MemberOf]:
+        """The members of other instances that are moved under it."""
+        guid = target.guid
+        return [
+            member
+            for instance in self.scene.ordered(self.scene.by_mention[guid] if guid else ())
+            if instance.key != target.key
+            for member in self.members(instance)
+            if member.member.outside == guid and self.outside_parent(member)
+        ]
+
+    def with_guid(self, guid: str) -> Target | None:
+        """The entity or member that has it."""
+        return self.scene.linked(guid) or self.member_with(guid) if guid else None
 
     def member_with(self, guid: str) -> MemberOf | None:
         """The member whose GUID this is, be it pinned or derived."""
@@ -130,8 +172,9 @@ class View:
 
     def world(self, target: Target | None) -> Matrix:
         if isinstance(target, MemberOf):
-            matrix = self.world(target.instance)
-            for member in target.inside.lineage(target.member):
+            top, lineage = self._lineage(target)
+            matrix = self.world(top)
+            for member in lineage:
                 matrix = multiply(matrix, compose(pose_of(member.traits)))
             return matrix
         return self._frame(target) if target else IDENTITY
@@ -141,8 +184,9 @@ class View:
         if target is None:
             return ORIGIN
         if isinstance(target, MemberOf):
-            placed = self.placed(target.instance)
-            for member in target.inside.lineage(target.member):
+            top, lineage = self._lineage(target)
+            placed = self.placed(top)
+            for member in lineage:
                 placed = placed_under(placed, pose_of(member.traits))
             return placed
         self._frame(target)  # notes what depends on what
@@ -151,6 +195,16 @@ class View:
         for link in chain:
             placed = self._placed[link.key] = placed_under(placed, pose_of(self.traits(link)))
         return placed
+
+    def _lineage(self, target: MemberOf) -> tuple[Target, list[Member]]:
+        """The members of its instance that lead down to it, and what the first of them is under."""
+        lineage = target.inside.lineage(target.member)
+        for at, member in reversed(list(enumerate(lineage))):
+            if member.outside and (
+                parent := self.outside_parent(MemberOf(target.instance, target.inside, member))
+            ):
+                return parent, lineage[at:]
+        return target.instance, lineage
 
     def _frame(self, entity: Entity) -> Matrix:
         if entity.key in self._frames:

@@ -11,7 +11,7 @@ from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_orde
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs import additions, overrides
 from editor_backend.scene.prefabs.identity import derived_guid, may_be_derived
-from editor_backend.scene.prefabs.instances import MEMBERS_VERSION, held_guids, uses_members
+from editor_backend.scene.prefabs.instances import held_guids, scene_version_like
 from editor_backend.scene.prefabs.unpacking import unpack
 from editor_backend.scene.refs import locate
 from editor_backend.scene.view import MemberOf, Target, View
@@ -51,17 +51,18 @@ def _derived_anew(view: View, instances: list[Entity], remap: dict[str, str]) ->
     moved = {}
     for instance in (entity for entity in instances if entity.guid):
         for found in view.members(instance):
-            root, steps = found.member.seed or (instance.guid, found.member.steps)
+            root, steps = found.inside.seed_of(found.member)
             if not found.member.pin:
-                # The second is how a prefab that is being edited names the member.
-                moved[found.guid] = moved[f"{root}|{steps}"] = derived_guid(remap[root], steps)
+                # This is how a prefab that is being edited names the member.
+                in_prefab = f"{root}|{(found.member.seed or ('', found.member.steps))[1]}"
+                moved[found.guid] = moved[in_prefab] = derived_guid(remap[root], steps)
     return moved
 
 
 def _subtree(view: View, root: Target) -> tuple[View, list[Entity]]:
     """A member's is made of entities first, in a scene of its own."""
     if isinstance(root, MemberOf):
-        version = MEMBERS_VERSION if uses_members(view.scene.header) else 0
+        version = scene_version_like(view.scene.header)
         view = apart = Draft(Scene({"version": version}), view.library)
         (root,) = unpack(apart, root.inside, [root.member], "")
     _, *below = view.scene.subtree(root)
@@ -101,7 +102,7 @@ def copy_out(view: View, refs: list[Any], new_guid: Callable[[], str] = random_g
         entities.update({entity.guid: entity.data for entity in _subtree(view, member)[1]})
 
     made = (make_entity(at, at, data) for at, data in enumerate(entities.values(), 1))
-    source = View(Scene(None, made), view.library)
+    source = View(Scene({"version": scene_version_like(scene.header)}, made), view.library)
     originals = source.scene.ordered()
     outside = [
         (entity.name, guid, target.title)
@@ -121,13 +122,14 @@ def paste(draft: Draft, copied: Copied, parent: Target | None) -> list[Target]:
     """Returns the new roots. Instances are restated if the two files' versions differ."""
     draft.check_room(len(copied.entities), 0)
     link, roots = draft.link_to(additions.stand_in(parent)), []
-    restated = uses_members(copied.header) != uses_members(draft.scene.header)
+    restated = scene_version_like(copied.header) != scene_version_like(draft.scene.header)
     made = []
     for data in map(clone, copied.entities):
         if is_root := dig(data, PARENT) == "":
             place(data, PARENT, link)
         made.append(draft.add(data))
-        roots += made[-1:] * is_root
+        if is_root:
+            roots.append(made[-1])
     for entity in made if restated else ():
         if prefab := draft.library.prefabs.get(entity.prefab):
             overrides.replace(draft, entity, prefab)

@@ -1,9 +1,9 @@
 """Lets the ops work under a member: they make or move an entity, which is then folded in."""
 
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, brief
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import Entity
-from editor_backend.scene.prefabs.folding import fold
+from editor_backend.scene.prefabs.folding import fold, must_be_added_child
 from editor_backend.scene.prefabs.keeping import name_members_by_guid
 from editor_backend.scene.prefabs.unpacking import unpack
 from editor_backend.scene.view import MemberOf, Target
@@ -15,7 +15,12 @@ def stand_in(parent: Target | None) -> Entity | None:
 
 
 def settle(draft: Draft, entity: Entity, parent: Target | None) -> Target:
-    return fold(draft, entity, parent) if isinstance(parent, MemberOf) else entity
+    """Stores an entity that was made under `stand_in(parent)` where it belongs."""
+    if isinstance(parent, MemberOf):
+        return fold(draft, entity, parent)
+    if must_be_added_child(draft, entity) and (instance := draft.scene.parent_of(entity)):
+        return fold(draft, entity, instance)
+    return entity
 
 
 def lift(draft: Draft, child: MemberOf, to: Target | None) -> Entity:
@@ -30,6 +35,12 @@ def lift(draft: Draft, child: MemberOf, to: Target | None) -> Entity:
     if to and child.member.path in (member.path for member in above):
         raise Refusal(
             "invalid_op", f"{child.title} can't go under {to.title}: that would make a cycle."
+        )
+    if moved := next((m for m in child.inside.subtree(child.member) if m.move), None):
+        raise Refusal(
+            "invalid_op",
+            f"{child.title} can't go to another parent while the member {brief(moved.name)} is "
+            "moved under it. Revert that move, or detach the instance first.",
         )
     name_members_by_guid(draft, child.instance)
     draft.absorb(child := draft.current(child))

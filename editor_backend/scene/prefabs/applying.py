@@ -1,11 +1,15 @@
 """Moves an instance's overrides into its prefab, so that the instance looks as it did."""
 
+from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
-from editor_backend.jsontext.values import clone, replace_strings
+from editor_backend.jsontext.values import clone, encode, replace_strings
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Prefab
 from editor_backend.scene.prefabs.document import settle_prefab
+from editor_backend.scene.prefabs.edits import chain_of, lists_at, whole_lists
+from editor_backend.scene.prefabs.instances import is_for_old_engine
+from editor_backend.scene.prefabs.old_engine import settle_instances
 from editor_backend.scene.prefabs.faults import stale_places
 from editor_backend.scene.prefabs.folding import fold
 from editor_backend.scene.prefabs.keeping import keep_guids, name_members_by_guid
@@ -22,9 +26,12 @@ def apply(draft: Draft, instance: Entity, scope: Scope, prefab: Draft) -> int:
     header, path = draft.scene.header, draft.library.find_prefab(instance.prefab).path
     name_members_by_guid(draft, instance)
     with draft.editing(instance) as inside, prefab.scene.transaction() as inverse:
-        mover, guids = _Mover(inside, prefab), inside.guids()
-        moved = []
-        for override in _chosen(draft, inside, instance, scope):
+        mover, guids = _Mover(inside.whole(), prefab), inside.guids()
+        moved, own_guids = [], [inside.guid, *guids.values()]
+        for override in (chosen := _chosen(draft, inside, instance, scope)):
+            if reason := _why_it_stays(inside, override, own_guids, prefab.scene.header):
+                draft.warn(f"{instance.title} keeps {override.words(inside)}: {reason}.")
+                continue
             try:
                 with prefab.scene.transaction():
                     mover.move(override)
@@ -33,6 +40,7 @@ def apply(draft: Draft, instance: Entity, scope: Scope, prefab: Draft) -> int:
                 draft.warn(f"{path} has no way to hold {override.words(inside)}, so that stays.")
         mover.name_own_members(list(inverse.entities))
         settle_prefab(prefab, inverse)
+        settle_instances(prefab, inverse)
         for override in reversed(moved):
             override.drop(inside, header)
         _drop_with_removed_rows(draft, inside, moved)
@@ -42,7 +50,7 @@ def apply(draft: Draft, instance: Entity, scope: Scope, prefab: Draft) -> int:
 
     draft.use_library(draft.library.with_prefab(Prefab(path, prefab_data(prefab.scene))))
     keep_guids(draft, instance, {mover.paths.get(path, path): g for path, g in guids.items()})
-    if not moved:
+    if not chosen:
         draft.warn(f"{instance.title} has no such override. Its place and name stay its own.")
     return len(moved)
 
@@ -69,6 +77,27 @@ def _chosen(draft: Draft, inside: Expansion, instance: Entity, scope: Scope) -> 
         draft.warn(f"{instance.title} keeps {words}, which fits nothing in the prefab.")
     # A removal beats an override, so it comes after it.
     return sorted(chosen.values(), key=lambda override: override.kind == "removeTrait")
+
+
+def _why_it_stays(inside: Expansion, override: Override, guids: list[str], prefab_header: Json) -> str:
+    """Why the instance would change, or the others break, if the prefab took this override."""
+    member, kind = override.member, override.kind
+    below = inside.subtree(member) if kind in ("add", "remove") else []
+    if kind == "move" or any(one.move for one in below):
+        return "a moved member stays with its instance"
+    if kind == "remove" and inside.moved_out_of(member):
+        return "a member that is moved elsewhere would go with it"
+    if kind != "set" and (lists := set(whole_lists(inside.entry))):
+        address = (inside.by_path[member.parent] if kind == "add" else member).address
+        reaching = {lists_at(chain_of(place)) for place in address.places}
+        reaching |= {("members", address.key, name) for name in ("added", "removedTraits")}
+        if lists & reaching or (not address.places and "nestedStructure" in inside.entry):
+            return "it is part of a list that replaces the prefab's"
+    if kind in ("set", "add") and is_for_old_engine(prefab_header):
+        text = encode(override.values if kind == "set" else [one.traits for one in below])
+        if any(guid and guid.encode() in text for guid in guids):
+            return "a prefab of this version can't pass on a reference to a member"
+    return ""
 
 
 def _drop_with_removed_rows(draft: Draft, inside: Expansion, moved: list[Override]) -> None:

@@ -2,7 +2,7 @@
 
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.identity import mark_before, root_mark
+from editor_backend.scene.prefabs.identity import mark_before, old_engine_steps, root_mark
 from editor_backend.scene.prefabs.instances import added_nodes, prefab_guid
 from editor_backend.scene.prefabs.members import template
 
@@ -32,6 +32,7 @@ class Derivations:
             if prefab not in self._prefabs and (made := template(self._library, prefab)):
                 self._prefabs.add(prefab)
                 self._steps.update(member.steps for member in made.members)
+                self._steps.update(old_engine_steps(member.steps) for member in made.members)
 
     def owners(self, guid: str) -> list[int]:
         """The keys of the instances that may have it."""

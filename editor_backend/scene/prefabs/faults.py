@@ -7,17 +7,17 @@ from editor_backend.errors import brief
 from editor_backend.jsontext.values import Pointer, as_list, as_object, dig
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
-from editor_backend.scene.prefabs.edits import OPAQUE_KEYS
+from editor_backend.scene.prefabs.edits import chain_of, lists_at
+from editor_backend.scene.prefabs.identity import joined
 from editor_backend.scene.prefabs.instances import (
     added_nodes,
-    member_rows,
     prefab_guid,
     used_prefabs,
 )
 from editor_backend.scene.prefabs.members import Expansion, template
 from editor_backend.scene.prefabs.nesting import nested_prefabs
 
-_ROW_EDITS = ("traits", "traitRemovals", "removed", "own")
+_ROW_EDITS = ("traits", "traitRemovals", "removedTraits", "removed", "own", "added", "parent")
 
 
 def stale_places(inside: Expansion) -> Iterator[tuple[Pointer, str]]:
@@ -25,33 +25,45 @@ def stale_places(inside: Expansion) -> Iterator[tuple[Pointer, str]]:
     entry = inside.entry
     addresses = [m.address for m in inside.all if m.holder is None and m.among is None]
     places = {place for address in addresses for place in address.places}
-    rows, keys = {a.local_id for a in addresses}, {a.key for a in addresses}
+    keys = {address.key for address in addresses}
     nested = as_object(entry.get("nestedOverrides"))
     for at in (("overrides",), *(("nestedOverrides", chain) for chain in nested)):
         for row, traits in as_object(dig(entry, at)).items():
             if (*at, row) not in places and as_object(traits):
                 named = ".".join((*at[1:], row))
                 yield (*at, row), f"its override of {', '.join(traits)} on row {named}"
-    for row, names in as_object(entry.get("removedTraits")).items():
-        if row not in rows and as_list(names):
-            yield ("removedTraits", row), f"its removal of {brief(names)} from row {row}"
-    for row in map(str, as_list(entry.get("removed"))):
-        if row not in rows:
-            yield ("removed", row), f"its removal of row {row}"
+    rows = {(chain_of(place), place[-1]) for place in places}
+    chains = {chain for chain, _ in rows}
+    for chain in dict.fromkeys(("", *as_object(entry.get("nestedStructure")))):
+        at, lists = lists_at(chain), as_object(dig(entry, lists_at(chain)))
+        if chain not in chains:
+            yield at, f"its edits inside the nested prefab at row {chain}"
+            continue
+        for row, names in as_object(lists.get("removedTraits")).items():
+            if (chain, row) not in rows and as_list(names):
+                words = f"its removal of {brief(names)} from row {joined(chain, row)}"
+                yield (*at, "removedTraits", row), words
+        for row in map(str, as_list(lists.get("removed"))):
+            if (chain, row) not in rows:
+                yield (*at, "removed", row), f"its removal of row {joined(chain, row)}"
+        for row in as_object(lists.get("moved")):
+            if (chain, row) not in rows:
+                yield (*at, "moved", row), f"its move of row {joined(chain, row)}"
     for key, row in as_object(entry.get("members")).items():
         if key not in keys and any(map(as_object(row).get, _ROW_EDITS)):
             what = [*as_object(row.get("traits")), *as_object(row.get("traitRemovals"))]
-            what += (
-                f"the child {brief(as_object(n).get('name'))}" for n in as_list(row.get("own"))
-            )
+            children = (*as_list(row.get("added")), *as_list(row.get("own")))
+            what += (f"the child {brief(as_object(node).get('name'))}" for node in children)
             label = brief(row.get("name") or key)
             yield ("members", key), f"its edit of {label} ({', '.join(what) or 'removed'})"
 
 
 def misfits(inside: Expansion, library: Library) -> Iterator[str]:
     """The edits that no longer have their effect. They are kept in the file."""
-    if prefab_guid(inside.entry) not in library.prefabs:
+    if prefab_guid(inside.entry) not in library.prefabs or inside.fault:
         return
+    if inside.shares_tree and not inside.root.edit.removals:
+        return  # it edits only the root's fields, and there is always a root
     for _, words in stale_places(inside):
         yield f"{words} fits nothing in the prefab"
     rows = {member.address.local_id for member in inside.all}
@@ -70,9 +82,6 @@ def misfits(inside: Expansion, library: Library) -> Iterator[str]:
 def lost_edits(inside: Expansion, *, hidden_too: bool = True) -> Iterator[str]:
     """What an entry holds beyond what shows, and so loses when it is rebuilt from that."""
     yield from (f"{words}, which fits nothing in the prefab" for _, words in stale_places(inside))
-    moves = [key for key in OPAQUE_KEYS if inside.entry.get(key)]
-    moves += ["parent"] * any("parent" in row for row in member_rows(inside.entry))
-    yield from (f"the engine's record of moved members in {key}" for key in moves)
     for member in inside.all if hidden_too else ():
         shows = member.path in inside.present
         if not shows and (member.edit.traits or member.among is not None):

@@ -12,7 +12,9 @@ from editor_backend.scene.model import Scene
 
 # In a prefab, "@member:2.3" is row 3 under row 2. A step "^" climbs out of a nested prefab.
 MEMBER_REFERENCE = "@member:"
-STEPS = r"[\w^+-]+(?:\.[\w^+-]+)*"
+# "4.@.5" is row 5 under the nested instance at row 4, where "4.5" is the nested prefab's row 5.
+OUT_OF_NESTED = "@"
+STEPS = r"[\w^+-]+(?:\.(?:@\.)?[\w^+-]+)*"
 _REFERENCE = re.compile(f"{MEMBER_REFERENCE}({STEPS})?")
 # The numbers right after the last row are left to the engine's editor, which counts up.
 _LOCAL_ID_SKIPS = range(1_000, 1_000_000)
@@ -87,6 +89,11 @@ def is_prefab(header: Json) -> bool:
 
 def joined(*steps: object) -> str:
     return ".".join(str(step) for step in steps if step != "")
+
+
+def old_engine_steps(steps: str) -> str:
+    """Engine 0.3.0 has no step for leaving a nested prefab."""
+    return steps.replace(f"{OUT_OF_NESTED}.", "")
 
 
 def names_members(value: Any) -> bool:

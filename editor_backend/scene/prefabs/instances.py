@@ -41,13 +41,29 @@ def allows_members(header: Json) -> bool:
     return _is_at_least(header, 16, 5)
 
 
+def is_for_old_engine(header: Json) -> bool:
+    """Whether engine 0.3.0 has to read the document right. See `old_engine`."""
+    return not _is_at_least(header, 13, 3)
+
+
+def scene_version_like(header: Json) -> int:
+    """A scene version that stores instances as this document does."""
+    if uses_members(header):
+        return MEMBERS_VERSION
+    if allows_members(header):
+        return 16
+    return 12 if is_for_old_engine(header) else 13
+
+
 def member_rows(entry: Json) -> list[Json]:
     return [row for row in as_object(entry.get("members")).values() if type(row) is dict]
 
 
 def added_nodes(entry: Json) -> Iterator[Json]:
     """The children that an entry adds, at any depth."""
-    lists = [entry.get("added"), entry.get("children"), *(r.get("own") for r in member_rows(entry))]
+    lists = [entry.get("added"), entry.get("children")]
+    lists += (as_object(one).get("added") for one in as_object(entry.get("nestedStructure")).values())
+    lists += (row.get(name) for row in member_rows(entry) for name in ("added", "own"))
     for nodes in lists:
         for node in as_list(nodes):
             if type(node) is dict:
@@ -75,10 +91,10 @@ def overlay(traits: Json, edits: object) -> Json:
 
 
 def new_instance(prefab: Prefab, name: str, guid: str, header: Json) -> Json:
-    """The engine doesn't read the entry's `name`, so the name is an edit too."""
+    """An entry with no edit but its name. The engine doesn't read the entry's own `name`."""
     entry: Json = {"name": name, "prefab": prefab.guid, "guid": guid, "traits": {}}
     named, root = {ATTRIBUTES: {"name": name}}, prefab.root.get("localId", 1)
     if uses_members(header):
         return entry | {"members": {"/": {"traits": named}}}
     entry["traits"][MARKER] = {"source": prefab.guid, "localId": root, "rootInstanceId": guid}
-    return entry if name == prefab.root_name else entry | {"overrides": {str(root): named}}
+    return entry | {"overrides": {str(root): named}}

@@ -1,8 +1,6 @@
 """Keeps references working when an entity or a member comes to have another GUID."""
 
-from collections.abc import Iterable
-
-from editor_backend.jsontext.values import encode, replace_strings
+from editor_backend.jsontext.values import replace_strings
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.prefabs.slots import Slot
@@ -34,13 +32,3 @@ def follow(draft: Draft, moved: dict[str, str]) -> None:
     scene = draft.scene
     for entity in scene.ordered({key for guid in moved for key in scene.by_mention[guid]}):
         draft.write(entity, replace_strings(entity.data, moved))
-    _warn_of_assets(draft, moved)
-
-
-def _warn_of_assets(draft: Draft, guids: Iterable[str]) -> None:
-    for asset in draft.library.assets.values() if guids else ():
-        text = encode(asset.data) if asset.kind == "timeline" else b""
-        for guid in (guid for guid in guids if encode(guid) in text):
-            draft.warn(
-                f"{asset.path} refers to {guid}, a GUID that this file's version can't keep."
-            )

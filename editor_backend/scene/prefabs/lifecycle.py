@@ -8,7 +8,7 @@ from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_orde
 from editor_backend.scene.library import Prefab
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.document import make_portable
-from editor_backend.scene.prefabs.identity import derived_node_guid, names_members
+from editor_backend.scene.prefabs.identity import derived_node_guid
 from editor_backend.scene.prefabs.instances import (
     NEW_PREFAB_VERSION,
     PLACEMENT,
@@ -16,6 +16,8 @@ from editor_backend.scene.prefabs.instances import (
     uses_members,
 )
 from editor_backend.scene.prefabs.keeping import keep_guids
+from editor_backend.scene.prefabs.members import Expansion
+from editor_backend.scene.prefabs.old_engine import mend_instances
 from editor_backend.scene.prefabs.rows import prefab_data
 from editor_backend.scene.view import View
 
@@ -26,6 +28,7 @@ def instantiate(
     draft: Draft, prefab: Prefab, name: str | None, parent: Entity | None, transform: Json
 ) -> Entity:
     data = new_instance(prefab, prefab.name, draft.new_guid(), draft.scene.header)
+    Expansion(data, draft.library).whole()
     if parent:
         place(data, PARENT, draft.link_to(parent))
     entity = draft.add(data)
@@ -71,6 +74,7 @@ def prefab_document(view: View, root: Entity, guid: str) -> Json:
         entities.append(make_entity(number, number, data))
     prefab = Draft(Scene(header, entities), view.library)
     make_portable(prefab, rows)
+    mend_instances(prefab)
     return prefab_data(prefab.scene)
 
 
@@ -94,11 +98,6 @@ def become_instance(draft: Draft, root: Entity, prefab: Prefab) -> Entity:
                     f"{entity.title} refers to {outsider.title}, which is outside the prefab. "
                     "Every instance will refer to that one entity."
                 )
-    if names_members(prefab.data) and not uses_members(draft.scene.header):
-        draft.warn(
-            "The prefab's references to its own members are stored as @member:, "
-            "which only the engine of scene version 20 follows."
-        )
 
     for child in draft.scene.ordered(set(draft.scene.child_keys(root)) - {root.key}):
         draft.absorb(child)

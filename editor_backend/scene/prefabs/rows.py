@@ -21,6 +21,7 @@ from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.identity import (
     MEMBER_REFERENCE,
+    OUT_OF_NESTED,
     STEPS,
     derived_node_guid,
     joined,
@@ -37,15 +38,19 @@ _INNER = re.compile(rf"(?<![\w-])([\w-]+)\|({STEPS})")
 class _Names:
     """Each row's GUID and steps. A nested instance climbs out before it takes those."""
 
-    def __init__(self, root: object, guids: dict[int, str], parents: dict[int, object]) -> None:
-        self.guids = guids
+    def __init__(
+        self, root: object, guids: dict[int, str], parents: dict[int, object], instances: set[str]
+    ) -> None:
+        self.guids, self._instances = guids, instances
         self._steps: dict[str, str] = {}
         for local_id, guid in guids.items():
             steps: list[object] = []
             at: object = local_id
-            while type(at) is int and at in guids and at != root and len(steps) <= len(guids):
+            while type(at) is int and at in guids and at != root and len(steps) <= 2 * len(guids):
                 steps.append(at)
                 at = parents[at]
+                if type(at) is int and at != root and guids.get(at) in instances:
+                    steps.append(OUT_OF_NESTED)
             self._steps[guid] = joined(*reversed(steps))
         self._rows = {steps: guid for guid, steps in self._steps.items()}
         self._references = {
@@ -53,7 +58,7 @@ class _Names:
             for climb in ("", "^")
         }
 
-    def read(self, row: Json, instances: set[str]) -> Json:
+    def read(self, row: Json) -> Json:
         def guid_at(steps: str) -> str | None:
             if row.get("prefab") and not steps.startswith("^"):
                 return None
@@ -61,7 +66,10 @@ class _Names:
             for cut in range(len(parts), 0, -1):
                 if guid := self._rows.get(joined(*parts[:cut])):
                     inner = joined(*parts[cut:])
-                    return (f"{guid}|{inner}" if guid in instances else None) if inner else guid
+                    if not inner:
+                        return guid
+                    is_inside = guid in self._instances and not inner.startswith(OUT_OF_NESTED)
+                    return f"{guid}|{inner}" if is_inside else None
             return None
 
         data: Json = map_references(row, guid_at)
@@ -83,15 +91,16 @@ def _renamed(data: Json, old: str, new: str) -> Json:
 
 def entities_of_rows(header: Json, rows: list[Json]) -> list[Json]:
     numbered = {row["localId"]: row for row in rows if type(row.get("localId")) is int}
+    guids = {local_id: node_guid(header.get("id"), row) for local_id, row in numbered.items()}
     names = _Names(
         header["rootLocalId"],
-        {local_id: node_guid(header.get("id"), row) for local_id, row in numbered.items()},
+        guids,
         {local_id: dig(row, PARENT) for local_id, row in numbered.items()},
+        {guids[local_id] for local_id, row in numbered.items() if row.get("prefab")},
     )
-    instances = {names.guids[local_id] for local_id, row in numbered.items() if row.get("prefab")}
     entities = []
     for row in rows:
-        data = names.read(row, instances)
+        data = names.read(row)
         if type(row.get("localId")) is int:
             guid = node_guid(header.get("id"), row)
             data = _renamed(data, "localId", "id")
@@ -111,6 +120,7 @@ def rows_of_entities(header: Json, entities: Iterable[Entity]) -> dict[int, Json
         header.get("rootLocalId"),
         {entity.id: entity.guid for entity in entities if entity.guid},
         {entity.id: local_ids.get(entity.parent, entity.parent) for entity in entities},
+        {entity.guid for entity in entities if entity.prefab},
     )
     version = header.get("version")
     always_named = type(version) is int and version >= NODE_GUID_VERSION

@@ -11,11 +11,23 @@ from editor_backend.scene.prefabs.members import Expansion, Member
 from editor_backend.scene.prefabs.paths import find_member
 from editor_backend.scene.prefabs.slots import Slot, take_out
 
+_NOUNS = {
+    "removeTrait": "removal",
+    "restoreTrait": "return",
+    "remove": "removal",
+    "restore": "return",
+    "add": "addition",
+    "move": "move",
+}
+
 
 class Override(NamedTuple):
-    """`fields` is for `set`, where it may be empty, and `whole` says that it has all of them."""
+    """One way in which an instance differs from its prefab.
 
-    kind: Literal["set", "removeTrait", "restoreTrait", "remove", "restore", "add"]
+    `fields` is for `set`, where it may be empty. `whole` says that these are all that it sets.
+    """
+
+    kind: Literal["set", "removeTrait", "restoreTrait", "remove", "restore", "add", "move"]
     member: Member
     trait: str = ""
     fields: tuple[str, ...] = ()
@@ -32,13 +44,14 @@ class Override(NamedTuple):
             names = ", ".join(f"{self.trait}.{name}" for name in self.fields) or self.trait
             return f"the override of {names} on {where}"
         what = f"{self.trait} of {where}" if self.trait else where
-        verb = {"rem": "removal", "res": "return", "add": "addition"}[self.kind[:3]]
-        return f"the {verb} of {what}"
+        return f"the {_NOUNS[self.kind]} of {what}"
 
     def drop(self, inside: Expansion, header: Json) -> None:
         slot = Slot(inside, self.member, header)
         if self.kind == "add":
             take_out(inside, self.member)
+        elif self.kind == "move":
+            slot.drop_move()
         elif not self.trait:
             slot.drop_removed()
         elif self.kind != "set":
@@ -57,6 +70,8 @@ def overrides_of(member: Member, *, with_place: bool = False) -> Iterator[Overri
         yield Override("add", member)
     if edit.removed is not None:
         yield Override("remove" if edit.removed else "restore", member)
+    if edit.parent is not None:
+        yield Override("move", member)
     for trait, removes in edit.removals.items():
         yield Override("removeTrait" if removes else "restoreTrait", member, trait)
     for trait, stored in edit.traits.items():

@@ -13,17 +13,17 @@ from editor_backend.jsontext.values import (
 )
 from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, Link
-from editor_backend.scene.prefabs.edits import EDIT_KEYS, OPAQUE_KEYS
+from editor_backend.scene.prefabs.edits import EDIT_KEYS
 from editor_backend.scene.prefabs.faults import lost_edits
 from editor_backend.scene.prefabs.folding import fold
 from editor_backend.scene.prefabs.instances import MARKER, new_instance, overlay
 from editor_backend.scene.prefabs.keeping import keep_guids
-from editor_backend.scene.prefabs.members import Expansion, Member, template
+from editor_backend.scene.prefabs.members import Expansion, Member
 from editor_backend.scene.prefabs.slots import Inexpressible, Slot, take_out
 from editor_backend.scene.view import MemberOf
 
 _OF_A_ROW = ("localId", "nodeGuid", "parentLocalId", "key", "children", "id", "guid")
-_OF_AN_INSTANCE = ("name", "traits", "prefab", *EDIT_KEYS, *OPAQUE_KEYS)
+_OF_AN_INSTANCE = ("name", "traits", "prefab", *EDIT_KEYS)
 
 
 def unknown_keys(row: Json) -> Json:
@@ -32,19 +32,36 @@ def unknown_keys(row: Json) -> Json:
 
 def detach(draft: Draft, instance: Entity) -> Entity:
     draft.library.find_prefab(instance.prefab)
-    if (made := template(draft.library, instance.prefab)) and made.fault:
-        raise Refusal("too_large", f"{instance.title} can't be detached: {made.fault}.")
     draft.link_to(instance)
     instance = draft.current(instance)
-    inside = Expansion(instance.data, draft.library)
+    inside = Expansion(instance.data, draft.library, draft.scene.header).whole()
     for lost in lost_edits(inside):
         draft.warn(f"Dropped from {instance.title}: {lost}.")
-    root = inside.all[0]
+    root = inside.root
     stored_id = {} if instance.stored_id is None else {"id": instance.stored_id}
     data = stored_id | _plain(root, instance.guid, instance.parent) | unknown_keys(inside.entry)
+    # Those that are moved out of the instance, and to a parent that exists.
+    away = [m.guid for m in draft.members(instance) if draft.outside_parent(m)]
+    new_parents = {inside.guid_of(m): m.outside for m in inside.present.values() if m.outside}
     draft.write(instance, data)
     unpack(draft, inside, inside.children[""], instance.guid)
+    for guid in away:
+        _hand_over(draft, guid, new_parents[guid])
     return draft.current(instance)
+
+
+def _hand_over(draft: Draft, guid: str, parent_guid: str) -> None:
+    entity, parent = draft.scene.linked(guid), draft.with_guid(parent_guid)
+    if entity is None or parent is None:
+        raise Refusal(
+            "invalid_op",
+            "A member is moved out of the instance in a way that a detach can't keep. "
+            "Revert that move first.",
+        )
+    if isinstance(parent, MemberOf):
+        fold(draft, entity, parent)
+    else:
+        draft.set_parent(entity, parent)
 
 
 def unpack(draft: Draft, inside: Expansion, tops: list[Member], parent: Link) -> list[Entity]:
@@ -110,26 +127,37 @@ class _Unpacker:
         library, header = self._draft.library, self._draft.scene.header
         if (prefab := library.prefabs.get(root.prefab)) is None:
             return self._as_placeholder(root, guid), []
-        bare = Expansion(new_instance(prefab, root.name, guid, header), library)
+        bare = Expansion(new_instance(prefab, root.name, guid, header), library, header)
         # With the members' present GUIDs, so that its own references don't look like edits.
         inherited = self._guids_as_here(root, bare)
         set_by_row = Expansion(root.row, library).by_path
         staying = {""}
         for member in bare.all:
             wanted = self._inside.by_path.get(root.path + member.path)
+            if member.path and self._is_moved(root, member, member.parent in staying):
+                raise Inexpressible("invalid_op", "One of its members is moved.")
             if member.path and member.parent not in staying:
                 continue
             slot = Slot(bare, member, header)
-            if member.path and member.removed != (wanted is None or wanted.removed):
+            is_here = root.path + member.path in self._inside.present
+            if member.path and member.removed == is_here:
                 slot.set_removed(not member.removed)
-            if wanted and not wanted.removed:
+            if wanted and is_here:
                 staying.add(member.path)
-                explicit = overlay(set_by_row[member.path].edit.traits, wanted.edit.traits)
+                by_row = set_by_row.get(member.path, member).edit.traits
+                explicit = overlay(by_row, wanted.edit.traits)
                 _make_like(slot, replace_strings(member.traits, inherited), wanted.traits, explicit)
         if root.among is not None:
             for lost in lost_edits(Expansion(root.row, library)):
                 self._draft.warn(f"Dropped from '{root.name}': {lost}.")
         return bare.entry, sorted(staying - {""})
+
+    def _is_moved(self, root: Member, member: Member, parent_stays: bool) -> bool:
+        """Whether a member of the bare prefab shows here under another parent than it has there."""
+        here = self._inside.present.get(root.path + member.path)
+        if here is None:
+            return False
+        return bool(here.outside) or here.parent != root.path + member.parent or not parent_stays
 
     def _guids_as_here(self, root: Member, bare: Expansion) -> dict[str, str]:
         here = ((m, self._inside.by_path.get(root.path + m.path)) for m in bare.all)
@@ -142,11 +170,11 @@ class _Unpacker:
         place(entry, ("traits", ATTRIBUTES, "guid"), ABSENT)
         if dig(entry, ("traits", MARKER)) is not ABSENT:
             place(entry, ("traits", MARKER, "rootInstanceId"), guid)
-        bare = Expansion(entry, self._draft.library)
+        bare = Expansion(entry, self._draft.library, self._draft.scene.header)
         for child in bare.children[""]:
             take_out(bare, child)  # they come along as members do
-        slot = Slot(bare, bare.all[0], self._draft.scene.header)
-        _make_like(slot, bare.all[0].traits, root.traits, {})
+        slot = Slot(bare, bare.root, self._draft.scene.header)
+        _make_like(slot, bare.root.traits, root.traits, {})
         return entry
 
 

@@ -50,6 +50,19 @@ class Matcher:
             return {*scene.with_trait(self._trait), *self.instances()}
         return scene.entities.keys()
 
+    def candidates_with_members(self) -> list[Entity]:
+        """In file order: the candidates, and the instances that may have a matching member."""
+        view, filters = self._view, self.filters
+        if filters.id is not None:
+            owners = []
+        elif filters.guid is not None:
+            owners = [member.key] if (member := view.member_with(filters.guid)) else []
+        elif self.parent:
+            owners = [self.parent.key, *(moved.key for moved in view.moved_under(self.parent))]
+        else:
+            owners = self.instances() if filters.parent is None else []
+        return view.scene.ordered({*self.candidates(), *owners})
+
     def instances(self) -> list[int]:
         scene = self._view.scene
         return [key for guid in scene.by_prefab for key in scene.by_prefab[guid]]
@@ -94,7 +107,8 @@ def matching(view: View, filters: Filters) -> list[Entity]:
 def matching_with_members(view: View, filters: Filters) -> Iterator[Target]:
     """Each instance's members follow it."""
     matcher = Matcher(view, filters)
-    instances = [matcher.parent.key] if matcher.parent else matcher.instances()
-    for entity in view.scene.ordered({*matcher.candidates(), *instances}):
+    for entity in matcher.candidates_with_members():
+        if entity.prefab:
+            view.expansion(entity)  # refuses one that is too large
         targets: list[Target] = [entity, *view.members(entity)]
         yield from filter(matcher.holds, targets)

@@ -10,7 +10,7 @@ from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.edits import edits_members, read_edit
 from editor_backend.scene.prefabs.instances import PLACEMENT
-from editor_backend.scene.prefabs.members import Expansion, Member, expand, template
+from editor_backend.scene.prefabs.members import Expansion, Member, template
 from editor_backend.scene.prefabs.nesting import changed_instances
 from editor_backend.scene.view import MemberOf, Target, View
 
@@ -35,13 +35,13 @@ def entity_row(view: View, entity: Entity, *, values: bool) -> Json:
 def row_with_overrides(view: View, target: Target, *, values: bool) -> Json:
     """A member's always has its values."""
     if isinstance(target, MemberOf):
-        parent = target.at(target.member.parent)
+        parent = view.parent(target) or target.instance
         parent_id = parent.id if isinstance(parent, Entity) else None
         row = target.named() | {"parentId": parent_id, "parentGuid": parent.guid or None}
         row |= {"prefab": target.member.prefab} if target.member.prefab else {}
         return row | {"traits": target.member.traits} | _marks(target.inside, target.member)
     row = entity_row(view, target, values=values or bool(target.prefab))
-    return row | _marks(inside := view.expansion(target), inside.all[0]) if target.prefab else row
+    return row | _marks(inside := view.expansion(target), inside.root) if target.prefab else row
 
 
 def _marks(inside: Expansion, member: Member) -> Json:
@@ -58,7 +58,8 @@ def _marks(inside: Expansion, member: Member) -> Json:
             name for name, on in edit.removals.items() if on and name in member.lost
         ]
     if not member.path:
-        gone = (m for m in inside.all if m.edit.removed and m.parent in inside.present)
+        edited = () if inside.shares_tree else inside.all
+        gone = (m for m in edited if m.edit.removed and m.parent in inside.present)
         marks["removedMembers"] = [inside.spellings[m.path] for m in gone]
     marks["added"] = member.among is not None
     return {name: mark for name, mark in marks.items() if mark}
@@ -80,8 +81,8 @@ def watch_rows(view: View, entity: Entity, *, resolved: bool) -> Iterator[Json]:
         yield row
         return
     traits = as_object(row["traits"])
-    inside = view.expansion(entity) if entity.prefab else None
-    members = list(inside.present.values())[1:] if inside else []
+    inside = view.partial_expansion(entity) if entity.prefab else None
+    members = list(inside.tree.present.values())[1:] if inside else []
     shapes = {
         path: {"shape": spell(shape)}
         for path, shape in shapes_of(view, entity, traits, members).items()
@@ -90,13 +91,15 @@ def watch_rows(view: View, entity: Entity, *, resolved: bool) -> Iterator[Json]:
     if inside is None:
         yield row
         return
-    yield row | _marks(inside, inside.all[0])
+    yield row | _marks(inside, inside.root) | ({"tooLarge": True} if inside.fault else {})
     for member in members:
+        target = MemberOf(entity, inside, member)
+        outside = view.outside_parent(target) if member.outside else None
         yield {
             "key": key + member.path,
-            "parentKey": key + member.parent,
+            "parentKey": watch_key(view.scene, outside) if outside else key + member.parent,
             "id": None,
-            "guid": None,
+            "guid": target.guid or None,
             "name": member.name,
             "traits": _with_defaults(view, member.traits),
             "owner": key,
@@ -144,8 +147,12 @@ def changed_rows(view: View, inverse: Patch, *, resolved: bool) -> Json | None:
             stale.update(scene.child_keys(new))
         if old:
             old_key = watch_key(scene, old)
-            members = expand(old.data, view.library) if resolved and old.prefab else ()
-            gone |= {old_key, *(old_key + member.path for member in members)}
+            paths = view.partial_expansion(old).tree.present if resolved and old.prefab else ("",)
+            gone.update(old_key + path for path in paths)
+        if resolved and not (old and new) and (subject := old or new):
+            # A member that is moved under it gets another parent.
+            users = scene.ordered(scene.by_mention[subject.guid])
+            stale.update(e.key for e in users if e.prefab and view.likeness(e) is None)
     if resolved:
         stale |= reshaped(view, inverse)
     present = scene.ordered(key for key in stale if key in scene.entities)
@@ -164,7 +171,11 @@ def instance_rows(scene: Scene, old: Library, new: Library, *, resolved: bool) -
         key, likeness = watch_key(scene, entity), _likeness(entity.data, old, new)
         if likeness in like:
             first, rows, gone = like[likeness]
-            upsert += (row | {k: key + row[k][len(first) :] for k in _KEYS} for row in rows)
+            inside = after.partial_expansion(entity)
+            for row in rows:
+                member = MemberOf(entity, inside, inside.tree.by_path[row["key"][len(first) :]])
+                keys = {k: key + row[k][len(first) :] for k in _KEYS}
+                upsert.append(row | keys | {"guid": member.guid or None})
             remove += (key + member[len(first) :] for member in gone)
             continue
         was, now = (
