@@ -14,7 +14,14 @@ from editor_backend.jsontext.values import ABSENT
 from editor_backend.renderers.third_party import UNREPORTED
 from editor_backend.scene.building import measures
 from editor_backend.scene.model import Scene
-from editor_backend.scene.reading.listing import Page, Place, ReshapedInstances, page_of_all, page_of_matches, place_of
+from editor_backend.scene.reading.listing import (
+    Page,
+    Place,
+    ReshapedInstances,
+    page_of_all,
+    page_of_matches,
+    place_of,
+)
 from editor_backend.scene.reading.query import Filters, matching, matching_with_members
 from editor_backend.scene.reading.rows import entity_row, row_with_overrides
 from editor_backend.scene.reading.validate import all_faults
@@ -99,7 +106,9 @@ async def scene_state(workspace: Workspace, query: q.SceneState) -> Json:
         from editor_backend.geometry.ruler import Ruler
 
         ruler = Ruler(scenes)
-        return _page(scenes[0].view, query, reshaped, ruler) | {"warnings": warnings + ruler.warnings()}
+        return _page(scenes[0].view, query, reshaped, ruler) | {
+            "warnings": warnings + ruler.warnings()
+        }
 
     return reply | await workspace.measurer.measure(views, measured)
 

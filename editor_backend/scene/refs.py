@@ -35,15 +35,16 @@ def locate(view: View, ref: Any) -> Target:
         inside = view.expansion(instance)
         member = find_member(inside, ref["member"], instance.title)
         return MemberOf(instance, inside, member) if member.path else instance
-    guid, scene = ref.get("guid") if type(ref) is dict else ref, view.scene
-    if type(guid) is str and not (scene.by_guid[guid] or scene.by_name[guid]):
-        if member := view.member_with(guid):
-            return member
-    name = ref.get("name") if type(ref) is dict else ref
-    if type(name) is str and not (scene.by_guid[name] or scene.by_name[name]):
-        if child := _added_child(view, name):
-            return child
-    return find(scene, ref)
+    guid: Any = ref.get("guid") if type(ref) is dict else ref
+    name: Any = ref.get("name") if type(ref) is dict else ref
+
+    def names_no_entity(text: object) -> bool:
+        return type(text) is str and not (view.scene.by_guid[text] or view.scene.by_name[text])
+
+    found = view.member_with(guid) if names_no_entity(guid) else None
+    if found is None and names_no_entity(name):
+        found = _added_child(view, name)
+    return found or find(view.scene, ref)
 
 
 def _added_child(view: View, name: str) -> MemberOf | None:

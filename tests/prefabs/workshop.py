@@ -25,7 +25,7 @@ def member(path, instance="A"):
 class Workshop:
     """Two lamps, A and B, on a street. Every edit goes through the files' bytes."""
 
-    def __init__(self, version, scene_version=None):
+    def __init__(self, version, scene_version=None, references=True):
         scene = street(scene_version or version, cube("Street", z=-2), entity("Panel"))
         self.files, self.scenes, self.history = {}, {}, []
         for path, data in {
@@ -33,6 +33,8 @@ class Workshop:
             LAMP_FILE: lamp(version),
             BULB_FILE: bulb(version),
         }.items():
+            for row in () if references else data["entities"]:
+                row["traits"].pop("Switch", None), row["traits"].pop("Dimmer", None)
             self.open(path, data)
         for name in "AB":
             self.mutate({"op": "instantiatePrefab", "prefab": LAMP_FILE, "name": name})

@@ -64,6 +64,8 @@ def _places(view: View, top: Target) -> Iterator[_Place]:
 
 
 def _members(view: View, entity: Entity, *, always: bool = False) -> Iterator[_Place]:
+    if entity.prefab:
+        view.expansion(entity)  # refuses one that is too large
     members = view.members(entity)
     if always or any("Zone" in of.member.traits for of in members):
         around, keys = interior_of(view, entity, [of.member for of in members])

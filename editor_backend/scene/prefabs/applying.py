@@ -8,12 +8,12 @@ from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Prefab
 from editor_backend.scene.prefabs.document import settle_prefab
 from editor_backend.scene.prefabs.edits import chain_of, lists_at, whole_lists
-from editor_backend.scene.prefabs.instances import is_for_old_engine
-from editor_backend.scene.prefabs.old_engine import settle_instances
 from editor_backend.scene.prefabs.faults import stale_places
 from editor_backend.scene.prefabs.folding import fold
+from editor_backend.scene.prefabs.instances import is_for_old_engine
 from editor_backend.scene.prefabs.keeping import keep_guids, name_members_by_guid
 from editor_backend.scene.prefabs.members import Expansion, Member
+from editor_backend.scene.prefabs.old_engine import settle_instances
 from editor_backend.scene.prefabs.rows import prefab_data
 from editor_backend.scene.prefabs.scope import Override, Scope
 from editor_backend.scene.prefabs.slots import Inexpressible, Slot
@@ -79,7 +79,9 @@ def _chosen(draft: Draft, inside: Expansion, instance: Entity, scope: Scope) -> 
     return sorted(chosen.values(), key=lambda override: override.kind == "removeTrait")
 
 
-def _why_it_stays(inside: Expansion, override: Override, guids: list[str], prefab_header: Json) -> str:
+def _why_it_stays(
+    inside: Expansion, override: Override, guids: list[str], prefab_header: Json
+) -> str:
     """Why the instance would change, or the others break, if the prefab took this override."""
     member, kind = override.member, override.kind
     below = inside.subtree(member) if kind in ("add", "remove") else []

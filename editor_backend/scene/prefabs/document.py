@@ -9,10 +9,15 @@ from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.library import Library, Prefab
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.identity import names_members
+from editor_backend.scene.prefabs.instances import (
+    MARKER,
+    added_nodes,
+    is_for_old_engine,
+    used_prefabs,
+)
 from editor_backend.scene.prefabs.members import template
-from editor_backend.scene.prefabs.rows import prefab_data
-from editor_backend.scene.prefabs.instances import MARKER, added_nodes, is_for_old_engine, used_prefabs
 from editor_backend.scene.prefabs.nesting import nested_prefabs
+from editor_backend.scene.prefabs.rows import prefab_data
 
 
 def settle_prefab(draft: Draft, inverse: Patch) -> None:

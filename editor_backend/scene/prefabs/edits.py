@@ -123,7 +123,7 @@ def is_replaced(entry: Json, address: Address, place: Pointer, name: str, in_mem
 def read_edit(
     entry: Json, address: Address, *, in_members: bool = False, shields: Shields | None = None
 ) -> Edit:
-    """Gathers the member's edits from all the keys, in the order in which the engine applies them."""
+    """Gathers the member's edits from all the keys, in the order that the engine applies them."""
     is_root = address.key == ROOT_KEY
     own = as_object(entry.get("traits")) if is_root else {}
     traits = {"Transform": own["Transform"]} if own.get("Transform") else {}
@@ -206,7 +206,9 @@ def member_edits(entry: Json, root: Address) -> Json:
         edits[key] = {k: v for k, v in as_object(edits[key]).items() if k != root.local_id}
     rows = dict(as_object(edits["members"]))
     if ROOT_KEY in rows:
-        rows[ROOT_KEY] = {k: v for k, v in as_object(rows[ROOT_KEY]).items() if k in ("own", "added")}
+        rows[ROOT_KEY] = {
+            k: v for k, v in as_object(rows[ROOT_KEY]).items() if k in ("own", "added")
+        }
     edits["members"] = {key: row for key, row in rows.items() if row}
     return {key: value for key, value in edits.items() if value}
 

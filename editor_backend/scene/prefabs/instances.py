@@ -62,7 +62,9 @@ def member_rows(entry: Json) -> list[Json]:
 def added_nodes(entry: Json) -> Iterator[Json]:
     """The children that an entry adds, at any depth."""
     lists = [entry.get("added"), entry.get("children")]
-    lists += (as_object(one).get("added") for one in as_object(entry.get("nestedStructure")).values())
+    lists += (
+        as_object(one).get("added") for one in as_object(entry.get("nestedStructure")).values()
+    )
     lists += (row.get(name) for row in member_rows(entry) for name in ("added", "own"))
     for nodes in lists:
         for node in as_list(nodes):

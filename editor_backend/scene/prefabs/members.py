@@ -140,7 +140,9 @@ class Expansion:
             edit = member.edit
             if self._is_old and member.unedited:
                 own = _without_repeats(
-                    edit.traits, member.unedited.traits, map_references(member.unedited.traits, guid_at)
+                    edit.traits,
+                    member.unedited.traits,
+                    map_references(member.unedited.traits, guid_at),
                 )
                 edit = edit._replace(traits=own)
             traits = map_references(member.traits, guid_at)

@@ -41,9 +41,11 @@ class Misreading(NamedTuple):
 
 def _holders(inside: Expansion) -> list[Member]:
     """The root, and the children that the entry adds."""
-    return [inside.root] if inside.shares_tree else [
-        member for member in inside.all if not member.path or member.among is not None
-    ]
+    return (
+        [inside.root]
+        if inside.shares_tree
+        else [member for member in inside.all if not member.path or member.among is not None]
+    )
 
 
 def _names(view: View, inside: Expansion) -> Iterator[Misreading]:
@@ -148,7 +150,9 @@ def _references(view: View, inside: Expansion) -> Iterator[Misreading]:
             read = overlay(read, extra_traits(entry))
         for trait, fields in member.traits.items():
             for field, value in as_object(fields).items():
-                if names_members(as_object(read.get(trait)).get(field)) and not names_members(value):
+                if names_members(as_object(read.get(trait)).get(field)) and not names_members(
+                    value
+                ):
                     yield Misreading(
                         f"doesn't follow the reference in {trait}.{field} of {brief(member.name)}",
                         _setter(entry, (*member.address.places[-1], trait, field), clone(value)),
@@ -242,5 +246,7 @@ def _keep_parent(draft: Draft, entity: Entity) -> str:
     entity = draft.write(entity, data)
     if in_file_order(parent) > in_file_order(entity):
         for instance in [below for below in draft.scene.subtree(entity) if below.prefab]:
-            draft.scene.put(instance.key, instance.detached().placed(instance.key, draft.scene.next_rank))
+            draft.scene.put(
+                instance.key, instance.detached().placed(instance.key, draft.scene.next_rank)
+            )
     return words

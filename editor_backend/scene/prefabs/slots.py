@@ -14,7 +14,12 @@ from editor_backend.jsontext.values import (
 from editor_backend.scene.entity import ATTRIBUTES
 from editor_backend.scene.prefabs.edits import NO_KEY, ROOT_KEY, chain_of, extra_traits, lists_at
 from editor_backend.scene.prefabs.identity import is_prefab
-from editor_backend.scene.prefabs.instances import allows_members, is_for_old_engine, overlay, uses_members
+from editor_backend.scene.prefabs.instances import (
+    allows_members,
+    is_for_old_engine,
+    overlay,
+    uses_members,
+)
 from editor_backend.scene.prefabs.members import Expansion, Member
 
 
@@ -84,11 +89,6 @@ class Slot:
 
     def set(self, trait: str, fields: Json | bool) -> None:
         """`True` is a tag. A field that is ABSENT goes back to the prefab's value."""
-        only_resets = as_object(fields) and all(v is ABSENT for v in as_object(fields).values())
-        if only_resets and not self._own and trait in self._member.traits:
-            for field in as_object(fields):
-                self.drop_field(trait, field)
-            return
         traits = object_at(self._own, ("traits",)) if self._own else self._traits_for(trait)
         if not isinstance(fields, dict):
             traits[trait] = fields

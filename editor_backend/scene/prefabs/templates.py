@@ -177,7 +177,9 @@ def _renamed_under(root: Member, members: list[Member], *, climbs: bool) -> Iter
             traits, lost = map_references([inner.traits, inner.lost], reference)
             inner = replace(inner, traits=traits, lost=lost)
         if inner.move:
-            inner = replace(inner, move=Move(map_references(inner.move.to, reference), inner.move.by))
+            inner = replace(
+                inner, move=Move(map_references(inner.move.to, reference), inner.move.by)
+            )
         if inner.path:
             parent = prefix + inner.parent if inner.parent else root.path
             yield replace(
@@ -286,7 +288,9 @@ def _added_nodes(
     for chain in dict.fromkeys(("", *as_object(entry.get("nestedStructure")))):
         if not (among := as_list(dig(entry, (*lists_at(chain), "added")))):
             continue
-        rows = {at[-1]: (m, at) for m in members for at in m.address.places if chain_of(at) == chain}
+        rows = {
+            at[-1]: (m, at) for m in members for at in m.address.places if chain_of(at) == chain
+        }
         for node in among if rows else ():
             # Under a row that is gone, it goes to that prefab's root, which comes first.
             row = str(as_object(node).get("parentLocalId"))

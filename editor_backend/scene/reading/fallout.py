@@ -21,7 +21,9 @@ def fallout(scene: Scene, before: Library, after: Library) -> Iterator[str]:
     then, now = View(scene, before), View(scene, after)
     instances = changed_instances(scene, before, after)
     for instance in instances:
-        if (fault := now.partial_expansion(instance).fault) and not then.partial_expansion(instance).fault:
+        if (fault := now.partial_expansion(instance).fault) and not then.partial_expansion(
+            instance
+        ).fault:
             yield f"{instance.title} can't be expanded any more: {fault}."
         if found := list(misfits(now.partial_expansion(instance), after)):
             known = set(misfits(then.partial_expansion(instance), before))

@@ -134,7 +134,7 @@ def _with_defaults(view: View, traits: Json) -> Json:
 def changed_rows(view: View, inverse: Patch, *, resolved: bool) -> Json | None:
     """`upsert` and `remove` for a change, or None if a shared GUID calls for a new snapshot."""
     scene = view.scene
-    stale, gone = set(inverse.entities), set()
+    stale, gone = set(inverse.entities), set[str]()
     for key, old in inverse.entities.items():
         new = scene.entities.get(key)
         if old and not (new and (old.guid, old.stored_id) == (new.guid, new.stored_id)):
