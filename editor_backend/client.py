@@ -25,7 +25,7 @@ from editor_backend.contract.ops import Op
 from editor_backend.contract.queries import as_query
 from editor_backend.contract.registry import ACTIONS, BY_NAME
 from editor_backend.errors import Refusal, brief, did_you_mean
-from editor_backend.launch import ADDRESS_FILE, Launch, LaunchFailed, only_starter
+from editor_backend.launch import ADDRESS_FILE, Launch, LaunchFailed, is_served, only_starter
 
 __all__ = ["Client", "NoDaemon", "Refusal", "connect", "find"]
 
@@ -278,6 +278,8 @@ def find(root: str | PathLike[str] = ".", *, actor: str | None = None) -> Client
     folder = Path(root).resolve()
     try:
         published = msgspec.json.decode((folder / ADDRESS_FILE).read_bytes(), type=_Published)
+        if published.token and not is_served(folder):
+            return None  # another user may have the port by now, and must not be sent the token
         client = Client(published.url, token=published.token, root=folder, actor=actor)
         client.call("identity")
     except (OSError, ValueError, Refusal):

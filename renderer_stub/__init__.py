@@ -1,1 +1,1 @@
-"""The reference renderer: it holds the open scenes and prefabs, and performs their edits."""
+"""The reference renderer: it owns one scene and its undo, and performs the ops on it."""

@@ -1,4 +1,4 @@
-"""Starts the daemon and its renderer as real processes, without the second that imports take.
+"""Starts daemons and renderers as real processes, without the second that imports take.
 
 Each is forked from the process that wants it, and runs its own `__main__` in place of an exec.
 So whatever a test has patched before the start is patched there too.

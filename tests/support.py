@@ -3,14 +3,11 @@
 import http.client
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
-
-import psutil
 
 from editor_backend.contract import results
 from editor_backend.contract.registry import ACTIONS, CALLS
@@ -162,12 +159,12 @@ class Daemon:
     ):
         self.stderr, self.spawn = stderr, Forked if forked and CAN_FORK else subprocess.Popen
         self.root, self.flags, self.env, self.launcher = Path(root), flags, env, launcher
-        self.headers = {}
-        self.process = None
+        self.headers, self._own_headers = {}, {}
+        self.process = self.renderer = None
 
     def start(self, *flags):
         flags = flags or self.flags
-        port = () if "--port" in flags else ("--port", "0")
+        port = () if "--port" in flags else ("--port", str(self.port) if self.renderer else "0")
         self.process = self.spawn(
             [sys.executable, *self.launcher, "serve", self.root, *port, *flags],
             stdout=subprocess.PIPE,
@@ -178,9 +175,14 @@ class Daemon:
             self.url = output.readline().decode().strip()
         assert self.url.startswith("http://"), "the daemon did not start"
         self.port = urlsplit(self.url).port
+        if "--token" not in flags:
+            # Each request is a new connection, and this spares the look-up of its owner.
+            published = json.loads((self.root / ".editor/daemon.json").read_bytes())
+            self._own_headers = {"Authorization": f"Bearer {published['token']}"}
         return self
 
     def stop(self):
+        self.kill_renderer()
         if self.process and self.process.poll() is None:
             self.process.terminate()
             try:
@@ -196,23 +198,31 @@ class Daemon:
         self.kill()
         return self.start(*flags)
 
-    def renderer(self):
-        def running():
-            children = psutil.Process(self.process.pid).children()
-            return next((child for child in children if _is_renderer(child)), None)
+    def connect_renderer(self, *flags):
+        """Runs the reference renderer until `kill_renderer`. The daemon then keeps its port."""
+        command = [sys.executable, "-m", "renderer_stub", "--url", self.url, *flags]
+        with open(self.printed_by_renderer, "ab") as output:
+            self.renderer = self.spawn(command, stdout=output)
+        eventually(lambda: self.state()["renderer"])
+        return self
 
-        return eventually(running)
+    @property
+    def printed_by_renderer(self):
+        return self.root / ".editor" / "renderer.log"
 
     def kill_renderer(self):
-        renderer = self.renderer()
-        renderer.send_signal(signal.SIGKILL)
-        eventually(lambda: not _is_renderer(renderer))
+        if renderer := self.renderer:
+            self.renderer = None
+            renderer.kill()
+            renderer.wait()
 
     def request(self, method, path, body=None, headers=None):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
         try:
             data = body if isinstance(body, bytes | None) else json.dumps(body)
-            connection.request(method, path, data, self.headers | (headers or {}))
+            connection.request(
+                method, path, data, self._own_headers | self.headers | (headers or {})
+            )
             response = connection.getresponse()
             reply = Reply(json.loads(response.read()))
         finally:
@@ -275,11 +285,3 @@ class Daemon:
 
     def stored(self, path=MAIN):
         return json.loads(self.read(path))
-
-
-def _is_renderer(process):
-    try:
-        words = process.cmdline()  # a forked one has its parent's
-        return "renderer_stub" in words or words == psutil.Process(process.ppid()).cmdline()
-    except psutil.Error:
-        return False

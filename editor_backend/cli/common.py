@@ -124,9 +124,7 @@ def any_daemon(root: Path) -> Iterator[Client]:
 
 def as_person(client: Client, save: bool | None = None) -> Json:
     """The daemon saves a person's edit only when asked, but a terminal user expects the mode."""
-    if save is None and client.call("get-persistence")["mode"] == "auto":
-        save = True
-    return {"source": "human"} | ({} if save is None else {"save": save})
+    return {"source": "human"} | ({"autoSave": True} if save is None else {"save": save})
 
 
 def saved_or_not(reply: Json) -> str:

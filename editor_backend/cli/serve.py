@@ -10,7 +10,7 @@ import threading
 import webbrowser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
+from urllib.parse import urlencode
 
 import click
 
@@ -38,11 +38,13 @@ SWITCH_SECONDS = 0.001
 @click.option("--no-wipe-guard", is_flag=True, help="Allow writes that empty a scene.")
 @click.option("--host", default="127.0.0.1", help="Any but a loopback address needs --token.")
 @click.option(
-    "--token", envvar="EDITOR_BACKEND_TOKEN", show_envvar=True, help="Require it of every caller."
+    "--token", envvar="EDITOR_BACKEND_TOKEN", show_envvar=True, help="Require it even of the owner."
 )
 @click.option("--open", "open_page", is_flag=True, help="Open the page in a browser.")
 def serve(no_wipe_guard: bool, open_page: bool, token: str | None, **settings: Any) -> None:
     """Serve the project in ROOT until stopped. Stopping never saves."""
+    if token:
+        _hide_command_line(settings["root"])
     from editor_backend.daemon.startup import Options
 
     logging.basicConfig(format="%(message)s")
@@ -54,6 +56,13 @@ def serve(no_wipe_guard: bool, open_page: bool, token: str | None, **settings: A
         raise SystemExit(asyncio.run(_serve(options, open_page)))
     except Refusal as refusal:
         raise click.ClickException(refusal.message) from None
+
+
+def _hide_command_line(root: Path) -> None:
+    """Takes `--token` out of the process list, which every user of the machine can read."""
+    from setproctitle import setproctitle
+
+    setproctitle(f"editor-backend serve {root}")
 
 
 async def _serve(options: "Options", open_page: bool) -> int:
@@ -89,7 +98,7 @@ async def _serve(options: "Options", open_page: bool) -> int:
             started.append(daemon.workspace.safekeeping)
             click.echo(url := daemon.workspace.url)
             if open_page:
-                query = f"?token={quote(options.token, safe='')}" if options.token else ""
-                loop.run_in_executor(None, webbrowser.open, f"{url}/{query}")
+                page = f"{url}/?{urlencode(daemon.guards.page_query())}".removesuffix("?")
+                loop.run_in_executor(None, webbrowser.open, page)
             await daemon.stopping.wait()
     return report_losses()

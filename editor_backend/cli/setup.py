@@ -98,9 +98,7 @@ def _other_clients(server: Json, url: str) -> dict[str, list[str]]:
 
     for_codex = server | {"args": [*server["args"], "--plain-pictures"]}
     return {
-        "By URL, while `editor-backend serve` runs (add its token, if any, as a Bearer header)": [
-            url
-        ],
+        "By URL, while `editor-backend serve` runs (add any --token as a Bearer header)": [url],
         "Cursor, in .cursor/mcp.json, and Claude Desktop, in claude_desktop_config.json": [
             spelt({"mcpServers": {_SERVER: server}})
         ],

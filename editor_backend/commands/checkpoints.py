@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from contextlib import suppress
 from hashlib import sha256
 
 from editor_backend.commands.command import Command, Done, ReceiptWitness
@@ -12,7 +13,6 @@ from editor_backend.contract import params as p
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import read_file
 from editor_backend.formats.restoring import restoring
-from editor_backend.renderers.third_party import UNREPORTED
 from editor_backend.scene.actions import Performed
 from editor_backend.scene.editing.trials import clearing, inverse_of
 from editor_backend.scene.model import Patch
@@ -21,6 +21,9 @@ from editor_backend.store import atomic
 from editor_backend.store.checkpoints import Checkpoint
 from editor_backend.store.disk import Disk
 from editor_backend.store.paths import ProjectPath
+from editor_backend.workspace.loading import hold
+from editor_backend.workspace.opening import stored_document
+from editor_backend.workspace.outside import take_in
 from editor_backend.workspace.saving import Stored, keeps_changing
 from editor_backend.workspace.scene_choice import scaffold
 from editor_backend.workspace.subjects import not_open
@@ -28,8 +31,6 @@ from editor_backend.workspace.subjects import not_open
 
 async def checkpoint(route: Route, params: p.Checkpoint) -> Done:
     document = route.document
-    if route.workspace.has_unreported(document):
-        route.command.warnings.append(UNREPORTED)
     kept = Checkpoint(document.path, document.rendered().text())
     await asyncio.to_thread(route.workspace.disk.checkpoints.add, params.name, kept)
     return Done({"name": params.name})
@@ -40,7 +41,7 @@ async def delete_checkpoint(command: Command, params: p.Checkpoint) -> Done:
     if active := session.active:
         command.route, command.scene_path, command.revision = "live", active.path, session.revision
     check_expectations(
-        command, active.sha256 if active else lambda: None, [session.revision] * bool(active)
+        command, active.sha256 if active else lambda: None, [session.revision] if active else []
     )
     await asyncio.to_thread(workspace.disk.checkpoints.delete, params.name)
     return Done({"name": params.name})
@@ -89,16 +90,21 @@ async def restore_closed(command: Command, params: p.RestoreCheckpoint, path: Pr
         guid = command.stable_guid(path.key)
     if guid and guid != file.header.get("id"):
         file = file.patched(Patch(header=file.header | {"id": guid}), Patch())
-    fields = {"name": name}
+    fields, document = {"name": name}, None
     if over is not None:
         if file.holds(over):
             return Done(fields, stored=Stored())
         fields["checkpoint"] = await disk.keep_checkpoint("restore", path.key, over)
+        with suppress(Refusal):
+            document = hold(workspace, await stored_document(workspace, path))
     try:
         written = await disk.writer.write(path, file, over, witness=ReceiptWitness(command, fields))
     except atomic.FileChanged:
         raise keeps_changing(path.key) from None
-    command.note_write(path.key, f"Restore {name}")
+    if document:
+        await take_in(workspace, document, origin=command.origin(f"Restore {name}"))
+    else:
+        command.note_write(path.key, f"Restore {name}")
     return Done(
         fields, stored=Stored(version=workspace.count_write(path.key), sha256=written.sha256)
     )
@@ -113,9 +119,8 @@ async def clear_scene(route: LiveRoute | FileRoute, params: p.ClearScene) -> Don
     fields["checkpoint"] = await disk.keep_checkpoint("clear", document.path, text)
     payload = {"reason": params.reason, "scenePath": document.path, **fields}
     if isinstance(route, FileRoute):
-        return route.commit_emptying(
-            Performed(fields, "Clear the scene", "!clear", payload, patch=patch)
-        )
+        performed = Performed(fields, "Clear the scene", "!clear", payload, patch=patch)
+        return route.commit(performed, permitted=True)
     if document.conflicts:
         # The file's side of these was never in the live world, so the checkpoint lacks it.
         await disk.keep_checkpoint("clear", document.path, document.file.text())

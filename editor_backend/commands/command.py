@@ -13,6 +13,7 @@ from editor_backend.contract.registry import Call
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import as_list
 from editor_backend.session.document import Document
+from editor_backend.session.own_work import OwnWork
 from editor_backend.session.steps import Origin
 from editor_backend.store.recovery.receipts import Ticket
 from editor_backend.store.writer import Witness
@@ -58,7 +59,12 @@ class Command:
             return False
         if self.params.save is not None:
             return self.params.save
-        return self.workspace.session.mode == "auto" and self.params.source != "human"
+        follows_mode = self.params.source != "human" or self.params.autoSave
+        return self.workspace.session.mode == "auto" and follows_mode
+
+    def work_to_save(self, entry: int | None) -> OwnWork | None:
+        """An automatic save writes only the caller's own work. None is everything."""
+        return None if self.params.save else OwnWork(self.origin("").author, entry)
 
     def origin(self, label: str, gesture: str | None = None) -> Origin:
         """`gesture` names what the call edits, for calls that may coalesce."""
@@ -112,10 +118,11 @@ class Command:
             "warnings": list(dict.fromkeys(warnings)),
         } | {"ok": True}
 
-    def note_write(self, path: str, label: str, event: str = "!write", **payload: object) -> None:
+    def note_write(self, path: str, label: str, **payload: object) -> None:
         """A write with no undo is in the journal, since no history shows it."""
         journal = self.workspace.session.journal
-        journal.note(event, self.origin(label), {"path": path, **payload}, route="file", path=path)
+        origin = self.origin(label)
+        journal.note("!write", origin, {"path": path, **payload}, route="file", path=path)
 
 
 class ReceiptWitness(Witness):
@@ -129,10 +136,10 @@ class ReceiptWitness(Witness):
         if command.ticket:
             version = command.workspace.version_of(command.scene_path or "") + 1
             stored = Stored(version=version, sha256=sha256) if sha256 else Stored()
-            command.ticket.record_before_rename(command.reply(self._fields, stored), source)
-            command.workspace.safekeeping.flush()
+            with command.workspace.transaction():
+                command.ticket.record_before_rename(command.reply(self._fields, stored), source)
 
     def did_not_rename(self) -> None:
         if self._command.ticket:
-            self._command.ticket.withdraw()
-            self._command.workspace.safekeeping.flush()
+            with self._command.workspace.transaction():
+                self._command.ticket.withdraw()

@@ -1,4 +1,4 @@
-"""From what a handler did to the reply: the receipt, the log, and the save if one is due."""
+"""From what a handler did to the reply: the receipt, and the save if one is due."""
 
 import asyncio
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.session.document import Document
 from editor_backend.store.recovery.receipts import Receipt
-from editor_backend.workspace.opening import catch_up
-from editor_backend.workspace.saving import SaveQueue, Stored
+from editor_backend.workspace.save_queue import Outcome, SaveQueue
+from editor_backend.workspace.saving import Stored
 
 _TAKING_BACK = ("!undo", "!revert", "!load", "!clear", "!restore", "!discard")
 
@@ -21,27 +21,42 @@ class Conclusion:
 
     command: Command
     done: Done
-    saving: dict[Document, "asyncio.Future[Stored | Refusal]"] = field(default_factory=dict)
+    saving: dict[Document, "asyncio.Future[Outcome]"] = field(default_factory=dict)
 
     async def reply(self) -> Json:
         command, done = self.command, self.done
         if not self.saving:
             return command.reply(done.fields, done.stored)
         outcomes = {document: await future for document, future in self.saving.items()}
-        for document, outcome in outcomes.items():
-            if isinstance(outcome, Refusal):
-                saved = [d for d, o in outcomes.items() if isinstance(o, Stored) and o.saved]
-                raise self._unsaved(outcome, saved)
-            if outcome.version and done.takes_along and not document.is_asset:
-                command.warnings.append("Saving took earlier unsaved edits along.")
-        results = {d: outcome for d, outcome in outcomes.items() if isinstance(outcome, Stored)}
-        command.warnings += [outcome.warning for outcome in results.values() if outcome.warning]
-        own = next((o for d, o in results.items() if d.path == command.scene_path), Stored())
-        stored = replace(own, saved=all(outcome.saved for outcome in results.values()))
+        results = {d: self._own(d, o) for d, o in outcomes.items() if isinstance(o, Stored)}
+        if refusal := next((o for o in outcomes.values() if isinstance(o, Refusal)), None):
+            raise self._unsaved(refusal, [d for d, result in results.items() if result.saved])
+        command.warnings += [result.warning for result in results.values() if result.warning]
+        own = next((r for d, r in results.items() if d.path == command.scene_path), Stored())
+        stored = replace(own, saved=all(result.saved for result in results.values()))
         if command.ticket:
-            command.ticket.record(command.reply(done.fields, stored))
-            command.workspace.safekeeping.flush()
+            with command.workspace.transaction():
+                command.ticket.record(command.reply(done.fields, stored))
         return command.reply(done.fields, stored)
+
+    def _own(self, document: Document, stored: Stored) -> Stored:
+        """What a save that several calls may have shared means for this one."""
+        done = self.done
+        if stored.left_out is None:
+            if stored.version and done.takes_along and not document.is_asset:
+                return replace(stored, warning="Saving took earlier unsaved edits along.")
+            return stored
+        work = self.command.work_to_save(done.fields.get("entry"))
+        reason = stored.left_out.get(work) if work else None
+        if not done.changed:
+            reason = "the file may differ from what the call found"
+        if not reason:
+            return stored
+        return Stored(
+            saved=False,
+            warning=f"This is not saved. Someone else has unsaved work in {document.name}, and "
+            f"{reason}. save-all, or save:true, writes both.",
+        )
 
     def _unsaved(self, refusal: Refusal, saved: list[Document]) -> Refusal:
         if not self.done.changed:
@@ -53,34 +68,36 @@ class Conclusion:
 
 
 def conclude(command: Command, done: Done, saves: SaveQueue) -> Conclusion:
-    """Logs the change and the call's receipt as one. Don't await between the change and this."""
-    workspace = command.workspace
+    """Adds the call's receipt to the transaction. Don't await between the change and this."""
     to_save: Sequence[Document] = done.to_save if command.saves else ()
     if command.ticket:
         paths = [document.path for document in to_save if document.path]
-        seq = workspace.session.journal.last_seq
+        seq = command.workspace.session.journal.last_seq
         command.ticket.record(command.reply(done.fields, done.stored), paths, seq)
-    if command.route == "live":
-        workspace.session.prune()
-    workspace.safekeeping.flush()
-    return Conclusion(command, done, {document: saves.request(document) for document in to_save})
+    return _with_saves(command, done, to_save, saves)
+
+
+def _with_saves(
+    command: Command, done: Done, documents: Sequence[Document], saves: SaveQueue
+) -> Conclusion:
+    work = command.work_to_save(done.fields.get("entry")) if documents else None
+    return Conclusion(command, done, {d: saves.request(d, work) for d in documents})
 
 
 async def repeat(command: Command, receipt: Receipt, saves: SaveQueue) -> Conclusion:
     """Answers a call that was applied before, and finishes its save if that was cut short."""
     workspace = command.workspace
-    workspace.safekeeping.flush()  # the first try may not have reached the log
     first: Json = receipt.reply | {"repeated": True}
-    if not first["ok"]:
-        refusal = Refusal(first["code"], first["error"], applied=first["mutationApplied"])
-        refusal.details = first
-        raise refusal
-    if not receipt.to_save:
-        return _Repeated(command, Done(first))
-    command.route, command.scene_path = first["route"], first["scenePath"]
-    command.revision = first["revision"]
-    async with workspace.live_lock:
-        await catch_up(workspace, saves)
+    # The transaction matters even with nothing to save: the first try may not have been logged.
+    async with workspace.turn(beside_renderer=True):
+        if not first["ok"]:
+            refusal = Refusal(first["code"], first["error"], applied=first["mutationApplied"])
+            refusal.details = first
+            raise refusal
+        if not receipt.to_save:
+            return _Repeated(command, Done(first))
+        command.route, command.scene_path = first["route"], first["scenePath"]
+        command.revision = first["revision"]
         session, journal = workspace.session, workspace.session.journal
         since = [event for event in journal.events if event["seq"] > receipt.seq]
         documents = [document for path in receipt.to_save if (document := session.live_at(path))]
@@ -91,10 +108,11 @@ async def repeat(command: Command, receipt: Receipt, saves: SaveQueue) -> Conclu
                 f"The edit was applied, but {receipt.to_save[0]} is no longer open to save it."
             )
         else:
-            if any(d.unsaved and d.path == event.get("path") for d in documents for event in since):
+            work = command.work_to_save(None)
+            later = [e for e in since if not work or journal.author_of(e) == work.author]
+            if any(d.unsaved and d.path == event.get("path") for d in documents for event in later):
                 command.warnings.append("Saving took later unsaved edits along.")
-            saving = {document: saves.request(document) for document in documents}
-            return Conclusion(command, Done(first, changed=True), saving)
+            return _with_saves(command, Done(first, changed=True), documents, saves)
     return Conclusion(command, Done(first, stored=replace(NOT_SAVED, warning=warning)))
 
 

@@ -2,27 +2,30 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from hashlib import sha256
 
-from editor_backend.commands.command import Command, Done
+from editor_backend.commands.command import Command
 from editor_backend.commands.concluding import Conclusion, conclude, repeat
-from editor_backend.commands.handlers import FILE_CALLS, HANDLERS, LONG_CALLS, READS, Handler
+from editor_backend.commands.handlers import FILE_CALLS, HANDLERS, LONG_CALLS, READS
 from editor_backend.commands.prepared import Prepared, write_prepared
-from editor_backend.commands.routing import file_route, live_route, subject_path
+from editor_backend.commands.routing import (
+    file_route,
+    leaves_renderer_alone,
+    live_route,
+    subject_path,
+    takes_file_route,
+)
 from editor_backend.contract.base import Json, Mutation, Params
 from editor_backend.contract.parsing import parse_params
 from editor_backend.contract.registry import Call
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import document_of
-from editor_backend.renderers.link import unknown_outcome
 from editor_backend.store.atomic import FileChanged
-from editor_backend.store.paths import ProjectPath
 from editor_backend.store.recovery.receipts import Ticket
-from editor_backend.workspace.opening import catch_up
-from editor_backend.workspace.saving import ATTEMPTS, SaveQueue, keeps_changing
+from editor_backend.workspace.save_queue import SaveQueue
+from editor_backend.workspace.saving import ATTEMPTS, keeps_changing
 from editor_backend.workspace.subjects import find_subject
 from editor_backend.workspace.workspace import Workspace
 
@@ -49,7 +52,8 @@ class Dispatcher:
         """Returns the reply, or raises `Refusal`. `body` is what `params` were parsed from."""
         try:
             if call.name in self.reads:
-                return {"ok": True, **await self.reads[call.name](self.workspace, params)}
+                reply = await self.reads[call.name](self.workspace, params)
+                return {"ok": True, **self._with_warnings(reply)}
             assert isinstance(params, Mutation)
             if call.takes_file:
                 # So that a requestId tells another file from a repeat.
@@ -63,15 +67,20 @@ class Dispatcher:
 
     async def _mutate(self, command: Command) -> Json:
         try:
-            return self._with_state_of_log(await self._once(command))
+            return self._with_warnings(await self._once(command), of_log=True)
         except Refusal as refusal:
-            refusal.details = self._with_state_of_log(refusal.details)
+            refusal.details = self._with_warnings(refusal.details, of_log=True)
             raise
 
-    def _with_state_of_log(self, reply: Json) -> Json:
-        """It is no part of a receipt, since a repeat must say how the log stands by then."""
-        error = self.workspace.safekeeping.error
-        return reply | {"warnings": [*reply.get("warnings", ()), error]} if error else reply
+    def _with_warnings(self, reply: Json, *, of_log: bool = False) -> Json:
+        """Adds what holds just now. It is no part of a receipt, which a repeat gets later."""
+        workspace = self.workspace
+        added = workspace.safekeeping.warnings if of_log else []
+        if "warnings" in reply and "scenePath" in reply:
+            added += workspace.relay.warnings(reply.get("from", reply["scenePath"]))
+        if not added:
+            return reply
+        return reply | {"warnings": list(dict.fromkeys([*reply.get("warnings", ()), *added]))}
 
     async def _once(self, command: Command) -> Json:
         safekeeping, request_id = self.workspace.safekeeping, command.params.requestId
@@ -89,15 +98,11 @@ class Dispatcher:
     @asynccontextmanager
     async def _alone(self, request_id: str, arrived: float) -> AsyncIterator[None]:
         """A repeat waits for the first try, even for one that a renderer has yet to answer."""
-        seat = self.workspace.seat
         while first := self._under_way.get(request_id):
             await first.wait()
         done = self._under_way[request_id] = asyncio.Event()
         try:
-            while seat.port.is_answering(request_id):
-                if time.monotonic() > arrived + seat.timeout:
-                    raise unknown_outcome("has not yet answered the first try")
-                await asyncio.sleep(0.02)
+            await self.workspace.relay.await_late_answer(request_id, arrived)
             yield
         finally:
             del self._under_way[request_id]
@@ -108,32 +113,33 @@ class Dispatcher:
         if name in LONG_CALLS:
             return await self._prepare_and_write(command)
         if name in FILE_CALLS:
-            async with self._turn(shares_saves=False), workspace.file_lock:
-                return conclude(
-                    command, await FILE_CALLS[name](command, command.params), self.saves
-                )
+            async with self._turn():
+                done = await FILE_CALLS[name](command, command.params)
+                return conclude(command, done, self.saves)
         handler = HANDLERS[name]
         path = await subject_path(command, handler)
-        # A document may open or close while the call waits for a lock.
-        while True:
-            if self._takes_file_route(command, handler, path):
-                async with workspace.file_lock:
-                    if self._takes_file_route(command, handler, path):
-                        return await self._on_file(command, handler, path)
-                continue
-            sharing = handler.shares_saves and command.saves and not command.params.expectedHash
-            async with self._turn(shares_saves=sharing):
-                if not self._takes_file_route(command, handler, path):
-                    route = await live_route(command, handler, path, self.saves)
-                    done = await handler.run(route, command.params)
-                    route.describe()
-                    return conclude(command, done, self.saves)
+        if (
+            path
+            and takes_file_route(command, handler, path)
+            and not workspace.session.find(path.key)
+        ):
+            with suppress(Refusal):
+                await workspace.disk.closed.get(path)  # so that no other edit waits for the parsing
+        sharing = handler.shares_saves and command.saves and not command.params.expectedHash
+        beside = leaves_renderer_alone(command, handler, path)
+        async with self._turn(shares_saves=sharing, beside_renderer=beside):
+            if takes_file_route(command, handler, path):
+                return conclude(command, await file_route(command, handler, path), self.saves)
+            route = await live_route(command, handler, path, self.saves)
+            done = await handler.run(route, command.params)
+            route.describe()
+            return conclude(command, done, self.saves)
 
     async def _prepare_and_write(self, command: Command) -> Conclusion:
         """Cancelling it while it prepares writes nothing. Once it writes, it runs to the end."""
 
         async def write(prepared: Prepared) -> Conclusion | None:
-            async with self._turn(shares_saves=False), self.workspace.file_lock:
+            async with self._turn():
                 with suppress(FileChanged):
                     return conclude(command, await write_prepared(command, prepared), self.saves)
             return None
@@ -144,41 +150,15 @@ class Dispatcher:
                 return conclusion
         raise keeps_changing(prepared.writes[0].path.key)
 
-    async def _on_file(
-        self, command: Command, handler: Handler, path: ProjectPath | None
-    ) -> Conclusion:
-        try:
-            done: Done = await file_route(command, handler, path)
-        except Refusal:
-            self.workspace.safekeeping.flush()
-            raise
-        return conclude(command, done, self.saves)
-
-    def _takes_file_route(
-        self, command: Command, handler: Handler, path: ProjectPath | None
-    ) -> bool:
-        session, params = self.workspace.session, command.params
-        if params.proposal is not None or not (handler.on_file or handler.closed):
-            return False
-        if path is None:
-            return session.active is None and command.call.headless and params.subject != ""
-        if path.kind in ("scene", "prefab"):
-            return session.live_at(path.key) is None
-        return session.active is None
-
     @asynccontextmanager
-    async def _turn(self, *, shares_saves: bool) -> AsyncIterator[None]:
-        workspace = self.workspace
-        async with workspace.live_lock:
-            await catch_up(workspace, self.saves)
+    async def _turn(
+        self, *, shares_saves: bool = False, beside_renderer: bool = False
+    ) -> AsyncIterator[None]:
+        """A call that doesn't share saves comes after those that are due."""
+        async with self.workspace.turn(beside_renderer=beside_renderer):
             if not shares_saves:
                 await self.saves.drain()
-            try:
-                yield
-            except BaseException:
-                workspace.session.prune()
-                workspace.safekeeping.flush()
-                raise
+            yield
 
     async def _with_scene(self, command: Command, reply: Json) -> Json:
         """The call has taken effect, so nothing here may fail it."""

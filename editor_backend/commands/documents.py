@@ -17,18 +17,24 @@ from editor_backend.scene.merging.recorded import resolve_recorded
 from editor_backend.scene.model import Patch
 from editor_backend.scene.reading.validate import structure_faults, version_warnings
 from editor_backend.session.document import Document
-from editor_backend.workspace.opening import held_document, read_document, replace_active
+from editor_backend.workspace.opening import (
+    held_document,
+    kept_or_read,
+    read_document,
+    replace_active,
+)
 from editor_backend.workspace.outside import take_in, take_in_all
 from editor_backend.workspace.state import conflict_id, conflicts_of
 from editor_backend.workspace.subjects import SCENE_KINDS
 from editor_backend.workspace.workspace import Startup
 
 
-def _needs_many_worlds(route: LiveRoute) -> None:
-    if route.workspace.session.capacity != "many":
+def _refuse_if_headless(route: LiveRoute) -> None:
+    if route.workspace.session.liveness != "all":
         raise Refusal(
-            "unsupported_action",
-            "The connected renderer holds one scene at a time. Use load-scene to switch.",
+            "no_renderer",
+            "With --headless only the renderer's scene is live. Use load-scene to switch it, or "
+            "give scenePath to edit another file directly.",
         )
 
 
@@ -61,33 +67,33 @@ def _opened(route: LiveRoute, document: Document, was_open: bool) -> Json:
 
 
 async def open_document(route: LiveRoute, params: d.OpenDocument) -> Done:
-    _needs_many_worlds(route)
     workspace, session = route.workspace, route.workspace.session
-    async with workspace.file_lock:
-        if params.path:
-            path = workspace.disk.project.resolve(params.path, *SCENE_KINDS)
-            document = await held_document(workspace, path)
-        elif (untitled := session.find(None)) and (untitled.open or untitled.dirty):
-            document = untitled
-        else:
-            document = await read_document(workspace, None)
-        was_open = document.open and document.id in session.documents
-        fields = _opened(route, document, was_open)
-        if not was_open:
-            session.add(document)
-        if params.activate and document is not session.active:
-            session.activate(document)
-            workspace.startup = Startup()
+    path = workspace.disk.project.resolve(params.path, *SCENE_KINDS) if params.path else None
+    if not session.live_at(path.key if path else None):
+        _refuse_if_headless(route)
+    document = await (held_document(workspace, path) if path else kept_or_read(workspace, None))
+    was_open = document.open and document.id in session.documents
+    fields = _opened(route, document, was_open)
+    if not (was_open and document.outlives_file):
+        session.add(document)
+        document.outlives_file = True
+    if params.activate and document is not session.active:
+        session.activate(document)
+        workspace.startup = Startup()
     return Done(fields | {"path": document.path, "type": document.kind})
 
 
 async def close_document(route: LiveRoute, params: d.CloseDocument) -> Done:
     """Closing the active one activates the newest of the others, or else an untitled scene."""
-    _needs_many_worlds(route)
+    _refuse_if_headless(route)
     workspace, session = route.workspace, route.workspace.session
     key = workspace.disk.project.resolve(params.path, *SCENE_KINDS).key if params.path else None
     if (document := session.live_at(key)) is None:
         raise Refusal("not_open", f"{key or 'An untitled scene'} is not open.")
+    if workspace.relay.has_loaded(document):
+        raise Refusal(
+            "in_use", f"The renderer has {document.name} loaded. Use load-scene to switch it."
+        )
     await take_in(workspace, document)
     _refuse_unless_forced(document, params.force)
     successor = None
@@ -111,23 +117,23 @@ async def switch_scene(route: LiveRoute, params: p.NewScene) -> Done:
     if isinstance(params, p.LoadScene):
         path = workspace.disk.project.resolve(params.path, "scene")
     _refuse_unless_forced(leaving, params.force)
-    async with workspace.file_lock:
-        held = [other for other in session.documents.values() if other.path == (path and path.key)]
-        kept = (o for o in held if o is not leaving and (path or o.dirty or o.open))
-        if arriving := next(kept, None):
-            await take_in(workspace, arriving)
-        else:
-            arriving = await read_document(workspace, path)
-        was_open = arriving.id in session.documents and session.is_live(arriving)
-        fields = await _keep_before_closing(route, leaving)
-        if path and leaving.path == path.key and session.is_proposed_on(leaving, or_was=True):
-            # Its proposals need the keys that it has, so it goes back to its file in place.
-            fields |= await route.announce(patch := leaving.reverting())
-            session.reset(arriving := leaving, patch, command.origin("Reload"))
-        else:
-            fields |= await workspace.seat.port.announce(route.request(), arriving)
-            session.close(leaving, command.origin("Close"))
-        replace_active(workspace, arriving)
+    key = path.key if path else None
+    others = (other for other in session.all_at(key) if other is not leaving)
+    kept = [o for o in others if o.dirty or o.open or (path and not (o.missing or o.disk_error))]
+    if arriving := max(kept, key=lambda other: (other.open, other.dirty), default=None):
+        await take_in(workspace, arriving)
+    else:
+        arriving = await read_document(workspace, path)
+    was_open = arriving.id in session.documents and session.is_live(arriving)
+    fields = await _keep_before_closing(route, leaving)
+    if path and leaving.path == key and session.proposals_on(leaving):
+        # Its proposals need the keys that it has, so it goes back to its file in place.
+        fields |= await route.announce(patch := leaving.reverting())
+        session.reset(arriving := leaving, patch, command.origin("Reload"))
+    else:
+        fields |= await workspace.relay.announce(route.request(), leaving, successor=arriving)
+        session.close(leaving, command.origin("Close"))
+    replace_active(workspace, arriving)
     if path is None and was_open:
         command.warnings.append("An untitled scene was open already, and is the active one now.")
     origin = command.origin(f"Open {arriving.path or 'a new scene'}")
@@ -144,14 +150,16 @@ async def revert_scene(route: LiveRoute, params: Mutation) -> Done:
         raise Refusal("not_found", "The scene has no file to go back to. Use undo or new-scene.")
     fields = await route.announce(patch := document.reverting())
     performed = Performed(fields, "Revert to the file", "!revert", patch=patch)
-    return route.commit(performed, permitted=True)
+    done = route.commit(performed, permitted=True)
+    document.let_go_of_absorbed()
+    return done
 
 
 async def discard_asset_edits(route: LiveRoute, params: p.DiscardAssetEdits) -> Done:
     command, workspace, session = route.command, route.workspace, route.workspace.session
     parked = {asset.name: asset for asset in session.assets() if asset.dirty}
     named = [workspace.disk.project.resolve(path).key for path in params.paths or parked]
-    fields = await workspace.seat.port.announce(route.request())
+    fields = await workspace.relay.announce(route.request())
     discarded, origin = sorted(parked.keys() & named), command.origin("Discard asset edits")
     command.warnings += [f"{path} has no unsaved edits." for path in named if path not in parked]
     for path in discarded:
@@ -185,6 +193,7 @@ async def resolve_conflicts(route: LiveRoute, params: p.ResolveConflicts) -> Don
     for document, still in remaining.items():
         kept = {conflict.id for conflict in still}
         ended = [conflict for conflict in document.conflicts if conflict.id not in kept]
+        document.work.forget_as_made(conflict.key for conflict in ended)
         document.settle(ended, document.history.undo[-1].id if patches[document] else None)
         document.conflicts, document.reshaped = still if document.unsaved else [], True
     fields.update(resolved=len(ids), remaining=sum(len(conflicts_of(o)) for o in documents))

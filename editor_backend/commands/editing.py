@@ -1,18 +1,16 @@
 """The calls that edit a scene, a prefab or an asset, on any route."""
 
 import asyncio
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 
 from editor_backend.commands.command import Done
-from editor_backend.commands.prefabs import warn_of_fallout
+from editor_backend.commands.consequences import commit_edit, with_consequences
 from editor_backend.commands.routes import FileRoute, LiveRoute, Route
 from editor_backend.contract import documents as d
 from editor_backend.contract import params as p
 from editor_backend.contract.base import Json, Mutation
 from editor_backend.errors import Refusal
-from editor_backend.renderers.port import Request
-from editor_backend.renderers.third_party import UNREPORTED
-from editor_backend.scene.actions import Performed
 from editor_backend.scene.editing.copying import copy_out
 from editor_backend.scene.editing.trials import inverse_of
 from editor_backend.scene.library import Library
@@ -21,8 +19,8 @@ from editor_backend.scene.refs import locate, ref_to
 from editor_backend.scene.view import View
 from editor_backend.session.wipes import ADVICE
 from editor_backend.store import atomic
-from editor_backend.store.closed_files import Loaded
 from editor_backend.workspace.references import with_guids
+from editor_backend.workspace.relay import Request
 from editor_backend.workspace.saving import keeps_changing
 from editor_backend.workspace.subjects import find_subject
 
@@ -30,12 +28,12 @@ DRY_RUN_ROWS = 1000
 
 
 async def edit(route: Route, params: Mutation) -> Done:
-    return await _commit(route, await route.perform(route.request()))
+    return await commit_edit(route, await route.perform(route.request()))
 
 
-async def _commit(route: Route, performed: Performed) -> Done:
-    await warn_of_fallout(route, route.document, performed.patch)
-    return route.commit(performed)
+async def edit_here(route: Route, params: Mutation) -> Done:
+    """For an edit that a renderer can't be expected to know."""
+    return await commit_edit(route, await route.perform_here(route.request()))
 
 
 async def scene_mutate(route: Route, params: p.SceneMutate) -> Done:
@@ -49,15 +47,13 @@ async def scene_mutate(route: Route, params: p.SceneMutate) -> Done:
         route.command.refuse_unless_writing()
         if isinstance(route, LiveRoute):
             return await _write_through(route, request)
-    return await _commit(route, await route.perform(request))
+    return await commit_edit(route, await route.perform(request))
 
 
 async def _dry_run(route: Route, request: Request) -> Done:
     performed, warnings = await route.perform_here(request), route.command.warnings
     document, patch = route.document, performed.patch
-    await warn_of_fallout(route, document, patch)
-    if route.workspace.has_unreported(document):
-        warnings.append(UNREPORTED)
+    await with_consequences(route, {document: patch})
     if route.proposal is None and document.wipes.wipes(document, patch):
         warnings.append(f"Saving this would be refused as a wipe. {ADVICE}")
     rows = list(diff_rows(inverse_of(route.scene, patch), patch, route.library))
@@ -67,10 +63,10 @@ async def _dry_run(route: Route, request: Request) -> Done:
 
 
 async def _write_through(live: LiveRoute, request: Request) -> Done:
-    """A batch with `setBaseScene` takes the file route, and then the open scene follows."""
+    """A batch with `setBaseScene` takes the file route, even in an open scene."""
     command, workspace, document = live.command, live.workspace, live.document
     await live.saves.drain()
-    if document.dirty or workspace.has_unreported(document) or document.path is None:
+    if workspace.is_unsaved(document) or document.path is None:
         raise Refusal(
             "unsaved_changes",
             "setBaseScene writes the file, and the open scene isn't saved. "
@@ -78,22 +74,11 @@ async def _write_through(live: LiveRoute, request: Request) -> Done:
         )
     if document.disk_error:
         raise document.disk_error
-    performed = await live.perform_here(request)
-    path = workspace.disk.project.resolve(document.path)
-    through = FileRoute(command, path, Loaded(document.file, document.scene.layered(), None))
-    async with workspace.file_lock:
-        try:
-            done = await through.store(through.commit(performed))
-        except atomic.FileChanged:
-            document.seen = object()
-            raise keeps_changing(document.path) from None
-    origin = command.origin("Set the base scene")
-    workspace.session.commit(
-        {document: performed.patch}, origin, performed.event, performed.payload
-    )
-    document.mark_saved(through.document.file)
-    document.seen = through.document.seen
-    return done
+    route = FileRoute(command, document)
+    try:
+        return await route.store(await commit_edit(route, await route.perform(request)))
+    except atomic.FileChanged:
+        raise keeps_changing(document.path) from None
 
 
 async def copy_entities(route: Route, params: d.CopyEntities) -> Done:
@@ -105,16 +90,18 @@ async def copy_entities(route: Route, params: d.CopyEntities) -> Done:
     async def prepare() -> tuple[Json, Library]:
         return {"copied": copied, "parent": params.parent}, route.library
 
-    return route.commit(
-        await route.perform_here(replace(route.request("paste-entities"), prepare=prepare))
+    return await commit_edit(
+        route, await route.perform_here(replace(route.request("paste-entities"), prepare=prepare))
     )
 
 
 async def set_selection(route: LiveRoute, params: p.ManyEntities) -> Done:
-    if performed := await route.offer(route.request()):
-        return route.commit(performed) if performed.patch else Done(performed.fields)
-    view = View(route.scene, route.library)
-    found = (locate(view, ref_to(link)) for link in params.entities)
-    if (keys := list(dict.fromkeys(entity.key for entity in found))) != route.document.selection:
+    relayed = await route.workspace.relay.perform(route.document, route.request())
+    done = route.commit(relayed) if relayed and relayed.patch else None
+    view, keys = View(route.scene, route.library), list[int]()
+    # A renderer may have entities that the daemon never heard of.
+    with suppress(Refusal) if relayed else nullcontext():
+        keys = list(dict.fromkeys(locate(view, ref_to(link)).key for link in params.entities))
+    if keys != route.document.selection:
         route.document.select(keys, route.command.origin("Select"))
-    return Done({"selected": len(keys)})
+    return done or Done({"selected": len(keys)} | (relayed.fields if relayed else {}))

@@ -1,4 +1,4 @@
-"""Calls that always write a file, in either mode. They hold both locks."""
+"""Calls that always write a file, in either mode."""
 
 import asyncio
 import contextlib
@@ -10,7 +10,7 @@ from editor_backend.assets.schemas import default_document
 from editor_backend.commands.command import Command, Done, ReceiptWitness
 from editor_backend.commands.expectations import check_expectations
 from editor_backend.commands.prepared import refuse_unless_listed
-from editor_backend.commands.save_all import vacate
+from editor_backend.commands.save_all import refuse_if_in_use, vacate
 from editor_backend.commands.usages import users_of
 from editor_backend.contract import params as p
 from editor_backend.contract.base import Json
@@ -22,16 +22,10 @@ from editor_backend.scene.editing.draft import random_guid
 from editor_backend.scene.model import Patch
 from editor_backend.store import atomic
 from editor_backend.store.paths import SUFFIXES, WRITABLE, Project, ProjectPath, windows_warnings
-from editor_backend.workspace.outside import (
-    follow_move,
-    followed,
-    made_by_us,
-    note_twins,
-    take_in,
-    take_in_all,
-)
+from editor_backend.workspace.outside import followed, take_in, take_in_all
+from editor_backend.workspace.renames import follow_move, made_by_us, note_twins
 from editor_backend.workspace.saving import Stored, keeps_changing
-from editor_backend.workspace.scene_choice import new_scene_file, scaffold
+from editor_backend.workspace.scene_choice import empty_scene_file
 
 
 async def claim(command: Command, path: ProjectPath) -> bytes | None:
@@ -41,13 +35,14 @@ async def claim(command: Command, path: ProjectPath) -> bytes | None:
     if document := session.find(path.key):
         if session.is_live(document):
             await take_in(workspace, document)
-        unsaved = document.dirty or workspace.has_unreported(document)
-        if unsaved and not command.body.get("discardUnsaved"):
+        if workspace.is_unsaved(document) and not command.body.get("discardUnsaved"):
             advice = "Use save-all first, or pass discardUnsaved."
             raise Refusal("unsaved_changes", f"{path.key} has unsaved edits. {advice}")
     text = (await asyncio.to_thread(atomic.read, path))[0] if os.path.exists(path.file) else None
     digest = None if text is None else hashlib.sha256(text).hexdigest
-    check_expectations(command, digest or (lambda: None), [session.revision] * bool(session.active))
+    check_expectations(
+        command, digest or (lambda: None), [session.revision] if session.active else []
+    )
     return text
 
 
@@ -66,8 +61,8 @@ async def _drop_unsaved(command: Command, path: ProjectPath, *, moved: bool = Fa
         session.is_live(document) and (moved or not document.is_asset)
     ):
         session.commit({document: document.reverting()}, origin, "!revert", {})
-        if workspace.has_unreported(document):
-            workspace.seat.port.take_back(document, Patch())
+        if workspace.relay.is_ahead(document):
+            workspace.relay.take_back(document)
         return
     if document.dirty and not document.is_asset:
         await workspace.disk.keep_checkpoint("discard", path.key, document.rendered().text())
@@ -113,7 +108,6 @@ async def asset_write(command: Command, params: p.AssetWrite) -> Done:
         disk.project.resolve(params.path, kind),
         command.workspace.libraries.contents().library,
     )
-    data, warnings = replace_data(kind, {}, params.data, path.key, library)
     over, old = await claim(command, path), None
     with contextlib.suppress(Refusal):
         old = None if over is None else read_file(kind, over, path.key)
@@ -121,6 +115,7 @@ async def asset_write(command: Command, params: p.AssetWrite) -> Done:
         data, command.warnings = replace_data(kind, old.header, params.data, path.key, library)
         file = old if same(data, old.header) else old.patched(Patch(header=data), Patch())
         return await _store(command, path, file, over, {})
+    data, warnings = replace_data(kind, {}, params.data, path.key, library)
     listed, guid = disk.catalog.files.get(path.key), data.get("id")
     if over is not None and listed and listed.guid:
         guid = listed.guid
@@ -149,7 +144,7 @@ async def create_asset(command: Command, params: p.CreateAsset) -> Done:
         raise _taken(path)
     await claim(command, path)
     if kind == "scene":
-        return await _store(command, path, new_scene_file(await scaffold(disk), guid), None, {})
+        return await _store(command, path, await empty_scene_file(disk, guid), None, {})
     text = new_file({"id": guid} | default_document(kind, path.stem))
     return await _store(command, path, read_file(kind, text, path.key), None, {})
 
@@ -197,7 +192,7 @@ async def move_file(command: Command, params: p.MoveFile) -> Done:
         if (waiting := session.find(target.key)) and waiting.dirty:
             await claim(command, target)
             await _drop_unsaved(command, target)
-        vacate(workspace, target)
+        refuse_if_in_use(workspace, target)
     command.scene_path = target.key if target.kind == "scene" else None
     command.warnings += windows_warnings(target.key)
     fields = {"path": target.key, "from": source.key, "to": target.key}
@@ -207,6 +202,8 @@ async def move_file(command: Command, params: p.MoveFile) -> Done:
         raise _taken(target) from None
     command.note_write(target.key, f"Move {source.key} to {target.key}")
     made_by_us(session, target.key)
+    if not respelled:
+        vacate(workspace, target)
     await _drop_unsaved(command, source, moved=True)
     if document := session.find(source.key):
         await follow_move(workspace, document, target.key)
@@ -238,13 +235,13 @@ async def delete_asset(command: Command, params: p.DeleteAsset) -> Done:
     command.scene_path = path.key if path.kind == "scene" else None
     fields = {"path": path.key}
     fields["trash"] = await disk.writer.trash(files, ReceiptWitness(command, fields))
-    if document and document is not workspace.session.active and not document.is_asset:
+    in_view = document is workspace.session.active or workspace.relay.has_loaded(document)
+    if document and not (in_view or document.is_asset):
         # Left open, it would count as unsaved, and the next save-all would bring the file back.
         if document.dirty:
             text = document.rendered().text()
             fields["checkpoint"] = await disk.keep_checkpoint("discard", path.key, text)
         workspace.session.close(document, command.origin(f"Delete {path.key}"))
-        workspace.session.prune()
     await wrote(command, path, f"Delete {path.key}")
     await disk.catalog.refresh(sidecar.key for sidecar in files[1:])
     return Done(fields, stored=Stored())

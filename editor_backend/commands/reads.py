@@ -5,7 +5,7 @@ import os
 from hashlib import sha256
 
 from editor_backend import __version__
-from editor_backend.assets.schemas import SCHEMAS, default_document
+from editor_backend.assets.schemas import default_document, describe_fields
 from editor_backend.commands.scene_reads import offset_of
 from editor_backend.contract import queries as q
 from editor_backend.contract.base import Json, Params
@@ -44,9 +44,10 @@ async def set_persistence(workspace: Workspace, params: Persistence) -> Json:
     if params.remember:
         await asyncio.to_thread(write_mode, disk.project.root, params.mode or session.mode)
         disk.config.mode = params.mode or session.mode
-    if params.mode:
-        session.mode, workspace.safekeeping.recorder.left_in = params.mode, None
-    warnings = workspace.safekeeping.flush()
+    with workspace.transaction():
+        if params.mode:
+            session.mode, workspace.safekeeping.recorder.left_in = params.mode, None
+    warnings = workspace.safekeeping.warnings
     return await persistence(workspace, params) | {"warnings": warnings}
 
 
@@ -136,7 +137,7 @@ async def asset_schema(workspace: Workspace, query: q.AssetSchema) -> Json:
     return {
         "type": query.type,
         "suffix": SUFFIXES[query.type],
-        "fields": {name: rule.describe() for name, rule in SCHEMAS[query.type].items()},
+        "fields": describe_fields(query.type),
         "example": default_document(query.type, "Example"),
     }
 

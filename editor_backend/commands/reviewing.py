@@ -1,12 +1,13 @@
 """Picking changes: reverting an entry of history, and the life of a proposal."""
 
+import asyncio
 from collections.abc import Mapping
 from itertools import islice
 from typing import NamedTuple
 
 from editor_backend.commands.command import Done
-from editor_backend.commands.prefabs import warn_of_fallout
-from editor_backend.commands.routes import HistoryRoute, LiveRoute, Patches, Route
+from editor_backend.commands.consequences import with_consequences
+from editor_backend.commands.routes import FileRoute, LiveRoute, Patches, Route
 from editor_backend.commands.undoing import not_your_edit
 from editor_backend.contract import review
 from editor_backend.contract.base import Json
@@ -21,6 +22,7 @@ from editor_backend.session.picking_together import Picking, Picks, library_afte
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.session import Session
 from editor_backend.session.timeline import Placed
+from editor_backend.store.git import current_branch
 from editor_backend.workspace.outside import take_in_all
 
 _LISTED_CLASHES = 1000
@@ -53,11 +55,8 @@ def chosen_keys(
 
 class _Picks(NamedTuple):
     picked: Picks
+    patches: Patches
     fields: Json
-
-    @property
-    def patches(self) -> Patches:
-        return {document: one.patch for document, one in self.picked.items()}
 
 
 async def _pick(
@@ -65,9 +64,12 @@ async def _pick(
 ) -> _Picks:
     overwrite = params.onConflict == "overwrite"
     scenes = {document: route.scene_of(document) for document in changes}
+    chosen = chosen_keys(changes, params.entities)
+    # A revert may go on in a scene that lives without its file. A proposal waits for that file.
+    missing = [document for document in chosen if document.missing and not reverting]
     picking = Picking(changes, scenes, route.library, overwrite, guard_references=reverting)
-    picked = picking.take(chosen_keys(changes, params.entities))
-    rows = [
+    picked = picking.take({d: keys for d, keys in chosen.items() if d not in missing})
+    rows = [missing_file_conflict(document) for document in missing] + [
         clash.describe(scenes[document], changes[document]) | {"path": document.path}
         for document, one in picked.items()
         for clash in one.clashes[:_LISTED_CLASHES]
@@ -82,15 +84,38 @@ async def _pick(
             f"{first['reason']} Pass onConflict as skip to leave those, or as overwrite.",
             conflicts=rows,
         )
+    patches = {document: one.patch for document, one in picked.items()}
+    if not any(patches.values()):
+        raise _nothing_to_take(rows, reverting)
     if rows:
         verb = "overwritten where that was possible" if overwrite else "skipped"
         route.command.warnings.append(f"{len(rows)} conflicting place(s) were {verb}.")
-    await _warn_of_faults(route, picked)
     changed = sum(len(Change(one.patch, one.patch).keys) for one in picked.values())
-    return _Picks(picked, {"changed": changed, "overwritten" if overwrite else "skipped": rows})
+    _warn_of_faults(route, picked)
+    patches = await with_consequences(route, patches)
+    fields = {"changed": changed, "overwritten" if overwrite else "skipped": rows}
+    return _Picks(picked, patches, fields)
 
 
-async def _warn_of_faults(route: Route, picks: Picks) -> None:
+def missing_file_conflict(document: Document) -> Json:
+    nowhere = dict.fromkeys(("guid", "name", "trait", "field", "base", "live", "wanted"))
+    reason = "The file is missing, or is another one now. It may be on another git branch."
+    return nowhere | {"pointer": "", "path": document.path, "reason": reason}
+
+
+def _nothing_to_take(conflicts: list[Json], reverting: bool) -> Refusal:
+    verb = "revert" if reverting else "accept"
+    if conflicts:
+        return Refusal(
+            "merge_conflict",
+            f"There is nothing to {verb} but the {len(conflicts)} place(s) listed in conflicts. "
+            f"The first: {conflicts[0]['reason']}",
+            conflicts=conflicts,
+        )
+    return Refusal("invalid_request", f"There is nothing to {verb}: it would change nothing.")
+
+
+def _warn_of_faults(route: Route, picks: Picks) -> None:
     """Changes that merge cleanly may still not fit what was done since, or what is left out."""
     before, after = route.library, library_after(route.library, picks)
     assets = {file.guid for file in route.workspace.disk.catalog.files.values() if file.guid}
@@ -100,15 +125,13 @@ async def _warn_of_faults(route: Route, picks: Picks) -> None:
         then, now = View(route.scene_of(document), before), View(picked.layer, after)
         faults = new_faults(then, now, picked.patch, assets)
         route.command.warnings += islice(faults, MAX_WARNINGS)
-        own = picks[route.document].patch if route.document in picks else None
-        await warn_of_fallout(route, document, picked.patch, own)
 
 
 def find_entry(session: Session, number: int) -> list[Placed]:
     """One for each document that the entry changed."""
     found = [
         Placed(entry, document, undone)
-        for document in session.live()
+        for document in session.documents.values()
         for undone in (False, True)
         for entry in document.history.stack(undone)
         if entry.id == number
@@ -118,11 +141,11 @@ def find_entry(session: Session, number: int) -> list[Placed]:
         for proposal in session.listed_proposals():
             if any(entry.id == number for entry in proposal.history.entries()):
                 advice = f"It is in the proposal {proposal.name!r}: use that one's diff, or undo."
-        raise Refusal("not_found", f"No open document has the entry {number}. {advice}")
+        raise Refusal("not_found", f"No document has the entry {number}. {advice}")
     return found
 
 
-async def revert_edit(route: HistoryRoute, params: review.RevertEdit) -> Done:
+async def revert_edit(route: Route, params: review.RevertEdit) -> Done:
     command, session = route.command, route.workspace.session
     await take_in_all(route.workspace, [half.owner for half in find_entry(session, params.entry)])
     halves = find_entry(session, params.entry)
@@ -135,12 +158,13 @@ async def revert_edit(route: HistoryRoute, params: review.RevertEdit) -> Done:
     for half in halves:
         before, after = half.owner.sides(half.entry)
         changes[half.owner] = Change(after, before)
-    route.document = next((d for d in documents if not d.is_asset), route.document)
+    if not isinstance(route, FileRoute):
+        route.document = next((d for d in documents if not d.is_asset), route.document)
     picks = await _pick(route, changes, params, reverting=True)
     label = f"Revert {entry.origin.label}"
     performed = Performed(picks.fields, label, "!revert", {"reverted": entry.id})
     newest = all(half.owner.history.undo[-1] is half.entry for half in halves)
-    if isinstance(route, LiveRoute) and newest and params.entities is None:
+    if newest and params.entities is None:
         # As an undo would, it may go back to a state that was stored empty.
         return route.commit(performed, picks.patches, permitted=entry.may_be_empty or None)
     return route.commit(performed, picks.patches)
@@ -148,9 +172,13 @@ async def revert_edit(route: HistoryRoute, params: review.RevertEdit) -> Done:
 
 async def propose(route: LiveRoute, params: review.Propose) -> Done:
     session = route.workspace.session
-    session.check_name_free(params.name)
-    origin = route.command.origin(params.name)
-    proposal = Proposal(session.tick(), params.name, params.description, origin, route.document)
+    if session.free_proposal_name(params.name) != params.name:
+        raise Refusal(
+            "already_exists", f"A proposal is named {brief(params.name)}. Choose another name."
+        )
+    branch = await asyncio.to_thread(current_branch, route.workspace.disk.project.root)
+    described = params.name, params.description, route.command.origin(params.name)
+    proposal = Proposal(session.tick(), *described, route.document, branch)
     session.proposals[proposal.id] = proposal
     return Done({"name": params.name})
 
@@ -158,13 +186,22 @@ async def propose(route: LiveRoute, params: review.Propose) -> Done:
 async def accept_proposal(route: LiveRoute, params: review.AcceptProposal) -> Done:
     session = route.workspace.session
     proposal = session.proposal(params.name)
+    if params.expectedProposal not in (None, proposal.revision):
+        raise Refusal(
+            "revision_conflict",
+            f"Nothing was accepted: {brief(proposal.name)} has changed since revision "
+            f"{params.expectedProposal}, and is at {proposal.revision}. Look at it again.",
+        )
     await take_in_all(route.workspace, [overlay.document for overlay in proposal.changing()])
+    if any(overlay.document.missing for overlay in proposal.changing()):
+        await route.workspace.disk.catalog.rescan()  # its file may have come back elsewhere
+        await take_in_all(route.workspace, [overlay.document for overlay in proposal.changing()])
     changes = {overlay.document: overlay.change for overlay in proposal.changing()}
     route.document = proposal.subject
     picks = await _pick(route, changes, params, reverting=False)
     payload = {"proposal": proposal.name, "proposedBy": proposal.origin.actor}
     performed = Performed(picks.fields, f"Accept {proposal.name}", "!accept", payload)
-    done = route.commit(performed, picks.patches or None)
+    done = route.commit(performed, picks.patches, accepted=proposal.as_accepted())
     taken = {}
     for document, picked in picks.picked.items():
         skipped = {clash.key for clash in picked.clashes if params.onConflict == "skip"}
@@ -182,9 +219,10 @@ async def reject_proposal(route: LiveRoute, params: review.NamedProposal) -> Don
     return Done({"name": params.name})
 
 
-async def restore_proposal(route: LiveRoute, params: review.NamedProposal) -> Done:
+async def restore_proposal(route: LiveRoute, params: review.RestoreProposal) -> Done:
+    """If its name is taken it comes back under another, which the reply gives."""
     session = route.workspace.session
-    proposal = session.proposal(params.name, rejected=True)
-    session.check_name_free(params.name)
+    proposal = session.proposal(params.name, rejected=True, number=params.id)
+    proposal.name = session.free_proposal_name(proposal.name)
     proposal.rejected, proposal.reshaped = None, True
-    return Done({"name": params.name})
+    return Done({"name": proposal.name})

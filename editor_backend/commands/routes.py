@@ -4,29 +4,37 @@ A handler is written once, against `Route`. It must not await after `commit`, so
 and the call's receipt reach the log together.
 """
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Collection
-from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 
+from msgspec import structs
+
+from editor_backend.assets.actions import perform_on_asset
 from editor_backend.commands.command import Command, Done, ReceiptWitness
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.renderers.port import Request, perform_here
-from editor_backend.scene.actions import Performed
+from editor_backend.scene.actions import Performed, perform
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.faults import missing_prefab_warnings
+from editor_backend.session.accepted import take_step
 from editor_backend.session.document import Document
+from editor_backend.session.own_work import holds_only
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.session import dropped_warning, summary_of
-from editor_backend.session.timeline import Placed, Timeline
+from editor_backend.session.steps import AcceptedProposal, Origin
+from editor_backend.session.timeline import Timeline
+from editor_backend.session.undoing import UndoPlan
 from editor_backend.session.wipes import ADVICE, wipe_refusal
-from editor_backend.store.atomic import FileChanged
-from editor_backend.store.closed_files import Loaded
+from editor_backend.store import atomic
 from editor_backend.store.paths import ProjectPath
-from editor_backend.workspace.opening import held_document
-from editor_backend.workspace.saving import SaveQueue, Stored, keeps_changing, write
+from editor_backend.workspace.file_edits import FileEdit, write_edit
+from editor_backend.workspace.opening import held_document, replace_active, stored_document
+from editor_backend.workspace.relay import Request
+from editor_backend.workspace.save_queue import SaveQueue
+from editor_backend.workspace.saving import Stored
 from editor_backend.workspace.subjects import Subject, not_open
 
 Patches = dict[Document, Patch]
@@ -55,6 +63,25 @@ class Route(ABC):
     def library(self) -> Library:
         return self.subject.library
 
+    @property
+    def timeline(self) -> Timeline:
+        """The entries that an undo or a redo on this route chooses from."""
+        return Timeline([self.proposal or self.document])
+
+    @property
+    def revisions(self) -> list[int]:
+        """Those that `expectedRevision` may name. The first is the one that replies give."""
+        first = self.subject.revision or self.document.revision
+        if self.proposal or self.command.params.scenePath is None:
+            return [first]
+        return [first, self.document.revision]
+
+    def describe(self) -> None:
+        """Says in the reply which scene the call was on, as that now stands."""
+        command, active = self.command, self.workspace.session.active
+        scene = active if self.document.is_asset else self.document
+        command.scene_path, command.revision = scene.path if scene else None, self.revisions[0]
+
     def request(self, action: str | None = None, look_up: LookUp | None = None) -> Request:
         command = self.command
 
@@ -65,93 +92,61 @@ class Route(ABC):
         return Request(action, command.body, prepare, self._late, command.saves, command.arrived)
 
     def _late(self, document: Document, performed: Performed) -> None:
-        raise AssertionError("only a renderer is ever late")
-
-    async def perform_here(self, request: Request) -> Performed:
-        """Works out an edit in this process, and changes nothing."""
-        return await perform_here(self.document, lambda: self.scene, request)
-
-    async def perform(self, request: Request) -> Performed:
-        """Has the edit performed wherever this route's edits are. Commit the result."""
-        return await self.perform_here(request)
-
-    async def offer(self, request: Request) -> Performed | None:
-        """The result, if a renderer with a world of its own has performed the call."""
-        return None
-
-    async def announce(self, patch: Patch) -> Json:
-        """Lets such a renderer hear of what is about to be committed, and add to the reply."""
-        return {}
-
-    def writing(self) -> AbstractAsyncContextManager[object]:
-        """Hold this to write any other file."""
-        return self.workspace.file_lock
-
-    async def other_document(self, path: ProjectPath) -> Document:
-        """A second document that the same entry is to change."""
-        async with self.writing():
-            return await held_document(self.workspace, path)
-
-    @abstractmethod
-    def commit(self, performed: Performed, patches: Patches | None = None) -> Done:
-        """Makes one undo entry of `patches`, by default the document's `performed.patch`."""
-
-
-class HistoryRoute(Route):
-    """A route that can undo."""
-
-    @property
-    @abstractmethod
-    def timeline(self) -> Timeline: ...
-
-    @abstractmethod
-    def step(self, top: Placed, redo: bool, fields: Json, reported: Patch | None = None) -> Done:
-        """Undoes or redoes the timeline's next entry."""
-
-    @property
-    def revisions(self) -> list[int]:
-        """Those that `expectedRevision` may name. The first is the one that replies give."""
-        named = [self.document.revision] * (self.command.params.scenePath is not None)
-        return [self.subject.revision or self.document.revision, *([] if self.proposal else named)]
-
-    def describe(self) -> None:
-        """Says in the reply which scene the call was on, as that now stands."""
-        command, active = self.command, self.workspace.session.active
-        scene = active if self.document.is_asset else self.document
-        command.scene_path, command.revision = scene.path if scene else None, self.revisions[0]
-
-
-class LiveRoute(HistoryRoute):
-    def __init__(self, command: Command, document: Document, saves: SaveQueue) -> None:
-        super().__init__(command, document)
-        self.saves, self._port = saves, self.workspace.seat.port
-        self._renderer_knows = False
-        command.route = "live"
-
-    async def perform(self, request: Request) -> Performed:
-        self._renderer_knows = True
-        return await self._port.perform(self.document, request)
-
-    async def offer(self, request: Request) -> Performed | None:
-        performed = await self._port.offer(self.document, request)
-        self._renderer_knows |= performed is not None
-        return performed
-
-    async def announce(self, patch: Patch) -> Json:
-        self._renderer_knows = True
-        return await self._port.announce(self.request(), self.document, patch)
-
-    def _late(self, document: Document, performed: Performed) -> None:
+        """Commits what a renderer answered after the caller was told of a timeout."""
         command, session = self.command, self.workspace.session
         if document.is_asset:
             session.add(document)
         session.commit({document: performed.patch}, command.origin(performed.label), "!edit", {})
         if command.ticket:
             self.describe()
-            to_save = [document.name] * (command.saves and command.call.scope != "session")
-            command.ticket.record(
-                command.reply(performed.fields), to_save, session.journal.last_seq
-            )
+            to_save = [document.name] if command.saves and command.call.scope != "session" else []
+            reply = command.reply(performed.fields)
+            command.ticket.record(reply, to_save, session.journal.last_seq)
+
+    async def perform_here(self, request: Request) -> Performed:
+        """Works out an edit on a layer, which changes nothing. A thread lets reads go on."""
+        params, library = await request.prepare()
+        document, layer, action = self.document, self.scene.layered(), request.action
+        if document.is_asset:
+            asset = document.kind, document.name, layer.header
+            return await asyncio.to_thread(perform_on_asset, *asset, library, action, params)
+        return await asyncio.to_thread(perform, layer, library, action, params)
+
+    async def perform(self, request: Request) -> Performed:
+        """Has the edit performed by whoever performs this document's. Commit the result."""
+        return await self.perform_here(request)
+
+    async def other_document(self, path: ProjectPath) -> Document:
+        """A second document that the same entry is to change."""
+        return await held_document(self.workspace, path)
+
+    @abstractmethod
+    def commit(
+        self, performed: Performed, patches: Patches | None = None, *, permitted: bool | None = None
+    ) -> Done:
+        """Makes one undo entry of `patches`, by default the document's `performed.patch`.
+
+        A `permitted` result may be an empty scene, because the caller asked for just that.
+        """
+
+
+class LiveRoute(Route):
+    def __init__(self, command: Command, document: Document, saves: SaveQueue) -> None:
+        super().__init__(command, document)
+        self.saves, command.route = saves, "live"
+
+    @property
+    def timeline(self) -> Timeline:
+        named = self.command.params.scenePath is not None
+        return self.workspace.session.timeline(self.document if named else None)
+
+    async def perform(self, request: Request) -> Performed:
+        relayed = await self.workspace.relay.perform(self.document, request)
+        return relayed or await self.perform_here(request)
+
+    async def announce(self, patch: Patch) -> Json:
+        """Lets a renderer hear of what is about to be committed, and add to the reply."""
+        return await self.workspace.relay.announce(self.request(), self.document, patch)
 
     def commit(
         self,
@@ -160,83 +155,86 @@ class LiveRoute(HistoryRoute):
         *,
         permitted: bool | None = None,
         unsaveable: Collection[Document] = (),
+        accepted: AcceptedProposal | None = None,
     ) -> Done:
-        """A `permitted` result may be empty, because the caller asked for it by name."""
         command, session = self.command, self.workspace.session
         patches = {self.document: performed.patch} if patches is None else patches
         to_save = [document for document in patches if document not in unsaveable]
         for document, patch in patches.items():
-            self._check_reachable(document, patch)
-            self._guard(document, patch, permitted, saving=document in to_save)
+            self._check(document, patch, permitted, saving=document in to_save)
         takes_along = self._takes_along(to_save) and not permitted
-        for document, patch in patches.items():
-            if patch and not document.open:
-                session.add(document)
+        changed = [document for document, patch in patches.items() if patch]
+        self._open(changed)
         origin = command.origin(performed.label, performed.gesture)
+        origin = structs.replace(origin, accepted=accepted) if accepted else origin
         command.warnings += session.commit(patches, origin, performed.event, performed.payload)
         for document in patches if permitted else ():
             document.permit_empty()
-        changed = [document for document, patch in patches.items() if patch]
-        if changed and changed[0].history.undo:
+        if changed:
             performed.fields["entry"] = changed[0].history.undo[-1].id
         return Done(performed.fields, to_save, takes_along=takes_along, changed=bool(changed))
 
-    @property
-    def timeline(self) -> Timeline:
-        named = self.command.params.scenePath is not None
-        return self.workspace.session.timeline(self.document if named else None)
+    def check_step(self, plan: UndoPlan) -> None:
+        for document, patch in plan.patches.items():
+            self._check(document, patch, plan.entries[document].may_be_empty, saving=True)
 
-    def step(self, top: Placed, redo: bool, fields: Json, reported: Patch | None = None) -> Done:
-        command, session = self.command, self.workspace.session
-        assert isinstance(top.owner, Document)
-        documents = session.halves(top.entry, top.owner, redo)
-        if len(documents) < len(top.entry.spans):
-            command.warnings.append(
-                "Its part in a document that was closed or replaced since stays as it is."
-            )
-        patches = {d: d.next_step(redo) if reported is None else reported for d in documents}
-        for document, patch in patches.items():
-            self._guard(document, patch, document.history.stack(redo)[-1].may_be_empty, saving=True)
+    def commit_step(self, plan: UndoPlan, origin: Origin, fields: Json) -> Done:
+        documents = list(plan.patches)
         done = Done(fields, documents, takes_along=self._takes_along(documents), changed=True)
-        origin = command.origin(f"{'Redo' if redo else 'Undo'} {top.entry.origin.label}")
-        session.step(patches, redo, origin, reported=reported is not None)
+        self._open(documents)
+        plan.reorder()
+        if proposal := take_step(self.workspace.session, plan.patches, plan.redo, origin, "live"):
+            fields["proposedAgain"] = proposal.name
         return done
+
+    def _open(self, documents: list[Document]) -> None:
+        """An edit opens the documents that it changes. There is one untitled scene at a time."""
+        session = self.workspace.session
+        for document in documents:
+            if document.open and document.id in session.documents:
+                continue
+            if unused := None if document.path else session.live_at(None):
+                if unused is session.active:
+                    replace_active(self.workspace, document)
+                session.close(unused, self.command.origin("Close"))
+            session.add(document)
 
     def _takes_along(self, documents: list[Document]) -> bool:
         return any(d.unsaved and not d.is_asset and d not in self.saves for d in documents)
 
-    def _check_reachable(self, document: Document, patch: Patch) -> None:
-        session = self.workspace.session
-        if patch and session.capacity != "many" and not session.is_live(document):
-            raise not_open(document.path)
-        if patch and not (document.path or document.open) and session.live_at(None):
-            raise Refusal(
-                "already_exists",
-                "This is for an untitled scene that was closed, and another one is open now. "
-                "Close that, or save it under a path.",
-            )
-        if patch and self.workspace.has_unreported(document) and not self._renderer_knows:
-            raise Refusal(
-                "unsaved_changes",
-                "The renderer holds edits that it never reported, and this would replace them. "
-                "Use save-all or revert-scene first.",
-            )
-
-    def _guard(
+    def _check(
         self, document: Document, patch: Patch, permitted: bool | None, saving: bool
     ) -> None:
-        """Runs before the edit is taken over, so a refusal leaves no trace."""
-        queued = document in self.saves
-        self.command.warnings += missing_prefab_warnings(document.scene, patch, self.library)
-        if patch and document.wipes.wipes(document, patch, permitted=permitted, being_saved=queued):
-            if saving and self.command.saves:
-                self._port.take_back(document, patch)
-                raise wipe_refusal(document.path)
-            warning = f"This leaves {document.path} wiped, which save-all will refuse. {ADVICE}"
-            self.command.warnings.append(warning)
+        """Runs before anything is committed, so a refusal leaves no trace."""
+        if not patch:
+            return
+        command, session, relay = self.command, self.workspace.session, self.workspace.relay
+        if session.liveness != "all" and not session.is_live(document):
+            raise not_open(document.path)
+        untitled = None if document.path or document.open else session.live_at(None)
+        if untitled and (self.workspace.is_unsaved(untitled) or relay.has_loaded(untitled)):
+            raise Refusal(
+                "already_exists",
+                "This is for an untitled scene that was closed, and another one is in use now. "
+                "Close that, or save it under a path.",
+            )
+        relay.check_change(document, patch)
+        command.warnings += missing_prefab_warnings(document.scene, patch, self.library)
+        wipes, queued = document.wipes, document in self.saves
+        if not wipes.wipes(document, patch, permitted=permitted, being_saved=queued):
+            return
+        # A wipe that is someone else's unsaved work stays out of an automatic save.
+        work = command.work_to_save(None)
+        not_its_doing = work and not holds_only(document, [work]) and wipes.wipes(document)
+        if saving and command.saves and not not_its_doing:
+            relay.take_back(document)
+            raise wipe_refusal(document.path)
+        command.warnings.append(
+            f"This leaves {document.path} wiped, which save-all will refuse. {ADVICE}"
+        )
 
 
-class ProposalRoute(HistoryRoute):
+class ProposalRoute(Route):
     proposal: Proposal
 
     def __init__(self, command: Command, document: Document, proposal: Proposal) -> None:
@@ -245,98 +243,89 @@ class ProposalRoute(HistoryRoute):
         if command.params.save:
             command.warnings.append("A proposal is never saved. accept-proposal applies it.")
 
-    def commit(self, performed: Performed, patches: Patches | None = None) -> Done:
+    def commit(
+        self, performed: Performed, patches: Patches | None = None, *, permitted: bool | None = None
+    ) -> Done:
         patches = {self.document: performed.patch} if patches is None else patches
         if patches := {document: patch for document, patch in patches.items() if patch}:
-            first, origin = (
-                next(iter(patches)),
-                self.command.origin(performed.label, performed.gesture),
-            )
+            first = next(iter(patches))
+            origin = self.command.origin(performed.label, performed.gesture)
             summary = summary_of(first, self.scene_of(first), patches[first])
             dropped = self.proposal.edit(self.workspace.session.tick(), patches, origin, summary)
             self.command.warnings += dropped_warning(dropped)
         return Done(performed.fields)
 
-    @property
-    def timeline(self) -> Timeline:
-        return Timeline([self.proposal])
-
-    def step(self, top: Placed, redo: bool, fields: Json, reported: Patch | None = None) -> Done:
-        self.proposal.step(self.workspace.session.tick(), redo)
-        return Done(fields)
-
 
 class FileRoute(Route):
-    """Its documents live for one call, as layers over the files' cached content.
+    """Its documents hold just what their files do. `store` writes what was committed."""
 
-    It runs under the file lock. `store` then writes what was committed.
-    """
-
-    def __init__(self, command: Command, path: ProjectPath, loaded: Loaded) -> None:
-        self._loaded: dict[Document, Loaded] = {}
-        self._committed: Performed | None = None
-        super().__init__(command, self._document(command, path, loaded))
+    def __init__(self, command: Command, document: Document) -> None:
+        super().__init__(command, document)
+        self._patches: Patches = {}
+        self._edit: FileEdit | None = None
         command.route, command.revision = "file", None
-        command.scene_path = None if self.document.is_asset else path.key
-
-    def _document(self, command: Command, path: ProjectPath, loaded: Loaded) -> Document:
-        wipes = command.workspace.session.wipes
-        document = Document(0, path.key, loaded.file, wipes, loaded.scene.layered())
-        self._loaded[document] = loaded
-        return document
-
-    def writing(self) -> AbstractAsyncContextManager[object]:
-        return nullcontext()
+        command.scene_path = None if document.is_asset else document.path
 
     async def other_document(self, path: ProjectPath) -> Document:
-        if self.workspace.session.live_at(path.key):
-            raise not_open(self.document.path)
-        return self._document(self.command, path, await self.workspace.disk.closed.get(path))
+        if held := self.workspace.session.find(path.key):
+            self._refuse_if_unsaved(held)
+        return await stored_document(self.workspace, path)
 
-    def commit(self, performed: Performed, patches: Patches | None = None) -> Done:
+    def _refuse_if_unsaved(self, document: Document) -> None:
+        """The write would take someone's unsaved work along, or else leave it without its part."""
+        if self.workspace.is_unsaved(document):
+            raise not_open(self.document.path)
+
+    def commit(
+        self, performed: Performed, patches: Patches | None = None, *, permitted: bool | None = None
+    ) -> Done:
         patches = {self.document: performed.patch} if patches is None else patches
         for document, patch in patches.items():
-            if document.wipes.wipes(document, patch):
-                raise wipe_refusal(document.path)
-            document.reset(0, patch)
-        self._committed = performed
-        # The subject goes last, so that a failure half way loses nothing that it handed over.
-        return Done(performed.fields, sorted(patches, key=lambda d: d is self.document))
+            self._check(document, patch, permitted)
+        self._patches, self._edit = patches, FileEdit(self.command.origin(performed.label))
+        if performed.event == "!clear":
+            self._edit.event, self._edit.payload = performed.event, dict(performed.payload)
+        self._edit.payload["path"] = self.document.path
+        return Done(performed.fields)
 
-    def commit_emptying(self, performed: Performed) -> Done:
-        self.document.reset(0, performed.patch)
-        self._committed = performed
-        return Done(performed.fields, [self.document])
+    def commit_step(self, plan: UndoPlan, origin: Origin, fields: Json) -> Done:
+        for document, patch in plan.patches.items():
+            self._check(document, patch, plan.entries[document].may_be_empty)
+        plan.reorder()
+        self._patches, self._edit = plan.patches, FileEdit(origin, redo=plan.redo)
+        return Done(fields)
+
+    def _check(self, document: Document, patch: Patch, permitted: bool | None) -> None:
+        self._refuse_if_unsaved(document)
+        self.workspace.relay.check_change(document, patch)
+        if document.wipes.wipes(document, patch, permitted=permitted):
+            raise wipe_refusal(document.path)
 
     async def store(self, done: Done) -> Done:
         """Raises `FileChanged` if a file isn't what the edit was worked out on."""
-        stored, written = done.stored, list[str]()
-        for document in done.to_save:
-            try:
-                stored = await self._store(document, done.fields)
-            except (Refusal, FileChanged) as error:
-                if not written:
-                    raise
-                refusal = error if isinstance(error, Refusal) else keeps_changing(document.path)
-                raise refusal.after(f"Only {', '.join(written)} was written.", {}) from None
-            written += [document.name] * bool(stored.version)
-        return Done(done.fields, stored=stored)
+        if self._edit is None:
+            return done
+        try:
+            return replace(done, stored=await self._write(self._edit, done.fields))
+        except atomic.FileChanged:
+            for document in (self.document, *self._patches):
+                document.seen = object()
+            raise
 
-    async def _store(self, document: Document, fields: Json) -> Stored:
-        command, disk, loaded = self.command, self.workspace.disk, self._loaded[document]
-        path, patch = disk.project.resolve(document.name), document.edits()
-        if not patch:
-            await disk.closed.confirm(path, loaded)
+    async def _write(self, edit: FileEdit, fields: Json) -> Stored:
+        command, disk, subject = self.command, self.workspace.disk, self.document
+        path = disk.project.resolve(subject.name)
+        patches = {d: patch for d, patch in self._patches.items() if patch or edit.redo is not None}
+        if not patches:
+            if not await asyncio.to_thread(atomic.holding, path.file, subject.file.pieces):
+                raise atomic.FileChanged
             return Stored()
         trash = None
-        if document.is_asset and command.call.effect.kind == "destructive":
-            trash = await disk.writer.keep_in_trash(path, loaded.file.text())
-        witness = ReceiptWitness(command, fields) if document is self.document else None
-        stored = await write(self.workspace, document, witness=witness)
-        loaded.follow(patch, document.file, document.seen)
-        made = self._committed or Performed()
-        event, payload = (made.event, made.payload) if made.event == "!clear" else ("!write", {})
-        command.note_write(path.key, made.label, event, **payload)
-        if document.kind != "scene":
-            await disk.catalog.refresh([path.key], foreign=False)
-        return replace(stored, trash=trash)
+        if subject.is_asset and command.call.effect.kind == "destructive":
+            trash = await disk.writer.keep_in_trash(path, subject.file.text())
+        results = await write_edit(self.workspace, patches, edit, ReceiptWitness(command, fields))
+        if edit.redo is None:
+            fields["entry"] = next(iter(patches)).history.undo[-1].id
+        if others := [document.name for document in patches if document.kind != "scene"]:
+            await disk.catalog.refresh(others, foreign=False)
+        return replace(results.get(subject, Stored()), trash=trash)

@@ -5,15 +5,17 @@ import asyncio
 from editor_backend.commands.command import Command, Done
 from editor_backend.commands.expectations import check_expectations
 from editor_backend.commands.handlers import Handler
-from editor_backend.commands.routes import FileRoute, HistoryRoute, LiveRoute, ProposalRoute
+from editor_backend.commands.routes import FileRoute, LiveRoute, ProposalRoute, Route
+from editor_backend.commands.undoing import file_to_undo_in
 from editor_backend.errors import Refusal
 from editor_backend.scene.reading.validate import version_warnings
 from editor_backend.session.document import Document
 from editor_backend.store.atomic import FileChanged
 from editor_backend.store.paths import ASSET_KINDS, ProjectPath
-from editor_backend.workspace.opening import held_document
+from editor_backend.workspace.opening import held_document, stored_document
 from editor_backend.workspace.outside import take_in
-from editor_backend.workspace.saving import ATTEMPTS, SaveQueue, keeps_changing
+from editor_backend.workspace.save_queue import SaveQueue
+from editor_backend.workspace.saving import ATTEMPTS, keeps_changing
 from editor_backend.workspace.scene_choice import scene_for_file_route
 from editor_backend.workspace.subjects import not_open
 
@@ -35,19 +37,43 @@ async def subject_path(command: Command, handler: Handler) -> ProjectPath | None
                 "Give the one that it should replace as path.",
             )
         spelling = None if active else own
+    if spelling is None and params.proposal is None:
+        spelling = file_to_undo_in(command)
     if spelling or command.call.scope == "asset":
         kinds = (params.subject_kind,) if params.subject_kind else handler.kinds
         return workspace.disk.project.resolve(spelling or "", *kinds)
     return None
 
 
+def takes_file_route(command: Command, handler: Handler, path: ProjectPath | None) -> bool:
+    session, params = command.workspace.session, command.params
+    if params.proposal is not None or not (handler.on_file or handler.closed):
+        return False
+    if path is None:
+        return session.active is None and command.call.headless and params.subject != ""
+    if path.kind in ("scene", "prefab"):
+        return session.live_at(path.key) is None
+    return session.active is None
+
+
+def leaves_renderer_alone(command: Command, handler: Handler, path: ProjectPath | None) -> bool:
+    """Whether a call can go ahead while another waits for a renderer."""
+    workspace, session = command.workspace, command.workspace.session
+    if workspace.relay.describe() is None:
+        return False
+    if command.params.proposal is not None or command.call.name == "propose":
+        return True
+    document = session.find(path.key) if path else session.active
+    is_asset = path is not None and path.kind in ASSET_KINDS
+    return handler.on_file and not (is_asset or workspace.relay.has_loaded(document))
+
+
 async def live_route(
     command: Command, handler: Handler, path: ProjectPath | None, saves: SaveQueue
-) -> HistoryRoute:
-    """It needs the live lock."""
+) -> Route:
     workspace, params = command.workspace, command.params
     proposal = None if params.proposal is None else workspace.session.proposal(params.proposal)
-    route: HistoryRoute
+    route: Route
     if proposal:
         document = await _document(command, path, proposal.subject, closed_too=True)
         route = ProposalRoute(command, document, proposal)
@@ -71,8 +97,7 @@ async def _document(
     elif found := session.live_at(path.key if path else None):
         document = found
     elif path and (default or session.active) and (closed_too or path.kind in ASSET_KINDS):
-        async with workspace.file_lock:
-            return await held_document(workspace, path)
+        return await held_document(workspace, path)
     elif closed_too and session.active is None:
         return workspace.active  # refuses, since opening it would be no help
     else:
@@ -84,7 +109,7 @@ async def _document(
 
 
 async def file_route(command: Command, handler: Handler, named: ProjectPath | None) -> Done:
-    """It needs the file lock. If the file changes under the write, the edit is worked out again."""
+    """Edits a file. If that changes under the write, the edit is worked out again."""
     workspace = command.workspace
     path = named or await scene_for_file_route(workspace)
     if handler.closed:
@@ -99,15 +124,15 @@ async def file_route(command: Command, handler: Handler, named: ProjectPath | No
             f"{path.key} has unsaved edits. Start a renderer and use save-all, "
             "or use asset-write with discardUnsaved.",
         )
-    for attempt in range(ATTEMPTS):
-        loaded = await workspace.disk.closed.get(path, to_write=writes and attempt == 0)
-        check_expectations(command, loaded.file.sha256)
-        command.warnings = version_warnings(loaded.scene.header) if path.kind == "scene" else []
+    for _ in range(ATTEMPTS):
+        document = await stored_document(workspace, path)
+        check_expectations(command, document.sha256)
+        command.warnings = version_warnings(document.scene.header) if path.kind == "scene" else []
         if held and held.dirty:
             command.warnings.append(
                 f"{path.key} has unsaved work, which is merged in when it is opened."
             )
-        route = FileRoute(command, path, loaded)
+        route = FileRoute(command, document)
         try:
             return await route.store(await handler.run(route, command.params))
         except FileChanged:

@@ -10,13 +10,14 @@ from editor_backend.contract.base import Json
 from editor_backend.contract.params import SaveAll
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile, read_file
-from editor_backend.renderers.third_party import UNREPORTED
 from editor_backend.scene.model import Patch
 from editor_backend.session.document import Document
+from editor_backend.session.proposal_homes import leave_proposals_behind
 from editor_backend.session.wipes import wipe_refusal
 from editor_backend.store import atomic
 from editor_backend.store.paths import ProjectPath, windows_warnings
-from editor_backend.workspace.outside import made_by_us, set_path, take_in_all
+from editor_backend.workspace.outside import take_in_all
+from editor_backend.workspace.renames import made_by_us, set_path
 from editor_backend.workspace.saving import UNTITLED, Stored, keeps_changing, save
 from editor_backend.workspace.workspace import Workspace
 
@@ -28,7 +29,7 @@ async def save_all(route: LiveRoute, params: SaveAll) -> Done:
         raise Refusal("invalid_request", "save-all always saves. Leave out save:false.")
     project, session = workspace.disk.project, workspace.session
     target = None if params.path is None else project.resolve(params.path, subject.kind)
-    fields = await _ask_renderer(route)
+    fields = await _ask_renderer(route, everything=params.scenePath is None)
     others = []
     if params.scenePath is None:
         await take_in_all(workspace, session.live())
@@ -38,30 +39,35 @@ async def save_all(route: LiveRoute, params: SaveAll) -> Done:
         try:
             if document is subject and target and target.key != subject.path:
                 outcomes[document] = await _save_as(command, subject, target, params.overwrite)
-            else:
-                outcomes[document] = await _save(command, document, params, alone=not others)
+            elif document not in outcomes:
+                outcomes |= await _save(command, document, params, alone=not others)
         except Refusal as refusal:
             outcomes[document] = refusal
+    for document in session.live() if params.scenePath is None else ():
+        document.let_go_of_absorbed()
     return _report(route, fields, outcomes)
 
 
-async def _ask_renderer(route: LiveRoute) -> Json:
-    """Gives one with a world of its own the chance to send its document."""
-    command, document = route.command, route.document
-    if document.is_asset or (made := await route.offer(route.request())) is None:
-        return {}
-    route.workspace.session.commit({document: made.patch}, command.origin(made.label), "!edit", {})
-    if route.workspace.has_unreported(document):
-        command.warnings.append(UNREPORTED)
-    return made.fields
+async def _ask_renderer(route: LiveRoute, everything: bool) -> Json:
+    """Gives a renderer the chance to send its scene, if that is to be saved."""
+    command, workspace = route.command, route.workspace
+    documents = workspace.session.live() if everything else [route.document]
+    for document in filter(workspace.relay.has_loaded, documents):
+        if made := await workspace.relay.perform(document, route.request()):
+            origin = command.origin(made.label)
+            workspace.session.commit({document: made.patch}, origin, "!edit", {})
+            return made.fields
+    return {}
 
 
-async def _save(command: Command, document: Document, params: SaveAll, *, alone: bool) -> Stored:
+async def _save(
+    command: Command, document: Document, params: SaveAll, *, alone: bool
+) -> dict[Document, Stored]:
     workspace = command.workspace
-    if document.path is None and not workspace.has_unreported(document):
+    if document.path is None and not workspace.relay.is_ahead(document):
         if document.dirty or alone:
             raise Refusal("invalid_request", UNTITLED)
-        return Stored()
+        return {document: Stored()}
     try:
         return await save(workspace, document, create=True, overwrite=params.overwrite)
     except Refusal as refusal:
@@ -116,12 +122,14 @@ def _report(route: LiveRoute, fields: Json, outcomes: dict[Document, Stored | Re
         stored = replace(stored, version=None, sha256=None)
     if not failed:
         return Done(fields, stored=stored)
-    causes = [o.message + " It stays unsaved." * (d is not subject) for d, o in failed.items()]
+    causes = [
+        o.message if d is subject else f"{o.message} It stays unsaved." for d, o in failed.items()
+    ]
     first = next(iter(failed.values()))
     code = first.code if not all(document.is_asset for document in failed) else "save_failed"
     refusal = Refusal(code, " ".join(causes[:10]), applied=any(o.applied for o in failed.values()))
     route.describe()
-    refusal.details = command.reply(fields, stored) | {"sceneSaved": stored.saved}
+    refusal.details = command.reply(fields, stored)
     for failure in reversed(failed.values()):
         refusal.details |= failure.details
     if written:
@@ -133,56 +141,59 @@ def _report(route: LiveRoute, fields: Json, outcomes: dict[Document, Stored | Re
     raise refusal
 
 
-def vacate(workspace: Workspace, target: ProjectPath) -> None:
-    """Makes sure that no other document stands for a path."""
+def refuse_if_in_use(workspace: Workspace, target: ProjectPath) -> None:
+    """Checks that another file may take a path."""
     session = workspace.session
-    if (holder := session.find(target.key)) is None:
-        return
-    if holder.dirty:
-        raise Refusal(
-            "unsaved_changes", f"{target.key} has unsaved work. Load it, or use another path."
-        )
-    if session.is_proposed_on(holder) or (session.is_live(holder) and not holder.is_asset):
-        raise Refusal(
-            "already_exists",
-            f"{target.key} is open, or has a proposal. Close it, or use another path.",
-        )
-    session.forget(holder)
+    for holder in session.all_at(target.key):
+        if holder.dirty:
+            raise Refusal(
+                "unsaved_changes", f"{target.key} has unsaved work. Load it, or use another path."
+            )
+        in_use = session.is_proposed_on(holder) or (session.is_live(holder) and not holder.is_asset)
+        if in_use and not holder.missing:
+            raise Refusal(
+                "already_exists",
+                f"{target.key} is open, or has a proposal. Close it, or use another path.",
+            )
+
+
+def vacate(workspace: Workspace, target: ProjectPath) -> None:
+    """Another file has taken a path. The proposals on the one before stay with its id."""
+    for holder in workspace.session.all_at(target.key):
+        workspace.session.displace(holder)
 
 
 async def _save_as(
     command: Command, document: Document, target: ProjectPath, overwrite: bool
 ) -> Stored:
     workspace, disk = command.workspace, command.workspace.disk
-    if workspace.has_unreported(document):
+    if workspace.relay.is_ahead(document):
         return NOT_SAVED
-    async with workspace.file_lock:
-        vacate(workspace, target)
-        over = (
-            (await asyncio.to_thread(atomic.read, target))[0]
-            if os.path.exists(target.file)
-            else None
-        )
-        replaced = await asyncio.to_thread(_readable, over, target)
-        file = _with_own_id(command, document, target, replaced)
-        stored, seen = Stored(sha256=file.sha256()), None
-        if over is None or not (command.ticket and file.holds(over)):
-            if over is not None:
-                if not overwrite:
-                    raise Refusal(
-                        "already_exists", f"{target.key} exists. Pass overwrite to replace it."
-                    )
-                if document.kind == "scene" and document.wipes.wipes_other(
-                    document, replaced or ()
-                ):
-                    raise wipe_refusal(target.key)
-                kept = await disk.keep_checkpoint("overwrite", target.key, over)
-                trash = await disk.writer.keep_in_trash(target, over)
-                stored = replace(stored, checkpoint=kept, trash=trash)
-            try:
-                seen = (await disk.writer.write(target, file, over, unlock=overwrite)).signature
-            except atomic.FileChanged:
-                raise keeps_changing(target.key) from None
+    refuse_if_in_use(workspace, target)
+    over = (
+        (await asyncio.to_thread(atomic.read, target))[0] if os.path.exists(target.file) else None
+    )
+    replaced = await asyncio.to_thread(_readable, over, target)
+    file = _with_own_id(command, document, target, replaced)
+    stored, seen = Stored(sha256=file.sha256()), None
+    if over is None or not (command.ticket and file.holds(over)):
+        if over is not None:
+            if not overwrite:
+                raise Refusal(
+                    "already_exists", f"{target.key} exists. Pass overwrite to replace it."
+                )
+            if document.kind == "scene" and document.wipes.wipes_other(document, replaced or ()):
+                raise wipe_refusal(target.key)
+            kept = await disk.keep_checkpoint("overwrite", target.key, over)
+            trash = await disk.writer.keep_in_trash(target, over)
+            stored = replace(stored, checkpoint=kept, trash=trash)
+        try:
+            seen = (await disk.writer.write(target, file, over, unlock=overwrite)).signature
+        except atomic.FileChanged:
+            raise keeps_changing(target.key) from None
+    if file.header.get("id") != document.guid:
+        leave_proposals_behind(workspace.session, document)
+    vacate(workspace, target)
     workspace.session.adopt(document, file, command.origin("Save as"))
     document.seen, document.twins = seen or object(), []
     made_by_us(workspace.session, target.key)

@@ -1,36 +1,55 @@
 """`undo` and `redo`."""
 
 from editor_backend.commands.command import Command, Done
-from editor_backend.commands.routes import HistoryRoute
+from editor_backend.commands.routes import FileRoute, LiveRoute, ProposalRoute, Route
+from editor_backend.contract.base import Json
 from editor_backend.contract.params import UndoRedo
+from editor_backend.contract.review import RevertEdit
 from editor_backend.errors import Refusal
 from editor_backend.session.document import Document
 from editor_backend.session.timeline import Placed, Timeline
+from editor_backend.session.undoing import UndoPlan, plan_undo
 from editor_backend.workspace.outside import take_in
 from editor_backend.workspace.saving import Stored
 
 
-async def undo_or_redo(route: HistoryRoute, params: UndoRedo) -> Done:
-    command, verb = route.command, route.command.call.name
+async def undo_or_redo(route: LiveRoute | ProposalRoute | FileRoute, params: UndoRedo) -> Done:
+    command, session, verb = route.command, route.workspace.session, route.command.call.name
     redo = verb == "redo"
-    if params.scenePath is None and route.proposal is None:
+    if params.scenePath is None and isinstance(route, LiveRoute):
         _warn_of_work_elsewhere(command)
-    if not route.document.is_asset and (performed := await route.offer(route.request())):
-        shadow = Timeline([route.document]).next(redo)
-        if performed.patch and shadow:
-            return route.step(shadow, redo, performed.fields, performed.patch)
-        return route.commit(performed) if performed.patch else _idle(route, performed.fields)
-    if (top := await _next_entry(route, redo)) is None:
-        return _idle(route, {"did": False})
-    if not command.may_take_back(top.entry.origin, params.force):
+    top = await _next_entry(route, redo)
+    if top and not command.may_take_back(top.entry.origin, params.force):
         raise not_your_edit(command, route.timeline, top, verb)
-    return route.step(
-        top, redo, {"did": True, "label": top.entry.origin.label, "entry": top.entry.id}
-    )
+    fields: Json = {"did": False}
+    if top:
+        fields = {"did": True, "label": top.entry.origin.label, "entry": top.entry.id}
+    if isinstance(route, ProposalRoute):
+        if top:
+            route.proposal.step(session.tick(), redo)
+        return Done(fields)
+    plan = plan_undo(session, top.owner, top.entry, redo) if top else None
+    if isinstance(route, LiveRoute) and (done := await _ask_renderer(route, top, plan)):
+        return done
+    if plan is None:
+        return _idle(route, fields)
+    command.warnings += plan.warnings
+    return route.commit_step(plan, command.origin(f"{verb.title()} {fields['label']}"), fields)
 
 
-async def _next_entry(route: HistoryRoute, redo: bool) -> Placed | None:
-    """An outside change of the entry's documents may put another entry first."""
+async def _ask_renderer(route: LiveRoute, top: Placed | None, plan: UndoPlan | None) -> Done | None:
+    """None if the daemon is to take the planned step: itself, or after a renderer that took it."""
+    expected = plan.patches.get(route.document) if plan else None
+    performed = await route.workspace.relay.step(route.document, top, expected, route.request())
+    if performed and performed.patch is not expected:
+        return route.commit(performed) if performed.patch else _idle(route, performed.fields)
+    if plan:
+        route.check_step(plan)
+    return None
+
+
+async def _next_entry(route: Route, redo: bool) -> Placed | None:
+    """Merges outside changes of the entry's documents first, since those end a redo."""
     documents, checked = route.workspace.session.documents, {route.document}
     while (top := route.timeline.next(redo)) and isinstance(top.owner, Document):
         involved = {top.owner, *(documents[n] for n in top.entry.spans if n in documents)}
@@ -42,9 +61,39 @@ async def _next_entry(route: HistoryRoute, redo: bool) -> Placed | None:
     return top
 
 
-def _idle(route: HistoryRoute, fields: dict[str, object]) -> Done:
+def _idle(route: Route, fields: Json) -> Done:
     on_disk = route.document.path is not None and not route.workspace.unsaved
     return Done(fields, stored=Stored(saved=route.command.saves and on_disk))
+
+
+def file_to_undo_in(command: Command) -> str | None:
+    """The closed file that an `undo`, `redo` or `revert-edit` with no `scenePath` is about."""
+    session, params = command.workspace.session, command.params
+    if not isinstance(params, UndoRedo | RevertEdit):
+        return None
+    closed = [d for d in session.documents.values() if not (session.is_live(d) or d.dirty)]
+    if isinstance(params, RevertEdit):
+        holders = (d for d in closed if any(e.id == params.entry for e in d.history.entries()))
+        return next((document.path for document in holders), None)
+    last = session.journal.last_change_by(params.source, params.actor)
+    if not (last and last["route"] == "file" and "entry" in last["payload"]):
+        return None
+    redo, author = command.call.name == "redo", command.origin("").author
+    tops = filter(None, (Timeline([document]).next(redo) for document in closed))
+    own = (top for top in tops if top.entry.origin.author == author)
+    newest = max(own, key=lambda top: top.entry.stamp, default=None)
+    live = session.timeline().next(redo) if session.active else None
+    if newest and live and live.entry.stamp > newest.entry.stamp:
+        return None if command.may_take_back(live.entry.origin, params.force) else newest.owner.path
+    is_edit = last["type"] not in ("!undo", "!redo")
+    in_reach = {top.entry.id for top in (newest, live) if top}
+    if is_edit and not redo and last["payload"]["entry"] not in in_reach:
+        raise Refusal(
+            "invalid_request",
+            f"Your last edit was in {last['path']}, so nothing was undone. Give that as "
+            "scenePath to undo there, or the path of the document that you mean.",
+        )
+    return newest.owner.path if newest else None
 
 
 def _warn_of_work_elsewhere(command: Command) -> None:
@@ -59,17 +108,19 @@ def _warn_of_work_elsewhere(command: Command) -> None:
                 "active document. Give proposal to undo there."
             )
             return
-    if last and last["route"] == "file":
+    if last is None:
+        return
+    if last["route"] == "file" and "entry" not in last["payload"]:
         command.warnings.append(
-            f"Your last edit was written straight to {last['path']}, on the file route, which has "
-            "no undo. This call doesn't take it back."
+            f"Your last call wrote {last['path']}, which has no undo. This call doesn't take it "
+            "back."
         )
         return
-    other = session.live_at(last["path"]) if last else None
+    other = session.live_at(last["path"])
     here = {entry.id for entry in session.active.history.entries()} if session.active else ()
-    if last and last["payload"].get("entry") in here:
-        return  # it changed several documents, and the active one is among them
-    if other and not other.is_asset and other is not session.active:
+    # An entry may have changed several documents, with the active one among them.
+    elsewhere = other is not session.active and last["payload"].get("entry") not in here
+    if other and not other.is_asset and elsewhere:
         command.warnings.append(
             f"Your last edit was in {other.name}, and this call is on the active document. "
             "Give scenePath to undo there."

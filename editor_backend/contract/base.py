@@ -71,6 +71,10 @@ def required(description: str, **limits: Any) -> Any:
     return Field(description=description, **limits)
 
 
+def breaking_references() -> Any:
+    return Field(default=False, description="Even if it breaks tracks or references.")
+
+
 class Params(BaseModel):
     model_config = STRICT
 
@@ -102,8 +106,9 @@ class Mutation(InDocument):
 
     save: bool | None = optional("Overrides the persistence mode for this call.")
     source: Literal["agent", "human"] = Field(
-        default="agent", description="A human's live edit is saved only with save:true."
+        default="agent", description="A human's live edit is saved only with save or autoSave."
     )
+    autoSave: bool = Field(default=False, description="A human's edit follows the mode too.")
     actor: Name | None = optional("Who is editing; shown in history and the journal.")
     label: str | None = optional("The undo entry's name.", max_length=500)
     coalesceKey: Name | None = optional(

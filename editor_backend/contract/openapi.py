@@ -68,7 +68,7 @@ def openapi_document() -> dict[str, Any]:
             "description": "Read and edit the scenes and assets of one project.",
         },
         "paths": paths,
-        # The empty alternative: a daemon started without --token asks for none.
+        # The empty alternative: the daemon's owner needs none, unless --token was given.
         "security": [{}, {"token": []}],
         "components": {
             "schemas": schemas,

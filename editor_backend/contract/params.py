@@ -13,6 +13,7 @@ from editor_backend.contract.base import (
     Name,
     Number,
     Params,
+    breaking_references,
     optional,
     required,
 )
@@ -43,6 +44,7 @@ class SceneMutate(OnScene):
     ops: list[Op] = required("Applied in order, all or none, as one undo entry.", fail_fast=True)
     returnScene: bool = Field(default=False, description="Also return the whole scene document.")
     dryRun: bool = Field(default=False, description="Return the diff and change nothing.")
+    force: bool = breaking_references()
 
 
 class _OneEntity(Mutation):
@@ -85,6 +87,7 @@ class DuplicateEntity(_OneEntity):
 
 class ReparentEntity(_OneEntity, _UnderParent):
     sortOrder: Number | None = optional("Its place among its new siblings.")
+    force: bool = breaking_references()
 
     @model_validator(mode="after")
     def _names_the_parent(self) -> Self:
@@ -133,6 +136,7 @@ class Prefab(_UnderParent):
     member: str | None = optional('apply, revert: only this member\'s overrides; "" is the root.')
     trait: str | None = optional("apply, revert: only this trait's.")
     field: str | None = optional("apply, revert: only this field's.")
+    force: bool = breaking_references()
 
     @property
     def entity(self) -> Any:
@@ -249,13 +253,13 @@ class TimelineSet(_TimelineEdit):
 
 
 class TimelineAddClip(_TimelineEdit):
-    trackType: Literal["animation", "signal", "audio", "activation", "control"] = required(
+    trackType: Literal["animation", "signal", "audio", "activation", "control", "video"] = required(
         "The track's type."
     )
     target: str = Field(default="", description="The track's target.")
     item: Document = required(
         "animation {start,clip}; signal {t,action}; audio {t,clip}; activation {start,end}; "
-        "control {start,prefab}."
+        "control {start,prefab}; video {start,clip}."
     )
 
 

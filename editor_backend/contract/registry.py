@@ -80,9 +80,9 @@ _DROPS_SCENE = Effect("destructive", "It ends the scene's history; force drops u
 CALLS: tuple[Call, ...] = (
     Call(
         "scene-mutate", p.SceneMutate, r.Mutated, "scene",
-        Effect("destructive", "Ops can remove entities, and the file route has no undo."),
-        "Apply a batch of ops, all or none. In an open document or a proposal it is one undo "
-        "entry; any other file is written at once.",
+        Effect("destructive", "Ops can remove entities."),
+        "Apply a batch of ops, all or none. It is one undo entry. A file that "
+        "isn't open is written at once.",
         "/api/scene-mutate", "mutate_scene",
     ),
     _action(
@@ -104,6 +104,12 @@ CALLS: tuple[Call, ...] = (
         "Move an entity under another, keeping its world pose.",
     ),
     _action(
+        "upgrade-scene", p.OnScene, r.Upgraded, "scene",
+        Effect("additive", "It removes nothing, and the scene means the same."),
+        "Mend what Modoki 0.3.0 would misread, such as missing numeric ids.",
+        headless=True,
+    ),
+    _action(
         "drop-entities", p.DropEntities, space.Dropped, "scene",
         Effect("additive", "It removes nothing, and undo takes it back."),
         "Rest each entity on the surface below it, or lift it out of the one that it is sunk in.",
@@ -119,12 +125,14 @@ CALLS: tuple[Call, ...] = (
     _action(
         "undo", p.UndoRedo, r.Stepped, "history",
         Effect("additive", "Redo takes it back."),
-        "Revert the last entry. An agent needs force for someone else's.",
+        "Revert the last edit, and keep outside changes. An agent needs force for someone else's.",
+        headless=True,
     ),
     _action(
         "redo", p.UndoRedo, r.Stepped, "history",
         Effect("additive", "Undo takes it back."),
         "Repeat the last undone entry.",
+        headless=True,
     ),
     _action(
         "save-all", p.SaveAll, r.Saved, "session",
@@ -150,6 +158,7 @@ CALLS: tuple[Call, ...] = (
         "revert-edit", review.RevertEdit, r.Picked, "scene",
         Effect("destructive", "It takes work back, though undo restores that."),
         "Take back one entry of history, or part of it, and keep all later work.",
+        headless=True,
     ),
     _action(
         "propose", review.Propose, r.Changed, "session",
@@ -167,7 +176,7 @@ CALLS: tuple[Call, ...] = (
         "Drop a proposal.",
     ),
     _action(
-        "restore-proposal", review.NamedProposal, r.Changed, "session",
+        "restore-proposal", review.RestoreProposal, r.Changed, "session",
         Effect("additive", "It changes no document."),
         "Bring back a rejected proposal.",
     ),

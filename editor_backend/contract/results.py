@@ -36,6 +36,7 @@ class Changed(Success):
     unsavedChanges: bool
     warnings: list[str]
     entry: int | None = None
+    alsoChanged: list[str] | None = None
 
 
 class Named(Shape):
@@ -87,8 +88,13 @@ class Deleted(Changed):
     deleted: int
 
 
+class Upgraded(Changed):
+    upgraded: int
+
+
 class Stepped(Changed):
     did: bool
+    proposedAgain: str | None = None
 
 
 class AssetsSaved(Shape):
@@ -178,6 +184,7 @@ class Conflict(Shape):
     live: Any
     disk: Any
     path: str | None = None
+    reason: str | None = None
 
 
 class OpenDocument(Shape):
@@ -201,8 +208,14 @@ class Caller(Shape):
     actor: str | None
 
 
+class ConnectedRenderer(Shape):
+    name: str
+    scenePath: str | None
+
+
 class EditorState(Success):
     rendererConnected: bool
+    renderer: ConnectedRenderer | None = None
     scenePath: str | None
     scenePathRef: str | None
     persistenceMode: Mode
@@ -287,6 +300,8 @@ class History(Success):
 
 class ListedProposal(Shape):
     name: str
+    id: int | None = None
+    branch: str | None = None
     description: str | None
     scenePath: str | None
     actor: str | None

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from editor_backend.contract.base import Mutation, Name, optional, required
+from editor_backend.contract.base import Mutation, Name, breaking_references, optional, required
 
 
 class Picking(Mutation):
@@ -30,4 +30,11 @@ class Propose(NamedProposal):
 
 
 class AcceptProposal(NamedProposal, Picking):
-    pass
+    expectedProposal: int | None = optional(
+        "Refuse unless the proposal is still at this revision, as proposals listed it."
+    )
+    force: bool = breaking_references()
+
+
+class RestoreProposal(NamedProposal):
+    id: int | None = optional("Which of several rejected ones of that name. Default: the last.")

@@ -14,30 +14,31 @@ from editor_backend.contract.base import Json
 from editor_backend.contract.params import Stop
 from editor_backend.daemon.startup import Options, assemble, listen, open_project
 from editor_backend.errors import Refusal
-from editor_backend.renderers.supervisor import supervise
 from editor_backend.server.app import Api
 from editor_backend.server.guards import Guards, in_url, is_loopback
 from editor_backend.store.home import Home
 from editor_backend.store.paths import Project
 from editor_backend.workspace.workspace import Workspace
 
-RENDERER_START_SECONDS = 60
 STOP_SECONDS = 0.5
 
 
 class Daemon(NamedTuple):
     workspace: Workspace
     stopping: asyncio.Event
+    guards: Guards
 
     async def stop(self, workspace: Workspace, params: Stop) -> Json:
-        warnings = workspace.safekeeping.flush()
+        workspace.safekeeping.commit()  # one more try, if the log is behind
+        warnings = workspace.safekeeping.warnings
         if (at_risk := workspace.safekeeping.at_risk()) and not params.force:
             raise Refusal(
                 "save_failed",
                 f"Stopping now would lose {at_risk}. {warnings[0]} To stop anyway, pass force.",
             )
         self.stopping.set()
-        warnings += [f"Stopping loses {at_risk}."] * bool(at_risk)
+        if at_risk:
+            warnings.append(f"Stopping loses {at_risk}.")
         return await persistence(workspace, params) | {"warnings": warnings}
 
 
@@ -59,28 +60,16 @@ async def running(options: Options, *, publish: bool = True) -> AsyncIterator[Da
         port = listener.getsockname()[1]
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
         workspace.url = f"http://{in_url(host)}:{port}"
-        daemon, dispatcher = Daemon(workspace, asyncio.Event()), Dispatcher(workspace)
-        dispatcher.reads["stop"] = daemon.stop
         guards = Guards(options.host, port, options.token, workspace.disk.config.allowed_origins)
+        daemon, dispatcher = Daemon(workspace, asyncio.Event(), guards), Dispatcher(workspace)
+        dispatcher.reads["stop"] = daemon.stop
         api = Api(dispatcher, guards)
         runner = web.AppRunner(api.app, access_log=None, shutdown_timeout=STOP_SECONDS)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         stack.callback(api.close)
-        if own := workspace.seat.own:
-            workspace.tasks.spawn(
-                supervise(own, workspace.url, workspace.seat.secret, options.token)
-            )
         await open_project(workspace, options)
         await web.SockSite(runner, listener).start()
-        try:
-            if own:
-                await asyncio.wait_for(own.arrived.wait(), RENDERER_START_SECONDS)
-        except TimeoutError:
-            raise Refusal(
-                "no_renderer", "The renderer did not start. Its errors are above."
-            ) from None
         if publish:
-            token = {"token": options.token} if options.token else {}
-            home.publish({"url": workspace.url, "pid": os.getpid(), **token})
+            home.publish({"url": workspace.url, "pid": os.getpid(), "token": guards.token})
         yield daemon

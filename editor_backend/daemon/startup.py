@@ -8,7 +8,6 @@ from pathlib import Path
 
 from editor_backend.contract.base import Mode
 from editor_backend.errors import Refusal
-from editor_backend.renderers.seat import Seat
 from editor_backend.session.wipes import WipePolicy
 from editor_backend.store.batches import finish_interrupted
 from editor_backend.store.catalog import Catalog, Listing
@@ -17,8 +16,9 @@ from editor_backend.store.home import Home
 from editor_backend.store.recovery.log import FILE_NAME
 from editor_backend.store.recovery.opening import recover
 from editor_backend.store.recovery.recorder import Recorder
+from editor_backend.workspace.file_edits import finish_interrupted_edit
 from editor_backend.workspace.file_watch import FileWatch
-from editor_backend.workspace.opening import choose_active, release_active, resume
+from editor_backend.workspace.opening import open_default_scene, release_active, resume
 from editor_backend.workspace.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -64,9 +64,9 @@ def assemble(home: Home, options: Options) -> Workspace:
     afresh = recorder.at_rest or not recorder.log.commits
     recorder.left_in, recorder.at_rest = session.mode if recorder.log.commits else None, False
     session.mode = options.mode or ((disk.config.mode or "auto") if afresh else session.mode)
-    seat = Seat(session, disk.config.renderer_timeout, supervised=not options.headless)
+    session.set_liveness("none" if options.headless else "all")
     _remember_holders(disk.catalog, recorder)
-    return Workspace(session, disk, recorder, seat)
+    return Workspace(session, disk, recorder)
 
 
 def _remember_holders(catalog: Catalog, recorder: Recorder) -> None:
@@ -88,15 +88,15 @@ async def open_project(workspace: Workspace, options: Options) -> None:
             raise Refusal("not_found", f"{path.key} doesn't exist in {disk.project.root}.")
         workspace.startup.wanted_scene = path.key
     # The verdict on an interrupted rename must be safe before its evidence is swept away.
-    workspace.safekeeping.flush()
+    with workspace.transaction():
+        finish_interrupted_edit(workspace)
     await disk.catalog.rescan(sweep=True)
-    async with workspace.live_lock:
+    async with workspace.turn():
         if options.headless:
             release_active(workspace)
         else:
-            await choose_active(workspace, None, session.capacity)
+            await open_default_scene(workspace)
         await resume(workspace)
-        workspace.safekeeping.flush()
     if workspace.startup.unopened:
         logger.warning("%s An untitled scene is open instead.", workspace.startup.unopened[1])
     FileWatch(workspace).start()

@@ -23,7 +23,7 @@ from editor_backend.server.hang_up import while_connected
 from editor_backend.server.mcp.endpoint import McpEndpoint
 from editor_backend.server.page import serve_page
 from editor_backend.server.project_files import serve_file
-from editor_backend.server.sockets import RendererDoor, serve_watcher
+from editor_backend.server.sockets import serve_renderer, serve_watcher
 from editor_backend.server.stream import Stream
 
 logger = logging.getLogger(__name__)
@@ -103,7 +103,7 @@ class Api:
             ),
             ("GET", "/openapi.json", self._openapi),
             *((method, "/mcp", mcp.serve) for method in ("POST", "GET", "DELETE")),
-            ("GET", "/ws/renderer", RendererDoor(workspace, dispatcher.saves).serve),
+            ("GET", "/ws/renderer", partial(serve_renderer, workspace, dispatcher.saves)),
             ("GET", "/ws/watch", partial(serve_watcher, workspace, self.stream)),
             ("GET", "/", serve_page),
             ("GET", "/page/{name}", serve_page),
@@ -118,8 +118,7 @@ class Api:
         self.camera.close()
         for watcher in self.stream.watchers:
             watcher.peer.abort()
-        if link := self._dispatcher.workspace.seat.port.link:
-            link.close()
+        self._dispatcher.workspace.relay.disconnect()
 
     async def _guarded(self, handler: Handler, request: web.Request) -> web.StreamResponse:
         response: web.StreamResponse

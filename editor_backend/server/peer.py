@@ -3,13 +3,12 @@
 import asyncio
 import contextlib
 from collections import deque
-from collections.abc import Iterator
 
 from aiohttp import WSMsgType, web
 
 Socket = web.WebSocketResponse[bool]
-# A future or an iterator holds its place in the order while it is being made.
-Message = bytes | asyncio.Future[bytes] | Iterator[bytes]
+# A future holds its place in the order while it is being made.
+Message = bytes | asyncio.Future[bytes]
 
 
 class Peer:
@@ -66,9 +65,5 @@ class Peer:
         if isinstance(message, bytes):
             self._bytes -= len(message)
             await self._socket.send_frame(message, WSMsgType.TEXT)
-        elif isinstance(message, asyncio.Future):
-            await self._socket.send_frame(await asyncio.shield(message), WSMsgType.TEXT)
         else:
-            for part in message:
-                await self._socket.send_frame(part, WSMsgType.TEXT)
-                await asyncio.sleep(0)
+            await self._socket.send_frame(await asyncio.shield(message), WSMsgType.TEXT)

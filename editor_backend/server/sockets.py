@@ -1,6 +1,5 @@
 """The two websocket routes."""
 
-import asyncio
 import contextlib
 
 import msgspec
@@ -8,13 +7,12 @@ from aiohttp import WSMsgType, web
 
 from editor_backend.contract.base import MAX_REQUEST_BYTES, Json
 from editor_backend.errors import Refusal
-from editor_backend.renderers import protocol
-from editor_backend.renderers.link import Link
+from editor_backend.relay.joining import TurnedAway, joined
+from editor_backend.relay.protocol import MAX_MESSAGE_BYTES
 from editor_backend.server import stream as watch
 from editor_backend.server.feed import Watcher
 from editor_backend.server.peer import Peer, Socket
-from editor_backend.workspace.opening import admit, wake
-from editor_backend.workspace.saving import SaveQueue
+from editor_backend.workspace.save_queue import SaveQueue
 from editor_backend.workspace.subjects import find_subject
 from editor_backend.workspace.workspace import Workspace
 
@@ -33,53 +31,25 @@ async def _accept(request: web.Request, max_bytes: int) -> Socket:
     return socket
 
 
-class RendererDoor:
-    """Lets in one renderer at a time."""
-
-    def __init__(self, workspace: Workspace, saves: SaveQueue) -> None:
-        self._workspace, self._saves = workspace, saves
-        self._admitting = asyncio.Lock()
-
-    async def serve(self, request: web.Request) -> Socket:
-        socket, frame = await _accept(request, protocol.MAX_MESSAGE_BYTES), protocol.Frame()
-        try:
-            frame = protocol.read_frame((await socket.receive(HELLO_SECONDS)).data)
-            async with self._admitting:
-                link = await self._admit(request, socket, frame)
-        except (ValueError, TypeError, RecursionError, TimeoutError, Refusal) as error:
-            reason = (
-                str(error)
-                if isinstance(error, Refusal)
-                else f"Open with a hello request ({error})."
-            )
-            with contextlib.suppress(ConnectionError):
-                refused = {"code": protocol.REFUSED, "message": reason}
-                await socket.send_frame(protocol.frame(id=frame.id, error=refused), WSMsgType.TEXT)
-            await socket.close(code=1008)
-            return socket
-        try:
+async def serve_renderer(workspace: Workspace, saves: SaveQueue, request: web.Request) -> Socket:
+    socket, hello = await _accept(request, MAX_MESSAGE_BYTES), b""
+    with contextlib.suppress(TimeoutError):
+        first = await socket.receive(HELLO_SECONDS)
+        hello = first.data if isinstance(first.data, bytes) else b""
+    peer = Peer(request, socket, _RENDERER_BACKLOG, MAX_MESSAGE_BYTES)
+    try:
+        async with joined(workspace, saves, hello, peer) as connection:
             async for message in socket:
                 if isinstance(message.data, bytes):
-                    link.receive(message.data)
+                    connection.receive(message.data)
                 del message
-        finally:
-            link.close()
-            wake(self._workspace, self._saves)
-        return socket
-
-    async def _admit(self, request: web.Request, socket: Socket, frame: protocol.Frame) -> Link:
-        if frame.method != "hello":
-            raise ValueError("the method is not hello")
-        workspace, hello = self._workspace, msgspec.json.decode(frame.params, type=protocol.Hello)
-        workspace.seat.check(hello)
-        named = (
-            workspace.disk.project.resolve(hello.scenePath, "scene") if hello.scenePath else None
-        )
-        peer = Peer(request, socket, _RENDERER_BACKLOG, protocol.MAX_MESSAGE_BYTES)
-        peer.send(protocol.frame(id=frame.id, result={"protocol": protocol.PROTOCOL}))
-        link = Link(peer, hello, workspace.seat.timeout)
-        await admit(workspace, self._saves, link, named and named.key)
-        return link
+    except TurnedAway as turned_away:
+        with contextlib.suppress(ConnectionError):
+            await socket.send_frame(turned_away.answer, WSMsgType.TEXT)
+        await socket.close(code=1008)
+    finally:
+        peer.abort()
+    return socket
 
 
 async def serve_watcher(workspace: Workspace, stream: watch.Stream, request: web.Request) -> Socket:

@@ -1,5 +1,6 @@
 """A scene, a prefab or an asset: its content, its history and its standing with its file."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -25,9 +26,12 @@ from editor_backend.session.steps import (
     Step,
     Stepped,
 )
+from editor_backend.session.unsaved import UnsavedWork, keys_of
 from editor_backend.session.wipes import Fill, WipePolicy
 
 UNTITLED = "(untitled)"
+# `Document.seen` before the first look at the file.
+NEVER_SEEN = object()
 
 
 class Renamed(NamedTuple):
@@ -54,17 +58,22 @@ class Document(Recoverable):
         self.scene = file.scene() if scene is None else scene
         # The patch that would take the content back to `file`.
         self.unsaved = Patch()
+        self.work = UnsavedWork()
         self.history = History[DocumentEntry]()
         self.selection: list[int] = []
         self.selected_by: Origin | None = None
-        # One that isn't open is kept only for its unsaved work, or for a proposal.
+        # One that isn't open is kept for its unsaved work, its history or a proposal.
         self.open = True
+        # Whether someone opened it by name. Only then does it count as unsaved once its file goes.
+        self.outlives_file = False
+        # Whether another file has taken its path. It is then kept only for its proposals.
+        self.displaced = False
         self.may_be_empty = wipes.fill(self.scene) < Fill.CONTENT
         self.conflicts: list[Conflict] = []
         # The conflicts that an entry ended, which open again when it is undone.
         self.settled: dict[int, list[Conflict]] = {}
         # A token of the file's state at the last look. Unequal ones call for another.
-        self.seen: object = object()
+        self.seen: object = NEVER_SEEN
         self.missing = False
         self.disk_error: Refusal | None = None
         # Other files with its id. They are copies, so a deletion isn't a rename to them.
@@ -87,8 +96,13 @@ class Document(Recoverable):
 
     @property
     def dirty(self) -> bool:
-        """A deleted scene lives on here alone. A deleted asset is simply gone."""
-        return bool(self.unsaved) or (self.missing and not self.is_asset)
+        """Whether it holds anything that no file does."""
+        return bool(self.unsaved) or (self.missing and self.outlives_file)
+
+    @property
+    def guid(self) -> object:
+        """The `id` by which other files name it, as stored."""
+        return self.file.header.get("id")
 
     @property
     def is_unmerged(self) -> bool:
@@ -114,6 +128,13 @@ class Document(Recoverable):
     def rendered(self) -> StoredFile:
         """The file as a save would write it."""
         return self.file.patched(self.edits(), self.unsaved) if self.unsaved else self.file
+
+    def rendered_with(self, patch: Patch) -> StoredFile:
+        """The file with this patch in place of the unsaved edits."""
+        stored, present = self.unsaved.entities, self.scene.entities
+        before = {key: stored[key] if key in stored else present.get(key) for key in patch.entities}
+        header = None if patch.header is None else self.file.header
+        return self.file.patched(patch, Patch(before, header))
 
     def sides(self, entry: DocumentEntry) -> tuple[Patch, Patch]:
         """What the entry's keys were before it, and after it."""
@@ -141,6 +162,8 @@ class Document(Recoverable):
         permitted = earlier.may_be_empty if earlier else self.may_be_empty
         number = earlier.id if earlier else revision
         self.may_be_empty = self.wipes.may_stay_empty(self, patch)
+        if not origin.is_outside_change:
+            self._note_edit(patch, origin.author, spans)
         inverse = self._apply(revision, patch)
         way_back.absorb(inverse)
         packed = pack(way_back, self.scene)
@@ -160,15 +183,25 @@ class Document(Recoverable):
     def next_step(self, redo: bool) -> Patch:
         return unpack(self.history.stack(redo)[-1].other_side, self.scene)
 
-    def step(self, revision: int, redo: bool, patch: Patch, *, reported: bool = False) -> Patch:
-        """Undo or redo. `patch` is `next_step`, unless a renderer has `reported` its own."""
-        self.unlogged.append(Stepped(revision, redo, pack(patch, self.scene) if reported else None))
+    def step(
+        self,
+        revision: int,
+        redo: bool,
+        patch: Patch,
+        author: str | None = None,
+        spans: tuple[int, ...] | None = None,
+    ) -> Patch:
+        """Undoes or redoes the top entry. `patch` is `next_step`, and `spans` who takes part."""
+        self.unlogged.append(Stepped(revision, redo, author=author, spans=spans))
         entry = self.history.stack(redo)[-1]
+        spans = entry.spans if spans is None else spans
+        self._note_edit(patch, author, spans)
         inverse = self._apply(revision, patch)
         packed = pack(inverse, self.scene)
         turned = replace(
             entry,
             stamp=revision,
+            spans=spans,
             other_side=packed,
             size=packed.size,
             may_be_empty=self.may_be_empty,
@@ -181,13 +214,23 @@ class Document(Recoverable):
             self.conflicts = still_open(reopened, self.conflicts, self.scene, self.file.scene())
         return inverse
 
-    def reset(self, revision: int, patch: Patch) -> Patch:
-        """A change that ends the history."""
+    def reset(self, revision: int, patch: Patch, author: str | None = None) -> Patch:
+        """A change that ends the history. Whatever is then unsaved is the author's."""
         inverse = self._apply(revision, patch)
+        self.work = UnsavedWork()
+        self.work.note_edit(keys_of(self.unsaved), author, ())
         self.history = History()
         self.conflicts, self.settled = [], {}
         self.permit_empty()
         return inverse
+
+    def _note_edit(self, patch: Patch, author: str | None, spans: tuple[int, ...]) -> None:
+        unsaved, keys = self.unsaved, keys_of(patch)
+        were_unsaved = {key for key in keys if key in unsaved.entities}
+        if unsaved.header is not None:
+            were_unsaved.add(HEADER)
+        self.work.note_edit(keys, author, were_unsaved)
+        self.work.tied_to.update(number for number in spans if number != self.id)
 
     def _apply(self, revision: int, patch: Patch) -> Patch:
         """Being unsaved is a matter of content, not of history."""
@@ -231,11 +274,34 @@ class Document(Recoverable):
         """`file` is `rendered()`, and is on disk now."""
         if file is not self.file:
             self.scene.share(file.rewritten)
+        self.work.note_save(keys_of(self.unsaved))
         self.file, self.unsaved = file, Patch()
         self.conflicts, self.settled = [], {}
         self.missing, self.disk_error = False, None
         self.may_be_empty = self.wipes.fill(self.scene) < Fill.CONTENT
         self.unlogged.append(Saved())
+
+    def mark_partly_saved(self, file: StoredFile, part: Patch) -> None:
+        """`file` is `rendered_with(part)`, and is on disk now. The other edits stay unsaved."""
+        self.unlogged.append(Saved(pack(part)))
+        self.file, scene, stored = file, self.scene, self.unsaved.entities
+        for key, written in part.entities.items():
+            if same_entity(written, scene.entities.get(key)):
+                stored.pop(key, None)
+            else:
+                stored[key] = written
+                self.work.authors.pop(key, None)  # what still differs is not the saver's own
+        self.unsaved.header = None if same(file.header, scene.header) else file.header
+        scene.share(entity for entity in file.rewritten if entity.key not in stored)
+        self.work.forget_as_made(keys_of(part))
+
+    def let_go_of_absorbed(self, authors: Collection[str] | None = None) -> None:
+        """Counts as saved the edits that an outside change made too: all, or these authors'."""
+        work, unsaved = self.work, set(keys_of(self.unsaved)) if self.work.as_made.wanted else ()
+        absorbed = (key for key in work.as_made.keys if key not in unsaved)
+        if keys := [key for key in absorbed if authors is None or work.is_by(key, authors)]:
+            work.forget_as_made(keys)
+            self.reshaped = True
 
     def rebase(self, file: StoredFile, unsaved: Patch | None = None) -> None:
         """The disk holds another version, which shares keys with the content."""
@@ -254,11 +320,13 @@ class Document(Recoverable):
             case Edited():
                 patch = unpack(step.patch, self.scene)
                 self.edit(step.revision, patch, step.origin, step.summary, step.spans)
-            case Stepped(patch=None):
-                self.step(step.revision, step.redo, self.next_step(step.redo))
-            case Stepped(patch=reported) if reported:
-                self.step(step.revision, step.redo, unpack(reported, self.scene))
-            case Saved():
+            case Stepped():
+                redo = step.redo
+                patch = unpack(step.patch, self.scene) if step.patch else self.next_step(redo)
+                self.step(step.revision, redo, patch, step.author, step.spans)
+            case Saved(part=None):
                 self.mark_saved(self.rendered())
+            case Saved(part=packed) if packed:
+                self.mark_partly_saved(self.rendered_with(part := unpack(packed)), part)
             case Selected():
                 self.select(step.keys)

@@ -35,6 +35,11 @@ class History(Generic[E]):
     def stack(self, redo: bool) -> list[E]:
         return self.redo if redo else self.undo
 
+    def next(self, redo: bool) -> E | None:
+        """The entry that an undo or a redo would take. Undo passes over outside changes."""
+        stack = reversed(self.stack(redo))
+        return next((entry for entry in stack if redo or not entry.origin.is_outside_change), None)
+
     def continued_by(self, later: Origin) -> E | None:
         """The entry that an edit is one gesture with, and so takes the place of."""
         if later.gesture is None or self.redo or not self.undo:
@@ -50,7 +55,7 @@ class History(Generic[E]):
         self._bytes += entry.size - sum(undone.size for undone in self.redo)
         self.redo.clear()
         self.undo.append(entry)
-        if entry.origin.source != "disk":  # which ends no other document's redo
+        if not entry.origin.is_outside_change:  # which ends no other document's redo
             self.edited_at = entry.stamp
         if len(self.undo) > MAX_ENTRIES:
             self._drop_oldest()
@@ -63,6 +68,11 @@ class History(Generic[E]):
         """Moves the top entry of one stack to the other, as `turned`."""
         self._bytes += turned.size - self.stack(redo).pop().size
         self.stack(not redo).append(turned)
+
+    def reorder(self, newest: list[E]) -> None:
+        """Replaces as many of the newest undo entries."""
+        self.undo[-len(newest) :] = newest
+        self._bytes = sum(entry.size for entry in self.entries())
 
     def _drop_oldest(self) -> None:
         self._bytes -= self.undo.pop(0).size

@@ -30,6 +30,10 @@ class Journal:
         self.events.append(event)
         self.unlogged.append(event)
 
+    @staticmethod
+    def author_of(event: Json) -> str:
+        return Origin("", event["source"], event["ts"], event["actor"]).author
+
     def last_change_by(self, source: str, actor: str | None) -> Json | None:
         """The newest event in which that caller changed a document, by either route."""
         for event in reversed(self.events):

@@ -14,6 +14,7 @@ from editor_backend.session.history import History
 from editor_backend.session.packing import pack, unpack
 from editor_backend.session.picking import Change, Clash, pick
 from editor_backend.session.steps import (
+    AcceptedProposal,
     Origin,
     Pairs,
     ProposalEntry,
@@ -141,10 +142,18 @@ class Proposal(Recoverable):
     """`subject` is the document that its calls mean unless they name another."""
 
     def __init__(
-        self, number: int, name: str, description: str | None, origin: Origin, subject: Document
+        self,
+        number: int,
+        name: str,
+        description: str | None,
+        origin: Origin,
+        subject: Document,
+        branch: str | None = None,
     ) -> None:
         super().__init__(number)
         self.name, self.description, self.origin, self.subject = name, description, origin, subject
+        # The git branch on which it was made.
+        self.branch = branch
         self.overlays = {subject.id: Overlay(subject)}
         self.history = History[ProposalEntry]()
         # The revision at which it was rejected.
@@ -205,11 +214,19 @@ class Proposal(Recoverable):
         )
 
     def drop_accepted(self, revision: int, taken: dict[Document, set[int]]) -> int:
-        """Returns how many changes remain. Its history ends, since that leads through these."""
+        """Drops the keys that were accepted, and returns how many changes remain."""
         for document, keys in taken.items():
             self.overlays[document.id].forget(keys)
-        self.history, self.revision, self.reshaped = History(), revision, True
+        self.end_history(revision)
         return sum(len(overlay.change.keys) for overlay in self.overlays.values())
+
+    def end_history(self, revision: int) -> None:
+        """Follows a change that wasn't one of its own edits, which those can't be undone past."""
+        self.history, self.revision, self.reshaped = History(), revision, True
+
+    def as_accepted(self) -> AcceptedProposal:
+        described = self.id, self.name, self.description, self.origin
+        return AcceptedProposal(*described, self.subject.id, self.branch)
 
     def _packed(self, changes: dict[int, Change]) -> list[Pairs]:
         return [packed_pairs(self.overlays[n].document, change) for n, change in changes.items()]

@@ -1,6 +1,7 @@
 """All that is live in a project: documents, proposals, the journal and the mode."""
 
 from collections.abc import Iterator
+from itertools import chain, count
 from typing import Literal
 
 from editor_backend.contract.base import Json, Mode
@@ -10,14 +11,17 @@ from editor_backend.scene.model import Patch, Scene
 from editor_backend.session.document import UNTITLED, Document
 from editor_backend.session.journal import Journal
 from editor_backend.session.proposal import Proposal
-from editor_backend.session.steps import DocumentEntry, Origin
+from editor_backend.session.steps import Origin
 from editor_backend.session.summary import summarise
 from editor_backend.session.timeline import Timeline
 from editor_backend.session.wipes import WipePolicy
 
 KEPT_REJECTED = 20
-# How many scenes and prefabs the renderer can hold. The others wait for one that can.
-Capacity = Literal["none", "one", "many"]
+# Closed files keep their history while they are among this many, with this many entities in all.
+KEPT_CLOSED_FILES = 50
+KEPT_CLOSED_ENTITIES = 250_000
+# Which open documents are edited live. The edits of the others go to their files.
+Liveness = Literal["none", "active", "all"]
 
 
 class Observer:
@@ -35,8 +39,8 @@ class Session:
         self.proposals: dict[int, Proposal] = {}
         self.journal = Journal()
         self.mode: Mode = "auto"
-        self.capacity: Capacity = "none"
-        # The document that is active whenever there is a renderer, and the last scene to be so.
+        self.liveness: Liveness = "all"
+        # The document that is active whenever anything is live, and the last scene to be so.
         self.chosen: Document | None = None
         self.last_path: str | None = None
         # Every revision, entry and document takes its number from this one counter.
@@ -55,19 +59,30 @@ class Session:
 
     @property
     def active(self) -> Document | None:
-        return None if self.capacity == "none" else self.chosen
+        return None if self.liveness == "none" else self.chosen
+
+    def set_liveness(self, liveness: Liveness) -> None:
+        self.liveness = liveness
+        self.library_revision += 1
 
     def is_live(self, document: Document) -> bool:
-        if self.capacity == "one" and not document.is_asset:
+        if self.liveness == "active" and not document.is_asset:
             return document is self.chosen
-        return document.open and self.capacity != "none"
+        return document.open and self.liveness != "none"
 
     def find(self, path: str | None) -> Document | None:
         """Open or not. None is the untitled scene."""
         if self.chosen and self.chosen.path == path:
             return self.chosen
-        found = [document for document in self.documents.values() if document.path == path]
-        return max(found, key=lambda document: (document.open, document.dirty), default=None)
+        return max(self.all_at(path), key=lambda d: (d.open, d.dirty, d.id), default=None)
+
+    def all_at(self, path: str | None) -> list[Document]:
+        """While unsaved work waits in one, the file route edits the file in another."""
+        return [d for d in self.documents.values() if d.path == path and not d.displaced]
+
+    def stored_at(self, path: str) -> Document | None:
+        """The document that stands for the file just as it is, with no unsaved edits."""
+        return next((document for document in self.all_at(path) if not document.dirty), None)
 
     def live_at(self, path: str | None) -> Document | None:
         document = self.find(path)
@@ -77,7 +92,7 @@ class Session:
         return [document for document in self.documents.values() if self.is_live(document)]
 
     def assets(self) -> list[Document]:
-        return [document for document in self.documents.values() if document.is_asset]
+        return [d for d in self.documents.values() if d.is_asset and not d.displaced]
 
     def unsaved(self) -> Iterator[Document]:
         """Those that `save-all` would write. An asset's edits count with no renderer too."""
@@ -90,7 +105,10 @@ class Session:
 
     def timeline(self, document: Document | None = None) -> Timeline:
         """A document's own, or that of the active one and the assets."""
-        return Timeline([document] if document else [*filter(None, [self.active]), *self.assets()])
+        if document:
+            return Timeline([document])
+        assets = (asset for asset in self.assets() if asset.dirty or not asset.missing)
+        return Timeline([*filter(None, [self.active]), *assets])
 
     def revision_of(self, document: Document) -> int:
         return self.revision if document is self.chosen or document.is_asset else document.revision
@@ -107,11 +125,12 @@ class Session:
 
     def activate(self, document: Document) -> None:
         self.add(document)
+        document.outlives_file = True
         self.chosen, self.revision = document, self.tick()
         self._remember_path()
 
     def set_aside(self, document: Document) -> None:
-        """Closes it. It stays, with its history, only as long as it has unsaved work."""
+        """Closes it, and leaves it its unsaved work and its history."""
         self._arrange(document, False)
         if document is self.chosen:
             self.chosen = None
@@ -120,7 +139,7 @@ class Session:
         """Drops its unsaved work and history."""
         self.reset(document, document.reverting(), origin)
         document.missing, document.disk_error, document.seen = False, None, object()
-        document.selection = []
+        document.selection, document.outlives_file = [], False
         if not document.is_asset:
             self.set_aside(document)
 
@@ -132,90 +151,100 @@ class Session:
 
     def _arrange(self, document: Document, opened: bool) -> None:
         document.open, document.reshaped = opened, True
+        if not (opened or document.dirty):
+            document.outlives_file = False
         self.library_revision += document.kind != "scene"
 
     def _remember_path(self) -> None:
         if self.chosen and self.chosen.kind == "scene":
             self.last_path = self.chosen.path or UNTITLED
 
-    def is_proposed_on(self, document: Document, *, or_was: bool = False) -> bool:
-        """`or_was` counts the rejected proposals too."""
-        proposals = self.proposals.values()
-        return any(document.id in p.overlays and (or_was or not p.rejected) for p in proposals)
+    def proposals_on(self, document: Document) -> list[Proposal]:
+        """The rejected ones too."""
+        return [p for p in self.proposals.values() if document.id in p.overlays]
+
+    def is_proposed_on(self, document: Document) -> bool:
+        return any(not proposal.rejected for proposal in self.proposals_on(document))
 
     def awaited(self, document: Document) -> Scene:
-        """The entities that proposals change. One that leaves and returns needs its key back."""
-        overlays = (p.overlays.get(document.id) for p in self.proposals.values())
-        bases = {k: e for o in overlays if o for k, e in o.change.base.entities.items() if e}
-        return Scene(entities=[e for k, e in bases.items() if k not in document.scene.entities])
+        """Entities that are gone, but that some change names. If one returns it needs its key."""
+        changes = [p.overlays[document.id].change for p in self.proposals_on(document)]
+        changes.append(document.work.as_made)
+        named = {k: e for change in changes for k, e in change.base.entities.items() if e}
+        return Scene(entities=[e for k, e in named.items() if k not in document.scene.entities])
 
-    def forget(self, document: Document) -> None:
-        """Another file takes its path, so the rejected proposals on it can't come back."""
-        self.proposals = {n: p for n, p in self.proposals.items() if document.id not in p.overlays}
-        del self.documents[document.id]
+    def displace(self, document: Document) -> None:
+        """Another file takes its path. It stays only for its proposals, until its file is back."""
+        document.displaced, document.missing, document.outlives_file = True, True, False
         self.set_aside(document)
 
     def prune(self) -> None:
         """Forgets the documents that hold nothing which their files don't."""
+        closed: list[Document] = []
         for document in list(self.documents.values()):
-            wanted = document.history or (document.is_unmerged and not document.missing)
-            in_use = wanted if document.is_asset else document.open
-            if not (in_use or document.dirty or self.is_proposed_on(document, or_was=True)):
-                del self.documents[document.id]
-                self.library_revision += document.kind != "scene"
+            if document.dirty or (document.open and not document.is_asset):
+                continue
+            if self.proposals_on(document):
+                continue
+            unmerged = document.is_asset and document.is_unmerged and not document.missing
+            if document.displaced or not (document.history or unmerged):
+                self._forget(document)
+            elif not document.is_asset:
+                closed.append(document)
+        entities = 0
+        for place, document in enumerate(sorted(closed, key=lambda d: -d.revision)):
+            entities += len(document.scene.entities)
+            too_old = place >= KEPT_CLOSED_FILES or (place and entities > KEPT_CLOSED_ENTITIES)
+            if too_old or not document.path or self.live_at(document.path):
+                self._forget(document)
+
+    def _forget(self, document: Document) -> None:
+        del self.documents[document.id]
+        self.library_revision += document.kind != "scene"
 
     # Changing their content
 
     def commit(
-        self, patches: dict[Document, Patch], origin: Origin, event: str, payload: Json
+        self,
+        patches: dict[Document, Patch],
+        origin: Origin,
+        event: str,
+        payload: Json,
+        route: str = "live",
     ) -> list[str]:
-        """One undo entry and its journal event, unless nothing changes. Returns warnings."""
+        """Makes one undo entry and its journal event, unless nothing changes. Returns warnings."""
         patches = {document: patch for document, patch in patches.items() if patch}
         if not patches:
             return []
         first = next(iter(patches))
         revision, summary = self.tick(), summary_of(first, first.scene, patches[first])
-        spans = tuple(document.id for document in patches) if len(patches) > 1 else ()
         warnings = []
         for document, patch in patches.items():
-            inverse, dropped = document.edit(revision, patch, origin, summary, spans)
+            inverse, dropped = document.edit(revision, patch, origin, summary, _spans(patches))
             warnings += dropped_warning(dropped)
             self._tell(document, patch, inverse, origin)
         entry = {"entry": first.history.undo[-1].id, "summary": summary}
-        self.journal.note(event, origin, payload | entry, route="live", path=first.path)
+        self.journal.note(event, origin, payload | entry, route=route, path=first.path)
         return warnings
 
-    def halves(self, entry: DocumentEntry, document: Document, redo: bool) -> list[Document]:
-        """The documents that undoing or redoing an entry of one of them changes."""
-        found = [document]
-        for other in filter(None, map(self.documents.get, entry.spans)):
-            stack = other.history.stack(redo)
-            if other is document or not any(half.id == entry.id for half in stack):
-                continue
-            if stack[-1].id != entry.id:
-                raise Refusal(
-                    "merge_conflict",
-                    f"{entry.origin.label!r} also changed {other.name}, which has moved on since. "
-                    f"{'Redo' if redo else 'Undo'} there first, or use revert-edit.",
-                    conflicts=[],
-                )
-            found.append(other)
-        return found
-
     def step(
-        self, patches: dict[Document, Patch], redo: bool, origin: Origin, *, reported: bool = False
-    ) -> None:
-        revision = self.tick()
+        self, patches: dict[Document, Patch], redo: bool, origin: Origin, route: str = "live"
+    ) -> dict[Document, Patch]:
+        """Undoes or redoes the top entry of these documents. Returns what they held before."""
+        revision, inverses = self.tick(), {}
+        first = next((d for d in patches if d is self.chosen), next(iter(patches)))
+        payload = {"entry": first.history.stack(redo)[-1].id}
         for document, patch in patches.items():
-            self._tell(
-                document, patch, document.step(revision, redo, patch, reported=reported), origin
-            )
-        path = next((d for d in patches if d is self.chosen), next(iter(patches))).path
-        self.journal.note("!redo" if redo else "!undo", origin, {}, route="live", path=path)
+            inverse = document.step(revision, redo, patch, origin.author, _spans(patches))
+            self._tell(document, patch, inverse, origin)
+            inverses[document] = inverse
+        event = "!redo" if redo else "!undo"
+        self.journal.note(event, origin, payload, route=route, path=first.path)
+        return inverses
 
     def reset(self, document: Document, patch: Patch, origin: Origin) -> None:
         """A change that ends the document's history."""
-        inverse = document.reset(self.tick() if patch else document.revision, patch)
+        inverse = document.reset(self.tick() if patch else document.revision, patch, origin.author)
         if patch:
             self._tell(document, patch, inverse, origin)
 
@@ -236,14 +265,15 @@ class Session:
 
     # Proposals
 
-    def proposal(self, name: str, *, rejected: bool = False) -> Proposal:
-        """Of several rejected ones with a name, the last."""
-        known = {p.name: p for p in self.listed_proposals(rejected=rejected)}
+    def proposal(self, name: str, *, rejected: bool = False, number: int | None = None) -> Proposal:
+        """Of several rejected ones with a name it is the last, unless `number` gives its id."""
+        listed = self.listed_proposals(rejected=rejected)
+        known = {p.name: p for p in listed if number in (None, p.id)}
         if name not in known:
+            what = "rejected proposal" if rejected else "proposal"
+            advice = "proposals lists them" + ("." if rejected else ", and propose starts one.")
             raise Refusal(
-                "not_found",
-                f"No {'rejected ' * rejected}proposal is {brief(name)}.{did_you_mean(name, known)} "
-                f"proposals lists them{'' if rejected else ', and propose starts one'}.",
+                "not_found", f"No {what} is {brief(name)}.{did_you_mean(name, known)} {advice}"
             )
         return known[name]
 
@@ -251,27 +281,27 @@ class Session:
         listed = (p for p in self.proposals.values() if bool(p.rejected) == rejected)
         return sorted(listed, key=lambda proposal: proposal.rejected or proposal.id)
 
-    def check_name_free(self, name: str) -> None:
-        if any(proposal.name == name for proposal in self.listed_proposals()):
-            raise Refusal(
-                "already_exists", f"A proposal is named {brief(name)}. Choose another name."
-            )
+    def free_proposal_name(self, name: str) -> str:
+        """The name itself, or else one such as "Warm (2)"."""
+        taken = {proposal.name for proposal in self.listed_proposals()}
+        numbered = (f"{name[:480]} ({number})" for number in count(2))
+        return next(free for free in chain([name], numbered) if free not in taken)
 
     def reject(self, proposal: Proposal) -> None:
         proposal.rejected, proposal.reshaped = self.tick(), True
-        for document in (overlay.document for overlay in proposal.overlays.values()):
-            if not (document.open or document.unsaved or self.is_proposed_on(document)):
-                # It is no longer followed, so a file that has gone leaves no unsaved scene.
-                document.missing, document.seen, document.reshaped = False, object(), True
         for oldest in self.listed_proposals(rejected=True)[:-KEPT_REJECTED]:
             del self.proposals[oldest.id]
+
+
+def _spans(patches: dict[Document, Patch]) -> tuple[int, ...]:
+    return tuple(document.id for document in patches) if len(patches) > 1 else ()
 
 
 def summary_of(document: Document, scene: Scene, patch: Patch) -> str:
     return summarise(scene, patch, document.name.rpartition("/")[2])
 
 
-def dropped_warning(count: int) -> list[str]:
-    return [f"History is full, so its oldest {count} step(s) can no longer be undone."] * bool(
-        count
-    )
+def dropped_warning(dropped: int) -> list[str]:
+    if not dropped:
+        return []
+    return [f"History is full, so its oldest {dropped} step(s) can no longer be undone."]

@@ -10,6 +10,17 @@ import msgspec
 from editor_backend.session.packing import Packed
 
 
+class AcceptedProposal(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What an accept remembers of its proposal, so that undoing it can bring that back."""
+
+    id: int
+    name: str
+    description: str | None
+    origin: "Origin"
+    subject: int
+    branch: str | None = None
+
+
 class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     """Who made an edit, and when in ms. Edits coalesce only if their `gesture` is equal."""
 
@@ -18,6 +29,7 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     ts: int
     actor: str | None = None
     gesture: str | None = None
+    accepted: AcceptedProposal | None = None
 
     @classmethod
     def now(
@@ -28,6 +40,10 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def author(self) -> str:
         return f"{self.source} {self.actor!r}" if self.actor else self.source
+
+    @property
+    def is_outside_change(self) -> bool:
+        return self.source == "disk"
 
 
 class Entry(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -79,15 +95,19 @@ class Proposed(msgspec.Struct, frozen=True, tag="proposed"):
 
 
 class Stepped(msgspec.Struct, frozen=True, tag="stepped", omit_defaults=True):
-    """An undo or a redo. A renderer that keeps its own history says, in `patch`, what it did."""
+    """An undo or a redo. Only logs of format 2 have a `patch`: what a renderer said it did."""
 
     revision: int
     redo: bool = False
     patch: Packed | None = None
+    author: str | None = None
+    spans: tuple[int, ...] | None = None
 
 
-class Saved(msgspec.Struct, frozen=True, tag="saved"):
-    pass
+class Saved(msgspec.Struct, frozen=True, tag="saved", omit_defaults=True):
+    """A save. If it wrote only some of the unsaved work, `part` is what it did to the file."""
+
+    part: Packed | None = None
 
 
 class Selected(msgspec.Struct, frozen=True, tag="selected"):

@@ -30,7 +30,7 @@ class Timeline:
 
     def next(self, redo: bool) -> Placed | None:
         """The entry that an undo or a redo would take."""
-        tops = [Placed(s[-1], o, redo) for o in self._owners if (s := o.history.stack(redo))]
+        tops = [Placed(e, o, redo) for o in self._owners if (e := o.history.next(redo))]
         top = max(tops, key=lambda placed: placed.entry.stamp, default=None)
         return top if top and (not redo or top.entry.stamp > self._edited_at) else None
 
@@ -55,7 +55,11 @@ class Timeline:
             "canRedo": redo is not None,
             "undoLabel": undo.entry.origin.label if undo else None,
             "redoLabel": redo.entry.origin.label if redo else None,
-            "undoDepth": sum(len(owner.history.undo) for owner in self._owners),
+            "undoDepth": sum(
+                not entry.origin.is_outside_change
+                for owner in self._owners
+                for entry in owner.history.undo
+            ),
             "redoDepth": sum(len(self._stack(owner, True)) for owner in self._owners),
             "dropped": self.dropped,
         }

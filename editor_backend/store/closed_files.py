@@ -1,11 +1,11 @@
-"""Files that aren't open, kept parsed so that the file route doesn't reread them."""
+"""Files that aren't open, kept parsed so that each read doesn't parse them again."""
 
 import asyncio
 import time
 from dataclasses import dataclass
 
 from editor_backend.formats.codecs import StoredFile, read_file
-from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.model import Scene
 from editor_backend.store import atomic
 from editor_backend.store.paths import ProjectPath
 
@@ -22,12 +22,6 @@ class Loaded:
     signature: object
     settled: bool = False
 
-    def follow(self, patch: Patch, file: StoredFile, signature: object) -> None:
-        """Takes in a write of our own."""
-        self.scene.apply(patch)
-        self.scene.share(file.rewritten)
-        self.file, self.signature, self.settled = file, signature, False
-
 
 def load(path: ProjectPath) -> Loaded:
     text, signature = atomic.read(path)
@@ -39,13 +33,12 @@ class ClosedFiles:
     def __init__(self) -> None:
         self._kept: dict[str, Loaded] = {}
 
-    async def get(self, path: ProjectPath, *, to_write: bool = False) -> Loaded:
-        """A write compares content anyway, so `to_write` lets the signature do."""
+    async def get(self, path: ProjectPath) -> Loaded:
         loaded = self._kept.get(path.key)
         now, signature = time.time_ns(), atomic.signature(path.file)
         if loaded and not (signature and signature == loaded.signature):
             loaded = None
-        if loaded and signature and not (loaded.settled or to_write):
+        if loaded and signature and not loaded.settled:
             if await asyncio.to_thread(atomic.holding, path.file, loaded.file.pieces):
                 loaded.settled = now - max(signature.changed, signature.modified) > SETTLED_NS
             else:
@@ -58,11 +51,6 @@ class ClosedFiles:
         ):
             del self._kept[next(iter(self._kept))]
         return loaded
-
-    async def confirm(self, path: ProjectPath, loaded: Loaded) -> None:
-        """Raises `FileChanged` as a write would, for a call with nothing to write."""
-        if not await asyncio.to_thread(atomic.holding, path.file, loaded.file.pieces):
-            raise atomic.FileChanged
 
     def forget(self, key: str) -> None:
         self._kept.pop(key, None)

@@ -1,14 +1,14 @@
 """Feeds the file watcher's hints to the catalog and the documents."""
 
 import asyncio
-from collections.abc import Callable
 from pathlib import Path
 
 from editor_backend.store import atomic
 from editor_backend.store.paths import SUFFIXES
 from editor_backend.store.watcher import hints
 from editor_backend.workspace.opening import hold_unmerged, retry_unopened
-from editor_backend.workspace.outside import followed, looks_changed, note_twins, take_in
+from editor_backend.workspace.outside import followed, looks_changed, take_in
+from editor_backend.workspace.renames import note_twins
 from editor_backend.workspace.workspace import Workspace
 
 # Each of our own saves causes a hint too, so comparing content waits for a pause.
@@ -23,7 +23,7 @@ class FileWatch:
         self._looked_at = 0
 
     def start(self) -> None:
-        self._workspace.tasks.spawn(self._follow_hints(self._disk.home.notices.append))
+        self._workspace.tasks.spawn(self._follow_hints())
         self._workspace.tasks.spawn(self._take_in())
 
     def _folders(self) -> set[Path]:
@@ -38,26 +38,26 @@ class FileWatch:
         sidecars = {key + SUFFIXES["meta"] for key in keys}
         return {key for key in keys if key.lower().endswith(".json")} | (sidecars & listed.keys())
 
-    async def _follow_hints(self, warn: Callable[[str], None]) -> None:
+    async def _follow_hints(self) -> None:
         workspace, catalog = self._workspace, self._disk.catalog
-        async for paths in hints(self._folders, warn):
+        async for paths in hints(self._folders, lambda _: None):
             keys = self._keys(paths or set())
             if paths is None:
                 workspace.safekeeping.locate()
             if (paths is not None and not keys) or self._disk.home.lost:
                 continue
             held = {document.name for document in followed(workspace.session)}
-            self._suspects |= held if paths is None else held & keys
+            self._suspects |= held & keys
             self._due.set()
-            await (catalog.rescan() if paths is None else catalog.refresh(keys))
-            if paths is None or not keys <= held:
-                for document in followed(workspace.session):
-                    note_twins(self._disk, document)
-                self._due.set()
-            workspace.safekeeping.flush()
+            with workspace.transaction():
+                await (catalog.rescan() if paths is None else catalog.refresh(keys))
+                if paths is None or not keys <= held:
+                    for document in followed(workspace.session):
+                        note_twins(self._disk, document)
+                    self._due.set()
 
     async def _take_in(self) -> None:
-        """Apart from the hints, so that a stalled renderer's lock doesn't hold up the catalog."""
+        """Apart from the hints, so that a stalled renderer doesn't hold up the catalog."""
         workspace, session = self._workspace, self._workspace.session
         while True:
             try:
@@ -69,14 +69,12 @@ class FileWatch:
             self._due.clear()
             due = (d for d in followed(session) if d.missing or looks_changed(self._disk, d))
             if workspace.startup.unopened or any(due) or self._unmerged():
-                async with workspace.live_lock:
+                async with workspace.turn():
                     async with workspace.merge_lock:
                         for document in followed(session):
                             await take_in(workspace, document, thorough=document.missing)
                     await hold_unmerged(workspace)
                     await retry_unopened(workspace)
-                    session.prune()
-                    workspace.safekeeping.flush()
 
     def _unmerged(self) -> bool:
         """It looks only once the catalog has changed, so that saving a scene costs no scan."""
@@ -88,9 +86,9 @@ class FileWatch:
         workspace, suspects, self._suspects = self._workspace, self._suspects, set()
         for document in followed(workspace.session):
             file = self._disk.project.root / document.name[1:]
-            if document.path not in suspects:
+            if document.displaced or document.path not in suspects:
                 continue
             if not await asyncio.to_thread(atomic.holding, file, document.file.pieces):
-                async with workspace.live_lock:
+                async with workspace.turn():
                     if document in followed(workspace.session):
                         await take_in(workspace, document, thorough=True)

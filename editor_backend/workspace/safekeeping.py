@@ -26,10 +26,14 @@ class Safekeeping:
     def locate(self) -> None:
         """Comes before a look at the project, whose folder may have been renamed."""
         if not self.recorder.log.is_in_place:
-            self.flush()
+            self.commit()
 
-    def flush(self, *, thorough: bool = False) -> list[str]:
-        """Don't await between a change and this. Returns a warning if the log can't be written."""
+    @property
+    def warnings(self) -> list[str]:
+        return [self.error] if self.error else []
+
+    def commit(self, *, thorough: bool = False) -> None:
+        """Writes all that is new to the log, as one. `Workspace.transaction` ends with this."""
         log, written = self.recorder.log, self.recorder.stage()
         try:
             self._home.keep(log, thorough=thorough)
@@ -47,20 +51,19 @@ class Safekeeping:
                 logger.warning("%s", self.error)
         if written > _WORTH_TRIMMING:
             memory.trim()
-        for observer in self._session.observers:
-            observer.updated()
-        return [self.error] if self.error else []
 
     async def keep_trying(self) -> None:
         while True:
             await asyncio.sleep(RETRY_SECONDS)
             if self.error or not self._home.is_whole(self.recorder.log):
-                self.flush(thorough=True)
+                self.commit(thorough=True)
+                for observer in self._session.observers:
+                    observer.updated()
 
     def close(self) -> None:
         self.recorder.at_rest = not any(d.dirty for d in self._session.documents.values())
         self._session.observers.clear()
-        self.flush()
+        self.commit()
         with suppress(sqlite3.Error):
             self.recorder.log.close()
 

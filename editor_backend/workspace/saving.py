@@ -1,14 +1,17 @@
-"""Writes documents to their files, and lets calls that arrive together share a save."""
+"""Writes documents to their files: all of their unsaved work, or only some callers' own."""
 
 import asyncio
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from editor_backend import memory
 from editor_backend.errors import Refusal
+from editor_backend.formats.codecs import StoredFile
 from editor_backend.session.document import Document
+from editor_backend.session.own_work import OwnPart, OwnWork, holds_only, own_part
 from editor_backend.session.wipes import wipe_refusal
 from editor_backend.store import atomic
-from editor_backend.store.writer import NO_WITNESS, Witness
+from editor_backend.store.writer import NO_WITNESS, NewContent, Witness
 from editor_backend.workspace.outside import take_in
 from editor_backend.workspace.workspace import Workspace
 
@@ -30,67 +33,131 @@ class Stored:
     warning: str | None = None
     checkpoint: str | None = None
     trash: str | None = None
+    # Of a save that left other people's work unsaved: why some callers' own had to stay too.
+    left_out: Mapping[OwnWork, str] | None = None
 
 
 def keeps_changing(path: str | None) -> Refusal:
     return Refusal("merge_conflict", f"Another program keeps changing {path}. Try again.")
 
 
-async def write(
+async def write_files(
     workspace: Workspace,
-    document: Document,
+    files: Mapping[Document, StoredFile],
     *,
     over: bytes | None = None,
     unlock: bool = False,
-    witness: Witness | None = None,
-) -> Stored:
-    """Raises `FileChanged` unless the file holds what was last seen, or else `over`."""
-    if document.wipes.wipes(document):
-        raise wipe_refusal(document.path)
-    disk, file = workspace.disk, document.rendered()
-    replaced = None if document.missing else document.file if over is None else over
-    path = disk.project.resolve(document.name, document.kind)
-    written = await disk.writer.write(
-        path, file, replaced, unlock=unlock, witness=witness or NO_WITNESS
-    )
-    document.mark_saved(file)
-    if len(file.rewritten) > _WORTH_TRIMMING:
+    witness: Witness = NO_WITNESS,
+) -> dict[Document, Stored]:
+    """Writes the documents' new files, all or none. The caller then marks them as saved.
+
+    Raises `FileChanged` unless each file holds what was last seen there, or else `over`.
+    """
+    disk = workspace.disk
+    paths = {document: disk.project.resolve(document.name, document.kind) for document in files}
+    if len(files) == 1:
+        ((document, file),) = files.items()
+        replaced = None if document.missing else document.file if over is None else over
+        written = await disk.writer.write(
+            paths[document], file, replaced, unlock=unlock, witness=witness
+        )
+        document.seen = written.signature or object()
+    else:
+        contents = [NewContent(paths[d], file.text(), d.file.text()) for d, file in files.items()]
+        await disk.writer.write_all(contents, witness)
+    if any(len(file.rewritten) > _WORTH_TRIMMING for file in files.values()):
         asyncio.get_running_loop().call_soon(memory.trim)  # by then the old version is freed
-    document.seen = written.signature or object()
-    return Stored(version=workspace.count_write(path.key), sha256=written.sha256)
+    return {
+        document: Stored(version=workspace.count_write(document.name), sha256=file.sha256())
+        for document, file in files.items()
+    }
 
 
 async def save(
-    workspace: Workspace, document: Document, *, create: bool = False, overwrite: bool = False
-) -> Stored:
-    """Saves an open document, merging first. `create` writes a scene whose file was deleted."""
+    workspace: Workspace,
+    document: Document,
+    *,
+    only: Sequence[OwnWork] | None = None,
+    create: bool = False,
+    overwrite: bool = False,
+) -> dict[Document, Stored]:
+    """Saves a document, merging outside changes first, and with it those that it is tied to.
+
+    `only` leaves out other people's unsaved work. `create` writes a scene whose file was deleted.
+    """
     for attempt in range(ATTEMPTS):
-        await take_in(workspace, document, thorough=attempt > 0)
+        group = [document, *_tied_to(workspace, document)]
+        for member in group:
+            await take_in(workspace, member, thorough=attempt > 0)
         if not document.is_asset and (document.path is None or (document.missing and not create)):
             warning = f"{document.path} was deleted, so only save-all will write it."
-            return Stored(saved=False, warning=warning if document.path else UNTITLED)
-        if workspace.has_unreported(document):
-            return Stored(saved=False)
-        if not (document.dirty or (document.disk_error and not document.is_asset)):
-            return Stored()
-        if obstacle := _obstacle(document, overwrite):
-            raise obstacle
+            return {document: Stored(saved=False, warning=warning if document.path else UNTITLED)}
+        if workspace.relay.is_ahead(document):
+            return {document: Stored(saved=False)}
         try:
-            replaces = (
-                overwrite and not document.missing and (document.disk_error or document.is_asset)
-            )
-            stored = await (
-                _overwrite(workspace, document)
-                if replaces
-                else write(workspace, document, unlock=overwrite)
-            )
+            results = await _save_group(workspace, group, only, overwrite)
         except atomic.FileChanged:
             continue
-        if document.kind != "scene":
-            workspace.safekeeping.flush()
-            await workspace.disk.catalog.refresh([document.name])
-        return stored
+        for member in group:
+            member.let_go_of_absorbed(None if only is None else [work.author for work in only])
+        if written := [member.name for member in results if member.kind != "scene"]:
+            await workspace.disk.catalog.refresh(written)
+        return {document: Stored()} | results
     raise keeps_changing(document.path)
+
+
+def _tied_to(workspace: Workspace, document: Document) -> list[Document]:
+    """The documents that hold the other parts of its unsaved edits.
+
+    Saving one part alone could leave a value in neither file, as when an override has moved from
+    a scene into its prefab.
+    """
+    session, group = workspace.session, [document]
+
+    def can_be_saved(other: Document) -> bool:
+        return bool(other.unsaved and other.has_file and (other.is_asset or session.is_live(other)))
+
+    for member in group if can_be_saved(document) else ():
+        for other in filter(None, map(session.documents.get, sorted(member.work.tied_to))):
+            if other not in group and member.id in other.work.tied_to and can_be_saved(other):
+                group.append(other)
+    return group[1:]
+
+
+async def _save_group(
+    workspace: Workspace, group: list[Document], only: Sequence[OwnWork] | None, overwrite: bool
+) -> dict[Document, Stored]:
+    due = [d for d in group if d.unsaved or (not d.is_asset and (d.missing or d.disk_error))]
+    for document in due:
+        if obstacle := _obstacle(document, overwrite):
+            raise obstacle
+    parts: dict[Document, OwnPart] = {}
+    for document in due:
+        if only is not None and not holds_only(document, only):
+            library = workspace.libraries.contents().library
+            parts[document] = await asyncio.to_thread(own_part, document, only, library)
+        elif document.wipes.wipes(document):
+            raise wipe_refusal(document.path)
+    left_out = {work: why for part in parts.values() for work, why in part.left_out.items()}
+    if left_out and len(due) > 1:
+        reason = next(iter(left_out.values()))
+        return dict.fromkeys(due, Stored(left_out=dict.fromkeys(only or (), reason)))
+    files = {d: d.rendered() for d in due if d not in parts}
+    files |= {d: d.rendered_with(part.patch) for d, part in parts.items() if part.patch}
+    results = {}
+    if overwrite:
+        # Prefabs and assets go first, since a scene may have handed a value over to them.
+        for document in sorted(files, key=lambda document: document.kind == "scene"):
+            results[document] = await _overwrite(workspace, document, files[document])
+            document.mark_saved(files[document])
+    elif files:
+        results = await write_files(workspace, files)
+        for document, file in files.items():
+            if document in parts:
+                document.mark_partly_saved(file, parts[document].patch)
+            else:
+                document.mark_saved(file)
+    return results | {d: replace(results.get(d, Stored()), left_out=left_out) for d in parts}
 
 
 def _obstacle(document: Document, overwrite: bool) -> Refusal | None:
@@ -100,7 +167,7 @@ def _obstacle(document: Document, overwrite: bool) -> Refusal | None:
     if document.is_asset:
         if overwrite or not (document.conflicts or document.missing or error):
             return None
-        merged = "resolve-conflicts to choose, " * bool(document.conflicts)
+        merged = "resolve-conflicts to choose, " if document.conflicts else ""
         return Refusal(
             "save_failed",
             f"{path} was changed or deleted on disk after it was edited here. Use {merged}"
@@ -119,49 +186,14 @@ def _obstacle(document: Document, overwrite: bool) -> Refusal | None:
     return None
 
 
-async def _overwrite(workspace: Workspace, document: Document) -> Stored:
-    disk = workspace.disk
-    path = disk.project.resolve(document.name, document.kind)
-    over = (await asyncio.to_thread(atomic.read, path))[0]
-    kept = None if document.is_asset else await disk.keep_checkpoint("overwrite", path.key, over)
-    trash = await disk.writer.keep_in_trash(path, over)
-    stored = await write(workspace, document, over=over, unlock=True)
-    return Stored(True, stored.version, stored.sha256, checkpoint=kept, trash=trash)
-
-
-class SaveQueue:
-    """A save queues behind the calls that are already waiting for the lock, so they share it."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._due: dict[Document, asyncio.Future[Stored | Refusal]] = {}
-
-    def __contains__(self, document: Document) -> bool:
-        return document in self._due
-
-    def request(self, document: Document) -> "asyncio.Future[Stored | Refusal]":
-        if not self._due:
-            self._workspace.tasks.spawn(self._drain_in_turn())
-        return self._due.setdefault(document, asyncio.get_running_loop().create_future())
-
-    async def _drain_in_turn(self) -> None:
-        async with self._workspace.live_lock:
-            await self.drain()
-
-    async def drain(self) -> None:
-        """It needs the live lock."""
-        due, self._due = self._due, {}
-        outcomes: dict[Document, Stored | Refusal] = {}
-        try:
-            for document in due:
-                try:
-                    outcomes[document] = await save(self._workspace, document)
-                except Refusal as refusal:
-                    outcomes[document] = refusal
-        finally:
-            if due:
-                self._workspace.safekeeping.flush()
-            cut_short = Refusal("save_failed", "The save was cut short.")
-            for document, future in due.items():
-                if not future.done():
-                    future.set_result(outcomes.get(document, cut_short))
+async def _overwrite(workspace: Workspace, document: Document, file: StoredFile) -> Stored:
+    """Writes over a read-only file too. What can't be merged is kept in the trash first."""
+    disk, over, checkpoint, trash = workspace.disk, None, None, None
+    if not document.missing and (document.disk_error or document.is_asset):
+        path = disk.project.resolve(document.name, document.kind)
+        over = (await asyncio.to_thread(atomic.read, path))[0]
+        if not document.is_asset:
+            checkpoint = await disk.keep_checkpoint("overwrite", path.key, over)
+        trash = await disk.writer.keep_in_trash(path, over)
+    written = await write_files(workspace, {document: file}, over=over, unlock=True)
+    return replace(written[document], checkpoint=checkpoint, trash=trash)

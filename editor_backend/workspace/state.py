@@ -45,14 +45,13 @@ def _content(document: Document | None, scene: Scene) -> Json:
 
 def _row(workspace: Workspace, document: Document) -> Json:
     active = document is workspace.session.active
-    own_history = workspace.seat.port.own_history if active else None
     return {
         "path": document.path,
         "type": document.kind,
         "active": active,
-        "unsavedChanges": document.dirty or workspace.has_unreported(document),
+        "unsavedChanges": workspace.is_unsaved(document),
         "revision": workspace.session.revision if active else document.revision,
-        "undo": Timeline([document]).summary() | (own_history or {}),
+        "undo": workspace.relay.undo_summary(document, Timeline([document])),
         "missing": document.missing,
         **_conflict_rows([document]),
         **_content(document, document.scene),
@@ -63,11 +62,11 @@ def editor_state(
     workspace: Workspace, named: Document | None = None, proposal: Proposal | None = None
 ) -> Json:
     """The fields of one document are the active one's, unless another is `named`."""
-    session, port, disk = workspace.session, workspace.seat.port, workspace.disk
+    session, relay, disk = workspace.session, workspace.relay, workspace.disk
     document, unopened = named or session.active, workspace.startup.unopened
     scene, path = (document.scene, document.path) if document else (Scene(), None)
     revision = session.revision_of(document) if document else session.revision
-    undo = session.timeline(named).summary() | (port.own_history or {})
+    undo = relay.undo_summary(document, session.timeline(named))
     if proposal and document:
         scene, revision = proposal.scene_of(document), max(revision, proposal.revision)
         undo = Timeline([proposal]).summary()
@@ -77,7 +76,8 @@ def editor_state(
     chooser = document and document.selected_by
     warnings = [*disk.home.notices, disk.home.lost, workspace.safekeeping.error]
     return {
-        "rendererConnected": port.is_connected,
+        "rendererConnected": session.liveness == "all" or relay.describe() is not None,
+        "renderer": relay.describe(),
         "scenePath": path,
         "scenePathRef": path,
         "persistenceMode": session.mode,

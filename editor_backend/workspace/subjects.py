@@ -54,10 +54,10 @@ async def freshen(workspace: Workspace) -> None:
     """Waits for a merge that is under way, but not for a call, nor for the watcher to notice."""
     workspace.safekeeping.locate()
     async with workspace.merge_lock:
-        if workspace.live_lock.locked():
+        if workspace.edit_lock.locked():
             return
     if changed := [d for d in followed(workspace.session) if looks_changed(workspace.disk, d)]:
-        async with workspace.live_lock:
+        async with workspace.turn(beside_renderer=True):
             await take_in_all(workspace, changed)
 
 
@@ -68,6 +68,10 @@ async def subject_at(
     document = session.find(path.key)
     proposed_on = proposal and document and document.id in proposal.overlays
     if not (document and (session.is_live(document) or proposed_on)):
+        document = session.stored_at(path.key)
+        if document and (document.missing or document.disk_error):
+            document = None
+    if document is None:
         loaded = await workspace.disk.closed.get(path)
         document = Document(0, path.key, loaded.file, session.wipes, loaded.scene)
     return Subject(workspace, document, proposal)

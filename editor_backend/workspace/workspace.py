@@ -1,13 +1,13 @@
-"""The parts of a running daemon that calls work with, and the locks that order them."""
+"""The parts of a running daemon that calls work with, and the transaction that orders them."""
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import AsyncIterator, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from editor_backend.errors import Refusal
-from editor_backend.renderers.seat import Seat
 from editor_backend.session.document import Document
 from editor_backend.session.session import Session
 from editor_backend.store.disk import Disk
@@ -15,6 +15,7 @@ from editor_backend.store.files import ProjectFiles
 from editor_backend.store.recovery.recorder import Recorder
 from editor_backend.workspace.library import Libraries
 from editor_backend.workspace.measuring import Measurer
+from editor_backend.workspace.relay import Relay
 from editor_backend.workspace.safekeeping import Safekeeping
 
 logger = logging.getLogger(__name__)
@@ -56,39 +57,71 @@ class Tasks:
 
 
 class Workspace:
-    """`live_lock` orders all that changes the session's documents, and `file_lock` the file route.
+    """Whatever changes the session or a file does so in a `turn`. Reads need none."""
 
-    Whoever needs both takes them in that order. Reads take neither.
-    """
-
-    def __init__(self, session: Session, disk: Disk, recorder: Recorder, seat: Seat) -> None:
-        self.session, self.disk, self.seat = session, disk, seat
+    def __init__(self, session: Session, disk: Disk, recorder: Recorder) -> None:
+        self.session, self.disk, self.relay = session, disk, Relay()
         self.safekeeping = Safekeeping(disk.home, recorder, session)
         self.libraries = Libraries(session, disk.catalog, disk.config.schemas())
         self.measurer = Measurer(ProjectFiles(disk.project))
         self.startup = Startup()
         self.tasks = Tasks()
-        self.live_lock, self.file_lock = asyncio.Lock(), asyncio.Lock()
-        # Held inside `live_lock` while outside changes are taken in. Reads wait for it alone.
+        self.edit_lock = asyncio.Lock()
+        # Held inside a turn while outside changes are merged. Reads wait for it alone.
         self.merge_lock = asyncio.Lock()
         self.url = ""
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """However the block ends, what it changed is then logged, and the watchers are told."""
+        try:
+            yield
+        finally:
+            self.safekeeping.commit()
+            for observer in self.session.observers:
+                observer.updated()
+
+    @asynccontextmanager
+    async def turn(self, *, beside_renderer: bool = False) -> AsyncIterator[None]:
+        """A transaction under the edit lock.
+
+        A call lets go of that lock while it waits for a renderer. Only a turn `beside_renderer`,
+        which leaves the renderer's scene alone, may begin meanwhile.
+        """
+        while True:
+            async with self.edit_lock:
+                if (idle := self.relay.idle.is_set()) or beside_renderer:
+                    with self.transaction():
+                        try:
+                            if idle:
+                                self.relay.catch_up()
+                            yield
+                        finally:
+                            self.session.prune()
+                    return
+            await self.relay.idle.wait()
 
     @property
     def active(self) -> Document:
         if self.session.active is None:
             raise Refusal(
                 "no_renderer",
-                "This needs a renderer, and none is connected. Run serve without --headless, "
-                "or use scene-mutate, which edits files directly.",
+                "This needs a live world, and with --headless only a renderer has one. Connect "
+                "one, run serve without --headless, or use scene-mutate, which edits files.",
             )
         return self.session.active
 
     @property
     def unsaved(self) -> bool:
-        return self.seat.port.has_unreported or any(self.session.unsaved())
+        """Whether any document that is being edited differs from its file."""
+        session = self.session
+        return any(session.unsaved()) or any(map(self.relay.is_ahead, session.live()))
+
+    def is_unsaved(self, document: Document) -> bool:
+        return document.dirty or self.relay.is_ahead(document)
 
     def has_unreported(self, document: Document) -> bool:
-        return self.seat.port.has_unreported and document is self.session.active
+        return False
 
     def version_of(self, path: str) -> int:
         """How often this project's daemon has stored the file."""

@@ -57,6 +57,7 @@ EXAMPLES = {
     "reparent-entity": {"guid": "g-chair", "parentId": 0},
     "prefab": {"prefabAction": "instantiate", "path": "lamp.prefab.json"},
     "copy-entities": {"guids": ["g-crate"], "scenePath": OTHER, "to": MAIN},
+    "upgrade-scene": {},
     "revert-edit": with_an_entry,
     "accept-proposal": with_a_proposal,
     "asset-patch": {"path": SMOKE, "patch": {"name": "Steam"}},

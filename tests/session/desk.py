@@ -19,7 +19,6 @@ WIPES = WipePolicy(STRUCTURE_TRAITS)
 class Desk:
     def __init__(self, text=None, session=None):
         self.session = session or Session(WIPES)
-        self.session.capacity = "many"
         file = read_file("scene", text or as_text(house()), "test")
         self.document = self.session.new_document("/main.scene.json", file)
         self.session.activate(self.document)

@@ -17,6 +17,7 @@ from editor_backend.session.history import History
 from editor_backend.session.packing import pack
 from editor_backend.session.session import Session
 from editor_backend.session.steps import DocumentEntry, Origin
+from editor_backend.session.timeline import Placed
 from editor_backend.store.recovery.recorder import Recorder
 
 _KINDS = {
@@ -141,7 +142,7 @@ def read_format_1(db: sqlite3.Connection, session: Session, recorder: Recorder) 
         recorder.remember(f"version{path}", int(count))
     recorder.remember("renaming", state.get("renaming", b"").decode() or None)
     session.mode = "manual" if state.get("mode") == b"manual" else "auto"
-    session.capacity, session.clock = "many", current.revision if current else 0
+    session.clock = current.revision if current else 0
     for name, snapshot in waiting.items():
         if document := _restore(session, snapshot, shelved_files[name]):
             session.set_aside(document)
@@ -171,6 +172,7 @@ def _restore(session: Session, snapshot: _Snapshot, text: bytes) -> Document | N
         name = record.path or "untitled"
         file = reopen_file("scene", text, name, record.keys, record.ranks, record.habits)
         session.add(scene := session.new_document(record.path, file))
+        scene.outlives_file = True
         scene.unsaved = scene.scene.apply(record.edits.patch())
         scene.scene.reserve(past.next_key, past.next_rank)
         scene.missing, scene.conflicts, scene.twins = record.missing, record.conflicts, record.twins
@@ -220,7 +222,7 @@ def _replay(session: Session, step: _Step) -> None:
             scene.edit(session.tick(), patch, origin, origin.label)
         case "clear" if scene and patch:
             scene.reset(session.tick(), patch)
-        case "undo" if top := session.timeline().next(step.redo):
+        case "undo" if top := _top_entry(session, step.redo):
             assert isinstance(top.owner, Document)
             top.owner.step(session.tick(), step.redo, patch or top.owner.next_step(step.redo))
         case "select" if scene:
@@ -238,3 +240,12 @@ def _replay(session: Session, step: _Step) -> None:
             asset.history = History()
         case "end-asset" if asset:
             del session.documents[asset.id]
+
+
+def _top_entry(session: Session, redo: bool) -> Placed | None:
+    """In this format an undo took back an outside change as it did any other entry."""
+    if redo:
+        return session.timeline().next(redo)
+    documents = [*filter(None, [session.chosen]), *session.assets()]
+    tops = (Placed(d.history.undo[-1], d, False) for d in documents if d.history.undo)
+    return max(tops, key=lambda top: top.entry.stamp, default=None)

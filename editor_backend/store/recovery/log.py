@@ -9,7 +9,7 @@ from zlib import crc32
 
 from editor_backend.store import database
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FILE_NAME = "recovery.db"
 # A little over the promised 10,000, since a failed write leaves a gap in the numbering.
 KEPT_REQUESTS = 10_500
@@ -58,6 +58,9 @@ class RecoveryLog:
             self._connection = database.open_database(
                 self.file, _SCHEMA, FORMAT_VERSION, durable=False
             )
+            if database.version_of(self._connection) < FORMAT_VERSION:
+                # Its rows are read as they are. The number keeps an earlier release from trying.
+                self._connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             self._connection.execute("SELECT 1 FROM commits").fetchall()  # makes the -wal file
             self._identity = self._found()
         return self._connection

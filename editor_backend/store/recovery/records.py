@@ -1,5 +1,6 @@
-"""Format 2: the rows that stand for a document, a proposal and the session.
+"""The rows that stand for a document, a proposal and the session.
 
+The fields with defaults came with format 3, so a log of format 2 is read as it is.
 A row's name is `<stream>/<part>`. Each undo entry has its own, so none grows with history.
 """
 
@@ -68,6 +69,12 @@ class _DocumentRecord(msgspec.Struct, tag="document"):
     settled: dict[int, list[Conflict]]
     twins: list[str]
     renamed: tuple[str, float] | None
+    outlives_file: bool | None = None
+    displaced: bool = False
+    # Each group of authors, with the keys that just they have edited.
+    authors: list[tuple[frozenset[str], list[int]]] = []
+    as_made: Pairs | None = None
+    tied_to: set[int] = set()
 
 
 class _ProposalRecord(msgspec.Struct, tag="proposal"):
@@ -80,6 +87,7 @@ class _ProposalRecord(msgspec.Struct, tag="proposal"):
     rejected: int | None
     overlays: list[tuple[Pairs, int, float]]
     history: _HistoryRecord
+    branch: str | None = None
 
 
 def rows_of(owner: Document | Proposal) -> Iterator[Row]:
@@ -108,7 +116,10 @@ def _keys_of(file: StoredFile) -> list[bytes]:
 
 
 def _document_record(document: Document, history: _HistoryRecord) -> _DocumentRecord:
-    reachable = {*history.undo, *history.redo}
+    reachable, work = {*history.undo, *history.redo}, document.work
+    edited: dict[frozenset[str], list[int]] = {}
+    for key, authors in work.authors.items():
+        edited.setdefault(authors, []).append(key)
     return _DocumentRecord(
         document.kind,
         document.path,
@@ -126,13 +137,20 @@ def _document_record(document: Document, history: _HistoryRecord) -> _DocumentRe
         {entry: ended for entry, ended in document.settled.items() if entry in reachable},
         document.twins,
         document.renamed[:2] if document.renamed else None,
+        document.outlives_file,
+        document.displaced,
+        list(edited.items()),
+        packed_pairs(document, work.as_made),
+        work.tied_to,
     )
 
 
 def _proposal_record(proposal: Proposal, history: _HistoryRecord) -> _ProposalRecord:
     overlays = [
         (packed_pairs(o.document, o.change), o.document.scene.next_key, o.document.scene.next_rank)
-        for o in proposal.overlays.values()
+        for o in sorted(
+            proposal.overlays.values(), key=lambda o: o.document is not proposal.subject
+        )
     ]
     return _ProposalRecord(
         proposal.name,
@@ -142,6 +160,7 @@ def _proposal_record(proposal: Proposal, history: _HistoryRecord) -> _ProposalRe
         proposal.rejected,
         overlays,
         history,
+        proposal.branch,
     )
 
 
@@ -171,6 +190,13 @@ def read_document(number: int, rows: Mapping[str, bytes], wipes: WipePolicy) -> 
     document.conflicts, document.settled = record.conflicts, record.settled
     document.missing, document.twins = record.missing, record.twins
     document.renamed = Renamed(*record.renamed) if record.renamed else None
+    document.displaced, document.work.tied_to = record.displaced, record.tied_to
+    document.outlives_file = (
+        not document.is_asset if record.outlives_file is None else record.outlives_file
+    )
+    document.work.authors = {key: authors for authors, keys in record.authors for key in keys}
+    if record.as_made:
+        document.work.as_made = unpacked_pairs(record.as_made)
     return document
 
 
@@ -179,7 +205,9 @@ def read_proposal(
 ) -> Proposal:
     record = decode(rows["record"], type=_ProposalRecord)
     subject = documents[record.overlays[0][0].document]
-    proposal = Proposal(number, record.name, record.description, record.origin, subject)
+    proposal = Proposal(
+        number, record.name, record.description, record.origin, subject, record.branch
+    )
     for pairs, next_key, next_rank in record.overlays:
         document = documents[pairs.document]
         proposal.overlay(document).swap(unpacked_pairs(pairs))

@@ -1,11 +1,11 @@
-"""Reads a third-party renderer's report, which speaks in documents and GUIDs, as a patch."""
+"""Reads a renderer's report, which speaks in documents and GUIDs, as a patch."""
 
 import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.formats.align import align
 from editor_backend.jsontext.values import encode
-from editor_backend.scene.entity import make_entity
+from editor_backend.scene.entity import canonical, make_entity
 from editor_backend.scene.model import Patch
 from editor_backend.session.document import Document
 
@@ -26,6 +26,17 @@ def reported_patch(document: Document, fields: Json) -> Patch | None:
     if "changes" in fields:
         return _by_guid(document, msgspec.convert(fields["changes"], _Changes))
     return None
+
+
+def amounts_to(reported: Patch, expected: Patch) -> bool:
+    """Whether two patches give the same content, whatever keys and places they give it."""
+
+    def content(patch: Patch) -> tuple[set[int], list[bytes], Json | None]:
+        removed = {key for key, entity in patch.entities.items() if entity is None}
+        written = sorted(canonical(entity.data) for entity in patch.entities.values() if entity)
+        return removed, written, patch.header
+
+    return content(reported) == content(expected)
 
 
 def _by_guid(document: Document, changes: _Changes) -> Patch:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import count
 from typing import Protocol
 
@@ -11,16 +11,16 @@ import msgspec
 from editor_backend.contract.base import Json
 from editor_backend.errors import CODES, Refusal
 from editor_backend.jsontext.values import as_object
-from editor_backend.renderers import protocol
-from editor_backend.renderers.protocol import Frame, Hello
+from editor_backend.relay import protocol
+from editor_backend.relay.protocol import Frame, Hello
 
 _INVALID_PARAMS = -32602
 
 
-class Wire(Protocol):
+class Sender(Protocol):
     closed: bool
 
-    def send(self, message: bytes | Iterator[bytes]) -> None: ...
+    def send(self, message: bytes) -> None: ...
 
     def abort(self) -> None: ...
 
@@ -34,32 +34,31 @@ def unknown_outcome(cause: str) -> Refusal:
     )
 
 
-class Link:
+class Connection:
     """`on_unasked` gets each notification, and each answer that nobody waits for any more."""
 
-    def __init__(self, wire: Wire, hello: Hello, timeout: float) -> None:
+    def __init__(self, sender: Sender, hello: Hello, timeout: float) -> None:
         self.hello = hello
         self.on_unasked: Callable[[int, Frame], None] = lambda arrival, frame: None
         # How many calls in a row it has left unanswered, and the id of the last call.
         self.silences = self.last_id = 0
-        self._wire, self._timeout = wire, timeout
+        self._sender, self.timeout = sender, timeout
         self._arrivals = count()
         self._waiting: dict[int, asyncio.Future[tuple[int, Frame] | None]] = {}
 
     @property
     def closed(self) -> bool:
-        return self._wire.closed
+        return self._sender.closed
 
     def notify(self, method: str, params: object) -> None:
-        self._wire.send(protocol.frame(method=method, params=params))
+        self._sender.send(protocol.frame(method=method, params=params))
 
-    def notify_each(self, method: str, parts: Iterator[object]) -> None:
-        """Each part is made only when the wire has room for it."""
-        self._wire.send(protocol.frame(method=method, params=part) for part in parts)
+    def answer(self, request_id: object, result: Json) -> None:
+        self._sender.send(protocol.frame(id=request_id, result=result))
 
     def patience(self, arrived: float) -> float:
         """Callers queued behind a stall share it. Those behind honest work get the full time."""
-        seconds = self._timeout - (time.monotonic() - arrived if self.silences else 0)
+        seconds = self.timeout - (time.monotonic() - arrived if self.silences else 0)
         if self.closed or seconds <= 0.01:
             raise unknown_outcome("went away" if self.closed else "is not answering")
         return seconds
@@ -68,7 +67,7 @@ class Link:
         """Returns the result, and its place among the messages that arrived."""
         number = self.last_id = self.last_id + 1
         waiting = self._waiting[number] = asyncio.get_running_loop().create_future()
-        self._wire.send(protocol.frame(id=number, method=method, params=params))
+        self._sender.send(protocol.frame(id=number, method=method, params=params))
         try:
             async with asyncio.timeout(seconds):
                 answer = None if self.closed else await waiting
@@ -101,10 +100,10 @@ class Link:
             self.on_unasked(arrival, frame)
         elif frame.method is not None and frame.id is not None:
             error = {"code": protocol.METHOD_NOT_FOUND, "message": "Edit through HTTP."}
-            self._wire.send(protocol.frame(id=frame.id, error=error))
+            self._sender.send(protocol.frame(id=frame.id, error=error))
 
     def close(self) -> None:
-        self._wire.abort()
+        self._sender.abort()
         for waiting in self._waiting.values():
             if not waiting.done():
                 waiting.set_result(None)

@@ -1,0 +1,28 @@
+"""Knows which undo entries a renderer has too, and so who is to undo the next one."""
+
+from editor_backend.contract.base import Json
+from editor_backend.session.document import Document
+from editor_backend.session.timeline import Placed
+
+
+class MirroredHistory:
+    """The daemon keeps an entry for every edit. The renderer has those since its last reload."""
+
+    def __init__(self) -> None:
+        self.shared_entries: set[int] = set()
+        # Whether it has steps that the daemon's entries don't match, so only it can undo.
+        self.diverged = False
+        # What it last said of its own history.
+        self.summary: Json = {}
+
+    def note_own_change(self, document: Document) -> None:
+        """Follows a change that the renderer made. It can't undo a part in another document."""
+        newest = document.history.undo[-1] if document.history.undo else None
+        if newest and newest.stamp == document.revision and not newest.spans:
+            self.shared_entries.add(newest.id)
+
+    def is_for_renderer(self, document: Document, top: Placed | None) -> bool:
+        """Whether an undo or a redo goes to it, where the daemon would take `top`."""
+        if top is None:
+            return self.diverged or not document.history
+        return top.owner is document and (self.diverged or top.entry.id in self.shared_entries)

@@ -1,0 +1,333 @@
+"""A connected renderer. It performs the edits of one scene, and reports what they changed."""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from typing import NamedTuple
+
+import msgspec
+
+from editor_backend.assets.actions import reported_asset
+from editor_backend.contract.base import Json
+from editor_backend.contract.registry import BY_NAME
+from editor_backend.errors import Refusal
+from editor_backend.jsontext.values import as_list, as_object, check_depth
+from editor_backend.relay.connection import Connection, unknown_outcome
+from editor_backend.relay.library import library_update, named_prefabs
+from editor_backend.relay.mirrored_history import MirroredHistory
+from editor_backend.relay.protocol import Frame
+from editor_backend.relay.reports import amounts_to, reported_patch
+from editor_backend.scene.actions import Performed
+from editor_backend.scene.library import Library
+from editor_backend.scene.model import Patch
+from editor_backend.session.document import Document
+from editor_backend.session.session import Observer
+from editor_backend.session.steps import Origin
+from editor_backend.session.timeline import Placed, Timeline
+from editor_backend.workspace.opening import release_active
+from editor_backend.workspace.relay import Relay, Request
+from editor_backend.workspace.workspace import Workspace
+
+logger = logging.getLogger(__name__)
+UNREPORTED = (
+    "The renderer did not report its changes, so the daemon can't save them, read them back "
+    "or recover them after a crash."
+)
+_MAX_UNREAD = 1000
+
+
+class _Asked(NamedTuple):
+    """`document` is None for an announcement."""
+
+    request: Request
+    document: Document | None
+
+
+class _Unasked(NamedTuple):
+    """A `changed` notification, or a late result with the call that it belongs to."""
+
+    arrival: int
+    payload: msgspec.Raw
+    asked: _Asked | None
+
+
+class Renderer(Relay, Observer):
+    """As an observer, it sends the renderer whatever the daemon itself changes in its scene."""
+
+    def __init__(self, workspace: Workspace, connection: Connection, document: Document) -> None:
+        super().__init__()
+        self._workspace, self._connection = workspace, connection
+        connection.on_unasked = self._hold
+        self._late: dict[int | str | None, _Asked] = {}
+        self._unasked: deque[_Unasked] = deque()
+        # What it is known to hold: a document under a path, a patch on its way in, and a library.
+        self._document, self._path = document, document.path
+        self._its_own: Patch | None = None
+        self._announced: Patch | None = None
+        self._library: Library | None = None
+        self._history = MirroredHistory()
+        self._has_unreported = False
+
+    def describe(self) -> Json | None:
+        if self._connection.closed:
+            return None
+        return {"name": self._connection.hello.name, "scenePath": self._document.path}
+
+    def has_loaded(self, document: Document | None) -> bool:
+        return document is self._document
+
+    def is_ahead(self, document: Document) -> bool:
+        return self._has_unreported and document is self._document
+
+    def warnings(self, path: str | None) -> list[str]:
+        return [UNREPORTED] if self._has_unreported and path == self._document.path else []
+
+    def undo_summary(self, document: Document | None, timeline: Timeline) -> Json:
+        summary, said = timeline.summary(), self._history.summary
+        for redo, names in ((False, ("canUndo", "undoLabel")), (True, ("canRedo", "redoLabel"))):
+            top = timeline.next(redo)
+            if document is self._document and self._history.is_for_renderer(document, top):
+                summary |= {name: said[name] for name in names if name in said}
+        return summary
+
+    # Relaying
+
+    async def perform(self, document: Document, request: Request) -> Performed | None:
+        if not (document is self._document or document.is_asset):
+            return None
+        looked_up, library = await request.prepare()
+        self._send_library(library)
+        extra: Json = {}
+        if prefabs := named_prefabs(request.params, looked_up, library):
+            extra["prefabs"] = prefabs
+        if document.is_asset:
+            extra["_persistenceMode"] = "auto" if request.saves else "manual"
+            extra["asset"] = {"path": document.path, "type": document.kind, "data": document.data()}
+        arrival, result = await self._ask(_Asked(request, document), extra)
+        self._read_unasked(before=arrival)
+        return self._read(result, document, request.action)
+
+    async def step(
+        self, document: Document, top: Placed | None, expected: Patch | None, request: Request
+    ) -> Performed | None:
+        if document is not self._document or not self._history.is_for_renderer(document, top):
+            return None
+        revision, performed = document.revision, await self.perform(document, request)
+        if performed and performed.patch:
+            undisturbed = document.revision == revision
+            if expected and undisturbed and amounts_to(performed.patch, expected):
+                performed.patch = self._its_own = expected
+            else:
+                self._history.diverged = True
+        return performed
+
+    async def announce(
+        self,
+        request: Request,
+        document: Document | None = None,
+        patch: Patch | None = None,
+        successor: Document | None = None,
+    ) -> Json:
+        if document and document is not self._document:
+            return {}
+        world, extra = successor or document, {}
+        if world:
+            (scene := world.scene.layered()).apply(patch or Patch())
+            extra = {"document": scene.document(), "nextScenePath": world.path}
+        _, result = await self._ask(_Asked(request, None), extra)
+        try:
+            fields = msgspec.json.decode(result, type=Json)
+        except (ValueError, RecursionError):
+            raise unknown_outcome("gave an answer that is not an object") from None
+        if world:
+            self._unasked.clear()
+            self._now_holds(world)
+            self._announced = patch
+        return _for_the_reply(fields)
+
+    async def _ask(self, asked: _Asked, extra: Json) -> tuple[int, msgspec.Raw]:
+        """Lets go of the edit lock while it waits, so that other documents keep working."""
+        connection, request, lock = self._connection, asked.request, self._workspace.edit_lock
+        self._refuse_unless_idle()
+        seconds = connection.patience(request.arrived)
+        params = request.params | extra | {"scenePath": self._path}
+        self.idle.clear()
+        lock.release()
+        try:
+            return await connection.request(request.action, params, seconds)
+        except Refusal as refusal:
+            if refusal.code == "renderer_timeout" and len(self._late) < _MAX_UNREAD:
+                self._late[connection.last_id] = asked
+            raise
+        finally:
+            await lock.acquire()
+            self.idle.set()
+
+    def _refuse_unless_idle(self) -> None:
+        if not self.idle.is_set():
+            raise Refusal(
+                "in_use", f"The renderer is busy with an edit of {self._document.name}. Try again."
+            )
+
+    def _read(self, result: msgspec.Raw, document: Document, action: str | None) -> Performed:
+        """`action` is None for a change that a person made in the renderer itself."""
+        try:
+            check_depth(bytes(result), "The answer")
+            fields = msgspec.json.decode(result, type=Json)
+            refused = fields.get("ok") is False
+            patch = None if refused or document.is_asset else reported_patch(document, fields)
+        except (ValueError, Refusal) as error:
+            raise unknown_outcome(f"gave an answer that can't be used ({error})") from None
+        if refused:
+            message = f"The renderer refused: {fields.get('error')}"
+            raise Refusal("invalid_op", message, applied=None)
+        if "undo" in fields:
+            self._history.summary = as_object(fields.pop("undo"))
+        if "document" in fields and not document.is_asset:
+            self._has_unreported = False
+        if (asset := fields.pop("asset", None)) is not None and document.is_asset:
+            patch = reported_asset(document.kind, document.name, document.scene.header, asset)
+        idle = fields.get("did") is False or fields.get("changed") == 0
+        scope = BY_NAME[action].scope if action in BY_NAME else action and "scene"
+        if patch is None and not idle and scope in ("scene", "history", "asset"):
+            if not document.is_asset:
+                self._has_unreported = self._history.diverged = True
+            fields["warnings"] = [UNREPORTED, *as_list(fields.get("warnings"))]
+        self._its_own = Patch() if patch is None else patch
+        label = str(fields.get("label") or action or "Edit")[:200]
+        if scope != "history":
+            fields.pop("label", None)
+        gesture = fields.pop("gesture", None)
+        return Performed(
+            _for_the_reply(fields),
+            label,
+            "!asset" if document.is_asset else "!edit",
+            gesture=gesture if isinstance(gesture, str) else None,
+            patch=self._its_own,
+        )
+
+    # What it says unasked
+
+    def _hold(self, arrival: int, frame: Frame) -> None:
+        if frame.method:
+            self._unasked.append(_Unasked(arrival, frame.params, None))
+        elif (asked := self._late.pop(frame.id, None)) and frame.error is None:
+            self._unasked.append(_Unasked(arrival, frame.result, asked))
+        if len(self._unasked) > _MAX_UNREAD:
+            self._connection.close()
+        self.catch_up_soon()
+
+    def catch_up_soon(self) -> None:
+        async def take_a_turn() -> None:
+            async with self._workspace.turn():
+                pass  # every turn begins with `catch_up`
+
+        self._workspace.tasks.spawn(take_a_turn())
+
+    def catch_up(self) -> None:
+        self._read_unasked()
+        if self._connection.closed:
+            workspace, session = self._workspace, self._workspace.session
+            workspace.relay = Relay()
+            session.observers.remove(self)
+            if session.liveness == "active":
+                session.set_liveness("none")
+                release_active(workspace)
+
+    async def await_late_answer(self, request_id: str, arrived: float) -> None:
+        def is_answering() -> bool:
+            calls = (*self._late.values(), *(unasked.asked for unasked in self._unasked))
+            return any(c and c.request.params.get("requestId") == request_id for c in calls)
+
+        while self._workspace.relay is self and is_answering():
+            if time.monotonic() > arrived + self._connection.timeout:
+                raise unknown_outcome("has not yet answered the first try")
+            await asyncio.sleep(0.02)
+
+    def _read_unasked(self, before: float = float("inf")) -> None:
+        while self._unasked and self._unasked[0].arrival < before:
+            try:
+                self._commit_unasked(self._unasked.popleft())
+            except (Refusal, ValueError, RecursionError) as error:
+                logger.warning("A message from the renderer was dropped: %s", error)
+
+    def _commit_unasked(self, unasked: _Unasked) -> None:
+        loaded = self._document
+        if unasked.asked is None:
+            named = as_object(msgspec.json.decode(unasked.payload)).get("scenePath", loaded.path)
+            if named != loaded.path:
+                raise Refusal("revision_conflict", f"it is for {named}, which is not open")
+            made = self._read(unasked.payload, loaded, None)
+            origin = Origin.now(made.label, "human")
+            self._workspace.session.commit({loaded: made.patch}, origin, "!edit", {})
+            return
+        request, document = unasked.asked
+        if document and (document is loaded or document.is_asset):
+            self._history.diverged |= request.action in ("undo", "redo")
+            request.on_late(document, self._read(unasked.payload, document, request.action))
+        else:
+            self.send_scene()  # the daemon didn't follow, so the renderer comes back
+
+    # What it is told
+
+    def _now_holds(self, document: Document) -> None:
+        """It has been given a whole scene, which ends its own history."""
+        self._document, self._path = document, document.path
+        self._history, self._has_unreported = MirroredHistory(), False
+
+    def send_scene(self) -> None:
+        self._notify_of_scene("replace-scene")
+        self._now_holds(self._document)
+
+    def _notify_of_scene(self, method: str) -> None:
+        params = {"scenePath": self._document.path, "document": self._document.data()}
+        self._connection.notify(method, params)
+
+    def _send_library(self, library: Library) -> None:
+        if self._connection.hello.wantsLibrary and library is not self._library:
+            traits = self._workspace.disk.config.traits
+            self._connection.notify("library", library_update(self._library, library, traits))
+            self._library = library
+
+    def check_change(self, document: Document, patch: Patch) -> None:
+        if document is not self._document or not patch:
+            return
+        if patch is self._its_own or patch is self._announced:
+            return
+        self._refuse_unless_idle()
+        if self._has_unreported:
+            raise Refusal(
+                "unsaved_changes",
+                "The renderer holds edits that it never reported, and this would replace them. "
+                "Use save-all or revert-scene first.",
+            )
+
+    def take_back(self, document: Document) -> None:
+        if document is self._document:
+            self.send_scene()
+
+    def changed(self, document: Document, patch: Patch, inverse: Patch, origin: Origin) -> None:
+        if document is not self._document or patch is self._announced:
+            return
+        if patch is self._its_own:
+            self._history.note_own_change(document)
+        elif self._has_unreported and origin.is_outside_change:
+            # Replacing its world would destroy edits that only the renderer has.
+            self._notify_of_scene("file-changed")
+        else:
+            self.send_scene()
+
+    def updated(self) -> None:
+        if self._document.path != self._path:
+            self._path = self._document.path
+            self._connection.notify("scene-moved", {"scenePath": self._path})
+        if self._connection.hello.wantsLibrary:
+            self._send_library(self._workspace.libraries.contents().library)
+
+    def disconnect(self) -> None:
+        self._connection.close()
+
+
+def _for_the_reply(fields: Json) -> Json:
+    return {key: value for key, value in fields.items() if key not in ("document", "changes")}

@@ -1,0 +1,23 @@
+"""Makes a document from a file."""
+
+from editor_backend.session.document import Document
+from editor_backend.store.paths import ProjectPath
+from editor_backend.workspace.renames import note_twins
+from editor_backend.workspace.workspace import Workspace
+
+
+async def load_document(workspace: Workspace, path: ProjectPath) -> Document:
+    """It shares its content with the cache of closed files, so `hold` it before changing it."""
+    loaded = await workspace.disk.closed.get(path)
+    document = workspace.session.new_document(path.key, loaded.file, loaded.scene)
+    document.seen = loaded.signature
+    note_twins(workspace.disk, document)
+    return document
+
+
+def hold(workspace: Workspace, document: Document) -> Document:
+    """Makes it part of the session, if it isn't yet, without opening it."""
+    if document.id not in workspace.session.documents:
+        workspace.disk.closed.forget(document.name)
+        workspace.session.add(document, opened=False)
+    return document
