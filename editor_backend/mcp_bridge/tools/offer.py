@@ -30,7 +30,7 @@ _CORE = (
 )  # fmt: skip
 _RARELY_NEEDED = (
     "coalesceKey", "requestId", "expectedRevision", "expectedHash", "expectedScene", "entityId",
-    "returnScene", "rows", "precision", "remember",
+    "returnScene", "rows", "precision", "remember", "autoSave",
 )  # fmt: skip
 # These show the model only the structured content of a result that has any, and so no picture.
 _DROP_PICTURES = ("codex", "claude-code")
