@@ -7,7 +7,7 @@ scale whose signs are the product of the signs above.
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from editor_backend.errors import Refusal
@@ -20,6 +20,7 @@ from editor_backend.scene.transforms import (
     close,
     compose,
     determinant,
+    is_even,
     is_sheared,
     multiply,
     relative_to,
@@ -28,6 +29,8 @@ from editor_backend.scene.transforms import (
 
 Pose = dict[str, float]
 PLACE, TURN, SCALE = ("x", "y", "z"), ("rx", "ry", "rz"), ("sx", "sy", "sz")
+# A rotation that misses by less than this is the one that was asked for.
+_NO_MISS = 1e-9
 
 
 class Placed(NamedTuple):
@@ -59,24 +62,31 @@ def local_for(parent: Placed, local: Pose, asked: Pose) -> Pose:
     if asked.keys() & PLACE:
         new |= _place(parent.matrix, compose(world))
     if asked.keys() & TURN:
-        signs = [a * b for a, b in zip(_signs(parent.pose), _signs(world), strict=True)]
-        axes = relative_to(parent.matrix, _turned(_angles(world), (1, 1, 1)))
-        axes = multiply(axes, _turned((0, 0, 0), _signs(parent.pose)))
-        turn = _spelt(axes, [world[name] - parent.pose[name] for name in TURN], lean=-1)
-        drawn = _turn_drawn_as(parent.matrix, turn, signs, _turned(_angles(world), _signs(world)))
-        if drawn is None:
-            raise Refusal(
-                "invalid_op",
-                "Under its parent's uneven scale, no local rotation is drawn as that world "
-                "rotation. Use local space, or move the scale to a child of the parent.",
-            )
-        new |= zip(TURN, map(_snapped, drawn), strict=True)
+        new |= zip(TURN, map(_snapped, _local_turn(parent, local, world)), strict=True)
     stretch = _lengths(multiply(parent.matrix, _turned(_angles(new), (1, 1, 1))))
     for name, sign, length in zip(SCALE, _signs(parent.pose), stretch, strict=True):
         if name in asked:
             relative_to(parent.matrix, IDENTITY)  # refuses a parent that has no size
             new[name] = _snapped_scale(sign * asked[name] / length)
     return new
+
+
+def _local_turn(parent: Placed, local: Pose, world: Pose) -> list[float]:
+    near = [world[name] - parent.pose[name] for name in TURN]
+    axes = relative_to(parent.matrix, _turned(_angles(world), (1, 1, 1)))
+    turn = _spelt(multiply(axes, _turned((0, 0, 0), _signs(parent.pose))), near, lean=-1)
+    if is_even(parent.matrix):
+        return turn
+    signs = [a * b for a, b in zip(_signs(parent.pose), _signs(world), strict=True)]
+    wanted = _turned(_angles(world), _signs(world))
+    rotation, miss = _rotation_drawn_as(parent.matrix, [turn, _angles(local)], signs, wanted)
+    if miss > _NO_MISS:
+        raise Refusal(
+            "invalid_op",
+            "Under its parent's uneven scale, no local rotation was found that the engine draws as "
+            "that world rotation. Use local space, or a parent whose scale is even.",
+        )
+    return _spelt(rotation, near, lean=-1)
 
 
 def local_at(parent: Matrix, local: Pose, world: Matrix) -> Pose:
@@ -92,7 +102,9 @@ def local_at(parent: Matrix, local: Pose, world: Matrix) -> Pose:
         mirrored = [at for at in range(3) if signs[at] < 0]
         signs[mirrored[0] if mirrored else min(range(3), key=lambda at: wanted[at * 5])] *= -1
     turn = _spelt(multiply(wanted, _turned((0, 0, 0), signs)), _angles(local))
-    turn = _turn_drawn_as(parent, turn, signs, as_drawn(world)) or turn
+    if determinant(world) and (is_sheared(world) or not is_even(parent)):
+        rotation, _ = _rotation_drawn_as(parent, [turn], signs, as_drawn(world))
+        turn = _spelt(rotation, _angles(local))
     stretch = _lengths(multiply(parent, _turned(turn, (1, 1, 1))))
     scale = (s * a / b for s, a, b in zip(signs, _lengths(world), stretch, strict=True))
     new |= zip(TURN, map(_snapped, turn), strict=True)
@@ -107,46 +119,51 @@ def changed_fields(old: Pose, new: Pose) -> Pose:
     }
 
 
-def _turn_drawn_as(
-    parent: Matrix, guess: list[float], signs: Sequence[int], wanted: Matrix
-) -> list[float] | None:
-    """The local angles at which a child is drawn with the axes of `wanted`, or None.
+def _rotation_drawn_as(
+    parent: Matrix, guesses: list[list[float]], signs: Sequence[int], wanted: Matrix
+) -> tuple[Matrix, float]:
+    """The local rotation at which a child is drawn nearest to the axes of `wanted`, and its miss.
 
-    `signs` are those of the child's scale. Under an unevenly scaled parent there is no formula for
-    the angles, so they are searched for: from `guess` first, then from turns all around it.
+    `signs` are those of the child's scale. Under an unevenly scaled parent there is no formula, and
+    some rotations are never drawn. So it searches, from each guess and then around the first.
     """
-    if not determinant(wanted):
-        return guess
-    mirror, start = _turned((0, 0, 0), signs), _turned(guess, (1, 1, 1))
+    mirror = _turned((0, 0, 0), signs)
 
     def miss(rotation: Matrix) -> Vector:
         return _turn_between(as_drawn(multiply(parent, multiply(rotation, mirror))), wanted)
 
-    if math.hypot(*miss(start)) < 1e-10:
-        return guess
-    for offset in itertools.product((0, 0.4, -0.4, 1.1, -1.1), repeat=3):
-        if found := _without_miss(miss, multiply(start, _turned(offset, (1, 1, 1)))):
-            return _spelt(found, guess)
-    return None
-
-
-def _without_miss(miss: Callable[[Matrix], Vector], rotation: Matrix) -> Matrix | None:
-    """Newton's method: it turns `rotation` by small steps until `miss` of it is nothing."""
-    nudge = 1e-7
-    nudges = [_turned(turn, (1, 1, 1)) for turn in ((nudge, 0, 0), (0, nudge, 0), (0, 0, nudge))]
-    for _ in range(16):
-        off = miss(rotation)
-        if math.hypot(*off) < 1e-12:
+    starts = [_turned(guess, (1, 1, 1)) for guess in guesses]
+    starts += [multiply(starts[0], turn) for angle in (0.5, -0.5) for turn in _about_each_axis(angle)]
+    best = starts[0], math.inf
+    for start in starts:
+        best = min(best, *_steps_toward_no_miss(miss, start), key=lambda step: step[1])
+        if best[1] <= _NO_MISS:
             break
-        nudged = [miss(multiply(rotation, turn)) for turn in nudges]
+    return best
+
+
+def _steps_toward_no_miss(
+    miss: Callable[[Matrix], Vector], rotation: Matrix
+) -> Iterator[tuple[Matrix, float]]:
+    """Newton's method. Yields each rotation that it tries, with the size of its miss."""
+    nudge = 1e-7
+    for _ in range(12):
+        off = miss(rotation)
+        yield rotation, math.hypot(*off)
+        if math.hypot(*off) < 1e-13:
+            return
+        nudged = [miss(multiply(rotation, turn)) for turn in _about_each_axis(nudge)]
         rows = ([*((after[row] - off[row]) / nudge for after in nudged), 0] for row in range(3))
         slopes = tuple(itertools.chain.from_iterable(rows))
         if abs(determinant(slopes)) < 1e-12:
-            break
+            return
         step = transform_point(relative_to(slopes, IDENTITY), off)
         share = 0.5 / max(math.hypot(*step), 0.5)
         rotation = multiply(rotation, _turned([-share * angle for angle in step], (1, 1, 1)))
-    return rotation if math.hypot(*miss(rotation)) < 1e-9 else None
+
+
+def _about_each_axis(angle: float) -> list[Matrix]:
+    return [_turned(turn, (1, 1, 1)) for turn in ((angle, 0, 0), (0, angle, 0), (0, 0, angle))]
 
 
 def _turn_between(a: Matrix, b: Matrix) -> Vector:

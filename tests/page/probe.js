@@ -1,8 +1,11 @@
 // The page's stage without the page around it, for tests to drive.
 import { Box3, Matrix4, OrthographicCamera, Ray, Vector3 } from "three";
 import { nextArrival } from "../../viewer/src/draw/art/files";
+import { aimOf } from "../../viewer/src/draw/lights";
 import { Stage } from "../../viewer/src/draw/stage";
 import { thumbnail } from "../../viewer/src/draw/thumbnails";
+import { poseAll } from "../../viewer/src/scene/clips";
+import { DRAWN_CHOICES, sample } from "../../viewer/src/scene/tracks";
 import { Tree } from "../../viewer/src/scene/tree";
 import { World } from "../../viewer/src/scene/world";
 
@@ -46,6 +49,10 @@ Object.assign(window, {
   picture,
   corners,
   thumbnail,
+  aimOf,
+  poseAll,
+  sample,
+  DRAWN_CHOICES,
   async reach(revision) {
     while (!world.mirror.connected || reached < revision) {
       await new Promise((resolve) => {

@@ -6,13 +6,14 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from editor_backend.errors import Refusal
 from editor_backend.scene.actions import perform
 from editor_backend.scene.entity import make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 from editor_backend.scene.poses import PLACE, SCALE, TURN
 from editor_backend.scene.refs import find
-from editor_backend.scene.transforms import pose_of
+from editor_backend.scene.transforms import as_drawn, is_even, pose_of
 from editor_backend.scene.view import View
 from tests.support import cube, set_trait
 
@@ -53,12 +54,21 @@ class Family:
 def test_a_world_pose_reads_back_and_leaves_the_rest_as_it_was_spelt(top, parent, child, asked):
     family, op = Family(top, parent, child), set_trait("C", **asked) | {"space": "world"}
     before = family.placed.pose
-    family.run(op)
+    is_uneven = not is_even(View(family.scene, LIBRARY).world(find(family.scene, "P")))
+    try:
+        family.run(op)
+    except Refusal as refusal:
+        assert is_uneven and asked.keys() & TURN and "uneven scale" in str(refusal)
+        assert family.local == child
+        return
     for group in (PLACE, TURN, SCALE):
         wanted = {name: (before | asked)[name] for name in group if name in asked or group != SCALE}
         # In gimbal lock only the sum of rx and rz is defined.
         locked = group == TURN and abs(math.cos(wanted["ry"])) < 1e-6
-        if not locked:
+        # Under shear the engine draws a mirrored child at another turn.
+        mirrored = any(asked[name] * before[name] < 0 for name in asked.keys() & SCALE)
+        may_turn = group == TURN and is_uneven and mirrored and not asked.keys() & TURN
+        if not (locked or may_turn):
             assert {name: family.placed.pose[name] for name in wanted} == pytest.approx(
                 wanted, abs=1e-7
             )
@@ -79,15 +89,18 @@ def test_a_move_keeps_the_world_matrix(top, parent, child):
 
 
 @given(stored, stored, stored)
-def test_a_move_that_shears_keeps_the_place_the_facing_and_the_lengths(top, parent, child):
+def test_a_move_out_of_an_uneven_parent_keeps_what_is_drawn(top, parent, child):
     family = Family(top, parent, child)
-    before = family.placed.matrix
+    before = as_drawn(family.placed.matrix)
     family.move_to(None)
-    after = family.placed.matrix
-    assert (*after[3::4], *after[2::4]) == pytest.approx((*before[3::4], *before[2::4]), abs=1e-7)
-    for axis in range(2):
-        assert math.hypot(*after[axis::4]) == pytest.approx(math.hypot(*before[axis::4]))
-    assert sum(a * b for a, b in zip(after[1::4], before[1::4], strict=True)) > 0
+    assert family.placed.matrix == pytest.approx(before, abs=1e-7)
+
+
+def test_a_move_into_an_uneven_parent_keeps_what_is_drawn():
+    family = Family({}, {"sx": 3}, {"rx": 0.2, "ry": 0.6, "sy": 2}, under=None)
+    before = family.placed.matrix
+    family.move_to("P")
+    assert as_drawn(family.placed.matrix) == pytest.approx(before, abs=1e-7)
 
 
 @given(st.fixed_dictionaries(dict.fromkeys(PLACE, places)), angles, sizes.map(abs), poses)

@@ -59,7 +59,7 @@ def test_numbers_are_spelled_as_javascript_does(number, spelled):
 
 def test_the_first_entity_of_an_empty_scene_is_indented():
     made = json.loads(text := edited(as_text(scene()), [add("A")]))
-    assert text == as_text(made) and "id" not in made["entities"][0]
+    assert text == as_text(made) and made["entities"][0]["id"] == 1
 
 
 @given(objects, st.lists(objects, max_size=4), spellings)

@@ -6,9 +6,12 @@ import {
   DataTexture,
   DirectionalLight,
   EquirectangularReflectionMapping,
+  Euler,
+  FloatType,
   HemisphereLight,
   LinearFilter,
   PointLight,
+  RGBAFormat,
   type Scene,
   Sphere,
   SpotLight,
@@ -45,11 +48,16 @@ export interface Lighting {
   around?: Vector3;
 }
 
-/** The direction in which a light shines. */
-export function aimOf({ traits, matrix }: Placement): Vector3 {
+/**
+ * The direction in which a light shines. Without a target, the engine reads the light's world `rx`
+ * as a pitch and its `ry` as a heading. That is its own -Z only while one of the two is 0.
+ */
+export function aimOf({ traits, matrix, angles }: Placement): Vector3 {
   const { targetX, targetY, targetZ } = fields(traits.Light);
   const target = new Vector3(number(targetX, 0), number(targetY, 0), number(targetZ, 0));
-  if (target.lengthSq() === 0) return target.set(0, 0, -1).transformDirection(matrix);
+  if (target.lengthSq() === 0) {
+    return target.set(0, 0, -1).applyEuler(new Euler(angles.x, angles.y, 0, "YXZ"));
+  }
   return target.sub(new Vector3().setFromMatrixPosition(matrix)).normalize();
 }
 
@@ -62,6 +70,14 @@ export class Lights {
   private readonly fill = new DirectionalLight(0xdfe8ff);
   private readonly sky = new HemisphereLight(0xffffff, 0x6f6a66);
   private readonly ambient = new AmbientLight();
+  private readonly backgroundPixel = new Float32Array([0, 0, 0, 1]);
+  private readonly backgroundTexture = new DataTexture(
+    this.backgroundPixel,
+    1,
+    1,
+    RGBAFormat,
+    FloatType,
+  );
   private lamps = new Map<string, Lamp>();
 
   constructor(
@@ -85,7 +101,9 @@ export class Lights {
     this.sun.color.set(sun ? packedColor(values.color) : 0xfff6ea);
     this.sun.intensity = sun ? intensityOf(values) : 1.9 * topUp;
     this.sun.castShadow = detailed;
-    this.sun.shadow.intensity = shadows && (topUp > 0 || values.castShadow === true) ? 0.8 : 0;
+    const castsShadow = shadows && (topUp > 0 || values.castShadow === true);
+    const darkness = topUp > 0 ? 0.8 : 1;
+    this.sun.shadow.intensity = castsShadow ? darkness : 0;
     this.aimSun(sun ? aimOf(sun) : KEY_DIRECTION, bounds);
 
     const { scene } = this;
@@ -94,9 +112,19 @@ export class Lights {
     this.sky.intensity = hdr ? 1.35 * topUp : 0;
     scene.environment = hdr ?? STUDIO;
     scene.environmentIntensity = hdr ? intensityOf(environment) : 0.55 * topUp;
-    scene.background = hdr && environment.showAsBackground === true ? hdr : this.background;
-    scene.backgroundIntensity = Math.max(number(environment.backgroundIntensity, 1), 0);
-    scene.backgroundBlurriness = clamp(number(environment.backgroundBlurriness, 0), 0, 1);
+    const showsHdr = hdr && environment.showAsBackground === true;
+    const backdrop = showsHdr ? environment : {};
+    const plain = own ? this.toneMappedBackground() : this.background;
+    scene.background = showsHdr ? hdr : plain;
+    scene.backgroundIntensity = Math.max(number(backdrop.backgroundIntensity, 1), 0);
+    scene.backgroundBlurriness = clamp(number(backdrop.backgroundBlurriness, 0), 0, 1);
+  }
+
+  /** The game tone-maps its backdrop too, which three.js does to a texture but not to a color. */
+  private toneMappedBackground(): Texture {
+    this.background.toArray(this.backgroundPixel);
+    this.backgroundTexture.needsUpdate = true;
+    return this.backgroundTexture;
   }
 
   /** Returns the light that is to be the sun. */

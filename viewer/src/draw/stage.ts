@@ -1,5 +1,6 @@
 // A three.js scene that shows the world. The viewport has one, and pictures have another.
 import {
+  ACESFilmicToneMapping,
   Box3,
   type Camera,
   Color,
@@ -55,7 +56,6 @@ export class Stage {
     { guides }: { guides: boolean },
   ) {
     const { renderer } = this;
-    renderer.toneMapping = NeutralToneMapping;
     renderer.shadowMap.enabled = true;
     renderer.shadowMap.autoUpdate = false;
     renderer.domElement.addEventListener("webglcontextrestored", () => {
@@ -132,6 +132,9 @@ export class Stage {
     const { content } = this;
     this.lighting = lighting;
     this.lights.update(content, lighting);
+    // The game's default look for its own view; otherwise one that keeps colors as they were picked.
+    this.renderer.toneMapping = lighting.own ? ACESFilmicToneMapping : NeutralToneMapping;
+    this.renderer.toneMappingExposure = lighting.own ? 1.2 : 1;
     this.renderer.shadowMap.needsUpdate = true;
     this.shadows.visible = content.detailed && !lighting.own && !content.bounds.isEmpty();
   }

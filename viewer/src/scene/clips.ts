@@ -2,7 +2,7 @@
 import { type Overrides, override } from "./overrides";
 import { keysOf, sample } from "./tracks";
 import type { Node } from "./tree";
-import { type Fields, fields, isNumber, list, number, text } from "./values";
+import { clamp, type Fields, fields, isNumber, list, number, text } from "./values";
 import type { Subject } from "./world";
 
 export { keysOf };
@@ -14,6 +14,7 @@ export interface Clip {
   /** The moments at which something happens. */
   keyTimes: number[];
   loops: boolean;
+  speed: number;
   pose(node: Node, time: number, into: Overrides): void;
 }
 
@@ -27,23 +28,37 @@ export function pose(node: Node, clip: Clip, time: number, into: Overrides): voi
   clip.pose(node, time, into);
 }
 
-/** Every current clip and timeline, `seconds` after the start. A timeline has the last word. */
+/** The scene as the game shows it, `seconds` after the start. A timeline has the last word. */
 export function poseAll(world: Subject, seconds: number): Overrides {
   const overrides: Overrides = new Map();
-  const players = [["Animator", animationsOf] as const, ["Director", timelinesOf] as const];
-  for (const [trait, find] of players) {
-    for (const node of world.tree.order) {
-      const clip = node.row.traits[trait] ? find(node, world)[0] : undefined;
-      const speed = number(fields(node.row.traits[trait]).speed, 1);
-      clip?.pose(node, wrapped(clip, seconds * speed), overrides);
-    }
+  const running = world.tree.order.filter(({ row }) => !row.traits.Paused);
+  for (const node of running) playAnimator(node, seconds, world, overrides);
+  const directors = running.filter(({ row }) => row.traits.Director);
+  const directed = new Set(directors.flatMap((node) => subdirectorsOf(node, world)));
+  for (const node of directors) {
+    const director = fields(node.row.traits.Director);
+    if (director.playing === false || directed.has(node)) continue;
+    const [timeline] = timelinesOf(node, world);
+    timeline?.pose(node, playhead(timeline, director, seconds), overrides);
   }
   return overrides;
 }
 
-function wrapped({ loops, duration }: Clip, time: number): number {
+function playAnimator(node: Node, seconds: number, world: Subject, into: Overrides): void {
+  if (!node.row.traits.Animator) return;
+  const animator = fields(node.row.traits.Animator);
+  const current = animator.clip || clipRows(animator.clips)[0]?.name;
+  const clip = animationsOf(node, world).find(({ name }) => name === current);
+  clip?.pose(node, playhead(clip, animator, seconds), into);
+}
+
+/** Where in its clip an Animator or a Director is, `seconds` after the start. */
+function playhead({ loops, duration, speed }: Clip, player: Fields, seconds: number): number {
+  const start = number(player.time, 0);
+  if (player.playing === false) return start;
+  const time = start + seconds * speed;
   // The very end shows the last key, which is what someone who asks for it wants to see.
-  if (!loops || time === duration) return Math.min(time, duration);
+  if (!loops || time === duration) return clamp(time, 0, duration);
   return time - Math.floor(time / duration) * duration;
 }
 
@@ -51,7 +66,7 @@ function animationsOf(node: Node, world: Subject): Clip[] {
   const animator = fields(node.row.traits.Animator);
   const clips = clipRows(animator.clips).flatMap((row) => {
     const data = world.assets.data(row.clip);
-    return data ? animation(text(row.name), data, animator.loop !== false) : [];
+    return data ? animation(row, data, animator) : [];
   });
   return clips.sort((a, b) => Number(b.name === animator.clip) - Number(a.name === animator.clip));
 }
@@ -64,33 +79,61 @@ function clipRows(stored: unknown): Fields[] {
   }
 }
 
-function animation(name: string, data: Fields, mayLoop: boolean): Clip {
+/** The row's `loop` and `speed` beat the Animator's. The game doesn't read the file's `loop`. */
+function animation(row: Fields, data: Fields, animator: Fields): Clip {
   const tracks = list(data.tracks).map(fields);
   return {
-    name,
+    name: text(row.name),
     data,
     duration: Math.max(number(data.duration, 1), 1e-3),
     keyTimes: [...new Set(tracks.flatMap(keysOf).map(({ t }) => t))],
-    loops: mayLoop && data.loop !== false,
+    loops: typeof row.loop === "boolean" ? row.loop : animator.loop !== false,
+    speed: number(row.speed, number(animator.speed, 1)),
     pose(node, time, into) {
       for (const track of tracks) {
         const target = below(node, text(track.path));
         const value = sample(track, time);
-        if (target && value !== undefined) {
-          override(into, target.row.key, text(track.trait), { [text(track.field)]: value });
-        }
+        const trait = text(track.trait);
+        if (!target || value === undefined) continue;
+        const { key, traits } = target.row;
+        const [field = "", ...inside] = text(track.field).split(".");
+        const now = into.get(key)?.[trait]?.[field] ?? fields(traits[trait])[field];
+        override(into, key, trait, { [field]: withValueAt(now, inside, value) });
       }
     },
   };
 }
 
+/** A copy of `whole` with a value at a path. A list gains no items. */
+function withValueAt(whole: unknown, [step, ...rest]: string[], value: unknown): unknown {
+  if (step === undefined) return value;
+  if (Array.isArray(whole)) {
+    return whole.map((item, at) => (`${at}` === step ? withValueAt(item, rest, value) : item));
+  }
+  return { ...fields(whole), [step]: withValueAt(fields(whole)[step], rest, value) };
+}
+
+function heardTracks(timeline: Fields | undefined): Fields[] {
+  return list(timeline?.tracks)
+    .map(fields)
+    .filter((track) => track.muted !== true);
+}
+
+/** The Directors that this one's timeline runs, and that so don't run by themselves. */
+function subdirectorsOf(node: Node, world: Subject): Node[] {
+  return heardTracks(world.assets.data(fields(node.row.traits.Director).timeline))
+    .filter(({ type, clips }) => type === "control" && list(clips).map(fields).some(isSubdirector))
+    .flatMap((track) => below(node, text(track.target)) ?? [])
+    .filter((target) => target !== node);
+}
+
+const isSubdirector = (item: Fields) => item.subdirector === true;
+
 function timelinesOf(node: Node, world: Subject): Clip[] {
   const director = fields(node.row.traits.Director);
   const data = world.assets.data(director.timeline);
   if (!data) return [];
-  const tracks = list(data.tracks)
-    .map(fields)
-    .filter((track) => track.muted !== true);
+  const tracks = heardTracks(data);
   const items = tracks.flatMap(({ clips, spans, markers, cues }) =>
     [clips, spans, markers, cues].flatMap(list).map(fields),
   );
@@ -101,32 +144,56 @@ function timelinesOf(node: Node, world: Subject): Clip[] {
     duration: Math.max(number(data.duration, 5), 1e-3),
     keyTimes: [...new Set(times)],
     loops: director.loop === true,
+    speed: number(director.speed, 1),
     pose(owner, time, into) {
       for (const track of tracks) {
         const target = below(owner, text(track.target));
-        if (target) playTrack(track, target, time, world, into);
+        const runsItself = target === owner && track.type === "control";
+        if (target && !runsItself) playTrack(track, target, time, world, into);
       }
     },
   };
   return [timeline];
 }
 
-/** Signals, sounds and spawned prefabs are the game's own code, and show nothing here. */
+/** Signals, sounds, videos and spawned prefabs are the game's own work, and show nothing here. */
 function playTrack(track: Fields, target: Node, time: number, world: Subject, into: Overrides) {
-  const hasBegun = (item: Fields) => number(item.start, 0) <= time;
+  const begun = (items: unknown) =>
+    list(items)
+      .map(fields)
+      .filter((item) => startOf(item) <= time)
+      .sort((a, b) => startOf(a) - startOf(b));
   if (track.type === "activation") {
-    const begun = list(track.spans).map(fields).filter(hasBegun);
-    const isActive = begun.some((span) => time < number(span.end, 0));
+    const isActive = begun(track.spans).some((span) => time < number(span.end, 0));
     override(into, target.row.key, "EntityAttributes", { isActive });
-  }
-  const item = list(track.clips).map(fields).findLast(hasBegun);
-  if (!item) return;
-  const passed = Math.min(time - number(item.start, 0), number(item.duration, Infinity));
-  if (track.type === "animation") {
-    const clip = animationsOf(target, world).find(({ name }) => name === item.clip);
-    clip?.pose(target, wrapped(clip, passed), into);
+  } else if (track.type === "animation") {
+    const items = begun(track.clips).filter(({ scrub }) => scrub !== false);
+    playItems(items, target, time, world, into);
+  } else if (track.type === "control") {
+    const item = begun(track.clips).findLast(isSubdirector);
+    const [timeline] = timelinesOf(target, world);
+    if (!(item && timeline)) return;
+    const passed = Math.min(time, endOf(item)) - startOf(item);
+    timeline.pose(target, Math.min(passed, timeline.duration), into);
   }
 }
+
+/** An item stops the clip that played before it, whose fields then stay. It doesn't loop. */
+function playItems(items: Fields[], target: Node, time: number, world: Subject, into: Overrides) {
+  const clips = animationsOf(target, world);
+  const poseAt = (item: Fields, at: number) =>
+    clips.find(({ name }) => name === item.clip)?.pose(target, at - startOf(item), into);
+  if (items[0]) playAnimator(target, startOf(items[0]), world, into);
+  for (const [index, item] of items.entries()) {
+    const next = items[index + 1];
+    poseAt(item, Math.min(next ? startOf(next) : time, endOf(item)));
+  }
+  const current = items.findLast((item) => time < endOf(item));
+  if (current) poseAt(current, time);
+}
+
+const startOf = (item: Fields) => number(item.start, 0);
+const endOf = (item: Fields) => startOf(item) + number(item.duration, Infinity);
 
 /** Of siblings with one name, the engine finds the last. */
 function below(start: Node, path: string): Node | undefined {

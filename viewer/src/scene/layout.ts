@@ -23,6 +23,7 @@ export class Placement {
   /** With overrides applied. */
   traits: Fields = {};
   parent: Placement | undefined;
+  /** From its own space to the world. Its children inherit this. */
   readonly matrix = new Matrix4();
   /** Of what the node itself draws. */
   readonly ownBounds = new Box3();
@@ -45,6 +46,24 @@ export class Placement {
     const frame = this.parent?.matrix ?? IDENTITY;
     const entersPixels = this.inPixels && !this.parent?.inPixels;
     return entersPixels ? frame.clone().multiply(PIXELS_TO_METRES) : frame;
+  }
+
+  /** Where the engine draws it: `matrix`, less the shear that a parent's uneven scale gives. */
+  get drawn(): Matrix4 {
+    if (!isSheared(this.matrix)) return this.matrix;
+    this.matrix.decompose(position, rotation, scale);
+    rotation.setFromEuler(euler.setFromQuaternion(rotation));
+    return new Matrix4().compose(position, rotation, scale);
+  }
+
+  /** The world angles that the engine has for it. Those of a root are spelled as stored. */
+  get angles(): Euler {
+    if (this.parent) {
+      this.matrix.decompose(position, rotation, scale);
+      return new Euler().setFromQuaternion(rotation);
+    }
+    readTransform(fields(this.traits.Transform), position, euler, scale);
+    return euler.clone();
   }
 
   /** Of what the whole subtree draws. */
@@ -149,6 +168,17 @@ export function readTransform(t: Fields, at: Vector3, angles: Euler, size: Vecto
 function localMatrix(transform: Fields, into: Matrix4): Matrix4 {
   readTransform(transform, position, euler, scale);
   return into.compose(position, rotation.setFromEuler(euler), scale);
+}
+
+const [xAxis, yAxis, zAxis] = [new Vector3(), new Vector3(), new Vector3()];
+
+function isSheared(world: Matrix4): boolean {
+  world.extractBasis(xAxis, yAxis, zAxis);
+  return isOffSquare(xAxis, yAxis) || isOffSquare(xAxis, zAxis) || isOffSquare(yAxis, zAxis);
+}
+
+function isOffSquare(a: Vector3, b: Vector3): boolean {
+  return a.dot(b) ** 2 > 1e-18 * a.lengthSq() * b.lengthSq();
 }
 
 function isDrawable({ elements }: Matrix4): boolean {

@@ -2,6 +2,7 @@
 import {
   BufferAttribute,
   type BufferGeometry,
+  Group,
   LoadingManager,
   type Material,
   type Matrix4,
@@ -20,8 +21,10 @@ import { FILE_ROUTE, type Found, fileOf, missing } from "./files";
 /** One primitive of one glTF node. */
 export interface Piece {
   name: string;
-  /** The name of its node, which other pieces may share. */
+  /** The `node` by which a SkinnedMeshRenderer names it. Other pieces may share that. */
   node: string;
+  /** Its key in the `materials` of that SkinnedMeshRenderer. */
+  slot: string;
   geometry: BufferGeometry;
   material: Material;
   /** Its pose in the model. */
@@ -87,14 +90,16 @@ async function parseModel(bytes: ArrayBuffer, url: string): Promise<Model> {
   scene.updateMatrixWorld(true);
   scene.traverse((mesh) => {
     if (!(mesh instanceof Mesh && mesh.geometry.hasAttribute("position"))) return;
-    const node = nodeName(mesh) ?? `mesh_${pieces.length}`;
-    const name = names.has(node) ? `${node}__${pieces.length}` : node;
-    const { material, matrixWorld: matrix } = mesh;
+    const stem = nodeName(mesh) ?? `mesh_${pieces.length}`;
+    const name = names.has(stem) ? `${stem}__${pieces.length}` : stem;
+    const { material, parent, matrixWorld: matrix } = mesh;
+    const node = parent instanceof Group && parent.name ? parent.name : mesh.name;
+    const slot = material.name || mesh.name;
     names.add(name);
     // A material file serves any piece, so none keeps tangents, and all read normal maps alike.
     if (material.normalScale) material.normalScale.y = -material.normalScale.x;
     mesh.geometry.deleteAttribute("tangent");
-    pieces.push({ name, node, geometry: drawable(mesh), material, matrix });
+    pieces.push({ name, node, slot, geometry: drawable(mesh), material, matrix });
   });
   return { pieces, problem, dispose: () => pieces.forEach(disposePiece) };
 }

@@ -72,7 +72,7 @@ export class Painter {
     const material = this.material(placed, values.material);
     const painted = shape === PLANE ? PAINTED_SHEET : PAINTED;
     const color = material ? undefined : packedColor(values.color);
-    matrix.makeScale(size, size, size).premultiply(placed.matrix);
+    matrix.makeScale(size, size, size).premultiply(placed.drawn);
     this.pen.solid(placed, shape, matrix, material ?? painted, color);
   }
 
@@ -80,7 +80,7 @@ export class Painter {
   private mesh(placed: Placement, values: Fields): void {
     const { value: piece, problem } = this.uses.take(placed, "piece", values.mesh);
     const material = values.material ? this.material(placed, values.material) : GREY;
-    if (piece) this.pen.solid(placed, piece.geometry, placed.matrix, material ?? piece.material);
+    if (piece) this.pen.solid(placed, piece.geometry, placed.drawn, material ?? piece.material);
     else this.pen.placeholder(placed, problem);
   }
 
@@ -93,8 +93,8 @@ export class Painter {
     for (const piece of model?.pieces ?? []) {
       const renderer = renderers.find(({ node }) => node === piece.node);
       if (renderer?.visible === false) continue;
-      const material = this.material(placed, fields(renderer?.materials)[piece.material.name]);
-      matrix.multiplyMatrices(placed.matrix, piece.matrix);
+      const material = this.material(placed, fields(renderer?.materials)[piece.slot]);
+      matrix.multiplyMatrices(placed.drawn, piece.matrix);
       this.pen.solid(placed, piece.geometry, matrix, material ?? piece.material);
     }
   }

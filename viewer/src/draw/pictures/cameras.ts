@@ -102,7 +102,7 @@ function throughSceneCamera(stage: Stage, request: Request, subject?: Placement)
     values.projection === "orthographic" && !request.fov
       ? new OrthographicCamera(-half * aspect, half * aspect, half, -half, near, far)
       : new PerspectiveCamera(fov, aspect, near, far);
-  placed.matrix.decompose(camera.position, camera.quaternion, new Vector3());
+  placed.drawn.decompose(camera.position, camera.quaternion, new Vector3());
   const target = new Vector3(0, 0, -10).applyQuaternion(camera.quaternion).add(camera.position);
   const clearColor = packedColor(values.clearColor, 0);
   if (!subject || subject === placed) return { camera, target, clearColor };

@@ -72,13 +72,13 @@ export class Studio {
     const { camera, target, clearColor } = shot;
 
     stage.content.measure();
+    stage.background.set(clearColor ?? (plan ? PALETTE.paper : PALETTE.background));
     stage.light({
       own: request.view === "camera",
       shadows: cutHeight === Infinity,
       around: target,
     });
     const notDrawn = stage.problems();
-    stage.background.set(clearColor ?? (plan ? PALETTE.paper : PALETTE.background));
     stage.grid.mesh.visible = this.ground && !plan && request.view !== "camera";
     stage.grid.follow(target, Math.max(camera.position.distanceTo(target), spanOf(shot)));
     this.section.update(stage.content, request.cutHeight, plan);
