@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from editor_backend.cli.common import FOLDER, current_project, project_around
-from editor_backend.client import Client
 from editor_backend.errors import Refusal
 
 root_option = click.option(
@@ -29,9 +28,8 @@ def locate(arguments: Sequence[str], root: Path | None) -> tuple[Path, list[str]
     return root, list(dict.fromkeys(paths))
 
 
-def scenes_at(client: Client, root: Path, paths: list[str]) -> list[str]:
-    """The paths, with each folder replaced by its scenes. No path means the whole project."""
-    listed = [scene["path"] for scene in client.call("scenes")["scenes"]]
+def files_at(root: Path, paths: list[str], listed: list[str]) -> list[str]:
+    """The paths, with each folder replaced by its `listed` files. No path means all of those."""
     found = []
     for path in paths or ["/"]:
         if not (root / path.lstrip("/")).is_dir():

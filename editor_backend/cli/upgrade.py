@@ -13,7 +13,7 @@ from editor_backend.cli.common import (
     reports,
     saved_or_not,
 )
-from editor_backend.cli.scenes import locate, root_option, scenes_at
+from editor_backend.cli.scenes import files_at, locate, root_option
 from editor_backend.cli.terminal import counted, say
 from editor_backend.client import Client
 from editor_backend.contract.base import Json
@@ -25,22 +25,26 @@ from editor_backend.errors import Refusal
 @root_option
 @reports
 def upgrade(paths: tuple[str, ...], root: Path | None, as_json: bool) -> None:
-    """Mend scenes that Modoki 0.3.0 would misread.
+    """Mend scenes and prefabs that Modoki 0.3.0 would misread.
 
-    It gives each entity a numeric id of its own, and turns lights to face their targets. PATHS are
-    scene files or folders; the default is every scene of the project. Needs no daemon.
+    It gives each entity a numeric id of its own, turns lights to face their targets, and respells
+    prefab instances. PATHS are files or folders; the default is the project. Needs no daemon.
 
-    A scene that has unsaved edits is upgraded with them, and stays unsaved.
+    An open file that has unsaved edits is upgraded with them, and stays unsaved.
     """
     root, wanted = locate(paths, root)
     with any_daemon(root) as client:
-        replies = [_upgrade(client, scene) for scene in scenes_at(client, root, wanted)]
+        assets = client.call("scan-assets")["assets"]
+        listed = [asset["path"] for asset in assets if asset["type"] in ("scene", "prefab")]
+        replies = [_upgrade(client, path) for path in files_at(root, wanted, listed)]
     succeeded = all(reply["ok"] for reply in replies)
     if as_json:
         print_json({"ok": succeeded, "scenes": replies})
     else:
-        for reply in replies:
+        changed = [reply for reply in replies if not reply["ok"] or reply["upgraded"]]
+        for reply in changed:
             _print_reply(reply)
+        say(f"{counted(len(replies) - len(changed), 'file')} needed no upgrade.")
     if not succeeded:
         raise SystemExit(FAILED)
 
@@ -60,8 +64,7 @@ def _print_reply(reply: Json) -> None:
     scene = reply["scenePath"]
     if not reply["ok"]:
         say(f"Error: {scene}: {reply['error']} [{reply['code']}]", err=True)
-    elif count := reply["upgraded"]:
-        say(f"{scene}: upgraded {counted(count, 'entity', 'entities')} ({saved_or_not(reply)})")
     else:
-        say(f"{scene}: nothing to upgrade")
+        count = counted(reply["upgraded"], "entity", "entities")
+        say(f"{scene}: upgraded {count} ({saved_or_not(reply)})")
     print_warnings(reply)

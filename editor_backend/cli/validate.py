@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from editor_backend.cli.common import FAILED, any_daemon, print_json, reports
-from editor_backend.cli.scenes import locate, root_option, scenes_at
+from editor_backend.cli.scenes import files_at, locate, root_option
 from editor_backend.cli.terminal import counted, say
 from editor_backend.client import Client
 from editor_backend.contract.base import Json
@@ -24,7 +24,8 @@ def validate(paths: tuple[str, ...], root: Path | None, as_json: bool) -> None:
     """
     root, wanted = locate(paths, root)
     with any_daemon(root) as client:
-        verdicts = [_verdict(client, scene) for scene in scenes_at(client, root, wanted)]
+        listed = [scene["path"] for scene in client.call("scenes")["scenes"]]
+        verdicts = [_verdict(client, scene) for scene in files_at(root, wanted, listed)]
     sound = all(verdict["ok"] for verdict in verdicts)
     if as_json:
         print_json({"ok": sound, "scenes": verdicts})

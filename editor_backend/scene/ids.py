@@ -7,18 +7,16 @@ Entities that have no id, or the same one, are taken for each other.
 from collections.abc import Iterator
 
 from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import dig
 from editor_backend.scene.entity import Entity, make_entity
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.identity import is_prefab
-
-# A file of a later version than we create was saved by a later engine.
-_LAST_VERSION = 12
+from editor_backend.scene.prefabs.instances import MARKER, is_for_old_engine
 
 
 def suits_old_engine(header: Json) -> bool:
     """Whether this is the header of a scene that may be meant for Modoki 0.3.0."""
-    version = header.get("version")
-    return not is_prefab(header) and (type(version) is not int or version <= _LAST_VERSION)
+    return is_for_old_engine(header) and not is_prefab(header)
 
 
 def numbered(entities: list[Json]) -> list[Json]:
@@ -46,6 +44,8 @@ def give_ids(scene: Scene) -> list[Entity]:
 
 def with_id(data: Json, number: int) -> Json:
     """The id comes first, as the engine writes it, unless the entity has the key elsewhere."""
+    if "id" in data and dig(data, ("traits", MARKER, "rootInstanceId")) == data["id"]:
+        data["traits"][MARKER]["rootInstanceId"] = number
     return data | {"id": number} if "id" in data else {"id": number, **data}
 
 

@@ -133,7 +133,9 @@ def _rotation_drawn_as(
         return _turn_between(as_drawn(multiply(parent, multiply(rotation, mirror))), wanted)
 
     starts = [_turned(guess, (1, 1, 1)) for guess in guesses]
-    starts += [multiply(starts[0], turn) for angle in (0.5, -0.5) for turn in _about_each_axis(angle)]
+    starts += [
+        multiply(starts[0], turn) for angle in (0.5, -0.5) for turn in _about_each_axis(angle)
+    ]
     best = starts[0], math.inf
     for start in starts:
         best = min(best, *_steps_toward_no_miss(miss, start), key=lambda step: step[1])

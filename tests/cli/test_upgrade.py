@@ -21,7 +21,7 @@ def test_upgrade_needs_no_daemon_and_mends_what_validate_names(root, run):
     assert ids_in(root / "levels/two.scene.json") == [1, 2]
     assert (root / "new.scene.json").read_bytes() == as_text(house(id="s-new", version=20))
     run("validate")
-    assert run("upgrade").output.count("nothing to upgrade") == 3
+    assert run("upgrade").output == "3 files needed no upgrade.\n"
 
 
 def test_upgrade_keeps_unsaved_edits_unsaved_and_can_be_undone(root, editor, run):

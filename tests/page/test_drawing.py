@@ -41,7 +41,9 @@ def test_a_tab_takes_pictures_without_its_selection_and_keeps_its_camera(root, s
         assert min(share(both, RED), share(both, GREEN)) > 0.02
     for params in ({"only": "Green"}, {"focus": "Green", "view": "side"}, {"view": "camera"}):
         one = capture(daemon, **params)
-        assert (share(one, GREEN) > 0.1, share(one, RED)) == (True, 0), params
+        # The game's tone mapping, which the camera's view has, pales a pure color.
+        purity = 0.6 if params.get("view") == "camera" else 2
+        assert (share(one, GREEN, purity) > 0.1, share(one, RED, purity)) == (True, 0), params
     eventually(lambda: tab.picture() == seen)
 
 

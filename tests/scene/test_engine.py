@@ -99,9 +99,20 @@ def sheared():
 @pytest.mark.parametrize(
     ("name", "drawn"),
     [
-        ('Child', {'x': 1, 'y': 1, 'ry': 0.6847, 'sx': 2.2361, 'sz': 2.2361}),
-        ('Tilted', {'x': 1, 'rx': -2.6794, 'ry': 0.841, 'rz': -0.8769, 'sx': -1.6189, 'sy': 2.9325, 'sz': 2.4959}),
-        ('Grandchild', {'x': 3.1213, 'y': 1, 'z': -0.7071, 'sx': 3}),
+        ("Child", {"x": 1, "y": 1, "ry": 0.6847, "sx": 2.2361, "sz": 2.2361}),
+        (
+            "Tilted",
+            {
+                "x": 1,
+                "rx": -2.6794,
+                "ry": 0.841,
+                "rz": -0.8769,
+                "sx": -1.6189,
+                "sy": 2.9325,
+                "sz": 2.4959,
+            },
+        ),
+        ("Grandchild", {"x": 3.1213, "y": 1, "z": -0.7071, "sx": 3}),
     ],
 )
 def test_a_turned_child_of_an_uneven_parent_is_drawn_without_shear(name, drawn):
