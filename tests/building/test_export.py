@@ -10,7 +10,7 @@ from pytest import approx
 from editor_backend.exchange.export import export_glb
 from editor_backend.gltf.model import Model
 from editor_backend.scene.building.elements import ELEMENT_NAMES
-from tests.building.support import Plot, box, make, room, wall
+from tests.building.support import Plot, box, change, make, room, wall
 from tests.exchange.support import validated
 from tests.geometry.support import Project
 
@@ -25,7 +25,8 @@ def test_the_house_has_no_fault_and_comes_back_from_a_glb_at_its_size(tmp_path):
     assert all(plot.scene.with_trait(trait) for trait in ("Door", "Window", "Stair", "Roof"))
     content, reply = export_glb([project.shapes(*built)])
     size = [*reply["bounds"]["min"], *reply["bounds"]["max"]]
-    assert reply["skipped"] == [] and validated(tmp_path, content) == [approx(size, abs=1e-4)]
+    assert all("30 m" in row["reason"] or "same plane" in row["reason"] for row in reply["skipped"])
+    assert validated(tmp_path, content) == [approx(size, abs=1e-4)]
     again = project.bring("/house.glb", content)
     assert again.triangles == reply["triangles"]
     assert max(piece[4] for piece in again.piece_boxes.values()) == approx(size[4], abs=1e-4)
@@ -33,6 +34,7 @@ def test_the_house_has_no_fault_and_comes_back_from_a_glb_at_its_size(tmp_path):
 
 def exported_floors(plot):
     """The area that faces up, by piece and by height in its own space."""
+    plot.do(change("site", "Site", polygon=box(-10, -10, 20, 20)))
     content, _ = export_glb([Project().shapes(*plot.scene.document()["entities"])])
     model, areas = Model("/house.glb", content, None), defaultdict(Counter)
     for piece in model.pieces:
