@@ -2,6 +2,7 @@
 
 from editor_backend.cli.terminal import say
 from editor_backend.contract.base import Json
+from editor_backend.contract.conflicts import BOTH_CHANGED
 from editor_backend.errors import brief
 
 LISTED_CONFLICTS = 20
@@ -10,11 +11,16 @@ LISTED_CONFLICTS = 20
 def conflict_line(conflict: Json) -> str:
     other = "disk" if "disk" in conflict else "wanted"
     place = conflict["name"] or conflict.get("path") or "scene"
+    reason = conflict.get("reason") or BOTH_CHANGED
     if conflict["pointer"]:
         values = f"live {brief(conflict['live'])}, {other} {brief(conflict[other])}"
-        return f"{place} {conflict['pointer']}: {values}"
-    live, theirs = ("has it" if conflict[side] else "lacks it" for side in ("live", other))
-    return f"{place}, as a whole: live {live}, {other} {theirs}"
+        line = f"{place} {conflict['pointer']}: {values}"
+    elif conflict["live"] is None and conflict[other] is None:
+        return f"{place}: {reason}"
+    else:
+        live, theirs = ("has it" if conflict[side] else "lacks it" for side in ("live", other))
+        line = f"{place}, as a whole: live {live}, {other} {theirs}"
+    return line if reason == BOTH_CHANGED else f"{line}. {reason}"
 
 
 def print_conflicts(conflicts: list[Json], *, err: bool = False) -> None:

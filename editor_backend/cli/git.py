@@ -2,16 +2,34 @@
 
 import glob
 import json
+import os
 import shlex
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from editor_backend.contract.conflicts import BOTH_CHANGED
 from editor_backend.errors import Refusal, brief
 
+if TYPE_CHECKING:
+    from editor_backend.scene.schema.traits import Trait
+
 DRIVER = "editor-backend"
+# What git runs. When a driver fails, git keeps our side alone with no markers, and `git add` then
+# drops theirs. So the shell leaves the markers if the driver didn't even start, as when its Python
+# has moved. It does what `_with_markers` does.
+_COMMAND = (
+    "before=$(git hash-object --no-filters %A); "
+    "{python} -P -m editor_backend merge-driver -- %O %A %B %P && exit 0; "
+    'test "$(git hash-object --no-filters %A)" = "$before" || exit 1; '
+    "echo 'The scene merge driver failed. Run editor-backend setup git again.' >&2; "
+    "git merge-file -p %A %O %B >/dev/null && : >%O; "
+    "git merge-file -L ours -L base -L theirs %A %O %B; exit 1"
+)
 
 _File = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -39,9 +57,11 @@ def setup_git(root: Path) -> None:
     from editor_backend.store.catalog import Catalog
     from editor_backend.store.paths import WRITABLE, Project
 
-    command = f"{shlex.quote(Path(sys.executable).as_posix())} -P -m editor_backend merge-driver"
+    command = _COMMAND.format(
+        python=shlex.quote(Path(sys.executable).as_posix()).replace("%", "%%")
+    )
     _git(root, "config", "--local", f"merge.{DRIVER}.name", "three-way merge of scenes")
-    _git(root, "config", "--local", f"merge.{DRIVER}.driver", f"{command} -- %O %A %B %P")
+    _git(root, "config", "--local", f"merge.{DRIVER}.driver", command)
 
     catalog = Catalog(Project(root))
     asyncio.run(catalog.rescan())
@@ -76,9 +96,13 @@ def merge_driver(base: Path, ours: Path, theirs: Path, name: str) -> None:
 
     kinds = (kind for kind, suffix in WRITABLE.items() if name.lower().endswith(suffix))
     try:
-        text, conflicts = merge_files(
-            base.read_bytes(), ours.read_bytes(), theirs.read_bytes(), name, next(kinds, "scene")
-        )
+        versions = base.read_bytes(), ours.read_bytes(), theirs.read_bytes()
+        try:
+            text, conflicts = merge_files(*versions, name, next(kinds, "scene"), _traits_for(name))
+        except Refusal as refusal:
+            write_atomically(ours, _with_markers(base, ours, theirs))
+            message = f"{refusal} {name} now holds both sides between git's conflict markers."
+            raise click.ClickException(message) from None
         write_atomically(ours, text)
     except (Refusal, OSError) as error:
         raise click.ClickException(str(error)) from None
@@ -90,8 +114,35 @@ def merge_driver(base: Path, ours: Path, theirs: Path, name: str) -> None:
             f"CONFLICT in {name}: {subject}, {place}: base {was}, ours {mine}, theirs {other}",
             err=True,
         )
+        if conflict["reason"] != BOTH_CHANGED:
+            click.echo(f"  {conflict['reason']}", err=True)
     if conflicts:
         raise click.ClickException(
             f"{name} holds our side of each, and both sides under {RECORD_KEY}. Settle them with "
             "`editor-backend resolve`, or edit the file and delete that key. Then git add it."
         )
+
+
+def _traits_for(name: str) -> dict[str, "Trait"]:
+    """The traits of the project that holds a file, whose defaults are no change when spelt out."""
+    from editor_backend.store.config import Config, read_config
+
+    for folder in Path(name).parents:
+        if (folder / "editor.toml").is_file():
+            # It may be in conflict itself. Without it there are only more conflicts to settle.
+            with suppress(Refusal):
+                return read_config(folder).schemas()
+    return Config().schemas()
+
+
+def _with_markers(base: Path, ours: Path, theirs: Path) -> bytes:
+    """Git's merge by lines, always with markers: lines that merge cleanly can still be wrong."""
+    labels = "-L", "ours", "-L", "base", "-L", "theirs"
+    for ancestor in (base, Path(os.devnull)):
+        command = ["git", "merge-file", "-p", *labels, "--", str(ours), str(ancestor), str(theirs)]
+        merged = subprocess.run(command, capture_output=True, check=False)
+        if 0 < merged.returncode < 128:
+            return merged.stdout
+    # Git takes some files for binary, such as one in UTF-16.
+    sides = ours.read_bytes(), theirs.read_bytes()
+    return b"<<<<<<< ours\n%b\n=======\n%b\n>>>>>>> theirs\n" % sides

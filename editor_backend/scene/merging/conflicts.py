@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from editor_backend.contract.base import Json
+from editor_backend.contract.conflicts import BOTH_CHANGED
 from editor_backend.jsontext.values import ABSENT, Pointer, dig, or_null, same, spell_pointer
 from editor_backend.scene.model import Scene
 
@@ -13,7 +14,6 @@ from editor_backend.scene.model import Scene
 HEADER = 0
 # The keys of an entity that hold traits, and how far down the trait names are.
 TRAIT_DEPTHS = {"traits": 1, "overrides": 2, "members": 3, "nestedOverrides": 3}
-BOTH_CHANGED = "It was changed since."
 
 
 def trait_and_field(pointer: Pointer) -> Json:

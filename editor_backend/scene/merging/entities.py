@@ -1,6 +1,7 @@
 """Combines the three versions of one entity, or of the header."""
 
 from editor_backend.contract.base import Json
+from editor_backend.contract.conflicts import BOTH_CHANGED
 from editor_backend.jsontext.values import (
     Pointer,
     as_object,
@@ -10,7 +11,7 @@ from editor_backend.jsontext.values import (
     same,
 )
 from editor_backend.scene.entity import PARENT, Entity, same_data
-from editor_backend.scene.merging.conflicts import BOTH_CHANGED, HEADER
+from editor_backend.scene.merging.conflicts import HEADER
 from editor_backend.scene.merging.fields import Value, entity_value, header_value, merge_values
 from editor_backend.scene.merging.forms import forms_conflict
 from editor_backend.scene.merging.mix import Mix
@@ -73,10 +74,10 @@ def _reparented(base: Side, side: Side, key: int) -> bool:
     was, now = base.get(key), side.get(key)
     if was and now and was.parent == now.parent and type(was.parent) is str:
         return False
-    if was and now and base.renumbered and not side.renumbered and type(now.parent) is int:
-        if isinstance(base.parent(key), Dangling):
-            # Nothing says which entity the old number meant. A new parent would show in the pose.
-            return not same(stated_pose(was.data), stated_pose(now.data))
+    forgotten = base.renumbered and not side.renumbered and isinstance(base.parent(key), Dangling)
+    if was and now and forgotten and type(now.parent) is int:
+        # Nothing says which entity the old number meant. A new parent would show in the pose.
+        return not same(stated_pose(was.data), stated_pose(now.data))
     return base.parent(key) != side.parent(key)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, Literal, NamedTuple
 
 from editor_backend.contract.base import Json
+from editor_backend.contract.conflicts import BOTH_CHANGED
 from editor_backend.jsontext.values import (
     ABSENT,
     Pointer,
@@ -18,7 +19,7 @@ from editor_backend.jsontext.values import (
     spell_pointer,
 )
 from editor_backend.scene.entity import PARENT, Entity, make_entity
-from editor_backend.scene.merging.conflicts import BOTH_CHANGED, HEADER, Conflict, value_at
+from editor_backend.scene.merging.conflicts import HEADER, Conflict, value_at
 from editor_backend.scene.merging.fields import forget
 from editor_backend.scene.merging.merge import take_side
 from editor_backend.scene.merging.placement import pose_places
