@@ -196,10 +196,15 @@ class Client:
         return self._typed(results.Proposals, "proposals")
 
     def accept(self, name: str, **params: Any) -> results.Accepted:
+        """With `expectedProposal`, the revision that was looked at, a later one is refused."""
         return self._typed(results.Accepted, "accept-proposal", name=name, **params)
 
     def reject(self, name: str, **params: Any) -> results.Changed:
         return self._typed(results.Changed, "reject-proposal", name=name, **params)
+
+    def restore_proposal(self, name: str, **params: Any) -> results.Changed:
+        """Brings back a rejected proposal: the last of that name, or the one with `id`."""
+        return self._typed(results.Changed, "restore-proposal", name=name, **params)
 
     def checkpoints(self) -> list[results.ListedCheckpoint]:
         return self._typed(results.Checkpoints, "checkpoints").checkpoints

@@ -39,6 +39,8 @@ def diff(
         print_json(reply)
     else:
         print_changes(reply)
+        if (revision := reply.get("proposalRevision")) is not None:
+            say(f"This is revision {revision}. `accept --revision {revision}` takes no later one.")
     if exit_code and (reply["documents"] or any(reply["diff"]["counts"].values())):
         raise SystemExit(FAILED)
 

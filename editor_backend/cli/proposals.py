@@ -13,7 +13,7 @@ from editor_backend.cli.common import (
     running_daemon,
     save_option,
 )
-from editor_backend.cli.diff import totals
+from editor_backend.cli.diff import print_changes, totals, whole_diff
 from editor_backend.cli.picking import only_option, pick, print_merged, side_option
 from editor_backend.cli.terminal import counted, say, say_table
 from editor_backend.contract.base import Json
@@ -30,16 +30,20 @@ def proposals(root: Path, rejected: bool, as_json: bool) -> None:
     if as_json:
         print_json(reply)
     else:
-        rows = [_row(proposal) for proposal in reply["rejected" if rejected else "proposals"]]
+        rows = [_row(one, rejected) for one in reply["rejected" if rejected else "proposals"]]
         say_table(rows, if_empty="No proposals.")
 
 
-def _row(proposal: Json) -> tuple[str, ...]:
+def _row(proposal: Json, rejected: bool) -> tuple[str, ...]:
     size = totals(proposal["counts"])
     if proposal["conflicts"]:
         size += f", {counted(proposal['conflicts'], 'conflict')}"
     scene = proposal["scenePath"] or "untitled"
-    return proposal["name"], scene, proposal["actor"] or "", size, proposal["description"] or ""
+    if proposal["branch"]:
+        scene += f" on {proposal['branch']}"
+    number = f"id {proposal['id']}" if rejected else f"revision {proposal['revision']}"
+    actor, description = proposal["actor"] or "", proposal["description"] or ""
+    return proposal["name"], number, scene, actor, size, description
 
 
 @click.command()
@@ -47,6 +51,12 @@ def _row(proposal: Json) -> tuple[str, ...]:
 @root_argument
 @only_option
 @side_option
+@click.option(
+    "--revision",
+    type=int,
+    help="Refuse if the proposal has changed since `diff` or `proposals` showed this revision.",
+)
+@click.option("--force", is_flag=True, help="Even if it breaks tracks or references of others.")
 @save_option
 @reports
 def accept(
@@ -54,22 +64,30 @@ def accept(
     root: Path,
     only: tuple[str, ...],
     on_conflict: str | None,
+    revision: int | None,
+    force: bool,
     save: bool | None,
     as_json: bool,
 ) -> None:
-    """Merge a proposal into its document, as one edit."""
+    """Merge a proposal into its document, as one edit, and show what that changed."""
     with running_daemon(root) as client:
         reply = client.call(
             "accept-proposal",
             name=name,
             entities=pick(client, only, proposal=name),
             onConflict=on_conflict,
+            expectedProposal=revision,
+            force=force or None,
             **as_person(client, save),
         )
-    if as_json:
-        print_json(reply)
-        return
-    print_merged(f"Accepted {'part of ' * bool(reply['remaining'])}{name}", reply)
+        if as_json:
+            print_json(reply)
+            return
+        print_merged(
+            f"Accepted part of {name}" if reply["remaining"] else f"Accepted {name}", reply
+        )
+        if reply.get("entry") is not None:
+            print_changes(whole_diff(client, entry=reply["entry"]))
     if reply["remaining"]:
         say(f"Still proposed: {counted(reply['remaining'], 'change')}")
 
@@ -78,12 +96,15 @@ def accept(
 @click.argument("name")
 @root_argument
 @click.option("--undo", is_flag=True, help="Bring back one of the last 20 that were rejected.")
+@click.option("--id", "number", type=int, help="With --undo: which one, if several have the name.")
 @reports
-def reject(name: str, root: Path, undo: bool, as_json: bool) -> None:
+def reject(name: str, root: Path, undo: bool, number: int | None, as_json: bool) -> None:
     """Drop a proposal."""
+    if number is not None and not undo:
+        raise click.UsageError("--id chooses among rejected proposals, so it needs --undo.")
     with running_daemon(root) as client:
         action = "restore-proposal" if undo else "reject-proposal"
-        reply = client.call(action, name=name, source="human")
+        reply = client.call(action, name=name, id=number, source="human")
     if as_json:
         print_json(reply)
         return

@@ -1,6 +1,16 @@
 """Reads of what changed: the diff, history, the proposals and the journal."""
 
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
 from editor_backend.commands.checkpoints import checkpoint_for
+from editor_backend.commands.proposal_reads import (
+    Changes,
+    ProposalAsOfNow,
+    frozen,
+    is_large,
+    worked_out,
+)
 from editor_backend.commands.review_rows import review_rows
 from editor_backend.commands.reviewing import find_entry
 from editor_backend.commands.scene_reads import offset_of
@@ -11,30 +21,24 @@ from editor_backend.formats.restoring import restoring
 from editor_backend.jsontext.values import differences, or_null, spell_pointer
 from editor_backend.scene.editing.trials import inverse_of
 from editor_backend.scene.library import Library
-from editor_backend.scene.model import Patch
+from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.reading.diff import Row, diff_page, diff_rows
 from editor_backend.session.document import Document
 from editor_backend.session.picking import Change
-from editor_backend.session.picking_together import Picking, Picks
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.timeline import Placed, Timeline
 from editor_backend.store.paths import WRITABLE
 from editor_backend.workspace.subjects import Subject, find_subject, freshen, not_open
 from editor_backend.workspace.workspace import Workspace
 
-Changes = dict[Document, Change]
 _LISTED_VALUES = 200
 
 
 def _unsaved(document: Document) -> Change:
     if document.has_file or document.is_asset:
-        return Change(document.unsaved, document.edits())
+        return Change(document.reverting(), document.edits())
     entities = document.scene.entities
     return Change(Patch(dict.fromkeys(entities)), Patch(dict(entities)))
-
-
-def _proposed(proposal: Proposal) -> Changes:
-    return {overlay.document: overlay.difference() for overlay in proposal.changing()}
 
 
 def _rows(document: Document, change: Change, library: Library) -> list[Row]:
@@ -54,25 +58,10 @@ def _counts(changes: Changes, library: Library) -> Json:
     return dict(diff_page(rows, 0, 0)["counts"])
 
 
-def _if_accepted(workspace: Workspace, proposal: Proposal) -> Picks:
-    changes = {overlay.document: overlay.change for overlay in proposal.changing()}
-    scenes = {document: document.scene for document in changes}
-    library = workspace.libraries.contents().library
-    return Picking(changes, scenes, library).take(dict.fromkeys(changes))
-
-
-def _clash_rows(workspace: Workspace, proposal: Proposal) -> list[Json]:
-    return [
-        clash.describe(document.scene, proposal.overlay(document).change) | {"path": document.path}
-        for document, picked in _if_accepted(workspace, proposal).items()
-        for clash in picked.clashes
-    ]
-
-
-async def _compared(workspace: Workspace, query: q.Diff) -> tuple[Subject, Changes]:
+async def _compared(subject: Subject, query: q.Diff) -> tuple[Subject, Changes | None]:
+    """The document that the diff is of, and its changes. None stands for those of the proposal."""
+    workspace, document = subject.workspace, subject.document
     session = workspace.session
-    subject = await find_subject(workspace, query.subject, query.proposal, tuple(WRITABLE))
-    document = subject.document
     if query.entry is not None:
         if subject.proposal:
             raise Refusal("invalid_request", "Give either entry or proposal.")
@@ -90,40 +79,62 @@ async def _compared(workspace: Workspace, query: q.Diff) -> tuple[Subject, Chang
         before, _ = restoring(scene, current, text, query.checkpoint)
         return subject, {document: Change(before, inverse_of(scene, before))}
     if subject.proposal:
-        return subject, _proposed(subject.proposal)
+        return subject, None
     unsaved = {*session.unsaved(), *([document] if subject.live else [])}
     return subject, {other: _unsaved(other) for other in sorted(unsaved, key=lambda d: d.name)}
 
 
 async def diff(workspace: Workspace, query: q.Diff) -> Json:
+    """It takes what it needs now, and then a large diff is worked out in a thread."""
     start = offset_of(query.cursor)
-    subject, changes = await _compared(workspace, query)
-    document, end = subject.document, start + query.limit
+    subject = await find_subject(workspace, query.subject, query.proposal, tuple(WRITABLE))
+    subject, changes = await _compared(subject, query)
+    document, library = subject.document, subject.library
+    large, proposed = is_large(changes or {}), None
+    if subject.proposal:
+        proposed = ProposalAsOfNow(workspace, subject.proposal, [document], for_thread=large)
+        large = proposed.large
+    scenes: dict[Document, Scene] = {}
+    if proposed and changes is None:
+        scenes = proposed.scenes
+    elif query.rows:
+        shown = {
+            d: Subject(workspace, d, subject.proposal).scene for d in (document, *(changes or ()))
+        }
+        scenes = frozen(shown, for_thread=large)
+
+    def work() -> Json:
+        compared = proposed.differences() if proposed and changes is None else changes or {}
+        reply = _diff_page(document, compared, library, start, query.limit)
+        if proposed:
+            reply["conflicts"], _ = proposed.conflicts(_LISTED_VALUES)
+            reply["proposalRevision"] = proposed.revision
+        if query.rows:
+            reply["rows"] = review_rows(document, scenes, compared, library)
+        return reply
+
+    return await worked_out(work, in_thread=large)
+
+
+def _diff_page(
+    document: Document, changes: Changes, library: Library, start: int, limit: int
+) -> Json:
     listed = [d for d in changes if d is document or (d.is_asset and not document.is_asset)]
     rows = [
         row
         for d in sorted(listed, key=lambda d: d.is_asset)
-        for row in _rows(d, changes[d], subject.library)
+        for row in _rows(d, changes[d], library)
     ]
-    reply = {
+    return {
         "scenePath": document.path,
-        "diff": diff_page(rows, start, query.limit),
+        "diff": diff_page(rows, start, limit),
         "documents": [
-            {
-                "path": other.path,
-                "type": other.kind,
-                "counts": _counts({other: change}, subject.library),
-            }
+            {"path": other.path, "type": other.kind, "counts": _counts({other: change}, library)}
             for other, change in changes.items()
             if other is not document and not other.is_asset
         ],
-        "nextCursor": str(end) if end < len(rows) else None,
+        "nextCursor": str(start + limit) if start + limit < len(rows) else None,
     }
-    if subject.proposal:
-        reply["conflicts"] = _clash_rows(workspace, subject.proposal)[:_LISTED_VALUES]
-    if query.rows:
-        reply["rows"] = review_rows(subject, changes)
-    return reply
 
 
 async def history(workspace: Workspace, query: q.History) -> Json:
@@ -166,27 +177,49 @@ def _entry_row(workspace: Workspace, placed: Placed) -> Json:
     }
 
 
-def _proposal_row(workspace: Workspace, proposal: Proposal) -> Json:
-    return {
+class _Tally(NamedTuple):
+    """A proposal's counts, which hold while `stamp` and `library` are the same."""
+
+    stamp: object
+    library: Library
+    fields: Json
+
+
+_tallies = WeakKeyDictionary[Proposal, _Tally]()
+
+
+async def _proposal_row(workspace: Workspace, proposal: Proposal) -> Json:
+    row = {
+        "id": proposal.id,
         "name": proposal.name,
         "description": proposal.description,
         "scenePath": proposal.subject.path,
+        "branch": proposal.branch,
         "actor": proposal.origin.actor,
         "ts": proposal.origin.ts,
         "revision": proposal.revision,
-        "counts": _counts(_proposed(proposal), workspace.libraries.contents(proposal).library),
-        "conflicts": sum(len(one.clashes) for one in _if_accepted(workspace, proposal).values()),
     }
+    stamp = proposal.revision, [(o.stamp(), o.document.missing) for o in proposal.changing()]
+    library, tally = workspace.libraries.contents().library, _tallies.get(proposal)
+    if not (tally and tally.stamp == stamp and tally.library is library):
+        proposed = ProposalAsOfNow(workspace, proposal)
+
+        def count() -> Json:
+            counts = _counts(proposed.differences(), proposed.proposed_library)
+            return {"counts": counts, "conflicts": proposed.conflicts(0)[1]}
+
+        fields = await worked_out(count, in_thread=proposed.large)
+        tally = _tallies[proposal] = _Tally(stamp, library, fields)
+    return row | tally.fields
 
 
 async def proposals(workspace: Workspace, _: Params) -> Json:
     await freshen(workspace)
-    listed = workspace.session.listed_proposals
+    session = workspace.session
+    open_ones, rejected = session.listed_proposals(), session.listed_proposals(rejected=True)
     return {
-        "proposals": [_proposal_row(workspace, proposal) for proposal in listed()],
-        "rejected": [
-            _proposal_row(workspace, proposal) for proposal in reversed(listed(rejected=True))
-        ],
+        "proposals": [await _proposal_row(workspace, proposal) for proposal in open_ones],
+        "rejected": [await _proposal_row(workspace, proposal) for proposal in reversed(rejected)],
     }
 
 

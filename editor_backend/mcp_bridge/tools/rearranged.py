@@ -70,6 +70,7 @@ class _SettleProposal(AcceptProposal):
     decision: Literal["accept", "reject", "restore"] = required(
         "restore brings back one of the last 20 rejected."
     )
+    id: int | None = optional("With restore: which of that name.")
 
 
 def _settle_proposal(call: Call, arguments: Json) -> Request:

@@ -2,7 +2,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { get, type Refusal } from "./api";
 import { act, faultOf } from "./calls";
-import { readDiff } from "./diffs";
+import { readDiff, type WholeDiff } from "./diffs";
 import { ANY_SHOWN, openDocument } from "./documents";
 import { ask, notify } from "./notices";
 import { fresh } from "./reads";
@@ -77,15 +77,19 @@ effect(() => {
   if (activePath.value !== reviewed.peek()?.scenePath) endReview();
 });
 
-/** Accepts a proposal, reverts an entry or restores a checkpoint. */
+/**
+ * Accepts a proposal, reverts an entry or restores a checkpoint.
+ * `shown` is the diff that the person decided on. A proposal that has changed since is refused.
+ */
 export async function take(
   subject: Subject,
+  shown: WholeDiff,
   entities: Part,
   listConflicts: (refusal: Refusal) => string[],
   onConflict?: "skip" | "overwrite",
 ): Promise<void> {
   const { kind, id, title } = subject;
-  const again = (choice: typeof onConflict) => () => take(subject, entities, listConflicts, choice);
+  const again = (choice: typeof onConflict) => () => take(subject, shown, entities, listConflicts, choice);
   const on = {
     merge_conflict: (refusal: Refusal) =>
       ask({
@@ -99,8 +103,15 @@ export async function take(
       }),
   };
   const name = String(id);
+  const expectedProposal = shown.proposalRevision;
+  const revision_conflict = () =>
+    notify({
+      tone: "info",
+      title: "Nothing was accepted",
+      detail: `“${title}” or the open document changed after it was shown. Look at it again.`,
+    });
   const reply = await {
-    proposal: () => act("accept-proposal", { name, entities, onConflict }, on),
+    proposal: () => act("accept-proposal", { name, entities, onConflict, expectedProposal }, { ...on, revision_conflict }),
     entry: () => act("revert-edit", { entry: Number(id), entities, onConflict }, on),
     checkpoint: () => act("restore-checkpoint", { name, entities }),
   }[kind]();
@@ -112,17 +123,18 @@ export async function take(
   else if (reviewed.value === subject) endReview();
 }
 
-export function bringBack(name: string) {
-  return act("restore-proposal", { name, ...ANY_SHOWN });
+export function bringBack(name: string, id?: number | null) {
+  return act("restore-proposal", { name, id, ...ANY_SHOWN });
 }
 
 export async function reject(name: string): Promise<void> {
+  const id = proposals.value?.proposals.find((listed) => listed.name === name)?.id;
   if (!(await act("reject-proposal", { name, ...ANY_SHOWN }))) return;
   if (isReviewed("proposal", name)) endReview();
   notify({
     tone: "info",
     title: `Rejected “${name}”`,
-    offers: [{ label: "Bring it back", run: () => bringBack(name) }],
+    offers: [{ label: "Bring it back", run: () => bringBack(name, id) }],
   });
 }
 

@@ -29,14 +29,19 @@ const WORDS = {
   checkpoint: { kind: "Since the checkpoint", verb: "Restore", none: "Nothing has changed since." },
 };
 
+/** The reason of a conflict whose values say it all. */
+const BOTH_CHANGED = "It was changed since.";
+
 function conflictWords(row: unknown): string {
-  const { name, path, pointer, trait, field, live, wanted } = fields(row);
+  const { name, path, pointer, trait, field, live, wanted, reason } = fields(row);
   const { label, schema } = placeOf({
     pointer: text(pointer),
     trait: text(trait),
     field: text(field),
   });
   const who = text(name) || text(path);
+  const isExplained = !!reason && reason !== BOTH_CHANGED;
+  if (isExplained && (pointer || !(live || wanted))) return `${who}: ${text(reason)}`;
   if (!trait && !field && !pointer)
     return `${who} was ${live == null ? "deleted" : "changed or built on"}`;
   return `${who}: ${label} is now ${valueWords(live, schema)}, and would become ${valueWords(wanted, schema)}`;
@@ -83,7 +88,7 @@ function Verdict({ subject, page }: { subject: Subject; page: WholeDiff }) {
     );
   };
   const takeTicked = () =>
-    take(subject, isWhole ? undefined : ticked.flatMap(({ key }) => key || []), ({ reply }) =>
+    take(subject, page, isWhole ? undefined : ticked.flatMap(({ key }) => key || []), ({ reply }) =>
       list(reply.conflicts).map(conflictWords),
     );
 

@@ -85,20 +85,22 @@ export function Subjects() {
         none="What an agent proposes waits here for you."
         rows={
           listed && [
-            ...listed.proposals.map(({ name, scenePath, actor, counts, conflicts }) => (
+            ...listed.proposals.map(({ name, scenePath, actor, branch, counts, conflicts }) => (
               <Choice key={name} kind="proposal" id={name} title={name} scenePath={scenePath ?? ""}>
                 <Who actor={actor} />
                 {counted(changeCount({ counts }), "change")}
                 {conflicts > 0 && <span class="tag removed">{counted(conflicts, "conflict")}</span>}
                 {elsewhere(scenePath)}
+                {branch && <span title="The git branch on which it was made">on {branch}</span>}
               </Choice>
             )),
-            ...listed.rejected.map(({ name }, index) => (
-              <li key={index} class="rejected">
-                <s class="wrap" title="Rejected">
+            ...listed.rejected.map(({ name, id, ts, counts }) => (
+              <li key={id} class="rejected">
+                <s class="wrap" title={`Rejected, with ${counted(changeCount({ counts }), "change")}`}>
                   {name}
                 </s>
-                <button type="button" class="link" onClick={() => bringBack(name)}>
+                <When ts={ts} />
+                <button type="button" class="link" onClick={() => bringBack(name, id)}>
                   Bring back
                 </button>
               </li>
