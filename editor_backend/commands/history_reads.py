@@ -28,7 +28,7 @@ from editor_backend.session.picking import Change
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.timeline import Placed, Timeline
 from editor_backend.store.paths import WRITABLE
-from editor_backend.workspace.subjects import Subject, find_subject, freshen, not_open
+from editor_backend.workspace.subjects import Subject, find_subject, freshen
 from editor_backend.workspace.workspace import Workspace
 
 _LISTED_VALUES = 200
@@ -143,10 +143,8 @@ async def history(workspace: Workspace, query: q.History) -> Json:
     document = subject.document
     if subject.proposal:
         timeline = Timeline([subject.proposal])
-    elif workspace.active and (subject.live or document.is_asset):
-        timeline = session.timeline(None if query.subject is None else document)
     else:
-        raise not_open(document.path)
+        timeline = session.timeline(None if query.subject is None and subject.live else document)
     entries = timeline.entries()
     older = [placed for placed in entries if not before or placed.entry.id < before]
     page = older[: query.limit]

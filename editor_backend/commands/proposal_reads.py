@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from editor_backend.commands.reviewing import missing_file_conflict
 from editor_backend.contract.base import Json
 from editor_backend.formats.defaults import defaults_for
 from editor_backend.scene.model import Patch, Scene
@@ -46,7 +47,6 @@ class ProposalAsOfNow:
     ) -> None:
         self.revision = proposal.revision
         self._changes = {o.document: _copied(o.change) for o in proposal.changing()}
-        self._paths = {document: document.path for document in self._changes}
         self._missing = [document for document in self._changes if document.missing]
         self.large = for_thread or is_large(self._changes)
         scenes = {document: document.scene for document in (*self._changes, *also)}
@@ -67,17 +67,12 @@ class ProposalAsOfNow:
 
     def conflicts(self, most: int) -> tuple[list[Json], int]:
         """The first rows that an accept would be refused with, and how many there are in all."""
-        nowhere = dict.fromkeys(("guid", "name", "trait", "field", "base", "live", "wanted"))
-        reason = "The file is missing, or is another one now. It may be on another git branch."
-        rows = [
-            nowhere | {"pointer": "", "path": self._paths[document], "reason": reason}
-            for document in self._missing
-        ]
+        rows = [missing_file_conflict(document) for document in self._missing]
         present = [document for document in self._changes if document not in self._missing]
         picks = CherryPick(self._changes, self.scenes, self._library).take(dict.fromkeys(present))
         total = len(rows) + sum(len(picked.conflicts) for picked in picks.values())
         for document, picked in picks.items():
-            path = {"path": self._paths[document]}
+            path = {"path": document.path}
             rows += (c.describe_pick(self.scenes[document]) | path for c in picked.conflicts[:most])
         return rows[:most], total
 

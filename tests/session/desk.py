@@ -66,13 +66,13 @@ class Desk:
         picked = pick(self.document.scene, proposal.overlay(self.document).change, keys, **policy)
         self.commit(picked.patch)
         proposal.drop_accepted(self.session.tick(), {self.document: picked.keys})
-        return picked.clashes
+        return picked.conflicts
 
     def revert(self, entry, keys=None, **policy):
         before, after = self.document.sides(entry)
         picked = pick(self.document.scene, Change(after, before), keys, **policy)
         self.commit(picked.patch)
-        return picked.clashes
+        return picked.conflicts
 
     def text(self):
         return self.document.rendered().text()

@@ -117,18 +117,18 @@ def test_work_that_builds_on_an_entry_is_in_the_way_and_stays(first, later, reas
     entry = desk.edit(*first)
     desk.edit(*later)
     before = desk.text()
-    (clash,) = desk.revert(entry, guard_references=True)
-    assert reason in clash.reason and desk.text() == before
+    (conflict,) = desk.revert(entry, guard_references=True)
+    assert reason in conflict.reason and desk.text() == before
 
 
-def test_a_clash_outlasts_edits_of_other_fields_and_ends_with_an_edit_of_its_own():
+def test_a_conflict_outlasts_edits_of_other_fields_and_ends_with_an_edit_of_its_own():
     desk = Desk()
     proposal = desk.propose([set_trait("Table", x=5)])
     overlay = proposal.overlay(desk.document)
     desk.edit(set_trait("Table", x=6, y=6))
     desk.edit_in(proposal, set_trait("Table", y=0.5))
-    clashes = pick(desk.document.scene, overlay.change).clashes
-    assert [clash.pointer[-1] for clash in clashes] == ["x"]
+    conflicts = pick(desk.document.scene, overlay.change).conflicts
+    assert [conflict.pointer[-1] for conflict in conflicts] == ["x"]
     assert desk.traits("Table", overlay.scene)["Transform"] == {"x": 5, "y": 0.5}
     desk.edit_in(proposal, set_trait("Table", x=1))
     assert desk.accept(proposal) == [] and desk.traits("Table")["Transform"] == {"x": 1, "y": 0.5}
