@@ -17,15 +17,15 @@ from editor_backend.scene.editing.draft import MAX_WARNINGS
 from editor_backend.scene.reading.validate import new_faults
 from editor_backend.scene.view import View
 from editor_backend.session.document import Document
+from editor_backend.session.multi_document import CherryPick, Picks, library_after
 from editor_backend.session.picking import Change
-from editor_backend.session.picking_together import Picking, Picks, library_after
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.session import Session
 from editor_backend.session.timeline import Placed
 from editor_backend.store.git import current_branch
 from editor_backend.workspace.outside import take_in_all
 
-_LISTED_CLASHES = 1000
+_LISTED_CONFLICTS = 1000
 
 
 def chosen_keys(
@@ -67,12 +67,12 @@ async def _pick(
     chosen = chosen_keys(changes, params.entities)
     # A revert may go on in a scene that lives without its file. A proposal waits for that file.
     missing = [document for document in chosen if document.missing and not reverting]
-    picking = Picking(changes, scenes, route.library, overwrite, guard_references=reverting)
+    picking = CherryPick(changes, scenes, route.library, overwrite, guard_references=reverting)
     picked = picking.take({d: keys for d, keys in chosen.items() if d not in missing})
     rows = [missing_file_conflict(document) for document in missing] + [
-        clash.describe(scenes[document], changes[document]) | {"path": document.path}
+        conflict.describe_pick(scenes[document]) | {"path": document.path}
         for document, one in picked.items()
-        for clash in one.clashes[:_LISTED_CLASHES]
+        for conflict in one.conflicts[:_LISTED_CONFLICTS]
     ]
     if rows and params.onConflict is None:
         first = rows[0]
@@ -202,10 +202,7 @@ async def accept_proposal(route: LiveRoute, params: review.AcceptProposal) -> Do
     payload = {"proposal": proposal.name, "proposedBy": proposal.origin.actor}
     performed = Performed(picks.fields, f"Accept {proposal.name}", "!accept", payload)
     done = route.commit(performed, picks.patches, accepted=proposal.as_accepted())
-    taken = {}
-    for document, picked in picks.picked.items():
-        skipped = {clash.key for clash in picked.clashes if params.onConflict == "skip"}
-        taken[document] = picked.keys - skipped
+    taken = {document: one.keys - one.left_out for document, one in picks.picked.items()}
     remaining = proposal.drop_accepted(session.tick(), taken)
     if not remaining:
         del session.proposals[proposal.id]

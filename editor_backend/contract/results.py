@@ -276,6 +276,7 @@ class Diff(Success):
     nextCursor: str | None
     documents: list[ChangedDocument] = []
     conflicts: list[Clash] | None = None
+    proposalRevision: int | None = None
     rows: dict[str, list[Json]] | None = None
 
 

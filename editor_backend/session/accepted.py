@@ -4,8 +4,9 @@ from editor_backend.jsontext.values import same
 from editor_backend.scene.entity import same_entity
 from editor_backend.scene.model import Patch
 from editor_backend.session.document import Document
+from editor_backend.session.overlay import Overlay
 from editor_backend.session.picking import Change
-from editor_backend.session.proposal import Overlay, Proposal
+from editor_backend.session.proposal import Proposal
 from editor_backend.session.session import Session
 from editor_backend.session.steps import AcceptedProposal, Origin
 

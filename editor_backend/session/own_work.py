@@ -72,8 +72,8 @@ def _change_by(document: Document, work: OwnWork, with_earlier: bool) -> Change:
 def _rests_on_others(document: Document, file: Scene, picked: Picked, library: Library) -> str:
     """Why the picked edits wouldn't be right in the file without the rest. Empty if they are."""
     live, result = document.scene, picked.layer
-    if picked.clashes:
-        key = picked.clashes[0].key
+    if picked.conflicts:
+        key = picked.conflicts[0].key
         entity = live.entities.get(key) or file.entities.get(key)
         return f"its change of {entity.title if entity else 'the document'} depends on that"
     for entity in filter(None, picked.patch.entities.values()):

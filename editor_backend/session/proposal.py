@@ -1,18 +1,13 @@
 """A named set of changes that isn't in its documents yet."""
 
-from collections.abc import Collection
-
 from msgspec.structs import replace
 
-from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import clone, dig, place, same
-from editor_backend.scene.entity import Entity, same_entity
-from editor_backend.scene.merging.conflicts import HEADER
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.session.document import Document
 from editor_backend.session.history import History
+from editor_backend.session.overlay import Overlay
 from editor_backend.session.packing import pack, unpack
-from editor_backend.session.picking import Change, Clash, pick
+from editor_backend.session.picking import Change
 from editor_backend.session.steps import (
     AcceptedProposal,
     Origin,
@@ -23,110 +18,6 @@ from editor_backend.session.steps import (
     Step,
     Stepped,
 )
-
-
-class Overlay:
-    """A proposal's part in one document: what each key that it touched was, and should become."""
-
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        self.change = Change(Patch(), Patch())
-        self._layer: Scene | None = None
-        self._layered_at = 0
-        # What the layer has changed, as the patch that takes it back to the document.
-        self._beneath = Patch()
-        self._clashes: list[Clash] = []
-
-    @property
-    def scene(self) -> Scene:
-        """The document as it now is, with the changes on top. It holds until either changes."""
-        document = self.document
-        if self._layer is None or self._layered_at != document.revision:
-            self._layer, patch, _, self._clashes = pick(document.scene, self.change, overwrite=True)
-            self._beneath = self._as_in_document(patch)
-            self._layered_at = document.revision
-        self._layer.reserve(document.scene.next_key, document.scene.next_rank)
-        return self._layer
-
-    def difference(self) -> Change:
-        """From the document as it now is, to `scene`."""
-        patch = self.scene.changes_since(self._beneath)
-        return Change(self._as_in_document(patch), patch)
-
-    def _as_in_document(self, patch: Patch) -> Patch:
-        scene = self.document.scene
-        header = None if patch.header is None else scene.header
-        return Patch({key: scene.entities.get(key) for key in patch.entities}, header)
-
-    def edit(self, patch: Patch) -> Change:
-        """Applies an edit to `scene`, and returns the pairs that now stand for its keys.
-
-        The editor saw the document's later changes, so they join the base. A field that clashed,
-        and that this edit leaves alone, keeps its old base and so still clashes.
-        """
-        before = self.scene.apply(patch)
-        base = self._as_in_document(patch)
-        self._beneath.absorb(base)
-        clashes, self._clashes = self._clashes, []
-        for clash in clashes:
-            if not self._answers(clash, before, patch):
-                self._clashes.append(clash)
-                self._keep_base(clash, base)
-        return Change(base, patch)
-
-    def _answers(self, clash: Clash, before: Patch, after: Patch) -> bool:
-        old, new = _data(before, clash.key), _data(after, clash.key)
-        if not clash.pointer:
-            return clash.key in after.entities and (old is None or new is None)
-        return not same(dig(old, clash.pointer), dig(new, clash.pointer))
-
-    def _keep_base(self, clash: Clash, base: Patch) -> None:
-        key, earlier = clash.key, self.change.base
-        if not clash.pointer and key in base.entities:
-            base.entities[key] = earlier.entities[key]
-        elif (data := _data(base, key)) is not None:
-            place(data, clash.pointer, dig(_data(earlier, key), clash.pointer))
-            if entity := base.entities.get(key):
-                base.entities[key] = entity.with_data(data)
-            else:
-                base.header = data
-
-    def swap(self, pairs: Change, *, layered: bool = False) -> Change:
-        """Sets the pairs of some keys, and returns those that they had.
-
-        `layered` says that `scene` shows the result already.
-        """
-        (base, wanted), former = self.change, Change(Patch(), Patch())
-        for key, new in pairs.wanted.entities.items():
-            former.base.entities[key] = base.entities.pop(key, None)
-            former.wanted.entities[key] = wanted.entities.pop(key, None)
-            if not same_entity(old := pairs.base.entities[key], new):
-                base.entities[key], wanted.entities[key] = old and old.detached(), new
-                self._reserve(new)
-        if pairs.wanted.header is not None:
-            former.base.header, former.wanted.header = base.header or {}, wanted.header or {}
-            differs = not same(pairs.base.header, pairs.wanted.header)
-            base.header = pairs.base.header if differs else None
-            wanted.header = pairs.wanted.header if differs else None
-        if not layered:
-            self._layer = None
-        return former
-
-    def _reserve(self, entity: Entity | None) -> None:
-        """The document's own new entities must not take the keys of proposed ones."""
-        if entity:
-            self.document.scene.reserve(entity.key + 1, entity.rank // 1 + 1)
-
-    def forget(self, keys: Collection[int]) -> None:
-        gone = Patch(dict.fromkeys(set(keys) - {HEADER}), {} if HEADER in keys else None)
-        self.swap(Change(gone, gone))
-
-
-def _data(patch: Patch, key: int) -> Json | None:
-    if key == HEADER:
-        return None if patch.header is None else clone(patch.header)
-    entity = patch.entities.get(key)
-    return entity.data if entity else None
 
 
 def packed_pairs(document: Document, change: Change) -> Pairs:

@@ -40,7 +40,7 @@ def moved_to_top(document: Document, entry: DocumentEntry) -> Reordered:
         touched = with_it.apply(forward.pop())
         touched.absorb(patch)
         picked = pick(with_it, taking_back, guard_references=True)
-        patch, kept = picked.patch, len(picked.clashes)
+        patch, kept = picked.patch, len(picked.conflicts)
         touched.absorb(patch)
         inverse = without.apply(_differing(without, picked.layer, touched))
         entries.append(_with_other_side(later, inverse, without))

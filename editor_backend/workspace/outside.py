@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile, reread_file
+from editor_backend.formats.defaults import defaults_for
 from editor_backend.scene.merging.conflicts import Conflict
+from editor_backend.scene.merging.fields import Defaults
 from editor_backend.scene.merging.merge import merge, still_open
 from editor_backend.scene.model import Patch, Scene, patch_between
 from editor_backend.session.document import NEVER_SEEN, Document
@@ -128,7 +130,9 @@ async def _take_in_text(
         work.authors, document.reshaped = authors, True
         workspace.count_write(document.name)
         return
-    merged = await asyncio.to_thread(_merge_file, document, text, session.awaited(document))
+    defaults = defaults_for(document.kind, workspace.disk.config.schemas())
+    awaited = session.awaited(document)
+    merged = await asyncio.to_thread(_merge_file, document, text, awaited, defaults)
     new_id = merged.file.header.get("id")
     if (
         document.guid
@@ -166,7 +170,7 @@ class _Merged(NamedTuple):
     conflicts: list[Conflict]
 
 
-def _merge_file(document: Document, text: bytes, awaited: Scene) -> _Merged:
+def _merge_file(document: Document, text: bytes, awaited: Scene, defaults: Defaults) -> _Merged:
     stored, live, as_made = document.file, document.scene, document.work.as_made
     file, alignment = reread_file(text, document.name, stored, live, awaited)
     conflicts: list[Conflict] = []
@@ -174,7 +178,7 @@ def _merge_file(document: Document, text: bytes, awaited: Scene) -> _Merged:
         base, ours, theirs = stored.scene(), live.layered(), file.scene()
         base.apply(as_made.base)
         ours.apply(as_made.wanted)
-        mix, found = merge(base, ours, theirs, alignment.doubtful)
+        mix, found = merge(base, ours, theirs, alignment.doubtful, defaults)
         merged_anew = set(as_made.keys)
         earlier = [conflict for conflict in document.conflicts if conflict.key not in merged_anew]
         conflicts = still_open(earlier, found, mix, theirs)
