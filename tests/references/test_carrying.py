@@ -1,0 +1,142 @@
+"""Tracks and references follow a rename or a move, or the edit is refused."""
+
+import pytest
+
+from editor_backend.scene.prefabs.identity import derived_guid
+from tests.references.project import (
+    CREW_FILE,
+    INTRO_FILE,
+    NOD_FILE,
+    ROBOT_FILE,
+    WAVE,
+    WAVE_FILE,
+    bindings,
+    move,
+    paths_in,
+    plays,
+    rename,
+)
+from tests.scene.lamps import prefab, row
+from tests.support import MAIN, OTHER, add, entity, project_files, remove, scene, set_trait, write
+
+
+def test_a_rename_and_its_tracks_are_one_undo_entry(root, daemon):
+    before, bound = project_files(root), bindings(root)
+    assert daemon.mutate(rename("Arm", "Wing"), dryRun=True).ok()["warnings"] == []
+    assert project_files(root) == before
+    assert daemon.mutate(rename("Arm", "Wing")).ok()["warnings"] == []
+    assert paths_in(daemon.stored(WAVE_FILE)) == ["Wing", "Wing/Hand", "Leg"]
+    assert paths_in(daemon.stored(INTRO_FILE))[0] == "Puppet/Wing"
+    daemon.act("undo").ok()
+    assert project_files(root) == before
+    daemon.act("redo").ok()
+    assert bindings(root) == bound and project_files(root) != before
+
+
+@pytest.mark.parametrize("flags", [(), ("--headless",)])
+def test_tracks_follow_a_swap_a_group_and_an_ungroup(root, serve, flags):
+    daemon, bound = serve(*flags), bindings(root)
+    for ops, paths in (
+        ([rename("g-arm", "Leg"), rename("g-leg", "Arm")], ["Leg", "Leg/Hand", "Arm"]),
+        ([add("Group", "Puppet"), move("g-arm", "Group")], ["Group/Leg", "Group/Leg/Hand", "Arm"]),
+        ([move("g-arm", "Puppet"), remove("Group")], ["Leg", "Leg/Hand", "Arm"]),
+    ):
+        assert daemon.mutate(*ops, path=MAIN).ok()["warnings"] == []
+        assert paths_in(daemon.stored(WAVE_FILE)) == paths and bindings(root) == bound
+
+
+def test_a_proposal_holds_the_tracks_until_it_is_accepted(root, daemon):
+    before, bound = project_files(root), bindings(root)
+    daemon.act("propose", name="Swap").ok()
+    daemon.mutate(rename("g-arm", "Leg"), rename("g-leg", "Arm"), proposal="Swap").ok()
+    assert paths_in(daemon.asset(WAVE_FILE, proposal="Swap")) == ["Leg", "Leg/Hand", "Arm"]
+    assert project_files(root) == before
+    entry = daemon.act("accept-proposal", name="Swap").ok()["entry"]
+    assert bindings(root) == bound and project_files(root) != before
+    daemon.act("revert-edit", entry=entry).ok()
+    assert project_files(root) == before
+
+
+def test_accepting_is_refused_if_the_clip_has_been_shared_since(root, daemon):
+    daemon.act("propose", name="Wings").ok()
+    daemon.mutate(rename("g-arm", "Wing"), proposal="Wings").ok()
+    daemon.mutate({"op": "duplicateEntity", "entity": "Puppet"}).ok()
+    daemon.act("accept-proposal", name="Wings").refused("in_use")
+    daemon.act("accept-proposal", name="Wings", force=True).ok()
+
+
+@pytest.mark.parametrize("sharer", [MAIN, "closed.scene.json", "twin.prefab.json"])
+def test_a_clip_that_others_share_needs_force_and_is_left_alone(root, daemon, sharer):
+    if sharer == MAIN:
+        daemon.mutate(add("Twin", Animator=plays(WAVE)), add("Arm2", "Twin")).ok()
+    elif "scene" in sharer:
+        write(root / sharer, scene(entity("Twin", Animator=plays(WAVE)), id="s-closed"))
+    else:
+        write(root / sharer, prefab("p-twin", 12, row(1, "Twin", 0, Animator=plays(WAVE))))
+    before = project_files(root)
+    for extra in ({"dryRun": True}, {}):
+        reply = daemon.mutate(rename("Hand", "Claw"), **extra).refused("in_use")
+        assert reply["usedBy"] == [f"/{sharer}"] and "'Twin'" in reply["breaks"][0]
+    assert project_files(root) == before and "Hand" in daemon.rows()
+    assert "'Twin'" in daemon.mutate(rename("Hand", "Claw"), force=True).ok()["warnings"][0]
+    assert daemon.read(WAVE_FILE) == before[WAVE_FILE] and "Claw" in daemon.rows()
+
+
+def test_a_shared_clip_follows_when_all_its_players_do(root, daemon):
+    daemon.mutate({"op": "duplicateEntity", "entity": "Puppet"}).ok()
+    bound = bindings(root)
+    hands = {"op": "setTrait", "select": {"name": "Hand"}, "trait": "EntityAttributes"}
+    daemon.mutate(hands | {"fields": {"name": "Claw"}}).ok()
+    assert paths_in(daemon.stored(WAVE_FILE))[1] == "Arm/Claw" and bindings(root) == bound
+
+
+def test_what_no_path_can_reach_needs_force_and_a_removal_warns(daemon):
+    for op in (
+        move("Hand", None),
+        rename("Hand", "Left/Right"),
+        rename("Leg", "Arm"),
+        rename({"instance": "Rob", "member": "Head/Eye"}, "Lens"),
+    ):
+        daemon.mutate(op).refused("in_use")
+    daemon.act("reparent-entity", guid="g-hand", parentGuid="").refused("in_use")
+    daemon.act("reparent-entity", guid="g-hand", parentGuid="", force=True).ok()
+    (warning,) = daemon.mutate(remove("Leg")).ok()["warnings"]
+    assert "finds nothing at 'Leg'" in warning
+
+
+@pytest.mark.parametrize("route", ["live", "proposal", "file"])
+def test_regrouping_a_prefab_carries_tracks_and_references_in_every_file(root, serve, route):
+    daemon = serve("--headless") if route == "file" else serve()
+    before, bound, where = project_files(root), bindings(root), {"scenePath": ROBOT_FILE}
+    assert len(bound) == 17
+    if route != "file":
+        daemon.act("open-document", path=ROBOT_FILE).ok()
+    if route == "proposal":
+        daemon.act("propose", name="Regroup", **where).ok()
+        where["proposal"] = "Regroup"
+    assert daemon.mutate(move("Head", "Body"), **where).ok()["warnings"] == []
+    if route == "proposal":
+        assert daemon.act("accept-proposal", name="Regroup").ok()["warnings"] == []
+    assert paths_in(daemon.stored(NOD_FILE)) == ["Body/Head", "Body/Head/Eye"]
+    assert bindings(root) == bound and b"@member:2.4.2.3" in daemon.read(CREW_FILE)
+    if route != "file":
+        daemon.act("undo", scenePath=ROBOT_FILE).ok()
+        assert project_files(root) == before
+
+
+def test_a_scene_follows_the_members_of_the_scene_that_it_rests_on(root, serve):
+    aim = entity("Aimer", Aim={"at": derived_guid("g-far", "2.3")})
+    write(root / "top.scene.json", scene(aim, id="s-top", baseScene="s-other"))
+    daemon = serve("--headless")
+    daemon.mutate(move("Eye", "Body"), path=ROBOT_FILE).ok()
+    assert derived_guid("g-far", "4.3").encode() in daemon.read("top.scene.json")
+    daemon.mutate(set_trait("Far", "EntityAttributes", guid="g-new"), path=OTHER).ok()
+    assert derived_guid("g-new", "4.3").encode() in daemon.read("top.scene.json")
+
+
+def test_a_timeline_follows_an_entity_that_becomes_a_member(daemon):
+    item = {"t": 1, "action": "grab", "params": {"at": "g-hand"}}
+    daemon.act("timeline-add-clip", timelinePath=INTRO_FILE, trackType="signal", item=item).ok()
+    daemon.act("prefab", prefabAction="create", entityGuid="g-arm", path="arm.prefab.json").ok()
+    (marker,) = daemon.stored(INTRO_FILE)["tracks"][-1]["markers"]
+    assert marker["params"]["at"] == daemon.rows(members=1)["Hand"]["guid"] != "g-hand"
