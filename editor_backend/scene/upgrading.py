@@ -7,22 +7,26 @@ from editor_backend.scene.editing.draft import Draft
 from editor_backend.scene.editing.performed import Performed
 from editor_backend.scene.ids import give_ids, id_faults, suits_old_engine
 from editor_backend.scene.lights import aim_all, aim_faults
-from editor_backend.scene.prefabs.old_engine import mend_instances
+from editor_backend.scene.prefabs.identity import is_prefab
+from editor_backend.scene.prefabs.old_engine import mend_instances, misreadings
 from editor_backend.scene.view import View
 
 
 def upgrade_scene(draft: Draft, params: Json) -> Performed:
     scene = draft.scene
     with scene.transaction() as inverse:
-        if suits_old_engine(scene.header):
+        if suits_old_engine(scene.header) and not is_prefab(scene.header):
             give_ids(scene)
             aim_all(draft)
-        mend_instances(draft)
+        for mended in mend_instances(draft):
+            draft.warn(f"Mended {mended}")
     fields = {"upgraded": len(scene.changes_since(inverse).entities)}
     return Performed(fields, "Upgrade the scene", "!batch", dict(fields))
 
 
 def engine_faults(view: View) -> Iterator[str]:
-    """The faults of ids and lights that `upgrade_scene` mends. Those of instances go by entity."""
+    """What the engine would misread, and `upgrade_scene` mends."""
     yield from id_faults(view.scene)
     yield from aim_faults(view)
+    for entity in view.scene.ordered():
+        yield from (f"{entity.title}: {words}." for words in misreadings(view, entity))

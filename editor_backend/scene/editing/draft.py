@@ -20,10 +20,10 @@ from editor_backend.scene import poses, transforms
 from editor_backend.scene.entity import ATTRIBUTES, NO_PARENT, PARENT, Entity, Link, make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.identity import free_local_id, is_prefab
+from editor_backend.scene.prefabs.identity import free_local_id, is_prefab, new_local_id
 from editor_backend.scene.prefabs.instances import MARKER, held_guids
 from editor_backend.scene.prefabs.members import Expansion, Member
-from editor_backend.scene.prefabs.slots import Slot, take_out
+from editor_backend.scene.prefabs.slots import Slot, remove_member
 from editor_backend.scene.refs import find_parent, ref_to
 from editor_backend.scene.schema.values import check_fields, check_trait_name
 from editor_backend.scene.view import MemberOf, Target, View
@@ -120,8 +120,8 @@ class Draft(View):
     def editing(self, instance: Entity) -> Iterator[Expansion]:
         """An expansion of its own, whose entry is stored when the block ends."""
         instance = self.current(instance)
-        inside = Expansion(instance.data, self.library)
-        self.spend(len(inside.all))
+        inside = Expansion(instance.data, self.library, self.scene.header)
+        self.spend(len(inside.tree.members))
         yield inside
         if not same(inside.entry, instance.data):
             self.write(instance, inside.entry)
@@ -166,12 +166,17 @@ class Draft(View):
     def add(self, data: Json) -> Entity:
         data.pop("id", None)
         in_prefab = is_prefab(self.scene.header)
-        stored_id = free_local_id(self.scene) if in_prefab else self.scene.free_stored_id()
+        stored_id = self._local_id_for(data) if in_prefab else self.scene.free_stored_id()
         if stored_id is not None:
             data = {"id": stored_id, **data}
         if in_prefab:
             self._admit_row(data)
         return self._put(make_entity(self.scene.next_key, self.scene.next_rank, data))
+
+    def _local_id_for(self, row: Json) -> int:
+        guid = row.get("guid") or dig(row, ("traits", ATTRIBUTES, "guid"))
+        lowest = free_local_id(self.scene)
+        return new_local_id(lowest, str(guid)) if self.scene.entities else lowest
 
     def _admit_row(self, data: Json) -> None:
         if not (root := self.prefab_root):
@@ -212,10 +217,7 @@ class Draft(View):
             member = inside.by_path[target.member.path]
             doomed = inside.subtree(member)
             self.removed_guids += map(inside.guid_of, doomed)
-            if member.among is None:
-                Slot(inside, member, self.scene.header).set_removed(True)
-            else:
-                take_out(inside, member)
+            remove_member(inside, member, self.scene.header)
         return len(doomed)
 
     def link_to(self, parent: Entity | None) -> Link:
@@ -348,7 +350,7 @@ class Draft(View):
         return self.current(target)
 
     def _root_of(self, instance: Target) -> Member:
-        return self.expansion(self.scene.entities[instance.key]).by_path[""]
+        return self.partial_expansion(self.scene.entities[instance.key]).root
 
     def store_trait(self, target: T, trait: str, fields: Json | bool) -> T:
         """Stores fields without checking them. One that is ABSENT is taken away.

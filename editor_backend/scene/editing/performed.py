@@ -9,6 +9,7 @@ from editor_backend.scene.lights import keep_aimed
 from editor_backend.scene.model import Patch
 from editor_backend.scene.prefabs.document import settle_prefab
 from editor_backend.scene.prefabs.identity import is_prefab
+from editor_backend.scene.prefabs.old_engine import settle_instances
 from editor_backend.scene.reading.tracks import broken_tracks
 
 
@@ -34,6 +35,7 @@ def transact(draft: Draft, edit: Callable[[], Performed]) -> Performed:
         keep_aimed(draft, inverse)
         if is_prefab(draft.scene.header):
             settle_prefab(draft, inverse)
+        settle_instances(draft, inverse)
         for warning in broken_tracks(draft, inverse):
             draft.warn(warning)
         performed.fields["warnings"] = draft.warnings()

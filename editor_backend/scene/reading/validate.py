@@ -145,7 +145,9 @@ class _Checker:
 
     def _instance_faults(self, instance: Entity, references: set[str]) -> Iterator[str]:
         view = self._view
-        inside = view.expansion(instance)
+        inside = view.partial_expansion(instance)
+        if inside.fault:
+            yield f"it can't be expanded: {inside.fault}"
         yield from misfits(inside, view.library)
         for guid in held_guids(inside.entry):
             if other := view.scene.linked(guid) or self._holders.get(guid):
