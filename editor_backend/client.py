@@ -20,10 +20,10 @@ from urllib.parse import urlencode, urlsplit
 import msgspec
 
 from editor_backend.contract import exchange, results, space
-from editor_backend.contract.base import Json, Mode, Mutation
+from editor_backend.contract.base import Json, Mode
 from editor_backend.contract.ops import Op
 from editor_backend.contract.queries import as_query
-from editor_backend.contract.registry import ACTIONS, BY_NAME
+from editor_backend.contract.urls import ACTION_URL, URLS
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.launch import ADDRESS_FILE, Launch, LaunchFailed, is_served, only_starter
 
@@ -96,17 +96,17 @@ class Client:
 
     def call(self, name: str, /, **params: Any) -> Json:
         """Any route or action by its name, such as "scene-state" or "create-entity"."""
-        if name not in BY_NAME:
-            hint = did_you_mean(name, BY_NAME)
+        if name not in URLS:
+            hint = did_you_mean(name, URLS)
             raise Refusal("invalid_request", f"There is no call {brief(name)}.{hint}")
-        call = BY_NAME[name]
-        if call.method == "GET":
-            return self._request("GET", _with_query(call.route, params), None)
-        if self.actor and issubclass(call.params, Mutation):
+        method, url, takes_actor = URLS[name]
+        if method == "GET":
+            return self._request("GET", _with_query(url, params), None)
+        if self.actor and takes_actor:
             params.setdefault("actor", self.actor)
-        if name in ACTIONS:
+        if url == ACTION_URL:
             params["action"] = name
-        return self._request("POST", call.route, json.dumps(params, separators=(",", ":")).encode())
+        return self._request("POST", url, json.dumps(params, separators=(",", ":")).encode())
 
     def pages(self, name: str, /, **params: Any) -> Iterator[Json]:
         """Every page of a paged read."""
@@ -160,7 +160,7 @@ class Client:
     def upload(self, name: str, content: Body, **params: Any) -> exchange.Imported:
         """Stores the content in the project as the file `name`, and imports it."""
         query = {"name": name, "actor": self.actor, **params}
-        reply = self._request("POST", _with_query(BY_NAME["upload-asset"].route, query), content)
+        reply = self._request("POST", _with_query("/api/upload-asset", query), content)
         return exchange.Imported.model_validate(reply)
 
     def export(self, to: str, **params: Any) -> exchange.Exported:
@@ -267,7 +267,7 @@ class Client:
             connection.connect()
             connection.auto_open = 0
             if self.root:
-                identity = self._exchange(connection, "GET", BY_NAME["identity"].route, None)
+                identity = self._exchange(connection, "GET", "/api/identity", None)
                 if not self.root.samefile(str(identity.get("projectRoot"))):
                     raise ValueError("another project's daemon has the port")
             if connection.sock:
@@ -325,5 +325,5 @@ def _hung_up(connection: HTTPConnection) -> bool:
         return bool(selector.select(0))
 
 
-def _with_query(route: str, params: Json) -> str:
-    return f"{route}?{urlencode(as_query(params), errors='backslashreplace')}"
+def _with_query(url: str, params: Json) -> str:
+    return f"{url}?{urlencode(as_query(params), errors='backslashreplace')}"

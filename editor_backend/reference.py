@@ -1,4 +1,4 @@
-"""Writes the reference page and the page's types from the contract. See `COMMAND`."""
+"""Writes the reference page, the page's types and the client's URLs from the declarations."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -6,26 +6,41 @@ from pathlib import Path
 
 import click
 
+from editor_backend.api.registry import ACTIONS, CALLS
+from editor_backend.api.typescript import typescript_types
 from editor_backend.contract import results
 from editor_backend.contract.base import Json, Mutation
 from editor_backend.contract.ops import Select, Spec
-from editor_backend.contract.registry import ACTION_ROUTE, ACTIONS, CALLS, Call
 from editor_backend.contract.schemas import op_schemas, plain_schema, types_of
 from editor_backend.contract.spellings import spellings_of
-from editor_backend.contract.typescript import typescript_types
+from editor_backend.dispatch.call import ACTION_URL, Call
 from editor_backend.errors import CODES
 from editor_backend.mcp_bridge.resources import RESOURCES
-from editor_backend.mcp_bridge.tools.offer import TOOLS, Offer
+from editor_backend.mcp_bridge.tools.tool_set import TOOLS, ToolSet
 
 COMMAND = "python -m editor_backend.reference docs/reference.md"
 TYPES_FILE = "viewer/src/live/contract.ts"
-_OFFERS = {"core": Offer(core=True), "review": Offer(review=True)}
+URLS_FILE = "editor_backend/contract/urls.py"
+_OFFERS = {"core": ToolSet(core=True), "review": ToolSet(review=True)}
 
 
 def page_types() -> str:
     return (
-        f"// Generated from editor_backend/contract by `{COMMAND}`.\n"
+        f"// Generated from editor_backend/api by `{COMMAND}`.\n"
         f"// biome-ignore-all format: generated\n\n{typescript_types()}"
+    )
+
+
+def client_urls() -> str:
+    """So that the client and the command line start without loading the daemon's handlers."""
+    rows = (
+        f'    "{c.name}": ("{c.method}", "{c.url}", {issubclass(c.params, Mutation)}),\n'
+        for c in CALLS
+    )
+    return (
+        '"""The method and URL of each call, and whether it takes `actor`.\n\n'
+        f'Generated from editor_backend/api by `{COMMAND}`.\n"""\n\n'
+        f'ACTION_URL = "{ACTION_URL}"\nURLS = {{\n{"".join(rows)}}}\n'
     )
 
 
@@ -36,7 +51,7 @@ def reference_page() -> str:
 def _blocks() -> Iterator[str]:
     yield "# Reference"
     yield (
-        f"Generated from the declarations in `editor_backend/contract/` by `{COMMAND}`. A running "
+        f"Generated from the declarations in `editor_backend/api/` by `{COMMAND}`. A running "
         "daemon serves the same as OpenAPI 3.1 at `/openapi.json`."
     )
     yield (
@@ -52,10 +67,10 @@ def _blocks() -> Iterator[str]:
     yield "A GET takes its parameters in the query, and a POST as a JSON object."
     for call in CALLS:
         if call.name not in ACTIONS:
-            yield from _call(f"{call.method} {call.route}", call)
+            yield from _call(f"{call.method} {call.url}", call)
 
     yield "## Actions"
-    yield f'`POST {ACTION_ROUTE}` with `{{"action": NAME}}` and the parameters beside it.'
+    yield f'`POST {ACTION_URL}` with `{{"action": NAME}}` and the parameters beside it.'
     for call in ACTIONS.values():
         yield from _call(call.name, call)
 
@@ -80,7 +95,8 @@ def _blocks() -> Iterator[str]:
 def _call(title: str, call: Call) -> Iterator[str]:
     edits = issubclass(call.params, Mutation)
     yield f"### `{title}`"
-    yield call.description + " Needs a renderer." * (not call.headless) + " *Edit.*" * edits
+    notes = ["" if call.headless else "Needs a live world.", "*Edit.*" if edits else ""]
+    yield " ".join(filter(None, [call.description, *notes]))
     yield _parameters(plain_schema(call.params), without=Mutation.model_fields if edits else ())
     if spellings := spellings_of(call.params):
         yield " ".join(f"`{other}` is the same as `{name}`." for other, name in spellings.items())
@@ -95,8 +111,8 @@ def _mcp() -> Iterator[str]:
     rows = []
     for name, tool in TOOLS.items():
         call = tool.call
-        target = f"`{call.name if call.name in ACTIONS else call.route}`"
-        sets = ", ".join(title for title, offer in _OFFERS.items() if name in offer.tools)
+        target = f"`{call.name if call.name in ACTIONS else call.url}`"
+        sets = ", ".join(title for title, tool_set in _OFFERS.items() if name in tool_set.tools)
         rows.append((f"`{name}`", target if call in CALLS else "below", sets, *call.effect))
     yield _table(("Tool", "Call", "Also under", "Effect", "Why"), rows)
     for name, tool in TOOLS.items():
@@ -137,10 +153,11 @@ def _table(titles: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
 @click.command()
 @click.argument("target", type=click.Path(dir_okay=False, path_type=Path))
 def _main(target: Path) -> None:
-    """Writes the reference to TARGET and, when run in a checkout, the page's types."""
+    """Writes the reference to TARGET and, when run in a checkout, the other generated files."""
     target.write_bytes(reference_page().encode())
     if Path(TYPES_FILE).parent.is_dir():
         Path(TYPES_FILE).write_bytes(page_types().encode())
+        Path(URLS_FILE).write_bytes(client_urls().encode())
 
 
 if __name__ == "__main__":

@@ -2,17 +2,16 @@
 
 import msgspec
 
-from editor_backend.assets.actions import perform_on_asset
 from editor_backend.contract.base import Json
 from editor_backend.contract.params import ManyEntities
 from editor_backend.errors import Refusal
-from editor_backend.scene.actions import perform
 from editor_backend.scene.entity import in_file_order, make_entity
 from editor_backend.scene.library import Asset, Library, Prefab
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.refs import locate, ref_to
 from editor_backend.scene.view import View
 from editor_backend.store.config import Config
+from renderer_stub.edits import edit_asset, edit_scene
 from renderer_stub.history import Entry, History, author_of
 
 # What the daemon adds to the caller's own parameters.
@@ -72,7 +71,7 @@ class World:
 
     def _edit(self, method: str, params: Json) -> Json:
         with self.scene.transaction() as before:
-            made = perform(self.scene, self.library, method, params)
+            made = edit_scene(self.scene, self.library, method, params)
         if made.patch:
             key = params.get("coalesceKey")
             gesture = f"{key}:{made.gesture}" if key and made.gesture else None
@@ -87,8 +86,7 @@ class World:
 
     def _edit_asset(self, method: str, params: Json, asset: Json) -> Json:
         """The daemon keeps the undo of assets, so this world only works out the new document."""
-        file = asset["type"], asset["path"], asset["data"]
-        made = perform_on_asset(*file, self.library, method, params)
+        made = edit_asset(asset, self.library, method, params)
         data = asset["data"] if made.patch.header is None else made.patch.header
         return made.fields | {"asset": data, "label": made.label, "gesture": made.gesture}
 

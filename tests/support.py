@@ -9,13 +9,13 @@ import time
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+from editor_backend.api.registry import ACTIONS, CALLS
 from editor_backend.contract import results
-from editor_backend.contract.registry import ACTIONS, CALLS
 from tests.forking import CAN_FORK, Forked
 
 MAIN, OTHER, LAMP = "main.scene.json", "other.scene.json", "lamp.prefab.json"
 SMOKE, SPIN, OAK = "fx/smoke.particle.json", "fx/spin.anim.json", "oak.mat.json"
-_ROUTES = {(call.method, call.route): call for call in CALLS if call.name not in ACTIONS}
+_ROUTES = {(call.method, call.url): call for call in CALLS if call.name not in ACTIONS}
 
 
 def entity(name, parent=None, guid=None, **traits):

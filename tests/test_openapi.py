@@ -9,14 +9,15 @@ from hypothesis import strategies as st
 from schemathesis import GenerationMode
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from editor_backend.contract.openapi import openapi_document
-from editor_backend.contract.registry import ACTION_ROUTE, ACTIONS, CALLS
+from editor_backend.api.openapi import openapi_document
+from editor_backend.api.registry import ACTIONS, CALLS
+from editor_backend.dispatch.call import ACTION_URL
 from tests.support import Daemon, write_project
 
 # Raise it for a longer search, and set another seed.
 EXAMPLES = int(os.environ.get("EDITOR_BACKEND_FUZZ_EXAMPLES", "8"))
 SEED = int(os.environ.get("EDITOR_BACKEND_FUZZ_SEED", "1"))
-OPERATIONS = sorted({(call.route, call.method) for call in CALLS if call.name != "stop"})
+OPERATIONS = sorted({(call.url, call.method) for call in CALLS if call.name != "stop"})
 
 
 @pytest.fixture(scope="module")
@@ -34,8 +35,8 @@ def schema():
 def test_the_document_is_valid_and_names_every_call(schema):
     schema.validate()
     paths = openapi_document()["paths"]
-    assert all(call.method.lower() in paths[call.route] for call in CALLS)
-    body = paths[ACTION_ROUTE]["post"]["requestBody"]["content"]["application/json"]["schema"]
+    assert all(call.method.lower() in paths[call.url] for call in CALLS)
+    body = paths[ACTION_URL]["post"]["requestBody"]["content"]["application/json"]["schema"]
     assert body["discriminator"]["mapping"].keys() == ACTIONS.keys()
 
 
@@ -50,7 +51,7 @@ def test_any_request_gets_a_declared_reply(daemon, schema, route, method, monkey
 
     @seed(SEED)
     @settings(
-        max_examples=EXAMPLES * (5 if route == ACTION_ROUTE else 1),
+        max_examples=EXAMPLES * (5 if route == ACTION_URL else 1),
         phases=[Phase.generate],
         database=None,
         deadline=None,

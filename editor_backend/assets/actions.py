@@ -7,18 +7,15 @@ from editor_backend.assets.edits import edit_data
 from editor_backend.contract import params as p
 from editor_backend.contract.assets import AssetPatch
 from editor_backend.contract.base import AssetType, Json
-from editor_backend.contract.registry import ACTIONS
 from editor_backend.jsontext.values import differences, same
-from editor_backend.scene.actions import Performed
+from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch
 
 
 def perform_on_asset(
-    kind: str, path: str, data: Json, library: Library, action: str, params: Json
-) -> Performed:
-    call = ACTIONS[action].params.model_validate(params)
-    assert isinstance(call, p.AssetEdit | AssetPatch)
+    kind: str, path: str, data: Json, library: Library, action: str, call: p.AssetEdit | AssetPatch
+) -> EditResult:
     edited, warnings = edit_data(call, cast(AssetType, kind), data, path, library)
     gesture: str | None = action
     if isinstance(call, p.AnimAddKey):
@@ -29,7 +26,7 @@ def perform_on_asset(
         gesture = None
     fields, payload = {"path": path, "warnings": warnings}, {"action": action, "path": path}
     label = f"Edit {path.rpartition('/')[2]}"
-    return Performed(fields, label, "!asset", payload, gesture, _patch(data, edited))
+    return EditResult(fields, label, "!asset", payload, gesture, _patch(data, edited))
 
 
 def reported_asset(kind: str, path: str, data: Json, reported: Any) -> Patch:

@@ -16,7 +16,7 @@ from editor_backend.contract.assets import AssetPatch
 from editor_backend.contract.base import AssetType, Json
 from editor_backend.errors import brief
 from editor_backend.jsontext.values import as_object, clone, same
-from editor_backend.scene.editing.draft import random_guid
+from editor_backend.scene.drafting.draft import random_guid
 from editor_backend.scene.library import Library
 
 Edited = tuple[Json, list[str]]

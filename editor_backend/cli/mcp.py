@@ -42,10 +42,10 @@ def mcp(root: Path, tools: str, review: bool, plain_pictures: bool) -> None:
     import asyncio
 
     from editor_backend.mcp_bridge.server import serve_stdio
-    from editor_backend.mcp_bridge.tools.offer import Offer
+    from editor_backend.mcp_bridge.tools.tool_set import ToolSet
 
-    offer = Offer(core=tools == "core", review=review, plain_pictures=plain_pictures)
-    asyncio.run(serve_stdio(root, offer))
+    tool_set = ToolSet(core=tools == "core", review=review, plain_pictures=plain_pictures)
+    asyncio.run(serve_stdio(root, tool_set))
     # A normal exit would wait for any call still in flight, whose answer nobody is left to read.
     sys.stderr.flush()
     os._exit(0)

@@ -18,7 +18,7 @@ from editor_backend.errors import Refusal
 
 if TYPE_CHECKING:
     from editor_backend.daemon.startup import Options
-    from editor_backend.workspace.safekeeping import Safekeeping
+    from editor_backend.workspace.recovery_log import RecoveryLog
 
 STOP_SECONDS = 1.5
 # A short call waits this long for a working thread several times, and Python's own is 5 ms.
@@ -70,7 +70,7 @@ async def _serve(options: "Options", open_page: bool) -> int:
 
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
     assert task
-    started: list[Safekeeping] = []
+    started: list[RecoveryLog] = []
 
     def report_losses() -> int:
         """Returns the exit code."""
@@ -95,10 +95,10 @@ async def _serve(options: "Options", open_page: bool) -> int:
         signal.signal(number, on_signal)
     with contextlib.suppress(asyncio.CancelledError):
         async with running(options) as daemon:
-            started.append(daemon.workspace.safekeeping)
+            started.append(daemon.workspace.recovery_log)
             click.echo(url := daemon.workspace.url)
             if open_page:
                 page = f"{url}/?{urlencode(daemon.guards.page_query())}".removesuffix("?")
                 loop.run_in_executor(None, webbrowser.open, page)
-            await daemon.stopping.wait()
+            await daemon.workspace.stopping.wait()
     return report_losses()

@@ -1,1 +1,1 @@
-"""What callers may send and receive, declared once. See `registry`."""
+"""The shapes of what callers send and receive. The calls that use them are declared in `api`."""

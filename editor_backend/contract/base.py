@@ -90,12 +90,7 @@ class InDocument(Params):
 
 
 class InScene(InDocument):
-    path: str | None = optional("Same as scenePath.")
-
-    @property
-    def subject(self) -> str | None:
-        """An empty `scenePath` is the untitled scene, but an empty `path` is the root folder."""
-        return self.scenePath if self.path is None else self.path or "/"
+    """Its `scenePath` may be spelt `path` too."""
 
 
 class Mutation(InDocument):

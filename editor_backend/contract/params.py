@@ -50,11 +50,10 @@ class SceneMutate(OnScene):
 class _OneEntity(Mutation):
     guid: str | None = optional("The entity's GUID.")
     id: int | None = optional("Or its numeric id.")
-    entityId: int | None = optional("Same as id.")
 
     @property
     def entity(self) -> Any:
-        return _one_of(self, "guid", "id", "entityId")
+        return _one_of(self, "guid", "id")
 
     @model_validator(mode="after")
     def _names_an_entity(self) -> Self:
@@ -101,12 +100,10 @@ class ManyEntities(Mutation):
     guid: str | None = optional("One GUID.")
     ids: list[int] | None = optional("Numeric ids.")
     id: int | None = optional("One numeric id.")
-    entityIds: list[int] | None = optional("Same as ids.")
-    entityId: int | None = optional("Same as id.")
 
     @property
     def entities(self) -> list[Any]:
-        return _given(self, "guids", "guid", "ids", "id", "entityIds", "entityId")
+        return _given(self, "guids", "guid", "ids", "id")
 
 
 class _SomeEntities(ManyEntities):

@@ -112,7 +112,7 @@ class Copied(Changed):
     created: list[Named]
 
 
-class Clash(Shape):
+class PickConflict(Shape):
     guid: str | None
     name: str | None
     path: str | None
@@ -127,8 +127,8 @@ class Clash(Shape):
 
 class Picked(Changed):
     changed: int
-    skipped: list[Clash] | None = None
-    overwritten: list[Clash] | None = None
+    skipped: list[PickConflict] | None = None
+    overwritten: list[PickConflict] | None = None
 
 
 class Accepted(Picked):
@@ -275,7 +275,7 @@ class Diff(Success):
     diff: SceneDiff
     nextCursor: str | None
     documents: list[ChangedDocument] = []
-    conflicts: list[Clash] | None = None
+    conflicts: list[PickConflict] | None = None
     proposalRevision: int | None = None
     rows: dict[str, list[Json]] | None = None
 

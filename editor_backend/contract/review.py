@@ -7,7 +7,7 @@ from pydantic import Field
 from editor_backend.contract.base import Mutation, Name, breaking_references, optional, required
 
 
-class Picking(Mutation):
+class PickChanges(Mutation):
     entities: list[str] | None = optional(
         "Only these GUIDs and what they need, or a file's path for all of its changes."
     )
@@ -16,7 +16,7 @@ class Picking(Mutation):
     )
 
 
-class RevertEdit(Picking):
+class RevertEdit(PickChanges):
     entry: int = required("The entry's id, from history.")
     force: bool = Field(default=False, description="Even if the entry is someone else's.")
 
@@ -29,7 +29,7 @@ class Propose(NamedProposal):
     description: str | None = optional("What it is for.", max_length=10_000)
 
 
-class AcceptProposal(NamedProposal, Picking):
+class AcceptProposal(NamedProposal, PickChanges):
     expectedProposal: int | None = optional(
         "Refuse unless the proposal is still at this revision, as proposals listed it."
     )

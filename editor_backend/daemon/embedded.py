@@ -21,9 +21,12 @@ def embedded(root: Path) -> Iterator[str]:
             async with running(Options(root, port=0, headless=True), publish=False) as daemon:
                 loop = asyncio.get_running_loop()
                 started.set_result(
-                    (daemon.workspace.url, lambda: loop.call_soon_threadsafe(daemon.stopping.set))
+                    (
+                        daemon.workspace.url,
+                        lambda: loop.call_soon_threadsafe(daemon.workspace.stopping.set),
+                    )
                 )
-                await daemon.stopping.wait()
+                await daemon.workspace.stopping.wait()
         except Exception as error:
             if started.done():
                 raise

@@ -12,8 +12,8 @@ from editor_backend.session.wipes import WipePolicy
 from editor_backend.store.batches import finish_interrupted
 from editor_backend.store.catalog import Catalog, Listing
 from editor_backend.store.disk import Disk
-from editor_backend.store.home import Home
-from editor_backend.store.recovery.log import FILE_NAME
+from editor_backend.store.project_lock import ProjectLock
+from editor_backend.store.recovery.log_file import FILE_NAME
 from editor_backend.store.recovery.opening import recover
 from editor_backend.store.recovery.recorder import Recorder
 from editor_backend.workspace.file_edits import finish_interrupted_edit
@@ -52,14 +52,14 @@ def listen(host: str, port: int | None) -> socket.socket:
         ) from None
 
 
-def assemble(home: Home, options: Options) -> Workspace:
-    disk = Disk(home)
-    finish_interrupted(home.project)
+def assemble(project_lock: ProjectLock, options: Options) -> Workspace:
+    disk = Disk(project_lock)
+    finish_interrupted(project_lock.project)
     wipes = WipePolicy(disk.config.structure, options.wipe_guard)
-    session, recorder, notices = recover(home.project.state / FILE_NAME, wipes)
+    session, recorder, notices = recover(project_lock.project.state / FILE_NAME, wipes)
     for notice in notices:
         logger.warning("%s", notice)
-    home.notices += notices
+    project_lock.notices += notices
     # The mode comes back as it was, unless the daemon was stopped with nothing unsaved.
     afresh = recorder.at_rest or not recorder.log.commits
     recorder.left_in, recorder.at_rest = session.mode if recorder.log.commits else None, False
@@ -100,4 +100,4 @@ async def open_project(workspace: Workspace, options: Options) -> None:
     if workspace.startup.unopened:
         logger.warning("%s An untitled scene is open instead.", workspace.startup.unopened[1])
     FileWatch(workspace).start()
-    workspace.tasks.spawn(workspace.safekeeping.keep_trying())
+    workspace.tasks.spawn(workspace.recovery_log.keep_trying())

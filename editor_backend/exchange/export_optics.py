@@ -9,7 +9,7 @@ from editor_backend.exchange.export_materials import color, number
 from editor_backend.exchange.poses import facing
 from editor_backend.jsontext.values import as_object
 from editor_backend.mesh import Array, unit
-from editor_backend.scene.lights import direction_of
+from editor_backend.scene.editing.lights import direction_of
 from editor_backend.scene.transforms import Matrix
 from editor_backend.scene.view import Target, View
 

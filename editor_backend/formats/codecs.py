@@ -13,11 +13,18 @@ from editor_backend.formats.scene_file import (
     reopen_scene_file,
     reread_scene_file,
 )
-from editor_backend.formats.stored import Habits, StoredFile
+from editor_backend.formats.stored import OriginalFormatting, StoredFile
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.rows import prefab_data
 
-__all__ = ["Habits", "StoredFile", "document_of", "read_file", "reopen_file", "reread_file"]
+__all__ = [
+    "OriginalFormatting",
+    "StoredFile",
+    "document_of",
+    "read_file",
+    "reopen_file",
+    "reread_file",
+]
 
 
 def read_file(kind: str, text: bytes, path: str) -> StoredFile:
@@ -38,14 +45,19 @@ def reread_file(
 
 
 def reopen_file(
-    kind: str, text: bytes, path: str, keys: list[int], ranks: list[float], habits: Habits
+    kind: str,
+    text: bytes,
+    path: str,
+    keys: list[int],
+    ranks: list[float],
+    formatting: OriginalFormatting,
 ) -> StoredFile:
     """The file as it was held before: `keys` and `ranks` are those of its entities, in order."""
     if kind not in ("scene", "prefab"):
-        return read_asset_file(kind, text, path, habits)
+        return read_asset_file(kind, text, path, formatting)
     reopen = reopen_scene_file if kind == "scene" else reopen_prefab_file
-    file = reopen(text, path, keys, ranks, habits)
-    file.habits.separators.update(habits.separators | file.habits.separators)
+    file = reopen(text, path, keys, ranks, formatting)
+    file.formatting.separators.update(formatting.separators | file.formatting.separators)
     return file
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from editor_backend.contract.base import Json
 from editor_backend.formats.align import Alignment, align, number
 from editor_backend.formats.scene_file import SceneFile, Split, split
-from editor_backend.formats.stored import Habits, StoredFile
+from editor_backend.formats.stored import OriginalFormatting, StoredFile
 from editor_backend.jsontext.values import decode, encode, reading
 from editor_backend.scene.entity import (
     Entity,
@@ -22,7 +22,7 @@ class PrefabFile(StoredFile):
     """A row's text depends on the rows that it names, so a patch works them all out again."""
 
     def __init__(self, header: Json, entities: list[Entity], rows: SceneFile) -> None:
-        super().__init__("prefab", header, rows.layout, rows.habits, rows.pieces)
+        super().__init__("prefab", header, rows.layout, rows.formatting, rows.pieces)
         self._entities, self._rows = entities, rows
         self._meant = rows_of_entities(header, entities)
 
@@ -54,7 +54,7 @@ class PrefabFile(StoredFile):
         """A row that is written differently from what it means comes back as it was written."""
         for key, row in rows.items():
             if row and row.text != self.layout.style.spell(self._meant[key], 2):
-                self.habits.entities.setdefault(key, {})[canonical(self._meant[key])] = row.text
+                self.formatting.entities.setdefault(key, {})[canonical(self._meant[key])] = row.text
 
 
 def _parse(text: bytes, path: str) -> tuple[Split, Json, list[bytes]]:
@@ -69,10 +69,10 @@ def _parse(text: bytes, path: str) -> tuple[Split, Json, list[bytes]]:
 
 
 def _assemble(
-    parts: Split, header: Json, entities: list[Entity], habits: Habits | None = None
+    parts: Split, header: Json, entities: list[Entity], formatting: OriginalFormatting | None = None
 ) -> PrefabFile:
     rows = [read_entity(e.key, e.rank, text) for e, text in zip(entities, parts.texts, strict=True)]
-    file = PrefabFile(header, entities, parts.assemble(rows, habits))
+    file = PrefabFile(header, entities, parts.assemble(rows, formatting))
     file.learn_spellings({row.key: row for row in rows})
     return file
 
@@ -91,8 +91,8 @@ def reread_prefab_file(
 
 
 def reopen_prefab_file(
-    text: bytes, path: str, keys: list[int], ranks: list[float], habits: Habits
+    text: bytes, path: str, keys: list[int], ranks: list[float], formatting: OriginalFormatting
 ) -> PrefabFile:
     parts, header, texts = _parse(text, path)
     entities = [read_entity(*row) for row in zip(keys, ranks, texts, strict=True)]
-    return _assemble(parts, header, entities, habits)
+    return _assemble(parts, header, entities, formatting)

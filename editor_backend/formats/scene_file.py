@@ -12,7 +12,7 @@ import msgspec
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.formats.align import Alignment, align, clear_of_ids
-from editor_backend.formats.stored import Habits, Layout, StoredFile, frame_key
+from editor_backend.formats.stored import Layout, OriginalFormatting, StoredFile, frame_key
 from editor_backend.jsontext.spans import members, rewrite
 from editor_backend.jsontext.style import Style
 from editor_backend.jsontext.surrogates import without_lone_surrogates
@@ -38,15 +38,17 @@ class Block(NamedTuple):
 class SceneFile(StoredFile):
     """A patched file shares its unchanged blocks."""
 
-    def __init__(self, header: Json, layout: Layout, blocks: list[Block], habits: Habits) -> None:
+    def __init__(
+        self, header: Json, layout: Layout, blocks: list[Block], formatting: OriginalFormatting
+    ) -> None:
         cut = members(layout.frame)["entities"].start + 1
         body = [layout.empty]
         if blocks:
-            separator = habits.separators.get(blocks[0].entities[0].key, layout.separator)
+            separator = formatting.separators.get(blocks[0].entities[0].key, layout.separator)
             start = layout.opening + blocks[0].text[len(separator) :]
             body = [start, *(block.text for block in blocks[1:]), layout.closing]
         pieces = [layout.frame[:cut], *body, layout.frame[cut:]]
-        super().__init__("scene", header, layout, habits, pieces)
+        super().__init__("scene", header, layout, formatting, pieces)
         self.blocks = blocks
 
     def __iter__(self) -> Iterator[Entity]:
@@ -84,25 +86,25 @@ class SceneFile(StoredFile):
 
         header, layout = self.header, self.layout
         if patch.header is not None:
-            self.habits.frames[frame_key(header)] = layout.frame
+            self.formatting.frames[frame_key(header)] = layout.frame
             header = patch.header
-            frame = self.habits.frames.get(frame_key(header))
+            frame = self.formatting.frames.get(frame_key(header))
             layout = replace(layout, frame=frame or rewrite(layout.frame, header, layout.style))
         blocks = [block for run in runs for block in run]
-        file = SceneFile(header, layout, blocks, self.habits)
+        file = SceneFile(header, layout, blocks, self.formatting)
         file.rewritten = rewritten
         return file
 
     def remember(self, entity: Entity) -> None:
         data = entity.data
         if entity.text != self.layout.style.spell(data, 2):
-            self.habits.entities.setdefault(entity.key, {})[canonical(data)] = entity.text
-        elif known := self.habits.entities.get(entity.key):
+            self.formatting.entities.setdefault(entity.key, {})[canonical(data)] = entity.text
+        elif known := self.formatting.entities.get(entity.key):
             known.pop(canonical(data), None)
 
     def _spelled(self, entity: Entity, old: Entity | None) -> Entity:
         """The entity as this file would hold it. One that only gains an id keeps its layout."""
-        data, known = entity.data, self.habits.entities.get(entity.key)
+        data, known = entity.data, self.formatting.entities.get(entity.key)
         text = known and known.get(canonical(data))
         if not text and old and old.stored_id is None and entity.stored_id is not None:
             with_id = _with_leading_id(old.text, entity.stored_id)
@@ -113,7 +115,7 @@ class SceneFile(StoredFile):
     def _blocks(self, entities: list[Entity]) -> list[Block]:
         size = BLOCK_ENTITIES if len(entities) > 2 * BLOCK_ENTITIES else len(entities) or 1
         runs = (entities[start : start + size] for start in range(0, len(entities), size))
-        return [_block(run, self.layout, self.habits) for run in runs]
+        return [_block(run, self.layout, self.formatting) for run in runs]
 
 
 def _with_leading_id(text: bytes, number: int) -> bytes:
@@ -126,8 +128,8 @@ def _with_leading_id(text: bytes, number: int) -> bytes:
     return b'{%b"id"%b%d,%b%b' % (lead, colon, number, gap, text[first.end(1) :])
 
 
-def _block(run: list[Entity], layout: Layout, habits: Habits) -> Block:
-    odd, usual = habits.separators, layout.separator
+def _block(run: list[Entity], layout: Layout, formatting: OriginalFormatting) -> Block:
+    odd, usual = formatting.separators, layout.separator
     separators = [odd.get(entity.key, usual) for entity in run] if odd else [usual] * len(run)
     return Block(*joined(run, separators))
 
@@ -144,21 +146,25 @@ class Split(NamedTuple):
     def texts(self) -> Iterator[bytes]:
         return map(bytes, self.items)
 
-    def inherited(self, earlier: StoredFile) -> Habits | None:
+    def inherited(self, earlier: StoredFile) -> OriginalFormatting | None:
         """The habits that still hold in this later version of a file."""
         restyled = self.layout.style != earlier.layout.style
-        return None if restyled else msgspec.structs.replace(earlier.habits, frames={})
+        return None if restyled else msgspec.structs.replace(earlier.formatting, frames={})
 
-    def assemble(self, entities: Iterable[Entity], habits: Habits | None = None) -> SceneFile:
+    def assemble(
+        self, entities: Iterable[Entity], formatting: OriginalFormatting | None = None
+    ) -> SceneFile:
         """It takes a block at a time, so that a large file is never held in both forms."""
-        habits = msgspec.structs.replace(habits or Habits(), separators={})
+        formatting = msgspec.structs.replace(formatting or OriginalFormatting(), separators={})
         remaining, odd = iter(entities), self.odd_separators
         blocks: list[Block] = []
         while run := list(islice(remaining, BLOCK_ENTITIES)):
             placed = enumerate(run, len(blocks) * BLOCK_ENTITIES) if odd else ()
-            habits.separators.update((entity.key, odd[at]) for at, entity in placed if at in odd)
-            blocks.append(_block(run, self.layout, habits))
-        return SceneFile(self.header, self.layout, blocks, habits)
+            formatting.separators.update(
+                (entity.key, odd[at]) for at, entity in placed if at in odd
+            )
+            blocks.append(_block(run, self.layout, formatting))
+        return SceneFile(self.header, self.layout, blocks, formatting)
 
 
 def _gaps(text: bytes, position: int, items: list[msgspec.Raw]) -> tuple[list[bytes], int]:
@@ -246,8 +252,8 @@ def reread_scene_file(
 
 
 def reopen_scene_file(
-    text: bytes, path: str, keys: list[int], ranks: list[float], habits: Habits
+    text: bytes, path: str, keys: list[int], ranks: list[float], formatting: OriginalFormatting
 ) -> SceneFile:
     parts = split(text, path)
     rows = zip(keys, ranks, parts.texts, strict=True)
-    return parts.assemble((read_entity(*row) for row in rows), habits)
+    return parts.assemble((read_entity(*row) for row in rows), formatting)

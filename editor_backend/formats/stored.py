@@ -15,7 +15,7 @@ from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch, Scene
 
 
-class Habits(msgspec.Struct):
+class OriginalFormatting(msgspec.Struct):
     """How the file spelled things that it may hold again, so that undo gives back its bytes.
 
     Only what `Style` would spell differently is kept.
@@ -43,13 +43,18 @@ class Layout:
 
 
 class StoredFile(ABC):
-    """Immutable but for `habits`. The file's bytes are its `pieces`, joined."""
+    """Immutable but for `formatting`. The file's bytes are its `pieces`, joined."""
 
     def __init__(
-        self, kind: str, header: Json, layout: Layout, habits: Habits, pieces: list[bytes]
+        self,
+        kind: str,
+        header: Json,
+        layout: Layout,
+        formatting: OriginalFormatting,
+        pieces: list[bytes],
     ) -> None:
         self.kind, self.header, self.layout = kind, header, layout
-        self.habits, self.pieces = habits, pieces
+        self.formatting, self.pieces = formatting, pieces
         # The entities whose place in memory the last patch changed, as this file holds them.
         self.rewritten: Sequence[Entity] = ()
         self._hashes: list[Any] = []

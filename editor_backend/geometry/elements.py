@@ -8,8 +8,8 @@ from editor_backend.geometry.nodes import linear_part
 from editor_backend.mesh import Part
 from editor_backend.scene.building.elements import ELEMENT_NAMES, ELEMENTS
 from editor_backend.scene.building.elements.element import Finish, Shape
+from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.shapes import reshaped, shapes_of
-from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.prefabs.members import Member
@@ -56,7 +56,7 @@ def surroundings_of(view: View, instance: Entity, traits: Json) -> Hashable:
         pose |= {"x": 0, "z": 0, "ry": 0}
     above = view.world(view.scene.parent_of(instance))
     return (
-        Survey(view).storey_at(instance.key),
+        Neighbourhood(view).storey_at(instance.key),
         tuple(pose.values()),
         linear_part(above),
         repr([traits.get(name) for name in ELEMENTS]),

@@ -2,9 +2,9 @@
 
 import re
 
-from editor_backend.contract.registry import BY_NAME, CALLS
+from editor_backend.api.registry import BY_NAME, CALLS
 from editor_backend.contract.schemas import op_schemas
-from editor_backend.mcp_bridge.reach import SETTLE_A_PROPOSAL
+from editor_backend.dispatch.call import Call
 
 _INSTRUCTIONS = """\
 You edit 3D scenes that people and other agents may be editing too. The best loop:
@@ -46,44 +46,21 @@ def instructions(*, review: bool) -> str:
     )
 
 
+def advice_of(call: Call) -> str:
+    """The call's advice, with a line of signatures in place of `{ops}`."""
+    return call.advice.replace("{ops}", _op_signatures()) if "{ops}" in call.advice else call.advice
+
+
 def _op_signatures() -> str:
     signatures = []
     for name, schema in op_schemas().items():
         fields = [field for field in schema["properties"] if field != "op"]
-        marked = ",".join(field + "?" * (field not in schema["required"]) for field in fields)
+        marked = ",".join(f if f in schema["required"] else f"{f}?" for f in fields)
         signatures.append(f"{name}({marked.replace('entity?,select?', 'entity|select')})")
     return " ".join(signatures)
 
 
-TOOL_ADVICE = {
-    "mutate_scene": (
-        f"Ops: {_op_signatures()}. Later ops see what earlier ones made. Example: "
-        '[{"op":"addEntity","name":"Box","spec":{"kind":"primitive","color":"#ff8800"}},'
-        '{"op":"setTrait","entity":"Box","trait":"Transform","fields":{"y":0.5}}]'
-    ),
-    "create_entity": (
-        'A room: {"kind":"room","polygon":[[0,0],[4,0],[4,3],[0,3]],"shareWalls":true}. Edge N '
-        "gets the wall \"NAME Wall N\", unless a neighbour has one there. A door's or window's "
-        "parent is a wall. A storey is a level with a slab; a roof goes on the top one. "
-        "mutate_scene adds many at once, and takes a parent by name."
-    ),
-    "export_scene": "A proposal must be accepted first.",
-    "import_asset": "It writes files at once, even while you are in a proposal.",
-    "raycast": "Use it to find a floor's or a shelf's height.",
-    "get_editor_state": "Start here. `yours` is where your calls land.",
-    "capture_view": "Look after you edit.",
-    "persistence": "The mode is shared with everyone; a proposal is yours alone.",
-    "load_scene": "It moves the person's view, which open_document doesn't.",
-    "open_document": (
-        "It becomes yours: your later calls mean it. You stay in your proposal, unless proposal "
-        'names another, or is "" for none.'
-    ),
-    "propose": "Your later edits, reads and pictures go to it. It starts from the real document.",
-    "list_proposals": "get_diff with proposal shows one.",
-}
-
 _TOOL_OF = {call.name: call.tool for call in CALLS if call.tool and "-" in call.name}
-_TOOL_OF |= dict.fromkeys(SETTLE_A_PROPOSAL, "settle_proposal")
 # Not inside a path or a quoted name, which are the user's own text.
 _CALL_NAME = re.compile(rf"(?<![\w/'(-])({'|'.join(_TOOL_OF)})(?![\w'/)-]|\.\w)")
 _LISTING_READ = re.compile(r"(?<=\. )(diff|history|proposals)(?= lists them)")

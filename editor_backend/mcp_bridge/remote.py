@@ -7,7 +7,7 @@ from anyio import get_cancelled_exc_class, to_thread
 
 from editor_backend.client import Client, NoDaemon, connect
 from editor_backend.contract.base import Json, Mutation
-from editor_backend.contract.registry import Call
+from editor_backend.dispatch.call import Call
 from editor_backend.errors import Refusal
 
 _ATTEMPTS = 3

@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import NamedTuple, get_args
 
+from editor_backend.api.registry import BY_NAME
 from editor_backend.contract.base import AssetType, Json
-from editor_backend.contract.registry import BY_NAME
 from editor_backend.contract.schemas import op_schemas
-from editor_backend.mcp_bridge.fitting import MAX_TEXT, as_text, fitted, fitted_traits
-from editor_backend.mcp_bridge.link import Link
+from editor_backend.mcp_bridge.agent_connection import AgentConnection
+from editor_backend.mcp_bridge.truncate import MAX_TEXT, as_text, truncated, truncated_traits
 
 _OUTLINE_ROWS = 400
 _ON_EVERY_ENTITY = ("Transform", "EntityAttributes")
@@ -17,24 +17,24 @@ _ON_EVERY_ENTITY = ("Transform", "EntityAttributes")
 class Resource(NamedTuple):
     name: str
     description: str
-    read: Callable[[Link], Awaitable[str]]
+    read: Callable[[AgentConnection], Awaitable[str]]
     mime_type: str = "application/json"
 
 
-async def _reply_of(name: str, link: Link, **params: str) -> str:
-    return as_text(fitted(await link.send(BY_NAME[name], params)))
+async def _reply_of(name: str, connection: AgentConnection, **params: str) -> str:
+    return as_text(truncated(await connection.send(BY_NAME[name], params)))
 
 
-async def _traits(link: Link) -> str:
-    return as_text(fitted(fitted_traits(await link.send(BY_NAME["trait-schema"], {}))))
+async def _traits(connection: AgentConnection) -> str:
+    return as_text(truncated(truncated_traits(await connection.send(BY_NAME["trait-schema"], {}))))
 
 
-async def _ops(link: Link) -> str:
+async def _ops(connection: AgentConnection) -> str:
     return as_text(op_schemas())
 
 
-async def _outline(link: Link) -> str:
-    page = await link.send(BY_NAME["scene-state"], {"limit": _OUTLINE_ROWS})
+async def _outline(connection: AgentConnection) -> str:
+    page = await connection.send(BY_NAME["scene-state"], {"limit": _OUTLINE_ROWS})
     lines = [f"{page['scenePath'] or 'Untitled scene'}: {page['entityCount']} entities"]
     room = MAX_TEXT - 200 - len(lines[0].encode())
     for depth, row in _as_tree(page["entities"]):

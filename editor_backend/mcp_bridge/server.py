@@ -11,43 +11,45 @@ from mcp.server.stdio import stdio_server
 
 from editor_backend import __version__
 from editor_backend.errors import Refusal, brief
+from editor_backend.mcp_bridge.agent_connection import AgentConnection, Dispatch
 from editor_backend.mcp_bridge.calling import call_tool
-from editor_backend.mcp_bridge.fitting import as_text
 from editor_backend.mcp_bridge.guidance import instructions
-from editor_backend.mcp_bridge.link import Dispatch, Link
 from editor_backend.mcp_bridge.remote import RemoteDaemon
 from editor_backend.mcp_bridge.resources import RESOURCES
-from editor_backend.mcp_bridge.tools.offer import Offer
+from editor_backend.mcp_bridge.tools.tool_set import ToolSet
+from editor_backend.mcp_bridge.truncate import as_text
 
 _Context = ServerRequestContext[Any]
 
 
 class _Handlers:
-    def __init__(self, dispatch: Dispatch, offer: Offer) -> None:
-        self._link = Link(dispatch, review=offer.review)
-        self._offer = offer
+    def __init__(self, dispatch: Dispatch, tool_set: ToolSet) -> None:
+        self._connection = AgentConnection(dispatch, review=tool_set.review)
+        self._tool_set = tool_set
         # Calls that an agent sends together run in the order sent.
         self._turn = anyio.Lock()
 
     async def list_tools(self, context: _Context, params: object) -> types.ListToolsResult:
-        listing = self._offer.listing(_client_name(context))
+        listing = self._tool_set.listing(_client_name(context))
         return types.ListToolsResult(tools=list(map(types.Tool.model_validate, listing)))
 
     async def call_tool(
         self, context: _Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         name, client = params.name, _client_name(context)
-        self._link.introduce(client)
+        self._connection.introduce(client)
         async with anyio.create_task_group() as beside:
             beside.start_soon(_report_progress, context, name)
             async with self._turn:
-                result, png = await call_tool(self._link, self._offer, name, params.arguments or {})
+                result, png = await call_tool(
+                    self._connection, self._tool_set, name, params.arguments or {}
+                )
             beside.cancel_scope.cancel()
         content: list[types.ContentBlock] = [types.TextContent(text=as_text(result))]
         if png:
             content.append(types.ImageContent(data=png, mime_type="image/png"))
         answer = types.CallToolResult(content=content, is_error=not result["ok"])
-        if self._offer.is_structured(name, client):
+        if self._tool_set.is_structured(name, client):
             answer.structured_content = result
         return answer
 
@@ -74,7 +76,7 @@ class _Handlers:
         resource = RESOURCES[params.uri]
         try:
             async with self._turn:
-                text = await resource.read(self._link)
+                text = await resource.read(self._connection)
         except Refusal as refusal:
             raise MCPError(types.INTERNAL_ERROR, refusal.message, {"code": refusal.code}) from None
         contents = types.TextResourceContents(
@@ -95,13 +97,13 @@ async def _report_progress(context: _Context, tool_name: str) -> None:
         await anyio.sleep(1)
 
 
-def agent_server(dispatch: Dispatch, offer: Offer) -> Server[Any]:
+def agent_server(dispatch: Dispatch, tool_set: ToolSet) -> Server[Any]:
     """A server for one connection, which is one actor with a document of its own."""
-    handlers = _Handlers(dispatch, offer)
+    handlers = _Handlers(dispatch, tool_set)
     return Server(
         "editor-backend",
         version=__version__,
-        instructions=instructions(review=offer.review),
+        instructions=instructions(review=tool_set.review),
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
         on_list_resources=handlers.list_resources,
@@ -110,8 +112,8 @@ def agent_server(dispatch: Dispatch, offer: Offer) -> Server[Any]:
     )
 
 
-async def serve_stdio(root: Path, offer: Offer) -> None:
+async def serve_stdio(root: Path, tool_set: ToolSet) -> None:
     """Returns when standard input ends."""
-    server = agent_server(RemoteDaemon(root).dispatch, offer)
+    server = agent_server(RemoteDaemon(root).dispatch, tool_set)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

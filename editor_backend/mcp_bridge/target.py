@@ -4,9 +4,9 @@ import posixpath
 from collections.abc import Awaitable, Callable
 
 from editor_backend.contract.base import Json, Mutation
-from editor_backend.contract.registry import Call
+from editor_backend.dispatch.call import Call
 from editor_backend.errors import Refusal, brief
-from editor_backend.mcp_bridge import reach
+from editor_backend.mcp_bridge import scope
 
 # Without `scenePath` these cover more than one document, so they get it only when they must.
 _WIDER_READS = ("editor-state", "history")
@@ -31,7 +31,7 @@ class Target:
         """The parameters that keep this call on the agent's own work. None takes one away."""
         if self._document is None:
             self._document = self._active_as_told = _active(await self._ask("editor-state"))
-        if call.name in reach.REPLACE_THE_ACTIVE:
+        if scope.replaces_the_active(call):
             return {"expectedScene": params.get("expectedScene", self._active_as_told)}
         if call.name == "open-document":
             await self._check_opening(params)
@@ -40,8 +40,8 @@ class Target:
         aimed = {"proposal": proposal}
         if (
             self._document is None
-            or not reach.means_a_document(call)
-            or reach.names_its_document(params)
+            or not scope.means_a_document(call)
+            or scope.names_its_document(params)
         ):
             return aimed
         if proposal is not None:
@@ -53,7 +53,7 @@ class Target:
         before = self._document, self._proposal
         if call.name == "editor-state":
             self._active_as_told = _active(reply)
-        elif call.name in reach.REPLACE_THE_ACTIVE:
+        elif scope.replaces_the_active(call):
             self._document = self._active_as_told = reply["scenePath"] or ""
             self._proposal = None
         elif call.name == "open-document":
@@ -106,7 +106,7 @@ class Target:
         """What to add to a refusal, since the daemon doesn't know where the agent stands."""
         notes, self._notes = "".join(f" {note}" for note in self._notes), []
         writes_a_file = refusal.code == "no_live_world"
-        if not sent.get("proposal") or not (writes_a_file or reach.is_only_live(call)):
+        if not sent.get("proposal") or not (writes_a_file or scope.is_only_live(call)):
             return notes
         way_out = 'It must be accepted first, or pass proposal:"" to mean the document without it.'
         if self._review:
@@ -141,7 +141,7 @@ class Target:
             )
 
     async def _proposal_for(self, call: Call, params: Json, actor: str) -> str | None:
-        edits = reach.is_proposable(call)
+        edits = scope.is_proposable(call)
         if "proposal" in params:
             if edits:
                 self._check_own(params["proposal"])
@@ -152,7 +152,7 @@ class Target:
             self._started.append(name)
             self._proposal = name
         of_an_entry = call.scope == "read" and "entry" in params
-        return self._proposal if reach.follows_the_proposal(call) and not of_an_entry else None
+        return self._proposal if scope.follows_the_proposal(call) and not of_an_entry else None
 
     async def _at_own_document(self, call: Call, params: Json, own: str) -> Json:
         writes = issubclass(call.params, Mutation) and call.scope != "file"

@@ -10,7 +10,6 @@ import msgspec
 
 from editor_backend.assets.actions import reported_asset
 from editor_backend.contract.base import Json
-from editor_backend.contract.registry import BY_NAME
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import as_list, as_object, check_depth
 from editor_backend.relay.connection import Connection, unknown_outcome
@@ -18,7 +17,7 @@ from editor_backend.relay.library import library_update, named_prefabs
 from editor_backend.relay.mirrored_history import MirroredHistory
 from editor_backend.relay.protocol import Frame
 from editor_backend.relay.reports import amounts_to, reported_patch
-from editor_backend.scene.actions import Performed
+from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch
 from editor_backend.session.document import Document
@@ -93,24 +92,24 @@ class Renderer(Relay, Observer):
 
     # Relaying
 
-    async def perform(self, document: Document, request: Request) -> Performed | None:
+    async def perform(self, document: Document, request: Request) -> EditResult | None:
         if not (document is self._document or document.is_asset):
             return None
-        looked_up, library = await request.prepare()
+        library = self._workspace.libraries.contents().library
         self._send_library(library)
         extra: Json = {}
-        if prefabs := named_prefabs(request.params, looked_up, library):
+        if prefabs := named_prefabs(request.params, request.looked_up, library):
             extra["prefabs"] = prefabs
         if document.is_asset:
             extra["_persistenceMode"] = "auto" if request.saves else "manual"
             extra["asset"] = {"path": document.path, "type": document.kind, "data": document.data()}
         arrival, result = await self._ask(_Asked(request, document), extra)
         self._read_unasked(before=arrival)
-        return self._read(result, document, request.action)
+        return self._read(result, document, request)
 
     async def step(
         self, document: Document, top: Placed | None, expected: Patch | None, request: Request
-    ) -> Performed | None:
+    ) -> EditResult | None:
         if document is not self._document or not self._history.is_for_renderer(document, top):
             return None
         revision, performed = document.revision, await self.perform(document, request)
@@ -122,7 +121,7 @@ class Renderer(Relay, Observer):
                 self._history.diverged = True
         return performed
 
-    async def announce(
+    async def relay_change(
         self,
         request: Request,
         document: Document | None = None,
@@ -170,8 +169,8 @@ class Renderer(Relay, Observer):
                 "in_use", f"The renderer is busy with an edit of {self._document.name}. Try again."
             )
 
-    def _read(self, result: msgspec.Raw, document: Document, action: str | None) -> Performed:
-        """`action` is None for a change that a person made in the renderer itself."""
+    def _read(self, result: msgspec.Raw, document: Document, request: Request | None) -> EditResult:
+        """`request` is None for a change that a person made in the renderer itself."""
         try:
             check_depth(bytes(result), "The answer")
             fields = msgspec.json.decode(result, type=Json)
@@ -189,7 +188,7 @@ class Renderer(Relay, Observer):
         if (asset := fields.pop("asset", None)) is not None and document.is_asset:
             patch = reported_asset(document.kind, document.name, document.scene.header, asset)
         idle = fields.get("did") is False or fields.get("changed") == 0
-        scope = BY_NAME[action].scope if action in BY_NAME else action and "scene"
+        action, scope = (request.action, request.scope) if request else (None, None)
         if patch is None and not idle and scope in ("scene", "history", "asset"):
             if not document.is_asset:
                 self._has_unreported = self._history.diverged = True
@@ -199,7 +198,7 @@ class Renderer(Relay, Observer):
         if scope != "history":
             fields.pop("label", None)
         gesture = fields.pop("gesture", None)
-        return Performed(
+        return EditResult(
             _for_the_reply(fields),
             label,
             "!asset" if document.is_asset else "!edit",
@@ -265,7 +264,7 @@ class Renderer(Relay, Observer):
         request, document = unasked.asked
         if document and (document is loaded or document.is_asset):
             self._history.diverged |= request.action in ("undo", "redo")
-            request.on_late(document, self._read(unasked.payload, document, request.action))
+            request.on_late(document, self._read(unasked.payload, document, request))
         else:
             self.send_scene()  # the daemon didn't follow, so the renderer comes back
 
@@ -303,7 +302,7 @@ class Renderer(Relay, Observer):
                 "Use save-all or revert-scene first.",
             )
 
-    def take_back(self, document: Document) -> None:
+    def resend_scene(self, document: Document) -> None:
         if document is self._document:
             self.send_scene()
 

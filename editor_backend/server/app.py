@@ -9,12 +9,12 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
-from editor_backend.commands.dispatch import Dispatcher
-from editor_backend.commands.handlers import LONG_CALLS
+from editor_backend.api.openapi import openapi_document
+from editor_backend.api.registry import ACTIONS, CALLS, parse_request
 from editor_backend.contract.base import MAX_REQUEST_BYTES, MAX_UPLOAD_BYTES, Json
-from editor_backend.contract.openapi import openapi_document
-from editor_backend.contract.parsing import parse_params, parse_request
-from editor_backend.contract.registry import ACTION_ROUTE, ACTIONS, CALLS, Call
+from editor_backend.dispatch.call import ACTION_URL, Call
+from editor_backend.dispatch.dispatcher import Dispatcher
+from editor_backend.dispatch.parsing import parse_params
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.jsontext.values import encode
 from editor_backend.server.capture import Camera
@@ -35,8 +35,6 @@ _PREFLIGHT = {
     ),
     "Access-Control-Max-Age": "600",
 }
-# These stop when their caller hangs up. Any other change runs to its end.
-_CANCELLABLE = ("capture-view", *LONG_CALLS)
 # Parsing more than this on the event loop would keep other callers waiting.
 _PARSE_IN_THREAD_BYTES = 256 << 10
 _FOREIGN_ORIGIN = web.RequestKey("foreign_origin", str)
@@ -88,19 +86,14 @@ class Api:
     def __init__(self, dispatcher: Dispatcher, guards: Guards) -> None:
         self._dispatcher, self._guards, workspace = dispatcher, guards, dispatcher.workspace
         self.stream = Stream(workspace)
-        self.camera = Camera(workspace, self.stream, guards)
-        dispatcher.reads["capture-view"] = self.camera.capture
+        self.camera = workspace.camera = Camera(workspace, self.stream, guards)
         self.app = web.Application(client_max_size=MAX_REQUEST_BYTES + 1)
         self.app.on_response_prepare.append(_allow_origin)
         mcp = McpEndpoint(dispatcher.dispatch)
         self.app.on_shutdown.append(lambda _: mcp.close())
         routes: list[tuple[str, str, Handler]] = [
-            ("POST", ACTION_ROUTE, partial(self._call, None)),
-            *(
-                (c.method, c.route, partial(self._call, c))
-                for c in CALLS
-                if c.route != ACTION_ROUTE
-            ),
+            ("POST", ACTION_URL, partial(self._call, None)),
+            *((c.method, c.url, partial(self._call, c)) for c in CALLS if not c.is_action),
             ("GET", "/openapi.json", self._openapi),
             *((method, "/mcp", mcp.serve) for method in ("POST", "GET", "DELETE")),
             ("GET", "/ws/renderer", partial(serve_renderer, workspace, dispatcher.saves)),
@@ -117,7 +110,7 @@ class Api:
         """Closes the browser and the websockets, which would otherwise delay the shutdown."""
         self.camera.close()
         for watcher in self.stream.watchers:
-            watcher.peer.abort()
+            watcher.sender.abort()
         self._dispatcher.workspace.relay.disconnect()
 
     async def _guarded(self, handler: Handler, request: web.Request) -> web.StreamResponse:
@@ -159,7 +152,7 @@ class Api:
         else:
             call, params, body = parse_request(call, text)
         work = self._dispatcher.run(call, params, body)
-        return _json(await (while_connected(request, work) if call.name in _CANCELLABLE else work))
+        return _json(await (while_connected(request, work) if call.cancellable else work))
 
     async def _openapi(self, request: web.Request) -> web.Response:
         return _json(openapi_document())
@@ -169,7 +162,7 @@ class Api:
             raise Refusal("invalid_request", f"{request.path} takes {' or '.join(methods)}.")
         hint = did_you_mean(request.path, {path for _, path in self._routes})
         if (name := request.path.rpartition("/")[2]) in ACTIONS:
-            hint = f' It is an action: POST {{"action":"{name}"}} to {ACTION_ROUTE}.'
+            hint = f' It is an action: POST {{"action":"{name}"}} to {ACTION_URL}.'
         raise Refusal(
             "not_found", f"No route is {brief(request.path)}.{hint} /openapi.json lists them."
         )

@@ -59,7 +59,8 @@ class Camera:
         self._idle_timer: asyncio.TimerHandle | None = None
         self._lock = asyncio.Lock()
 
-    async def capture(self, workspace: Workspace, params: CaptureView) -> Json:
+    async def capture(self, params: CaptureView) -> Json:
+        workspace = self._workspace
         if params.scenePath is None and params.proposal is None:
             _ = workspace.active
         subject = await find_subject(workspace, params.scenePath, params.proposal)
@@ -87,7 +88,7 @@ class Camera:
                 self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.close)
 
     def _viewers(self) -> list[Watcher]:
-        return [w for w in self._stream.watchers if w.captures is not None and not w.peer.closed]
+        return [w for w in self._stream.watchers if w.captures is not None and not w.sender.closed]
 
     def _shows(self, watcher: Watcher, subject: Subject) -> bool:
         feed = self._stream.watchers[watcher]
@@ -99,7 +100,7 @@ class Camera:
         """Asks one tab for the picture. Returns None if it gives no usable one in time."""
         assert watcher.captures is not None
         number, revision = next(self._ids), subject.revision
-        watcher.peer.send(encode({"type": "capture", "id": number, **_request(subject, params)}))
+        watcher.sender.send(encode({"type": "capture", "id": number, **_request(subject, params)}))
         answer = watcher.captures[number] = asyncio.get_running_loop().create_future()
         try:
             said = await asyncio.wait_for(answer, seconds)

@@ -17,7 +17,7 @@ from editor_backend.scene.reading.rows import (
     watch_rows,
 )
 from editor_backend.scene.view import View
-from editor_backend.server.peer import Peer
+from editor_backend.server.socket_sender import SocketSender
 from editor_backend.session.document import Document
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.steps import Origin
@@ -35,7 +35,7 @@ _SENT_KINDS = (*ASSET_KINDS, "mesh", "meta")
 
 @dataclass(eq=False)
 class Watcher:
-    peer: Peer
+    sender: SocketSender
     resolved: bool
     reviews: bool = False
     # For one that can take pictures: the answers that it owes, by request id.
@@ -100,14 +100,14 @@ class Feed:
 
     def send(self, message: Message) -> None:
         for watcher in self.watchers:
-            watcher.peer.send(message)
+            watcher.sender.send(message)
 
     def join(self, watcher: Watcher) -> None:
         self.update()
         self.watchers.append(watcher)
-        watcher.peer.send(self._snapshot())
+        watcher.sender.send(self._snapshot())
         if self._ended:
-            watcher.peer.send(encode({"type": "closed"}))
+            watcher.sender.send(encode({"type": "closed"}))
 
     def _reset(self, document: Document | None) -> None:
         self._look_at(document)

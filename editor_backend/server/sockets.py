@@ -11,7 +11,7 @@ from editor_backend.relay.joining import TurnedAway, joined
 from editor_backend.relay.protocol import MAX_MESSAGE_BYTES
 from editor_backend.server import stream as watch
 from editor_backend.server.feed import Watcher
-from editor_backend.server.peer import Peer, Socket
+from editor_backend.server.socket_sender import Socket, SocketSender
 from editor_backend.workspace.save_queue import SaveQueue
 from editor_backend.workspace.subjects import find_subject
 from editor_backend.workspace.workspace import Workspace
@@ -36,9 +36,9 @@ async def serve_renderer(workspace: Workspace, saves: SaveQueue, request: web.Re
     with contextlib.suppress(TimeoutError):
         first = await socket.receive(HELLO_SECONDS)
         hello = first.data if isinstance(first.data, bytes) else b""
-    peer = Peer(request, socket, _RENDERER_BACKLOG, MAX_MESSAGE_BYTES)
+    sender = SocketSender(request, socket, _RENDERER_BACKLOG, MAX_MESSAGE_BYTES)
     try:
-        async with joined(workspace, saves, hello, peer) as connection:
+        async with joined(workspace, saves, hello, sender) as connection:
             async for message in socket:
                 if isinstance(message.data, bytes):
                     connection.receive(message.data)
@@ -48,7 +48,7 @@ async def serve_renderer(workspace: Workspace, saves: SaveQueue, request: web.Re
             await socket.send_frame(turned_away.answer, WSMsgType.TEXT)
         await socket.close(code=1008)
     finally:
-        peer.abort()
+        sender.abort()
     return socket
 
 
@@ -59,8 +59,8 @@ async def serve_watcher(workspace: Workspace, stream: watch.Stream, request: web
     resolved, captures, reviews = (
         request.query.get(flag) in ("1", "true") for flag in ("resolved", "capture", "review")
     )
-    peer = Peer(request, socket, watch.MAX_MESSAGES, watch.MAX_BYTES, watch.PACE_SECONDS)
-    watcher = Watcher(peer, resolved, reviews, {} if resolved and captures else None)
+    sender = SocketSender(request, socket, watch.MAX_MESSAGES, watch.MAX_BYTES, watch.PACE_SECONDS)
+    watcher = Watcher(sender, resolved, reviews, {} if resolved and captures else None)
     pinned = subject.document if subject and path is not None else None
     stream.show(watcher, pinned, subject.proposal if subject else None)
     try:
@@ -72,7 +72,7 @@ async def serve_watcher(workspace: Workspace, stream: watch.Stream, request: web
                     answer.set_result(said)
     finally:
         stream.leave(watcher)
-        peer.abort()
+        sender.abort()
         for answer in (watcher.captures or {}).values():
             if not answer.done():
                 answer.set_result({})

@@ -76,7 +76,7 @@ class Stream(Observer):
         )
         for watcher in self.watchers:
             if state != self._state:
-                watcher.peer.send(state)
+                watcher.sender.send(state)
             if watcher.reviews and review != self._review:
-                watcher.peer.send(encode({"type": "review"}))
+                watcher.sender.send(encode({"type": "review"}))
         self._state, self._review = state, review

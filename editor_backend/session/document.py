@@ -27,10 +27,10 @@ from editor_backend.session.steps import (
     Stepped,
 )
 from editor_backend.session.unsaved import UnsavedWork, keys_of
-from editor_backend.session.wipes import Fill, WipePolicy
+from editor_backend.session.wipes import ContentLevel, WipePolicy
 
 UNTITLED = "(untitled)"
-# `Document.seen` before the first look at the file.
+# `Document.disk_signature` before the first look at the file.
 NEVER_SEEN = object()
 
 
@@ -68,16 +68,16 @@ class Document(Recoverable):
         self.outlives_file = False
         # Whether another file has taken its path. It is then kept only for its proposals.
         self.displaced = False
-        self.may_be_empty = wipes.fill(self.scene) < Fill.CONTENT
+        self.may_be_empty = wipes.fill(self.scene) < ContentLevel.CONTENT
         self.conflicts: list[Conflict] = []
         # The conflicts that an entry ended, which open again when it is undone.
         self.settled: dict[int, list[Conflict]] = {}
         # A token of the file's state at the last look. Unequal ones call for another.
-        self.seen: object = NEVER_SEEN
+        self.disk_signature: object = NEVER_SEEN
         self.missing = False
         self.disk_error: Refusal | None = None
         # Other files with its id. They are copies, so a deletion isn't a rename to them.
-        self.twins: list[str] = []
+        self.same_id_files: list[str] = []
         self.renamed: Renamed | None = None
 
     # Reading
@@ -263,8 +263,8 @@ class Document(Recoverable):
 
     def permit_empty(self) -> None:
         """The present state was asked for by name, so storing it is no accident."""
-        self.may_be_empty = self.wipes.fill(self.scene) < Fill.CONTENT
-        self.reshaped = True
+        self.may_be_empty = self.wipes.fill(self.scene) < ContentLevel.CONTENT
+        self.needs_snapshot = True
 
     def select(self, keys: list[int], by: Origin | None = None) -> None:
         self.selection, self.selected_by = keys, by
@@ -278,7 +278,7 @@ class Document(Recoverable):
         self.file, self.unsaved = file, Patch()
         self.conflicts, self.settled = [], {}
         self.missing, self.disk_error = False, None
-        self.may_be_empty = self.wipes.fill(self.scene) < Fill.CONTENT
+        self.may_be_empty = self.wipes.fill(self.scene) < ContentLevel.CONTENT
         self.unlogged.append(Saved())
 
     def mark_partly_saved(self, file: StoredFile, part: Patch) -> None:
@@ -301,11 +301,11 @@ class Document(Recoverable):
         absorbed = (key for key in work.as_made.keys if key not in unsaved)
         if keys := [key for key in absorbed if authors is None or work.is_by(key, authors)]:
             work.forget_as_made(keys)
-            self.reshaped = True
+            self.needs_snapshot = True
 
     def rebase(self, file: StoredFile, unsaved: Patch | None = None) -> None:
         """The disk holds another version, which shares keys with the content."""
-        self.file, self.reshaped = file, True
+        self.file, self.needs_snapshot = file, True
         self.unsaved = self.scene.patch_to(file.header, file) if unsaved is None else unsaved
         self.scene.share(entity for entity in file if entity.key not in self.unsaved.entities)
         # New entities must stay off the keys of those that only the file has.

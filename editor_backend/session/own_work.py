@@ -6,7 +6,7 @@ from typing import NamedTuple
 from editor_backend.scene.library import Library
 from editor_backend.scene.merging.conflicts import HEADER
 from editor_backend.scene.model import Patch, Scene
-from editor_backend.scene.reading.validate import new_faults
+from editor_backend.scene.validation import new_faults
 from editor_backend.scene.view import View
 from editor_backend.session.document import Document
 from editor_backend.session.picking import Change, Picked, pick

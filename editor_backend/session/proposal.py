@@ -53,7 +53,7 @@ class Proposal(Recoverable):
     def overlay(self, document: Document) -> Overlay:
         if document.id not in self.overlays:
             self.overlays[document.id] = Overlay(document)
-            self.reshaped = True
+            self.needs_snapshot = True
         return self.overlays[document.id]
 
     def scene_of(self, document: Document) -> Scene:
@@ -113,7 +113,7 @@ class Proposal(Recoverable):
 
     def end_history(self, revision: int) -> None:
         """Follows a change that wasn't one of its own edits, which those can't be undone past."""
-        self.history, self.revision, self.reshaped = History(), revision, True
+        self.history, self.revision, self.needs_snapshot = History(), revision, True
 
     def as_accepted(self) -> AcceptedProposal:
         described = self.id, self.name, self.description, self.origin

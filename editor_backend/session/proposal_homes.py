@@ -16,7 +16,7 @@ def leave_proposals_behind(session: Session, document: Document) -> Document | N
         return None
     copy = session.new_document(document.path, document.file)
     copy.scene.reserve(document.scene.next_key, document.scene.next_rank)
-    copy.twins = document.twins
+    copy.same_id_files = document.same_id_files
     session.add(copy, opened=False)
     for proposal in proposals:
         _move(proposal, document, copy, proposal.overlays[document.id].change)
@@ -42,7 +42,7 @@ def _move(proposal: Proposal, old: Document, new: Document, change: Change) -> N
     proposal.overlay(new).swap(change)
     if proposal.subject is old:
         proposal.subject = new
-    proposal.reshaped = True
+    proposal.needs_snapshot = True
 
 
 def _rekeyed(change: Change, scene: Scene) -> Change:

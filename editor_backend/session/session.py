@@ -138,7 +138,7 @@ class Session:
     def close(self, document: Document, origin: Origin) -> None:
         """Drops its unsaved work and history."""
         self.reset(document, document.reverting(), origin)
-        document.missing, document.disk_error, document.seen = False, None, object()
+        document.missing, document.disk_error, document.disk_signature = False, None, object()
         document.selection, document.outlives_file = [], False
         if not document.is_asset:
             self.set_aside(document)
@@ -150,7 +150,7 @@ class Session:
         self._remember_path()
 
     def _arrange(self, document: Document, opened: bool) -> None:
-        document.open, document.reshaped = opened, True
+        document.open, document.needs_snapshot = opened, True
         if not (opened or document.dirty):
             document.outlives_file = False
         self.library_revision += document.kind != "scene"
@@ -288,7 +288,7 @@ class Session:
         return next(free for free in chain([name], numbered) if free not in taken)
 
     def reject(self, proposal: Proposal) -> None:
-        proposal.rejected, proposal.reshaped = self.tick(), True
+        proposal.rejected, proposal.needs_snapshot = self.tick(), True
         for oldest in self.listed_proposals(rejected=True)[:-KEPT_REJECTED]:
             del self.proposals[oldest.id]
 

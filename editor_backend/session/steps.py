@@ -118,10 +118,10 @@ Step = Edited | Proposed | Stepped | Saved | Selected
 
 
 class Recoverable:
-    """Says what the recovery log has yet to take: some steps or, if `reshaped`, all of it."""
+    """Says what the recovery log has yet to take: some steps or, if `needs_snapshot`, all of it."""
 
     def __init__(self, number: int) -> None:
         self.id = number
         self.revision = number
         self.unlogged: list[Step] = []
-        self.reshaped = True
+        self.needs_snapshot = True

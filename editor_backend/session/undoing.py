@@ -23,7 +23,7 @@ class UndoPlan(NamedTuple):
         """Puts the entry on top of each history, which changes no content."""
         for document, reordered in self.reordered.items():
             document.history.reorder(reordered.entries)
-            document.reshaped = True
+            document.needs_snapshot = True
 
 
 def plan_undo(session: Session, document: Document, entry: DocumentEntry, redo: bool) -> UndoPlan:

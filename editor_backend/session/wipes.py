@@ -17,7 +17,7 @@ ADVICE = (
 )
 
 
-class Fill(IntEnum):
+class ContentLevel(IntEnum):
     NOTHING = 0
     STRUCTURE = 1
     CONTENT = 2
@@ -34,7 +34,7 @@ class WipePolicy:
         self._is_content = structure.isdisjoint
         self._enabled = enabled
 
-    def fill(self, scene: Scene, patch: Patch | None = None) -> Fill:
+    def fill(self, scene: Scene, patch: Patch | None = None) -> ContentLevel:
         """What the scene's fill would be with the patch, at the patch's cost."""
         shapes, total = scene.by_shape, len(scene.entities)
         content = sum(len(shapes[shape]) for shape in shapes if self._is_content(shape))
@@ -43,12 +43,21 @@ class WipePolicy:
                 if entity:
                     total += sign
                     content += sign * self._is_content(entity.trait_names)
-        return Fill.CONTENT if content else Fill.STRUCTURE if total else Fill.NOTHING
+        return (
+            ContentLevel.CONTENT
+            if content
+            else ContentLevel.STRUCTURE
+            if total
+            else ContentLevel.NOTHING
+        )
 
     def may_stay_empty(self, document: "Document", patch: Patch) -> bool:
         """Whether the state that an edit leads to inherits the present one's permission."""
         scene = document.scene
-        return document.may_be_empty and self.fill(scene) <= self.fill(scene, patch) < Fill.CONTENT
+        return (
+            document.may_be_empty
+            and self.fill(scene) <= self.fill(scene, patch) < ContentLevel.CONTENT
+        )
 
     def wipes(
         self,
@@ -66,7 +75,7 @@ class WipePolicy:
         if not self._enabled or document.kind != "scene" or not document.has_file:
             return False
         after = self.fill(document.scene, patch)
-        if after == Fill.CONTENT:
+        if after == ContentLevel.CONTENT:
             return False
         if permitted is None:
             permitted = self.may_stay_empty(document, patch or Patch())
@@ -76,10 +85,11 @@ class WipePolicy:
     def wipes_other(self, document: "Document", replaced: Iterable[Entity]) -> bool:
         """The same, for saving the document over another scene."""
         fills = (
-            Fill.CONTENT if self._is_content(e.trait_names) else Fill.STRUCTURE for e in replaced
+            ContentLevel.CONTENT if self._is_content(e.trait_names) else ContentLevel.STRUCTURE
+            for e in replaced
         )
         emptied_on_purpose = document.may_be_empty and document.has_file and document.dirty
-        lower = self.fill(document.scene) < max(fills, default=Fill.NOTHING)
+        lower = self.fill(document.scene) < max(fills, default=ContentLevel.NOTHING)
         return self._enabled and lower and not emptied_on_purpose
 
 

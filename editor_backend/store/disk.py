@@ -6,17 +6,17 @@ from editor_backend.store.catalog import Catalog
 from editor_backend.store.checkpoints import Checkpoint, Checkpoints
 from editor_backend.store.closed_files import ClosedFiles
 from editor_backend.store.config import read_config
-from editor_backend.store.home import Home
+from editor_backend.store.project_lock import ProjectLock
 from editor_backend.store.writer import Writer
 
 
 class Disk:
-    def __init__(self, home: Home) -> None:
-        self.home, self.project = home, home.project
+    def __init__(self, project_lock: ProjectLock) -> None:
+        self.project_lock, self.project = project_lock, project_lock.project
         self.config = read_config(self.project.root)
         self.catalog = Catalog(self.project)
         self.closed = ClosedFiles()
-        self.writer = Writer(home)
+        self.writer = Writer(project_lock)
         self.checkpoints = Checkpoints(self.project)
 
     async def keep_checkpoint(self, reason: str, path: str | None, text: bytes) -> str:

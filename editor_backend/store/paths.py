@@ -25,6 +25,7 @@ WRITABLE = {
 SUFFIXES = WRITABLE | {
     kind: f".{kind}.json" for kind in ("mesh", "atlas", "shader", "animset", "rig2d", "meta")
 }
+SCENE_KINDS = ("scene", "prefab")
 ASSET_KINDS = ("particle", "animation", "timeline", "material", "spriteanim")
 # The engine's levels and Pascal's buildings are kept beside scenes.
 _NOT_SCENES = (".level.json", ".pascal.json")

@@ -22,7 +22,7 @@ RESCAN_SECONDS = 5.0
 WATCHES_TREES = sys.platform != "linux"
 
 
-async def hints(folders: Callable[[], set[Path]], *_: object) -> AsyncGenerator[set[Path] | None]:
+async def hints(folders: Callable[[], set[Path]]) -> AsyncGenerator[set[Path] | None]:
     """Yields the paths that changed directly in `folders()`, or None for "anything may have"."""
     while True:
         try:

@@ -13,8 +13,8 @@ from editor_backend.formats.codecs import StoredFile
 from editor_backend.store import atomic, trash
 from editor_backend.store.atomic import FileChanged, Signature
 from editor_backend.store.batches import Batch, Replacement, move_together
-from editor_backend.store.home import Home
 from editor_backend.store.paths import ProjectPath
+from editor_backend.store.project_lock import ProjectLock
 
 _TRIM_TRASH_SECONDS = 60 * 60
 
@@ -30,7 +30,7 @@ class NewContent(NamedTuple):
     over: bytes | None
 
 
-class Witness:
+class BeforeRename:
     """Is told just before the rename that makes a change real, and again if that failed.
 
     The recovery log notes this, so that after a crash it knows whether a call happened.
@@ -43,7 +43,7 @@ class Witness:
         pass
 
 
-NO_WITNESS = Witness()
+NOTHING_TO_LOG = BeforeRename()
 
 
 class Writer:
@@ -53,7 +53,7 @@ class Writer:
     anything else, the write raises `FileChanged` and does nothing.
     """
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: ProjectLock) -> None:
         self._home, self.project = home, home.project
         # The live and the file route may race for a file. Only one passes the check and renames.
         self._renaming = asyncio.Lock()
@@ -66,7 +66,7 @@ class Writer:
         over: StoredFile | bytes | None,
         *,
         unlock: bool = False,
-        witness: Witness = NO_WITNESS,
+        before_rename: BeforeRename = NOTHING_TO_LOG,
     ) -> Written:
         """Writes a scene, prefab or asset. With `unlock` it replaces a read-only file too."""
         if over is not None and not unlock and atomic.is_read_only(path.file):
@@ -77,7 +77,9 @@ class Writer:
             )
         earlier = over if isinstance(over, StoredFile) else None
         pieces = [over] if isinstance(over, bytes) else earlier.pieces if earlier else None
-        return await self._write(path, file.pieces, pieces, lambda: file.sha256(earlier), witness)
+        return await self._write(
+            path, file.pieces, pieces, lambda: file.sha256(earlier), before_rename
+        )
 
     async def _write(
         self,
@@ -85,7 +87,7 @@ class Writer:
         pieces: Sequence[bytes],
         over: Sequence[bytes] | None,
         sha256: Callable[[], str],
-        witness: Witness,
+        before_rename: BeforeRename,
     ) -> Written:
         if sum(map(len, pieces)) > MAX_FILE_BYTES:
             raise Refusal("too_large", f"{path.key} would be over 2 GiB. Split it.")
@@ -110,13 +112,13 @@ class Writer:
                 if over is not None and replacing is None:
                     raise FileChanged
                 async with self._renaming:
-                    signature = await _rename(temporary, target, replacing, digest, witness)
+                    signature = await _rename(temporary, target, replacing, digest, before_rename)
                 return Written(signature, digest)
             except (OSError, FileChanged):
                 atomic.discard(temporary)
                 raise
 
-    async def write_all(self, files: Sequence[NewContent], witness: Witness) -> None:
+    async def write_all(self, files: Sequence[NewContent], before_rename: BeforeRename) -> None:
         """Writes files of any kind, all or none."""
         for path, content, over in files:
             if over is not None and atomic.is_read_only(path.file):
@@ -132,34 +134,36 @@ class Writer:
         batch = Batch(self.project, targets)
         async with _reporting(files[0].path):
             try:
-                witness.about_to_rename(await asyncio.to_thread(batch.stage), "")
+                before_rename.about_to_rename(await asyncio.to_thread(batch.stage), "")
                 await asyncio.to_thread(batch.finish)
             except (OSError, FileChanged, Refusal):
-                witness.did_not_rename()
+                before_rename.did_not_rename()
                 raise
             finally:
                 await asyncio.to_thread(batch.clean_up)
 
-    async def move(self, moves: Mapping[ProjectPath, ProjectPath], witness: Witness) -> None:
+    async def move(
+        self, moves: Mapping[ProjectPath, ProjectPath], before_rename: BeforeRename
+    ) -> None:
         for target in moves.values():
             self._writable(target)
-        await self._move({path: target.file for path, target in moves.items()}, witness)
+        await self._move({path: target.file for path, target in moves.items()}, before_rename)
 
-    async def trash(self, paths: Sequence[ProjectPath], witness: Witness) -> str:
+    async def trash(self, paths: Sequence[ProjectPath], before_rename: BeforeRename) -> str:
         """Moves files of one folder to the trash. Returns where the first went."""
         place = await self._place_in_trash(paths[0])
         first = self.project.root / place
-        await self._move({path: first.with_name(path.file.name) for path in paths}, witness)
+        await self._move({path: first.with_name(path.file.name) for path in paths}, before_rename)
         return place
 
-    async def _move(self, moves: Mapping[ProjectPath, Path], witness: Witness) -> None:
+    async def _move(self, moves: Mapping[ProjectPath, Path], before_rename: BeforeRename) -> None:
         files = [(self._writable(source), target) for source, target in moves.items()]
         async with _reporting(next(iter(moves))):
-            witness.about_to_rename(files[0][0], "")
+            before_rename.about_to_rename(files[0][0], "")
             try:
                 await asyncio.to_thread(move_together, self.project, files)
             except (OSError, FileChanged, Refusal):
-                witness.did_not_rename()
+                before_rename.did_not_rename()
                 raise
 
     async def keep_in_trash(self, path: ProjectPath, text: bytes) -> str:
@@ -190,13 +194,17 @@ class Writer:
 
 
 async def _rename(
-    source: Path, target: Path, replacing: Signature | None, sha256: str, witness: Witness
+    source: Path,
+    target: Path,
+    replacing: Signature | None,
+    sha256: str,
+    before_rename: BeforeRename,
 ) -> Signature | None:
-    witness.about_to_rename(source, sha256)
+    before_rename.about_to_rename(source, sha256)
     try:
         return await asyncio.to_thread(atomic.rename, source, target, replacing)
     except (OSError, FileChanged):
-        witness.did_not_rename()
+        before_rename.did_not_rename()
         raise
 
 

@@ -1,1 +1,1 @@
-"""The session and the disk together: opening, outside changes, saving and safekeeping."""
+"""The session and the disk together: opening, outside changes, saving and the recovery log."""

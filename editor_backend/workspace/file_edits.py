@@ -17,9 +17,9 @@ from editor_backend.session.packing import Packed, pack, unpack
 from editor_backend.session.session import Session
 from editor_backend.session.steps import Origin
 from editor_backend.store import atomic
-from editor_backend.store.writer import Witness
+from editor_backend.store.writer import BeforeRename
 from editor_backend.workspace.loading import hold
-from editor_backend.workspace.saving import Stored, write_files
+from editor_backend.workspace.saving import SaveResult, write_files
 from editor_backend.workspace.workspace import Workspace
 
 _UNDER_WAY = "file edit"
@@ -39,14 +39,14 @@ class _Logged(msgspec.Struct):
     patches: dict[int, Packed]
 
 
-class _LoggingWitness(Witness):
-    def __init__(self, workspace: Workspace, logged: _Logged, receipt: Witness) -> None:
-        self._workspace, self._logged, self._receipt = workspace, logged, receipt
+class _LogEditBeforeRename(BeforeRename):
+    def __init__(self, workspace: Workspace, logged: _Logged, reply_log: BeforeRename) -> None:
+        self._workspace, self._logged, self._receipt = workspace, logged, reply_log
 
     def about_to_rename(self, source: Path, sha256: str) -> None:
         with self._workspace.transaction():
             text = msgspec.json.encode(self._logged).decode()
-            self._workspace.safekeeping.recorder.remember(_UNDER_WAY, text)
+            self._workspace.recovery_log.recorder.remember(_UNDER_WAY, text)
             self._receipt.about_to_rename(source, sha256)
 
     def did_not_rename(self) -> None:
@@ -54,24 +54,26 @@ class _LoggingWitness(Witness):
 
 
 async def write_edit(
-    workspace: Workspace, patches: dict[Document, Patch], edit: FileEdit, receipt: Witness
-) -> dict[Document, Stored]:
+    workspace: Workspace, patches: dict[Document, Patch], edit: FileEdit, reply_log: BeforeRename
+) -> dict[Document, SaveResult]:
     """The documents have nothing unsaved. Raises `FileChanged` if a file is no longer theirs."""
     files = {hold(workspace, d): d.rendered_with(patch) for d, patch in patches.items()}
     logged = _Logged(edit, {d.id: pack(patch, d.scene) for d, patch in patches.items()})
     try:
-        witness = _LoggingWitness(workspace, logged, receipt)
+        before_rename = _LogEditBeforeRename(workspace, logged, reply_log)
         changed = {document: file for document, file in files.items() if patches[document]}
-        results = await write_files(workspace, changed, witness=witness) if changed else {}
+        results = (
+            await write_files(workspace, changed, before_rename=before_rename) if changed else {}
+        )
     finally:
-        workspace.safekeeping.recorder.remember(_UNDER_WAY, None)
+        workspace.recovery_log.recorder.remember(_UNDER_WAY, None)
     _enter(workspace.session, patches, edit, files)
     return results
 
 
 def finish_interrupted_edit(workspace: Workspace) -> None:
     """At the start: enters the edit that a crash cut short, if its files were written."""
-    session, recorder = workspace.session, workspace.safekeeping.recorder
+    session, recorder = workspace.session, workspace.recovery_log.recorder
     if (text := recorder.facts.get(_UNDER_WAY)) is None:
         return
     recorder.remember(_UNDER_WAY, None)

@@ -6,9 +6,9 @@ from pathlib import Path
 from editor_backend.store import atomic
 from editor_backend.store.paths import SUFFIXES
 from editor_backend.store.watcher import hints
+from editor_backend.workspace.disk_sync import followed, looks_changed, merge_from_disk
 from editor_backend.workspace.opening import hold_unmerged, retry_unopened
-from editor_backend.workspace.outside import followed, looks_changed, take_in
-from editor_backend.workspace.renames import note_twins
+from editor_backend.workspace.renames import note_same_id_files
 from editor_backend.workspace.workspace import Workspace
 
 # Each of our own saves causes a hint too, so comparing content waits for a pause.
@@ -24,7 +24,7 @@ class FileWatch:
 
     def start(self) -> None:
         self._workspace.tasks.spawn(self._follow_hints())
-        self._workspace.tasks.spawn(self._take_in())
+        self._workspace.tasks.spawn(self._merge_changed_files())
 
     def _folders(self) -> set[Path]:
         root, documents = self._disk.project.root, self._workspace.session.documents.values()
@@ -40,11 +40,11 @@ class FileWatch:
 
     async def _follow_hints(self) -> None:
         workspace, catalog = self._workspace, self._disk.catalog
-        async for paths in hints(self._folders, lambda _: None):
+        async for paths in hints(self._folders):
             keys = self._keys(paths or set())
             if paths is None:
-                workspace.safekeeping.locate()
-            if (paths is not None and not keys) or self._disk.home.lost:
+                workspace.recovery_log.locate()
+            if (paths is not None and not keys) or self._disk.project_lock.lost:
                 continue
             held = {document.name for document in followed(workspace.session)}
             self._suspects |= held & keys
@@ -53,10 +53,10 @@ class FileWatch:
                 await (catalog.rescan() if paths is None else catalog.refresh(keys))
                 if paths is None or not keys <= held:
                     for document in followed(workspace.session):
-                        note_twins(self._disk, document)
+                        note_same_id_files(self._disk, document)
                     self._due.set()
 
-    async def _take_in(self) -> None:
+    async def _merge_changed_files(self) -> None:
         """Apart from the hints, so that a stalled renderer doesn't hold up the catalog."""
         workspace, session = self._workspace, self._workspace.session
         while True:
@@ -72,7 +72,7 @@ class FileWatch:
                 async with workspace.turn():
                     async with workspace.merge_lock:
                         for document in followed(session):
-                            await take_in(workspace, document, thorough=document.missing)
+                            await merge_from_disk(workspace, document, thorough=document.missing)
                     await hold_unmerged(workspace)
                     await retry_unopened(workspace)
 
@@ -91,4 +91,4 @@ class FileWatch:
             if not await asyncio.to_thread(atomic.holding, file, document.file.pieces):
                 async with workspace.turn():
                     if document in followed(workspace.session):
-                        await take_in(workspace, document, thorough=True)
+                        await merge_from_disk(workspace, document, thorough=True)

@@ -2,7 +2,7 @@
 
 from editor_backend.session.document import Document
 from editor_backend.store.paths import ProjectPath
-from editor_backend.workspace.renames import note_twins
+from editor_backend.workspace.renames import note_same_id_files
 from editor_backend.workspace.workspace import Workspace
 
 
@@ -10,8 +10,8 @@ async def load_document(workspace: Workspace, path: ProjectPath) -> Document:
     """It shares its content with the cache of closed files, so `hold` it before changing it."""
     loaded = await workspace.disk.closed.get(path)
     document = workspace.session.new_document(path.key, loaded.file, loaded.scene)
-    document.seen = loaded.signature
-    note_twins(workspace.disk, document)
+    document.disk_signature = loaded.signature
+    note_same_id_files(workspace.disk, document)
     return document
 
 

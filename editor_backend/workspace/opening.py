@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from editor_backend.errors import Refusal
-from editor_backend.scene.editing.draft import random_guid
+from editor_backend.scene.drafting.draft import random_guid
 from editor_backend.session.document import Document
 from editor_backend.session.steps import Origin
 from editor_backend.store.paths import ASSET_KINDS, ProjectPath
+from editor_backend.workspace.disk_sync import followed, merge_all_from_disk, merge_from_disk
 from editor_backend.workspace.loading import hold, load_document
-from editor_backend.workspace.outside import followed, take_in, take_in_all
 from editor_backend.workspace.scene_choice import default_scene, empty_scene_file, new_scene_file
 from editor_backend.workspace.workspace import Startup, Workspace
 
@@ -36,7 +36,7 @@ async def stored_document(workspace: Workspace, path: ProjectPath) -> Document:
 
 async def _up_to_date(workspace: Workspace, known: Document | None, path: ProjectPath) -> Document:
     if known:
-        await take_in(workspace, known)
+        await merge_from_disk(workspace, known)
     if known is None or known.path != path.key:
         return await load_document(workspace, path)
     # An open scene carries on without its file. Any other has nothing to offer in its place.
@@ -107,7 +107,7 @@ async def resume(workspace: Workspace) -> None:
     """
     session = workspace.session
     saved = [d for d in session.live() if not (d.dirty or d.is_asset or d is session.active)]
-    await take_in_all(workspace, followed(session))
+    await merge_all_from_disk(workspace, followed(session))
     await hold_unmerged(workspace)
     for document in saved:
         if document.missing:

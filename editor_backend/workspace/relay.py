@@ -1,13 +1,11 @@
 """All that the daemon knows of an outside renderer. The `relay` package is the other side."""
 
 import asyncio
-import time
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from editor_backend.contract.base import Json
-from editor_backend.scene.actions import Performed
-from editor_backend.scene.library import Library
+from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.model import Patch
 from editor_backend.session.document import Document
 from editor_backend.session.timeline import Placed, Timeline
@@ -15,18 +13,17 @@ from editor_backend.session.timeline import Placed, Timeline
 
 @dataclass
 class Request:
-    """An action for whoever performs it. `params` are the caller's own.
-
-    `prepare` gives them with files looked up, and the library. `on_late` takes a renderer's answer
-    that comes after the caller was told of a timeout.
-    """
+    """A call on its way to a renderer."""
 
     action: str
+    scope: str
+    # The caller's own parameters, and the same with each file that they name given by its GUID.
     params: Json
-    prepare: Callable[[], Awaitable[tuple[Json, Library]]]
-    on_late: Callable[[Document, Performed], None]
-    saves: bool = False
-    arrived: float = field(default_factory=time.monotonic)
+    looked_up: Json
+    # Takes an answer that comes after the caller was told of a timeout.
+    on_late: Callable[[Document, EditResult], None]
+    saves: bool
+    arrived: float
 
 
 class Relay:
@@ -60,17 +57,17 @@ class Relay:
 
     # Relaying. None means that the daemon is to do it.
 
-    async def perform(self, document: Document, request: Request) -> Performed | None:
-        """The daemon then commits the result's patch, or calls `take_back`."""
+    async def perform(self, document: Document, request: Request) -> EditResult | None:
+        """The daemon then commits the result's patch, or calls `resend_scene`."""
         return None
 
     async def step(
         self, document: Document, top: Placed | None, expected: Patch | None, request: Request
-    ) -> Performed | None:
+    ) -> EditResult | None:
         """An undo or redo of `top`. The result's patch is `expected` itself if it did just that."""
         return None
 
-    async def announce(
+    async def relay_change(
         self,
         request: Request,
         document: Document | None = None,
@@ -88,7 +85,7 @@ class Relay:
     def check_change(self, document: Document, patch: Patch) -> None:
         """Refuses a change by the daemon that would replace what only the renderer has."""
 
-    def take_back(self, document: Document) -> None:
+    def resend_scene(self, document: Document) -> None:
         """Makes it drop whatever it has beyond the daemon's document."""
 
     def catch_up(self) -> None:

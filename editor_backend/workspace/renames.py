@@ -19,22 +19,24 @@ def signature_of(disk: Disk, path: str) -> atomic.Signature | None:
     return atomic.signature(f"{disk.project.root}{path}")
 
 
-def same_id_files(disk: Disk, document: Document) -> list[str]:
+def files_with_its_id(disk: Disk, document: Document) -> list[str]:
     return disk.catalog.with_guid(document.guid, document.kind)
 
 
-def note_twins(disk: Disk, document: Document) -> None:
+def note_same_id_files(disk: Disk, document: Document) -> None:
     """Remembers the copies of its file, so that its deletion isn't taken for a rename to one."""
     if document.path in disk.catalog.files and not document.missing:
-        twins = sorted(key for key in same_id_files(disk, document) if key != document.path)
+        same_id_files = sorted(
+            key for key in files_with_its_id(disk, document) if key != document.path
+        )
         # The catalog may have seen a rename's new name before its old one.
-        if twins != document.twins and signature_of(disk, document.name):
-            document.twins, document.reshaped = twins, True
+        if same_id_files != document.same_id_files and signature_of(disk, document.name):
+            document.same_id_files, document.needs_snapshot = same_id_files, True
 
 
 def new_homes(disk: Disk, document: Document) -> list[str]:
     """The files that have its id now, and weren't copies of it before."""
-    return [key for key in same_id_files(disk, document) if key not in document.twins]
+    return [key for key in files_with_its_id(disk, document) if key not in document.same_id_files]
 
 
 async def follow_rename(workspace: Workspace, document: Document) -> bool:
@@ -56,13 +58,13 @@ async def return_to_old_path(workspace: Workspace, document: Document) -> None:
     await disk.catalog.refresh([renamed.path])
     soon = time.time() - renamed.ts < RETURN_SECONDS
     if workspace.session.find(renamed.path) or not (
-        soon or renamed.path in same_id_files(disk, document)
+        soon or renamed.path in files_with_its_id(disk, document)
     ):
-        document.renamed, document.reshaped = None, True
+        document.renamed, document.needs_snapshot = None, True
         return
     if renamed.file and renamed.file is not document.file:
         document.rebase(renamed.file)  # what was saved into the backup meanwhile is unsaved again
-    document.twins = [*document.twins, document.name]
+    document.same_id_files = [*document.same_id_files, document.name]
     await follow_move(workspace, document, renamed.path)
 
 
@@ -89,4 +91,4 @@ def made_by_us(session: Session, path: str) -> None:
     """A file that a call puts at a document's old path is a new one, and no return."""
     for document in session.documents.values():
         if document.renamed and document.renamed.path == path:
-            document.renamed, document.reshaped = None, True
+            document.renamed, document.needs_snapshot = None, True

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from editor_backend.errors import Refusal
 from editor_backend.session.document import Document
 from editor_backend.session.own_work import OwnWork
-from editor_backend.workspace.saving import Stored, save
+from editor_backend.workspace.saving import SaveResult, save
 from editor_backend.workspace.workspace import Workspace
 
-Outcome = Stored | Refusal
+Outcome = SaveResult | Refusal
 
 
 class _DueSave(NamedTuple):
@@ -68,4 +68,4 @@ class SaveQueue:
 
 
 def _was_written(outcome: Outcome) -> bool:
-    return isinstance(outcome, Stored) and outcome.version is not None
+    return isinstance(outcome, SaveResult) and outcome.version is not None

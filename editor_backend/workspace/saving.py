@@ -11,8 +11,8 @@ from editor_backend.session.document import Document
 from editor_backend.session.own_work import OwnPart, OwnWork, holds_only, own_part
 from editor_backend.session.wipes import wipe_refusal
 from editor_backend.store import atomic
-from editor_backend.store.writer import NO_WITNESS, NewContent, Witness
-from editor_backend.workspace.outside import take_in
+from editor_backend.store.writer import NOTHING_TO_LOG, BeforeRename, NewContent
+from editor_backend.workspace.disk_sync import merge_from_disk
 from editor_backend.workspace.workspace import Workspace
 
 UNTITLED = "The scene is untitled. To write it, give save-all a path such as house.scene.json."
@@ -21,7 +21,7 @@ ATTEMPTS = 5
 
 
 @dataclass(frozen=True)
-class Stored:
+class SaveResult:
     """How a save ended. Without a `version` it had no need to write.
 
     `checkpoint` and `trash` name the copies of what it replaced beyond undo.
@@ -47,8 +47,8 @@ async def write_files(
     *,
     over: bytes | None = None,
     unlock: bool = False,
-    witness: Witness = NO_WITNESS,
-) -> dict[Document, Stored]:
+    before_rename: BeforeRename = NOTHING_TO_LOG,
+) -> dict[Document, SaveResult]:
     """Writes the documents' new files, all or none. The caller then marks them as saved.
 
     Raises `FileChanged` unless each file holds what was last seen there, or else `over`.
@@ -59,16 +59,16 @@ async def write_files(
         ((document, file),) = files.items()
         replaced = None if document.missing else document.file if over is None else over
         written = await disk.writer.write(
-            paths[document], file, replaced, unlock=unlock, witness=witness
+            paths[document], file, replaced, unlock=unlock, before_rename=before_rename
         )
-        document.seen = written.signature or object()
+        document.disk_signature = written.signature or object()
     else:
         contents = [NewContent(paths[d], file.text(), d.file.text()) for d, file in files.items()]
-        await disk.writer.write_all(contents, witness)
+        await disk.writer.write_all(contents, before_rename)
     if any(len(file.rewritten) > _WORTH_TRIMMING for file in files.values()):
         asyncio.get_running_loop().call_soon(memory.trim)  # by then the old version is freed
     return {
-        document: Stored(version=workspace.count_write(document.name), sha256=file.sha256())
+        document: SaveResult(version=workspace.count_write(document.name), sha256=file.sha256())
         for document, file in files.items()
     }
 
@@ -80,7 +80,7 @@ async def save(
     only: Sequence[OwnWork] | None = None,
     create: bool = False,
     overwrite: bool = False,
-) -> dict[Document, Stored]:
+) -> dict[Document, SaveResult]:
     """Saves a document, merging outside changes first, and with it those that it is tied to.
 
     `only` leaves out other people's unsaved work. `create` writes a scene whose file was deleted.
@@ -88,12 +88,14 @@ async def save(
     for attempt in range(ATTEMPTS):
         group = [document, *_tied_to(workspace, document)]
         for member in group:
-            await take_in(workspace, member, thorough=attempt > 0)
+            await merge_from_disk(workspace, member, thorough=attempt > 0)
         if not document.is_asset and (document.path is None or (document.missing and not create)):
             warning = f"{document.path} was deleted, so only save-all will write it."
-            return {document: Stored(saved=False, warning=warning if document.path else UNTITLED)}
+            return {
+                document: SaveResult(saved=False, warning=warning if document.path else UNTITLED)
+            }
         if workspace.relay.is_ahead(document):
-            return {document: Stored(saved=False)}
+            return {document: SaveResult(saved=False)}
         try:
             results = await _save_group(workspace, group, only, overwrite)
         except atomic.FileChanged:
@@ -102,7 +104,7 @@ async def save(
             member.let_go_of_absorbed(None if only is None else [work.author for work in only])
         if written := [member.name for member in results if member.kind != "scene"]:
             await workspace.disk.catalog.refresh(written)
-        return {document: Stored()} | results
+        return {document: SaveResult()} | results
     raise keeps_changing(document.path)
 
 
@@ -126,7 +128,7 @@ def _tied_to(workspace: Workspace, document: Document) -> list[Document]:
 
 async def _save_group(
     workspace: Workspace, group: list[Document], only: Sequence[OwnWork] | None, overwrite: bool
-) -> dict[Document, Stored]:
+) -> dict[Document, SaveResult]:
     due = [d for d in group if d.unsaved or (not d.is_asset and (d.missing or d.disk_error))]
     for document in due:
         if obstacle := _obstacle(document, overwrite):
@@ -141,7 +143,7 @@ async def _save_group(
     left_out = {work: why for part in parts.values() for work, why in part.left_out.items()}
     if left_out and len(due) > 1:
         reason = next(iter(left_out.values()))
-        return dict.fromkeys(due, Stored(left_out=dict.fromkeys(only or (), reason)))
+        return dict.fromkeys(due, SaveResult(left_out=dict.fromkeys(only or (), reason)))
     files = {d: d.rendered() for d in due if d not in parts}
     files |= {d: d.rendered_with(part.patch) for d, part in parts.items() if part.patch}
     results = {}
@@ -157,7 +159,7 @@ async def _save_group(
                 document.mark_partly_saved(file, parts[document].patch)
             else:
                 document.mark_saved(file)
-    return results | {d: replace(results.get(d, Stored()), left_out=left_out) for d in parts}
+    return results | {d: replace(results.get(d, SaveResult()), left_out=left_out) for d in parts}
 
 
 def _obstacle(document: Document, overwrite: bool) -> Refusal | None:
@@ -186,7 +188,7 @@ def _obstacle(document: Document, overwrite: bool) -> Refusal | None:
     return None
 
 
-async def _overwrite(workspace: Workspace, document: Document, file: StoredFile) -> Stored:
+async def _overwrite(workspace: Workspace, document: Document, file: StoredFile) -> SaveResult:
     """Writes over a read-only file too. What can't be merged is kept in the trash first."""
     disk, over, checkpoint, trash = workspace.disk, None, None, None
     if not document.missing and (document.disk_error or document.is_asset):

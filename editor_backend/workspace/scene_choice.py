@@ -10,12 +10,12 @@ from editor_backend.errors import Refusal
 from editor_backend.formats.scene_file import SceneFile, read_scene_file
 from editor_backend.jsontext.style import new_file
 from editor_backend.jsontext.values import read_object
+from editor_backend.scene.drafting.draft import random_guid
 from editor_backend.scene.editing.copying import fresh_copies
-from editor_backend.scene.editing.draft import random_guid
+from editor_backend.scene.editing.specs import SCENE_VERSION, new_header, scaffold_entities
 from editor_backend.scene.ids import numbered
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
-from editor_backend.scene.specs import SCENE_VERSION, new_header, scaffold_entities
 from editor_backend.scene.view import View
 from editor_backend.session.document import UNTITLED
 from editor_backend.store.disk import Disk
@@ -37,7 +37,7 @@ def default_scene(workspace: Workspace, *, live: bool = False) -> str | None:
         # One that was renamed meanwhile is then followed.
         holders = disk.catalog.with_guid(chosen.file.header.get("id"), chosen.kind)
         in_use = chosen.dirty or (chosen.path is None and chosen.history)
-        if in_use or set(holders) - set(chosen.twins) or chosen.path in disk.catalog.files:
+        if in_use or set(holders) - set(chosen.same_id_files) or chosen.path in disk.catalog.files:
             return chosen.path
     if any(waiting.name == last for waiting in session.waiting()) and (live or last != UNTITLED):
         return None if last == UNTITLED else last

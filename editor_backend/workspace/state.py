@@ -72,9 +72,9 @@ def editor_state(
         undo = Timeline([proposal]).summary()
     parked = sorted((d for d in session.assets() if d.dirty), key=lambda asset: asset.name)
     assets = [*parked, *(d for d in session.assets() if d.is_unmerged and not d.dirty)]
-    content, left_in = _content(document, scene), workspace.safekeeping.recorder.left_in
+    content, left_in = _content(document, scene), workspace.recovery_log.recorder.left_in
     chooser = document and document.selected_by
-    warnings = [*disk.home.notices, disk.home.lost, workspace.safekeeping.error]
+    warnings = [*disk.project_lock.notices, disk.project_lock.lost, workspace.recovery_log.error]
     return {
         "rendererConnected": session.liveness == "all" or relay.describe() is not None,
         "renderer": relay.describe(),

@@ -7,12 +7,10 @@ from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 from editor_backend.session.document import Document
 from editor_backend.session.proposal import Proposal
-from editor_backend.store.paths import ProjectPath
-from editor_backend.workspace.outside import followed, looks_changed, take_in_all
+from editor_backend.store.paths import SCENE_KINDS, ProjectPath
+from editor_backend.workspace.disk_sync import followed, looks_changed, merge_all_from_disk
 from editor_backend.workspace.scene_choice import scene_for_file_route
 from editor_backend.workspace.workspace import Workspace
-
-SCENE_KINDS = ("scene", "prefab")
 
 
 @dataclass(frozen=True)
@@ -50,15 +48,15 @@ def not_open(path: str | None) -> Refusal:
     return Refusal("not_open", f"{what}, and this needs a live world. Use open-document first.")
 
 
-async def freshen(workspace: Workspace) -> None:
+async def sync_if_stale(workspace: Workspace) -> None:
     """Waits for a merge that is under way, but not for a call, nor for the watcher to notice."""
-    workspace.safekeeping.locate()
+    workspace.recovery_log.locate()
     async with workspace.merge_lock:
         if workspace.edit_lock.locked():
             return
     if changed := [d for d in followed(workspace.session) if looks_changed(workspace.disk, d)]:
         async with workspace.turn(beside_renderer=True):
-            await take_in_all(workspace, changed)
+            await merge_all_from_disk(workspace, changed)
 
 
 async def subject_at(
@@ -84,7 +82,7 @@ async def find_subject(
     kinds: tuple[str, ...] = SCENE_KINDS,
 ) -> Subject:
     """With no path it is the proposal's document or the active one, and "" is the untitled."""
-    await freshen(workspace)
+    await sync_if_stale(workspace)
     session = workspace.session
     proposal = None if proposal_name is None else session.proposal(proposal_name)
     if spelling:

@@ -5,8 +5,10 @@ import logging
 from collections.abc import AsyncIterator, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
+from editor_backend.contract.base import Json
+from editor_backend.contract.pictures import CaptureView
 from editor_backend.errors import Refusal
 from editor_backend.session.document import Document
 from editor_backend.session.session import Session
@@ -15,8 +17,8 @@ from editor_backend.store.files import ProjectFiles
 from editor_backend.store.recovery.recorder import Recorder
 from editor_backend.workspace.library import Libraries
 from editor_backend.workspace.measuring import Measurer
+from editor_backend.workspace.recovery_log import RecoveryLog
 from editor_backend.workspace.relay import Relay
-from editor_backend.workspace.safekeeping import Safekeeping
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -56,12 +58,19 @@ class Tasks:
             await asyncio.wait(self._running, timeout=0.25)
 
 
+class Camera(Protocol):
+    async def capture(self, params: CaptureView) -> Json: ...
+
+
 class Workspace:
     """Whatever changes the session or a file does so in a `turn`. Reads need none."""
 
+    # The server provides it, since pictures are drawn by the page that it serves.
+    camera: Camera
+
     def __init__(self, session: Session, disk: Disk, recorder: Recorder) -> None:
         self.session, self.disk, self.relay = session, disk, Relay()
-        self.safekeeping = Safekeeping(disk.home, recorder, session)
+        self.recovery_log = RecoveryLog(disk.project_lock, recorder, session)
         self.libraries = Libraries(session, disk.catalog, disk.config.schemas())
         self.measurer = Measurer(ProjectFiles(disk.project))
         self.startup = Startup()
@@ -70,6 +79,7 @@ class Workspace:
         # Held inside a turn while outside changes are merged. Reads wait for it alone.
         self.merge_lock = asyncio.Lock()
         self.url = ""
+        self.stopping = asyncio.Event()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -77,7 +87,7 @@ class Workspace:
         try:
             yield
         finally:
-            self.safekeeping.commit()
+            self.recovery_log.commit()
             for observer in self.session.observers:
                 observer.updated()
 
@@ -120,13 +130,10 @@ class Workspace:
     def is_unsaved(self, document: Document) -> bool:
         return document.dirty or self.relay.is_ahead(document)
 
-    def has_unreported(self, document: Document) -> bool:
-        return False
-
     def version_of(self, path: str) -> int:
         """How often this project's daemon has stored the file."""
-        return int(self.safekeeping.recorder.facts.get(f"version{path}", 0))
+        return int(self.recovery_log.recorder.facts.get(f"version{path}", 0))
 
     def count_write(self, path: str) -> int:
-        self.safekeeping.recorder.remember(f"version{path}", version := self.version_of(path) + 1)
+        self.recovery_log.recorder.remember(f"version{path}", version := self.version_of(path) + 1)
         return version

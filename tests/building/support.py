@@ -5,17 +5,17 @@ import pytest
 from manifold3d import Manifold, Mesh64, OpType
 
 from editor_backend.errors import Refusal
-from editor_backend.scene.actions import perform
 from editor_backend.scene.building.measures import measure
 from editor_backend.scene.building.shapes import shapes_of
-from editor_backend.scene.editing.draft import Draft
+from editor_backend.scene.drafting.draft import Draft
+from editor_backend.scene.editing.specs import scaffold_entities
 from editor_backend.scene.entity import make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
-from editor_backend.scene.reading.validate import all_faults
 from editor_backend.scene.refs import find, locate
-from editor_backend.scene.specs import scaffold_entities
+from editor_backend.scene.validation import all_faults
 from editor_backend.scene.view import View
+from renderer_stub.edits import edit_scene
 
 
 def box(x0, z0, x1, z1):
@@ -63,7 +63,7 @@ class Plot:
     def do(self, *ops):
         """Returns the warnings."""
         with self.scene.transaction() as self.inverse:
-            done = perform(self.scene, self.library, "apply-scene-ops", {"ops": list(ops)})
+            done = edit_scene(self.scene, self.library, "apply-scene-ops", {"ops": list(ops)})
         return done.fields["warnings"]
 
     def refused(self, *ops):

@@ -69,11 +69,11 @@ async def test_a_watcher_gets_the_shape_of_a_wall_that_a_door_was_cut_into(manua
 def test_building_loads_no_geometry_library():
     script = """
 import sys
-from editor_backend.scene.actions import perform
+from renderer_stub.edits import edit_scene
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 spec = {"kind": "room", "polygon": [[0, 0], [4, 0], [4, 3]], "shareWalls": True}
-perform(Scene(), Library(), "create-entity", {"spec": spec})
+edit_scene(Scene(), Library(), "create-entity", {"spec": spec})
 print({"numpy", "manifold3d"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

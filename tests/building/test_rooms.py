@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from editor_backend.scene.actions import perform
+from renderer_stub.edits import edit_scene
 from tests.building.support import Plot, box, change, make, remove, room, wall
 
 
@@ -28,7 +28,7 @@ def test_neighbours_share_a_wall(pair):
 def test_walls_are_numbered_by_their_edges_and_the_reply_names_them():
     plot = Plot(room("A", box(0, 0, 4, 3)))
     spec = room("B", box(0, 3, 6, 6))["spec"]
-    made = perform(plot.scene, plot.library, "create-entity", {"name": "B", "spec": spec}).fields
+    made = edit_scene(plot.scene, plot.library, "create-entity", {"name": "B", "spec": spec}).fields
     assert [(wall["edge"], wall["name"]) for wall in made["walls"]] == [
         (1, "A Wall 3"),
         *((n, f"B Wall {n}") for n in (1, 2, 3, 4)),
@@ -111,7 +111,7 @@ def test_removing_a_room_leaves_the_wall_that_another_needs(pair):
     pair.scene.apply(pair.inverse)
     assert pair.scene.document() == before
     guid = pair["A"]["EntityAttributes"]["guid"]
-    done = perform(pair.scene, pair.library, "delete-entities", {"guids": [guid]})
+    done = edit_scene(pair.scene, pair.library, "delete-entities", {"guids": [guid]})
     assert len(pair.walls()) == 4 and done.fields["deleted"] == 4
 
 

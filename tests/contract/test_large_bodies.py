@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from editor_backend.api.registry import BY_NAME, parse_request
 from editor_backend.contract import body_limits
-from editor_backend.contract.parsing import parse_request
-from editor_backend.contract.registry import BY_NAME
 from editor_backend.errors import Refusal
 from tests.faults.system import linux_only
 from tests.support import add, set_trait

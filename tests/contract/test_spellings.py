@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from editor_backend.contract.parsing import parse_params, parse_request
-from editor_backend.contract.registry import BY_NAME
+from editor_backend.api.registry import BY_NAME, parse_request
+from editor_backend.dispatch.parsing import parse_params
 from editor_backend.errors import Refusal
 from editor_backend.mcp_bridge.tools.arguments import checked_arguments
-from editor_backend.mcp_bridge.tools.offer import TOOLS
+from editor_backend.mcp_bridge.tools.tool_set import TOOLS
 
 
 def parsed(name, **body):

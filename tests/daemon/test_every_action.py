@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from editor_backend.contract.registry import ACTIONS, CALLS
+from editor_backend.api.registry import ACTIONS, CALLS
 from tests.support import MAIN, OTHER, add, project_files, set_trait, write
 
 ASSETS = ("fx/smoke.particle.json", "fx/spin.anim.json", "fx/intro.timeline.json")

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from editor_backend import client
-from editor_backend.contract.registry import CALLS
+from editor_backend.api.registry import CALLS
 from editor_backend.server.owner import OwnerCheck
 from tests.support import add, eventually, project_files
 
@@ -54,7 +54,7 @@ def command_lines(daemon):
 def test_another_user_needs_the_token_on_every_route_and_socket(daemon):
     url, token, before = daemon.url, published_token(daemon), project_files(daemon.root)
     routes = {"/", "/page/app.js", "/files/a.png", "/openapi.json", "/mcp", "/nowhere"}
-    urls = [url + route for route in routes | {call.route for call in CALLS}]
+    urls = [url + route for route in routes | {call.url for call in CALLS}]
     edit = ["-d", json.dumps({"ops": [add("Theirs")]})]
     for how in ([], edit, [*WEBSOCKET, f"{url}/ws/watch", f"{url}/ws/renderer"]):
         replies = curl("nobody", *how, *urls)

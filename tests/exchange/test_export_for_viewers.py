@@ -9,7 +9,7 @@ from pytest import approx
 
 from editor_backend.exchange.export import export_glb
 from editor_backend.gltf.model import Model
-from editor_backend.scene.specs import scaffold_entities
+from editor_backend.scene.editing.specs import scaffold_entities
 from tests.exchange.support import validated
 from tests.geometry.support import Maker, instance, json_of, shape
 from tests.support import entity

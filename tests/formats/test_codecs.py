@@ -7,7 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from editor_backend.formats.codecs import Habits, document_of, read_file, reopen_file, reread_file
+from editor_backend.formats.codecs import (
+    OriginalFormatting,
+    document_of,
+    read_file,
+    reopen_file,
+    reread_file,
+)
 from editor_backend.scene.model import Patch
 from tests.scene.lamps import NEW, OLD, lamp, node
 from tests.scene.strategies import SPELLINGS, edited, hand_formatted, run
@@ -46,9 +52,11 @@ def test_an_edit_of_a_prefab_touches_one_row_and_undo_gives_the_bytes_back(
     rows = zip(json.loads(text)["entities"], json.loads(saved.text())["entities"], strict=True)
     assert [new["name"] for old, new in rows if old != new] == [name]
 
-    habits = msgspec.msgpack.decode(msgspec.msgpack.encode(saved.habits), type=Habits)
+    formatting = msgspec.msgpack.decode(
+        msgspec.msgpack.encode(saved.formatting), type=OriginalFormatting
+    )
     keys, ranks = [e.key for e in saved], [e.rank for e in saved]
-    reopened = reopen_file("prefab", saved.text(), "test", keys, ranks, habits)
+    reopened = reopen_file("prefab", saved.text(), "test", keys, ranks, formatting)
     assert reopened.patched(inverse, patch).text() == text
 
 

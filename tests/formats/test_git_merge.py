@@ -12,7 +12,7 @@ from editor_backend.formats.codecs import read_file
 from editor_backend.formats.file_merge import merge_files
 from editor_backend.scene.library import Library
 from editor_backend.scene.merging.recorded import recorded_conflicts, resolve_recorded
-from editor_backend.scene.reading.validate import all_faults, structure_faults
+from editor_backend.scene.validation import all_faults, structure_faults
 from editor_backend.scene.view import View
 from tests.scene.lamps import NEW, lamp
 from tests.scene.strategies import all_ops, edited, files
@@ -84,10 +84,10 @@ def test_prefabs_merge_by_field_and_a_local_id_that_both_gave_out_is_a_conflict(
     data = json.loads(text)
     assert data["entities"][2]["traits"]["Transform"] == {"x": 1, "y": 1}
     assert [(row["name"], row["field"], row["disk"]) for row in conflicts] == [("B", "id", 8)]
-    for take, keeper, other in (("live", "A", "B"), ("disk", "B", "A")):
+    for take, building_rules, other in (("live", "A", "B"), ("disk", "B", "A")):
         data = json.loads(resolved(text, take, "prefab"))
         ids = {row["name"]: row["localId"] for row in data["entities"][6:]}
-        assert (ids[keeper], ids["C"]) == (8, 9) and 9 < ids[other] < data["nextLocalId"]
+        assert (ids[building_rules], ids["C"]) == (8, 9) and 9 < ids[other] < data["nextLocalId"]
 
 
 def test_assets_merge_by_key():

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from editor_backend.mcp_bridge.tools.offer import TOOLS
+from editor_backend.mcp_bridge.tools.tool_set import TOOLS
 from tests.mcp_bridge.agents import python_agent, typescript_agent
 from tests.projects import REQUIRE_ALL, stored, write_scene
 from tests.support import set_trait

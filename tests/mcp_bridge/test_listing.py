@@ -6,14 +6,14 @@ import pytest
 from jsonschema import Draft202012Validator
 from mcp.types import Implementation
 
-from editor_backend.contract.registry import CALLS
+from editor_backend.api.registry import CALLS
 from editor_backend.contract.spellings import spellings_of
 from editor_backend.mcp_bridge.guidance import instructions
-from editor_backend.mcp_bridge.tools.offer import TOOLS, Offer
+from editor_backend.mcp_bridge.tools.tool_set import TOOLS, ToolSet
 from tests.mcp_bridge.agents import RELEASED, python_agent
 from tests.support import set_trait
 
-LISTED = {tool["name"]: tool for tool in Offer().listing("any")}
+LISTED = {tool["name"]: tool for tool in ToolSet().listing("any")}
 
 
 def schemas_in(schema):
@@ -25,7 +25,7 @@ def schemas_in(schema):
 
 @pytest.mark.parametrize(("core", "tools", "size"), [(False, 56, 52_000), (True, 16, 16_000)])
 def test_the_list_is_small(core, tools, size):
-    listing = Offer(core=core).listing("any")
+    listing = ToolSet(core=core).listing("any")
     assert len(listing) <= tools
     assert len(json.dumps({"tools": listing}, separators=(",", ":"))) < size
 

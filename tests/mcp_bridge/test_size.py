@@ -2,8 +2,8 @@
 
 import pytest
 
-from editor_backend.mcp_bridge.fitting import as_text, fitted
-from editor_backend.mcp_bridge.tools.offer import TOOLS
+from editor_backend.mcp_bridge.tools.tool_set import TOOLS
+from editor_backend.mcp_bridge.truncate import as_text, truncated
 from tests.mcp_bridge.agents import python_agent_of
 from tests.projects import write_scene
 
@@ -61,6 +61,6 @@ def nested(depth):
     ids=["long strings", "many keys", "one long key", "bushy"],
 )
 def test_any_shape_is_cut_to_fit_and_says_so(data):
-    result = fitted({"ok": True, "saved": False, "data": data})
+    result = truncated({"ok": True, "saved": False, "data": data})
     assert len(as_text(result).encode()) < 25_000
     assert (result["ok"], result["saved"]) == (True, False) and "data" in result["cut"]

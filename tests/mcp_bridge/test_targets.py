@@ -1,7 +1,7 @@
 """Where an agent's edits land: its own document, a proposal, and always one under review."""
 
 from editor_backend.client import connect
-from editor_backend.mcp_bridge.tools.offer import Offer
+from editor_backend.mcp_bridge.tools.tool_set import ToolSet
 from tests.mcp_bridge.agents import python_agent, python_agent_of
 from tests.projects import stored
 from tests.support import lamp_prefab, project_files, set_trait, write
@@ -121,6 +121,6 @@ def test_a_prefab_and_one_instance_change_in_one_proposal(root, url):
 
 
 def test_every_tool_under_review_reads_or_takes_a_proposal():
-    for name, tool in Offer(review=True).tools.items():
+    for name, tool in ToolSet(review=True).tools.items():
         chooses = name in ("propose", "open_document")
         assert tool.call.scope == "read" or "proposal" in tool.arguments["properties"] or chooses

@@ -8,16 +8,16 @@ import pytest
 
 from editor_backend.formats.codecs import read_file, reread_file
 from editor_backend.formats.file_merge import merge_files
-from editor_backend.scene.editing.draft import Draft
+from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.editing.ops import apply_ops
 from editor_backend.scene.ids import give_ids
 from editor_backend.scene.library import Library, Prefab
 from editor_backend.scene.merging.merge import merge, still_open, take_disk
 from editor_backend.scene.merging.recorded import recorded_conflicts, resolve_recorded
 from editor_backend.scene.prefabs.members import Expansion
-from editor_backend.scene.reading.validate import structure_faults
 from editor_backend.scene.schema.traits import TRAITS
 from editor_backend.scene.transforms import IDENTITY, close, compose, multiply, pose_of
+from editor_backend.scene.validation import structure_faults
 from editor_backend.scene.view import View
 from editor_backend.session.multi_document import CherryPick, library_after
 from editor_backend.session.picking import Change, pick

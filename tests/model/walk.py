@@ -9,7 +9,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from editor_backend.contract.registry import ACTIONS, CALLS
+from editor_backend.api.registry import ACTIONS, CALLS
 from tests.model.laws import ASSETS, PREFAB, SCENES, Laws, guids
 from tests.support import (
     Daemon,

@@ -4,13 +4,12 @@ import random
 
 import pytest
 
-from editor_backend.errors import Refusal
 from editor_backend.scene.prefabs.identity import derived_guid
 from editor_backend.scene.reading.rows import watch_rows
 from editor_backend.scene.view import MemberOf
 from tests.prefabs.test_laws import SEEDS, holds_laws, random_edit, undoes_to
-from tests.prefabs.workshop import BULB_FILE, LAMP_FILE, SCENE, Workshop, member
-from tests.scene.lamps import BULB, LAMP, NEW, bulb, lamp, node, prefab, row, street
+from tests.prefabs.workshop import LAMP_FILE, SCENE, Workshop, member
+from tests.scene.lamps import BULB, LAMP, NEW, lamp, node, prefab, row, street
 from tests.support import add, entity, remove, set_trait
 
 POLE, HEAD, SIGN, BOLT, NEST = (f"/{node(n)}" for n in (2, 3, 4, 5, 7))
@@ -163,7 +162,10 @@ def test_a_moved_members_pose_is_local_to_its_new_parent():
     shop = holding(moved={"4": "g-panel", "7": guid("2")})
     assert place(shop, "Panel/Sign/Bolt") == (0, 0, 9)
     assert place(shop, "A/Pole/Bulb") == (0, 0.75, 0)
-    rows = {r["name"]: r for r in watch_rows(shop.view(), shop.scenes[SCENE].linked("g-a"), resolved=True)}
+    rows = {
+        r["name"]: r
+        for r in watch_rows(shop.view(), shop.scenes[SCENE].linked("g-a"), resolved=True)
+    }
     assert (rows["Sign"]["parentKey"], rows["Sign"]["guid"]) == ("g-panel", guid("2.4"))
 
 

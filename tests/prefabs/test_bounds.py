@@ -30,7 +30,8 @@ def test_instances_that_edit_only_their_roots_share_their_members():
 
 
 @pytest.mark.parametrize(
-    ("twins", "levels", "fault"), [((2, 3), 40, "over 100,000 members"), ((2,), 100, "over 64 deep")]
+    ("twins", "levels", "fault"),
+    [((2, 3), 40, "over 100,000 members"), ((2,), 100, "over 64 deep")],
 )
 def test_a_prefab_that_is_too_large_is_refused_and_named(twins, levels, fault):
     shop = Workshop(OLD)

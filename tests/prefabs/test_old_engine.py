@@ -3,7 +3,7 @@
 import pytest
 
 from editor_backend.errors import Refusal
-from editor_backend.scene.prefabs.old_engine import misreadings
+from editor_backend.scene.prefab_editing.old_engine import misreadings
 from tests.prefabs.test_laws import SEEDS, edited
 from tests.prefabs.workshop import BULB_FILE, LAMP_FILE, SCENE, Workshop, member
 from tests.scene.lamps import BULB, LAMP, OLD, lamp, street
@@ -77,7 +77,9 @@ def test_root_instance_id_is_the_numeric_id_in_version_9():
 def test_references_that_are_spelt_out_are_no_overrides_to_the_user():
     shop = Workshop(OLD)
     stored = shop.stored("A")
-    assert stored["overrides"]["1"]["Switch"] == {"target": dict(shop.targets()[1])["A/Pole/Head"].guid}
+    assert stored["overrides"]["1"]["Switch"] == {
+        "target": dict(shop.targets()[1])["A/Pole/Head"].guid
+    }
     assert shop.prefab("revert")["changed"] == shop.prefab("apply")["changed"] == 0
     assert shop.stored("A") == stored
 

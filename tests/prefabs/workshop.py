@@ -5,13 +5,13 @@ import json
 from editor_backend.contract.params import Prefab as PrefabCall
 from editor_backend.formats.codecs import document_of, read_file
 from editor_backend.jsontext.values import replace_strings
-from editor_backend.scene.actions import perform
+from editor_backend.scene.editing.prefab_actions import apply_to_prefab
 from editor_backend.scene.library import Library, Prefab
-from editor_backend.scene.prefabs.actions import apply_to_prefab
-from editor_backend.scene.prefabs.lifecycle import prefab_document
-from editor_backend.scene.reading.validate import all_faults
+from editor_backend.scene.prefab_editing.lifecycle import prefab_document
 from editor_backend.scene.refs import find
+from editor_backend.scene.validation import all_faults
 from editor_backend.scene.view import View
+from renderer_stub.edits import edit_scene
 from tests.scene.lamps import bulb, lamp, street
 from tests.support import as_text, cube, entity
 
@@ -68,7 +68,7 @@ class Workshop:
         return inverses
 
     def act(self, action, path=SCENE, /, **params):
-        performed = perform(self.scenes[path].layered(), self.library, action, params)
+        performed = edit_scene(self.scenes[path].layered(), self.library, action, params)
         self.history.append(self._store({path: performed.patch}))
         return performed.fields
 

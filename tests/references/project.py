@@ -46,7 +46,9 @@ def write_rigs(root):
         row(4, "Body", 1),
     )
     nested = {"prefab": ROBOT, "overrides": {"4": {"Aim": {"at": "@member:2.3"}}}}
-    crew = prefab(CREW, 12, row(1, "Crew", 0, Aim={"at": "@member:2.2.3"}), row(2, "Bot", 1) | nested)
+    crew = prefab(
+        CREW, 12, row(1, "Crew", 0, Aim={"at": "@member:2.2.3"}), row(2, "Bot", 1) | nested
+    )
 
     def instance(data, name, parent=""):
         made = new_instance(Prefab("", data), name, f"g-{name.lower()}", {"version": 12})

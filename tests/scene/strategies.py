@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from editor_backend.errors import Refusal
 from editor_backend.formats.scene_file import read_scene_file
-from editor_backend.scene.editing.draft import Draft
+from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.editing.ops import apply_ops
 from editor_backend.scene.library import Library, Prefab
 from tests.support import as_text, cube, house, lamp_prefab

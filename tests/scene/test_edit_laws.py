@@ -11,7 +11,7 @@ from editor_backend.errors import Refusal
 from editor_backend.formats import scene_file
 from editor_backend.formats.scene_file import read_scene_file
 from editor_backend.scene.indexes import Index
-from editor_backend.scene.reading.validate import structure_faults
+from editor_backend.scene.validation import structure_faults
 from tests.scene.strategies import all_ops, files, guids, run
 
 batches = st.lists(st.lists(all_ops, min_size=1, max_size=3), max_size=10)

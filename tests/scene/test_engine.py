@@ -7,14 +7,16 @@ from pathlib import Path
 import pytest
 
 from editor_backend.formats.scene_file import read_scene_file
-from editor_backend.scene.actions import perform
+from editor_backend.scene.drafting.draft import Draft
+from editor_backend.scene.editing.lights import direction_of
+from editor_backend.scene.editing.transaction import transact
+from editor_backend.scene.editing.upgrading import engine_faults, upgrade_scene
 from editor_backend.scene.ids import numbered
 from editor_backend.scene.library import Library
-from editor_backend.scene.lights import direction_of
 from editor_backend.scene.refs import find
 from editor_backend.scene.transforms import as_drawn, compose, pose_of
-from editor_backend.scene.upgrading import engine_faults
 from editor_backend.scene.view import View
+from renderer_stub.edits import edit_scene
 from tests.support import as_text, cube, entity, house, scene, set_trait
 
 SAMPLES = Path(__file__).parents[2] / "scenes"
@@ -26,7 +28,7 @@ def loaded(*entities, **header):
 
 
 def run(live, *ops):
-    return perform(live, LIBRARY, "apply-scene-ops", {"ops": list(ops)}).fields
+    return edit_scene(live, LIBRARY, "apply-scene-ops", {"ops": list(ops)}).fields
 
 
 def faults(live):
@@ -37,7 +39,7 @@ def upgraded(text):
     file = read_scene_file(text, "a")
     live = file.scene()
     with live.transaction() as inverse:
-        patch = perform(live, LIBRARY, "upgrade-scene", {}).patch
+        patch = transact(Draft(live, LIBRARY), upgrade_scene).patch
     assert faults(live) == []
     after = file.patched(patch, inverse)
     assert after.patched(inverse, patch).text() == text

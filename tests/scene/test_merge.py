@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from editor_backend.formats.file_merge import merge_files
 from editor_backend.formats.scene_file import read_scene_file, reread_scene_file
 from editor_backend.scene.merging.merge import merge, take_disk
-from editor_backend.scene.reading.validate import structure_faults
+from editor_backend.scene.validation import structure_faults
 from tests.scene.strategies import all_ops, edited, files, numbered, numbers
 from tests.support import add, as_text, cube, house, remove, scene, set_trait
 

@@ -7,7 +7,6 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from editor_backend.errors import Refusal
-from editor_backend.scene.actions import perform
 from editor_backend.scene.entity import make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
@@ -15,6 +14,7 @@ from editor_backend.scene.poses import PLACE, SCALE, TURN
 from editor_backend.scene.refs import find
 from editor_backend.scene.transforms import as_drawn, is_even, pose_of
 from editor_backend.scene.view import View
+from renderer_stub.edits import edit_scene
 from tests.support import cube, set_trait
 
 LIBRARY = Library()
@@ -34,7 +34,7 @@ class Family:
         self.scene = Scene(None, (make_entity(n, n, row) for n, row in enumerate(rows, 1)))
 
     def run(self, op):
-        return perform(self.scene, LIBRARY, "apply-scene-ops", {"ops": [op]}).fields
+        return edit_scene(self.scene, LIBRARY, "apply-scene-ops", {"ops": [op]}).fields
 
     def move_to(self, parent):
         return self.run({"op": "reparentEntity", "entity": "C", "parent": parent})

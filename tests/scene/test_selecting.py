@@ -6,9 +6,9 @@ import pytest
 
 from editor_backend.errors import Refusal
 from editor_backend.formats.scene_file import read_scene_file
-from editor_backend.scene.actions import perform
-from editor_backend.scene.editing import draft
+from editor_backend.scene.drafting import draft
 from editor_backend.scene.library import Library
+from renderer_stub.edits import edit_scene
 from tests.support import add, as_text, cube, scene, set_trait
 
 LIBRARY = Library()
@@ -20,7 +20,7 @@ def boxes(count):
 
 
 def run(content, ops):
-    return perform(content, LIBRARY, "apply-scene-ops", {"ops": ops})
+    return edit_scene(content, LIBRARY, "apply-scene-ops", {"ops": ops})
 
 
 def tag(**select):

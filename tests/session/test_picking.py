@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from editor_backend.scene.reading.validate import structure_faults
+from editor_backend.scene.validation import structure_faults
 from editor_backend.session.picking import pick
 from tests.scene.strategies import all_ops, files
 from tests.session.desk import Desk

@@ -64,7 +64,7 @@ def test_recovery_gives_back_content_history_and_proposals(text, moves):
                 case "save":
                     desk.save()
                 case "rows":
-                    desk.document.reshaped = proposal.reshaped = True
+                    desk.document.needs_snapshot = proposal.needs_snapshot = True
                 case "undo proposed" if proposal.history.undo:
                     proposal.step(session.tick(), False)
                 case "accept":

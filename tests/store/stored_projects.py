@@ -10,7 +10,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from editor_backend.store.recovery.log import FORMAT_VERSION
+from editor_backend.store.recovery.log_file import FORMAT_VERSION
 from tests.support import (
     MAIN,
     OTHER,

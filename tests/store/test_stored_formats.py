@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from editor_backend.store.recovery.log import FORMAT_VERSION
+from editor_backend.store.recovery.log_file import FORMAT_VERSION
 from tests.faults.system import launcher, linux_only
 from tests.store.stored_projects import put_back
 from tests.support import OTHER, SMOKE, SPIN, add, project_files

@@ -12,16 +12,16 @@ from editor_backend.exchange.pascal.origins import Origin
 from editor_backend.exchange.pascal.poses import matrix_of, split
 from editor_backend.exchange.pascal.reading import is_old_roof
 from editor_backend.jsontext.values import as_object
+from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.piece import Piece
 from editor_backend.scene.building.plane import Frame, Line
-from editor_backend.scene.building.rules.walls import wall_matrix
-from editor_backend.scene.building.survey import Survey
+from editor_backend.scene.building_rules.walls import wall_matrix
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.transforms import IDENTITY, Matrix, close, multiply, relative_to, tidy
 from editor_backend.scene.view import View
 
 # Each element's type of node, and its fields.
-_ELEMENTS: dict[str, tuple[str, Callable[[Piece, Frame, Survey], Json] | None]] = {
+_ELEMENTS: dict[str, tuple[str, Callable[[Piece, Frame, Neighbourhood], Json] | None]] = {
     "Site": ("site", fields.site),
     "Building": ("building", None),
     "Level": ("level", None),
@@ -70,7 +70,7 @@ class Described:
 
 class Describing:
     def __init__(self, view: View, only: Entity | None = None) -> None:
-        self._view, self._around = view, Survey(view)
+        self._view, self._around = view, Neighbourhood(view)
         self.all: dict[str, Described] = {}
         self.nodes: dict[int, Described] = {}
         self.skipped: list[tuple[Entity, str]] = []

@@ -8,9 +8,9 @@ from editor_backend.scene.building.elements.openings import place_of
 from editor_backend.scene.building.elements.roof import bearing_of, eave_of
 from editor_backend.scene.building.elements.stair import rise_of, steps_of, wells_in
 from editor_backend.scene.building.elements.wall import height_of
+from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.piece import Piece
 from editor_backend.scene.building.plane import NEAR, Frame, Line, Point, box_of, signed_area
-from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.transforms import tidy
 
 
@@ -27,12 +27,12 @@ def _heading(dx: float, dz: float) -> float:
     return tidy(-math.atan2(dz, dx))
 
 
-def site(piece: Piece, frame: Frame, around: Survey) -> Json:
+def site(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
     """Like each function here, it gets the frame that takes the piece to its node's parent."""
     return {"polygon": {"type": "polygon", "points": _points(frame, piece["polygon"])}}
 
 
-def wall(piece: Piece, frame: Frame, around: Survey) -> Json:
+def wall(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
     start, end = _points(frame, (piece["start"], piece["end"]))
     is_own = "height" in piece.values or piece.frame.stretch != 1
     return {
@@ -44,7 +44,7 @@ def wall(piece: Piece, frame: Frame, around: Survey) -> Json:
     }
 
 
-def opening(piece: Piece, frame: Frame, around: Survey) -> Json:
+def opening(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
     """`frame` is its wall's."""
     host = around.host(piece)
     assert host
@@ -58,11 +58,11 @@ def opening(piece: Piece, frame: Frame, around: Survey) -> Json:
     }
 
 
-def zone(piece: Piece, frame: Frame, around: Survey) -> Json:
+def zone(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
     return {"polygon": _points(frame, piece["polygon"]), "color": f"#{piece['color']:06x}"}
 
 
-def slab(piece: Piece, frame: Frame, around: Survey) -> Json:
+def slab(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
     holes = (*piece["holes"], *sorted(wells_in(piece, -piece["thickness"], around)))
     return {
         "polygon": _points(frame, piece["polygon"]),
@@ -72,7 +72,7 @@ def slab(piece: Piece, frame: Frame, around: Survey) -> Json:
     }
 
 
-def ceiling(piece: Piece, frame: Frame, around: Survey) -> Json:
+def ceiling(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
     top = frame.height(piece.values.get("height", around.storey(piece)))
     return {
         "polygon": _points(frame, piece["polygon"]),
@@ -81,7 +81,7 @@ def ceiling(piece: Piece, frame: Frame, around: Survey) -> Json:
     }
 
 
-def roof_segment(piece: Piece, frame: Frame, around: Survey) -> Json:
+def roof_segment(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
     own = eave_of(piece)
     eave = frame.line(own if frame.area > 0 else Line(own.end, own.start))
     outline = [eave.locate(frame.point(point)) for point in piece["polygon"]]
@@ -112,7 +112,7 @@ def as_old_roof(segment: Json, left: float, right: float) -> Json:
     return placed | {name: tidy(size) for name, size in sizes.items()}
 
 
-def stair_segment(piece: Piece, frame: Frame, around: Survey) -> Json:
+def stair_segment(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
     line, rise = frame.line(piece.line), rise_of(piece, around)
     return {
         "position": [tidy(line.start[0]), tidy(frame.floor), tidy(line.start[1])],
@@ -125,7 +125,7 @@ def stair_segment(piece: Piece, frame: Frame, around: Survey) -> Json:
     }
 
 
-def landing(piece: Piece, frame: Frame, around: Survey) -> Json:
+def landing(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
     x0, z0, x1, z1 = box_of(piece["polygon"])
     across = Line((x0, z0), (x1, z0))
     return {

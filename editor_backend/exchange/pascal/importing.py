@@ -17,11 +17,11 @@ from editor_backend.exchange.plan import Plan
 from editor_backend.formats.scene_file import is_pascal
 from editor_backend.jsontext.values import as_list, object_at, read_object
 from editor_backend.scene.building import checks
-from editor_backend.scene.building.survey import Survey
+from editor_backend.scene.building.neighbourhood import Neighbourhood
+from editor_backend.scene.editing.specs import new_header
 from editor_backend.scene.entity import ATTRIBUTES, make_entity
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.instances import new_instance
-from editor_backend.scene.specs import new_header
 from editor_backend.scene.view import View
 
 MOST_TOLD = 200
@@ -61,7 +61,7 @@ def import_pascal(path: str, plan: Plan) -> Json:
         return View(Scene(header, entities), replace(plan.library, prefabs=prefabs))
 
     # What an export would say of the untouched scene tells it later which fields were edited.
-    around = Survey(view())
+    around = Neighbourhood(view())
     described = Describing(around.view)
     for key, (node, entry) in enumerate(zip(nodes, entries, strict=True), 1):
         entry[ORIGIN] = Origin.of(entry).having_read(described.nodes[key].fields).spell()

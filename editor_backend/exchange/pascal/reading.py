@@ -10,7 +10,7 @@ from editor_backend.exchange.pascal.nodes import Node
 from editor_backend.exchange.pascal.poses import matrix_of, split, transform_of
 from editor_backend.scene.building.elements.element import LEVEL_HEIGHT, rectangle
 from editor_backend.scene.building.plane import Line
-from editor_backend.scene.building.rules.walls import wall_matrix
+from editor_backend.scene.building_rules.walls import wall_matrix
 from editor_backend.scene.schema.values import to_color, to_polygon
 from editor_backend.scene.transforms import IDENTITY, Matrix, multiply, tidy
 

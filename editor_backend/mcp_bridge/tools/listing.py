@@ -5,7 +5,7 @@ from collections.abc import Container
 from editor_backend.contract.base import Json, Mutation
 from editor_backend.contract.schemas import types_of
 from editor_backend.mcp_bridge.guidance import in_tool_names
-from editor_backend.mcp_bridge.reach import follows_the_proposal, means_a_document
+from editor_backend.mcp_bridge.scope import follows_the_proposal, means_a_document
 from editor_backend.mcp_bridge.tools.tool import Tool
 
 # The instructions explain these once, so each tool gives only their type.
@@ -22,8 +22,10 @@ def listed(tool: Tool, *, unlisted: Container[str], structured: bool) -> Json:
     """The tool still accepts its `unlisted` arguments."""
     call = tool.call
     idle = [] if call.scope in ("scene", "asset") else [*_ONLY_FOR_UNDO_STEPS]
-    idle += ["scenePath"] * (not means_a_document(call))
-    idle += ["proposal"] * (not follows_the_proposal(call) and call.name != "open-document")
+    if not means_a_document(call):
+        idle.append("scenePath")
+    if not follows_the_proposal(call) and call.name != "open-document":
+        idle.append("proposal")
     fields = {
         name: {"type": field["type"]} if name in _EXPLAINED_ONCE else field
         for name, field in tool.arguments["properties"].items()

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from editor_backend.contract.base import Json, Mutation
-from editor_backend.contract.registry import Call
 from editor_backend.contract.schemas import plain_schema
+from editor_backend.dispatch.call import Call
+from editor_backend.mcp_bridge.guidance import advice_of
 
 Request = tuple[Call, Json]
 
@@ -18,13 +19,11 @@ _BRIDGE_OWNED = ("source", "actor")
 class Tool:
     name: str
     call: Call
-    advice: str = ""
-    """What an agent is told beyond the call's own description."""
     translate: Callable[[Call, Json], Request] = lambda call, arguments: (call, arguments)
 
     @property
     def description(self) -> str:
-        return f"{self.call.description} {self.advice}".strip()
+        return f"{self.call.description} {advice_of(self.call)}".strip()
 
     @property
     def annotations(self) -> Json:

@@ -1,1 +1,1 @@
-"""Buildings: their elements, how those meet, and the rules that keep them in step."""
+"""Buildings: their elements, how those meet, and their shapes and measures."""

@@ -10,7 +10,7 @@ from editor_backend.scene.building.elements import ELEMENT_NAMES
 from editor_backend.scene.building.elements.element import FARTHEST
 from editor_backend.scene.building.piece import ALONE, ROOT, Piece, elements_in, pose_matrix
 from editor_backend.scene.building.plane import FLAT, Box, Frame, boxes_touch
-from editor_backend.scene.entity import Entity, Link
+from editor_backend.scene.entity import AgentConnection, Entity
 from editor_backend.scene.indexes import Index, LayeredIndex, LayeredMap
 from editor_backend.scene.library import Prefab
 from editor_backend.scene.model import Scene
@@ -21,11 +21,11 @@ Cell = tuple[int, str, int, int, int]
 SMALLEST_CELL = 4
 
 
-class Stance(NamedTuple):
+class AncestorFrame(NamedTuple):
     """All that the places of an entity's descendants take from it."""
 
-    links: tuple[Link, Link]
-    parent: Link
+    links: tuple[AgentConnection, AgentConnection]
+    parent: AgentConnection
     is_level: bool
     frame: Frame | None
 
@@ -39,11 +39,11 @@ class Layout:
         self.stale: set[int] = set()
         self.replaced: set[int] = set()
         self.pieces: MutableMapping[int, tuple[Piece, ...]] = {}
-        self.stances: MutableMapping[int, Stance] = {}
+        self.stances: MutableMapping[int, AncestorFrame] = {}
         self._boxes: MutableMapping[int, dict[str, list[Box]]] = {}
         self._by_cell, self._by_level = Index[Cell](), Index[tuple[int, str]]()
         self._sizes: frozenset[tuple[str, int]] = frozenset()
-        self._missing_parents: frozenset[Link] = frozenset()
+        self._missing_parents: frozenset[AgentConnection] = frozenset()
         self._prefabs: dict[str, Prefab | None] = {}
         self._stacks: dict[int, list[Piece]] = {}
         if beneath:
@@ -67,7 +67,7 @@ class Layout:
         if parent not in self._stacks:
             pieces = (piece for key in self.on_level(parent, "Level") for piece in self.pieces[key])
             self._stacks[parent] = sorted(
-                (p for p in pieces if p.element.name == "Level"), key=rung
+                (p for p in pieces if p.element.name == "Level"), key=level_order
             )
         return self._stacks[parent]
 
@@ -94,7 +94,7 @@ class Layout:
         if not self.stale:
             return
         stale, self.stale = self.stale, set()
-        due, moved = set(), set[Link]()
+        due, moved = set(), set[AgentConnection]()
         for key in stale:
             entity = scene.entities.get(key)
             if key in self.pieces or (entity and is_indexed(entity)):
@@ -107,35 +107,38 @@ class Layout:
         self._missing_parents -= moved
         roots = (scene.entities[key] for link in moved if link for key in scene.by_parent[link])
         due.update(e.key for root in roots for e in scene.subtree(root) if is_indexed(e))
-        placed: dict[Link, tuple[int, Frame]] = {}
+        placed: dict[AgentConnection, tuple[int, Frame]] = {}
         for key in due:
             self._put(view, key, placed)
         self.replaced = due
 
-    def _stance(self, view: View, entity: Entity) -> Stance:
+    def _stance(self, view: View, entity: Entity) -> AncestorFrame:
         if entity.prefab:
             self._prefabs[entity.prefab] = view.library.prefabs.get(entity.prefab)
         traits = view.traits(entity)
         if "Level" in traits:
-            return Stance(_links(entity), "", True, FLAT)
-        return Stance(_links(entity), entity.parent, False, Frame.of(pose_matrix(traits)))
+            return AncestorFrame(_links(entity), "", True, FLAT)
+        return AncestorFrame(_links(entity), entity.parent, False, Frame.of(pose_matrix(traits)))
 
     def _home(self, view: View, entity: Entity, *, remember: bool) -> tuple[int, Frame]:
         """The entity's Level, and the frame of its parent there."""
         frame, last = FLAT, entity
         for last in view.scene.ancestors(entity):
-            stance = self.stances.get(last.key) or self._stance(view, last)
+            ancestor_frame = self.stances.get(last.key) or self._stance(view, last)
             if remember:
-                self.stances[last.key] = stance
-            if stance.is_level or stance.frame is None:
-                return (last.key, frame) if stance.is_level else (ALONE, FLAT)
-            frame = frame.then(stance.frame)
+                self.stances[last.key] = ancestor_frame
+            if ancestor_frame.is_level or ancestor_frame.frame is None:
+                return (last.key, frame) if ancestor_frame.is_level else (ALONE, FLAT)
+            frame = frame.then(ancestor_frame.frame)
         if remember and last.parent and last.parent not in self._missing_parents:
             self._missing_parents |= {last.parent}
         return ROOT, frame
 
     def place(
-        self, view: View, entity: Entity, placed: dict[Link, tuple[int, Frame]] | None = None
+        self,
+        view: View,
+        entity: Entity,
+        placed: dict[AgentConnection, tuple[int, Frame]] | None = None,
     ) -> tuple[Piece, ...]:
         """`placed` is for an update, which remembers what the place depends on."""
         traits = view.traits(entity)
@@ -163,7 +166,7 @@ class Layout:
         if piece.element.name == "Level":
             self._stacks.pop(piece.level, None)
 
-    def _put(self, view: View, key: int, placed: dict[Link, tuple[int, Frame]]) -> None:
+    def _put(self, view: View, key: int, placed: dict[AgentConnection, tuple[int, Frame]]) -> None:
         boxes = self._boxes.pop(key, {})
         for piece in self.pieces.pop(key, ()):
             self._unstack(piece)
@@ -218,11 +221,11 @@ def is_indexed(entity: Entity) -> bool:
     return not ELEMENT_NAMES.isdisjoint(entity.trait_names) and not entity.prefab
 
 
-def rung(level: Piece) -> tuple[float, int]:
+def level_order(level: Piece) -> tuple[float, int]:
     return level.frame.floor, level.key
 
 
-def _links(entity: Entity) -> tuple[Link, Link]:
+def _links(entity: Entity) -> tuple[AgentConnection, AgentConnection]:
     return entity.guid, entity.stored_id or ""
 
 

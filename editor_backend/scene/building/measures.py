@@ -7,8 +7,8 @@ from typing import NamedTuple
 from editor_backend.contract.base import Json
 from editor_backend.scene.building import checks
 from editor_backend.scene.building.interiors import interior_of
+from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.piece import Piece
-from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import tidy
 from editor_backend.scene.view import MemberOf, Target, View, identity
@@ -20,7 +20,7 @@ class _Place(NamedTuple):
     """An entity or a member, and where to ask about it."""
 
     target: Target
-    around: Survey
+    around: Neighbourhood
     key: int
 
 
@@ -55,7 +55,7 @@ def _places(view: View, top: Target) -> Iterator[_Place]:
         below = {e.key for e in own.around.scene.subtree(own.around.scene.entities[own.key])}
         yield from (place for place in inner if place.key in below)
         return
-    around, scene = Survey(view), view.scene
+    around, scene = Neighbourhood(view), view.scene
     yield _Place(top, around, top.key)
     yield from _members(view, top)
     for entity in scene.ordered(e.key for e in scene.subtree(top) if e.key != top.key):
@@ -72,7 +72,7 @@ def _members(view: View, entity: Entity, *, always: bool = False) -> Iterator[_P
         yield from (_Place(of, around, keys[of.member.path]) for of in members)
 
 
-def _measures(around: Survey, piece: Piece) -> Json:
+def _measures(around: Neighbourhood, piece: Piece) -> Json:
     if not piece.element.is_whole(piece, around):
         return {}
     return _spelled(piece.element.measure(piece, around, around.scale(piece)))

@@ -10,8 +10,8 @@ from editor_backend.scene.building.elements import ELEMENT_NAMES
 from editor_backend.scene.building.elements.element import Plan, Shape
 from editor_backend.scene.building.interiors import interior_of
 from editor_backend.scene.building.layout import is_indexed, layout_of
+from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.piece import Piece
-from editor_backend.scene.building.survey import Survey
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch
 from editor_backend.scene.prefabs.members import Member
@@ -35,7 +35,7 @@ def shapes_of(
     """By member path, which is "" for the entity itself."""
     plans = {}
     if not _SHAPED.isdisjoint(traits):
-        plans[""] = plans_of(Survey(view), entity.key)
+        plans[""] = plans_of(Neighbourhood(view), entity.key)
     if any(not ELEMENT_NAMES.isdisjoint(member.traits) for member in members):
         around, keys = interior_of(view, entity, members)
         inside = {path: plans_of(around, key) for path, key in keys.items()}
@@ -43,11 +43,11 @@ def shapes_of(
     return {path: _built(found) for path, found in plans.items() if found}
 
 
-def plans_of(around: Survey, key: int) -> tuple[Plan, ...]:
+def plans_of(around: Neighbourhood, key: int) -> tuple[Plan, ...]:
     return tuple(plan for piece in around.pieces(key) if (plan := _plan(around, piece)))
 
 
-def _plan(around: Survey, piece: Piece) -> Plan | None:
+def _plan(around: Neighbourhood, piece: Piece) -> Plan | None:
     element = piece.element
     if element.name in SHAPELESS:
         return None
@@ -100,10 +100,10 @@ def reshaped(view: View, inverse: Patch) -> set[int]:
     keys = {key for key, old, new in changes if key in stances or _may_matter(view, old, new)}
     if not keys:
         return set()
-    now = Survey(view)
+    now = Neighbourhood(view)
     then = now.before(inverse)
     suspects, instances = set[int](), set[int]()
-    storeys: set[tuple[Survey, int]] = set()
+    storeys: set[tuple[Neighbourhood, int]] = set()
     for key in keys | then.layout.replaced:
         suspects.add(key)
         for around in (then, now):
@@ -131,7 +131,7 @@ def _may_matter(view: View, old: Entity | None, new: Entity | None) -> bool:
     )
 
 
-def _touched_by(piece: Piece, around: Survey) -> Iterator[int]:
+def _touched_by(piece: Piece, around: Neighbourhood) -> Iterator[int]:
     """Every entity whose plan could take something from this piece."""
     name = piece.element.name
     if wall := around.host(piece):

@@ -1,1 +1,1 @@
-"""The ops, and the checked primitives that they are made of."""
+"""Whole edits: the ops and the actions, each from its parameters to one undo entry."""

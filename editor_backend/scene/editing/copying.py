@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
 from editor_backend.jsontext.values import UUID, clone, dig, place, replace_strings
-from editor_backend.scene.editing.draft import Draft, random_guid
+from editor_backend.scene.drafting.draft import Draft, random_guid
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_order, make_entity
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs import additions, overrides
+from editor_backend.scene.prefab_editing import additions, overrides
+from editor_backend.scene.prefab_editing.unpacking import unpack
 from editor_backend.scene.prefabs.identity import derived_guid, may_be_derived
 from editor_backend.scene.prefabs.instances import held_guids, scene_version_like
-from editor_backend.scene.prefabs.unpacking import unpack
 from editor_backend.scene.refs import locate
 from editor_backend.scene.view import MemberOf, Target, View
 

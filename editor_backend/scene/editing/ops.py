@@ -8,15 +8,14 @@ from editor_backend.contract import ops
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, as_object, encode
-from editor_backend.scene import specs
 from editor_backend.scene.building.piece import pose_matrix
-from editor_backend.scene.building.rules.keeper import Keeper, posed_opening
-from editor_backend.scene.editing import copying
-from editor_backend.scene.editing.consistency import Consistency
-from editor_backend.scene.editing.draft import Draft
+from editor_backend.scene.building_rules.rules import BuildingRules, posed_opening
+from editor_backend.scene.drafting.consistency import Consistency
+from editor_backend.scene.drafting.draft import Draft
+from editor_backend.scene.editing import copying, specs
 from editor_backend.scene.editing.selecting import Selector
 from editor_backend.scene.entity import ATTRIBUTES, Entity
-from editor_backend.scene.prefabs import additions, lifecycle, overrides
+from editor_backend.scene.prefab_editing import additions, lifecycle, overrides
 from editor_backend.scene.prefabs.identity import is_prefab
 from editor_backend.scene.prefabs.instances import MARKER
 from editor_backend.scene.refs import locate, locate_parent, ref_to
@@ -42,11 +41,11 @@ class Outcome:
 
 def apply_ops(draft: Draft, batch: Sequence[ops.Op]) -> Outcome:
     """Call it inside a transaction, which makes the batch all or nothing."""
-    with Keeper(draft) as keeper:
-        return _apply(draft, batch, keeper)
+    with BuildingRules(draft) as building_rules:
+        return _apply(draft, batch, building_rules)
 
 
-def _apply(draft: Draft, batch: Sequence[ops.Op], keeper: Keeper) -> Outcome:
+def _apply(draft: Draft, batch: Sequence[ops.Op], building_rules: BuildingRules) -> Outcome:
     outcome, selector, consistency = Outcome(), Selector(draft, batch), Consistency(draft)
     for index, op in enumerate(batch):
         writes = draft.writes
@@ -61,7 +60,7 @@ def _apply(draft: Draft, batch: Sequence[ops.Op], keeper: Keeper) -> Outcome:
             if op["op"] == "addEntity":
                 for trait in op.get("traits", ()):
                     consistency.watch(index, subjects[0], trait, is_new=True)
-            keeper.after(op["op"], subjects)
+            building_rules.after(op["op"], subjects)
         except Refusal as refusal:
             code = "invalid_op" if refusal.code == "invalid_request" else refusal.code
             message = f"Op {index} ({op['op']}): {refusal}" if len(batch) > 1 else refusal.message
@@ -71,7 +70,7 @@ def _apply(draft: Draft, batch: Sequence[ops.Op], keeper: Keeper) -> Outcome:
         outcome.subjects += map(identity, subjects)
         if op["op"] in _CREATING:
             outcome.created.append(
-                {"op": index, **subjects[0].named()} | keeper.details(subjects[0])
+                {"op": index, **subjects[0].named()} | building_rules.details(subjects[0])
             )
         if index < DESCRIBED_OPS:
             outcome.payloads.append(_payload(op, subjects))

@@ -8,7 +8,7 @@ from typing import Any
 from editor_backend.contract import ops
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import encode, is_number
-from editor_backend.scene.editing.draft import STEPS_PER_EDIT, Draft
+from editor_backend.scene.drafting.draft import STEPS_PER_EDIT, Draft
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.reading.query import Filters, Matcher
 from editor_backend.scene.reading.where import Where

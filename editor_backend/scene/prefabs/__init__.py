@@ -1,1 +1,1 @@
-"""Prefab instances: what they expand to, and how they are edited."""
+"""Prefab instances: what their entries say, and the members that they expand to."""

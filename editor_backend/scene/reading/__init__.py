@@ -1,1 +1,1 @@
-"""What reads answer: filters, rows, diffs and faults."""
+"""What reads answer: filters, rows and diffs."""

@@ -12,9 +12,9 @@ from mcp.server.streamable_http import MCP_SESSION_ID_HEADER, StreamableHTTPServ
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from editor_backend.errors import Refusal, brief
-from editor_backend.mcp_bridge.link import Dispatch
+from editor_backend.mcp_bridge.agent_connection import Dispatch
 from editor_backend.mcp_bridge.server import agent_server
-from editor_backend.mcp_bridge.tools.offer import Offer
+from editor_backend.mcp_bridge.tools.tool_set import ToolSet
 from editor_backend.server.mcp.asgi import answer_with
 
 _MOST_CONNECTIONS = 1000
@@ -60,13 +60,13 @@ class Connections:
         await asyncio.gather(*self._servers, return_exceptions=True)
 
     async def _connect(self, request: web.Request, body: bytes) -> web.StreamResponse:
-        offer = _offer(request.query)
+        tool_set = _tool_set(request.query)
         if len(self._open) >= _MOST_CONNECTIONS:
             return _error(503, "Too many agents are connected. Idle ones expire; try later.")
         session, ready = secrets.token_hex(), asyncio.Event()
         transport = StreamableHTTPServerTransport(session, idle_timeout=self._idle_seconds)
         self._open[session] = transport
-        server = asyncio.create_task(self._run(session, offer, ready))
+        server = asyncio.create_task(self._run(session, tool_set, ready))
         self._servers.add(server)
         server.add_done_callback(self._servers.discard)
         await ready.wait()
@@ -75,8 +75,8 @@ class Connections:
             await transport.terminate()
         return response
 
-    async def _run(self, session: str, offer: Offer, ready: asyncio.Event) -> None:
-        transport, server = self._open[session], agent_server(self._dispatch, offer)
+    async def _run(self, session: str, tool_set: ToolSet, ready: asyncio.Event) -> None:
+        transport, server = self._open[session], agent_server(self._dispatch, tool_set)
         try:
             async with transport.connect() as (incoming, outgoing):
                 ready.set()
@@ -87,7 +87,7 @@ class Connections:
             await transport.terminate()
 
 
-def _offer(query: Mapping[str, str]) -> Offer:
+def _tool_set(query: Mapping[str, str]) -> ToolSet:
     """The tools that the URL asks for.
 
     An unknown option is refused, or a misspelt `review` would give an agent every tool.
@@ -103,7 +103,7 @@ def _offer(query: Mapping[str, str]) -> Offer:
                 f"/mcp doesn't take {brief(f'{name}={value}')}. "
                 "It takes review=1, tools=core and plain-pictures=1.",
             )
-    return Offer(**chosen)
+    return ToolSet(**chosen)
 
 
 def _error(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from aiohttp import web
 
 if TYPE_CHECKING:
-    from editor_backend.mcp_bridge.link import Dispatch
+    from editor_backend.mcp_bridge.agent_connection import Dispatch
     from editor_backend.server.mcp.connections import Connections
 
 IDLE_SECONDS = 30.0 * 60

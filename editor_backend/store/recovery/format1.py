@@ -7,7 +7,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec.json import decode, encode
 
-from editor_backend.formats.codecs import Habits, read_file, reopen_file
+from editor_backend.formats.codecs import OriginalFormatting, read_file, reopen_file
 from editor_backend.jsontext.values import same
 from editor_backend.scene.entity import read_entity
 from editor_backend.scene.merging.conflicts import Conflict
@@ -79,12 +79,12 @@ class _Scene(msgspec.Struct):
     path: str | None
     keys: list[int]
     ranks: list[float]
-    habits: Habits
+    formatting: OriginalFormatting
     edits: _Packed
     missing: bool
     conflicts: list[Conflict]
     safe_states: set[int]
-    twins: list[str]
+    twins: list[str]  # the document's `same_id_files`
     settled: dict[int, list[Conflict]] = {}
 
 
@@ -135,9 +135,9 @@ def read_format_1(db: sqlite3.Connection, session: Session, recorder: Recorder) 
         receipts = {name: decode(value, type=dict[str, Any]) for name, value in requests.items()}
     except (msgspec.DecodeError, TypeError) as error:
         raise sqlite3.DatabaseError(str(error)) from None
-    for name, receipt in receipts.items():
-        owed = receipt.pop("owes", None)
-        recorder.log.put_request(name, encode(receipt | {"to_save": [owed] if owed else []}))
+    for name, stored_reply in receipts.items():
+        owed = stored_reply.pop("owes", None)
+        recorder.log.put_request(name, encode(stored_reply | {"to_save": [owed] if owed else []}))
     for path, count in versions.items():
         recorder.remember(f"version{path}", int(count))
     recorder.remember("renaming", state.get("renaming", b"").decode() or None)
@@ -170,12 +170,16 @@ def _restore(session: Session, snapshot: _Snapshot, text: bytes) -> Document | N
             document.unsaved = document.scene.apply(Patch(header=data))
     if record:
         name = record.path or "untitled"
-        file = reopen_file("scene", text, name, record.keys, record.ranks, record.habits)
+        file = reopen_file("scene", text, name, record.keys, record.ranks, record.formatting)
         session.add(scene := session.new_document(record.path, file))
         scene.outlives_file = True
         scene.unsaved = scene.scene.apply(record.edits.patch())
         scene.scene.reserve(past.next_key, past.next_rank)
-        scene.missing, scene.conflicts, scene.twins = record.missing, record.conflicts, record.twins
+        scene.missing, scene.conflicts, scene.same_id_files = (
+            record.missing,
+            record.conflicts,
+            record.twins,
+        )
         scene.selection, scene.may_be_empty = past.selection, past.state in record.safe_states
     undo, redo = past.history.get("undo", []), past.history.get("redo", [])
     ids = {id(entry): session.tick() for entry in (*undo, *reversed(redo))}

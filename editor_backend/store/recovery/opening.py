@@ -11,9 +11,9 @@ from editor_backend.session.session import Session
 from editor_backend.session.wipes import WipePolicy
 from editor_backend.store import database
 from editor_backend.store.recovery.format1 import read_format_1
-from editor_backend.store.recovery.log import RecoveryLog, acknowledged_commits, forget_commits
-from editor_backend.store.recovery.receipts import judge_interrupted_rename
+from editor_backend.store.recovery.log_file import LogFile, acknowledged_commits, forget_commits
 from editor_backend.store.recovery.recorder import Recorder
+from editor_backend.store.recovery.request_ids import judge_interrupted_rename
 
 
 class Recovered(NamedTuple):
@@ -55,7 +55,7 @@ def _recover(file: Path, wipes: WipePolicy) -> Recovered:
     if file.exists() and not file.stat().st_size and (acknowledged or _has_wal(file)):
         raise sqlite3.DatabaseError("it is empty")
     _migrate(file, wipes)
-    log, session = RecoveryLog(file), Session(wipes)
+    log, session = LogFile(file), Session(wipes)
     try:
         if 0 < log.commits < acknowledged:
             notices.append(
@@ -89,7 +89,7 @@ def _migrate(file: Path, wipes: WipePolicy) -> None:
         if database.version_of(old) != 1:
             return
         database.remove(new)
-        with closing(RecoveryLog(new)) as log:
+        with closing(LogFile(new)) as log:
             recorder = Recorder(log, session := Session(wipes))
             read_format_1(old, session, recorder)
             recorder.stage()

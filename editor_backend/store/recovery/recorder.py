@@ -17,7 +17,7 @@ from editor_backend.session.proposal import Proposal
 from editor_backend.session.session import Session
 from editor_backend.session.steps import Step
 from editor_backend.store.recovery import records
-from editor_backend.store.recovery.log import RecoveryLog
+from editor_backend.store.recovery.log_file import LogFile
 
 # Steps are folded into rows once they outweigh this, or a quarter of the content.
 COMPACT_BYTES = 1 << 20
@@ -43,7 +43,7 @@ class _Stream:
 class Recorder:
     """`facts` are small named values that outlive a restart, such as a file's count of writes."""
 
-    def __init__(self, log: RecoveryLog, session: Session) -> None:
+    def __init__(self, log: LogFile, session: Session) -> None:
         self.log, self._session = log, session
         self.facts: dict[str, Any] = {}
         # Whether the daemon was stopped with nothing unsaved, and the mode that the last one had.
@@ -66,7 +66,7 @@ class Recorder:
             *session.proposals.values(),
         ]
         for owner in owners:
-            if owner.unlogged or owner.reshaped:
+            if owner.unlogged or owner.needs_snapshot:
                 written += self._stage(owner)
         if ended := len(self._streams) > len(owners):
             for number in self._streams.keys() - {owner.id for owner in owners}:
@@ -92,12 +92,12 @@ class Recorder:
 
     def _stage(self, owner: Document | Proposal) -> int:
         stream = self._streams.setdefault(owner.id, _Stream())
-        for step in () if owner.reshaped else owner.unlogged:
+        for step in () if owner.needs_snapshot else owner.unlogged:
             self.log.append(owner.id, event := encode(step))
             stream.event_bytes += len(event)
-        due = owner.reshaped or stream.is_due
+        due = owner.needs_snapshot or stream.is_due
         owner.unlogged.clear()
-        owner.reshaped = False
+        owner.needs_snapshot = False
         return self._replace_rows(owner.id, list(records.rows_of(owner))) if due else 0
 
     def _replace_rows(self, number: int, rows: list[records.Row]) -> int:
@@ -152,7 +152,7 @@ class Recorder:
             else:
                 proposal = records.read_proposal(number, rows, session.documents)
                 owners[number] = session.proposals[number] = proposal
-            owners[number].reshaped = False
+            owners[number].needs_snapshot = False
             sizes = {part: len(value) for part, value in rows.items()}
             sources = {row.part: row.source for row in records.rows_of(owners[number])}
             self._streams[number] = _Stream(sources, sizes)

@@ -13,7 +13,7 @@ import msgspec
 from msgspec.json import decode, encode
 
 from editor_backend.contract.base import Mode
-from editor_backend.formats.codecs import Habits, StoredFile, reopen_file
+from editor_backend.formats.codecs import OriginalFormatting, StoredFile, reopen_file
 from editor_backend.scene.merging.conflicts import Conflict
 from editor_backend.session.document import Document, Renamed
 from editor_backend.session.history import History
@@ -57,7 +57,7 @@ class _DocumentRecord(msgspec.Struct, tag="document"):
     path: str | None
     open: bool
     revision: int
-    habits: Habits
+    formatting: OriginalFormatting
     edits: Packed
     next_key: int
     next_rank: float
@@ -67,7 +67,7 @@ class _DocumentRecord(msgspec.Struct, tag="document"):
     missing: bool
     conflicts: list[Conflict]
     settled: dict[int, list[Conflict]]
-    twins: list[str]
+    twins: list[str]  # the document's `same_id_files`
     renamed: tuple[str, float] | None
     outlives_file: bool | None = None
     displaced: bool = False
@@ -125,7 +125,7 @@ def _document_record(document: Document, history: _HistoryRecord) -> _DocumentRe
         document.path,
         document.open,
         document.revision,
-        document.file.habits,
+        document.file.formatting,
         pack(document.edits(), document.unsaved),
         document.scene.next_key,
         document.scene.next_rank,
@@ -135,7 +135,7 @@ def _document_record(document: Document, history: _HistoryRecord) -> _DocumentRe
         document.missing,
         document.conflicts,
         {entry: ended for entry, ended in document.settled.items() if entry in reachable},
-        document.twins,
+        document.same_id_files,
         document.renamed[:2] if document.renamed else None,
         document.outlives_file,
         document.displaced,
@@ -180,7 +180,7 @@ def read_document(number: int, rows: Mapping[str, bytes], wipes: WipePolicy) -> 
     record = decode(rows["record"], type=_DocumentRecord)
     keys = decode(rows["keys"], type=_FileRecord)
     name = record.path or "untitled"
-    file = reopen_file(record.kind, rows["file"], name, keys.keys, keys.ranks, record.habits)
+    file = reopen_file(record.kind, rows["file"], name, keys.keys, keys.ranks, record.formatting)
     document = Document(number, record.path, file, wipes)
     document.unsaved = document.scene.apply(unpack(record.edits, document.scene))
     document.scene.reserve(record.next_key, record.next_rank)
@@ -188,7 +188,7 @@ def read_document(number: int, rows: Mapping[str, bytes], wipes: WipePolicy) -> 
     document.open, document.revision = record.open, record.revision
     document.selection, document.may_be_empty = record.selection, record.may_be_empty
     document.conflicts, document.settled = record.conflicts, record.settled
-    document.missing, document.twins = record.missing, record.twins
+    document.missing, document.same_id_files = record.missing, record.twins
     document.renamed = Renamed(*record.renamed) if record.renamed else None
     document.displaced, document.work.tied_to = record.displaced, record.tied_to
     document.outlives_file = (

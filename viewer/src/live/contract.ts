@@ -1,4 +1,4 @@
-// Generated from editor_backend/contract by `python -m editor_backend.reference docs/reference.md`.
+// Generated from editor_backend/api by `python -m editor_backend.reference docs/reference.md`.
 // biome-ignore-all format: generated
 
 export type Accepted = {
@@ -13,9 +13,10 @@ export type Accepted = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   changed: number;
-  skipped?: Clash[] | null;
-  overwritten?: Clash[] | null;
+  skipped?: PickConflict[] | null;
+  overwritten?: PickConflict[] | null;
   remaining: number;
 };
 
@@ -78,6 +79,7 @@ export type Changed = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
 };
 
 export type ChangedDocument = {
@@ -89,19 +91,6 @@ export type ChangedDocument = {
 export type Checkpoints = {
   ok: true;
   checkpoints: ListedCheckpoint[];
-};
-
-export type Clash = {
-  guid: string | null;
-  name: string | null;
-  path: string | null;
-  pointer: string;
-  trait: string | null;
-  field: string | null;
-  base: unknown;
-  live: unknown;
-  wanted: unknown;
-  reason: string;
 };
 
 export type Cleared = {
@@ -116,6 +105,7 @@ export type Cleared = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   cleared: Record<string, number>;
   checkpoint: string;
 };
@@ -131,6 +121,12 @@ export type Conflict = {
   live: unknown;
   disk: unknown;
   path?: string | null;
+  reason?: string | null;
+};
+
+export type ConnectedRenderer = {
+  name: string;
+  scenePath: string | null;
 };
 
 export type Copied = {
@@ -145,6 +141,7 @@ export type Copied = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   created: Named[];
 };
 
@@ -168,6 +165,7 @@ export type Deleted = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   deleted: number;
 };
 
@@ -177,7 +175,8 @@ export type Diff = {
   diff: SceneDiff;
   nextCursor: string | null;
   documents?: ChangedDocument[];
-  conflicts?: Clash[] | null;
+  conflicts?: PickConflict[] | null;
+  proposalRevision?: number | null;
   rows?: Record<string, Record<string, unknown>[]> | null;
 };
 
@@ -193,6 +192,7 @@ export type Discarded = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   discarded: string[];
 };
 
@@ -208,6 +208,7 @@ export type Dropped = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   dropped: Landed[];
 };
 
@@ -220,6 +221,7 @@ export type EdgeWall = {
 export type EditorState = {
   ok: true;
   rendererConnected: boolean;
+  renderer?: ConnectedRenderer | null;
   scenePath: string | null;
   scenePathRef: string | null;
   persistenceMode: "auto" | "manual";
@@ -258,6 +260,7 @@ export type EntityMade = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   walls?: EdgeWall[] | null;
 };
 
@@ -273,6 +276,7 @@ export type Exported = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   path: string;
   bytes: number;
   skipped: Skipped[];
@@ -314,6 +318,7 @@ export type FileChanged = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   path: string;
   trash?: string | null;
 };
@@ -377,6 +382,7 @@ export type Imported = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   path: string;
   type: string;
   guid: string;
@@ -432,6 +438,8 @@ export type ListedCheckpoint = {
 
 export type ListedProposal = {
   name: string;
+  id?: number | null;
+  branch?: string | null;
   description: string | null;
   scenePath: string | null;
   actor: string | null;
@@ -477,6 +485,7 @@ export type Mutated = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   changed: number;
   created: Created[];
   diff?: SceneDiff | null;
@@ -534,6 +543,19 @@ export type Persistence = {
   unsavedChanges: boolean;
 };
 
+export type PickConflict = {
+  guid: string | null;
+  name: string | null;
+  path: string | null;
+  pointer: string;
+  trait: string | null;
+  field: string | null;
+  base: unknown;
+  live: unknown;
+  wanted: unknown;
+  reason: string;
+};
+
 export type Picked = {
   ok: true;
   saved: boolean;
@@ -546,9 +568,10 @@ export type Picked = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   changed: number;
-  skipped?: Clash[] | null;
-  overwritten?: Clash[] | null;
+  skipped?: PickConflict[] | null;
+  overwritten?: PickConflict[] | null;
 };
 
 export type PictureCamera = {
@@ -583,6 +606,7 @@ export type Resolved = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   resolved: number;
   remaining: number;
 };
@@ -617,6 +641,7 @@ export type Saved = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   assets: AssetsSaved;
   documents: AssetsSaved;
   trash: string[];
@@ -664,7 +689,9 @@ export type Stepped = {
   unsavedChanges: boolean;
   warnings: string[];
   entry?: number | null;
+  alsoChanged?: string[] | null;
   did: boolean;
+  proposedAgain?: string | null;
 };
 
 export type Stopped = {
@@ -687,6 +714,22 @@ export type UndoState = {
   dropped?: number;
 };
 
+export type Upgraded = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  entry?: number | null;
+  alsoChanged?: string[] | null;
+  upgraded: number;
+};
+
 export type Validation = {
   ok: true;
   scenePath: string | null;
@@ -698,6 +741,7 @@ export type AcceptProposalParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -708,6 +752,8 @@ export type AcceptProposalParams = {
   entities?: string[] | null;
   onConflict?: "skip" | "overwrite" | null;
   name: string;
+  expectedProposal?: number | null;
+  force?: boolean;
 };
 
 export type AddEntityParams = {
@@ -724,6 +770,7 @@ export type AnimAddKeyParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -745,6 +792,7 @@ export type AnimSetClipParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -766,6 +814,7 @@ export type AssetPatchParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -786,6 +835,7 @@ export type AssetWriteParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -819,9 +869,9 @@ export type CaptureViewParams = {
 export type CheckpointParams = {
   scenePath?: string | null;
   proposal?: string | null;
-  path?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -835,9 +885,9 @@ export type CheckpointParams = {
 export type ClearSceneParams = {
   scenePath?: string | null;
   proposal?: string | null;
-  path?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -853,6 +903,7 @@ export type CloseDocumentParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -869,6 +920,7 @@ export type CopyEntitiesParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -886,6 +938,7 @@ export type CreateAssetParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -903,6 +956,7 @@ export type CreateEntityParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -921,6 +975,7 @@ export type DeleteAssetParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -938,6 +993,7 @@ export type DeleteEntitiesParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -949,8 +1005,6 @@ export type DeleteEntitiesParams = {
   guid?: string | null;
   ids?: number[] | null;
   id?: number | null;
-  entityIds?: number[] | null;
-  entityId?: number | null;
 };
 
 export type DiffParams = {
@@ -958,7 +1012,6 @@ export type DiffParams = {
   cursor?: string | null;
   scenePath?: string | null;
   proposal?: string | null;
-  path?: string | null;
   from?: string | null;
   entry?: number | null;
   rows?: boolean;
@@ -969,6 +1022,7 @@ export type DiscardAssetEditsParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -985,6 +1039,7 @@ export type DropEntitiesParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -996,8 +1051,6 @@ export type DropEntitiesParams = {
   guid?: string | null;
   ids?: number[] | null;
   id?: number | null;
-  entityIds?: number[] | null;
-  entityId?: number | null;
 };
 
 export type ExportSceneParams = {
@@ -1005,6 +1058,7 @@ export type ExportSceneParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1022,7 +1076,6 @@ export type HistoryParams = {
   cursor?: string | null;
   scenePath?: string | null;
   proposal?: string | null;
-  path?: string | null;
 };
 
 export type ImportAssetParams = {
@@ -1030,6 +1083,7 @@ export type ImportAssetParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1060,6 +1114,7 @@ export type LoadSceneParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1076,6 +1131,7 @@ export type ManyEntitiesParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1087,14 +1143,11 @@ export type ManyEntitiesParams = {
   guid?: string | null;
   ids?: number[] | null;
   id?: number | null;
-  entityIds?: number[] | null;
-  entityId?: number | null;
 };
 
 export type MeasureParams = {
   scenePath?: string | null;
   proposal?: string | null;
-  path?: string | null;
   guid: string;
 };
 
@@ -1103,6 +1156,7 @@ export type MoveFileParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1120,6 +1174,7 @@ export type MutationParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1134,6 +1189,7 @@ export type NamedProposalParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1149,6 +1205,7 @@ export type NewSceneParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1169,7 +1226,21 @@ export type OfDocumentParams = {
 export type OfSceneParams = {
   scenePath?: string | null;
   proposal?: string | null;
-  path?: string | null;
+};
+
+export type OnSceneParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
 };
 
 export type OpenDocumentParams = {
@@ -1177,6 +1248,7 @@ export type OpenDocumentParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1191,7 +1263,6 @@ export type OpenDocumentParams = {
 export type OverlapsParams = {
   scenePath?: string | null;
   proposal?: string | null;
-  path?: string | null;
   guid?: string | null;
   tolerance?: number;
   limit?: number;
@@ -1202,6 +1273,7 @@ export type ParticleSetParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1223,6 +1295,7 @@ export type PrefabParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1240,6 +1313,7 @@ export type PrefabParams = {
   member?: string | null;
   trait?: string | null;
   field?: string | null;
+  force?: boolean;
 };
 
 export type ProposeParams = {
@@ -1247,6 +1321,7 @@ export type ProposeParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1261,7 +1336,6 @@ export type ProposeParams = {
 export type RaycastParams = {
   scenePath?: string | null;
   proposal?: string | null;
-  path?: string | null;
   origin: string;
   direction: string;
   maxDistance?: number | null;
@@ -1286,6 +1360,7 @@ export type ResolveConflictsParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1300,9 +1375,9 @@ export type ResolveConflictsParams = {
 export type RestoreCheckpointParams = {
   scenePath?: string | null;
   proposal?: string | null;
-  path?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1314,11 +1389,29 @@ export type RestoreCheckpointParams = {
   entities?: string[] | null;
 };
 
+export type RestoreProposalParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  name: string;
+  id?: number | null;
+};
+
 export type RevertEditParams = {
   scenePath?: string | null;
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1337,6 +1430,7 @@ export type SaveAllParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1358,9 +1452,9 @@ export type ScanAssetsParams = {
 export type SceneMutateParams = {
   scenePath?: string | null;
   proposal?: string | null;
-  path?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1371,6 +1465,7 @@ export type SceneMutateParams = {
   ops: (SetTraitParams | RemoveTraitParams | AddEntityParams | RemoveEntityParams | OpsReparentEntityParams | OpsDuplicateEntityParams | InstantiatePrefabParams | SetBaseSceneParams)[];
   returnScene?: boolean;
   dryRun?: boolean;
+  force?: boolean;
 };
 
 export type SceneStateParams = {
@@ -1378,7 +1473,6 @@ export type SceneStateParams = {
   cursor?: string | null;
   scenePath?: string | null;
   proposal?: string | null;
-  path?: string | null;
   guid?: string | null;
   id?: number | null;
   name?: string | null;
@@ -1447,6 +1541,7 @@ export type TimelineAddClipParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1455,7 +1550,7 @@ export type TimelineAddClipParams = {
   expectedHash?: string | null;
   expectedScene?: string | null;
   timelinePath: string;
-  trackType: "animation" | "signal" | "audio" | "activation" | "control";
+  trackType: "animation" | "signal" | "audio" | "activation" | "control" | "video";
   target?: string;
   item: Record<string, unknown>;
 };
@@ -1465,6 +1560,7 @@ export type TimelineSetParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1485,6 +1581,7 @@ export type UndoRedoParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1500,6 +1597,7 @@ export type UploadAssetParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1531,6 +1629,7 @@ export type ParamsDuplicateEntityParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1540,7 +1639,6 @@ export type ParamsDuplicateEntityParams = {
   expectedScene?: string | null;
   guid?: string | null;
   id?: number | null;
-  entityId?: number | null;
   name?: string | null;
 };
 
@@ -1549,6 +1647,7 @@ export type ParamsReparentEntityParams = {
   proposal?: string | null;
   save?: boolean | null;
   source?: "agent" | "human";
+  autoSave?: boolean;
   actor?: string | null;
   label?: string | null;
   coalesceKey?: string | null;
@@ -1560,8 +1659,8 @@ export type ParamsReparentEntityParams = {
   parentId?: string | number | null;
   guid?: string | null;
   id?: number | null;
-  entityId?: number | null;
   sortOrder?: number | null;
+  force?: boolean;
 };
 
 export interface Calls {
@@ -1570,38 +1669,41 @@ export interface Calls {
   "duplicate-entity": { params: ParamsDuplicateEntityParams; reply: EntityMade };
   "delete-entities": { params: DeleteEntitiesParams; reply: Deleted };
   "reparent-entity": { params: ParamsReparentEntityParams; reply: Changed };
+  "copy-entities": { params: CopyEntitiesParams; reply: Copied };
+  "upgrade-scene": { params: OnSceneParams; reply: Upgraded };
+  "set-selection": { params: ManyEntitiesParams; reply: Changed };
+  "raycast": { params: RaycastParams; reply: Hits };
+  "overlaps": { params: OverlapsParams; reply: Pairs };
   "drop-entities": { params: DropEntitiesParams; reply: Dropped };
   "prefab": { params: PrefabParams; reply: EntityMade };
-  "undo": { params: UndoRedoParams; reply: Stepped };
-  "redo": { params: UndoRedoParams; reply: Stepped };
-  "save-all": { params: SaveAllParams; reply: Saved };
-  "open-document": { params: OpenDocumentParams; reply: Changed };
-  "close-document": { params: CloseDocumentParams; reply: Changed };
-  "copy-entities": { params: CopyEntitiesParams; reply: Copied };
-  "revert-edit": { params: RevertEditParams; reply: Picked };
-  "propose": { params: ProposeParams; reply: Changed };
-  "accept-proposal": { params: AcceptProposalParams; reply: Accepted };
-  "reject-proposal": { params: NamedProposalParams; reply: Changed };
-  "restore-proposal": { params: NamedProposalParams; reply: Changed };
-  "load-scene": { params: LoadSceneParams; reply: Changed };
-  "new-scene": { params: NewSceneParams; reply: Changed };
-  "revert-scene": { params: MutationParams; reply: Changed };
-  "set-selection": { params: ManyEntitiesParams; reply: Changed };
-  "clear-scene": { params: ClearSceneParams; reply: Cleared };
-  "checkpoint": { params: CheckpointParams; reply: Changed };
-  "restore-checkpoint": { params: RestoreCheckpointParams; reply: Changed };
-  "delete-checkpoint": { params: CheckpointParams; reply: Changed };
-  "resolve-conflicts": { params: ResolveConflictsParams; reply: Resolved };
   "asset-patch": { params: AssetPatchParams; reply: Changed };
   "particle-set": { params: ParticleSetParams; reply: Changed };
   "anim-set-clip": { params: AnimSetClipParams; reply: Changed };
   "anim-add-key": { params: AnimAddKeyParams; reply: Changed };
   "timeline-set": { params: TimelineSetParams; reply: Changed };
   "timeline-add-clip": { params: TimelineAddClipParams; reply: Changed };
+  "asset-def": { params: AssetDefParams; reply: AssetDef };
+  "asset-schema": { params: AssetSchemaParams; reply: AssetSchema };
+  "undo": { params: UndoRedoParams; reply: Stepped };
+  "redo": { params: UndoRedoParams; reply: Stepped };
+  "save-all": { params: SaveAllParams; reply: Saved };
+  "open-document": { params: OpenDocumentParams; reply: Changed };
+  "close-document": { params: CloseDocumentParams; reply: Changed };
+  "load-scene": { params: LoadSceneParams; reply: Changed };
+  "new-scene": { params: NewSceneParams; reply: Changed };
+  "revert-scene": { params: MutationParams; reply: Changed };
   "discard-asset-edits": { params: DiscardAssetEditsParams; reply: Discarded };
-  "capture-view": { params: CaptureViewParams; reply: Captured };
-  "persistence": { params: PersistenceParams; reply: Persistence };
-  "stop": { params: StopParams; reply: Stopped };
+  "resolve-conflicts": { params: ResolveConflictsParams; reply: Resolved };
+  "revert-edit": { params: RevertEditParams; reply: Picked };
+  "propose": { params: ProposeParams; reply: Changed };
+  "accept-proposal": { params: AcceptProposalParams; reply: Accepted };
+  "reject-proposal": { params: NamedProposalParams; reply: Changed };
+  "restore-proposal": { params: RestoreProposalParams; reply: Changed };
+  "checkpoint": { params: CheckpointParams; reply: Changed };
+  "delete-checkpoint": { params: CheckpointParams; reply: Changed };
+  "restore-checkpoint": { params: RestoreCheckpointParams; reply: Changed };
+  "clear-scene": { params: ClearSceneParams; reply: Cleared };
+  "checkpoints": { params: NoQueryParams; reply: Checkpoints };
   "asset-write": { params: AssetWriteParams; reply: FileChanged };
   "create-asset": { params: CreateAssetParams; reply: FileChanged };
   "move-file": { params: MoveFileParams; reply: FileChanged };
@@ -1609,24 +1711,22 @@ export interface Calls {
   "import-asset": { params: ImportAssetParams; reply: Imported };
   "upload-asset": { params: UploadAssetParams; reply: Imported };
   "export-scene": { params: ExportSceneParams; reply: Exported };
-  "get-persistence": { params: NoQueryParams; reply: Persistence };
-  "editor-state": { params: OfDocumentParams; reply: EditorState };
   "scene-state": { params: SceneStateParams; reply: SceneState };
   "measure": { params: MeasureParams; reply: Measures };
-  "raycast": { params: RaycastParams; reply: Hits };
-  "overlaps": { params: OverlapsParams; reply: Pairs };
+  "validate-scene": { params: OfSceneParams; reply: Validation };
   "diff": { params: DiffParams; reply: Diff };
   "history": { params: HistoryParams; reply: History };
   "proposals": { params: NoQueryParams; reply: Proposals };
   "editor-journal": { params: JournalParams; reply: Journal };
+  "capture-view": { params: CaptureViewParams; reply: Captured };
+  "editor-state": { params: OfDocumentParams; reply: EditorState };
+  "get-persistence": { params: NoQueryParams; reply: Persistence };
+  "persistence": { params: PersistenceParams; reply: Persistence };
+  "stop": { params: StopParams; reply: Stopped };
   "scenes": { params: NoQueryParams; reply: Scenes };
   "scan-assets": { params: ScanAssetsParams; reply: Assets };
-  "checkpoints": { params: NoQueryParams; reply: Checkpoints };
-  "asset-def": { params: AssetDefParams; reply: AssetDef };
   "trait-schema": { params: TraitSchemaParams; reply: TraitSchema };
-  "asset-schema": { params: AssetSchemaParams; reply: AssetSchema };
-  "validate-scene": { params: OfSceneParams; reply: Validation };
   "identity": { params: NoQueryParams; reply: Identity };
 }
 
-export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "drop-entities", "prefab", "undo", "redo", "save-all", "open-document", "close-document", "copy-entities", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "load-scene", "new-scene", "revert-scene", "set-selection", "clear-scene", "checkpoint", "restore-checkpoint", "delete-checkpoint", "resolve-conflicts", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "discard-asset-edits", "capture-view", "persistence", "stop", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "get-persistence", "editor-state", "scene-state", "measure", "raycast", "overlaps", "diff", "history", "proposals", "editor-journal", "scenes", "scan-assets", "checkpoints", "asset-def", "trait-schema", "asset-schema", "validate-scene", "identity"];
+export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "drop-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];

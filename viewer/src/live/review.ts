@@ -89,7 +89,8 @@ export async function take(
   onConflict?: "skip" | "overwrite",
 ): Promise<void> {
   const { kind, id, title } = subject;
-  const again = (choice: typeof onConflict) => () => take(subject, shown, entities, listConflicts, choice);
+  const again = (choice: typeof onConflict) => () =>
+    take(subject, shown, entities, listConflicts, choice);
   const on = {
     merge_conflict: (refusal: Refusal) =>
       ask({
@@ -111,7 +112,12 @@ export async function take(
       detail: `“${title}” or the open document changed after it was shown. Look at it again.`,
     });
   const reply = await {
-    proposal: () => act("accept-proposal", { name, entities, onConflict, expectedProposal }, { ...on, revision_conflict }),
+    proposal: () =>
+      act(
+        "accept-proposal",
+        { name, entities, onConflict, expectedProposal },
+        { ...on, revision_conflict },
+      ),
     entry: () => act("revert-edit", { entry: Number(id), entities, onConflict }, on),
     checkpoint: () => act("restore-checkpoint", { name, entities }),
   }[kind]();

@@ -27,8 +27,8 @@ from editor_backend.scene.building.plane import (
 from editor_backend.scene.schema.fields import Field
 
 if TYPE_CHECKING:
+    from editor_backend.scene.building.neighbourhood import Neighbourhood
     from editor_backend.scene.building.piece import Piece, Scale
-    from editor_backend.scene.building.survey import Survey
 
 # A stair that comes up to within this of a Zone opens it, as it does the slab there.
 _WELL_DEPTH = 0.2
@@ -52,7 +52,7 @@ class Surface(Plan, frozen=True):
 class _Area(Element):
     is_strict = False
 
-    def measure(self, piece: Piece, around: Survey, scale: Scale) -> Measures:
+    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
         from editor_backend.scene.building import solids
 
         polygon = piece["polygon"]
@@ -65,7 +65,7 @@ class Site(_Area):
     fields: ClassVar = {"polygon": Field("polygon", [[-15, -15], [15, -15], [15, 15], [-15, 15]])}
     is_built_in = False
 
-    def plan(self, piece: Piece, around: Survey) -> Plan:
+    def plan(self, piece: Piece, around: Neighbourhood) -> Plan:
         return Surface("site", piece["polygon"], Finish(0x3B4049))
 
 
@@ -99,11 +99,11 @@ class Zone(_Area):
     def reach(self, piece: Piece) -> Iterable[Box]:
         return [box_around(piece, piece["polygon"], NEAR)]
 
-    def plan(self, piece: Piece, around: Survey) -> Plan:
+    def plan(self, piece: Piece, around: Neighbourhood) -> Plan:
         wells = tuple(sorted(wells_in(piece, -_WELL_DEPTH, around)))
         return Surface("zone", piece["polygon"], Finish(piece["color"]), wells)
 
-    def measure(self, piece: Piece, around: Survey, scale: Scale) -> Measures:
+    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
         found = super().measure(piece, around, scale)
         height = max(around.storey(piece), 0) * scale.volume / (scale.floor or 1)
         return found | {"volume": found["area"] * height}

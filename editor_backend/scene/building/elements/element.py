@@ -12,8 +12,8 @@ from editor_backend.scene.schema.fields import Field
 
 if TYPE_CHECKING:
     from editor_backend.mesh import Mesh
+    from editor_backend.scene.building.neighbourhood import Neighbourhood
     from editor_backend.scene.building.piece import Piece, Scale
-    from editor_backend.scene.building.survey import Survey
 
 LEVEL_HEIGHT = 2.5
 # Larger numbers lose the millimetres that joints depend on, and soon overflow.
@@ -75,16 +75,16 @@ class Element:
     def name(self) -> str:
         return type(self).__name__
 
-    def is_whole(self, piece: Piece, around: Survey) -> bool:
+    def is_whole(self, piece: Piece, around: Neighbourhood) -> bool:
         """The methods below are asked only of a whole piece."""
         return piece.is_complete
 
-    def faults(self, piece: Piece, around: Survey) -> Iterator[str]:
+    def faults(self, piece: Piece, around: Neighbourhood) -> Iterator[str]:
         """What is wrong with its own values, besides a number that is out of its field's range."""
         if "polygon" in self.fields and (fault := polygon_fault(piece["polygon"])):
             yield f"{self.name}.polygon {fault}"
 
-    def clashes(self, piece: Piece, around: Survey) -> Iterator[str]:
+    def clashes(self, piece: Piece, around: Neighbourhood) -> Iterator[str]:
         """What is wrong between it and its neighbours. That only ever warns."""
         yield from ()
 
@@ -96,10 +96,10 @@ class Element:
         """What it cuts out of the wall that is its parent: from along it and up, to the same."""
         return None
 
-    def plan(self, piece: Piece, around: Survey) -> Plan | None:
+    def plan(self, piece: Piece, around: Neighbourhood) -> Plan | None:
         return None
 
-    def measure(self, piece: Piece, around: Survey, scale: Scale) -> Measures:
+    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
         return {}
 
 

@@ -29,8 +29,8 @@ from editor_backend.scene.schema.fields import Field
 
 if TYPE_CHECKING:
     from editor_backend.scene.building import solids
+    from editor_backend.scene.building.neighbourhood import Neighbourhood
     from editor_backend.scene.building.piece import Piece, Scale
-    from editor_backend.scene.building.survey import Survey
 
 
 class FloorPlan(Plan, frozen=True):
@@ -56,10 +56,10 @@ class FloorPlan(Plan, frozen=True):
 class _Floor(Element):
     required = ("polygon",)
 
-    def heights(self, piece: Piece, around: Survey) -> Span:
+    def heights(self, piece: Piece, around: Neighbourhood) -> Span:
         raise NotImplementedError
 
-    def faults(self, piece: Piece, around: Survey) -> Iterator[str]:
+    def faults(self, piece: Piece, around: Neighbourhood) -> Iterator[str]:
         yield from super().faults(piece, around)
         for number, hole in enumerate(piece["holes"]):
             if fault := polygon_fault(hole):
@@ -68,14 +68,14 @@ class _Floor(Element):
     def reach(self, piece: Piece) -> Iterable[Box]:
         return [box_around(piece, piece["polygon"], NEAR)]
 
-    def plan(self, piece: Piece, around: Survey) -> FloorPlan | None:
+    def plan(self, piece: Piece, around: Neighbourhood) -> FloorPlan | None:
         bottom, top = self.heights(piece, around)
         if top <= bottom:
             return None
         holes = (*piece["holes"], *sorted(wells_in(piece, bottom, around)))
         return FloorPlan(self.name.lower(), piece["polygon"], holes, bottom, top, finish_of(piece))
 
-    def measure(self, piece: Piece, around: Survey, scale: Scale) -> Measures:
+    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
         plan = self.plan(piece, around)
         area = plan.region().area() if plan else 0
         return {
@@ -97,7 +97,7 @@ class Slab(_Floor):
     spec = ("polygon", "holes", "thickness", "color", "material")
     home = "Level"
 
-    def heights(self, piece: Piece, around: Survey) -> Span:
+    def heights(self, piece: Piece, around: Neighbourhood) -> Span:
         return -piece["thickness"], 0
 
 
@@ -112,6 +112,6 @@ class Ceiling(_Floor):
     }
     needs = "Ceiling needs a polygon"
 
-    def heights(self, piece: Piece, around: Survey) -> Span:
+    def heights(self, piece: Piece, around: Neighbourhood) -> Span:
         top = piece.values.get("height", around.storey(piece))
         return top - piece["thickness"], top

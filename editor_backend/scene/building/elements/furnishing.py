@@ -23,8 +23,8 @@ from editor_backend.scene.building.plane import (
 from editor_backend.scene.schema.fields import Field
 
 if TYPE_CHECKING:
+    from editor_backend.scene.building.neighbourhood import Neighbourhood
     from editor_backend.scene.building.piece import Piece, Scale
-    from editor_backend.scene.building.survey import Survey
 
 
 class BoxPlan(Plan, frozen=True):
@@ -53,11 +53,11 @@ class Furnishing(Element):
     needs = "Furnishing needs a width, a height and a depth"
     is_built_in = False
 
-    def plan(self, piece: Piece, around: Survey) -> Plan | None:
+    def plan(self, piece: Piece, around: Neighbourhood) -> Plan | None:
         sizes = piece["width"], piece["height"], piece["depth"]
         return BoxPlan(*sizes, finish_of(piece)) if min(sizes) > 0 else None
 
-    def measure(self, piece: Piece, around: Survey, scale: Scale) -> Measures:
+    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
         area = piece["width"] * piece["depth"]
         return {"area": area * scale.floor, "volume": area * piece["height"] * scale.volume}
 
@@ -68,7 +68,7 @@ class WallMount(Element):
     needs = "WallMount needs a Wall as its parent"
     is_built_in = False
 
-    def is_whole(self, piece: Piece, around: Survey) -> bool:
+    def is_whole(self, piece: Piece, around: Neighbourhood) -> bool:
         return around.host(piece) is not None
 
     def hole(self, piece: Piece, wall: Piece) -> Hole | None:

@@ -31,8 +31,8 @@ from editor_backend.scene.building.plane import (
 from editor_backend.scene.schema.fields import Field, choice
 
 if TYPE_CHECKING:
+    from editor_backend.scene.building.neighbourhood import Neighbourhood
     from editor_backend.scene.building.piece import Piece, Scale
-    from editor_backend.scene.building.survey import Survey
 
 
 FRAME = 0.05
@@ -87,7 +87,7 @@ class Opening(Element):
     def filling(self, piece: Piece) -> tuple[str, Finish]:
         raise NotImplementedError
 
-    def is_whole(self, piece: Piece, around: Survey) -> bool:
+    def is_whole(self, piece: Piece, around: Neighbourhood) -> bool:
         return around.host(piece) is not None
 
     def hole(self, piece: Piece, wall: Piece) -> Hole | None:
@@ -95,7 +95,7 @@ class Opening(Element):
         is_real = half > 0 and piece["height"] > 0
         return (at - half, sill, at + half, sill + piece["height"]) if is_real else None
 
-    def faults(self, piece: Piece, around: Survey) -> Iterator[str]:
+    def faults(self, piece: Piece, around: Neighbourhood) -> Iterator[str]:
         yield from super().faults(piece, around)
         wall = around.host(piece)
         if not wall or not (hole := self.hole(piece, wall)):
@@ -114,12 +114,12 @@ class Opening(Element):
             advice = f"It fits with at from {fits}" if fits else "No free stretch is as wide as it"
             yield f"the {kind}, {u1 - u0:g} m wide at {(u0 + u1) / 2:g}, {what}. {advice}"
 
-    def clashes(self, piece: Piece, around: Survey) -> Iterator[str]:
+    def clashes(self, piece: Piece, around: Neighbourhood) -> Iterator[str]:
         wall = around.host(piece)
         if wall and (blocker := blocker_of(piece, wall, around)):
             yield f"the wall {blocker.entity.title} runs into the {self.name.lower()}"
 
-    def plan(self, piece: Piece, around: Survey) -> Plan | None:
+    def plan(self, piece: Piece, around: Neighbourhood) -> Plan | None:
         wall = around.host(piece)
         if not wall or not (hole := self.hole(piece, wall)):
             return None
@@ -130,7 +130,7 @@ class Opening(Element):
             line.start, line.end, hole, depth, filling, finish, piece.unpose(), hinge, swing
         )
 
-    def measure(self, piece: Piece, around: Survey, scale: Scale) -> Measures:
+    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
         wall = around.host(piece)
         assert wall
         scale, line = around.scale(wall), wall.line
@@ -187,7 +187,7 @@ def place_of(opening: Piece, wall: Piece) -> float:
 
 
 def free_places(
-    opening: Piece, wall: Piece, around: Survey, *, clear_of_walls: bool = False
+    opening: Piece, wall: Piece, around: Neighbourhood, *, clear_of_walls: bool = False
 ) -> list[Span]:
     """The ranges of `at` in which it is inside the wall and overlaps no other opening."""
     taken = [span for _, span in _beside(opening, wall, around)]
@@ -198,13 +198,13 @@ def free_places(
     return [(round(low + half, 6), round(high - half, 6)) for low, high in gaps]
 
 
-def blocker_of(opening: Piece, wall: Piece, around: Survey) -> Piece | None:
+def blocker_of(opening: Piece, wall: Piece, around: Neighbourhood) -> Piece | None:
     at, half = place_of(opening, wall), opening["width"] / 2
     junctions = _junctions(opening, wall, around)
     return next((other for other, span in junctions if abs(sum(span) / 2 - at) < half - NEAR), None)
 
 
-def _beside(opening: Piece, wall: Piece, around: Survey) -> list[tuple[Piece, Span]]:
+def _beside(opening: Piece, wall: Piece, around: Neighbourhood) -> list[tuple[Piece, Span]]:
     """The other holes at its height."""
     bottom, top = opening["sill"] + NEAR, opening["sill"] + opening["height"] - NEAR
     return [
@@ -214,7 +214,7 @@ def _beside(opening: Piece, wall: Piece, around: Survey) -> list[tuple[Piece, Sp
     ]
 
 
-def _junctions(opening: Piece, wall: Piece, around: Survey) -> Iterator[tuple[Piece, Span]]:
+def _junctions(opening: Piece, wall: Piece, around: Neighbourhood) -> Iterator[tuple[Piece, Span]]:
     """Where other walls come up to this one, at the opening's height."""
     for other, run in neighbours_of(wall, around):
         line = run.line

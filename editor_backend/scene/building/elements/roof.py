@@ -32,8 +32,8 @@ from editor_backend.scene.schema.fields import Field
 
 if TYPE_CHECKING:
     from editor_backend.scene.building import solids
+    from editor_backend.scene.building.neighbourhood import Neighbourhood
     from editor_backend.scene.building.piece import Piece, Scale
-    from editor_backend.scene.building.survey import Survey
 
 
 STEEPEST = 1.45
@@ -100,7 +100,7 @@ class Roof(Element):
     spec = ("polygon", "shape", "pitch", "overhang", "color", "material")
     home = "Level"
 
-    def faults(self, piece: Piece, around: Survey) -> Iterator[str]:
+    def faults(self, piece: Piece, around: Neighbourhood) -> Iterator[str]:
         faults = list(super().faults(piece, around))
         yield from faults
         shape, pitch = piece["shape"], piece["pitch"]
@@ -118,7 +118,7 @@ class Roof(Element):
     def reach(self, piece: Piece) -> Iterable[Box]:
         return [box_around(piece, (e.start, e.end), BEARING) for e in edges_of(piece["polygon"])]
 
-    def plan(self, piece: Piece, around: Survey) -> RoofPlan | None:
+    def plan(self, piece: Piece, around: Neighbourhood) -> RoofPlan | None:
         if any(piece.range_faults()) or any(self.faults(piece, around)):
             return None
         polygon = piece["polygon"]
@@ -134,7 +134,7 @@ class Roof(Element):
         finish = finish_of(piece)
         return RoofPlan(polygon, slopes, piece["overhang"], depth, base, half, finish, wall_finish)
 
-    def measure(self, piece: Piece, around: Survey, scale: Scale) -> Measures:
+    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
         found = {"perimeter": scale.perimeter(piece["polygon"])}
         if plan := self.plan(piece, around):
             from editor_backend.scene.building import solids
@@ -167,7 +167,7 @@ def _eaves(roof: Piece) -> list[Line]:
     return [near, far] if roof["shape"] == "gable" else [near]
 
 
-def bearing_of(roof: Piece, around: Survey) -> tuple[float, float, Finish]:
+def bearing_of(roof: Piece, around: Neighbourhood) -> tuple[float, float, Finish]:
     """The top, the half thickness and the finish of the highest wall under its edges."""
     edges, found = edges_of(roof["polygon"]), []
     for wall in around.near(roof, "Wall"):

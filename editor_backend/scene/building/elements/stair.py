@@ -29,8 +29,8 @@ from editor_backend.scene.building.plane import (
 from editor_backend.scene.schema.fields import Field
 
 if TYPE_CHECKING:
+    from editor_backend.scene.building.neighbourhood import Neighbourhood
     from editor_backend.scene.building.piece import Piece, Scale
-    from editor_backend.scene.building.survey import Survey
 
 
 RISER = 0.18
@@ -79,20 +79,20 @@ class Stair(Element):
     home = "Level"
     stays_clear_of = ("Wall", "Door", "Window", "Stair")
 
-    def is_whole(self, piece: Piece, around: Survey) -> bool:
+    def is_whole(self, piece: Piece, around: Neighbourhood) -> bool:
         return piece.is_complete and piece["start"] != piece["end"]
 
     def reach(self, piece: Piece) -> Iterable[Box]:
         return [box_around(piece, piece.line.band(piece["width"] / 2), NEAR)]
 
-    def plan(self, piece: Piece, around: Survey) -> StairPlan | None:
+    def plan(self, piece: Piece, around: Neighbourhood) -> StairPlan | None:
         height, line = rise_of(piece, around), piece.line
         if height <= 0 or piece["width"] <= 0:
             return None
         steps = steps_of(piece, height)
         return StairPlan(line.start, line.end, piece["width"], height, steps, finish_of(piece))
 
-    def measure(self, piece: Piece, around: Survey, scale: Scale) -> Measures:
+    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
         plan, line, width = self.plan(piece, around), piece.line, max(piece["width"], 0)
         side = abs(signed_area(plan.profile())) if plan else 0
         return {
@@ -106,7 +106,7 @@ def steps_of(stair: Piece, rise: float) -> int:
     return int(max(1, min(stair.values.get("steps", round(rise / RISER)), MOST_STEPS)))
 
 
-def rise_of(stair: Piece, around: Survey) -> float:
+def rise_of(stair: Piece, around: Neighbourhood) -> float:
     if "height" in stair.values:
         return float(stair["height"])
     floors = (frame.seen_from(stair.frame).floor for _, frame in around.storeys(stair))
@@ -114,7 +114,7 @@ def rise_of(stair: Piece, around: Survey) -> float:
     return min(above, default=stair.frame.inverse().height(around.storey(stair)))
 
 
-def wells_in(floor: Piece, underside: float, around: Survey) -> Iterator[Polygon]:
+def wells_in(floor: Piece, underside: float, around: Neighbourhood) -> Iterator[Polygon]:
     """The outline of each flight that comes up to a floor from below."""
     for stair, frame in around.near_on_any_level(floor, "Stair"):
         top = frame.height(rise_of(stair, around))

@@ -30,8 +30,8 @@ from editor_backend.scene.building.plane import (
 from editor_backend.scene.schema.fields import Field
 
 if TYPE_CHECKING:
+    from editor_backend.scene.building.neighbourhood import Neighbourhood
     from editor_backend.scene.building.piece import Piece, Scale
-    from editor_backend.scene.building.survey import Survey
 
 
 # Only a heap of walls in one place has more, and it would cost the square of its size.
@@ -76,10 +76,10 @@ class Wall(Element):
     is_strict = False
     shapes_nearby = ("Wall", "Roof")
 
-    def is_whole(self, piece: Piece, around: Survey) -> bool:
+    def is_whole(self, piece: Piece, around: Neighbourhood) -> bool:
         return piece.is_complete and piece["start"] != piece["end"]
 
-    def clashes(self, piece: Piece, around: Survey) -> Iterator[str]:
+    def clashes(self, piece: Piece, around: Neighbourhood) -> Iterator[str]:
         for twin, (low, high) in islice(twins_of(piece, around), 1):
             yield (
                 f"it doubles the wall {twin.entity.title} for {high - low:.4g} m. "
@@ -89,7 +89,7 @@ class Wall(Element):
     def reach(self, piece: Piece) -> Iterable[Box]:
         return [box_around(piece, piece.line.band(abs(piece["thickness"]) / 2), NEAR)]
 
-    def plan(self, piece: Piece, around: Survey) -> Plan | None:
+    def plan(self, piece: Piece, around: Neighbourhood) -> Plan | None:
         half, height, line = abs(piece["thickness"]) / 2, height_of(piece, around), piece.line
         if half <= 0 or height <= 0:
             return None
@@ -98,7 +98,7 @@ class Wall(Element):
         holes = tuple(sorted(_holes(piece, around, met)))
         return WallPlan(line.start, line.end, half, layers, holes, finish_of(piece))
 
-    def measure(self, piece: Piece, around: Survey, scale: Scale) -> Measures:
+    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
         from editor_backend.scene.building import solids
 
         line, holes = piece.line, _holes(piece, around, neighbours_of(piece, around))
@@ -111,12 +111,12 @@ class Wall(Element):
         }
 
 
-def height_of(wall: Piece, around: Survey) -> float:
+def height_of(wall: Piece, around: Neighbourhood) -> float:
     height: float | None = wall.values.get("height")
     return around.storey(wall) if height is None else height
 
 
-def neighbours_of(wall: Piece, around: Survey) -> list[tuple[Piece, Run]]:
+def neighbours_of(wall: Piece, around: Neighbourhood) -> list[tuple[Piece, Run]]:
     """The walls that touch it, as seen from a wall that runs along x from the origin."""
     line, half, height = wall.line, abs(wall["thickness"]) / 2, height_of(wall, around)
     met = []
@@ -132,7 +132,7 @@ def neighbours_of(wall: Piece, around: Survey) -> list[tuple[Piece, Run]]:
 
 
 def twins_of(
-    wall: Piece, around: Survey, met: list[tuple[Piece, Run]] | None = None
+    wall: Piece, around: Neighbourhood, met: list[tuple[Piece, Run]] | None = None
 ) -> Iterator[tuple[Piece, Span]]:
     """The walls that stand in its place, each with the stretch of it that they fill."""
     own, half = Line((0, 0), (wall.line.length, 0)), abs(wall["thickness"]) / 2
@@ -141,7 +141,7 @@ def twins_of(
             yield other, span
 
 
-def _holes(wall: Piece, around: Survey, met: list[tuple[Piece, Run]]) -> Iterator[Hole]:
+def _holes(wall: Piece, around: Neighbourhood, met: list[tuple[Piece, Run]]) -> Iterator[Hole]:
     """A wall that doubles another is cut by that one's openings too, so it never blocks them."""
     for _, hole in around.holes(wall):
         yield hole

@@ -96,7 +96,10 @@ export function Subjects() {
             )),
             ...listed.rejected.map(({ name, id, ts, counts }) => (
               <li key={id} class="rejected">
-                <s class="wrap" title={`Rejected, with ${counted(changeCount({ counts }), "change")}`}>
+                <s
+                  class="wrap"
+                  title={`Rejected, with ${counted(changeCount({ counts }), "change")}`}
+                >
                   {name}
                 </s>
                 <When ts={ts} />

@@ -1,0 +1,1 @@
+"""The calls. Each file holds one feature's, and declares each beside its handler."""

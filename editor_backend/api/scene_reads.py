@@ -1,0 +1,228 @@
+"""Reads of a scene. They take no lock, so no stalled renderer or save blocks them."""
+
+import asyncio
+import math
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from editor_backend.contract import queries as q
+from editor_backend.contract import results as r
+from editor_backend.contract.base import Json
+from editor_backend.dispatch.call import (
+    get,
+)
+from editor_backend.errors import Refusal, brief
+from editor_backend.jsontext.values import ABSENT
+from editor_backend.scene.building import measures
+from editor_backend.scene.model import Scene
+from editor_backend.scene.reading.listing import (
+    Page,
+    Place,
+    ReshapedInstances,
+    page_of_all,
+    page_of_matches,
+    place_of,
+)
+from editor_backend.scene.reading.query import Filters, matching, matching_with_members
+from editor_backend.scene.reading.rows import entity_row, row_with_overrides
+from editor_backend.scene.refs import locate
+from editor_backend.scene.schema.values import to_number
+from editor_backend.scene.transforms import Vector, tidy
+from editor_backend.scene.validation import all_faults
+from editor_backend.scene.view import MemberOf, Target, View
+from editor_backend.workspace.references import base_scenes, with_bases
+from editor_backend.workspace.subjects import Subject, find_subject
+from editor_backend.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from editor_backend.geometry.ruler import Ruler
+    from editor_backend.geometry.shapes import Shapes
+
+MAX_FAULTS = 1000
+
+
+def _bad_cursor() -> Refusal:
+    return Refusal("invalid_request", "cursor must be the nextCursor of an earlier page.")
+
+
+def offset_of(cursor: str | None) -> int:
+    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 15):
+        raise _bad_cursor()
+    return int(cursor or 0)
+
+
+def to_vector(name: str, text: str) -> Vector:
+    numbers = [to_number(part) for part in text.strip("[]").split(",")]
+    if len(numbers) != 3 or ABSENT in numbers:
+        raise Refusal("invalid_request", f"{name} is {brief(text)}: give three numbers, as x,y,z.")
+    return numbers[0], numbers[1], numbers[2]
+
+
+def _filters(query: q.SceneState, scene: Scene) -> Filters:
+    if (query.near is None) != (query.radius is None) or (query.by == "shape" and not query.near):
+        raise Refusal("invalid_request", "near=x,y,z and radius=metres go together.")
+    parent: Any = query.parent
+    if parent and not scene.by_guid[parent] and type(number := to_number(parent)) is int:
+        parent = {"id": number} if number == 0 or scene.with_id(number) else parent
+    return Filters(query.guid, query.id, query.name, query.trait, parent, query.where)
+
+
+def _rounded(value: Any, digits: int) -> Any:
+    if type(value) is dict:
+        return {key: _rounded(item, digits) for key, item in value.items()}
+    if type(value) is list:
+        return [_rounded(item, digits) for item in value]
+    return float(f"{value:.{digits}g}") if type(value) is float and math.isfinite(value) else value
+
+
+async def _beneath(subject: Subject, faults: list[str]) -> list[Subject]:
+    bases = base_scenes(subject.workspace, subject.scene.header, faults, subject.proposal)
+    return [base async for base in bases]
+
+
+@get("scene-state", r.SceneState, tool="get_scene_state", core=True)
+async def scene_state(workspace: Workspace, query: q.SceneState) -> Json:
+    """A page of a scene's entities. Rows name their traits; any filter gives the values. graphHash
+    is the file's, so only saving changes it.
+    """
+    subject = await find_subject(workspace, query.subject, query.proposal)
+    warnings: list[str] = []
+    views = (
+        await with_bases(subject, warnings)
+        if query.bounds
+        else [View(subject.scene, subject.library)]
+    )
+    reply = {
+        "scenePath": subject.document.path,
+        "graphHash": subject.document.sha256(),
+        "revision": subject.revision,
+    }
+    reshaped = ReshapedInstances.of(views[0].scene) if query.members else []
+    if query.members:
+        views[0].scene.order()  # the snapshot shares it, so it is sorted once for all pages
+    if not query.bounds and query.near is None:
+        if query.members or query.name or query.trait or query.where:
+            page = await asyncio.to_thread(_page, views[0].snapshot(), query, reshaped)
+        else:
+            page = _page(views[0], query, reshaped)
+        return reply | page | {"warnings": warnings}
+
+    def measured(scenes: list["Shapes"]) -> Json:
+        from editor_backend.geometry.ruler import Ruler
+
+        ruler = Ruler(scenes)
+        return _page(scenes[0].view, query, reshaped, ruler) | {
+            "warnings": warnings + ruler.warnings()
+        }
+
+    return reply | await workspace.measurer.measure(views, measured)
+
+
+def _after(cursor: str | None) -> Place:
+    """The cursor is a place in the file's order, so edits between pages leave no gap."""
+    if not cursor:
+        return (-math.inf, 0)
+    after = tuple(map(to_number, cursor.split(":")))
+    if len(after) not in (2, 3) or ABSENT in after:
+        raise _bad_cursor()
+    return after
+
+
+def _find_page(
+    view: View, query: q.SceneState, filters: Filters, ruler: "Ruler | None", reshaped: list[int]
+) -> Page:
+    scene, after = view.scene, _after(query.cursor)
+    listed: Sequence[Target | int]
+    if ruler and query.near is not None:
+        found = list((matching_with_members if query.members else matching)(view, filters))
+        centre = to_vector("near", query.near)
+        listed = ruler.near(found, centre, query.radius or 0, by_shape=query.by == "shape")
+    elif filters != Filters():
+        if query.members:
+            return page_of_matches(view, filters, after, query.limit)
+        listed = matching(view, filters)
+    elif query.members:
+        return page_of_all(view, reshaped, after, query.limit)
+    else:
+        listed = scene.order()
+
+    def target_at(item: Target | int) -> Target:
+        return scene.entities[item] if isinstance(item, int) else item
+
+    start = bisect_right(listed, after, key=lambda item: place_of(target_at(item)))
+    targets = [target_at(item) for item in listed[start : start + query.limit]]
+    return Page(targets, len(listed), start + len(targets) < len(listed))
+
+
+def _page(
+    view: View, query: q.SceneState, reshaped: list[int], ruler: "Ruler | None" = None
+) -> Json:
+    """`ruler` is there if the query measures, and `reshaped` if it lists members."""
+    scene, filters = view.scene, _filters(query, view.scene)
+    filtered = filters != Filters() or query.near is not None
+    page, total, more = _find_page(view, query, filters, ruler, reshaped)
+    rows = []
+    for target in page:
+        if isinstance(target, MemberOf) or query.members:
+            row = row_with_overrides(view, target, values=filtered or query.full)
+        else:
+            row = entity_row(view, target, values=filtered or query.full)
+        if query.world:
+            row["world"] = {name: tidy(value) for name, value in view.placed(target).pose.items()}
+        if ruler and query.bounds:
+            row["bounds"] = ruler.bounds(target)
+        rows.append(_rounded(row, query.precision) if query.precision else row)
+    reply = {
+        "entityCount": len(scene.entities),
+        "totalCount": total,
+        "entities": rows,
+        "nextCursor": ":".join(map(repr, place_of(page[-1]))) if more else None,
+        "baseScene": scene.header.get("baseScene"),
+    }
+    if ruler and query.bounds and not filtered and not query.cursor:
+        reply["bounds"] = ruler.whole_bounds()
+    return reply
+
+
+@get("measure", r.Measures, tool="measure")
+async def measure(workspace: Workspace, query: q.Measure) -> Json:
+    """A building part's area, perimeter, length and volume. A Level or Building sums its Zones,
+    each its whole polygon, up to the walls' centre lines.
+    """
+    subject = await find_subject(workspace, query.subject, query.proposal)
+
+    def work(scenes: list["Shapes"]) -> Json:
+        return measures.measure(scenes[0].view, locate(scenes[0].view, query.guid))
+
+    found = await workspace.measurer.measure([View(subject.scene, subject.library)], work)
+    return {"scenePath": subject.document.path, **found}
+
+
+@get("validate-scene", r.Validation, tool="validate_scene")
+async def validate_scene(workspace: Workspace, query: q.OfScene) -> Json:
+    """A scene's faults: wrong values, dangling references, cycles, duplicate GUIDs."""
+    catalog = workspace.disk.catalog
+    await catalog.rescan()
+    subject = await find_subject(workspace, query.subject, query.proposal)
+    document = subject.document
+    warnings = [document.disk_error.message] if document.disk_error else []
+    broken = (f.unreadable for f in catalog.files.values() if f.unreadable and f.kind != "scene")
+    warnings += sorted(fault for fault in broken if fault not in warnings)
+    scenes = [s.scene.header.get("id") for s in (subject, *await _beneath(subject, warnings))]
+    for guid, used in catalog.in_use.items():
+        if catalog.files[used].kind != "scene" or guid in scenes:
+            copies = ", ".join(catalog.with_guid(guid)[1:])
+            warnings.append(f"{copies} has the same id as {used}, which is the one in use.")
+    warnings += (
+        f"A git merge left conflicts in {key}. resolve-conflicts with that scenePath settles them."
+        for key in catalog.unmerged()
+        if key != document.path
+    )
+    guids = {listing.guid for listing in catalog.files.values() if listing.guid}
+    faults = all_faults(View(subject.scene, subject.library).snapshot(), guids)
+    warnings += await asyncio.to_thread(list, islice(faults, MAX_FAULTS))
+    if len(warnings) >= MAX_FAULTS:
+        warnings.append(f"Only the first {MAX_FAULTS} faults are listed.")
+    return {"scenePath": document.path, "warnings": warnings}

@@ -1,1 +1,0 @@
-"""What each call does. Nothing here knows of HTTP."""

@@ -1,0 +1,177 @@
+"""Makes clips, timelines and other scenes follow a rename or a move, in the same undo entry."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterable
+
+from editor_backend.dispatch.routes import Patches, Route
+from editor_backend.errors import Refusal
+from editor_backend.jsontext.values import encode
+from editor_backend.scene.drafting.draft import MAX_WARNINGS
+from editor_backend.scene.library import Asset, Library, Prefab
+from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.prefabs.nesting import holders_of
+from editor_backend.scene.prefabs.rows import prefab_data
+from editor_backend.scene.reading.tracks import is_animated, tracks_of
+from editor_backend.scene.references.change import SceneChange, may_reshape
+from editor_backend.scene.references.plan import Break, Plan, Planner
+from editor_backend.scene.references.rewrite import Rewrite
+from editor_backend.session.document import Document
+from editor_backend.store import atomic
+from editor_backend.workspace.subjects import subject_at
+
+
+async def carry_references(route: Route, patches: Patches, *, force: bool) -> Patches:
+    """Returns the patches of an edit, with those that keep tracks and references working.
+
+    It commits nothing. If something can't follow, the edit is refused, or with `force` warned of.
+    """
+    if not any(_may_matter(route, document, patch) for document, patch in patches.items()):
+        return patches
+    plan = await _Search(route, patches).plan()
+    patches, breaks = dict(patches), plan.breaks
+    for name, rewrite in plan.rewrites.items():
+        try:
+            document = await _document_named(route, patches, name)
+        except Refusal as refusal:
+            breaks.append(Break(name, f"{name} would have to follow, and can't. {refusal}"))
+            continue
+        if patch := _rewritten(route, document, patches.get(document, Patch()), rewrite):
+            patches[document] = patch
+    said = list(dict.fromkeys(each.words for each in breaks))
+    if breaks and not force:
+        more = f" There are {len(said) - 1:,} more." if len(said) > 1 else ""
+        raise Refusal(
+            "in_use",
+            f"This would break what points at it. {said[0]}{more} Pass force to do it anyway.",
+            usedBy=sorted({each.document for each in breaks}),
+            breaks=said[:MAX_WARNINGS],
+        )
+    said += plan.lost
+    route.command.warnings += said[:MAX_WARNINGS]
+    if len(said) > MAX_WARNINGS:
+        route.command.warnings.append("More broken tracks were left out. See validate-scene.")
+    return patches
+
+
+def _may_matter(route: Route, document: Document, patch: Patch) -> bool:
+    """Every edit comes here, so this must be cheap."""
+    if document.is_asset:
+        return False
+    scene = route.scene_of(document)
+    if document.kind == "prefab" or is_animated(route.library):
+        return may_reshape(scene, patch)
+    # With no tracks in the project, only new GUIDs concern other files.
+    pairs = ((scene.entities.get(key), new) for key, new in patch.entities.items())
+    return any(
+        old and new and (old.guid, old.prefab) != (new.guid, new.prefab) for old, new in pairs
+    )
+
+
+async def _document_named(route: Route, patches: Patches, name: str) -> Document:
+    if edited := next((document for document in patches if document.name == name), None):
+        return edited
+    untitled = route.workspace.session.live_at(None)
+    if untitled and untitled.name == name:
+        if route.command.route == "file":
+            raise Refusal("not_open", "Use open-document on the edited file first.")
+        return untitled
+    document = await route.other_document(route.workspace.disk.project.resolve(name))
+    if document.disk_error:
+        raise document.disk_error
+    return document
+
+
+def _rewritten(route: Route, document: Document, patch: Patch, rewrite: Rewrite) -> Patch:
+    """The document's patch, which may be empty, with the rewrite on top."""
+    layer = route.scene_of(document).layered()
+    inverse = layer.apply(patch)
+    if document.is_asset and patch:
+        # An accepted or reverted rename brings its tracks along, and a swap must not be undone.
+        arrived = tracks_of(Asset(document.name, document.kind, layer.header)).keys()
+        if arrived >= set(rewrite.track_paths.values()):
+            rewrite.track_paths.clear()
+    inverse.absorb(layer.apply(rewrite.patch_for(document.kind, layer)))
+    return layer.changes_since(inverse)
+
+
+class _Search:
+    """Shows a Planner the edited documents, and then every other one that it needs to see."""
+
+    def __init__(self, route: Route, patches: Patches) -> None:
+        self._route = route
+        self._before = self._after = route.library
+        self._planner = Planner(route.library)
+        # The route's lock keeps these still, so a thread may read them.
+        self._edited = {d: (route.scene_of(d), p) for d, p in patches.items() if not d.is_asset}
+        self._seen = {document.name for document in self._edited}
+        self._unreadable: list[Break] = []
+
+    async def plan(self) -> Plan:
+        if prefabs := await asyncio.to_thread(self._add_edited):
+            await self._add_users(holders_of(self._before, prefabs))
+        searched: set[str] = set()
+        while wanted := self._planner.wanted - searched:
+            searched |= wanted
+            await self._add_users(wanted)
+        if not (searched or prefabs):
+            return self._planner.plan()
+        plan = await asyncio.to_thread(self._planner.plan)
+        plan.breaks.extend(self._unreadable)
+        return plan
+
+    def _add_edited(self) -> set[str]:
+        """Returns the GUIDs of the prefabs whose instances are reshaped too."""
+        prefabs: set[str] = set()
+        for document, (scene, patch) in self._edited.items():
+            if document.kind != "prefab":
+                continue
+            change = SceneChange(document.name, scene, patch, self._before, self._before)
+            prefab = Prefab(document.name, prefab_data(change.now.scene))
+            self._after = self._after.with_prefab(prefab)
+            if change.reshaped:
+                prefabs.add(prefab.guid)
+        for document, (scene, patch) in self._edited.items():
+            self._add(document.name, scene, patch)
+        return prefabs
+
+    def _add(self, name: str, scene: Scene, patch: Patch) -> None:
+        self._planner.add(SceneChange(name, scene, patch, self._before, self._after))
+
+    async def _add_users(self, guids: set[str]) -> None:
+        route, workspace = self._route, self._route.workspace
+        for document in list(workspace.session.documents.values()):
+            if document.is_asset or document.name in self._seen:
+                continue
+            is_proposed = route.proposal and document.id in route.proposal.overlays
+            if is_proposed or workspace.session.is_live(document):
+                self._seen.add(document.name)
+                scene = route.scene_of(document).snapshot()
+                await asyncio.to_thread(self._add, document.name, scene, Patch())
+        await workspace.disk.catalog.rescan()
+        listed = workspace.disk.catalog.of_kind("scene", "prefab")
+        closed = [name for name, _ in listed if name not in self._seen]
+        for name, found in await asyncio.to_thread(self._files_holding, closed, guids):
+            try:
+                subject = await subject_at(workspace, workspace.disk.project.resolve(name))
+            except Refusal as refusal:
+                if assets := _asset_paths(self._before, found):
+                    words = f"{name} uses {assets[0]} too, and may need it as it is. {refusal}"
+                    self._unreadable.append(Break(name, words))
+                continue
+            self._seen.add(name)
+            await asyncio.to_thread(self._add, name, subject.scene.snapshot(), Patch())
+
+    def _files_holding(self, names: list[str], guids: set[str]) -> list[tuple[str, list[str]]]:
+        """Each of the files whose text has some of the GUIDs, with those."""
+        project, holding = self._route.workspace.disk.project, []
+        for name in names:
+            with contextlib.suppress(Refusal):
+                text = atomic.read(project.resolve(name))[0]
+                if found := [guid for guid in sorted(guids) if encode(guid)[1:-1] in text]:
+                    holding.append((name, found))
+        return holding
+
+
+def _asset_paths(library: Library, guids: Iterable[str]) -> list[str]:
+    return [library.assets[guid].path for guid in guids if guid in library.assets]

@@ -1,0 +1,60 @@
+"""Writes the files that a long call has worked out."""
+
+import posixpath
+from collections.abc import Callable
+from typing import NamedTuple
+
+from editor_backend.contract.base import Json
+from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBeforeRename
+from editor_backend.errors import Refusal, brief
+from editor_backend.store.catalog import is_skipped
+from editor_backend.store.paths import SUFFIXES, Project, ProjectPath, windows_warnings
+from editor_backend.store.writer import NewContent
+from editor_backend.workspace.disk_sync import merge_from_disk
+from editor_backend.workspace.renames import made_by_us
+from editor_backend.workspace.saving import SaveResult
+
+
+class PlannedWrites(NamedTuple):
+    """`fields` gives the reply's, from where the files that are replaced were kept."""
+
+    label: str
+    writes: list[NewContent]
+    fields: Callable[[list[str]], Json]
+
+
+def exact_path(project: Project, spelling: str) -> ProjectPath:
+    """For a file to write: a link must not lead the write to a file of another kind."""
+    path = project.resolve(spelling)
+    if path.file.suffix.lower() != posixpath.splitext(spelling)[1].lower():
+        raise Refusal("wrong_kind", f"{brief(spelling)} leads to {path.key}. Choose another path.")
+    return path
+
+
+def refuse_unless_listed(path: ProjectPath) -> None:
+    if skipped := next(filter(is_skipped, path.key.split("/")[:-1]), None):
+        raise Refusal(
+            "invalid_request",
+            f"Assets in {brief(skipped)} are never looked for, so none could be used. "
+            "Choose another folder.",
+        )
+
+
+async def write_planned(command: Command, planned: PlannedWrites) -> HandlerResult:
+    """It needs both locks. Raises `FileChanged` if the files aren't what it was worked out on."""
+    workspace, disk, writes = command.workspace, command.workspace.disk, planned.writes
+    trash = [await disk.writer.keep_in_trash(w.path, w.over) for w in writes if w.over is not None]
+    fields, keys = planned.fields(trash), [write.path.key for write in writes]
+    if not writes:
+        return HandlerResult(fields, stored=SaveResult())
+    command.warnings += (warning for key in keys for warning in windows_warnings(key))
+    await disk.writer.write_all(writes, LogReplyBeforeRename(command, fields))
+    command.note_write(fields["path"], planned.label, files=len(keys))
+    sidecars = {key + SUFFIXES["meta"] for key in keys} & disk.catalog.files.keys()
+    await disk.catalog.refresh([*keys, *sidecars])
+    for key in keys:
+        made_by_us(workspace.session, key)
+        # Unsaved edits of such a file merge with it, as with any outside change.
+        if document := workspace.session.find(key):
+            await merge_from_disk(workspace, document)
+    return HandlerResult(fields, stored=SaveResult())

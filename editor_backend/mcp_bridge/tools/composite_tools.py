@@ -1,0 +1,140 @@
+"""Tools that are no plain call: one spelt more simply, or several under one name."""
+
+from base64 import b64decode
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import Field, WithJsonSchema
+
+from editor_backend.api.registry import BY_NAME
+from editor_backend.contract import results
+from editor_backend.contract.base import AssetType, Json, Number, Params, Ref, optional, required
+from editor_backend.contract.exchange import UploadAsset
+from editor_backend.contract.params import OnScene
+from editor_backend.contract.review import AcceptProposal
+from editor_backend.dispatch.call import Call, Effect
+from editor_backend.dispatch.parsing import parse_params
+from editor_backend.errors import Refusal
+from editor_backend.mcp_bridge.tools.tool import Request, Tool
+
+_Vector = Annotated[list[Number], Field(min_length=3, max_length=3)]
+_Scale = Annotated[
+    _Vector | Number, WithJsonSchema({"type": ["array", "number"], "items": {"type": "number"}})
+]
+_AXES: dict[str, tuple[str, ...]] = {
+    "position": ("x", "y", "z"),
+    "rotation": ("rx", "ry", "rz"),
+    "scale": ("sx", "sy", "sz"),
+}
+
+
+class _SetTransform(OnScene):
+    entity: Ref
+    position: _Vector | None = optional("[x,y,z] in metres, Y up.")
+    rotation: _Vector | None = optional("[x,y,z] in radians.")
+    scale: _Scale | None = optional("[x,y,z], or one number for all three.")
+    space: Literal["local", "world"] = "local"
+
+
+def _set_transform(call: Call, arguments: Json) -> Request:
+    parse_params(call, arguments)
+    rest = dict(arguments)
+    fields: Json = {}
+    for part, axes in _AXES.items():
+        if (value := rest.pop(part, None)) is not None:
+            values = value if isinstance(value, list) else [value] * 3
+            fields.update(zip(axes, values, strict=True))
+    if not fields:
+        raise Refusal("invalid_request", "set_transform: give position, rotation or scale.")
+    target: Json = {name: rest.pop(name) for name in ("entity", "space") if name in rest}
+    op: Json = {"op": "setTrait", "trait": "Transform", "fields": fields, **target}
+    return BY_NAME["scene-mutate"], rest | {"ops": [op]}
+
+
+class _DescribeSchema(Params):
+    trait: str | None = optional("Only this trait.")
+    type: AssetType | None = optional("An asset type, instead of the traits.")
+    tool: str | None = optional("A tool: all that it takes and returns.")
+
+
+class _Described(results.TraitSchema, results.AssetSchema):
+    pass
+
+
+def _describe_schema(call: Call, arguments: Json) -> Request:
+    if len(arguments) > 1:
+        raise Refusal("invalid_request", "describe_schema: give only one of trait, type and tool.")
+    return BY_NAME["asset-schema" if "type" in arguments else "trait-schema"], arguments
+
+
+class _SettleProposal(AcceptProposal):
+    decision: Literal["accept", "reject", "restore"] = required(
+        "restore brings back one of the last 20 rejected."
+    )
+    id: int | None = optional("With restore: which of that name.")
+
+
+def _settle_proposal(call: Call, arguments: Json) -> Request:
+    parse_params(call, arguments)
+    rest = dict(arguments)
+    return BY_NAME[f"{rest.pop('decision')}-proposal"], rest
+
+
+class _UploadAsset(UploadAsset):
+    base64: str = required("The file's bytes, up to about 3 MB.")
+
+
+def _upload_asset(call: Call, arguments: Json) -> Request:
+    rest = dict(arguments)
+    try:
+        content = b64decode("".join(rest.pop("base64").split()), validate=True)
+    except (KeyError, AttributeError, ValueError):
+        raise Refusal("invalid_request", "upload_asset: give the file's bytes as base64.") from None
+    return BY_NAME["upload-asset"], rest | {"content": content}
+
+
+_UPLOAD_ASSET = Tool(
+    "upload_asset",
+    replace(
+        BY_NAME["upload-asset"],
+        params=_UploadAsset,
+        description="Store a small file in the project and import it. For one that is there "
+        "already, use import_asset.",
+    ),
+    translate=_upload_asset,
+)
+_SETTLE_PROPOSAL = Tool(
+    "settle_proposal",
+    replace(
+        BY_NAME["accept-proposal"],
+        params=_SettleProposal,
+        description="Accept a proposal, whole or in part, as one undo entry, or reject it. "
+        "That is the person's decision, unless they left it to you.",
+    ),
+    translate=_settle_proposal,
+)
+_SET_TRANSFORM = Tool(
+    "set_transform",
+    replace(
+        BY_NAME["scene-mutate"],
+        name="set_transform",
+        params=_SetTransform,
+        advice="",
+        effect=Effect("additive", "It removes nothing and only sets a pose."),
+        description="Move, turn or scale one entity. What you leave out stays.",
+    ),
+    translate=_set_transform,
+)
+_DESCRIBE_SCHEMA = Tool(
+    "describe_schema",
+    replace(
+        BY_NAME["trait-schema"],
+        name="describe_schema",
+        params=_DescribeSchema,
+        result=_Described,
+        core=True,
+        description="The fields, types, defaults and an example of the traits or an asset type.",
+    ),
+    translate=_describe_schema,
+)
+COMPOSITE_TOOLS = (_SET_TRANSFORM, _DESCRIBE_SCHEMA, _SETTLE_PROPOSAL, _UPLOAD_ASSET)

@@ -1,0 +1,94 @@
+"""The edits of one scene or prefab. Given its parameters, each is an `Edit` for `transact`."""
+
+import hashlib
+from typing import Any
+
+from editor_backend.contract import params as p
+from editor_backend.contract.base import Json
+from editor_backend.scene.building_rules.rules import BuildingRules
+from editor_backend.scene.drafting.draft import Draft
+from editor_backend.scene.editing.copying import Copied, paste
+from editor_backend.scene.editing.ops import apply_ops, remove_all
+from editor_backend.scene.editing.prefab_actions import act_on_entity
+from editor_backend.scene.editing.result import EditResult
+from editor_backend.scene.refs import locate, locate_parent, ref_to
+from editor_backend.scene.view import MemberOf
+
+_EVENTS = {
+    "setTrait": ("!edit", "Set {trait} of"),
+    "removeTrait": ("!edit", "Remove {trait} from"),
+    "addEntity": ("!create", "Add"),
+    "removeEntity": ("!delete", "Delete"),
+    "reparentEntity": ("!reparent", "Reparent"),
+    "duplicateEntity": ("!duplicate", "Duplicate as"),
+    "instantiatePrefab": ("!create", "Instantiate"),
+    "setBaseScene": ("!edit", "Set the base scene"),
+}
+
+
+def apply_batch(ops: list[Any], draft: Draft, *, coalescing: bool = False) -> EditResult:
+    outcome = apply_ops(draft, ops)
+    performed = EditResult(outcome.reply(), f"Batch of {len(ops)} ops", "!batch")
+    if len(ops) == 1:
+        payload = performed.payload = outcome.payloads[0]
+        performed.event, verb = _EVENTS[ops[0]["op"]]
+        subject = payload.get("name", f"{payload.get('matched')} entities")
+        named = "" if "baseScene" in payload else f" {subject}"
+        performed.label = verb.format(trait=ops[0].get("trait")) + named
+    else:
+        performed.payload = {"count": len(ops), "ops": outcome.payloads}
+    if coalescing and all(op["op"] == "setTrait" for op in ops):
+        edited = (outcome.subjects, [(op["trait"], sorted(op.get("fields") or ())) for op in ops])
+        performed.gesture = hashlib.sha256(repr(edited).encode()).hexdigest()[:16]
+    return performed
+
+
+def _make(draft: Draft, op: Json) -> EditResult:
+    performed = apply_batch([op], draft)
+    performed.fields = {key: v for key, v in performed.fields["created"][0].items() if key != "op"}
+    return performed
+
+
+def create_entity(call: p.CreateEntity, draft: Draft) -> EditResult:
+    parent = {} if call.parent is None else {"parentId": call.parent}
+    return _make(draft, {"op": "addEntity", "spec": call.spec, "name": call.name, **parent})
+
+
+def duplicate_entity(call: p.DuplicateEntity, draft: Draft) -> EditResult:
+    return _make(draft, {"op": "duplicateEntity", "entity": ref_to(call.entity), "name": call.name})
+
+
+def reparent_entity(call: p.ReparentEntity, draft: Draft) -> EditResult:
+    op = {"op": "reparentEntity", "entity": ref_to(call.entity), "parent": ref_to(call.parent)}
+    performed = apply_batch([op | {"sortOrder": call.sortOrder}], draft)
+    performed.fields = {}
+    return performed
+
+
+def delete_entities(call: p.DeleteEntities, draft: Draft) -> EditResult:
+    scene = draft.scene
+    doomed = [locate(draft, ref_to(link)) for link in call.entities]
+    with scene.transaction() as inverse, BuildingRules(draft) as building_rules:
+        building_rules.after("removeEntity", remove_all(draft, doomed))
+    deleted = sum(key not in scene.entities for key in inverse.entities)
+    deleted += sum(isinstance(e, MemberOf) and e.key in scene.entities for e in doomed)
+    label = f"Delete {doomed[0].name if len(doomed) == 1 else f'{deleted} entities'}"
+    payload = {"deleted": deleted, "entities": [e.named() for e in doomed[:50]]}
+    return EditResult({"deleted": deleted}, label, "!delete", payload)
+
+
+def paste_entities(copied: Copied, under: Any, draft: Draft) -> EditResult:
+    parent = locate_parent(draft, under)
+    with BuildingRules(draft) as building_rules:
+        roots = paste(draft, copied, parent)
+        building_rules.after("duplicateEntity", roots)
+    created = [root.named() for root in roots]
+    label = f"Paste {created[0]['name'] if len(created) == 1 else f'{len(created)} entities'}"
+    return EditResult({"created": created}, label, "!create", {"entities": created[:50]})
+
+
+def prefab(call: p.Prefab, draft: Draft) -> EditResult:
+    if call.prefabAction == "instantiate":
+        op = {"op": "instantiatePrefab", "prefab": call.path, "parent": ref_to(call.parent)}
+        return _make(draft, op | {"name": call.name})
+    return act_on_entity(draft, call)

@@ -1,0 +1,125 @@
+"""Where a light shines, and how a light that has a target is turned to face it.
+
+Later engines aim a light at its `targetX`, `targetY` and `targetZ`, unless all three are 0.
+Modoki 0.3.0 ignores them and goes by the light's rotation. So in a file that it may load, we
+keep the rotation facing the target, and every engine lights the scene alike.
+"""
+
+import math
+from collections.abc import Iterator
+
+from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal
+from editor_backend.jsontext.values import as_object, is_number
+from editor_backend.scene.drafting.draft import Draft
+from editor_backend.scene.entity import Entity
+from editor_backend.scene.ids import suits_old_engine
+from editor_backend.scene.model import Patch
+from editor_backend.scene.poses import TURN, changed_fields, local_for
+from editor_backend.scene.transforms import Vector, drawn_pose, pose_of
+from editor_backend.scene.view import Target, View
+
+_TARGET = ("targetX", "targetY", "targetZ")
+# About a fifth of a degree, so that angles rounded to a few decimals still count as aimed.
+_AIMED_WITHIN = 3e-3
+
+
+def direction_of(view: View, light: Target) -> Vector:
+    """The direction, in the world, in which a spot or directional light shines."""
+    return _toward_target(view, light) or _direction_by_rotation(view, light)
+
+
+def keep_aimed(draft: Draft, inverse: Patch) -> None:
+    """Turns the lights that an edit aimed or moved to face their targets.
+
+    A light that the edit only turned loses its target instead, since the turn is what was meant.
+    """
+    for key, old in list(inverse.entities.items()):
+        light = draft.scene.entities.get(key)
+        if not (light and _misses_target(draft, light)):
+            continue
+        now = draft.traits(light)
+        before = draft.traits(old) if old else {}
+        same_target = _target_of(before) == _target_of(now)
+        changed = changed_fields(pose_of(before), pose_of(now))
+        if not (old and same_target and old.parent == light.parent):
+            _face_target(draft, light)
+        elif changed.keys() & TURN:
+            draft.set_trait(light, "Light", dict.fromkeys(_TARGET, 0))
+            draft.warn(f"{light.title} now shines the way it is turned, so its target is cleared.")
+        elif changed:
+            _face_target(draft, light)
+
+
+def aim_all(draft: Draft) -> None:
+    for light in list(_missing_their_targets(draft)):
+        _face_target(draft, light)
+
+
+def aim_faults(view: View) -> Iterator[str]:
+    for light in _missing_their_targets(view):
+        yield (
+            f"{light.title}: it isn't turned to face its target, which Modoki 0.3.0 ignores. "
+            "Run `editor-backend upgrade`, or the action upgrade-scene."
+        )
+
+
+def _missing_their_targets(view: View) -> Iterator[Target]:
+    scene = view.scene
+    instances = (key for prefab in scene.by_prefab for key in scene.by_prefab[prefab])
+    for entity in scene.ordered({*scene.with_trait("Light"), *instances}):
+        candidates: list[Target] = [entity, *view.members(entity)]
+        yield from (light for light in candidates if _misses_target(view, light))
+
+
+def _misses_target(view: View, light: Target) -> bool:
+    if isinstance(light, Entity) and not (light.prefab or "Light" in light.trait_names):
+        return False
+    wanted = _toward_target(view, light) if suits_old_engine(view.scene.header) else None
+    return bool(wanted and math.dist(wanted, _direction_by_rotation(view, light)) > _AIMED_WITHIN)
+
+
+def _target_of(traits: Json) -> list[float] | None:
+    values = as_object(traits.get("Light"))
+    target = [values[name] if is_number(values.get(name)) else 0 for name in _TARGET]
+    has_direction = values.get("lightType") not in ("ambient", "point")
+    return target if has_direction and any(target) else None
+
+
+def _toward_target(view: View, light: Target) -> Vector | None:
+    target = _target_of(view.traits(light))
+    if target is None:
+        return None
+    x, y, z = (to - at for to, at in zip(target, view.world(light)[3::4], strict=True))
+    length = math.hypot(x, y, z)
+    return (x / length, y / length, z / length) if 0 < length < math.inf else None
+
+
+def _direction_by_rotation(view: View, light: Target) -> Vector:
+    """The engine reads the world `rx` as a pitch and `ry` as a heading, and ignores `rz`.
+
+    That is the light's own -Z only while one of the two is 0.
+    """
+    pose = drawn_pose(view.world(light)) if view.parent(light) else pose_of(view.traits(light))
+    rx, ry = pose["rx"], pose["ry"]
+    return -math.sin(ry) * math.cos(rx), math.sin(rx), -math.cos(ry) * math.cos(rx)
+
+
+def _face_target(draft: Draft, light: Target) -> None:
+    light = draft.current(light)
+    x, y, z = direction_of(draft, light)
+    # The engine gives a child a heading of at most a quarter turn, so +Z is reached by pitch.
+    side = -1 if z > 0 else 1
+    turn = {
+        "rx": math.atan2(y, side * math.hypot(x, z)),
+        "ry": math.atan2(-side * x, abs(z)),
+        "rz": 0.0,
+    }
+    now = pose_of(draft.traits(light))
+    try:
+        local = local_for(draft.placed(draft.parent(light)), now, turn)
+    except Refusal as refusal:
+        draft.warn(f"{light.title} can't be turned to face its target. {refusal}")
+        return
+    rounded = {name: round(local[name], 6) for name in TURN}
+    draft.set_trait(light, "Transform", changed_fields(now, rounded))

@@ -1,0 +1,140 @@
+"""Makes new entities: from traits, from a ready-made kind, or as a scene's scaffold."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from editor_backend.contract.base import Json
+from editor_backend.contract.ops import Spec
+from editor_backend.errors import Refusal, brief
+from editor_backend.jsontext.values import ABSENT
+from editor_backend.scene.building.elements import ELEMENTS
+from editor_backend.scene.building.elements.element import LEVEL_HEIGHT
+from editor_backend.scene.building.elements.openings import Opening, place_of
+from editor_backend.scene.building.neighbourhood import Neighbourhood
+from editor_backend.scene.building_rules.level_index import rankings_of
+from editor_backend.scene.building_rules.levels import on_top_of
+from editor_backend.scene.building_rules.rooms import WALL_STYLE, Rooms
+from editor_backend.scene.building_rules.walls import set_place
+from editor_backend.scene.drafting.adding import add_entity
+from editor_backend.scene.drafting.draft import Draft
+from editor_backend.scene.entity import ATTRIBUTES, Entity
+from editor_backend.scene.ids import numbered
+from editor_backend.scene.prefabs.instances import overlay
+from editor_backend.scene.schema.values import convert, expectation
+
+SCENE_VERSION = 12
+
+
+class _Kind(NamedTuple):
+    """Its trait, the trait's field for each spec field, and the values that it starts with."""
+
+    trait: str
+    fields: dict[str, str]
+    start: Json
+
+
+_KINDS = {
+    "empty": _Kind("Transform", {}, {}),
+    "primitive": _Kind(
+        "Renderable3DPrimitive", {"mesh": "mesh", "color": "color"}, {"mesh": "cube"}
+    ),
+    "2d": _Kind("Renderable2D", {"shape": "sprite", "color": "color"}, {"sprite": "square"}),
+    "camera": _Kind("Camera", {}, {}),
+    "light": _Kind("Light", {"light": "lightType", "color": "color"}, {"lightType": "directional"}),
+    "particle": _Kind("ParticleEmitter", {"effect": "effect"}, {}),
+    **{
+        name.lower(): _Kind(name, {field: field for field in element.spec}, {})
+        for name, element in ELEMENTS.items()
+        if element.spec
+    },
+}
+_KINDS["level"].start.update(level=0, height=LEVEL_HEIGHT)
+_KINDS["room"] = _Kind("Zone", _KINDS["zone"].fields | {"shareWalls": "shareWalls"}, {})
+_SPRITES = ("square", "circle", "triangle")
+
+
+def home_of(draft: Draft, kind: str) -> Entity | None:
+    """The parent that a kind gets when the caller names none."""
+    element = ELEMENTS.get(_KINDS[kind].trait)
+    if not (element and element.home):
+        return None
+    if (key := rankings_of(draft).first(element.home)) is None:
+        draft.warn(f"The scene has no {element.home}, so the {kind} is at the root.")
+        return None
+    return draft.scene.entities[key]
+
+
+def create(
+    draft: Draft, spec: Spec, name: str | None, traits: Json, parent: Entity | None
+) -> Entity:
+    kind = spec.get("kind", "empty")
+    trait, field_names, start = _KINDS[kind]
+    given: Json = {key: value for key, value in spec.items() if key != "kind"}
+    of_walls = [key for key in WALL_STYLE if kind == "room" and key not in field_names]
+    style = {key: given.pop(key) for key in of_walls if key in given}
+    if unknown := given.keys() - field_names.keys():
+        takes = ", ".join([*field_names, *of_walls])
+        raise Refusal("invalid_op", f"Kind {kind} has no {min(unknown)}. It takes: {takes or '-'}.")
+    if kind == "2d" and given.get("shape", "square") not in _SPRITES:
+        raise Refusal("invalid_op", f"shape is one of {', '.join(_SPRITES)}.")
+
+    made: Json = {trait: start | {field_names[key]: value for key, value in given.items()}}
+    if kind in ("primitive", "2d"):
+        made[ATTRIBUTES] = {"layer": "2d" if kind == "2d" else "3d"}
+    if kind == "level":
+        made = overlay(made, on_top_of(draft, parent))
+    if trait in ELEMENTS and ELEMENTS[trait].is_strict:
+        _check_types(kind, given)
+    entity = add_entity(
+        draft, name, overlay(made, traits), parent, _default_name(kind, made[trait])
+    )
+    return _complete(draft, entity, kind, style) if trait in ELEMENTS else entity
+
+
+def _check_types(kind: str, given: Json) -> None:
+    """The traits are lenient, since a game may have its own of those names. A spec need not be."""
+    fields = ELEMENTS[_KINDS[kind].trait].fields
+    for key, value in given.items():
+        if convert(fields[key], value) is ABSENT:
+            wanted = expectation(fields[key])
+            raise Refusal("invalid_op", f"A {kind}'s {key} takes {wanted}, not {brief(value)}.")
+
+
+def _complete(draft: Draft, entity: Entity, kind: str, style: Json) -> Entity:
+    around, element = Neighbourhood(draft), ELEMENTS[_KINDS[kind].trait]
+    piece = around.piece(entity.key, element.name)
+    if piece is None and element.is_strict:
+        raise Refusal("invalid_op", f"{element.needs}.")
+    if piece and kind == "room":
+        Rooms(draft, around).enclose(piece, style)
+    if piece and isinstance(element, Opening) and (wall := around.host(piece)):
+        # The middle is where it starts. It should not drift when the wall is lengthened.
+        set_place(draft, piece, place_of(piece, wall))
+    return draft.current(entity)
+
+
+def _default_name(kind: str, fields: Json) -> str:
+    word = fields.get("mesh") or fields.get("sprite") or ("entity" if kind == "empty" else kind)
+    return f"{fields.get('lightType', '')} {word}".strip().title()
+
+
+def scaffold_entities(new_guid: Callable[[], str]) -> list[Json]:
+    entities: list[Json] = []
+    link: Json = {}
+    for name, fields in (("Site", {}), ("Building", {}), ("Level", _KINDS["level"].start)):
+        attributes = {"name": name, **link, "guid": new_guid()}
+        traits = {"Transform": {}, name: dict(fields), ATTRIBUTES: attributes}
+        entities.append({"name": name, "traits": traits})
+        link = {"parentId": attributes["guid"]}
+    return numbered(entities)
+
+
+def new_header(guid: str, version: int = SCENE_VERSION) -> Json:
+    return {
+        "id": guid,
+        "version": version,
+        "createdAt": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        "resources": [],
+        "entities": [],
+    }

@@ -1,0 +1,25 @@
+"""Runs an edit, and then the rules that end every edit."""
+
+from collections.abc import Callable
+
+from editor_backend.scene.drafting.draft import Draft
+from editor_backend.scene.editing.lights import keep_aimed
+from editor_backend.scene.editing.result import EditResult
+from editor_backend.scene.prefab_editing.document import settle_prefab
+from editor_backend.scene.prefab_editing.old_engine import settle_instances
+from editor_backend.scene.prefabs.identity import is_prefab
+
+Edit = Callable[[Draft], EditResult]
+
+
+def transact(draft: Draft, edit: Edit) -> EditResult:
+    """Changes the draft's scene, or raises and leaves no trace."""
+    with draft.scene.transaction() as inverse:
+        performed = edit(draft)
+        keep_aimed(draft, inverse)
+        if is_prefab(draft.scene.header):
+            settle_prefab(draft, inverse)
+        settle_instances(draft, inverse)
+        performed.fields["warnings"] = draft.warnings()
+    performed.patch = draft.scene.changes_since(inverse)
+    return performed

@@ -1,0 +1,31 @@
+"""Mends what Modoki 0.3.0 would misread in a scene or prefab. What it shows here stays the same."""
+
+from collections.abc import Iterator
+
+from editor_backend.scene.drafting.draft import Draft
+from editor_backend.scene.editing.lights import aim_all, aim_faults
+from editor_backend.scene.editing.result import EditResult
+from editor_backend.scene.ids import give_ids, id_faults, suits_old_engine
+from editor_backend.scene.prefab_editing.old_engine import mend_instances, misreadings
+from editor_backend.scene.prefabs.identity import is_prefab
+from editor_backend.scene.view import View
+
+
+def upgrade_scene(draft: Draft) -> EditResult:
+    scene = draft.scene
+    with scene.transaction() as inverse:
+        if suits_old_engine(scene.header) and not is_prefab(scene.header):
+            give_ids(scene)
+            aim_all(draft)
+        for mended in mend_instances(draft):
+            draft.warn(f"Mended {mended}")
+    fields = {"upgraded": len(scene.changes_since(inverse).entities)}
+    return EditResult(fields, "Upgrade the scene", "!batch", dict(fields))
+
+
+def engine_faults(view: View) -> Iterator[str]:
+    """What the engine would misread, and `upgrade_scene` mends."""
+    yield from id_faults(view.scene)
+    yield from aim_faults(view)
+    for entity in view.scene.ordered():
+        yield from (f"{entity.title}: {words}." for words in misreadings(view, entity))

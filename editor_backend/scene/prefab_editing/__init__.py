@@ -1,0 +1,1 @@
+"""Edits of prefabs and of their instances."""
