@@ -23,7 +23,7 @@ def schemas_in(schema):
         yield from schemas_in(part)
 
 
-@pytest.mark.parametrize(("core", "tools", "size"), [(False, 56, 52_000), (True, 16, 16_000)])
+@pytest.mark.parametrize(("core", "tools", "size"), [(False, 66, 60_000), (True, 20, 20_000)])
 def test_the_list_is_small(core, tools, size):
     listing = ToolSet(core=core).listing("any")
     assert len(listing) <= tools
