@@ -7,8 +7,8 @@ import numpy as np
 
 from editor_backend.contract.base import Json
 from editor_backend.mesh import Mesh, Part
-from editor_backend.scene.building.piece import elements_in
-from editor_backend.scene.building.plane import NEAR, Frame, Polygon, box_of
+from editor_backend.scene.building.element import elements_in
+from editor_backend.scene.building.plane import NEAR, PlanFrame, Polygon, box_of
 from editor_backend.scene.transforms import Matrix
 
 # What gives way to what.
@@ -27,19 +27,19 @@ class Floors:
         self._outlines: list[tuple[str, _Outline]] = []
         rows = []
         for traits, world in built:
-            frame = Frame.of(world)
-            for element, values in elements_in(traits) if frame else ():
-                if frame and element.name in _COVERS["site"] and "polygon" in values:
+            frame = PlanFrame.of(world)
+            for kind, values in elements_in(traits) if frame else ():
+                if frame and kind.name in _COVERS["site"] and "polygon" in values:
                     rings = values["polygon"], *values.get("holes", ())
                     outline = tuple(tuple(map(frame.point, ring)) for ring in rings)
-                    self._outlines.append((element.name, outline))
+                    self._outlines.append((kind.name, outline))
                     bottom = frame.height(-values.get("thickness", 0))
                     rows.append((*box_of(outline[0]), bottom, frame.floor))
         self._boxes = np.array(rows).reshape(-1, 6).T
 
     def parted(self, parts: list[Part], world: Matrix) -> list[Part]:
         """The parts less what floors cover of them. It is the same list if they cover nothing."""
-        frame, left = Frame.of(world), list(parts)
+        frame, left = PlanFrame.of(world), list(parts)
         for at, part in enumerate(parts):
             covers = _COVERS.get(part.role)
             if frame and covers and (outlines := self._over(part.mesh, frame, covers, part.solid)):
@@ -47,7 +47,7 @@ class Floors:
         return parts if left == parts else [part for part in left if len(part.mesh.triangles)]
 
     def _over(
-        self, mesh: Mesh, frame: Frame, traits: Sequence[str], is_solid: bool
+        self, mesh: Mesh, frame: PlanFrame, traits: Sequence[str], is_solid: bool
     ) -> tuple[_Outline, ...]:
         """The outlines, in the mesh's space, of the floors that hold a surface or a solid's top."""
         x0, z0, x1, z1, bottom, top = self._boxes

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from editor_backend.contract.base import Json
 from editor_backend.geometry.nodes import linear_part
 from editor_backend.mesh import Part
-from editor_backend.scene.building.elements import ELEMENT_NAMES, ELEMENTS
-from editor_backend.scene.building.elements.element import Finish, Shape
+from editor_backend.scene.building.elements import ELEMENT_KINDS, ELEMENT_NAMES
+from editor_backend.scene.building.elements.kind import ElementShape, Finish
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.shapes import reshaped, shapes_of
 from editor_backend.scene.entity import Entity
@@ -17,7 +17,7 @@ from editor_backend.scene.transforms import pose_of
 from editor_backend.scene.view import View
 
 ELEMENT_TRAITS = ELEMENT_NAMES
-_BUILT_IN = {name: element for name, element in ELEMENTS.items() if element.is_built_in}
+_BUILT_IN = {name: kind for name, kind in ELEMENT_KINDS.items() if kind.is_built_in}
 # Their origin says nothing of where they are.
 MEASURED_BY_SHAPE = frozenset(_BUILT_IN)
 reshaped_by = reshaped
@@ -59,11 +59,11 @@ def surroundings_of(view: View, instance: Entity, traits: Json) -> Hashable:
         Neighbourhood(view).storey_at(instance.key),
         tuple(pose.values()),
         linear_part(above),
-        repr([traits.get(name) for name in ELEMENTS]),
+        repr([traits.get(name) for name in ELEMENT_KINDS]),
     )
 
 
-def _parts(shape: Shape, library: Library) -> list[Part]:
+def _parts(shape: ElementShape, library: Library) -> list[Part]:
     return [
         Part(
             part.mesh, _material(part.finish, library, part.is_solid), part.is_solid, role=part.role

@@ -12,16 +12,16 @@ from editor_backend.exchange.pascal.origins import Origin
 from editor_backend.exchange.pascal.poses import matrix_of, split
 from editor_backend.exchange.pascal.reading import is_old_roof
 from editor_backend.jsontext.values import as_object
+from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.piece import Piece
-from editor_backend.scene.building.plane import Frame, Line
+from editor_backend.scene.building.plane import Line, PlanFrame
 from editor_backend.scene.building_rules.walls import wall_matrix
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.transforms import IDENTITY, Matrix, close, multiply, relative_to, tidy
 from editor_backend.scene.view import View
 
 # Each element's type of node, and its fields.
-_ELEMENTS: dict[str, tuple[str, Callable[[Piece, Frame, Neighbourhood], Json] | None]] = {
+_ELEMENTS: dict[str, tuple[str, Callable[[Element, PlanFrame, Neighbourhood], Json] | None]] = {
     "Site": ("site", fields.site),
     "Building": ("building", None),
     "Level": ("level", None),
@@ -97,26 +97,26 @@ class Describing:
 
     def _describe(self, entity: Entity, above: Described | None) -> Described | None:
         origin, traits = Origin.of(entity.data), self._view.traits(entity)
-        whole = (self._around.piece(entity.key, name) for name in _ELEMENTS if name in traits)
-        piece = next(filter(None, whole), None)
-        if not (piece or origin.guid):
+        whole = (self._around.element(entity.key, name) for name in _ELEMENTS if name in traits)
+        element = next(filter(None, whole), None)
+        if not (element or origin.guid):
             if entity.prefab or traits.keys() - {"Transform", ATTRIBUTES}:
                 named = ", ".join(sorted(traits.keys() - {"Transform", ATTRIBUTES}))
                 what = "a prefab's instance" if entity.prefab else named
                 raise NoEquivalent(f"Pascal has no equivalent of {what}.")
             return None
         kind = str(origin.node.get("type"))
-        if piece and not origin.guid:
-            kind = _ELEMENTS[piece.element.name][0]
+        if element and not origin.guid:
+            kind = _ELEMENTS[element.kind.name][0]
         is_imported = origin.guid == entity.guid
         is_unmoved = is_imported and origin.parent == (above.id if above else "")
         parent = above if is_unmoved else self._home(kind, above)
         frame = parent.frame if parent else IDENTITY
-        found, frame = self._fields(entity, kind, origin, piece, frame)
+        found, frame = self._fields(entity, kind, origin, element, frame)
         attributes = as_object(traits.get(ATTRIBUTES))
         found |= {"name": entity.name, "visible": attributes.get("isActive") is not False}
-        if piece and not is_imported:
-            stored = as_object(traits[piece.element.name])
+        if element and not is_imported:
+            stored = as_object(traits[element.kind.name])
             lost = ("material", "color", "hinge", "swing") if kind != "zone" else ()
             found |= {f"_{name}": stored[name] for name in lost if name in stored}
         is_grouped = is_unmoved or (parent and kind == f"{parent.type}-segment")
@@ -174,10 +174,10 @@ class Describing:
         return group
 
     def _fields(
-        self, entity: Entity, kind: str, origin: Origin, piece: Piece | None, frame: Matrix
+        self, entity: Entity, kind: str, origin: Origin, element: Element | None, frame: Matrix
     ) -> tuple[Json, Matrix]:
         """With the frame of its children."""
-        host = self._around.host(piece) if piece and kind in ("door", "window") else None
+        host = self._around.host(element) if element and kind in ("door", "window") else None
         if host:
             outer = self.nodes[host.key].parent if host.key in self.nodes else None
             entity, frame = host.entity, outer.frame if outer else IDENTITY
@@ -189,26 +189,26 @@ class Describing:
         if kind == "item":
             position[2] = tidy(position[2] - origin.push)
             return {"position": position, "rotation": rotation, "scale": scale}, rigid
-        if piece is None:
+        if element is None:
             placed = {"position": position, "rotation": rotation[1]}
             unplaced = {"_new place": None if close(local, IDENTITY) else list(local)}
             return (placed, rigid) if kind in ("roof", "stair") else (unplaced, frame)
-        if not (upright := Frame.of(local)):
+        if not (upright := PlanFrame.of(local)):
             raise NoEquivalent("It is tilted or flattened, which Pascal can't hold.")
-        if piece.element.name == "Level":
-            height, floor = tidy(piece["height"] * upright.stretch), tidy(upright.floor)
-            found = {"level": piece["level"], "height": height, "baseElevation": floor}
+        if element.kind.name == "Level":
+            height, floor = tidy(element["height"] * upright.stretch), tidy(upright.floor)
+            found = {"level": element["level"], "height": height, "baseElevation": floor}
             return found, multiply(frame, matrix_of((0, floor, 0)))
-        is_landing = kind == "stair-segment" and piece.element.name == "Slab"
-        describe = fields.landing if is_landing else _ELEMENTS[piece.element.name][1]
-        found = describe(piece, upright, self._around) if describe else {}
-        if piece.element.name == "Wall":
+        is_landing = kind == "stair-segment" and element.kind.name == "Slab"
+        describe = fields.landing if is_landing else _ELEMENTS[element.kind.name][1]
+        found = describe(element, upright, self._around) if describe else {}
+        if element.kind.name == "Wall":
             frame = multiply(frame, wall_matrix(Line(found["start"], found["end"])))
-        elif piece.element.name == "Ceiling":
+        elif element.kind.name == "Ceiling":
             frame = multiply(
-                frame, matrix_of((0, found["height"] or self._around.storey(piece), 0))
+                frame, matrix_of((0, found["height"] or self._around.storey(element), 0))
             )
-        elif is_old_roof(origin.node) and piece.element.name == "Roof":
+        elif is_old_roof(origin.node) and element.kind.name == "Roof":
             widths = (as_number(origin.node.get(name), 2.2) for name in ("leftWidth", "rightWidth"))
             rest = {f"_{name}": found[name] for name in ("roofType", "wallHeight", "overhang")}
             found = fields.as_old_roof(found, *widths) | rest

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable
 
 from editor_backend.contract.base import Json
+from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements.openings import place_of
 from editor_backend.scene.building.elements.roof import bearing_of, eave_of
 from editor_backend.scene.building.elements.stair import rise_of, steps_of, wells_in
 from editor_backend.scene.building.elements.wall import height_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.piece import Piece
-from editor_backend.scene.building.plane import NEAR, Frame, Line, Point, box_of, signed_area
+from editor_backend.scene.building.plane import NEAR, Line, PlanFrame, Point, box_of, signed_area
 from editor_backend.scene.transforms import tidy
 
 
@@ -18,7 +18,7 @@ class NoEquivalent(Exception):
     """Says why an entity can't be a node."""
 
 
-def _points(frame: Frame, points: Iterable[Point]) -> list[list[float]]:
+def _points(frame: PlanFrame, points: Iterable[Point]) -> list[list[float]]:
     return [[tidy(value) for value in frame.point(point)] for point in points]
 
 
@@ -27,78 +27,78 @@ def _heading(dx: float, dz: float) -> float:
     return tidy(-math.atan2(dz, dx))
 
 
-def site(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
-    """Like each function here, it gets the frame that takes the piece to its node's parent."""
-    return {"polygon": {"type": "polygon", "points": _points(frame, piece["polygon"])}}
+def site(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
+    """Like each function here, it gets the frame that takes the element to its node's parent."""
+    return {"polygon": {"type": "polygon", "points": _points(frame, element["polygon"])}}
 
 
-def wall(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
-    start, end = _points(frame, (piece["start"], piece["end"]))
-    is_own = "height" in piece.values or piece.frame.stretch != 1
+def wall(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
+    start, end = _points(frame, (element["start"], element["end"]))
+    is_own = "height" in element.values or element.frame.stretch != 1
     return {
         "start": start,
         "end": end,
-        "thickness": tidy(frame.width(piece.line, piece["thickness"])),
-        "height": tidy(height_of(piece, around) * frame.stretch) if is_own else None,
+        "thickness": tidy(frame.width(element.line, element["thickness"])),
+        "height": tidy(height_of(element, around) * frame.stretch) if is_own else None,
         "_height above the floor": tidy(frame.floor) or None,
     }
 
 
-def opening(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
+def opening(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
     """`frame` is its wall's."""
-    host = around.host(piece)
+    host = around.host(element)
     assert host
     along = frame.line(host.line).length / host.line.length
-    middle = (piece["sill"] + piece["height"] / 2) * frame.stretch
+    middle = (element["sill"] + element["height"] / 2) * frame.stretch
     return {
-        "position": [tidy(place_of(piece, host) * along), tidy(middle), 0],
-        "width": tidy(piece["width"] * along),
-        "height": tidy(piece["height"] * frame.stretch),
-        "openingKind": None if piece.values.get("leaf", True) else "opening",
+        "position": [tidy(place_of(element, host) * along), tidy(middle), 0],
+        "width": tidy(element["width"] * along),
+        "height": tidy(element["height"] * frame.stretch),
+        "openingKind": None if element.values.get("leaf", True) else "opening",
     }
 
 
-def zone(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
-    return {"polygon": _points(frame, piece["polygon"]), "color": f"#{piece['color']:06x}"}
+def zone(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
+    return {"polygon": _points(frame, element["polygon"]), "color": f"#{element['color']:06x}"}
 
 
-def slab(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
-    holes = (*piece["holes"], *sorted(wells_in(piece, -piece["thickness"], around)))
+def slab(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
+    holes = (*element["holes"], *sorted(wells_in(element, -element["thickness"], around)))
     return {
-        "polygon": _points(frame, piece["polygon"]),
+        "polygon": _points(frame, element["polygon"]),
         "holes": [_points(frame, hole) for hole in holes],
         "elevation": tidy(frame.floor),
-        "thickness": tidy(piece["thickness"] * frame.stretch),
+        "thickness": tidy(element["thickness"] * frame.stretch),
     }
 
 
-def ceiling(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
-    top = frame.height(piece.values.get("height", around.storey(piece)))
+def ceiling(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
+    top = frame.height(element.values.get("height", around.storey(element)))
     return {
-        "polygon": _points(frame, piece["polygon"]),
-        "holes": [_points(frame, hole) for hole in piece["holes"]],
-        "height": tidy(top) if "height" in piece.values or piece.frame.floor else None,
+        "polygon": _points(frame, element["polygon"]),
+        "holes": [_points(frame, hole) for hole in element["holes"]],
+        "height": tidy(top) if "height" in element.values or element.frame.floor else None,
     }
 
 
-def roof_segment(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
-    own = eave_of(piece)
+def roof_segment(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
+    own = eave_of(element)
     eave = frame.line(own if frame.area > 0 else Line(own.end, own.start))
-    outline = [eave.locate(frame.point(point)) for point in piece["polygon"]]
+    outline = [eave.locate(frame.point(point)) for point in element["polygon"]]
     u0, v0, u1, v1 = box_of(outline)
     if (u1 - u0) * (v1 - v0) - abs(signed_area(outline)) > NEAR * (u1 - u0):
         raise NoEquivalent("Pascal's roofs are rectangles.")
     x, z = eave.point((u0 + u1) / 2, (v0 + v1) / 2)
-    slope = math.tan(piece["pitch"]) * frame.stretch / frame.width(own, 1)
+    slope = math.tan(element["pitch"]) * frame.stretch / frame.width(own, 1)
     return {
-        "position": [tidy(x), tidy(frame.height(bearing_of(piece, around)[0])), tidy(z)],
+        "position": [tidy(x), tidy(frame.height(bearing_of(element, around)[0])), tidy(z)],
         "rotation": _heading(-eave.dx, -eave.dz),
-        "roofType": piece["shape"],
+        "roofType": element["shape"],
         "width": tidy(u1 - u0),
         "depth": tidy(v1 - v0),
-        "wallHeight": tidy(piece["wallHeight"] * frame.stretch),
+        "wallHeight": tidy(element["wallHeight"] * frame.stretch),
         "pitch": tidy(round(math.degrees(math.atan(slope)), 8)),
-        "overhang": tidy(frame.width(own, piece["overhang"])),
+        "overhang": tidy(frame.width(own, element["overhang"])),
     }
 
 
@@ -112,21 +112,21 @@ def as_old_roof(segment: Json, left: float, right: float) -> Json:
     return placed | {name: tidy(size) for name, size in sizes.items()}
 
 
-def stair_segment(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
-    line, rise = frame.line(piece.line), rise_of(piece, around)
+def stair_segment(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
+    line, rise = frame.line(element.line), rise_of(element, around)
     return {
         "position": [tidy(line.start[0]), tidy(frame.floor), tidy(line.start[1])],
         "rotation": _heading(line.dz, -line.dx),
         "segmentType": "stair",
-        "width": tidy(frame.width(piece.line, piece["width"])),
+        "width": tidy(frame.width(element.line, element["width"])),
         "length": tidy(line.length),
         "height": tidy(rise * frame.stretch),
-        "stepCount": steps_of(piece, rise),
+        "stepCount": steps_of(element, rise),
     }
 
 
-def landing(piece: Piece, frame: Frame, around: Neighbourhood) -> Json:
-    x0, z0, x1, z1 = box_of(piece["polygon"])
+def landing(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
+    x0, z0, x1, z1 = box_of(element["polygon"])
     across = Line((x0, z0), (x1, z0))
     return {
         "width": tidy(frame.line(across).length),

@@ -14,7 +14,7 @@ from editor_backend.exchange.pascal.nodes import Node, Warn
 from editor_backend.exchange.pascal.poses import matrix_of, transform_of
 from editor_backend.exchange.plan import Imported, Plan, file_name
 from editor_backend.jsontext.values import dig
-from editor_backend.scene.building.elements.element import rectangle
+from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.plane import box_of
 from editor_backend.scene.entity import ATTRIBUTES, PARENT
 from editor_backend.scene.library import Prefab

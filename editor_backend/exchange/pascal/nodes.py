@@ -7,7 +7,7 @@ from typing import Any
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
 from editor_backend.jsontext.values import ABSENT, as_list, as_object
-from editor_backend.scene.building.elements.element import FARTHEST
+from editor_backend.scene.schema.fields import FARTHEST
 from editor_backend.scene.schema.values import to_number, to_point, to_polygon, to_polygons
 
 Warn = Callable[[str], None]

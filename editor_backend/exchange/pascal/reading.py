@@ -8,9 +8,10 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import brief
 from editor_backend.exchange.pascal.nodes import Node
 from editor_backend.exchange.pascal.poses import matrix_of, split, transform_of
-from editor_backend.scene.building.elements.element import LEVEL_HEIGHT, rectangle
+from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.plane import Line
 from editor_backend.scene.building_rules.walls import wall_matrix
+from editor_backend.scene.schema.building import LEVEL_HEIGHT
 from editor_backend.scene.schema.values import to_color, to_polygon
 from editor_backend.scene.transforms import IDENTITY, Matrix, multiply, tidy
 

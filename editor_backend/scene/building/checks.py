@@ -3,24 +3,24 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.piece import Piece
 
 
 def faults(around: Neighbourhood, key: int) -> Iterator[str]:
-    for piece in around.pieces(key):
-        yield from faults_of(around, piece)
+    for element in around.elements(key):
+        yield from faults_of(around, element)
 
 
-def first_fault(around: Neighbourhood, piece: Piece) -> str | None:
-    """Of a whole piece's own values."""
-    return next(chain(piece.range_faults(), piece.element.faults(piece, around)), None)
+def first_fault(around: Neighbourhood, element: Element) -> str | None:
+    """Of a whole element's own values."""
+    return next(chain(element.range_faults(), element.kind.faults(element, around)), None)
 
 
-def faults_of(around: Neighbourhood, piece: Piece) -> Iterator[str]:
-    element = piece.element
-    if element.is_whole(piece, around):
-        yield from element.faults(piece, around)
-        yield from element.clashes(piece, around)
+def faults_of(around: Neighbourhood, element: Element) -> Iterator[str]:
+    kind = element.kind
+    if kind.is_whole(element, around):
+        yield from kind.faults(element, around)
+        yield from kind.clashes(element, around)
     else:
-        yield element.needs
+        yield kind.needs

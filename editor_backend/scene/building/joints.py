@@ -11,7 +11,7 @@ from editor_backend.scene.building.plane import NEAR, Line, Point, Polygon
 MITRE_LIMIT = 4
 
 
-class Run(NamedTuple):
+class WallBody(NamedTuple):
     """A wall's body. Where two merely overlap, the one that `prevails` keeps the space."""
 
     line: Line
@@ -30,13 +30,15 @@ class Course(NamedTuple):
     taken: tuple[Polygon, ...]
 
 
-def courses(length: float, half: float, height: float, others: list[Run]) -> tuple[Course, ...]:
+def courses(
+    length: float, half: float, height: float, others: list[WallBody]
+) -> tuple[Course, ...]:
     """Of a wall that runs along x from the origin. Above a lower neighbour it ends square."""
-    steps = {y for run in others for y in (run.bottom, run.top) if NEAR < y < height - NEAR}
+    steps = {y for body in others for y in (body.bottom, body.top) if NEAR < y < height - NEAR}
     heights = [0, *sorted(steps), height]
     made: list[Course] = []
     for bottom, top in pairwise(heights):
-        present = [run for run in others if run.bottom < (bottom + top) / 2 < run.top]
+        present = [body for body in others if body.bottom < (bottom + top) / 2 < body.top]
         start = _end(Line((0, 0), (length, 0)), half, present)
         end = _end(Line((length, 0), (0, 0)), half, present)
         course = Course(bottom, top, (*start, *end), tuple(sorted(_taken(length, present))))
@@ -46,7 +48,7 @@ def courses(length: float, half: float, height: float, others: list[Run]) -> tup
     return tuple(made)
 
 
-def _end(own: Line, half: float, others: list[Run]) -> list[Point]:
+def _end(own: Line, half: float, others: list[WallBody]) -> list[Point]:
     """Each face runs on until it meets the nearest face around the joint."""
     arms = sorted(_arms(own, others))
     if not arms:
@@ -57,14 +59,14 @@ def _end(own: Line, half: float, others: list[Run]) -> list[Point]:
     return [own.point(round(u, 9), round(v, 9)) for u, v in points]
 
 
-def _arms(own: Line, others: list[Run]) -> Iterator[tuple[float, float]]:
+def _arms(own: Line, others: list[WallBody]) -> Iterator[tuple[float, float]]:
     """The angle and half thickness of each wall that leaves the joint at `own.start`."""
-    for run in others:
-        if run.line.distance(own.start) <= NEAR:
-            for u, v in (own.locate(run.line.start), own.locate(run.line.end)):
+    for body in others:
+        if body.line.distance(own.start) <= NEAR:
+            for u, v in (own.locate(body.line.start), own.locate(body.line.end)):
                 angle = math.atan2(v, u) % math.tau
                 if math.hypot(u, v) > 2 * NEAR and 0.02 < angle < math.tau - 0.02:
-                    yield angle, run.half
+                    yield angle, body.half
 
 
 def _corner(half: float, angle: float, other_half: float) -> list[Point]:
@@ -82,10 +84,10 @@ def _corner(half: float, angle: float, other_half: float) -> list[Point]:
     return [(u, half)]
 
 
-def _taken(length: float, others: list[Run]) -> Iterator[Polygon]:
+def _taken(length: float, others: list[WallBody]) -> Iterator[Polygon]:
     own = Line((0, 0), (length, 0))
-    for run in others:
-        ends_on_it = min(map(run.line.distance, (own.start, own.end))) <= NEAR
-        ends_on_us = min(map(own.distance, (run.line.start, run.line.end))) <= NEAR
-        if abs(run.line.dz) > 0.02 and not ends_on_us and (ends_on_it or run.prevails):
-            yield run.line.band(run.half)
+    for body in others:
+        ends_on_it = min(map(body.line.distance, (own.start, own.end))) <= NEAR
+        ends_on_us = min(map(own.distance, (body.line.start, body.line.end))) <= NEAR
+        if abs(body.line.dz) > 0.02 and not ends_on_us and (ends_on_it or body.prevails):
+            yield body.line.band(body.half)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from editor_backend.contract.base import Json
 from editor_backend.scene.building import checks
+from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.interiors import interior_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.piece import Piece
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import tidy
 from editor_backend.scene.view import MemberOf, Target, View, identity
@@ -30,16 +30,16 @@ def measure(view: View, target: Target) -> Json:
     _, around, key = next(places)
     warnings = [f"{target.title}: {fault}." for fault in checks.faults(around, key)]
     own: Json = {}
-    for piece in around.pieces(key):
-        own = _measures(around, piece) | own
+    for element in around.elements(key):
+        own = _measures(around, element) | own
     if not own:
         rows = []
         for below in places:
-            if zone := below.around.piece(below.key, "Zone"):
+            if zone := below.around.element(below.key, "Zone"):
                 rows.append(below.target.named() | _measures(below.around, zone))
                 faults = checks.faults_of(below.around, zone)
                 warnings += (f"{below.target.title}: {fault}." for fault in faults)
-        if rows or any(not piece.element.needs for piece in around.pieces(key)):
+        if rows or any(not element.kind.needs for element in around.elements(key)):
             sums = {name: sum(row.get(name, 0) for row in rows) for name in ("area", "volume")}
             own = _spelled(sums) | {"zones": rows}
         else:
@@ -72,10 +72,10 @@ def _members(view: View, entity: Entity, *, always: bool = False) -> Iterator[_P
         yield from (_Place(of, around, keys[of.member.path]) for of in members)
 
 
-def _measures(around: Neighbourhood, piece: Piece) -> Json:
-    if not piece.element.is_whole(piece, around):
+def _measures(around: Neighbourhood, element: Element) -> Json:
+    if not element.kind.is_whole(element, around):
         return {}
-    return _spelled(piece.element.measure(piece, around, around.scale(piece)))
+    return _spelled(element.kind.measure(element, around, around.scale(element)))
 
 
 def _spelled(measures: dict[str, float]) -> Json:

@@ -4,12 +4,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from editor_backend.scene.building.elements.element import LEVEL_HEIGHT, rectangle
-from editor_backend.scene.building.layout import layout_of, level_order
-from editor_backend.scene.building.piece import ALONE, Piece, Scale
-from editor_backend.scene.building.plane import FLAT, Box, Frame, box_of
+from editor_backend.scene.building.element import ALONE, Element, Scale
+from editor_backend.scene.building.elements.kind import rectangle
+from editor_backend.scene.building.index import index_of, level_order
+from editor_backend.scene.building.plane import FLAT, Box, PlanFrame, box_of
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch
+from editor_backend.scene.schema.building import LEVEL_HEIGHT
 from editor_backend.scene.transforms import IDENTITY, Matrix, multiply
 from editor_backend.scene.view import View
 
@@ -25,7 +26,7 @@ class Neighbourhood:
     def __init__(self, view: View, outer: Matrix = IDENTITY) -> None:
         """`outer` takes the scene's space to the world's."""
         self.view, self.scene, self._outer = view, view.scene, outer
-        self.layout = layout_of(view)
+        self.index = index_of(view)
 
     def before(self, inverse: Patch) -> "Neighbourhood":
         """Of the scene as it was. It holds until the scene changes again."""
@@ -33,85 +34,87 @@ class Neighbourhood:
         earlier.apply(inverse)
         return Neighbourhood(View(earlier, self.view.library))
 
-    def pieces(self, key: int) -> tuple[Piece, ...]:
-        if self.layout.stale:
-            layout_of(self.view)
-        if found := self.layout.pieces.get(key):
+    def elements(self, key: int) -> tuple[Element, ...]:
+        if self.index.stale:
+            index_of(self.view)
+        if found := self.index.elements.get(key):
             return found
         entity = self.scene.entities.get(key)
-        return self.layout.place(self.view, entity) if entity and entity.prefab else ()
+        return self.index.place(self.view, entity) if entity and entity.prefab else ()
 
-    def piece(self, key: int, trait: str) -> Piece | None:
+    def element(self, key: int, trait: str) -> Element | None:
         """Only if it is whole."""
-        for piece in self.pieces(key):
-            if piece.element.name == trait and piece.element.is_whole(piece, self):
-                return piece
+        for element in self.elements(key):
+            if element.kind.name == trait and element.kind.is_whole(element, self):
+                return element
         return None
 
-    def children(self, entity: Entity) -> list[Piece]:
-        found = [piece for key in self.scene.child_keys(entity) for piece in self.pieces(key)]
+    def children(self, entity: Entity) -> list[Element]:
+        found = [element for key in self.scene.child_keys(entity) for element in self.elements(key)]
         self.view.spend(_STEPS * len(found))
-        return sorted(found, key=lambda piece: piece.order)
+        return sorted(found, key=lambda element: element.order)
 
-    def host(self, piece: Piece) -> Piece | None:
+    def host(self, element: Element) -> Element | None:
         """The wall that is its parent."""
-        parent = self.scene.parent_of(piece.entity)
-        return self.piece(parent.key, "Wall") if parent else None
+        parent = self.scene.parent_of(element.entity)
+        return self.element(parent.key, "Wall") if parent else None
 
-    def holes(self, wall: Piece) -> list[tuple[Piece, Box]]:
-        cut = ((child, child.element.hole(child, wall)) for child in self.children(wall.entity))
+    def holes(self, wall: Element) -> list[tuple[Element, Box]]:
+        cut = ((child, child.kind.hole(child, wall)) for child in self.children(wall.entity))
         return [(child, hole) for child, hole in cut if hole]
 
-    def storey(self, piece: Piece) -> float:
+    def storey(self, element: Element) -> float:
         """The height of its Level."""
-        return self.storey_at(piece.key if piece.level == ALONE else piece.level)
+        return self.storey_at(element.key if element.level == ALONE else element.level)
 
     def storey_at(self, key: int) -> float:
         """The height of the nearest Level at or above an entity."""
         entity = self.scene.entities.get(key)
         for link in chain([entity], self.scene.ancestors(entity)) if entity else ():
-            if level := self.piece(link.key, "Level"):
+            if level := self.element(link.key, "Level"):
                 return float(level["height"])
         return LEVEL_HEIGHT
 
-    def scale(self, piece: Piece) -> Scale:
-        return Scale(multiply(self._outer, self.view.world(piece.entity)))
+    def scale(self, element: Element) -> Scale:
+        return Scale(multiply(self._outer, self.view.world(element.entity)))
 
-    def within(self, level: int, trait: str, boxes: Iterable[Box]) -> Iterator[Piece]:
+    def within(self, level: int, trait: str, boxes: Iterable[Box]) -> Iterator[Element]:
         seen = set()
-        if self.layout.stale:
-            layout_of(self.view)
+        if self.index.stale:
+            index_of(self.view)
         for box in boxes:
-            for key in self.layout.within(level, trait, box):
+            for key in self.index.within(level, trait, box):
                 if key not in seen:
                     seen.add(key)
                     self.view.spend(_STEPS)
-                    if piece := self.piece(key, trait):
-                        yield piece
+                    if element := self.element(key, trait):
+                        yield element
 
-    def near(self, piece: Piece, trait: str) -> Iterator[Piece]:
+    def near(self, element: Element, trait: str) -> Iterator[Element]:
         """The others on its Level that reach where it does. An instance has no neighbours."""
-        if not piece.entity.prefab:
-            found = self.within(piece.level, trait, piece.element.reach(piece))
-            yield from (other for other in found if other.key != piece.key)
+        if not element.entity.prefab:
+            found = self.within(element.level, trait, element.kind.reach(element))
+            yield from (other for other in found if other.key != element.key)
 
-    def beside(self, level: Piece) -> list[Piece]:
+    def beside(self, level: Element) -> list[Element]:
         """The Level, and the nearest ones above and below it that have the same parent."""
-        stack = layout_of(self.view).stack(level.level)
+        stack = index_of(self.view).stack(level.level)
         place = bisect_left(stack, level_order(level), key=level_order)
         return stack[max(place - FARTHEST_STOREY, 0) : place + FARTHEST_STOREY + 1]
 
-    def storeys(self, piece: Piece) -> list[tuple[int, Frame]]:
-        """Its Level and those beside it, each with its frame as seen from the piece's own."""
-        own = self.piece(piece.level, "Level")
+    def storeys(self, element: Element) -> list[tuple[int, PlanFrame]]:
+        """Its Level and those beside it, each with its frame as seen from the element's own."""
+        own = self.element(element.level, "Level")
         if not own or own.level == ALONE:
-            return [(piece.level, FLAT)]
+            return [(element.level, FLAT)]
         return [(level.key, level.frame.seen_from(own.frame)) for level in self.beside(own)]
 
-    def near_on_any_level(self, piece: Piece, trait: str) -> Iterator[tuple[Piece, Frame]]:
-        """Each with the frame that takes its space to the piece's."""
-        for level, frame in self.storeys(piece):
+    def near_on_any_level(
+        self, element: Element, trait: str
+    ) -> Iterator[tuple[Element, PlanFrame]]:
+        """Each with the frame that takes its space to the element's."""
+        for level, frame in self.storeys(element):
             back = frame.inverse()
-            boxes = [box_of(map(back.point, rectangle(*b))) for b in piece.element.reach(piece)]
+            boxes = [box_of(map(back.point, rectangle(*b))) for b in element.kind.reach(element)]
             for other in self.within(level, trait, boxes):
-                yield other, other.frame.then(frame).seen_from(piece.frame)
+                yield other, other.frame.then(frame).seen_from(element.frame)

@@ -54,7 +54,7 @@ class Line:
         return tuple(self.point(u, v) for u, v in (*across, (0, half_width)))
 
 
-class Frame(NamedTuple):
+class PlanFrame(NamedTuple):
     """A pose that keeps upright things upright: a map of the plan, and one of heights."""
 
     xx: float = 1
@@ -67,9 +67,9 @@ class Frame(NamedTuple):
     floor: float = 0
 
     @staticmethod
-    def of(m: Sequence[float]) -> "Frame | None":
+    def of(m: Sequence[float]) -> "PlanFrame | None":
         """None for a matrix that tilts or flattens."""
-        frame = Frame(m[0], m[2], m[3], m[8], m[10], m[11], m[5], m[7])
+        frame = PlanFrame(m[0], m[2], m[3], m[8], m[10], m[11], m[5], m[7])
         is_level = max(abs(m[1]), abs(m[4]), abs(m[6]), abs(m[9])) < 1e-6
         return frame if is_level and m[5] > 1e-6 and abs(frame.area) > 1e-12 else None
 
@@ -90,27 +90,27 @@ class Frame(NamedTuple):
         """What a distance across the line becomes."""
         return width * abs(self.area) * line.length / (self.line(line).length or 1)
 
-    def then(self, outer: "Frame") -> "Frame":
+    def then(self, outer: "PlanFrame") -> "PlanFrame":
         if FLAT in (self, outer):
             return outer if self == FLAT else self
         x, z = outer.point((self.x, self.z))
-        return Frame(
+        return PlanFrame(
             outer.xx * self.xx + outer.xz * self.zx, outer.xx * self.xz + outer.xz * self.zz, x,
             outer.zx * self.xx + outer.zz * self.zx, outer.zx * self.xz + outer.zz * self.zz, z,
             outer.stretch * self.stretch, outer.height(self.floor),
         )  # fmt: skip
 
-    def inverse(self) -> "Frame":
+    def inverse(self) -> "PlanFrame":
         area = self.area or 1
-        turn = Frame(self.zz / area, -self.xz / area, 0, -self.zx / area, self.xx / area, 0)
+        turn = PlanFrame(self.zz / area, -self.xz / area, 0, -self.zx / area, self.xx / area, 0)
         x, z = turn.point((-self.x, -self.z))
         return turn._replace(x=x, z=z, stretch=1 / self.stretch, floor=-self.floor / self.stretch)
 
-    def seen_from(self, other: "Frame") -> "Frame":
+    def seen_from(self, other: "PlanFrame") -> "PlanFrame":
         return FLAT if self == other else self.then(other.inverse())
 
 
-FLAT = Frame()
+FLAT = PlanFrame()
 
 
 def edges_of(polygon: Sequence[Point]) -> list[Line]:

@@ -6,12 +6,12 @@ from itertools import product
 
 from editor_backend.contract.base import Json
 from editor_backend.scene.building.checks import first_fault
+from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements import ELEMENT_NAMES
-from editor_backend.scene.building.elements.element import Plan, Shape
+from editor_backend.scene.building.elements.kind import ElementShape, Recipe
+from editor_backend.scene.building.index import index_of, is_indexed
 from editor_backend.scene.building.interiors import interior_of
-from editor_backend.scene.building.layout import is_indexed, layout_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.piece import Piece
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch
 from editor_backend.scene.prefabs.members import Member
@@ -22,56 +22,56 @@ _BETWEEN_LEVELS = ("Stair", "Slab", "Ceiling", "Zone")
 _SHAPED = ELEMENT_NAMES - SHAPELESS
 
 
-class _Unshaped(Plan, frozen=True):
+class _Unshaped(Recipe, frozen=True):
     fault: str
 
-    def build(self) -> Shape:
-        return Shape(fault=self.fault)
+    def build(self) -> ElementShape:
+        return ElementShape(fault=self.fault)
 
 
 def shapes_of(
     view: View, entity: Entity, traits: Collection[str], members: Sequence[Member] = ()
-) -> dict[str, Shape]:
+) -> dict[str, ElementShape]:
     """By member path, which is "" for the entity itself."""
-    plans = {}
+    recipes = {}
     if not _SHAPED.isdisjoint(traits):
-        plans[""] = plans_of(Neighbourhood(view), entity.key)
+        recipes[""] = recipes_of(Neighbourhood(view), entity.key)
     if any(not ELEMENT_NAMES.isdisjoint(member.traits) for member in members):
         around, keys = interior_of(view, entity, members)
-        inside = {path: plans_of(around, key) for path, key in keys.items()}
-        plans = inside | plans if "Wall" not in traits else inside
-    return {path: _built(found) for path, found in plans.items() if found}
+        inside = {path: recipes_of(around, key) for path, key in keys.items()}
+        recipes = inside | recipes if "Wall" not in traits else inside
+    return {path: _built(found) for path, found in recipes.items() if found}
 
 
-def plans_of(around: Neighbourhood, key: int) -> tuple[Plan, ...]:
-    return tuple(plan for piece in around.pieces(key) if (plan := _plan(around, piece)))
+def recipes_of(around: Neighbourhood, key: int) -> tuple[Recipe, ...]:
+    return tuple(recipe for element in around.elements(key) if (recipe := _recipe(around, element)))
 
 
-def _plan(around: Neighbourhood, piece: Piece) -> Plan | None:
-    element = piece.element
-    if element.name in SHAPELESS:
+def _recipe(around: Neighbourhood, element: Element) -> Recipe | None:
+    kind = element.kind
+    if kind.name in SHAPELESS:
         return None
-    if not element.is_whole(piece, around):
+    if not kind.is_whole(element, around):
         # A game may have a Door or a Roof of its own, which is nothing to draw.
-        return None if element.is_strict else _Unshaped(element.needs)
-    plan = element.plan(piece, around)
-    return plan or _Unshaped(first_fault(around, piece) or f"{element.name} has no height")
+        return None if kind.is_strict else _Unshaped(kind.needs)
+    recipe = kind.recipe(element, around)
+    return recipe or _Unshaped(first_fault(around, element) or f"{kind.name} has no height")
 
 
 @lru_cache(maxsize=16_384)
-def _built(plans: tuple[Plan, ...]) -> Shape:
+def _built(recipes: tuple[Recipe, ...]) -> ElementShape:
     from editor_backend.scene.building.solids import Unbuildable
 
     try:
-        shapes = [plan.build() for plan in plans]
+        shapes = [recipe.build() for recipe in recipes]
     except Unbuildable:
-        return Shape(fault="Its sizes are too extreme to give a shape")
+        return ElementShape(fault="Its sizes are too extreme to give a shape")
     parts = tuple(part for shape in shapes for part in shape.parts if len(part.mesh.triangles))
     _, *notes = (next(filter(None, values), values[0]) for values in zip(*shapes, strict=True))
-    return Shape(parts, *notes)
+    return ElementShape(parts, *notes)
 
 
-def spell(shape: Shape) -> Json:
+def spell(shape: ElementShape) -> Json:
     """As a resolved watch row has it."""
     parts = [
         {
@@ -95,7 +95,7 @@ def spell(shape: Shape) -> Json:
 
 def reshaped(view: View, inverse: Patch) -> set[int]:
     """The entities that a change gave another shape, though it left them as they were."""
-    scene, stances = view.scene, layout_of(view).stances
+    scene, stances = view.scene, index_of(view).stances
     changes = [(key, old, scene.entities.get(key)) for key, old in inverse.entities.items()]
     keys = {key for key, old, new in changes if key in stances or _may_matter(view, old, new)}
     if not keys:
@@ -104,20 +104,20 @@ def reshaped(view: View, inverse: Patch) -> set[int]:
     then = now.before(inverse)
     suspects, instances = set[int](), set[int]()
     storeys: set[tuple[Neighbourhood, int]] = set()
-    for key in keys | then.layout.replaced:
+    for key in keys | then.index.replaced:
         suspects.add(key)
         for around in (then, now):
-            for piece in around.pieces(key):
-                suspects.update(_touched_by(piece, around))
-                if piece.element.name == "Level":
-                    storeys.update((around, level.key) for level in around.beside(piece))
+            for element in around.elements(key):
+                suspects.update(_touched_by(element, around))
+                if element.kind.name == "Level":
+                    storeys.update((around, level.key) for level in around.beside(element))
         if key in scene.entities and then.storey_at(key) != now.storey_at(key):
             for below in scene.subtree(scene.entities[key]):
                 (instances if below.prefab else suspects).add(below.key)
     for (around, level), trait in product(storeys, _BETWEEN_LEVELS):
-        suspects.update(around.layout.on_level(level, trait))
+        suspects.update(around.index.on_level(level, trait))
     present = (key for key in suspects if key in scene.entities and key not in inverse.entities)
-    altered = {key for key in present if plans_of(then, key) != plans_of(now, key)}
+    altered = {key for key in present if recipes_of(then, key) != recipes_of(now, key)}
     return altered | instances.difference(inverse.entities)
 
 
@@ -131,16 +131,16 @@ def _may_matter(view: View, old: Entity | None, new: Entity | None) -> bool:
     )
 
 
-def _touched_by(piece: Piece, around: Neighbourhood) -> Iterator[int]:
-    """Every entity whose plan could take something from this piece."""
-    name = piece.element.name
-    if wall := around.host(piece):
+def _touched_by(element: Element, around: Neighbourhood) -> Iterator[int]:
+    """Every entity whose recipe could take something from this element."""
+    name = element.kind.name
+    if wall := around.host(element):
         yield from (other.key for other in (wall, *around.near(wall, "Wall")))
     if name == "Wall":
-        yield from around.scene.child_keys(piece.entity)
-    if not piece.is_complete:
+        yield from around.scene.child_keys(element.entity)
+    if not element.is_complete:
         return
-    for trait in piece.element.shapes_nearby:
-        yield from (other.key for other in around.near(piece, trait))
+    for trait in element.kind.shapes_nearby:
+        yield from (other.key for other in around.near(element, trait))
     for trait in _BETWEEN_LEVELS if name == "Stair" else ():
-        yield from (other.key for other, _ in around.near_on_any_level(piece, trait))
+        yield from (other.key for other, _ in around.near_on_any_level(element, trait))

@@ -2,15 +2,15 @@
 
 from heapq import heappop, heappush
 
-from editor_backend.scene.building.elements import ELEMENTS
-from editor_backend.scene.building.piece import elements_in, pose_matrix
+from editor_backend.scene.building.element import elements_in, pose_matrix
+from editor_backend.scene.building.elements import ELEMENT_KINDS
 from editor_backend.scene.entity import AgentConnection, Entity
 from editor_backend.scene.transforms import transform_point
 from editor_backend.scene.view import View
 
 # What is ranked, and among which: those with a trait, or those under a parent.
 Contest = tuple[str, AgentConnection]
-_HOMES = frozenset(element.home for element in ELEMENTS.values() if element.home)
+_HOMES = frozenset(kind.home for kind in ELEMENT_KINDS.values() if kind.home)
 
 
 class LevelIndex:
@@ -61,8 +61,8 @@ def _scores_of(view: View, entity: Entity) -> dict[Contest, float]:
         ("first", trait): entity.rank for trait in _HOMES.intersection(entity.trait_names)
     }
     traits = view.traits(entity)
-    for element, values in elements_in(traits):
-        if element.name == "Level":
+    for kind, values in elements_in(traits):
+        if kind.name == "Level":
             top = transform_point(pose_matrix(traits), (0, values["height"], 0))[1]
             scores |= {("number", entity.parent): -values["level"], ("top", entity.parent): -top}
     return scores

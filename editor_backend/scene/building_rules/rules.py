@@ -8,10 +8,10 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import as_object
 from editor_backend.scene.building import checks
+from editor_backend.scene.building.element import Element, elements_in, pose_matrix
 from editor_backend.scene.building.elements.openings import Opening, free_places, place_of
-from editor_backend.scene.building.layout import is_indexed
+from editor_backend.scene.building.index import is_indexed
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.piece import Piece, elements_in, pose_matrix
 from editor_backend.scene.building.plane import Line
 from editor_backend.scene.building_rules import levels, walls
 from editor_backend.scene.building_rules.rooms import Rooms
@@ -64,7 +64,7 @@ class BuildingRules:
     def details(self, made: Target) -> Json:
         """For the reply. A room that shares walls can't tell their names from its own."""
         if isinstance(made, Entity) and "Zone" in made.trait_names:
-            room = self._around.piece(made.key, "Zone")
+            room = self._around.element(made.key, "Zone")
             if room and room["shareWalls"]:
                 return {"walls": Rooms(self._draft, self._around).walls_by_edge(room)}
         return {}
@@ -76,61 +76,61 @@ class BuildingRules:
         for key in sorted(subjects.intersection(changes.entities)):
             old = changes.entities[key]
             old_traits = self._draft.traits(old) if old else {}
-            for piece in self._around.pieces(key):
-                self._follow_piece(op, piece, old_traits, changes)
+            for element in self._around.elements(key):
+                self._follow_element(op, element, old_traits, changes)
 
-    def _follow_piece(self, op: str, piece: Piece, old_traits: Json, changes: Patch) -> None:
-        draft, around, element = self._draft, self._around, piece.element
-        was = next((values for e, values in elements_in(old_traits) if e is element), None)
-        edited = {k for k in element.fields if was is None or was.get(k) != piece.values.get(k)}
-        if not element.is_whole(piece, around):
-            stored = as_object(draft.traits(piece.entity)[element.name])
-            is_lacking = op == "addEntity" and not stored.keys() >= {*element.required}
-            is_spoilt = piece.is_complete and not edited.isdisjoint(element.required)
-            if (is_lacking or is_spoilt) and not element.is_strict and op != "duplicateEntity":
-                raise Refusal("invalid_op", f"{element.needs}, given as [x,z] points.")
+    def _follow_element(self, op: str, element: Element, old_traits: Json, changes: Patch) -> None:
+        draft, around, kind = self._draft, self._around, element.kind
+        was = next((values for e, values in elements_in(old_traits) if e is kind), None)
+        edited = {k for k in kind.fields if was is None or was.get(k) != element.values.get(k)}
+        if not kind.is_whole(element, around):
+            stored = as_object(draft.traits(element.entity)[kind.name])
+            is_lacking = op == "addEntity" and not stored.keys() >= {*kind.required}
+            is_spoilt = element.is_complete and not edited.isdisjoint(kind.required)
+            if (is_lacking or is_spoilt) and not kind.is_strict and op != "duplicateEntity":
+                raise Refusal("invalid_op", f"{kind.needs}, given as [x,z] points.")
             if reset := [
-                name for name in element.required if name in (was or ()) and name not in stored
+                name for name in kind.required if name in (was or ()) and name not in stored
             ]:
-                raise Refusal("invalid_op", f"{element.name}.{reset[0]} has no default.")
+                raise Refusal("invalid_op", f"{kind.name}.{reset[0]} has no default.")
             return
         if op == "duplicateEntity":
-            self._set_apart(piece)
+            self._set_apart(element)
             return
-        if element.is_strict and (edited.difference(_LOOKS) or op == "reparentEntity"):
-            self._refuse_new_faults(piece, changes)
-        if isinstance(element, Opening) and piece.pose != IDENTITY:
+        if kind.is_strict and (edited.difference(_LOOKS) or op == "reparentEntity"):
+            self._refuse_new_faults(element, changes)
+        if isinstance(kind, Opening) and element.pose != IDENTITY:
             if op == "reparentEntity":
-                draft.set_world(piece.entity, draft.world(draft.scene.parent_of(piece.entity)))
-            elif was is None or piece.pose != pose_matrix(old_traits):
-                raise posed_opening(piece.entity)
-        if was is None or not all(field in was for field in element.required):
+                draft.set_world(element.entity, draft.world(draft.scene.parent_of(element.entity)))
+            elif was is None or element.pose != pose_matrix(old_traits):
+                raise posed_opening(element.entity)
+        if was is None or not all(field in was for field in kind.required):
             return
-        if element.name == "Wall" and edited & {"start", "end"}:
-            walls.follow_ends(draft, around, Line(was["start"], was["end"]), piece)
-        elif element.name == "Zone" and "polygon" in edited:
-            Rooms(draft, around).refit(piece, was["polygon"])
-        elif element.name == "Level" and "height" in edited:
-            levels.restack(draft, around, piece, was["height"])
-            below = draft.scene.subtree(piece.entity)
+        if kind.name == "Wall" and edited & {"start", "end"}:
+            walls.follow_ends(draft, around, Line(was["start"], was["end"]), element)
+        elif kind.name == "Zone" and "polygon" in edited:
+            Rooms(draft, around).refit(element, was["polygon"])
+        elif kind.name == "Level" and "height" in edited:
+            levels.restack(draft, around, element, was["height"])
+            below = draft.scene.subtree(element.entity)
             self._suspects |= {e.key: None for e in below if {"Door", "Window"} & {*e.trait_names}}
 
-    def _refuse_new_faults(self, piece: Piece, changes: Patch) -> None:
-        """A fault that the piece had before the op, in the same words, blocks nothing."""
-        if not checks.first_fault(self._around, piece):
+    def _refuse_new_faults(self, element: Element, changes: Patch) -> None:
+        """A fault that the element had before the op, in the same words, blocks nothing."""
+        if not checks.first_fault(self._around, element):
             return
         then, known = self._around.before(changes), set[str]()
-        if old := then.piece(piece.key, piece.element.name):
+        if old := then.element(element.key, element.kind.name):
             known = {*old.range_faults(), *checks.faults_of(then, old)}
-        for fault in chain(piece.range_faults(), piece.element.faults(piece, self._around)):
+        for fault in chain(element.range_faults(), element.kind.faults(element, self._around)):
             if fault not in known:
                 raise _refusal(fault)
 
-    def _set_apart(self, copy: Piece) -> None:
+    def _set_apart(self, copy: Element) -> None:
         draft, around = self._draft, self._around
-        if copy.element.name == "Level":
+        if copy.kind.name == "Level":
             levels.move_to_top(draft, copy)
-        elif isinstance(copy.element, Opening) and (wall := around.host(copy)):
+        elif isinstance(copy.kind, Opening) and (wall := around.host(copy)):
             to = walls.nearest_place(place_of(copy, wall), free_places(copy, wall, around))
             if to is not None:
                 walls.set_place(draft, copy, to)
@@ -145,7 +145,7 @@ class BuildingRules:
         if not keys:
             return
         then = self._around.before(changes)
-        found = [wall for key in sorted(keys) if (wall := then.piece(key, "Wall"))]
+        found = [wall for key in sorted(keys) if (wall := then.element(key, "Wall"))]
         heritage = [
             (wall, then.view.world(wall.entity), list(then.scene.subtree(wall.entity)))
             for wall in found
@@ -165,7 +165,7 @@ class BuildingRules:
         """A wall that changed may have stranded its own openings, or blocked a neighbour's."""
         keys = dict(self._suspects)
         for key in self._suspects:
-            if wall := self._around.piece(key, "Wall"):
+            if wall := self._around.element(key, "Wall"):
                 for host in (wall, *walls.hosts_near(self._around, wall)):
                     keys |= {o.key: None for o in walls.openings_in(self._around, host)}
         return keys

@@ -4,6 +4,7 @@ import math
 
 from editor_backend.errors import Refusal
 from editor_backend.scene import transforms
+from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements.openings import (
     Opening,
     blocker_of,
@@ -12,7 +13,6 @@ from editor_backend.scene.building.elements.openings import (
 )
 from editor_backend.scene.building.elements.wall import neighbours_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.piece import Piece
 from editor_backend.scene.building.plane import NEAR, Line, Point, Span
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.transforms import Matrix, tidy
@@ -24,7 +24,7 @@ def stored(point: Point) -> list[float]:
     return [tidy(round(value, 9)) for value in point]
 
 
-def on_level(wall: Piece) -> Line:
+def on_level(wall: Element) -> Line:
     return wall.frame.line(wall.line)
 
 
@@ -33,35 +33,35 @@ def wall_matrix(line: Line) -> Matrix:
     return line.dx, 0, -line.dz, line.start[0], 0, 1, 0, 0, line.dz, 0, line.dx, line.start[1]
 
 
-def openings_in(around: Neighbourhood, wall: Piece) -> list[Piece]:
-    return [child for child in around.children(wall.entity) if isinstance(child.element, Opening)]
+def openings_in(around: Neighbourhood, wall: Element) -> list[Element]:
+    return [child for child in around.children(wall.entity) if isinstance(child.kind, Opening)]
 
 
-def hosts_near(around: Neighbourhood, wall: Piece) -> list[Piece]:
+def hosts_near(around: Neighbourhood, wall: Element) -> list[Element]:
     """The walls whose openings it could run into."""
-    if not any(around.layout.on_level(wall.level, trait) for trait in ("Door", "Window")):
+    if not any(around.index.on_level(wall.level, trait) for trait in ("Door", "Window")):
         return []
     return [other for other, _ in neighbours_of(wall, around)]
 
 
-def set_place(draft: Draft, opening: Piece, at: float) -> None:
+def set_place(draft: Draft, opening: Element, at: float) -> None:
     entity = draft.current(opening.entity)
-    draft.set_trait(entity, opening.element.name, {"at": tidy(round(at, 9))})
+    draft.set_trait(entity, opening.kind.name, {"at": tidy(round(at, 9))})
 
 
-def follow_ends(draft: Draft, around: Neighbourhood, was: Line, wall: Piece) -> None:
+def follow_ends(draft: Draft, around: Neighbourhood, was: Line, wall: Element) -> None:
     """Openings measure from the start, so they follow by themselves unless the ends are swapped."""
     line = wall.line
     if (was.start, was.end) == (line.end, line.start):
         for opening in openings_in(around, wall):
             if "at" in opening.values:
                 set_place(draft, opening, line.length - opening["at"])
-            if opening.element.name == "Door":
+            if opening.kind.name == "Door":
                 turned = {name: _OTHER_WAY[opening[name]] for name in ("hinge", "swing")}
                 draft.set_trait(draft.current(opening.entity), "Door", turned)
     elif (was.start, was.end) != (line.start, line.end):
         for child in around.children(wall.entity):
-            if child.element.name == "WallMount":
+            if child.kind.name == "WallMount":
                 mounted = transforms.relative_to(wall_matrix(was), child.pose)
                 pose = transforms.multiply(wall_matrix(line), mounted)
                 draft.set_world(child.entity, transforms.multiply(draft.world(wall.entity), pose))
@@ -71,7 +71,7 @@ def nearest_place(at: float, ranges: list[Span]) -> float | None:
     return min((min(max(at, a), b) for a, b in ranges), key=lambda to: abs(to - at), default=None)
 
 
-def clear_doorways(draft: Draft, around: Neighbourhood, newcomer: Piece) -> None:
+def clear_doorways(draft: Draft, around: Neighbourhood, newcomer: Element) -> None:
     """Slides aside each opening that a new wall runs into."""
     for wall in hosts_near(around, newcomer):
         for opening in openings_in(around, wall):
@@ -95,9 +95,9 @@ class Rehoming:
 
     def __init__(self, draft: Draft, around: Neighbourhood) -> None:
         self._draft, self._around = draft, around
-        self._places: dict[int, tuple[Piece, int, Line]] = {}
+        self._places: dict[int, tuple[Element, int, Line]] = {}
 
-    def hold(self, wall: Piece) -> None:
+    def hold(self, wall: Element) -> None:
         for opening in openings_in(self._around, wall):
             at, half = place_of(opening, wall), opening["width"] / 2
             span = wall.frame.line(Line(wall.line.point(at - half), wall.line.point(at + half)))
@@ -110,7 +110,7 @@ class Rehoming:
             if opening.key not in draft.scene.entities:
                 continue
             entity = draft.current(opening.entity)
-            host = around.host(around.pieces(entity.key)[0])
+            host = around.host(around.elements(entity.key)[0])
             walls = around.within(level, "Wall", [(*span.start, *span.start)])
             homes = [wall for wall in walls if _holds(wall, span)]
             homes.sort(key=lambda wall: (not host or wall.key != host.key, wall.order))
@@ -126,6 +126,6 @@ class Rehoming:
                     draft.warn(f"{entity.title} was removed with the wall that it was in.")
 
 
-def _holds(wall: Piece, span: Line) -> bool:
+def _holds(wall: Element, span: Line) -> bool:
     shared = on_level(wall).shared_span(span, abs(wall["thickness"]) / 2 + NEAR)
     return shared is not None and shared[1] - shared[0] > span.length - NEAR

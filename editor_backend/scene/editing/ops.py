@@ -8,7 +8,7 @@ from editor_backend.contract import ops
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, as_object, encode
-from editor_backend.scene.building.piece import pose_matrix
+from editor_backend.scene.building.element import pose_matrix
 from editor_backend.scene.building_rules.rules import BuildingRules, posed_opening
 from editor_backend.scene.drafting.consistency import Consistency
 from editor_backend.scene.drafting.draft import Draft

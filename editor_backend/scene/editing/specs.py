@@ -8,8 +8,7 @@ from editor_backend.contract.base import Json
 from editor_backend.contract.ops import Spec
 from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import ABSENT
-from editor_backend.scene.building.elements import ELEMENTS
-from editor_backend.scene.building.elements.element import LEVEL_HEIGHT
+from editor_backend.scene.building.elements import ELEMENT_KINDS
 from editor_backend.scene.building.elements.openings import Opening, place_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building_rules.level_index import rankings_of
@@ -21,6 +20,7 @@ from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.ids import numbered
 from editor_backend.scene.prefabs.instances import overlay
+from editor_backend.scene.schema.building import LEVEL_HEIGHT
 from editor_backend.scene.schema.values import convert, expectation
 
 SCENE_VERSION = 12
@@ -44,9 +44,9 @@ _KINDS = {
     "light": _Kind("Light", {"light": "lightType", "color": "color"}, {"lightType": "directional"}),
     "particle": _Kind("ParticleEmitter", {"effect": "effect"}, {}),
     **{
-        name.lower(): _Kind(name, {field: field for field in element.spec}, {})
-        for name, element in ELEMENTS.items()
-        if element.spec
+        name.lower(): _Kind(name, {field: field for field in declared.spec}, {})
+        for name, declared in ELEMENT_KINDS.items()
+        if declared.spec
     },
 }
 _KINDS["level"].start.update(level=0, height=LEVEL_HEIGHT)
@@ -56,11 +56,11 @@ _SPRITES = ("square", "circle", "triangle")
 
 def home_of(draft: Draft, kind: str) -> Entity | None:
     """The parent that a kind gets when the caller names none."""
-    element = ELEMENTS.get(_KINDS[kind].trait)
-    if not (element and element.home):
+    declared = ELEMENT_KINDS.get(_KINDS[kind].trait)
+    if not (declared and declared.home):
         return None
-    if (key := rankings_of(draft).first(element.home)) is None:
-        draft.warn(f"The scene has no {element.home}, so the {kind} is at the root.")
+    if (key := rankings_of(draft).first(declared.home)) is None:
+        draft.warn(f"The scene has no {declared.home}, so the {kind} is at the root.")
         return None
     return draft.scene.entities[key]
 
@@ -84,17 +84,17 @@ def create(
         made[ATTRIBUTES] = {"layer": "2d" if kind == "2d" else "3d"}
     if kind == "level":
         made = overlay(made, on_top_of(draft, parent))
-    if trait in ELEMENTS and ELEMENTS[trait].is_strict:
+    if trait in ELEMENT_KINDS and ELEMENT_KINDS[trait].is_strict:
         _check_types(kind, given)
     entity = add_entity(
         draft, name, overlay(made, traits), parent, _default_name(kind, made[trait])
     )
-    return _complete(draft, entity, kind, style) if trait in ELEMENTS else entity
+    return _complete(draft, entity, kind, style) if trait in ELEMENT_KINDS else entity
 
 
 def _check_types(kind: str, given: Json) -> None:
     """The traits are lenient, since a game may have its own of those names. A spec need not be."""
-    fields = ELEMENTS[_KINDS[kind].trait].fields
+    fields = ELEMENT_KINDS[_KINDS[kind].trait].fields
     for key, value in given.items():
         if convert(fields[key], value) is ABSENT:
             wanted = expectation(fields[key])
@@ -102,15 +102,15 @@ def _check_types(kind: str, given: Json) -> None:
 
 
 def _complete(draft: Draft, entity: Entity, kind: str, style: Json) -> Entity:
-    around, element = Neighbourhood(draft), ELEMENTS[_KINDS[kind].trait]
-    piece = around.piece(entity.key, element.name)
-    if piece is None and element.is_strict:
-        raise Refusal("invalid_op", f"{element.needs}.")
-    if piece and kind == "room":
-        Rooms(draft, around).enclose(piece, style)
-    if piece and isinstance(element, Opening) and (wall := around.host(piece)):
+    around, declared = Neighbourhood(draft), ELEMENT_KINDS[_KINDS[kind].trait]
+    element = around.element(entity.key, declared.name)
+    if element is None and declared.is_strict:
+        raise Refusal("invalid_op", f"{declared.needs}.")
+    if element and kind == "room":
+        Rooms(draft, around).enclose(element, style)
+    if element and isinstance(declared, Opening) and (wall := around.host(element)):
         # The middle is where it starts. It should not drift when the wall is lengthened.
-        set_place(draft, piece, place_of(piece, wall))
+        set_place(draft, element, place_of(element, wall))
     return draft.current(entity)
 
 

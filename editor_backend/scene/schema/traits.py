@@ -2,7 +2,7 @@
 
 import math
 
-from editor_backend.scene.building.elements import ELEMENT_TRAITS
+from editor_backend.scene.schema.building import BUILDING_TRAITS
 from editor_backend.scene.schema.engine import ENGINE_TRAITS
 from editor_backend.scene.schema.fields import (
     FARTHEST,
@@ -100,7 +100,7 @@ TRAITS: dict[str, Trait] = {
     ),
 }
 # fmt: on
-TRAITS |= ELEMENT_TRAITS | ENGINE_TRAITS
+TRAITS |= BUILDING_TRAITS | ENGINE_TRAITS
 
 IDENTITY_POSE = TRAITS["Transform"].defaults
 STRUCTURE_TRAITS = frozenset(("Site", "Building", "Level", "Camera", "Light"))

@@ -1,4 +1,4 @@
-"""Every building element. Traits, specs, checks, shapes and measures all follow from this list."""
+"""Every kind of building element. Specs, checks, shapes and measures all follow from this list."""
 
 from editor_backend.scene.building.elements.areas import Building, Level, Site, Zone
 from editor_backend.scene.building.elements.floors import Ceiling, Slab
@@ -7,7 +7,6 @@ from editor_backend.scene.building.elements.openings import Door, Window
 from editor_backend.scene.building.elements.roof import Roof
 from editor_backend.scene.building.elements.stair import Stair
 from editor_backend.scene.building.elements.wall import Wall
-from editor_backend.scene.schema.fields import Trait, lenient_trait
 
 # fmt: off
 _ALL = (
@@ -15,12 +14,5 @@ _ALL = (
     WallMount,
 )
 # fmt: on
-ELEMENTS = {declaration.__name__: declaration() for declaration in _ALL}
-ELEMENT_NAMES = frozenset(ELEMENTS)
-# A game may have a Door or a Roof of its own, so the strict checks wait until a piece is whole.
-ELEMENT_TRAITS = {
-    name: lenient_trait(e.description, **e.fields)
-    if e.is_strict
-    else Trait(e.description, e.fields)
-    for name, e in ELEMENTS.items()
-}
+ELEMENT_KINDS = {declaration.__name__: declaration() for declaration in _ALL}
+ELEMENT_NAMES = frozenset(ELEMENT_KINDS)

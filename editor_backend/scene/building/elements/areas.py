@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
-from editor_backend.scene.building.elements.element import (
-    LEVEL_HEIGHT,
-    Element,
+from editor_backend.scene.building.elements.kind import (
+    ElementKind,
+    ElementShape,
     Finish,
     Measures,
-    Part,
-    Plan,
-    Shape,
+    Recipe,
+    ShapePart,
     box_around,
-    size,
 )
 from editor_backend.scene.building.elements.stair import wells_in
 from editor_backend.scene.building.plane import (
@@ -24,86 +22,70 @@ from editor_backend.scene.building.plane import (
     inner_point,
     signed_area,
 )
-from editor_backend.scene.schema.fields import Field
 
 if TYPE_CHECKING:
+    from editor_backend.scene.building.element import Element, Scale
     from editor_backend.scene.building.neighbourhood import Neighbourhood
-    from editor_backend.scene.building.piece import Piece, Scale
 
 # A stair that comes up to within this of a Zone opens it, as it does the slab there.
 _WELL_DEPTH = 0.2
 
 
-class Surface(Plan, frozen=True):
+class AreaRecipe(Recipe, frozen=True):
     role: str
     polygon: Polygon
     finish: Finish
     wells: tuple[Polygon, ...] = ()
 
-    def build(self) -> Shape:
+    def build(self) -> ElementShape:
         from editor_backend.scene.building import solids
 
         area = solids.Region.even_odd([self.polygon]) - solids.covered_by(self.wells)
-        part = Part(self.role, solids.surface(area), self.finish, is_solid=False)
+        part = ShapePart(self.role, solids.surface(area), self.finish, is_solid=False)
         label = inner_point(self.polygon), abs(signed_area(self.polygon))
-        return Shape((part,), self.polygon, label if self.role == "zone" else None)
+        return ElementShape((part,), self.polygon, label if self.role == "zone" else None)
 
 
-class _Area(Element):
-    is_strict = False
-
-    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
+class _Area(ElementKind):
+    def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
         from editor_backend.scene.building import solids
 
-        polygon = piece["polygon"]
+        polygon = element["polygon"]
         area = solids.Region.even_odd([polygon]).area()
         return {"area": area * scale.floor, "perimeter": scale.perimeter(polygon)}
 
 
 class Site(_Area):
-    description = "The plot, as [x,z] points."
-    fields: ClassVar = {"polygon": Field("polygon", [[-15, -15], [15, -15], [15, 15], [-15, 15]])}
     is_built_in = False
 
-    def plan(self, piece: Piece, around: Neighbourhood) -> Plan:
-        return Surface("site", piece["polygon"], Finish(0x3B4049))
+    def recipe(self, element: Element, around: Neighbourhood) -> Recipe:
+        return AreaRecipe("site", element["polygon"], Finish(0x3B4049))
 
 
-class Building(Element):
-    description = "Holds Levels."
+class Building(ElementKind):
     is_built_in = False
-    is_strict = False
 
 
-class Level(Element):
-    description = "A storey. Its Transform.y is its floor."
-    fields: ClassVar = {"level": Field("number", 0), "height": size(LEVEL_HEIGHT)}
+class Level(ElementKind):
     spec = ("height",)
     home = "Building"
     is_built_in = False
-    is_strict = False
 
 
 class Zone(_Area):
-    description = "A floor area, as [x,z] points. With shareWalls it reuses its neighbours' walls."
-    fields: ClassVar = {
-        "polygon": Field("polygon"),
-        "color": Field("color", 0x3B82F6),
-        "shareWalls": Field("boolean", False, lenient=True),
-    }
     required = ("polygon",)
     needs = "Zone needs a polygon"
     spec = ("polygon", "color")
     home = "Level"
 
-    def reach(self, piece: Piece) -> Iterable[Box]:
-        return [box_around(piece, piece["polygon"], NEAR)]
+    def reach(self, element: Element) -> Iterable[Box]:
+        return [box_around(element, element["polygon"], NEAR)]
 
-    def plan(self, piece: Piece, around: Neighbourhood) -> Plan:
-        wells = tuple(sorted(wells_in(piece, -_WELL_DEPTH, around)))
-        return Surface("zone", piece["polygon"], Finish(piece["color"]), wells)
+    def recipe(self, element: Element, around: Neighbourhood) -> Recipe:
+        wells = tuple(sorted(wells_in(element, -_WELL_DEPTH, around)))
+        return AreaRecipe("zone", element["polygon"], Finish(element["color"]), wells)
 
-    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
-        found = super().measure(piece, around, scale)
-        height = max(around.storey(piece), 0) * scale.volume / (scale.floor or 1)
+    def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
+        found = super().measure(element, around, scale)
+        height = max(around.storey(element), 0) * scale.volume / (scale.floor or 1)
         return found | {"volume": found["area"] * height}

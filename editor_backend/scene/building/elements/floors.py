@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
-from editor_backend.scene.building.elements.element import (
-    Element,
+from editor_backend.scene.building.elements.kind import (
+    ElementKind,
+    ElementShape,
     Finish,
     Measures,
-    Part,
-    Plan,
-    Shape,
+    Recipe,
+    ShapePart,
     box_around,
-    finish_fields,
     finish_of,
-    size,
 )
 from editor_backend.scene.building.elements.stair import wells_in
 from editor_backend.scene.building.plane import (
@@ -25,15 +23,14 @@ from editor_backend.scene.building.plane import (
     Span,
     polygon_fault,
 )
-from editor_backend.scene.schema.fields import Field
 
 if TYPE_CHECKING:
     from editor_backend.scene.building import solids
+    from editor_backend.scene.building.element import Element, Scale
     from editor_backend.scene.building.neighbourhood import Neighbourhood
-    from editor_backend.scene.building.piece import Piece, Scale
 
 
-class FloorPlan(Plan, frozen=True):
+class FloorRecipe(Recipe, frozen=True):
     role: str
     polygon: Polygon
     holes: tuple[Polygon, ...]
@@ -46,72 +43,59 @@ class FloorPlan(Plan, frozen=True):
 
         return solids.region(self.polygon, self.holes)
 
-    def build(self) -> Shape:
+    def build(self) -> ElementShape:
         from editor_backend.scene.building import solids
 
         mesh = solids.mesh_of(solids.prism(self.region(), self.bottom, self.top))
-        return Shape((Part(self.role, mesh, self.finish),))
+        return ElementShape((ShapePart(self.role, mesh, self.finish),))
 
 
-class _Floor(Element):
+class _Floor(ElementKind):
     required = ("polygon",)
 
-    def heights(self, piece: Piece, around: Neighbourhood) -> Span:
+    def heights(self, element: Element, around: Neighbourhood) -> Span:
         raise NotImplementedError
 
-    def faults(self, piece: Piece, around: Neighbourhood) -> Iterator[str]:
-        yield from super().faults(piece, around)
-        for number, hole in enumerate(piece["holes"]):
+    def faults(self, element: Element, around: Neighbourhood) -> Iterator[str]:
+        yield from super().faults(element, around)
+        for number, hole in enumerate(element["holes"]):
             if fault := polygon_fault(hole):
                 yield f"{self.name}.holes[{number}] {fault}"
 
-    def reach(self, piece: Piece) -> Iterable[Box]:
-        return [box_around(piece, piece["polygon"], NEAR)]
+    def reach(self, element: Element) -> Iterable[Box]:
+        return [box_around(element, element["polygon"], NEAR)]
 
-    def plan(self, piece: Piece, around: Neighbourhood) -> FloorPlan | None:
-        bottom, top = self.heights(piece, around)
+    def recipe(self, element: Element, around: Neighbourhood) -> FloorRecipe | None:
+        bottom, top = self.heights(element, around)
         if top <= bottom:
             return None
-        holes = (*piece["holes"], *sorted(wells_in(piece, bottom, around)))
-        return FloorPlan(self.name.lower(), piece["polygon"], holes, bottom, top, finish_of(piece))
+        holes = (*element["holes"], *sorted(wells_in(element, bottom, around)))
+        return FloorRecipe(
+            self.name.lower(), element["polygon"], holes, bottom, top, finish_of(element)
+        )
 
-    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
-        plan = self.plan(piece, around)
-        area = plan.region().area() if plan else 0
+    def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
+        recipe = self.recipe(element, around)
+        area = recipe.region().area() if recipe else 0
         return {
             "area": area * scale.floor,
-            "perimeter": scale.perimeter(piece["polygon"]),
-            "volume": area * piece["thickness"] * scale.volume,
+            "perimeter": scale.perimeter(element["polygon"]),
+            "volume": area * element["thickness"] * scale.volume,
         }
 
 
 class Slab(_Floor):
-    description = "A floor, with its top at the origin. A Stair that comes up to it opens it."
-    fields: ClassVar = {
-        "polygon": Field("polygon"),
-        "holes": Field("polygons", []),
-        "thickness": size(0.2),
-        **finish_fields(0xCFC8BA),
-    }
     needs = "Slab needs a polygon"
     spec = ("polygon", "holes", "thickness", "color", "material")
     home = "Level"
 
-    def heights(self, piece: Piece, around: Neighbourhood) -> Span:
-        return -piece["thickness"], 0
+    def heights(self, element: Element, around: Neighbourhood) -> Span:
+        return -element["thickness"], 0
 
 
 class Ceiling(_Floor):
-    description = "A thin lid with its top at `height`, or else at the top of its Level."
-    fields: ClassVar = {
-        "polygon": Field("polygon"),
-        "holes": Field("polygons", []),
-        "height": size(),
-        "thickness": size(0.01),
-        **finish_fields(0xF7F5F0),
-    }
     needs = "Ceiling needs a polygon"
 
-    def heights(self, piece: Piece, around: Neighbourhood) -> Span:
-        top = piece.values.get("height", around.storey(piece))
-        return top - piece["thickness"], top
+    def heights(self, element: Element, around: Neighbourhood) -> Span:
+        top = element.values.get("height", around.storey(element))
+        return top - element["thickness"], top

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
-from editor_backend.scene.building.elements.element import (
-    Element,
+from editor_backend.scene.building.elements.kind import (
+    ElementKind,
+    ElementShape,
     Finish,
     Measures,
-    Part,
-    Plan,
-    Shape,
+    Recipe,
+    ShapePart,
     box_around,
-    distance,
-    finish_fields,
     finish_of,
-    size,
 )
-from editor_backend.scene.building.elements.wall import Wall, height_of
+from editor_backend.scene.building.elements.wall import height_of
 from editor_backend.scene.building.plane import (
     Box,
     Line,
@@ -28,12 +25,12 @@ from editor_backend.scene.building.plane import (
     is_convex,
     signed_area,
 )
-from editor_backend.scene.schema.fields import Field
+from editor_backend.scene.schema.building import WALL_COLOR
 
 if TYPE_CHECKING:
     from editor_backend.scene.building import solids
+    from editor_backend.scene.building.element import Element, Scale
     from editor_backend.scene.building.neighbourhood import Neighbourhood
-    from editor_backend.scene.building.piece import Piece, Scale
 
 
 STEEPEST = 1.45
@@ -41,7 +38,7 @@ STEEPEST = 1.45
 BEARING = 0.5
 
 
-class RoofPlan(Plan, frozen=True):
+class RoofRecipe(Recipe, frozen=True):
     polygon: Polygon
     # Each is y = ax + bz + c, on the underside.
     slopes: tuple[tuple[float, float, float], ...]
@@ -69,77 +66,66 @@ class RoofPlan(Plan, frozen=True):
         walls = solids.beneath(solids.prism(ring, self.base, top), self.slopes)
         return solids.beneath(block, self.slopes, self.depth) - under, walls
 
-    def build(self) -> Shape:
+    def build(self) -> ElementShape:
         from editor_backend.scene.building import solids
 
         cover, walls = self.bodies()
-        parts = [Part("roof", solids.mesh_of(cover), self.finish)]
+        parts = [ShapePart("roof", solids.mesh_of(cover), self.finish)]
         if walls.volume() > 1e-9:
-            parts.append(Part("wall", solids.mesh_of(walls), self.wall_finish))
-        return Shape(tuple(parts))
+            parts.append(ShapePart("wall", solids.mesh_of(walls), self.wall_finish))
+        return ElementShape(tuple(parts))
 
 
-class Roof(Element):
-    description = (
-        "Covers a polygon of [x,z] points. pitch is in radians, from the longest or the first edge "
-        "(eave). Without an elevation it sits on its Level's walls. wallHeight raises it further."
-    )
-    fields: ClassVar = {
-        "polygon": Field("polygon"),
-        "shape": Field("enum", "gable", ("gable", "hip", "shed", "flat")),
-        "pitch": Field("number", 0.6, unit="rad"),
-        "overhang": distance(0.3, least=0),
-        "thickness": size(0.1),
-        "eave": Field("enum", "longest", ("longest", "first")),
-        "elevation": distance(),
-        "wallHeight": distance(0, least=0),
-        **finish_fields(0xA5533F),
-    }
+class Roof(ElementKind):
     required = ("polygon",)
     needs = "Roof needs a polygon"
     spec = ("polygon", "shape", "pitch", "overhang", "color", "material")
     home = "Level"
 
-    def faults(self, piece: Piece, around: Neighbourhood) -> Iterator[str]:
-        faults = list(super().faults(piece, around))
+    def faults(self, element: Element, around: Neighbourhood) -> Iterator[str]:
+        faults = list(super().faults(element, around))
         yield from faults
-        shape, pitch = piece["shape"], piece["pitch"]
+        shape, pitch = element["shape"], element["pitch"]
         if shape != "flat" and not 0 < pitch <= STEEPEST:
             yield (
                 f"Roof.pitch is in radians, above 0 and at most {STEEPEST}, not {pitch:g}. "
                 "30 degrees is 0.5236"
             )
-        if shape in ("gable", "hip") and not faults and not is_convex(piece["polygon"]):
+        if shape in ("gable", "hip") and not faults and not is_convex(element["polygon"]):
             yield (
                 f"a {shape} roof can't cover a polygon with an inward corner. "
                 "Give each rectangular wing a roof of its own, or use shed or flat"
             )
 
-    def reach(self, piece: Piece) -> Iterable[Box]:
-        return [box_around(piece, (e.start, e.end), BEARING) for e in edges_of(piece["polygon"])]
+    def reach(self, element: Element) -> Iterable[Box]:
+        return [
+            box_around(element, (e.start, e.end), BEARING) for e in edges_of(element["polygon"])
+        ]
 
-    def plan(self, piece: Piece, around: Neighbourhood) -> RoofPlan | None:
-        if any(piece.range_faults()) or any(self.faults(piece, around)):
+    def recipe(self, element: Element, around: Neighbourhood) -> RoofRecipe | None:
+        if any(element.range_faults()) or any(self.faults(element, around)):
             return None
-        polygon = piece["polygon"]
-        base, half, wall_finish = bearing_of(piece, around)
-        slope = 0 if piece["shape"] == "flat" else math.tan(piece["pitch"])
-        depth = piece["thickness"] * math.hypot(1, slope)
+        polygon = element["polygon"]
+        base, half, wall_finish = bearing_of(element, around)
+        slope = 0 if element["shape"] == "flat" else math.tan(element["pitch"])
+        depth = element["thickness"] * math.hypot(1, slope)
         # The outer corner of a thick wall must not come through the covering.
-        eaves = base + max(piece["wallHeight"], half * slope - depth * 0.9)
+        eaves = base + max(element["wallHeight"], half * slope - depth * 0.9)
         slopes = tuple(
             (-slope * e.dz, slope * e.dx, eaves + slope * e.locate((0, 0))[1])
-            for e in _eaves(piece)
+            for e in _eaves(element)
         )
-        finish = finish_of(piece)
-        return RoofPlan(polygon, slopes, piece["overhang"], depth, base, half, finish, wall_finish)
+        finish = finish_of(element)
+        return RoofRecipe(
+            polygon, slopes, element["overhang"], depth, base, half, finish, wall_finish
+        )
 
-    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
-        found = {"perimeter": scale.perimeter(piece["polygon"])}
-        if plan := self.plan(piece, around):
+    def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
+        found = {"perimeter": scale.perimeter(element["polygon"])}
+        if recipe := self.recipe(element, around):
             from editor_backend.scene.building import solids
 
-            cover, _ = plan.bodies()
+            cover, _ = recipe.bodies()
             corners = (mesh := solids.mesh_of(cover)).positions[mesh.triangles]
             area = sum(scale.area(b - a, c - a) / 2 for a, b, c in corners if _faces_up(a, b, c))
             found |= {"area": area, "volume": cover.volume() * scale.volume}
@@ -150,14 +136,14 @@ def _faces_up(a: Sequence[float], b: Sequence[float], c: Sequence[float]) -> boo
     return signed_area([(point[0], point[2]) for point in (a, b, c)]) < -1e-9
 
 
-def eave_of(roof: Piece) -> Line:
+def eave_of(roof: Element) -> Line:
     """The edge that the main slope rises from, with the inside at its positive `v`."""
     edges = edges_of(roof["polygon"])
     edge = edges[0] if roof["eave"] == "first" else max(edges, key=lambda e: round(e.length, 3))
     return edge if signed_area(roof["polygon"]) > 0 else Line(edge.end, edge.start)
 
 
-def _eaves(roof: Piece) -> list[Line]:
+def _eaves(roof: Element) -> list[Line]:
     polygon, eave = roof["polygon"], eave_of(roof)
     if roof["shape"] == "hip":
         return edges_of(polygon if signed_area(polygon) > 0 else polygon[::-1])
@@ -167,7 +153,7 @@ def _eaves(roof: Piece) -> list[Line]:
     return [near, far] if roof["shape"] == "gable" else [near]
 
 
-def bearing_of(roof: Piece, around: Neighbourhood) -> tuple[float, float, Finish]:
+def bearing_of(roof: Element, around: Neighbourhood) -> tuple[float, float, Finish]:
     """The top, the half thickness and the finish of the highest wall under its edges."""
     edges, found = edges_of(roof["polygon"]), []
     for wall in around.near(roof, "Wall"):
@@ -176,6 +162,6 @@ def bearing_of(roof: Piece, around: Neighbourhood) -> tuple[float, float, Finish
             half = frame.width(wall.line, abs(wall["thickness"]) / 2)
             found.append((frame.height(height_of(wall, around)), half, finish_of(wall)))
     level_top = roof.frame.inverse().height(around.storey(roof))
-    top, half, finish = max(found, default=(level_top, 0.05, Finish(Wall.fields["color"].default)))
+    top, half, finish = max(found, default=(level_top, 0.05, Finish(WALL_COLOR)))
     # The walls say where it sits before its own Transform moves it.
     return roof.values.get("elevation", top + roof.pose[7] / (roof.pose[5] or 1)), half, finish

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
-from editor_backend.scene.building.elements.element import (
-    Element,
+from editor_backend.scene.building.elements.kind import (
+    ElementKind,
+    ElementShape,
     Finish,
     Measures,
-    Part,
-    Plan,
-    Shape,
+    Recipe,
+    ShapePart,
     box_around,
-    finish_fields,
     finish_of,
-    size,
 )
 from editor_backend.scene.building.plane import (
     NEAR,
@@ -26,18 +24,17 @@ from editor_backend.scene.building.plane import (
     Polygon,
     signed_area,
 )
-from editor_backend.scene.schema.fields import Field
+from editor_backend.scene.schema.building import MOST_STEPS
 
 if TYPE_CHECKING:
+    from editor_backend.scene.building.element import Element, Scale
     from editor_backend.scene.building.neighbourhood import Neighbourhood
-    from editor_backend.scene.building.piece import Piece, Scale
 
 
 RISER = 0.18
-MOST_STEPS = 500
 
 
-class StairPlan(Plan, frozen=True):
+class StairRecipe(Recipe, frozen=True):
     start: Point
     end: Point
     width: float
@@ -51,7 +48,7 @@ class StairPlan(Plan, frozen=True):
         corners = ((i * run, (i + up) * rise) for i in range(self.steps) for up in (0, 1))
         return (*corners, (length, self.height), (length, 0))
 
-    def build(self) -> Shape:
+    def build(self) -> ElementShape:
         from editor_backend.scene.building import solids
 
         line, half = Line(self.start, self.end), self.width / 2
@@ -59,42 +56,35 @@ class StairPlan(Plan, frozen=True):
         places = (line.length * step / self.steps for step in range(self.steps + 1))
         treads = ((line.point(u, -half), line.point(u, half)) for u in places)
         barbs = ((line.point(line.length - half / 2, v), line.end) for v in (-half / 3, half / 3))
-        part = Part("stair", solids.mesh_of(solid), self.finish)
-        return Shape((part,), symbol=(*treads, (line.start, line.end), *barbs))
+        part = ShapePart("stair", solids.mesh_of(solid), self.finish)
+        return ElementShape((part,), symbol=(*treads, (line.start, line.end), *barbs))
 
 
-class Stair(Element):
-    description = "Rises from start to end, as [x,z]. Without a height it reaches the next Level."
-    fields: ClassVar = {
-        "start": Field("point"),
-        "end": Field("point"),
-        "width": size(1),
-        "height": size(),
-        "steps": Field("integer", min=1, max=MOST_STEPS),
-        **finish_fields(0xC0905F),
-    }
+class Stair(ElementKind):
     required = ("start", "end")
     needs = "Stair needs a start and an end that differ"
     spec = ("start", "end", "width", "height", "color", "material")
     home = "Level"
     stays_clear_of = ("Wall", "Door", "Window", "Stair")
 
-    def is_whole(self, piece: Piece, around: Neighbourhood) -> bool:
-        return piece.is_complete and piece["start"] != piece["end"]
+    def is_whole(self, element: Element, around: Neighbourhood) -> bool:
+        return element.is_complete and element["start"] != element["end"]
 
-    def reach(self, piece: Piece) -> Iterable[Box]:
-        return [box_around(piece, piece.line.band(piece["width"] / 2), NEAR)]
+    def reach(self, element: Element) -> Iterable[Box]:
+        return [box_around(element, element.line.band(element["width"] / 2), NEAR)]
 
-    def plan(self, piece: Piece, around: Neighbourhood) -> StairPlan | None:
-        height, line = rise_of(piece, around), piece.line
-        if height <= 0 or piece["width"] <= 0:
+    def recipe(self, element: Element, around: Neighbourhood) -> StairRecipe | None:
+        height, line = rise_of(element, around), element.line
+        if height <= 0 or element["width"] <= 0:
             return None
-        steps = steps_of(piece, height)
-        return StairPlan(line.start, line.end, piece["width"], height, steps, finish_of(piece))
+        steps = steps_of(element, height)
+        return StairRecipe(
+            line.start, line.end, element["width"], height, steps, finish_of(element)
+        )
 
-    def measure(self, piece: Piece, around: Neighbourhood, scale: Scale) -> Measures:
-        plan, line, width = self.plan(piece, around), piece.line, max(piece["width"], 0)
-        side = abs(signed_area(plan.profile())) if plan else 0
+    def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
+        recipe, line, width = self.recipe(element, around), element.line, max(element["width"], 0)
+        side = abs(signed_area(recipe.profile())) if recipe else 0
         return {
             "length": scale.length(line),
             "area": line.length * width * scale.floor,
@@ -102,11 +92,11 @@ class Stair(Element):
         }
 
 
-def steps_of(stair: Piece, rise: float) -> int:
+def steps_of(stair: Element, rise: float) -> int:
     return int(max(1, min(stair.values.get("steps", round(rise / RISER)), MOST_STEPS)))
 
 
-def rise_of(stair: Piece, around: Neighbourhood) -> float:
+def rise_of(stair: Element, around: Neighbourhood) -> float:
     if "height" in stair.values:
         return float(stair["height"])
     floors = (frame.seen_from(stair.frame).floor for _, frame in around.storeys(stair))
@@ -114,7 +104,7 @@ def rise_of(stair: Piece, around: Neighbourhood) -> float:
     return min(above, default=stair.frame.inverse().height(around.storey(stair)))
 
 
-def wells_in(floor: Piece, underside: float, around: Neighbourhood) -> Iterator[Polygon]:
+def wells_in(floor: Element, underside: float, around: Neighbourhood) -> Iterator[Polygon]:
     """The outline of each flight that comes up to a floor from below."""
     for stair, frame in around.near_on_any_level(floor, "Stair"):
         top = frame.height(rise_of(stair, around))

@@ -9,27 +9,28 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, as_object, is_number
 from editor_backend.scene import transforms
-from editor_backend.scene.building.elements import ELEMENTS
-from editor_backend.scene.building.elements.element import FARTHEST, Element
-from editor_backend.scene.building.plane import FLAT, Frame, Line, Polygon, edges_of
+from editor_backend.scene.building.elements import ELEMENT_KINDS
+from editor_backend.scene.building.elements.kind import ElementKind
+from editor_backend.scene.building.plane import FLAT, Line, PlanFrame, Polygon, edges_of
 from editor_backend.scene.entity import Entity
+from editor_backend.scene.schema.fields import FARTHEST
 from editor_backend.scene.schema.values import convert, value_faults
 from editor_backend.scene.transforms import IDENTITY, Matrix, Vector
 
-# The `level` of a piece that is under no Level, and of one that can have no neighbours.
+# The `level` of an element that is under no Level, and of one that can have no neighbours.
 ROOT, ALONE = 0, -1
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class Element:
     """`frame` takes its space to that of `level`, the key of its Level (a Level's: its parent)."""
 
     entity: Entity
-    element: Element
+    kind: ElementKind
     values: Json
     pose: Matrix = IDENTITY
     level: int = ALONE
-    frame: Frame = FLAT
+    frame: PlanFrame = FLAT
 
     def __getitem__(self, field: str) -> Any:
         return self.values[field]
@@ -44,7 +45,7 @@ class Piece:
 
     @property
     def is_complete(self) -> bool:
-        return all(field in self.values for field in self.element.required)
+        return all(field in self.values for field in self.kind.required)
 
     @property
     def line(self) -> Line:
@@ -53,9 +54,7 @@ class Piece:
     def range_faults(self) -> Iterator[str]:
         for name, value in self.values.items():
             if is_number(value):
-                yield from value_faults(
-                    f"{self.element.name}.{name}", self.element.fields[name], value
-                )
+                yield from value_faults(f"{self.kind.name}.{name}", self.kind.fields[name], value)
 
     def in_parent(self, point: Vector) -> Vector:
         return transforms.transform_point(self.pose, point)
@@ -71,18 +70,18 @@ def pose_matrix(traits: Json) -> Matrix:
     return transforms.compose(transforms.pose_of(traits)) if traits.get("Transform") else IDENTITY
 
 
-def elements_in(traits: Json) -> Iterator[tuple[Element, Json]]:
+def elements_in(traits: Json) -> Iterator[tuple[ElementKind, Json]]:
     """A value that is missing or unusable gives way to the default, or is left out."""
     for name, stored in traits.items():
-        if element := ELEMENTS.get(name):
+        if kind := ELEMENT_KINDS.get(name):
             values, stored = {}, as_object(stored)
-            for key, field in element.fields.items():
+            for key, field in kind.fields.items():
                 value = _frozen(convert(field, stored[key])) if key in stored else ABSENT
                 if value is not ABSENT:
                     values[key] = value
                 elif field.default is not None:
                     values[key] = _frozen(field.default)
-            yield element, values
+            yield kind, values
 
 
 def _frozen(value: Any) -> Any:

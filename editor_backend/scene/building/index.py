@@ -6,14 +6,14 @@ from itertools import product
 from threading import RLock
 from typing import NamedTuple
 
+from editor_backend.scene.building.element import ALONE, ROOT, Element, elements_in, pose_matrix
 from editor_backend.scene.building.elements import ELEMENT_NAMES
-from editor_backend.scene.building.elements.element import FARTHEST
-from editor_backend.scene.building.piece import ALONE, ROOT, Piece, elements_in, pose_matrix
-from editor_backend.scene.building.plane import FLAT, Box, Frame, boxes_touch
+from editor_backend.scene.building.plane import FLAT, Box, PlanFrame, boxes_touch
 from editor_backend.scene.entity import AgentConnection, Entity
 from editor_backend.scene.indexes import Index, LayeredIndex, LayeredMap
 from editor_backend.scene.library import Prefab
 from editor_backend.scene.model import Scene
+from editor_backend.scene.schema.fields import FARTHEST
 from editor_backend.scene.view import View
 
 # A level, a trait, and a square of a grid. Each doubling of size has a grid of its own.
@@ -27,27 +27,27 @@ class AncestorFrame(NamedTuple):
     links: tuple[AgentConnection, AgentConnection]
     parent: AgentConnection
     is_level: bool
-    frame: Frame | None
+    frame: PlanFrame | None
 
 
-class Layout:
+class ElementIndex:
     """Instances are left out, since their traits change with their prefabs."""
 
-    def __init__(self, beneath: "Layout | None") -> None:
+    def __init__(self, beneath: "ElementIndex | None") -> None:
         # Layers of one scene may be read in several threads, and each updates the index beneath.
         self.updating = RLock()
         self.stale: set[int] = set()
         self.replaced: set[int] = set()
-        self.pieces: MutableMapping[int, tuple[Piece, ...]] = {}
+        self.elements: MutableMapping[int, tuple[Element, ...]] = {}
         self.stances: MutableMapping[int, AncestorFrame] = {}
         self._boxes: MutableMapping[int, dict[str, list[Box]]] = {}
         self._by_cell, self._by_level = Index[Cell](), Index[tuple[int, str]]()
         self._sizes: frozenset[tuple[str, int]] = frozenset()
         self._missing_parents: frozenset[AgentConnection] = frozenset()
         self._prefabs: dict[str, Prefab | None] = {}
-        self._stacks: dict[int, list[Piece]] = {}
+        self._stacks: dict[int, list[Element]] = {}
         if beneath:
-            self.pieces, self.stances = LayeredMap(beneath.pieces), LayeredMap(beneath.stances)
+            self.elements, self.stances = LayeredMap(beneath.elements), LayeredMap(beneath.stances)
             self._boxes, self._sizes = LayeredMap(beneath._boxes), beneath._sizes
             self._by_cell = LayeredIndex(beneath._by_cell)
             self._by_level = LayeredIndex(beneath._by_level)
@@ -56,18 +56,20 @@ class Layout:
 
     def note(self, key: int, old: Entity | None, new: Entity | None) -> None:
         may_adopt = new and not self._missing_parents.isdisjoint(_links(new))
-        if key in self.pieces or key in self.stances or may_adopt or (new and is_indexed(new)):
+        if key in self.elements or key in self.stances or may_adopt or (new and is_indexed(new)):
             self.stale.add(key)
 
     def on_level(self, level: int, trait: str) -> Collection[int]:
         return self._by_level[level, trait]
 
-    def stack(self, parent: int) -> list[Piece]:
+    def stack(self, parent: int) -> list[Element]:
         """The Levels under it, lowest first."""
         if parent not in self._stacks:
-            pieces = (piece for key in self.on_level(parent, "Level") for piece in self.pieces[key])
+            elements = (
+                element for key in self.on_level(parent, "Level") for element in self.elements[key]
+            )
             self._stacks[parent] = sorted(
-                (p for p in pieces if p.element.name == "Level"), key=level_order
+                (p for p in elements if p.kind.name == "Level"), key=level_order
             )
         return self._stacks[parent]
 
@@ -97,7 +99,7 @@ class Layout:
         due, moved = set(), set[AgentConnection]()
         for key in stale:
             entity = scene.entities.get(key)
-            if key in self.pieces or (entity and is_indexed(entity)):
+            if key in self.elements or (entity and is_indexed(entity)):
                 due.add(key)
             known = self.stances.get(key)
             if known and known != (entity and self._stance(view, entity)):
@@ -107,7 +109,7 @@ class Layout:
         self._missing_parents -= moved
         roots = (scene.entities[key] for link in moved if link for key in scene.by_parent[link])
         due.update(e.key for root in roots for e in scene.subtree(root) if is_indexed(e))
-        placed: dict[AgentConnection, tuple[int, Frame]] = {}
+        placed: dict[AgentConnection, tuple[int, PlanFrame]] = {}
         for key in due:
             self._put(view, key, placed)
         self.replaced = due
@@ -118,9 +120,11 @@ class Layout:
         traits = view.traits(entity)
         if "Level" in traits:
             return AncestorFrame(_links(entity), "", True, FLAT)
-        return AncestorFrame(_links(entity), entity.parent, False, Frame.of(pose_matrix(traits)))
+        return AncestorFrame(
+            _links(entity), entity.parent, False, PlanFrame.of(pose_matrix(traits))
+        )
 
-    def _home(self, view: View, entity: Entity, *, remember: bool) -> tuple[int, Frame]:
+    def _home(self, view: View, entity: Entity, *, remember: bool) -> tuple[int, PlanFrame]:
         """The entity's Level, and the frame of its parent there."""
         frame, last = FLAT, entity
         for last in view.scene.ancestors(entity):
@@ -138,8 +142,8 @@ class Layout:
         self,
         view: View,
         entity: Entity,
-        placed: dict[AgentConnection, tuple[int, Frame]] | None = None,
-    ) -> tuple[Piece, ...]:
+        placed: dict[AgentConnection, tuple[int, PlanFrame]] | None = None,
+    ) -> tuple[Element, ...]:
         """`placed` is for an update, which remembers what the place depends on."""
         traits = view.traits(entity)
         if ELEMENT_NAMES.isdisjoint(traits):
@@ -151,65 +155,69 @@ class Layout:
                 placed[entity.parent] = self._home(view, entity, remember=True)
             level, above = placed[entity.parent]
         entity, pose = entity.detached(), pose_matrix(traits)
-        own = Frame.of(pose)
+        own = PlanFrame.of(pose)
         home = (level, own.then(above)) if own else (ALONE, FLAT)
         if "Level" not in traits:
-            return tuple(Piece(entity, *found, pose, *home) for found in elements_in(traits))
+            return tuple(Element(entity, *found, pose, *home) for found in elements_in(traits))
         parent = view.scene.parent_of(entity)
         as_level = (parent.key if parent else ROOT, own) if own else (ALONE, FLAT)
         return tuple(
-            Piece(entity, e, values, pose, *(as_level if e.name == "Level" else (entity.key, FLAT)))
+            Element(
+                entity, e, values, pose, *(as_level if e.name == "Level" else (entity.key, FLAT))
+            )
             for e, values in elements_in(traits)
         )
 
-    def _unstack(self, piece: Piece) -> None:
-        if piece.element.name == "Level":
-            self._stacks.pop(piece.level, None)
+    def _unstack(self, element: Element) -> None:
+        if element.kind.name == "Level":
+            self._stacks.pop(element.level, None)
 
-    def _put(self, view: View, key: int, placed: dict[AgentConnection, tuple[int, Frame]]) -> None:
+    def _put(
+        self, view: View, key: int, placed: dict[AgentConnection, tuple[int, PlanFrame]]
+    ) -> None:
         boxes = self._boxes.pop(key, {})
-        for piece in self.pieces.pop(key, ()):
-            self._unstack(piece)
-            if (name := piece.element.name) in boxes:
-                self._by_level.remove((piece.level, name), key)
-                for cell in _cells(piece, boxes[name]):
+        for element in self.elements.pop(key, ()):
+            self._unstack(element)
+            if (name := element.kind.name) in boxes:
+                self._by_level.remove((element.level, name), key)
+                for cell in _cells(element, boxes[name]):
                     self._by_cell.remove(cell, key)
         entity = view.scene.entities.get(key)
         if entity is None or not is_indexed(entity):
             return
-        self.pieces[key], self._boxes[key] = self.place(view, entity, placed), {}
-        for piece in self.pieces[key]:
-            self._unstack(piece)
-            if piece.level == ALONE or not piece.is_complete:
+        self.elements[key], self._boxes[key] = self.place(view, entity, placed), {}
+        for element in self.elements[key]:
+            self._unstack(element)
+            if element.level == ALONE or not element.is_complete:
                 continue
-            name, reach = piece.element.name, list(piece.element.reach(piece))
+            name, reach = element.kind.name, list(element.kind.reach(element))
             if all(abs(value) <= FARTHEST for box in reach for value in box):
                 self._boxes[key][name] = reach
-                self._by_level.add((piece.level, name), key)
-                for cell in _cells(piece, reach):
+                self._by_level.add((element.level, name), key)
+                for cell in _cells(element, reach):
                     self._by_cell.add(cell, key)
                     if cell[1:3] not in self._sizes:
                         self._sizes |= {cell[1:3]}
 
 
-def layout_of(view: View) -> Layout:
-    layout = view.scene.followers.get(Layout)
-    if not isinstance(layout, Layout):
-        layout = view.scene.followers[Layout] = _new_layout(view)
-    with layout.updating:
-        layout.update(view)
-    return layout
+def index_of(view: View) -> ElementIndex:
+    index = view.scene.followers.get(ElementIndex)
+    if not isinstance(index, ElementIndex):
+        index = view.scene.followers[ElementIndex] = _new_index(view)
+    with index.updating:
+        index.update(view)
+    return index
 
 
-def _new_layout(view: View) -> Layout:
+def _new_index(view: View) -> ElementIndex:
     scene = view.scene
     if scene.beneath:
-        layout = Layout(layout_of(View(scene.beneath, view.library)))
-        layout.stale.update(scene.own_keys())
+        index = ElementIndex(index_of(View(scene.beneath, view.library)))
+        index.stale.update(scene.own_keys())
     else:
-        layout = Layout(None)
-        layout.stale.update(element_keys(scene))
-    return layout
+        index = ElementIndex(None)
+        index.stale.update(element_keys(scene))
+    return index
 
 
 def element_keys(scene: Scene) -> Iterator[int]:
@@ -221,7 +229,7 @@ def is_indexed(entity: Entity) -> bool:
     return not ELEMENT_NAMES.isdisjoint(entity.trait_names) and not entity.prefab
 
 
-def level_order(level: Piece) -> tuple[float, int]:
+def level_order(level: Element) -> tuple[float, int]:
     return level.frame.floor, level.key
 
 
@@ -234,11 +242,11 @@ def _squares(box: Box, size: int) -> tuple[range, range]:
     return range(x0, x1 + 1), range(z0, z1 + 1)
 
 
-def _cells(piece: Piece, boxes: list[Box]) -> set[Cell]:
+def _cells(element: Element, boxes: list[Box]) -> set[Cell]:
     cells = set()
     for box in boxes:
         size = 1 << math.ceil(math.log2(max(box[2] - box[0], box[3] - box[1], SMALLEST_CELL)))
         cells |= {
-            (piece.level, piece.element.name, size, *at) for at in product(*_squares(box, size))
+            (element.level, element.kind.name, size, *at) for at in product(*_squares(box, size))
         }
     return cells
