@@ -28,7 +28,7 @@ PARENT = ("traits", ATTRIBUTES, "parentId")
 NO_PARENT = (ABSENT, "", 0)
 
 # A parent is named by GUID, or in older files by numeric id. "" is the root.
-AgentConnection = str | int
+Link = str | int
 
 _CANONICAL = Style()
 _USUAL_KEYS = frozenset(("id", "name", "traits"))
@@ -53,7 +53,7 @@ class Entity(msgspec.Struct, frozen=True, gc=False):
     source: bytes | Run
     guid: str
     name: str
-    parent: AgentConnection
+    parent: Link
     stored_id: int | None
     prefab: str
     trait_names: tuple[str, ...]
@@ -174,7 +174,7 @@ def lean_entity(
     text: bytes,
     guid: str,
     name: str,
-    parent: AgentConnection,
+    parent: Link,
     stored_id: int | None,
     prefab: str,
     trait_names: tuple[str, ...],

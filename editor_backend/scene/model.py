@@ -11,7 +11,7 @@ from weakref import WeakSet
 
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import same
-from editor_backend.scene.entity import AgentConnection, Entity, in_file_order, same_entity
+from editor_backend.scene.entity import Entity, Link, in_file_order, same_entity
 from editor_backend.scene.indexes import Index, LayeredIndex, LayeredMap
 
 _indexed = attrgetter(
@@ -70,7 +70,7 @@ class Scene:
         keys = [entity.key for entity in every]
         self.entities: MutableMapping[int, Entity] = dict(zip(keys, every, strict=True))
         self.by_name = Index([entity.name for entity in every], keys)
-        self.by_parent = Index[AgentConnection]([entity.parent for entity in every], keys)
+        self.by_parent = Index[Link]([entity.parent for entity in every], keys)
         self.by_shape = Index([entity.trait_names for entity in every], keys)
         self.by_guid: Index[str] = _index_of("guid", [e for e in every if e.guid])
         self.by_prefab: Index[str] = _index_of("prefab", [e for e in every if e.prefab])
@@ -313,7 +313,7 @@ class Scene:
         """By their own traits: an instance's prefab is not consulted."""
         return [k for shape in self.by_shape if trait in shape for k in self.by_shape[shape]]
 
-    def linked(self, link: AgentConnection) -> Entity | None:
+    def linked(self, link: Link) -> Entity | None:
         keys = self.by_guid[link] if isinstance(link, str) else self.by_stored_id[link]
         return self.entities[min(keys)] if keys else None
 

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from editor_backend.errors import Refusal, brief, did_you_mean
-from editor_backend.scene.entity import AgentConnection, Entity
+from editor_backend.scene.entity import Entity, Link
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.paths import find_member
 from editor_backend.scene.view import MemberOf, Target, View
@@ -14,7 +14,7 @@ _LISTED = 10
 _ROOTS = (None, "", {"id": 0}, {"guid": ""})
 
 
-def ref_to(link: AgentConnection | None) -> Any:
+def ref_to(link: Link | None) -> Any:
     """The reference for a GUID or numeric id. None, "" and 0 are the root, which is None."""
     if not link:
         return None

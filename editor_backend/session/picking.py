@@ -5,9 +5,8 @@ Accepting a proposal and reverting an old entry are both this. It costs what the
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from editor_backend.scene.entity import AgentConnection
+from editor_backend.scene.entity import Link
 from editor_backend.scene.merging.conflicts import HEADER, Conflict
 from editor_backend.scene.merging.fields import BUILT_IN, Defaults
 from editor_backend.scene.merging.forms import parts_of_form
@@ -15,9 +14,7 @@ from editor_backend.scene.merging.merge import merge_change
 from editor_backend.scene.merging.sides import Change, links_of
 from editor_backend.scene.model import Patch, Scene
 
-__all__ = ["Change", "PickConflict", "Picked", "pick"]
-
-PickConflict = Conflict
+__all__ = ["Change", "Picked", "pick"]
 
 
 @dataclass(frozen=True)
@@ -33,13 +30,6 @@ class Picked:
     left_out: set[int]
     # Whether the outcome for some entity depended on other entities.
     entangled: bool
-
-    @property
-    def clashes(self) -> list[Conflict]:
-        return self.conflicts
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.layer, self.patch, self.keys, self.conflicts))
 
 
 def pick(
@@ -96,7 +86,7 @@ def _with_needs(scene: Scene, change: Change, chosen: set[int]) -> set[int]:
     # For each GUID or id: the key that brings it, the key that frees it, and those that leave it.
     bringing = {link: k for k in wanted for link in links_of(wanted[k]) - links_of(base[k])}
     freeing = {link: k for k in wanted for link in links_of(base[k]) - links_of(wanted[k])}
-    leaving: dict[AgentConnection, list[int]] = {}
+    leaving: dict[Link, list[int]] = {}
     moved: set[int] = set()
     for key, old in base.items():
         if old and not ((new := wanted[key]) and new.parent == old.parent):

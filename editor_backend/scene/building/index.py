@@ -9,7 +9,7 @@ from typing import NamedTuple
 from editor_backend.scene.building.element import ALONE, ROOT, Element, elements_in, pose_matrix
 from editor_backend.scene.building.elements import ELEMENT_NAMES
 from editor_backend.scene.building.plane import FLAT, Box, PlanFrame, boxes_touch
-from editor_backend.scene.entity import AgentConnection, Entity
+from editor_backend.scene.entity import Entity, Link
 from editor_backend.scene.indexes import Index, LayeredIndex, LayeredMap
 from editor_backend.scene.library import Prefab
 from editor_backend.scene.model import Scene
@@ -24,8 +24,8 @@ SMALLEST_CELL = 4
 class AncestorFrame(NamedTuple):
     """All that the places of an entity's descendants take from it."""
 
-    links: tuple[AgentConnection, AgentConnection]
-    parent: AgentConnection
+    links: tuple[Link, Link]
+    parent: Link
     is_level: bool
     frame: PlanFrame | None
 
@@ -43,7 +43,7 @@ class ElementIndex:
         self._boxes: MutableMapping[int, dict[str, list[Box]]] = {}
         self._by_cell, self._by_level = Index[Cell](), Index[tuple[int, str]]()
         self._sizes: frozenset[tuple[str, int]] = frozenset()
-        self._missing_parents: frozenset[AgentConnection] = frozenset()
+        self._missing_parents: frozenset[Link] = frozenset()
         self._prefabs: dict[str, Prefab | None] = {}
         self._stacks: dict[int, list[Element]] = {}
         if beneath:
@@ -96,7 +96,7 @@ class ElementIndex:
         if not self.stale:
             return
         stale, self.stale = self.stale, set()
-        due, moved = set(), set[AgentConnection]()
+        due, moved = set(), set[Link]()
         for key in stale:
             entity = scene.entities.get(key)
             if key in self.elements or (entity and is_indexed(entity)):
@@ -109,7 +109,7 @@ class ElementIndex:
         self._missing_parents -= moved
         roots = (scene.entities[key] for link in moved if link for key in scene.by_parent[link])
         due.update(e.key for root in roots for e in scene.subtree(root) if is_indexed(e))
-        placed: dict[AgentConnection, tuple[int, PlanFrame]] = {}
+        placed: dict[Link, tuple[int, PlanFrame]] = {}
         for key in due:
             self._put(view, key, placed)
         self.replaced = due
@@ -142,7 +142,7 @@ class ElementIndex:
         self,
         view: View,
         entity: Entity,
-        placed: dict[AgentConnection, tuple[int, PlanFrame]] | None = None,
+        placed: dict[Link, tuple[int, PlanFrame]] | None = None,
     ) -> tuple[Element, ...]:
         """`placed` is for an update, which remembers what the place depends on."""
         traits = view.traits(entity)
@@ -172,9 +172,7 @@ class ElementIndex:
         if element.kind.name == "Level":
             self._stacks.pop(element.level, None)
 
-    def _put(
-        self, view: View, key: int, placed: dict[AgentConnection, tuple[int, PlanFrame]]
-    ) -> None:
+    def _put(self, view: View, key: int, placed: dict[Link, tuple[int, PlanFrame]]) -> None:
         boxes = self._boxes.pop(key, {})
         for element in self.elements.pop(key, ()):
             self._unstack(element)
@@ -233,7 +231,7 @@ def level_order(level: Element) -> tuple[float, int]:
     return level.frame.floor, level.key
 
 
-def _links(entity: Entity) -> tuple[AgentConnection, AgentConnection]:
+def _links(entity: Entity) -> tuple[Link, Link]:
     return entity.guid, entity.stored_id or ""
 
 

@@ -4,12 +4,12 @@ from heapq import heappop, heappush
 
 from editor_backend.scene.building.element import elements_in, pose_matrix
 from editor_backend.scene.building.elements import ELEMENT_KINDS
-from editor_backend.scene.entity import AgentConnection, Entity
+from editor_backend.scene.entity import Entity, Link
 from editor_backend.scene.transforms import transform_point
 from editor_backend.scene.view import View
 
 # What is ranked, and among which: those with a trait, or those under a parent.
-Contest = tuple[str, AgentConnection]
+Contest = tuple[str, Link]
 _HOMES = frozenset(kind.home for kind in ELEMENT_KINDS.values() if kind.home)
 
 

@@ -21,8 +21,8 @@ from editor_backend.scene.entity import (
     ATTRIBUTES,
     NO_PARENT,
     PARENT,
-    AgentConnection,
     Entity,
+    Link,
     make_entity,
 )
 from editor_backend.scene.library import Library
@@ -227,7 +227,7 @@ class Draft(View):
             remove_member(inside, member, self.scene.header)
         return len(doomed)
 
-    def link_to(self, parent: Entity | None) -> AgentConnection:
+    def link_to(self, parent: Entity | None) -> Link:
         """How to refer to a parent. One that has no GUID gets it now."""
         if parent is None:
             return ""
@@ -404,7 +404,7 @@ class Draft(View):
         if type(link) in (str, int) and (link or "") != target.parent:
             self.set_parent(target, self.parent_by_link(link))
 
-    def parent_by_link(self, link: AgentConnection) -> Entity | None:
+    def parent_by_link(self, link: Link) -> Entity | None:
         try:
             return find_parent(self.scene, ref_to(link))
         except Refusal as refusal:

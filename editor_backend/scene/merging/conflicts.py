@@ -59,10 +59,8 @@ class Conflict(msgspec.Struct, frozen=True):
     def agrees_with(self, live: Scene) -> bool:
         return same(self.disk, or_null(value_at(live, self.key, self.pointer)))
 
-    def describe(self, live: Scene, change: object = None) -> Json:
+    def describe(self, live: Scene) -> Json:
         """As a conflict with the file, which resolve-conflicts names by its id."""
-        if change is not None:
-            return self.describe_pick(live)
         return {"id": self.id, **self._row(live), "disk": self.disk, "reason": self.reason}
 
     def describe_pick(self, live: Scene) -> Json:

@@ -83,14 +83,12 @@ def _reparented(base: Side, side: Side, key: int) -> bool:
 
 def _merge_removal(mix: Mix, key: int) -> None:
     """One side removed it. That wins if the other side only spelt it anew."""
-    building_rules = mix.live if mix.live.get(key) else mix.theirs
-    was, kept = (
-        entity_value(side.get(key), side, mix.defaults) for side in (mix.base, building_rules)
-    )
-    if same(was.meant, kept.meant) and not _reparented(mix.base, building_rules, key):
+    keeper = mix.live if mix.live.get(key) else mix.theirs
+    was, kept = (entity_value(side.get(key), side, mix.defaults) for side in (mix.base, keeper))
+    if same(was.meant, kept.meant) and not _reparented(mix.base, keeper, key):
         mix.put(key, None)
         return
-    mix.conflict(key, (), BOTH_CHANGED if building_rules is mix.live else "It was removed since.")
+    mix.conflict(key, (), BOTH_CHANGED if keeper is mix.live else "It was removed since.")
     if mix.overwrite:
         mix.take(key, ())
 

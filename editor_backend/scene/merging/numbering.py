@@ -6,7 +6,7 @@ conflict. In a prefab it is the localId by which instances in other files name a
 
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import Pointer, dig, place
-from editor_backend.scene.entity import PARENT, AgentConnection, Entity
+from editor_backend.scene.entity import PARENT, Entity, Link
 from editor_backend.scene.ids import with_id
 from editor_backend.scene.merging.fields import links_in
 from editor_backend.scene.merging.mix import Mix
@@ -36,20 +36,16 @@ def number_entities(mix: Mix) -> None:
 def _separate_ids(mix: Mix) -> None:
     """A file's scene keeps its ids, so that it changes least. Otherwise the live side does."""
     scene, prefab = mix.scene, is_prefab(mix.scene.header)
-    building_rules = mix.theirs if mix.whole and (mix.overwrite or not prefab) else mix.live
+    keeper = mix.theirs if mix.whole and (mix.overwrite or not prefab) else mix.live
     for key in list(mix.touched):
         number = entity.stored_id if (entity := mix.get(key)) else None
         if number is None or len(scene.by_stored_id[number]) < 2:
             continue
         holders = scene.ordered(scene.by_stored_id[number])
-        keeping = [one for one in holders if _has_id(building_rules, one.key, number)] or holders[
-            :1
-        ]
+        keeping = [one for one in holders if _has_id(keeper, one.key, number)] or holders[:1]
         if mix.overwrite and mix.whole:
             # Their side of a recorded conflict is read over the live scene, and so has both.
-            keeping = [
-                one for one in keeping if one.key == building_rules.target(number)
-            ] or keeping
+            keeping = [one for one in keeping if one.key == keeper.target(number)] or keeping
         for holder in (one for one in holders if one not in keeping):
             mix.put(holder.key, holder.with_data(set_id(holder.data, _free_id(mix, holder))))
             if prefab:
@@ -115,7 +111,7 @@ def _linking_keys(mix: Mix) -> list[int]:
 
 def _spell_links(mix: Mix, entity: Entity) -> None:
     """Spells each link so that it names the entity that its own side meant."""
-    spelt: dict[Pointer, AgentConnection] = {}
+    spelt: dict[Pointer, Link] = {}
     parent = mix.parent(entity.key) if entity.parent else ROOT
     if link := _respelt(mix, entity.parent, parent):
         spelt[PARENT] = link
@@ -140,7 +136,7 @@ def _meant(mix: Mix, key: int, pointer: Pointer, number: int) -> Target | None:
     return theirs if theirs is not None and mine in (None, was) else mine
 
 
-def _respelt(mix: Mix, link: AgentConnection, meant: Target | None) -> AgentConnection | None:
+def _respelt(mix: Mix, link: Link, meant: Target | None) -> Link | None:
     """The link to write in place of one that doesn't name `meant` any more. It keeps its kind."""
     target = mix.get(meant) if isinstance(meant, int) else None
     if target is None or link in links_of(target):

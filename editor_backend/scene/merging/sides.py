@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from editor_backend.scene.entity import AgentConnection, Entity
+from editor_backend.scene.entity import Entity, Link
 from editor_backend.scene.merging.conflicts import HEADER
 from editor_backend.scene.model import Patch, Scene
 
@@ -35,7 +35,7 @@ class Change(NamedTuple):
 class Dangling(NamedTuple):
     """A link that names no entity of its version."""
 
-    link: AgentConnection
+    link: Link
 
 
 # What a link means: an entity's key, ROOT, or nothing. Links themselves can't be compared between
@@ -44,7 +44,7 @@ Target = int | Dangling
 ROOT = 0
 
 
-def links_of(entity: Entity | None) -> set[AgentConnection]:
+def links_of(entity: Entity | None) -> set[Link]:
     """The GUID and the numeric id by which others can name an entity."""
     return {link for link in (entity.guid, entity.stored_id) if link} if entity else set()
 
@@ -64,7 +64,7 @@ class Side:
         own = self._patch.entities
         return own[key] if key in own else self._beneath.entities.get(key)
 
-    def target(self, link: AgentConnection) -> Target:
+    def target(self, link: Link) -> Target:
         """What a link means here. Where both have a numeric id, the patch's entity is meant."""
         if not link:
             return ROOT
@@ -81,7 +81,7 @@ class Side:
         return self.target(entity.parent) if entity else None
 
     @cached_property
-    def _own_links(self) -> dict[AgentConnection, int]:
+    def _own_links(self) -> dict[Link, int]:
         own = self._patch.entities
         return {link: key for key in own for link in links_of(own[key])}
 

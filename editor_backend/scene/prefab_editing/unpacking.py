@@ -12,7 +12,7 @@ from editor_backend.jsontext.values import (
     same,
 )
 from editor_backend.scene.drafting.draft import Draft
-from editor_backend.scene.entity import ATTRIBUTES, PARENT, AgentConnection, Entity
+from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, Link
 from editor_backend.scene.prefab_editing.added_children import fold
 from editor_backend.scene.prefab_editing.remap_refs import keep_guids
 from editor_backend.scene.prefabs.edits import EDIT_KEYS
@@ -64,9 +64,7 @@ def _hand_over(draft: Draft, guid: str, parent_guid: str) -> None:
         draft.set_parent(entity, parent)
 
 
-def unpack(
-    draft: Draft, inside: Expansion, tops: list[Member], parent: AgentConnection
-) -> list[Entity]:
+def unpack(draft: Draft, inside: Expansion, tops: list[Member], parent: Link) -> list[Entity]:
     """Adds the members' subtrees as entities that have the members' GUIDs. Returns the tops."""
     unpacker = _Unpacker(draft, inside)
     made = [unpacker.run(top, parent) for top in tops]
@@ -78,7 +76,7 @@ def unpack(
     return [draft.current(entity) for entity in made]
 
 
-def _plain(member: Member, guid: str, parent: AgentConnection) -> Json:
+def _plain(member: Member, guid: str, parent: Link) -> Json:
     traits = overlay(member.traits, {ATTRIBUTES: {"parentId": parent, "guid": guid}})
     traits.pop(MARKER, None)
     data: Json = clone({"name": member.name, "traits": traits} | unknown_keys(member.row))
@@ -93,7 +91,7 @@ class _Unpacker:
         self.nested: list[tuple[Entity, dict[str, str]]] = []
         self.to_fold: list[tuple[Entity, Entity, str]] = []
 
-    def run(self, top: Member, parent: AgentConnection) -> Entity:
+    def run(self, top: Member, parent: Link) -> Entity:
         links, made = {top.parent: parent}, []
         for member in self._inside.subtree(top):
             if member.path in self._staying:
@@ -106,7 +104,7 @@ class _Unpacker:
                 self.to_fold.append((entity, *under))
         return made[0]
 
-    def _entity(self, member: Member, parent: AgentConnection) -> Entity:
+    def _entity(self, member: Member, parent: Link) -> Entity:
         draft, guid = self._draft, self._inside.guid_of(member)
         if draft.scene.by_guid[guid] or (member.pin and draft.member_with(guid)):
             guid = draft.new_guid()  # the file held it twice
