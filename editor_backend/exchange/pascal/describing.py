@@ -10,8 +10,8 @@ from editor_backend.exchange.pascal.fields import NoEquivalent
 from editor_backend.exchange.pascal.nodes import as_number
 from editor_backend.exchange.pascal.origins import Origin
 from editor_backend.exchange.pascal.poses import matrix_of, split
-from editor_backend.exchange.pascal.reading import is_old_roof
-from editor_backend.jsontext.values import as_object
+from editor_backend.exchange.pascal.reading import is_old_roof, is_turned_round
+from editor_backend.jsontext.values import UUID, as_object
 from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import Line, PlanFrame
@@ -59,6 +59,8 @@ class Described:
     origin: Origin = field(default_factory=Origin)
     entity: Entity | None = None
     fields: Json = field(default_factory=dict)
+    # The bottom and the top of a wall, which Pascal works out from several fields.
+    span: list[float] | None = None
     children: list["Described"] = field(default_factory=list)
 
     def nearest(self, kind: str) -> "Described | None":
@@ -108,7 +110,8 @@ class Describing:
         kind = str(origin.node.get("type"))
         if element and not origin.guid:
             kind = _ELEMENTS[element.kind.name][0]
-        is_imported = origin.guid == entity.guid
+        # A copy has the origin too, but with its own UUID, which Pascal would refuse as an id.
+        is_imported = origin.guid == entity.guid and not UUID.fullmatch(entity.guid)
         is_unmoved = is_imported and origin.parent == (above.id if above else "")
         parent = above if is_unmoved else self._home(kind, above)
         frame = parent.frame if parent else IDENTITY
@@ -117,7 +120,7 @@ class Describing:
         found |= {"name": entity.name, "visible": attributes.get("isActive") is not False}
         if element and not is_imported:
             stored = as_object(traits[element.kind.name])
-            lost = ("material", "color", "hinge", "swing") if kind != "zone" else ()
+            lost = ("material", "color") if kind != "zone" else ()
             found |= {f"_{name}": stored[name] for name in lost if name in stored}
         is_grouped = is_unmoved or (parent and kind == f"{parent.type}-segment")
         if kind in _PREFIXES and "rotation" in found and not is_grouped:
@@ -128,6 +131,9 @@ class Describing:
                 found.pop("rotation"),
             ]
         node = self._add(entity.guid or str(entity.id), kind, parent, frame, is_exact=is_imported)
+        if "wallId" in origin.node and parent and parent.type == "wall":
+            found["wallId"] = parent.id
+        node.span = found.pop("span", None)
         node.origin, node.entity, node.fields = origin, entity, node.fields | found
         return node
 
@@ -203,7 +209,12 @@ class Describing:
         describe = fields.landing if is_landing else _ELEMENTS[element.kind.name][1]
         found = describe(element, upright, self._around) if describe else {}
         if element.kind.name == "Wall":
+            frame = multiply(frame, matrix_of((0, upright.floor, 0)))
             frame = multiply(frame, wall_matrix(Line(found["start"], found["end"])))
+        elif element.kind.name == "Door":
+            is_default = (element["hinge"], element["swing"]) == ("start", "right")
+            if origin.is_read_whole or not is_default:
+                found |= fields.hinges(element, upright, is_turned_round(origin.node))
         elif element.kind.name == "Ceiling":
             frame = multiply(
                 frame, matrix_of((0, found["height"] or self._around.storey(element), 0))

@@ -6,6 +6,7 @@ from editor_backend.contract.base import Json
 from editor_backend.exchange.pascal.describing import Described, Describing
 from editor_backend.exchange.pascal.nodes import child_id
 from editor_backend.exchange.pascal.origins import Origin, alike, relisted
+from editor_backend.exchange.pascal.settling import settle
 from editor_backend.jsontext.values import as_list, as_object
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.view import View
@@ -20,6 +21,7 @@ def export_pascal(view: View, only: Entity | None = None) -> PascalFile:
     """A subtree is written with what it stands in, such as its Level."""
     described, skipped = Describing(view, only), []
     nodes = {node.id: _written(node) for node in described.all.values()}
+    settle(described.all, nodes)
     keyed: Json = {}
     for node in reversed(described.all.values()):
         data, is_imported = nodes[node.id], node.origin.guid == node.id

@@ -35,12 +35,13 @@ def site(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
 def wall(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
     start, end = _points(frame, (element["start"], element["end"]))
     is_own = "height" in element.values or element.frame.stretch != 1
+    height = tidy(height_of(element, around) * frame.stretch)
     return {
         "start": start,
         "end": end,
         "thickness": tidy(frame.width(element.line, element["thickness"])),
-        "height": tidy(height_of(element, around) * frame.stretch) if is_own else None,
-        "_height above the floor": tidy(frame.floor) or None,
+        "height": height if is_own else None,
+        "span": [tidy(frame.floor), tidy(frame.floor + height)],
     }
 
 
@@ -55,6 +56,15 @@ def opening(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
         "width": tidy(element["width"] * along),
         "height": tidy(element["height"] * frame.stretch),
         "openingKind": None if element.values.get("leaf", True) else "opening",
+    }
+
+
+def hinges(door: Element, frame: PlanFrame, is_turned_round: bool) -> Json:
+    is_right = (door["hinge"] == "end") != is_turned_round
+    is_outward = (door["swing"] == "left") != (is_turned_round != (frame.area < 0))
+    return {
+        "hingesSide": "right" if is_right else "left",
+        "swingDirection": "outward" if is_outward else "inward",
     }
 
 

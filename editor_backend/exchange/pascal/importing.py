@@ -18,8 +18,9 @@ from editor_backend.formats.scene_file import is_pascal
 from editor_backend.jsontext.values import as_list, object_at, read_object
 from editor_backend.scene.building import checks
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.editing.specs import new_header
+from editor_backend.scene.editing.specs import SCENE_VERSION, new_header
 from editor_backend.scene.entity import ATTRIBUTES, make_entity
+from editor_backend.scene.ids import numbered
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.instances import new_instance
 from editor_backend.scene.view import View
@@ -27,18 +28,20 @@ from editor_backend.scene.view import View
 MOST_TOLD = 200
 
 
-def import_pascal(path: str, plan: Plan) -> Json:
+def import_pascal(path: str, plan: Plan, version: int = SCENE_VERSION) -> Json:
     """Adds the scene and its models' files to the plan. No earlier scene is replaced."""
     document = read_object(plan.read(path), path)
     if not is_pascal(document):
-        raise Refusal("wrong_kind", f"{path} is JSON, but not a Pascal file: it has no `nodes`.")
+        raise Refusal(
+            "wrong_kind", f"{path} is JSON, but not a Pascal file: it has none of Pascal's nodes."
+        )
     warnings: dict[str, None] = {}
 
     def warn(message: str) -> None:
         warnings[message] = None
 
     folder, name = path.rpartition("/")[::2]
-    nodes, header = read_tree(document["nodes"], warn), new_header(str(uuid4()))
+    nodes, header = read_tree(document["nodes"], warn), new_header(str(uuid4()), version)
     reading, models = Reading(nodes), ItemModels(plan, folder, warn)
     counts, entries, not_drawn = Counter[str](), list[Json](), []
     for node in nodes:
@@ -79,7 +82,7 @@ def import_pascal(path: str, plan: Plan) -> Json:
 
     stem = posixpath.splitext(name)[0].removesuffix(".pascal")
     scene = plan.claim(folder, stem, ".scene.json")
-    plan.put_json(scene, header | {"entities": entries})
+    plan.put_json(scene, header | {"entities": numbered(entries)})
     told = list(warnings)[:MOST_TOLD]
     for rows, what in ((warnings, "warnings"), (not_drawn, "nodes that aren't drawn")):
         if len(rows) > MOST_TOLD:
@@ -96,7 +99,9 @@ def import_pascal(path: str, plan: Plan) -> Json:
 
 def _entry(node: Node, name: str, traits: Json, models: ItemModels, header: Json) -> Json:
     parent = node.parent.guid if node.parent else ""
-    origin = Origin(node.guid, node.data, key=node.key, parent=parent, push=push_of(node))
+    origin = Origin(
+        node.guid, node.data, key=node.key, parent=parent, push=push_of(node), version=1
+    )
     link = {"parentId": parent} if parent else {}
     hidden = {"isActive": False} if node.is_lost or node.data.get("visible") is False else {}
     is_item = node.type == "item" and traits

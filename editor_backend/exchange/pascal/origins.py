@@ -7,7 +7,7 @@ import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.exchange.pascal.nodes import child_id
-from editor_backend.jsontext.values import as_list, as_object, encode, is_number
+from editor_backend.jsontext.values import UUID, as_list, as_object, encode, is_number
 
 # The key of an entity, and of a scene's header, that holds it.
 ORIGIN = "pascal"
@@ -16,7 +16,7 @@ ORIGIN = "pascal"
 class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     """`read` is what an export would have said at first, where that differs from the node.
 
-    It is stored as a string, so that the ids in it are not taken for references to entities.
+    It is stored as a string, which the engine passes over.
     """
 
     guid: str = ""
@@ -25,6 +25,13 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     key: str | None = ""
     parent: str = ""
     push: float = 0
+    # Entities of version 0 were imported without Pascal's own heights, and without doors' hinges.
+    version: int = 0
+
+    @property
+    def is_read_whole(self) -> bool:
+        """Whether the entity has all that its node meant, so that any difference is an edit."""
+        return self.version > 0 or not self.guid
 
     @staticmethod
     def of(entry: Json) -> "Origin":
@@ -34,7 +41,9 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
             return Origin()
 
     def spell(self) -> str:
-        return encode(msgspec.to_builtins(self)).decode()
+        """A UUID of Pascal's is written with escapes, or it would pass for a reference."""
+        text = encode(msgspec.to_builtins(self)).decode()
+        return UUID.sub(lambda uuid: uuid[0].replace("-", r"\u002d"), text)
 
     def having_read(self, fields: Json) -> "Origin":
         read = {name: v for name, v in fields.items() if not alike(v, self.node.get(name))}

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Callable
-from itertools import groupby
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
-from editor_backend.exchange.pascal.nodes import Node
+from editor_backend.exchange.pascal.heights import Heights, elevation_of, is_landing, thickness_of
+from editor_backend.exchange.pascal.nodes import Node, as_number
 from editor_backend.exchange.pascal.poses import matrix_of, split, transform_of
+from editor_backend.jsontext.values import as_list
 from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.plane import Line
 from editor_backend.scene.building_rules.walls import wall_matrix
-from editor_backend.scene.schema.building import LEVEL_HEIGHT
 from editor_backend.scene.schema.values import to_color, to_polygon
 from editor_backend.scene.transforms import IDENTITY, Matrix, multiply, tidy
 
@@ -27,7 +27,8 @@ class Reading:
     """Nodes must come parents first."""
 
     def __init__(self, nodes: list[Node]) -> None:
-        self._floors = _floors([node for node in nodes if node.type == "level"])
+        self._heights = Heights(nodes)
+        self._rises: dict[Node, float] = {}
         # Pascal's frame for a node's children, in the space of the node's entity.
         self._frames: dict[Node | None, Matrix] = {}
         self._chains: dict[Node | None, Node] = {}
@@ -47,8 +48,8 @@ class Reading:
         return {"Transform": pose, "Building": {}}
 
     def level(self, node: Node) -> Json:
-        level = {"level": node.number("level", 0), "height": node.number("height", LEVEL_HEIGHT)}
-        return {"Transform": transform_of((0, self._floors[node], 0)), "Level": level}
+        level = {"level": node.number("level", 0), "height": self._heights.storey(node)}
+        return {"Transform": transform_of((0, self._heights.floors[node], 0)), "Level": level}
 
     def wall(self, node: Node) -> Json:
         if not (ends := node.ends()):
@@ -56,11 +57,14 @@ class Reading:
         if node.number("curveOffset"):
             node.warn("it is curved, but is drawn straight")
         self._frames[node] = wall_matrix(Line(ends["start"], ends["end"]))
-        thickness, height = (0.08, 1.8) if node.type == "fence" else (None, None)
+        bottom, top = self._heights.span(node)
+        fills_level = (bottom, top) == (0, self._heights.storey(node.parent))
+        follows_level = fills_level and node.type == "wall" and node.number("height") is None
         sizes = _given(
-            thickness=node.number("thickness", thickness), height=node.number("height", height)
+            thickness=node.number("thickness", 0.08 if node.type == "fence" else None),
+            height=None if follows_level else tidy(top - bottom),
         )
-        return {"Wall": ends | sizes}
+        return {"Transform": transform_of((0, bottom, 0)), "Wall": ends | sizes}
 
     def opening(self, node: Node) -> Json:
         if not _is_wall(node.parent) or node.parent not in self._frames:
@@ -71,17 +75,22 @@ class Reading:
         fields = {"at": at, "width": width, "height": height, "sill": tidy(y - height / 2)}
         if node.type == "door" and node.data.get("openingKind") == "opening":
             fields["leaf"] = False
+        if node.type == "door":
+            is_turned = is_turned_round(node.data)
+            if (node.data.get("hingesSide") == "right") != is_turned:
+                fields["hinge"] = "end"
+            if (node.data.get("swingDirection") == "outward") != is_turned:
+                fields["swing"] = "left"
         return {node.type.title(): fields}
 
     def slab(self, node: Node) -> Json:
         return {
-            "Transform": transform_of((0, node.number("elevation", 0.05), 0)),
-            "Slab": _outline(node) | {"thickness": node.number("thickness", 0.05)},
+            "Transform": transform_of((0, elevation_of(node), 0)),
+            "Slab": _outline(node) | {"thickness": thickness_of(node)},
         }
 
     def ceiling(self, node: Node) -> Json:
-        height, level = node.number("height"), node.parent
-        storey = level.number("height", LEVEL_HEIGHT) if level else LEVEL_HEIGHT
+        height, storey = node.number("height"), self._heights.storey(node.parent)
         self._frames[node] = matrix_of((0, storey if height is None else height, 0))
         return {"Ceiling": _outline(node) | _given(height=height)}
 
@@ -91,7 +100,8 @@ class Reading:
 
     def item(self, node: Node) -> Json:
         (x, y, z), rotation = node.triple("position"), node.triple("rotation")
-        position, scale = [x, y, z + push_of(node)], node.triple("scale", 1)
+        position = [x, y + self._heights.support(node), z + push_of(node)]
+        scale = node.triple("scale", 1)
         if 0 in scale:
             raise NotDrawn("Its scale is zero.")
         # What stands on an item is not scaled with it.
@@ -125,28 +135,37 @@ class Reading:
         return {"Transform": _turned(node), "Roof": roof}
 
     def stair(self, node: Node) -> Json:
-        if not _is_straight(node):
+        if not is_straight(node):
             raise NotDrawn("Only straight stairs are drawn.")
         if not node.children:
             raise NotDrawn("It has no segments.")
-        return {"Transform": _turned(node)}
+        self._rises |= self._heights.rises(node)
+        return {"Transform": _turned(node, self._heights.support(node))}
 
     def stair_segment(self, node: Node) -> Json:
-        if node.parent and not _is_straight(node.parent):
+        if node.parent and not is_straight(node.parent):
             raise NotDrawn("Only straight stairs are drawn.")
         pose = IDENTITY
         if last := self._chains.get(node.parent):
-            width, length, height = _flight(last)
+            width, length, height = self._flight(last)
             side = {"left": 1, "right": -1}.get(str(node.data.get("attachmentSide")), 0)
             start = side * width / 2, height, length / 2 if side else length
             pose = multiply(self._poses[last], matrix_of(start, (0, side * math.pi / 2, 0)))
         self._chains[node.parent], self._poses[node] = node, pose
-        (width, length, height), traits = _flight(node), {"Transform": transform_of(*split(pose))}
-        if node.data.get("segmentType") == "landing":
+        (width, length, height), traits = (
+            self._flight(node),
+            {"Transform": transform_of(*split(pose))},
+        )
+        if is_landing(node):
             polygon = [list(point) for point in rectangle(-width / 2, 0, width / 2, length)]
             return traits | {"Slab": {"polygon": polygon, "thickness": 0.1}}
         flight = {"start": [0, 0], "end": [0, length], "width": width, "height": height}
         return traits | {"Stair": flight | {"steps": round(node.number("stepCount", 10))}}
+
+    def _flight(self, segment: Node) -> tuple[float, float, float]:
+        """Its width, length and rise."""
+        rise = self._rises.get(segment, segment.number("height", 0 if is_landing(segment) else 2.5))
+        return segment.number("width", 1), segment.number("length", 3), rise
 
 
 _READERS: dict[str, Callable[[Reading, Node], Json]] = {
@@ -184,24 +203,18 @@ def is_old_roof(data: Json) -> bool:
     return data.get("type") == "roof" and "children" not in data
 
 
+def is_turned_round(door: Json) -> bool:
+    """Whether it faces its wall's back. That swaps its left and right, and its in and out."""
+    rotation = as_list(door.get("rotation"))
+    return len(rotation) == 3 and math.cos(as_number(rotation[1], 0)) < 0
+
+
 def _is_wall(node: Node | None) -> bool:
     return node is not None and node.type in ("wall", "fence")
 
 
-def _is_straight(stair: Node) -> bool:
+def is_straight(stair: Node) -> bool:
     return stair.data.get("stairType") in (None, "straight")
-
-
-def _floors(levels: list[Node]) -> dict[Node, float]:
-    floors: dict[Node, float] = {}
-    tops: dict[Node | None, float] = {}
-    ordinals = {level: level.number("level", 0) for level in levels}
-    for _, peers in groupby(sorted(levels, key=ordinals.__getitem__), ordinals.__getitem__):
-        beneath = dict(tops)
-        for level in peers:
-            floors[level] = beneath.get(level.parent, 0) + level.number("baseElevation", 0)
-            tops[level.parent] = floors[level] + level.number("height", LEVEL_HEIGHT)
-    return floors
 
 
 def _given(**fields: object) -> Json:
@@ -214,13 +227,9 @@ def _outline(node: Node) -> Json:
     return outline
 
 
-def _turned(node: Node) -> Json:
-    return transform_of(node.triple("position"), (0, node.number("rotation", 0), 0))
-
-
-def _flight(node: Node) -> tuple[float, float, float]:
-    rise = 0 if node.data.get("segmentType") == "landing" else 2.5
-    return node.number("width", 1), node.number("length", 3), node.number("height", rise)
+def _turned(node: Node, lift: float = 0) -> Json:
+    x, y, z = node.triple("position")
+    return transform_of((x, y + lift, z), (0, node.number("rotation", 0), 0))
 
 
 def _roof(width: float, depth: float, shape: str, pitch: float) -> Json:

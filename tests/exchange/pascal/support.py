@@ -47,7 +47,7 @@ def house():
             item("item_shelf", asset={"attachTo": "wall-side"}, side="back", position=[2, 2.2, 0]),
             start=[2, 1], end=[2, 8], thickness=0.2,
         ),
-        node("slab_a", polygon=box(0, 0, 6, 8)),
+        node("slab_a", polygon=box(0, 0, 6, 8), elevation=0, thickness=0.05),
         node("ceiling_a", item("item_lamp", position=[1, -0.5, 1]), polygon=box(0, 0, 6, 8)),
         node("zone_a", name="Küche", polygon=box(0, 0, 2, 8), color="#FF0000"),
         item(
@@ -59,7 +59,7 @@ def house():
             node("sseg_a", **flight),
             node("sseg_b", kind="stair-segment", segmentType="landing", length=1, height=0),
             node("sseg_c", attachmentSide="left", **flight),
-            position=[10, 0, 0],
+            position=[10, 0, 0], totalRise=3,
         ),
         node("fence_a", start=[0, -3], end=[4, -3]),
         node("guide_a", url="asset://1e66ba17-99d2-4c5c-ad2b-00dff438b6a7"),

@@ -24,7 +24,7 @@ def test_each_node_is_an_entity_that_stands_where_pascal_puts_it(imported):
         "window_a": (1.89, 1, 3.5, 2.11, 2, 4.5),
         "item_pane": (1.99, 1, 5.5, 2.01, 2, 6.5),
         "item_shelf": (1.1, 2.2, 2.5, 3.1, 2.7, 3.5),
-        "slab_a": (0, 0, 0, 6, 0.05, 8),
+        "slab_a": (0, -0.05, 0, 6, 0, 8),
         "item_lamp": (0.5, 2.5, 0, 1.5, 3, 2),
         "item_vase": (3, 1, 2.5, 5, 1.5, 3.5),
         "sseg_a": (9.5, 0, 0, 10.5, 1.5, 2),
@@ -50,6 +50,9 @@ def test_an_untouched_scene_is_exported_as_it_came(imported):
         (change("wall_a", "Transform", x=1), {"start": [3, 1], "end": [3, 8]}),
         (change("wall_a", "Wall", thickness=0.3), {"thickness": 0.3}),
         (change("door_a", "Door", at=1.5), {"position": [1.5, 1.05, 0]}),
+        (change("door_a", "Door", hinge="end"), {"hingesSide": "right"}),
+        (change("door_a", "Door", swing="left"), {"swingDirection": "outward"}),
+        (change("wall_a", "Transform", y=0.5), {"supportOffset": 0.5, "height": 3}),
         (change("zone_a", "Zone", color="#00ff00"), {"color": "#00ff00"}),
         (change("item_table", "Transform", x=5), {"position": [5, 0, 4]}),
         (change("item_pane", "Transform", z=7), {"position": [6, 1, 0]}),
@@ -79,6 +82,36 @@ def test_added_removed_and_copied_entities_are_listed_by_their_parents(imported)
     assert (door["id"][:5], door["parentId"], "door_a" in nodes) == ("door_", "wall_a", False)
     assert table["children"] == [vase["id"]] and nodes["level_0"]["children"][-1] == table["id"]
     assert (vase["parentId"], vase["asset"]) == (table["id"], nodes["item_vase"]["asset"])
+
+
+def test_a_copy_of_a_wall_has_ids_that_pascal_takes(imported):
+    imported.do({"op": "duplicateEntity", "entity": "wall_a"})
+    nodes = imported.exported()["nodes"]
+    wall, *inside = (node for name, node in nodes.items() if name not in house()["nodes"])
+    assert all(name == node["id"] for name, node in nodes.items())
+    kinds = [node["id"].partition("_")[0] for node in (wall, *inside)]
+    assert kinds == ["wall", "door", "window", "item", "item"]
+    assert wall["children"] == [node["id"] for node in inside]
+    assert {node["parentId"] for node in inside} == {wall["id"]}
+    assert nodes["level_0"]["children"][-1] == wall["id"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "hinge", "swing"),
+    [
+        ({}, "start", "right"),
+        ({"hingesSide": "right"}, "end", "right"),
+        ({"swingDirection": "outward"}, "start", "left"),
+        ({"swingDirection": "outward", "rotation": [0, math.pi, 0]}, "end", "right"),
+    ],
+)
+def test_a_door_opens_as_in_pascal(fields, hinge, swing):
+    source = house()
+    source["nodes"]["door_a"] |= fields
+    imported = Imported(source)
+    door = imported["door_a"]["Door"]
+    assert (door.get("hinge", "start"), door.get("swing", "right")) == (hinge, swing)
+    assert imported.exported() == source
 
 
 def test_a_scene_of_our_own_comes_back_from_pascal_in_the_same_place():
@@ -196,4 +229,7 @@ def test_a_house_goes_in_and_out_over_http(root, serve):
     expected["nodes"]["door_a"]["position"][0] = 1.5
     assert daemon.stored("scenes/out.pascal.json") == expected
     assert "out.pascal" not in str(daemon.get("scenes"))
+    write(root / "graph.json", {"nodes": {"a": {"id": "a", "type": "add"}}})
+    daemon.post("import-asset", path="graph.json").refused("wrong_kind")
+    assert not (root / "graph.scene.json").exists()
     daemon.post("import-asset", path="oak.mat.json").refused("wrong_kind")
