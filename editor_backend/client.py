@@ -21,6 +21,7 @@ import msgspec
 
 from editor_backend.contract import exchange, results, space
 from editor_backend.contract.base import Json, Mode
+from editor_backend.contract.checks import Problems
 from editor_backend.contract.ops import Op
 from editor_backend.contract.queries import as_query
 from editor_backend.contract.urls import ACTION_URL, URLS
@@ -147,6 +148,10 @@ class Client:
 
     def overlaps(self, **params: Any) -> space.Pairs:
         return self._typed(space.Pairs, "overlaps", **params)
+
+    def checks(self, **params: Any) -> Problems:
+        """Errors and advice. With `proposal`, each says whether it is `new`."""
+        return self._typed(Problems, "checks", **params)
 
     def drop(self, *guids: str, **params: Any) -> space.Dropped:
         return self._typed(space.Dropped, "drop-entities", guids=guids, **params)

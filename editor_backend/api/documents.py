@@ -70,7 +70,7 @@ def _opened(route: LiveRoute, document: Document, was_open: bool) -> Json:
         if document.dirty:
             warnings.append("This scene's unsaved work from before is back.")
         warnings += version_warnings(document.scene.header) if document.kind == "scene" else []
-        warnings += islice(structure_faults(document.scene), MAX_WARNINGS)
+        warnings += (f.message for f in islice(structure_faults(document.scene), MAX_WARNINGS))
     return {"entityCount": len(document.scene.entities)}
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from editor_backend.api.checkpoints import checkpoint_for
+from editor_backend.api.new_problems import count_new_problems
 from editor_backend.api.proposal_reads import (
     Changes,
     ProposalAsOfNow,
@@ -227,8 +228,12 @@ async def proposals(workspace: Workspace, _: q.NoQuery) -> Json:
     await sync_if_stale(workspace)
     session = workspace.session
     open_ones, rejected = session.listed_proposals(), session.listed_proposals(rejected=True)
+    problems = await count_new_problems(workspace, open_ones)
     return {
-        "proposals": [await _proposal_row(workspace, proposal) for proposal in open_ones],
+        "proposals": [
+            await _proposal_row(workspace, proposal) | {"newProblems": count}
+            for proposal, count in zip(open_ones, problems, strict=True)
+        ],
         "rejected": [await _proposal_row(workspace, proposal) for proposal in reversed(rejected)],
     }
 

@@ -2,6 +2,7 @@
 
 from editor_backend.api import (
     assets,
+    checking,
     checkpoints,
     documents,
     editing,
@@ -39,6 +40,7 @@ _FEATURES = (
     importing,
     exporting,
     scene_reads,
+    checking,
     history_reads,
     pictures,
     project,

@@ -4,7 +4,6 @@ import asyncio
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from editor_backend.contract import queries as q
@@ -30,7 +29,6 @@ from editor_backend.scene.reading.rows import entity_row, row_with_overrides
 from editor_backend.scene.refs import locate
 from editor_backend.scene.schema.values import to_number
 from editor_backend.scene.transforms import Vector, tidy
-from editor_backend.scene.validation import all_faults
 from editor_backend.scene.view import MemberOf, Target, View
 from editor_backend.workspace.references import base_scenes, with_bases
 from editor_backend.workspace.subjects import Subject, find_subject
@@ -39,8 +37,6 @@ from editor_backend.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from editor_backend.geometry.ruler import Ruler
     from editor_backend.geometry.shapes import Shapes
-
-MAX_FAULTS = 1000
 
 
 def _bad_cursor() -> Refusal:
@@ -198,31 +194,3 @@ async def measure(workspace: Workspace, query: q.Measure) -> Json:
 
     found = await workspace.measurer.measure([View(subject.scene, subject.library)], work)
     return {"scenePath": subject.document.path, **found}
-
-
-@get("validate-scene", r.Validation, tool="validate_scene")
-async def validate_scene(workspace: Workspace, query: q.OfScene) -> Json:
-    """A scene's faults: wrong values, dangling references, cycles, duplicate GUIDs."""
-    catalog = workspace.disk.catalog
-    await catalog.rescan()
-    subject = await find_subject(workspace, query.subject, query.proposal)
-    document = subject.document
-    warnings = [document.disk_error.message] if document.disk_error else []
-    broken = (f.unreadable for f in catalog.files.values() if f.unreadable and f.kind != "scene")
-    warnings += sorted(fault for fault in broken if fault not in warnings)
-    scenes = [s.scene.header.get("id") for s in (subject, *await _beneath(subject, warnings))]
-    for guid, used in catalog.in_use.items():
-        if catalog.files[used].kind != "scene" or guid in scenes:
-            copies = ", ".join(catalog.with_guid(guid)[1:])
-            warnings.append(f"{copies} has the same id as {used}, which is the one in use.")
-    warnings += (
-        f"A git merge left conflicts in {key}. resolve-conflicts with that scenePath settles them."
-        for key in catalog.unmerged()
-        if key != document.path
-    )
-    guids = {listing.guid for listing in catalog.files.values() if listing.guid}
-    faults = all_faults(View(subject.scene, subject.library).snapshot(), guids)
-    warnings += await asyncio.to_thread(list, islice(faults, MAX_FAULTS))
-    if len(warnings) >= MAX_FAULTS:
-        warnings.append(f"Only the first {MAX_FAULTS} faults are listed.")
-    return {"scenePath": document.path, "warnings": warnings}

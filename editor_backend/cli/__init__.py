@@ -30,6 +30,7 @@ _COMMANDS = {
     "resolve": "resolve:resolve",
     "stop": "status:stop",
     "validate": "validate:validate",
+    "check": "validate:check",
     "upgrade": "upgrade:upgrade",
     "apply": "apply:apply",
     "import": "importing:import_files",

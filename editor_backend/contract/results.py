@@ -310,6 +310,8 @@ class ListedProposal(Shape):
     revision: int
     counts: dict[str, int]
     conflicts: int
+    # None if it is rejected, or while a large scene is still being checked.
+    newProblems: int | None = None
 
 
 class Proposals(Success):

@@ -55,6 +55,7 @@ URLS = {
     "scene-state": ("GET", "/api/scene-state", False),
     "measure": ("GET", "/api/measure", False),
     "validate-scene": ("GET", "/api/validate-scene", False),
+    "checks": ("GET", "/api/checks", False),
     "diff": ("GET", "/api/diff", False),
     "history": ("GET", "/api/history", False),
     "proposals": ("GET", "/api/proposals", False),

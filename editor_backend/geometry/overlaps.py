@@ -128,7 +128,7 @@ def _arrangement(a: Figure, b: Figure) -> Hashable:
     return a.members, b.members, linear_part(a.frame), linear_part(b.frame), *apart
 
 
-class _Depths:
+class Depths:
     """Finds how deep one figure goes into another. A depth of `floor` stands for none."""
 
     def __init__(self, floor: float, is_late: Callable[[], bool]) -> None:
@@ -176,7 +176,7 @@ def overlaps(
 ) -> tuple[list[Json], bool]:
     """The pairs, deepest first, and whether the search ended before it had seen all."""
     own, floor = spaces[0], tolerance + _NOISE
-    depths, figure_of = _Depths(floor, is_late), lru_cache(4096)(Space.figure)
+    depths, figure_of = Depths(floor, is_late), lru_cache(4096)(Space.figure)
     asked = {} if only is None else {f.entity.key: f for f in own.shapes.figures(only) if f}
     keys = None if only is None else set(asked)
 

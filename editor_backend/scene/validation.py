@@ -1,7 +1,7 @@
 """Lists a scene's faults. None of them blocks an edit."""
 
 from collections.abc import Collection, Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
@@ -10,6 +10,7 @@ from editor_backend.scene.building.checks import faults
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.editing.upgrading import engine_faults
 from editor_backend.scene.entity import ATTRIBUTES, Entity
+from editor_backend.scene.faults import Fault, FaultKind
 from editor_backend.scene.library import sub_asset_guids
 from editor_backend.scene.merging.recorded import RECORD_KEY
 from editor_backend.scene.model import Patch, Scene
@@ -23,6 +24,8 @@ from editor_backend.scene.view import MemberOf, Target, View
 
 # Past this many entities, the faults that a patch brings are left to validation.
 _MAX_RECHECKED = 1000
+# A fault before it is said of an entity.
+_Finding = tuple[FaultKind, str]
 
 
 def version_warnings(header: Json) -> list[str]:
@@ -32,45 +35,63 @@ def version_warnings(header: Json) -> list[str]:
     return []
 
 
-def merge_faults(header: Json) -> list[str]:
-    if RECORD_KEY not in header:
-        return []
-    return [f"A git merge left conflicts under {RECORD_KEY}. resolve-conflicts settles them."]
-
-
-def structure_faults(scene: Scene) -> Iterator[str]:
+def structure_faults(scene: Scene) -> Iterator[Fault]:
     for guid in scene.by_guid.shared():
-        yield f"{len(scene.by_guid[guid])} entities have the duplicate GUID {brief(guid)}."
+        twins = scene.ordered(scene.by_guid[guid])
+        message = f"{len(twins)} entities have the duplicate GUID {brief(guid)}."
+        yield Fault("duplicate_id", message, twins[-1])
     for number in scene.by_stored_id.shared():
-        yield f"{len(scene.by_stored_id[number])} entities have the duplicate id {number}."
+        twins = scene.ordered(scene.by_stored_id[number])
+        message = f"{len(twins)} entities have the duplicate id {number}."
+        yield Fault("duplicate_id", message, twins[-1])
     for link in scene.by_parent:
         if link and not scene.linked(link):
             for orphan in scene.ordered(scene.by_parent[link]):
-                yield f"{orphan.title} has the missing parent {brief(link)}."
+                message = f"{orphan.title} has the missing parent {brief(link)}."
+                yield Fault("bad_parent", message, orphan)
     for cycle in scene.cycles():
-        yield f"A parent cycle joins {', '.join(entity.title for entity in cycle[:5])}."
+        titles = ", ".join(entity.title for entity in cycle[:5])
+        yield Fault("bad_parent", f"A parent cycle joins {titles}.", cycle[0])
 
 
-def all_faults(view: View, asset_guids: Collection[str]) -> Iterator[str]:
+def _file_faults(view: View) -> Iterator[Fault]:
+    header = view.scene.header
+    yield from (Fault("bad_file", warning) for warning in version_warnings(header))
+    if RECORD_KEY in header:
+        message = f"A git merge left conflicts under {RECORD_KEY}. resolve-conflicts settles them."
+        yield Fault("merge_conflict", message)
+    if is_prefab(header) and not UUID.fullmatch(own := str(header.get("id"))):
+        yield Fault("bad_file", f"Its id is {brief(own)}: {UUID_RULE}.")
+
+
+def _faults_of_used_prefabs(view: View) -> Iterator[Fault]:
     scene, library = view.scene, view.library
-    yield from version_warnings(scene.header)
-    yield from merge_faults(scene.header)
-    yield from structure_faults(scene)
-    yield from engine_faults(view)
-    if is_prefab(scene.header) and not UUID.fullmatch(own := str(scene.header.get("id"))):
-        yield f"Its id is {brief(own)}: {UUID_RULE}."
     used = {
         guid for guid in library.prefabs if scene.by_mention[guid] or guid == scene.header.get("id")
     }
-    for guid in sorted(
-        used.union(*(nested_prefabs(library, guid) for guid in used)) & library.prefabs.keys()
-    ):
+    nested = used.union(*(nested_prefabs(library, guid) for guid in used))
+    for guid in sorted(nested & library.prefabs.keys()):
         for fault in prefab_faults(library, guid):
-            yield f"The prefab {library.prefabs[guid].path} can't be expanded in full: {fault}."
-    checker, around = _Checker(view, asset_guids), Neighbourhood(view)
-    for entity in scene.ordered():
-        for fault in chain(checker.entity_faults(entity), faults(around, entity.key)):
-            yield f"{entity.title}: {fault}."
+            path = library.prefabs[guid].path
+            yield Fault("bad_prefab", f"The prefab {path} can't be expanded in full: {fault}.")
+
+
+def find_faults(
+    view: View, asset_guids: Collection[str], keys: Collection[int] | None = None
+) -> Iterator[Fault]:
+    """Those of the scene as a whole, then those of each entity, or only of the ones in `keys`."""
+    yield from _file_faults(view)
+    yield from structure_faults(view.scene)
+    yield from engine_faults(view, keys)
+    yield from _faults_of_used_prefabs(view)
+    checker = _Checker(view, asset_guids)
+    for entity in view.scene.ordered(keys):
+        yield from checker.faults(entity)
+
+
+def all_faults(view: View, asset_guids: Collection[str]) -> Iterator[str]:
+    """The message of each."""
+    return (fault.message for fault in find_faults(view, asset_guids))
 
 
 def new_faults(then: View, now: View, patch: Patch, asset_guids: Collection[str]) -> Iterator[str]:
@@ -83,27 +104,27 @@ def new_faults(then: View, now: View, patch: Patch, asset_guids: Collection[str]
                 yield from then.scene.child_keys(old)
                 yield from then.scene.by_mention[old.guid]
 
-    def faults_in(view: View, key: int) -> list[str]:
-        checker, around = checkers[view is now]
-        entity = view.scene.entities.get(key)
-        return [*checker.entity_faults(entity), *faults(around, key)] if entity else []
-
-    checkers = [(_Checker(view, asset_guids), Neighbourhood(view)) for view in (then, now)]
+    earlier, later = _Checker(then, asset_guids), _Checker(now, asset_guids)
     for key in dict.fromkeys(islice(affected(), _MAX_RECHECKED)):
-        if found := faults_in(now, key):
-            known, title = faults_in(then, key), now.scene.entities[key].title
-            yield from (f"{title}: {fault}." for fault in found if fault not in known)
+        old, new = then.scene.entities.get(key), now.scene.entities.get(key)
+        if new and (found := list(later.faults(new))):
+            known = {fault.words for fault in earlier.faults(old)} if old else set()
+            yield from (fault.message for fault in found if fault.words not in known)
 
 
 class _Checker:
     def __init__(self, view: View, asset_guids: Collection[str]) -> None:
-        self._view = view
+        self._view, self._around = view, Neighbourhood(view)
         self._assets = {*asset_guids, *sub_asset_guids(view.library)}
         self._holders: dict[str, Entity] = {}
         # A member that no instance edits is reported once, not for each instance.
         self._checked: set[tuple[str, str]] = set()
 
-    def entity_faults(self, entity: Entity) -> Iterator[str]:
+    def faults(self, entity: Entity) -> Iterator[Fault]:
+        yield from (Fault.of(entity, *finding) for finding in self._entity_faults(entity))
+        yield from (Fault.of(entity, "building", w) for w in faults(self._around, entity.key))
+
+    def _entity_faults(self, entity: Entity) -> Iterator[_Finding]:
         view = self._view
         references = (
             {entity.prefab} if entity.prefab else {*filter(UUID.fullmatch, entity.mentions)}
@@ -114,17 +135,19 @@ class _Checker:
         for guid in sorted(references):
             is_known = not guid or guid in self._assets or view.scene.by_guid[guid]
             if not (is_known or view.member_with(guid)):
-                yield f"it has a dangling reference to {brief(guid)}"
+                yield "dangling_reference", f"it has a dangling reference to {brief(guid)}"
 
-    def _trait_faults(self, target: Target, traits: Json, references: set[str]) -> Iterator[str]:
+    def _trait_faults(
+        self, target: Target, traits: Json, references: set[str]
+    ) -> Iterator[_Finding]:
         """Adds the assets that they name to `references`."""
         schemas = self._view.library.traits
         for name, value in traits.items():
             fields = as_object(value)
             if value is not True and type(value) is not dict:
-                yield f"{name} should be an object or true, not {brief(value)}"
+                yield "bad_value", f"{name} should be an object or true, not {brief(value)}"
             elif trait := schemas.get(name):
-                yield from faults_of(name, trait, fields)
+                yield from (("bad_value", words) for words in faults_of(name, trait, fields))
                 for key, named in fields.items():
                     kind = field.asset if (field := trait.fields.get(key)) else ""
                     if names_asset(kind, named):
@@ -132,7 +155,7 @@ class _Checker:
                         if kind == "sprite" and may_be_derived(named):
                             self._assets.add(named)  # the engine derived it, and no file lists it
             elif meant := misspelling_of(name, schemas):
-                yield f"it has the trait {brief(name)}, perhaps meaning '{meant}'"
+                yield "bad_value", f"it has the trait {brief(name)}, perhaps meaning '{meant}'"
         if isinstance(target, MemberOf) or target.prefab:
             held = set[str]()
             collect_strings(
@@ -140,24 +163,26 @@ class _Checker:
             )
             references.update(filter(UUID.fullmatch, held))
             if names_members(traits):
-                yield "it refers to a member that its prefab no longer has"
-        yield from dead_tracks(self._view, target, traits)
+                yield "dangling_reference", "it refers to a member that its prefab no longer has"
+        yield from (("dangling_reference", w) for w in dead_tracks(self._view, target, traits))
 
-    def _instance_faults(self, instance: Entity, references: set[str]) -> Iterator[str]:
+    def _instance_faults(self, instance: Entity, references: set[str]) -> Iterator[_Finding]:
         view = self._view
         inside = view.partial_expansion(instance)
         if inside.fault:
-            yield f"it can't be expanded: {inside.fault}"
-        yield from misfits(inside, view.library)
+            yield "bad_prefab", f"it can't be expanded: {inside.fault}"
+        yield from (("bad_prefab", words) for words in misfits(inside, view.library))
         for guid in held_guids(inside.entry):
             if other := view.scene.linked(guid) or self._holders.get(guid):
-                yield f"a member has the duplicate GUID {brief(guid)}, as in {other.title}"
+                words = f"a member has the duplicate GUID {brief(guid)}, as in {other.title}"
+                yield "duplicate_id", words
             self._holders[guid] = instance
         references |= used_prefabs(inside.entry)
         for target in view.members(instance):
             member = target.member
             is_own = member.edit or member.via or member.refers_to_members
             if is_own or (instance.prefab, member.path) not in self._checked:
-                self._checked.update([(instance.prefab, member.path)] * (not is_own))
-                for fault in self._trait_faults(target, member.traits, references):
-                    yield f"in its member {brief(target.spelling, 200)}, {fault}"
+                if not is_own:
+                    self._checked.add((instance.prefab, member.path))
+                for kind, words in self._trait_faults(target, member.traits, references):
+                    yield kind, f"in its member {brief(target.spelling, 200)}, {words}"

@@ -86,7 +86,7 @@ def test_what_removes_work_is_marked_destructive():
 
 def test_the_core_tools_edit_and_save_and_give_details_on_demand(root, daemon):
     with python_agent(root, "--tools", "core") as agent:
-        assert len(agent.sdk("list_tools").tools) <= 16
+        assert len(agent.sdk("list_tools").tools) <= 20
         assert not agent.ok("mutate_scene", ops=[set_trait("Box", x=1)], save=False)["saved"]
         assert agent.ok("undo", save=False)["did"] and agent.ok("redo", save=False)["did"]
         assert agent.ok("save_all")["saved"]

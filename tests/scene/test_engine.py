@@ -32,7 +32,7 @@ def run(live, *ops):
 
 
 def faults(live):
-    return list(engine_faults(View(live, LIBRARY)))
+    return [fault.message for fault in engine_faults(View(live, LIBRARY))]
 
 
 def upgraded(text):

@@ -6,13 +6,14 @@ keep the rotation facing the target, and every engine lights the scene alike.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import as_object, is_number
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.entity import Entity
+from editor_backend.scene.faults import Fault
 from editor_backend.scene.ids import suits_old_engine
 from editor_backend.scene.model import Patch
 from editor_backend.scene.poses import TURN, changed_fields, local_for
@@ -56,18 +57,20 @@ def aim_all(draft: Draft) -> None:
         _face_target(draft, light)
 
 
-def aim_faults(view: View) -> Iterator[str]:
-    for light in _missing_their_targets(view):
-        yield (
-            f"{light.title}: it isn't turned to face its target, which Modoki 0.3.0 ignores. "
-            "Run `editor-backend upgrade`, or the action upgrade-scene."
-        )
+def aim_faults(view: View, keys: Collection[int] | None = None) -> Iterator[Fault]:
+    words = (
+        "it isn't turned to face its target, which Modoki 0.3.0 ignores. "
+        "Run `editor-backend upgrade`, or the action upgrade-scene"
+    )
+    return (Fault.of(light, "needs_upgrade", words) for light in _missing_their_targets(view, keys))
 
 
-def _missing_their_targets(view: View) -> Iterator[Target]:
+def _missing_their_targets(view: View, keys: Collection[int] | None = None) -> Iterator[Target]:
     scene = view.scene
-    instances = (key for prefab in scene.by_prefab for key in scene.by_prefab[prefab])
-    for entity in scene.ordered({*scene.with_trait("Light"), *instances}):
+    if keys is None:
+        instances = (key for prefab in scene.by_prefab for key in scene.by_prefab[prefab])
+        keys = {*scene.with_trait("Light"), *instances}
+    for entity in scene.ordered(keys):
         candidates: list[Target] = [entity, *view.members(entity)]
         yield from (light for light in candidates if _misses_target(view, light))
 

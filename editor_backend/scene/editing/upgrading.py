@@ -1,10 +1,11 @@
 """Mends what Modoki 0.3.0 would misread in a scene or prefab. What it shows here stays the same."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.editing.lights import aim_all, aim_faults
 from editor_backend.scene.editing.result import EditResult
+from editor_backend.scene.faults import Fault
 from editor_backend.scene.ids import give_ids, id_faults, suits_old_engine
 from editor_backend.scene.prefab_editing.old_engine import mend_instances, misreadings
 from editor_backend.scene.prefabs.identity import is_prefab
@@ -23,9 +24,9 @@ def upgrade_scene(draft: Draft) -> EditResult:
     return EditResult(fields, "Upgrade the scene", "!batch", dict(fields))
 
 
-def engine_faults(view: View) -> Iterator[str]:
-    """What the engine would misread, and `upgrade_scene` mends."""
-    yield from id_faults(view.scene)
-    yield from aim_faults(view)
-    for entity in view.scene.ordered():
-        yield from (f"{entity.title}: {words}." for words in misreadings(view, entity))
+def engine_faults(view: View, keys: Collection[int] | None = None) -> Iterator[Fault]:
+    """What the engine would misread, and `upgrade_scene` mends. `keys` narrows it."""
+    yield from (Fault("needs_upgrade", message) for message in id_faults(view.scene))
+    yield from aim_faults(view, keys)
+    for entity in view.scene.ordered(keys):
+        yield from (Fault.of(entity, "needs_upgrade", w) for w in misreadings(view, entity))

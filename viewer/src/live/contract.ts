@@ -447,6 +447,7 @@ export type ListedProposal = {
   revision: number;
   counts: Record<string, number>;
   conflicts: number;
+  newProblems?: number | null;
 };
 
 export type Measured = {
@@ -586,6 +587,27 @@ export type Pictured = {
   name: string | null;
   guid: string | null;
   member?: string | null;
+};
+
+export type Problem = {
+  kind: string;
+  severity: "error" | "advice";
+  message: string;
+  guid: string | null;
+  name: string | null;
+  other?: Named | null;
+  point: number[] | null;
+  bounds: Record<string, number[]> | null;
+  new?: boolean | null;
+};
+
+export type Problems = {
+  ok: true;
+  scenePath: string | null;
+  problems: Problem[];
+  counts: Record<string, number>;
+  truncated: boolean;
+  warnings: string[];
 };
 
 export type Proposals = {
@@ -880,6 +902,12 @@ export type CheckpointParams = {
   expectedHash?: string | null;
   expectedScene?: string | null;
   name: string;
+};
+
+export type ChecksParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  limit?: number;
 };
 
 export type ClearSceneParams = {
@@ -1714,6 +1742,7 @@ export interface Calls {
   "scene-state": { params: SceneStateParams; reply: SceneState };
   "measure": { params: MeasureParams; reply: Measures };
   "validate-scene": { params: OfSceneParams; reply: Validation };
+  "checks": { params: ChecksParams; reply: Problems };
   "diff": { params: DiffParams; reply: Diff };
   "history": { params: HistoryParams; reply: History };
   "proposals": { params: NoQueryParams; reply: Proposals };
@@ -1729,4 +1758,4 @@ export interface Calls {
   "identity": { params: NoQueryParams; reply: Identity };
 }
 
-export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "drop-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];
+export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "drop-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];

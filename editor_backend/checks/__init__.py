@@ -1,0 +1,1 @@
+"""Advice on a scene: what is valid, but probably not what was meant."""

@@ -1,0 +1,50 @@
+"""Advice on things that stand in each other's place."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from editor_backend.checks.inspection import Inspection
+from editor_backend.checks.problem import Problem, quoted
+from editor_backend.geometry.assembly import Figure
+from editor_backend.geometry.bounds import Box, enclose
+from editor_backend.geometry.elements import MEASURED_BY_SHAPE
+from editor_backend.geometry.index import Space
+from editor_backend.geometry.overlaps import Depths
+
+# In metres. A thing that is pushed against another this hard still looks right.
+_TOLERANCE = 0.03
+# A thing may be set this far down into another, as a sink is into a worktop.
+_INSET = 0.15
+
+
+def overlapping_solids(inspection: Inspection) -> Iterator[Problem]:
+    own, scene = inspection.spaces[0], inspection.view.scene
+    depths = Depths(_TOLERANCE, inspection.is_late)
+
+    @lru_cache(4096)
+    def boxed(space: Space, key: int) -> tuple[Figure, Box]:
+        figure = space.figure(key)
+        return figure, enclose(figure.boxes()) or (0,) * 6
+
+    for space in inspection.spaces:
+        for key, other_key in own.index.pairs(inspection.focus, _TOLERANCE, space.index):
+            if inspection.is_late():
+                return
+            (first, p), (second, q) = boxed(own, key), boxed(space, other_key)
+            common = (*map(max, p[:3], q[:3]), *map(min, p[3:], q[3:]))
+            a, b = first.entity, second.entity
+            if common[4] - common[1] <= _INSET:
+                continue
+            if space is own:
+                # What is below another entity is a part of it, unless that is a wall or a floor.
+                a, b = sorted((a, b), key=lambda e: (_is_fabric(e.trait_names), -e.key))
+                is_part = scene.is_within(a, b) or scene.is_within(b, a)
+                if is_part and not _is_fabric(b.trait_names):
+                    continue
+            if (depth := depths.between(first, second)) > _TOLERANCE:
+                message = f"{quoted(a)} goes {depth:.2f} m into {quoted(b)}."
+                yield Problem("overlap", message, a, b, common)
+
+
+def _is_fabric(traits: tuple[str, ...]) -> bool:
+    return not MEASURED_BY_SHAPE.isdisjoint(traits)
