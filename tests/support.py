@@ -32,7 +32,16 @@ def cube(name, parent=None, **transform):
 
 
 def scene(*entities, **header):
+    """Its entities get numeric ids, as in a scene that we create, unless some have one already."""
+    if not any("id" in row for row in entities):
+        entities = [{"id": number, **row} for number, row in enumerate(entities, 1)]
     return {"id": "s-main", "version": 12, "resources": [], **header, "entities": list(entities)}
+
+
+def without_ids(document):
+    """As our earlier releases wrote a scene, and as newer engines do."""
+    rows = [{key: row[key] for key in row if key != "id"} for row in document["entities"]]
+    return document | {"entities": rows}
 
 
 def house(**header):

@@ -77,7 +77,7 @@ def accept(
             entities=pick(client, only, proposal=name),
             onConflict=on_conflict,
             expectedProposal=revision,
-            force=force or None,
+            force=force,
             **as_person(client, save),
         )
         if as_json:
@@ -104,7 +104,8 @@ def reject(name: str, root: Path, undo: bool, number: int | None, as_json: bool)
         raise click.UsageError("--id chooses among rejected proposals, so it needs --undo.")
     with running_daemon(root) as client:
         action = "restore-proposal" if undo else "reject-proposal"
-        reply = client.call(action, name=name, id=number, source="human")
+        which = {} if number is None else {"id": number}
+        reply = client.call(action, name=name, source="human", **which)
     if as_json:
         print_json(reply)
         return

@@ -1,8 +1,16 @@
 """Types and limits that all the declarations share."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, cast
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    WithJsonSchema,
+)
+from pydantic_core import CoreSchema
 
 MAX_REQUEST_BYTES = 64 << 20
 MAX_FILE_BYTES = 2 << 30
@@ -75,8 +83,25 @@ def breaking_references() -> Any:
     return Field(default=False, description="Even if it breaks tracks or references.")
 
 
+def _stop_lists_at_first_fault(schema: Any, handler: GetCoreSchemaHandler) -> None:
+    if isinstance(schema, dict) and schema.get("type") == "definition-ref":
+        schema = handler.resolve_ref_schema(cast(CoreSchema, schema))
+    if isinstance(schema, dict) and schema.get("type") == "list":
+        schema["fail_fast"] = True
+    if isinstance(schema, dict | list):
+        for part in schema.values() if isinstance(schema, dict) else schema:
+            _stop_lists_at_first_fault(part, handler)
+
+
 class Params(BaseModel):
     model_config = STRICT
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        """A report on each of a million wrong items would use up the daemon's memory."""
+        schema = handler(source)
+        _stop_lists_at_first_fault(schema, handler)
+        return schema
 
 
 class InDocument(Params):

@@ -41,7 +41,7 @@ class OnScene(Mutation, InScene):
 
 
 class SceneMutate(OnScene):
-    ops: list[Op] = required("Applied in order, all or none, as one undo entry.", fail_fast=True)
+    ops: list[Op] = required("Applied in order, all or none, as one undo entry.")
     returnScene: bool = Field(default=False, description="Also return the whole scene document.")
     dryRun: bool = Field(default=False, description="Return the diff and change nothing.")
     force: bool = breaking_references()

@@ -244,7 +244,10 @@ class LiveRoute(Route):
             return
         # A wipe that is someone else's unsaved work stays out of an automatic save.
         work = command.work_to_save(None)
-        not_its_doing = work and not holds_only(document, [work]) and wipes.wipes(document)
+        on_file = Patch(document.unsaved.entities | patch.entities)
+        not_its_doing = (
+            work and not holds_only(document, [work]) and not wipes.wipes(document, on_file)
+        )
         if saving and command.saves and not not_its_doing:
             relay.resend_scene(document)
             raise wipe_refusal(document.path)

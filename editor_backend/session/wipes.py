@@ -18,16 +18,18 @@ ADVICE = (
 
 
 class ContentLevel(IntEnum):
+    """How much a scene holds. Structure is what a new scene has: levels, lights and cameras."""
+
     NOTHING = 0
     STRUCTURE = 1
     CONTENT = 2
 
 
 class WipePolicy:
-    """A write that lowers a stored scene's fill is a wipe, unless that very state may be empty.
+    """Refuses a save that would leave a scene without its content, or without even its structure.
 
-    A state may be empty if it was stored, cleared or restored so, or comes from such a state by
-    an edit that removed nothing of note.
+    A state that the user emptied on purpose is allowed: one that was stored, cleared or restored
+    so, or that comes from such a state by edits which removed nothing more.
     """
 
     def __init__(self, structure: frozenset[str], enabled: bool = True) -> None:
@@ -35,21 +37,17 @@ class WipePolicy:
         self._enabled = enabled
 
     def fill(self, scene: Scene, patch: Patch | None = None) -> ContentLevel:
-        """What the scene's fill would be with the patch, at the patch's cost."""
+        """How much the scene would hold after the patch. It looks only at what that changes."""
         shapes, total = scene.by_shape, len(scene.entities)
         content = sum(len(shapes[shape]) for shape in shapes if self._is_content(shape))
         for key, new in patch.entities.items() if patch and content <= len(patch.entities) else ():
             for entity, sign in ((scene.entities.get(key), -1), (new, 1)):
                 if entity:
                     total += sign
-                    content += sign * self._is_content(entity.trait_names)
-        return (
-            ContentLevel.CONTENT
-            if content
-            else ContentLevel.STRUCTURE
-            if total
-            else ContentLevel.NOTHING
-        )
+                    content += sign if self._is_content(entity.trait_names) else 0
+        if content:
+            return ContentLevel.CONTENT
+        return ContentLevel.STRUCTURE if total else ContentLevel.NOTHING
 
     def may_stay_empty(self, document: "Document", patch: Patch) -> bool:
         """Whether the state that an edit leads to inherits the present one's permission."""

@@ -82,7 +82,11 @@ async def open_default_scene(workspace: Workspace) -> None:
     """Never fails: in place of a scene that can't be read, it opens an untitled one."""
     key = default_scene(workspace, live=True)
     try:
-        replace_active(workspace, await kept_or_read(workspace, key))
+        document = await kept_or_read(workspace, key)
+        if document is workspace.session.active:
+            workspace.startup = Startup()  # it carries on at the revision that it had
+        else:
+            replace_active(workspace, document)
     except Refusal as refusal:
         try:
             stand_in = await kept_or_read(workspace, None)

@@ -65,7 +65,9 @@ def test_a_proposal_is_read_accepted_in_part_rejected_and_brought_back(root, edi
     assert run("proposals").stdout == "No proposals.\n"
     editor.propose("Lift", description="Off the floor")
     editor.mutate([set_trait("Box", y=1), set_trait("Ball", y=1)], proposal="Lift")
-    assert run("proposals").stdout == "Lift  /main.scene.json  robot  2 changed  Off the floor\n"
+    revision = editor.proposals().proposals[0].revision
+    row = f"Lift  revision {revision}  /main.scene.json  robot  2 changed  Off the floor\n"
+    assert run("proposals").stdout == row
     assert "Proposed  Lift" in run("status").stdout
     assert "~ Ball" in run("diff", "--proposal", "Lift").stdout
 

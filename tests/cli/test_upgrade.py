@@ -5,7 +5,14 @@ import json
 import pytest
 
 from editor_backend.cli.common import any_daemon
-from tests.support import as_text, cube, house, scene, set_trait, write
+from tests.support import as_text, cube, house, scene, set_trait, without_ids, write
+
+
+@pytest.fixture
+def root(root):
+    for file in root.rglob("*.scene.json"):
+        write(file, without_ids(json.loads(file.read_bytes())))
+    return root
 
 
 def ids_in(file):
@@ -13,13 +20,14 @@ def ids_in(file):
 
 
 def test_upgrade_needs_no_daemon_and_mends_what_validate_names(root, run):
-    write(root / "main.scene.json", house())
-    write(root / "new.scene.json", house(id="s-new", version=20))
+    newer = without_ids(house(id="s-new", version=20))
+    write(root / "main.scene.json", without_ids(house()))
+    write(root / "new.scene.json", newer)
     assert "7 entities have no numeric id" in run("validate", exits=1).output
     assert "/main.scene.json: upgraded 7 entities (saved)" in run("upgrade").output
     assert ids_in(root / "main.scene.json") == [1, 2, 3, 4, 5, 6, 7]
     assert ids_in(root / "levels/two.scene.json") == [1, 2]
-    assert (root / "new.scene.json").read_bytes() == as_text(house(id="s-new", version=20))
+    assert (root / "new.scene.json").read_bytes() == as_text(newer)
     run("validate")
     assert run("upgrade").output == "3 files needed no upgrade.\n"
 

@@ -37,7 +37,9 @@ def test_in_auto_mode_an_asset_action_writes_that_asset_alone(daemon):
         SMOKE[1:]
     ]
     write(daemon.root / SMOKE[1:], {"id": "a-smoke", "duration": 3})
-    assert daemon.act("undo", save=False)["label"] == "Add Rug"
+    labels = [daemon.act("undo", save=False)["label"] for _ in range(2)]
+    assert labels == ["Edit smoke.particle.json", "Add Rug"]
+    assert daemon.asset(SMOKE)["duration"] == 3
     daemon.act("particle-set", path=SMOKE, _persistenceMode="auto", **{"def": {"a": 1}}).refused(
         "invalid_request"
     )

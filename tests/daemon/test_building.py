@@ -162,8 +162,8 @@ def test_later_formats_and_cycles_between_files_are_harmless(serve, root):
     daemon.mutate(set_trait("L", x=1), set_trait("A", x=1), set_trait("Orphan", x=1)).ok()
     assert daemon.stored()["entities"][0]["members"] == {"/": {"traits": {"Transform": {"x": 1}}}}
     assert daemon.get("scene-state", bounds=1, world=1).ok()["bounds"]["max"][0] == 50.5
-    detached = daemon.act("prefab", prefabAction="detach", entityGuid="g-l").ok()
-    assert "moved" in detached["warnings"][0]
+    daemon.act("prefab", prefabAction="detach", entityGuid="g-l").ok()
+    assert daemon.rows()["Bulb"]["parentGuid"] == "g-l"
     warnings = " ".join(daemon.get("validate-scene")["warnings"])
     for fault in (
         "base scenes form a cycle",

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from editor_backend.api.registry import ACTIONS, CALLS
-from tests.support import MAIN, OTHER, add, project_files, set_trait, write
+from tests.support import MAIN, OTHER, add, project_files, set_trait, without_ids, write
 
 ASSETS = ("fx/smoke.particle.json", "fx/spin.anim.json", "fx/intro.timeline.json")
 SMOKE, SPIN, INTRO = ASSETS
@@ -40,6 +40,11 @@ def with_a_proposal(daemon):
     return {"name": "idea"}
 
 
+def with_no_ids(daemon):
+    write(daemon.root / MAIN, without_ids(daemon.stored()))
+    return {}
+
+
 def with_conflict(daemon):
     daemon.mutate(set_trait("Table", x=70), set_trait("Chair", x=71), save=False)
     document = daemon.stored()
@@ -57,7 +62,7 @@ EXAMPLES = {
     "reparent-entity": {"guid": "g-chair", "parentId": 0},
     "prefab": {"prefabAction": "instantiate", "path": "lamp.prefab.json"},
     "copy-entities": {"guids": ["g-crate"], "scenePath": OTHER, "to": MAIN},
-    "upgrade-scene": {},
+    "upgrade-scene": with_no_ids,
     "revert-edit": with_an_entry,
     "accept-proposal": with_a_proposal,
     "asset-patch": {"path": SMOKE, "patch": {"name": "Steam"}},

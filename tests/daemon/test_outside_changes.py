@@ -46,12 +46,9 @@ def test_every_way_of_saving_reaches_a_clean_world_unasked(daemon):
         save(as_text(with_table_at(x=x)))
         eventually(lambda x=x: daemon.transform("Table")["x"] == x)
         state = daemon.state()
-        assert (state["unsavedChanges"], state["diskError"], state["undo"]["undoDepth"]) == (
-            False,
-            None,
-            x - 1,
-        )
-    daemon.act("undo").refused("not_your_edit")
+        assert (state["unsavedChanges"], state["diskError"]) == (False, None)
+        assert [entry["source"] for entry in daemon.history()] == ["disk"] * (x - 1)
+    assert daemon.act("undo").ok()["did"] is False
 
 
 def test_unsaved_work_is_merged_and_conflicts_block_saving_until_resolved(manual):

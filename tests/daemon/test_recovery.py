@@ -10,7 +10,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from tests.support import MAIN, add, eventually, project_files, remove, set_trait, write
+from tests.support import MAIN, add, project_files, remove, set_trait, write
 
 # Runs the real daemon, but `os.replace` obeys a file that the test writes.
 FAULTY_RENAME = """
@@ -40,20 +40,18 @@ def test_everything_comes_back_after_each_kind_of_kill(manual):
     def everything():
         state = manual.state()
         return (
-            state | {"viewerUrl": "", "rendererConnected": ""},
+            state | {"viewerUrl": ""},
             manual.rows(),
             project_files(manual.root),
         )
 
     before = everything()
     for kill in (
-        manual.kill_renderer,
         lambda: manual.crash_and_restart("--port", "0"),
         lambda: (manual.stop(), manual.start("--port", "0")),
     ):
         kill()
         assert everything() == before
-    manual.kill_renderer()
     assert manual.act("redo").ok()["route"] == "live" and "Mat" in manual.rows()
     assert [manual.act("undo")["did"] for _ in range(4)] == [True, True, True, False]
     manual.stop()
@@ -160,12 +158,13 @@ def test_the_log_does_not_grow_with_a_long_run_of_edits(manual):
 
 def test_a_stalled_renderer_never_causes_a_write_and_a_retry_applies_once(serve, root):
     (root / "editor.toml").write_text("renderer_timeout = 2")
-    daemon, before = serve(), project_files(root)
+    daemon, before = serve().connect_renderer(), project_files(root)
+    renderer = psutil.Process(daemon.renderer.pid)
     call = {"ops": [{"op": "addEntity", "name": "Once"}], "requestId": "r"}
-    daemon.renderer().suspend()
+    renderer.suspend()
     daemon.post("scene-mutate", **call).refused("renderer_timeout", applied=None)
     assert project_files(root) == before and not daemon.state()["unsavedChanges"]
-    daemon.renderer().resume()
+    renderer.resume()
     daemon.post("scene-mutate", **call).ok()
     daemon.mutate(set_trait("Once", x=1)).ok()
     assert len(daemon.stored()["entities"]) == 8
@@ -178,14 +177,13 @@ def run_serve(*arguments):
     return result
 
 
-def test_one_daemon_per_root_and_the_renderer_ends_with_it(daemon, tmp_path):
+def test_one_process_serves_a_root(daemon, tmp_path):
     assert daemon.url in run_serve(daemon.root).stderr
     assert "--port 0" in run_serve(tmp_path, "--port", str(daemon.port)).stderr
     assert "--token" in run_serve(tmp_path, "--host", "0.0.0.0").stderr
     assert os.stat(daemon.root / ".editor").st_mode & 0o077 == 0
-    renderer = daemon.renderer()
+    assert psutil.Process(daemon.process.pid).children() == []
     daemon.kill()
-    eventually(lambda: not renderer.is_running() or renderer.status() == psutil.STATUS_ZOMBIE)
     daemon.start().process.send_signal(signal.SIGINT)
     assert daemon.process.wait(20) == 0 and not (daemon.root / ".editor/daemon.json").exists()
 

@@ -60,7 +60,7 @@ def test_round_shapes_are_measured_tightly_and_with_the_projects_defaults(root, 
     assert "size is -2" in reply.refused("invalid_op")["error"]
 
 
-def test_a_rename_a_move_or_a_removal_names_the_tracks_that_it_breaks(root, serve):
+def test_tracks_follow_a_rename_and_a_removal_names_those_that_it_breaks(root, serve):
     track = {"path": "Table/Chair", "trait": "Transform", "field": "y", "keys": []}
     write(root / "hop.anim.json", {"id": CLIP, "tracks": [track]})
     write(root / "a.timeline.json", {"id": INTRO, "tracks": [{"name": "Show", "target": "Table"}]})
@@ -70,13 +70,13 @@ def test_a_rename_a_move_or_a_removal_names_the_tracks_that_it_breaks(root, serv
         set_trait("Kitchen", "Director", timeline=INTRO),
     )
     assert said(daemon.mutate(set_trait("Kitchen", "EntityAttributes", name="Den"))) == ""
-    for op in (remove("Chair"), {"op": "reparentEntity", "entity": "Chair", "parent": "Den"}):
-        assert "'Transform.y' of /hop.anim.json" in said(daemon.mutate(op, dryRun=True))
+    daemon.mutate(set_trait("Table", "EntityAttributes", name="Desk")).ok()
+    assert daemon.stored("hop.anim.json")["tracks"][0]["path"] == "Desk/Chair"
+    assert daemon.stored("a.timeline.json")["tracks"][0]["target"] == "Desk"
+    assert "/hop.anim.json" in said(daemon.mutate(remove("Chair"), dryRun=True))
     assert faults(daemon) == ""
-    warned = said(daemon.mutate(set_trait("Table", "EntityAttributes", name="Desk")))
-    for text in (warned, faults(daemon)):
-        assert "'Show' of /a.timeline.json" in text and "'Table/Chair'" in text
-    assert said(daemon.mutate(remove("Chair"))) == ""
+    for text in (said(daemon.mutate(remove("Desk"))), faults(daemon)):
+        assert "'Show' of /a.timeline.json" in text and "'Desk/Chair'" in text
 
 
 def test_a_copy_refers_to_its_own_child_however_the_guid_is_held(manual):

@@ -84,7 +84,7 @@ def test_every_route_gives_the_same_bytes(serve, root, tmp_path):
     ]
     assert live.read() == live.read("closed.scene.json") == headless.read()
     headless.mutate(set_trait("Table", x=0), save=False).refused("no_live_world")
-    headless.act("undo").refused("no_renderer")
+    assert headless.act("undo").ok()["route"] == "file" and headless.read() != live.read()
 
 
 def test_the_routes_agree_on_random_batches_and_undo_restores(daemon):
@@ -151,7 +151,7 @@ def test_a_person_saves_explicitly_and_a_later_save_says_what_it_took(daemon):
     assert not daemon.mutate(set_trait("Table", x=9), source="human")["saved"]
     assert not daemon.mutate(set_trait("Chair", x=9), save=False)["saved"]
     assert daemon.read() == before
-    reply = daemon.mutate(set_trait("Chair", y=1))
+    reply = daemon.mutate(set_trait("Chair", y=1), save=True)
     assert reply["saved"] and "earlier unsaved edits" in reply["warnings"][0]
     assert daemon.stored() == daemon.document()
 

@@ -61,4 +61,4 @@ def library(version):
 
 
 def street(version, *entities):
-    return scene(*entities, version=version)
+    return scene(version=version) | {"entities": list(entities)}

@@ -8,7 +8,7 @@ from editor_backend.formats.scene_file import read_scene_file, reread_scene_file
 from editor_backend.scene.merging.merge import merge, take_disk
 from editor_backend.scene.validation import structure_faults
 from tests.scene.strategies import all_ops, edited, files, numbered, numbers
-from tests.support import add, as_text, cube, house, remove, scene, set_trait
+from tests.support import add, as_text, cube, house, remove, scene, set_trait, without_ids
 
 edits = st.lists(all_ops, max_size=8)
 HOUSE = as_text(house())
@@ -105,7 +105,7 @@ def test_moves_that_make_a_cycle_only_together_conflict():
 def test_twins_without_guids_or_ids_are_a_doubtful_match():
     def twins(first):
         rows = [{"name": "Twin", "traits": {"Transform": pose}} for pose in (first, {"x": 9})]
-        return as_text(scene(*rows))
+        return as_text(without_ids(scene(*rows)))
 
     _, conflicts, _ = merged(twins({}), twins({"y": 1}), twins({"z": 1}))
     assert places(conflicts) == [("Twin", "")]

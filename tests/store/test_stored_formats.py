@@ -52,7 +52,8 @@ def test_state_stored_by_every_release_opens_whole(serve, tmp_path, version, sce
     assert daemon.stored() == daemon.document() and daemon.stored(SPIN)["name"] == "Theirs"
     while daemon.act("undo", force=True).ok()["did"]:
         pass
-    assert daemon.transform("Table") == {"x": 1, "y": 0.5} and "Rug" not in daemon.rows()
+    outside = {"z": 7} if scenario == "in-conflict" else {}
+    assert daemon.transform("Table") == {"x": 1, "y": 0.5} | outside and "Rug" not in daemon.rows()
     assert daemon.asset(SMOKE)["duration"] == 2
     daemon.act("load-scene", path=OTHER, force=True).ok()
     assert list(daemon.rows()) == ["Crate", "Waiting"] and daemon.act("undo")["did"]

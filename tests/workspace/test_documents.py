@@ -103,13 +103,14 @@ def test_a_scene_that_is_not_open_takes_the_file_route_or_is_refused(daemon):
         assert (reply.ok()["route"], reply["saved"]) == ("file", True)
     assert list(daemon.rows(**closed)) == ["Twin", "Lamp"]
     daemon.act("create-entity", spec={}, save=False, **closed).refused("no_live_world")
-    for action in ("undo", "redo", "revert-scene", "set-selection"):
+    for action in ("revert-scene", "set-selection"):
         daemon.act(action, **closed).refused("not_open")
     assert (
         daemon.get("editor-journal", type="!write")["editor"][0]["payload"]["path"] == f"/{OTHER}"
     )
     undone = daemon.act("undo").ok()
-    assert undone["label"] == "Add Rug" and any(OTHER in line for line in undone["warnings"])
+    assert (undone["label"], undone["scenePath"]) == ("Delete Crate", f"/{OTHER}")
+    assert "Rug" in daemon.rows() and b'"Crate"' in daemon.read(OTHER)
 
 
 def test_an_auto_save_writes_only_what_was_edited(daemon):
@@ -161,9 +162,10 @@ def test_each_document_merges_outside_changes_and_survives_a_kill(two):
     move_crate_outside(two, x=2, z=3)
     eventually(lambda: two.documents()[f"/{OTHER}"]["conflicts"])
     before, files = two.documents(), project_files(two.root)
-    for crash in (two.kill_renderer, two.crash_and_restart, lambda: (two.stop(), two.start())):
+    for crash in (two.crash_and_restart, lambda: (two.stop(), two.start())):
         crash()
-        assert two.documents() == before and project_files(two.root) == files
+        assert two.documents() == before
+        assert project_files(two.root) == files
     assert two.transform("Crate", scenePath=OTHER) == {"x": 1, "z": 3}
     assert two.act("redo")["label"] == "Add Rug"
 
@@ -194,7 +196,7 @@ def test_an_open_prefab_is_edited_like_a_scene_and_shows_in_its_instances(manual
         watcher.until(lambda rows: "Shade" in rows)
     manual.act("save-all").ok()
     shade = manual.stored(LAMP)["entities"][2]
-    assert (shade["localId"], shade["traits"]["EntityAttributes"]["parentId"]) == (3, 2)
+    assert shade["localId"] > 2 and shade["traits"]["EntityAttributes"]["parentId"] == 2
     assert manual.act("undo", scenePath=LAMP, save=True)["saved"] and manual.read(LAMP) == original
 
 

@@ -8,10 +8,10 @@ async def test_other_documents_stay_on_the_file_route(connect):  # noqa: F811
     renderer = await connect()
     daemon = renderer.daemon
     eventually(daemon.documents)
-    daemon.act("open-document", path=OTHER).refused("unsupported_action")
-    daemon.act("close-document", path=MAIN).refused("unsupported_action")
+    daemon.act("open-document", path=OTHER).refused("no_renderer")
+    daemon.act("close-document", path=MAIN).refused("no_renderer")
     assert daemon.mutate(add("Box"), scenePath=OTHER).ok()["route"] == "file"
-    daemon.act("undo", scenePath=OTHER).refused("not_open")
+    assert daemon.act("undo", scenePath=OTHER).ok()["route"] == "file"
     params, reply = await renderer.serve(
         lambda: daemon.act("asset-patch", path=OAK, patch={"color": 1}),
         "asset-patch",

@@ -54,7 +54,7 @@ def test_work_that_rests_on_someone_elses_is_not_saved_and_says_why(daemon, op):
     original = daemon.read()
     daemon.mutate(add("Shelf"), set_trait("Table", x=5), **PERSON).ok()
     reply = daemon.mutate(op).ok()
-    assert not reply["saved"] and "Someone else has unsaved work" in reply["warnings"][-1]
+    assert not reply["saved"] and "Someone else has unsaved work" in " ".join(reply["warnings"])
     assert daemon.read() == original
     assert daemon.mutate(add("Apart")).ok()["saved"]
     assert names(daemon.stored())[6:] == ["Chair", "Apart"] and b"g-shelf" not in daemon.read()

@@ -79,7 +79,7 @@ class _Scene(msgspec.Struct):
     path: str | None
     keys: list[int]
     ranks: list[float]
-    formatting: OriginalFormatting
+    habits: OriginalFormatting
     edits: _Packed
     missing: bool
     conflicts: list[Conflict]
@@ -170,7 +170,7 @@ def _restore(session: Session, snapshot: _Snapshot, text: bytes) -> Document | N
             document.unsaved = document.scene.apply(Patch(header=data))
     if record:
         name = record.path or "untitled"
-        file = reopen_file("scene", text, name, record.keys, record.ranks, record.formatting)
+        file = reopen_file("scene", text, name, record.keys, record.ranks, record.habits)
         session.add(scene := session.new_document(record.path, file))
         scene.outlives_file = True
         scene.unsaved = scene.scene.apply(record.edits.patch())

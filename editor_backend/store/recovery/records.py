@@ -57,7 +57,7 @@ class _DocumentRecord(msgspec.Struct, tag="document"):
     path: str | None
     open: bool
     revision: int
-    formatting: OriginalFormatting
+    habits: OriginalFormatting
     edits: Packed
     next_key: int
     next_rank: float
@@ -180,7 +180,7 @@ def read_document(number: int, rows: Mapping[str, bytes], wipes: WipePolicy) -> 
     record = decode(rows["record"], type=_DocumentRecord)
     keys = decode(rows["keys"], type=_FileRecord)
     name = record.path or "untitled"
-    file = reopen_file(record.kind, rows["file"], name, keys.keys, keys.ranks, record.formatting)
+    file = reopen_file(record.kind, rows["file"], name, keys.keys, keys.ranks, record.habits)
     document = Document(number, record.path, file, wipes)
     document.unsaved = document.scene.apply(unpack(record.edits, document.scene))
     document.scene.reserve(record.next_key, record.next_rank)
