@@ -1,4 +1,4 @@
-"""Prints each figure beside its target, through real HTTP and the real renderer process."""
+"""Prints each figure beside its target, through real HTTP."""
 
 import argparse
 import random
@@ -72,11 +72,9 @@ class Run:
     def opening(self):
         def load(_):
             self.caller.post("editor-action", action="load-scene", path="large.scene.json")
-            self.caller.post("scene-mutate", ops=[])  # answered once the renderer has it too
 
         def leave(_):
             self.caller.post("editor-action", action="load-scene", path=MAIN)
-            self.caller.post("scene-mutate", ops=[])
 
         load(0)
         self.note_memory("Memory")
@@ -88,10 +86,10 @@ class Run:
     def live_edits(self):
         works = self.bare_post(), self.edits(600), lambda _: self.caller.send("editor-action", UNDO)
         bare, edit, undo = medians(600, *works)
-        self.report("Live edit", edit, bare, "bare POST", most=3 if self.size == MILLION else 4)
+        self.report("Live edit", edit, bare, "bare POST", most=2.5)
         self.report("Undo", undo, bare, "bare POST", most=4)
         (batch,) = medians(15, self.edits(15, ops=1000))
-        most = 100 if self.size == 100_000 else None
+        most = 100 if self.size >= 100_000 else None
         self.report("Live batch of 1,000", batch, bare, "bare POST", most=most)
         self.caller.post("editor-action", action="save-all")
 
@@ -172,7 +170,7 @@ class Run:
 
     def note_memory(self, what):
         held = resident(self.daemon) - self.idle
-        most = 4 if self.size >= 100_000 else None
+        most = 2.5 if self.size >= 100_000 else None
         self.report(
             f"{what}, less an empty scene's", held, len(self.text), "file", most=most, unit="MB"
         )
@@ -229,7 +227,7 @@ def main():
     runs = {}
     with tempfile.TemporaryDirectory() as folder, peer("bare") as port:
         try:
-            for size in options.sizes + [MILLION] * options.million:
+            for size in [*options.sizes, MILLION] if options.million else options.sizes:
                 run = runs[size] = Run(Path(folder), size, int(port))
                 run.opening()
                 if size == 100_000:

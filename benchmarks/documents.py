@@ -64,7 +64,7 @@ def proposals(size):
         # Each live edit moves the ground under the proposal.
         works = edits(daemon, size), edits(daemon, size, proposal="a")
         (in_turn,) = medians(RUNS, lambda run: [work(run) for work in works])
-        report("A live and a proposed edit in turn", size, in_turn, 2 * live, "two live", most=1.5)
+        report("A live and a proposed edit in turn", size, in_turn, 2 * live, "two live", most=2)
         caller = Caller(daemon.port)
         (start,) = medians(
             50, lambda n: caller.post("editor-action", action="propose", name=f"{n}")

@@ -44,7 +44,7 @@ def scene_text(count):
             "Renderable3DPrimitive": {"mesh": "cube", "color": n * 9973 % 2**24, "size": 1.25},
             "EntityAttributes": attributes | {"layer": "3d", "guid": guid(n)},
         }
-        return {"name": attributes["name"], "traits": traits}
+        return {"id": n + 1, "name": attributes["name"], "traits": traits}
 
     document = {"id": str(uuid.uuid4()), "version": 12, "entities": [*map(entity, range(count))]}
     return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
@@ -87,9 +87,8 @@ def medians(runs, *works):
 
 
 def resident(daemon):
-    """The bytes of memory that the daemon and its renderer hold together."""
-    processes = psutil.Process(daemon.process.pid), daemon.renderer()
-    return sum(process.memory_info().rss for process in processes)
+    """The bytes of memory that the daemon holds."""
+    return psutil.Process(daemon.process.pid).memory_info().rss
 
 
 def _poll(port, begun, over, slowest):

@@ -13,7 +13,7 @@ from editor_backend.dispatch.call import (
     destructive,
     on_document,
 )
-from editor_backend.dispatch.command import HandlerResult
+from editor_backend.dispatch.command import Command, HandlerResult
 from editor_backend.dispatch.routes import LiveRoute, Patches
 from editor_backend.errors import Refusal, brief
 from editor_backend.scene.drafting.draft import MAX_WARNINGS
@@ -260,6 +260,13 @@ async def resolve_conflicts(route: LiveRoute, params: p.ResolveConflicts) -> Han
     label = f"Keep the {params.keep} side of {len(ids)} conflict(s)"
     performed = EditResult(fields, label, "!resolve", {"keep": params.keep, "count": len(ids)})
     blocked = [document for document in remaining if remaining[document]]
+    for document, conflicts in chosen.items():
+        if document not in blocked and _keeps_work_of_others(route.command, document, conflicts):
+            blocked.append(document)
+            route.command.warnings.append(
+                f"This is not saved. The side that was kept in {document.name} is someone else's "
+                "unsaved work. save-all, or save:true, writes it."
+            )
     done = route.commit(performed, patches, unsaveable=blocked)
     for document, still in remaining.items():
         kept = {conflict.id for conflict in still}
@@ -269,6 +276,15 @@ async def resolve_conflicts(route: LiveRoute, params: p.ResolveConflicts) -> Han
         document.conflicts, document.needs_snapshot = still if document.unsaved else [], True
     fields.update(resolved=len(ids), remaining=sum(len(conflicts_of(o)) for o in documents))
     return replace(done, changed=bool(ids))
+
+
+def _keeps_work_of_others(command: Command, document: Document, settled: list[Conflict]) -> bool:
+    """Whether an automatic save would have to leave out a value that the call chose to keep."""
+    work = command.work_to_save(None)
+    if not (command.saves and work and command.body["keep"] == "live"):
+        return False
+    unsaved = (conflict.key for conflict in settled if conflict in document.conflicts)
+    return not all(document.work.is_by(key, [work.author]) for key in unsaved)
 
 
 def _resolved(

@@ -60,7 +60,7 @@ def apply(
         if refused := [reply for reply in replies if not reply["ok"]]:
             replies = replies if dry_run else refused
         elif not dry_run:
-            person = as_person(client, save or None)
+            person = as_person(save or None)
             replies = [_attempt(client, path, ops=ops, label=label, **person) for path in targets]
     succeeded = all(reply["ok"] for reply in replies)
     if as_json:

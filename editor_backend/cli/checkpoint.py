@@ -72,7 +72,7 @@ def restore(name: str, root: Path, scene: str | None, save: bool | None, as_json
             "restore-checkpoint",
             name=name,
             scenePath=scene or taken_of.get(name),
-            **as_person(client, save),
+            **as_person(save),
         )
     done = f"Restored {reply['scenePath'] or 'the scene'} to {name} ({saved_or_not(reply)})"
     _report(reply, done, as_json)

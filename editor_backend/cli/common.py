@@ -122,7 +122,7 @@ def any_daemon(root: Path) -> Iterator[Client]:
         yield stack.enter_context(client)
 
 
-def as_person(client: Client, save: bool | None = None) -> Json:
+def as_person(save: bool | None = None) -> Json:
     """The daemon saves a person's edit only when asked, but a terminal user expects the mode."""
     return {"source": "human"} | ({"autoSave": True} if save is None else {"save": save})
 

@@ -90,7 +90,7 @@ def revert(
             entry=entry,
             entities=pick(client, only, entry=entry),
             onConflict=on_conflict,
-            **as_person(client, save),
+            **as_person(save),
         )
     if as_json:
         print_json(reply)

@@ -78,7 +78,7 @@ def accept(
             onConflict=on_conflict,
             expectedProposal=revision,
             force=force,
-            **as_person(client, save),
+            **as_person(save),
         )
         if as_json:
             print_json(reply)

@@ -33,7 +33,7 @@ def resolve(root: Path, scene: str | None, keep: str, ids: tuple[str, ...], as_j
             scenePath=scene,
             keep=keep,
             ids=list(ids) or None,
-            **as_person(client),
+            **as_person(),
         )
     if as_json:
         print_json(reply)

@@ -43,7 +43,7 @@ def _step(
     action: str, done: str, root: Path, scene: str | None, save: bool | None, as_json: bool
 ) -> None:
     with running_daemon(root) as client:
-        reply = client.call(action, scenePath=scene, **as_person(client, save))
+        reply = client.call(action, scenePath=scene, **as_person(save))
     did = reply.get("did", True)
     if as_json:
         print_json(reply)

@@ -55,7 +55,7 @@ def _upgrade(client: Client, path: str) -> Json:
     try:
         if held and held["unsavedChanges"]:
             return client.call("upgrade-scene", scenePath=path, source="human")
-        return client.call("upgrade-scene", scenePath=path, **as_person(client, save=True))
+        return client.call("upgrade-scene", scenePath=path, **as_person(save=True))
     except Refusal as refusal:
         return {"scenePath": path} | refusal.reply()
 

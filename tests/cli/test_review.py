@@ -81,7 +81,8 @@ def test_a_proposal_is_read_accepted_in_part_rejected_and_brought_back(root, edi
     assert "1 conflict" in run("proposals").stdout
     assert "live 5, wanted 1" in run("diff", "--proposal", "Lift").stdout
     assert json.loads(run("accept", "Lift", "--json", exits=1).stdout)["code"] == "merge_conflict"
-    assert run("accept", "Lift", "--on-conflict", "overwrite").stdout == "Accepted Lift (saved)\n"
+    accepted = run("accept", "Lift", "--on-conflict", "overwrite").stdout
+    assert accepted.startswith("Accepted Lift (saved)\n") and "Transform.y: 5 -> 1" in accepted
     assert heights(root / "main.scene.json") == {"Box": 1, "Ball": 1}
 
 

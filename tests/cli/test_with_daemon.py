@@ -30,7 +30,10 @@ def test_a_person_settles_conflicts_from_the_terminal(root, editor, run):
     first = editor.state().conflicts[0].id
     assert f"Conflict  {first} Box /traits/Transform/y: live 2, disk 3" in run("status").stdout
     assert "(1 left)" in run("resolve", "--keep", "disk", "--id", first).stdout
-    assert run("resolve", "--keep", "live").stdout == "Kept the live side of 1 conflict (saved)\n"
+    kept = run("resolve", "--keep", "live")
+    assert kept.stdout == "Kept the live side of 1 conflict (not saved yet)\n"
+    assert "someone else's unsaved work" in kept.stderr
+    run("save")
     assert [traits["Transform"]["y"] for traits in stored(file).values()] == [3, 2]
     assert run("resolve", "--keep", "live").stdout == "There is no conflict.\n"
 

@@ -17,7 +17,7 @@ from editor_backend.scene.refs import find
 from editor_backend.scene.transforms import as_drawn, compose, pose_of
 from editor_backend.scene.view import View
 from renderer_stub.edits import edit_scene
-from tests.support import as_text, cube, entity, house, scene, set_trait
+from tests.support import as_text, cube, entity, house, scene, set_trait, without_ids
 
 SAMPLES = Path(__file__).parents[2] / "scenes"
 LIBRARY = Library()
@@ -79,7 +79,7 @@ def test_an_upgrade_parts_shared_ids_and_gives_no_orphan_a_parent():
     [(house(), True), (house(version=20), False), (scene(cube("A"), cube("B")), False)],
 )
 def test_only_a_scene_that_would_be_scrambled_is_named(document, is_named):
-    assert bool(faults(read_scene_file(as_text(document), "a").scene())) == is_named
+    assert bool(faults(read_scene_file(as_text(without_ids(document)), "a").scene())) == is_named
 
 
 @pytest.mark.parametrize("name", ["main.scene.json", "levels/sky-islands.scene.json"])
