@@ -184,8 +184,8 @@ def _page(
 
 @get("measure", r.Measures, tool="measure")
 async def measure(workspace: Workspace, query: q.Measure) -> Json:
-    """A building part's area, perimeter, length and volume. A Level or Building sums its Zones,
-    each its whole polygon, up to the walls' centre lines.
+    """A building part's area, perimeter, length and volume. A room also has netArea, inside its
+    walls, and wallArea. A Level or Building sums its indoor Zones.
     """
     subject = await find_subject(workspace, query.subject, query.proposal)
 

@@ -31,6 +31,7 @@ class Spec(TypedDict, total=False):
     polygon: Annotated[list[list[Number]], Field(description="zone, room, slab, roof: [x,z] each.")]
     holes: Annotated[list[list[list[Number]]], Field(description="slab: polygons.")]
     shareWalls: Annotated[bool, Field(description="room: reuse the walls already on its edges.")]
+    outdoor: Annotated[bool, Field(description="zone: leave it out of totals.")]
     at: Annotated[
         Number,
         Field(description="door, window: metres from its parent wall's start to its centre."),

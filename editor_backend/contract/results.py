@@ -386,6 +386,9 @@ class Measured(Named):
     """In the world's metres."""
 
     area: float | None = None
+    netArea: float | None = None
+    wallArea: float | None = None
+    outdoor: bool | None = None
     perimeter: float | None = None
     length: float | None = None
     volume: float | None = None

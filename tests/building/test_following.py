@@ -25,7 +25,12 @@ def test_a_moved_wall_resends_itself_its_openings_and_the_walls_that_it_meets():
     plot = Plot(*(room(f"R{x}", box(x, 0, x + 4, 3)) for x in (0, 4, 8)))
     plot.do(make("door", "D", "R0 Wall 4"), make("slab", "S", polygon=box(0, 0, 12, 3)))
     plot.do(change("R0 Wall 4", "Transform", x=-1))
-    assert [row["name"] for row in sent(plot)["upsert"]] == ["R0 Wall 1", "R0 Wall 3", "R0 Wall 4"]
+    assert [row["name"] for row in sent(plot)["upsert"]] == [
+        "R0",
+        "R0 Wall 1",
+        "R0 Wall 3",
+        "R0 Wall 4",
+    ]
     plot.do(change("R0 Wall 4", "Wall", end=[0, -1]))
     assert [row["name"] for row in sent(plot)["upsert"]] == ["R0 Wall 4", "D"]
     plot.do(change("Building", "Transform", x=5), change("R4", "Zone", color=1))

@@ -66,14 +66,14 @@ async def test_a_watcher_gets_the_shape_of_a_wall_that_a_door_was_cut_into(manua
     assert [part["role"] for part in parts["D"]] == ["frame", "leaf"]
 
 
-def test_building_loads_no_geometry_library():
+def test_a_plain_edit_loads_no_geometry_library():
     script = """
 import sys
 from renderer_stub.edits import edit_scene
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
-spec = {"kind": "room", "polygon": [[0, 0], [4, 0], [4, 3]], "shareWalls": True}
+spec = {"kind": "wall", "start": [0, 0], "end": [4, 0]}
 edit_scene(Scene(), Library(), "create-entity", {"spec": spec})
-print({"numpy", "manifold3d"} & sys.modules.keys())
+print({"numpy", "manifold3d", "shapely"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

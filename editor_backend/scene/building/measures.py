@@ -14,6 +14,7 @@ from editor_backend.scene.transforms import tidy
 from editor_backend.scene.view import MemberOf, Target, View, identity
 
 MOST_WARNINGS = 20
+_SUMMED = ("area", "netArea", "wallArea", "volume")
 
 
 class _Place(NamedTuple):
@@ -25,7 +26,7 @@ class _Place(NamedTuple):
 
 
 def measure(view: View, target: Target) -> Json:
-    """What has no measures of its own, such as a Level, sums the Zones below it."""
+    """What has no measures of its own, such as a Level, sums the indoor Zones below it."""
     places = _places(view, target)
     _, around, key = next(places)
     warnings = [f"{target.title}: {fault}." for fault in checks.faults(around, key)]
@@ -37,10 +38,13 @@ def measure(view: View, target: Target) -> Json:
         for below in places:
             if zone := below.around.element(below.key, "Zone"):
                 rows.append(below.target.named() | _measures(below.around, zone))
+                if zone["outdoor"]:
+                    rows[-1]["outdoor"] = True
                 faults = checks.faults_of(below.around, zone)
                 warnings += (f"{below.target.title}: {fault}." for fault in faults)
         if rows or any(not element.kind.needs for element in around.elements(key)):
-            sums = {name: sum(row.get(name, 0) for row in rows) for name in ("area", "volume")}
+            indoors = [row for row in rows if "outdoor" not in row]
+            sums = {name: sum(row.get(name, 0) for row in indoors) for name in _SUMMED}
             own = _spelled(sums) | {"zones": rows}
         else:
             warnings.append(f"{target.title} has no measures. scene-state gives its bounds.")

@@ -143,35 +143,9 @@ def polygon_fault(polygon: Polygon) -> str | None:
     edges = edges_of(polygon)
     if len(edges) < 3 or all(abs(edges[0].locate(point)[1]) < 1e-9 for point in polygon):
         return "has no area"
-    # A sweep along x, so that a long outline costs far less than all its pairs of edges.
-    boxes = [box_of((edge.start, edge.end), 1e-9) for edge in edges]
-    crossed: list[int] = []
-    for i in sorted(range(len(edges)), key=boxes.__getitem__):
-        crossed = [j for j in crossed if boxes[j][2] >= boxes[i][0]]
-        for j in crossed:
-            is_apart = abs(i - j) not in (1, len(edges) - 1)
-            if is_apart and boxes_touch(boxes[i], boxes[j]) and edges[i].gap_to(edges[j]) < 1e-9:
-                return "crosses itself"
-        crossed.append(i)
-    return None
+    from editor_backend.scene.building.regions import is_simple
 
-
-def inner_point(polygon: Polygon) -> Point:
-    """Where a label goes: the middle of the widest stretch that a few lines along x find."""
-    _, low, _, high = box_of(polygon)
-    best, found = 0.0, polygon[0]
-    for share in (0.5, 0.35, 0.65, 0.2, 0.8):
-        z = low + (high - low) * share
-        sides = ((edge.start, edge.end) for edge in edges_of(polygon))
-        xs = sorted(
-            x0 + (x1 - x0) * (z - z0) / (z1 - z0)
-            for (x0, z0), (x1, z1) in sides
-            if (z0 > z) != (z1 > z)
-        )
-        for left, right in zip(xs[::2], xs[1::2], strict=True):
-            if right - left > best * 1.3:
-                best, found = right - left, ((left + right) / 2, z)
-    return found
+    return None if is_simple(polygon) else "crosses itself"
 
 
 def gaps_in(span: Span, taken: Iterable[Span], least: float = 5 * NEAR) -> Iterator[Span]:

@@ -140,7 +140,8 @@ def _touched_by(element: Element, around: Neighbourhood) -> Iterator[int]:
         yield from around.scene.child_keys(element.entity)
     if not element.is_complete:
         return
-    for trait in element.kind.shapes_nearby:
+    # A wall takes from the net area of the Zones that it stands in.
+    for trait in (*element.kind.shapes_nearby, *(("Zone",) if name == "Wall" else ())):
         yield from (other.key for other in around.near(element, trait))
     for trait in _BETWEEN_LEVELS if name == "Stair" else ():
         yield from (other.key for other, _ in around.near_on_any_level(element, trait))

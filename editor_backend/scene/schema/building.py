@@ -4,6 +4,8 @@ A game may have a Door or a Roof of its own, so those traits are lenient here. T
 strictly once an entity proves to be a building element (see `scene.building`).
 """
 
+from msgspec.structs import replace
+
 from editor_backend.scene.schema.fields import (
     FARTHEST,
     Field,
@@ -49,8 +51,10 @@ BUILDING_TRAITS: dict[str, Trait] = {
         start=_POINT, end=_POINT, thickness=_size(0.1), height=_size(), **_finish(WALL_COLOR),
     ),
     "Zone": trait(
-        "A floor area, as [x,z] points. With shareWalls it reuses its neighbours' walls.",
+        "A floor area, as [x,z] points. With shareWalls it reuses its neighbours' walls. "
+        "A room is closed up to `height`, or its Level's. An outdoor Zone is left out of totals.",
         polygon=_POLYGON, color=color(0x3B82F6), shareWalls=Field("boolean", False, lenient=True),
+        height=replace(_size(), lenient=True), outdoor=Field("boolean", False, lenient=True),
     ),
     "Door": lenient_trait(
         "In its parent Wall, with its centre `at` metres from the start, or in the middle. "

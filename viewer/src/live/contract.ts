@@ -455,6 +455,9 @@ export type Measured = {
   guid: string | null;
   name: string | null;
   area?: number | null;
+  netArea?: number | null;
+  wallArea?: number | null;
+  outdoor?: boolean | null;
   perimeter?: number | null;
   length?: number | null;
   volume?: number | null;
@@ -465,6 +468,9 @@ export type Measures = {
   guid: string | null;
   name: string | null;
   area?: number | null;
+  netArea?: number | null;
+  wallArea?: number | null;
+  outdoor?: boolean | null;
   perimeter?: number | null;
   length?: number | null;
   volume?: number | null;
@@ -1549,6 +1555,7 @@ export type SpecParams = {
   polygon?: number[][];
   holes?: number[][][];
   shareWalls?: boolean;
+  outdoor?: boolean;
   at?: number;
   width?: number;
   height?: number;

@@ -18,9 +18,8 @@ from editor_backend.scene.building.elements.stair import wells_in
 from editor_backend.scene.building.plane import (
     NEAR,
     Box,
+    Point,
     Polygon,
-    inner_point,
-    signed_area,
 )
 
 if TYPE_CHECKING:
@@ -36,30 +35,29 @@ class AreaRecipe(Recipe, frozen=True):
     polygon: Polygon
     finish: Finish
     wells: tuple[Polygon, ...] = ()
+    # Where its name goes on a plan, and its net area.
+    label: tuple[Point, float] | None = None
 
     def build(self) -> ElementShape:
         from editor_backend.scene.building import solids
 
         area = solids.Region.even_odd([self.polygon]) - solids.covered_by(self.wells)
         part = ShapePart(self.role, solids.surface(area), self.finish, is_solid=False)
-        label = inner_point(self.polygon), abs(signed_area(self.polygon))
-        return ElementShape((part,), self.polygon, label if self.role == "zone" else None)
+        return ElementShape((part,), self.polygon, self.label)
 
 
-class _Area(ElementKind):
-    def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
-        from editor_backend.scene.building import solids
-
-        polygon = element["polygon"]
-        area = solids.Region.even_odd([polygon]).area()
-        return {"area": area * scale.floor, "perimeter": scale.perimeter(polygon)}
-
-
-class Site(_Area):
+class Site(ElementKind):
     is_built_in = False
 
     def recipe(self, element: Element, around: Neighbourhood) -> Recipe:
         return AreaRecipe("site", element["polygon"], Finish(0x3B4049))
+
+    def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
+        from editor_backend.scene.building import regions
+
+        polygon = element["polygon"]
+        area = regions.region(polygon).area
+        return {"area": area * scale.floor, "perimeter": scale.perimeter(polygon)}
 
 
 class Building(ElementKind):
@@ -72,20 +70,32 @@ class Level(ElementKind):
     is_built_in = False
 
 
-class Zone(_Area):
+class Zone(ElementKind):
     required = ("polygon",)
     needs = "Zone needs a polygon"
-    spec = ("polygon", "color")
+    spec = ("polygon", "color", "outdoor")
     home = "Level"
+    shapes_nearby = ("Zone",)
 
     def reach(self, element: Element) -> Iterable[Box]:
         return [box_around(element, element["polygon"], NEAR)]
 
     def recipe(self, element: Element, around: Neighbourhood) -> Recipe:
+        from editor_backend.scene.building import floor_areas, regions
+
         wells = tuple(sorted(wells_in(element, -_WELL_DEPTH, around)))
-        return AreaRecipe("zone", element["polygon"], Finish(element["color"]), wells)
+        net = floor_areas.ZoneFloor(element, around).net
+        label = None if net.is_empty else (regions.inner_point(net), round(net.area, 6))
+        return AreaRecipe("zone", element["polygon"], Finish(element["color"]), wells, label)
 
     def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
-        found = super().measure(element, around, scale)
-        height = max(around.storey(element), 0) * scale.volume / (scale.floor or 1)
-        return found | {"volume": found["area"] * height}
+        from editor_backend.scene.building.floor_areas import ZoneFloor
+
+        floor = ZoneFloor(element, around)
+        return {
+            "area": floor.gross.area * scale.floor,
+            "netArea": floor.net.area * scale.floor,
+            "wallArea": floor.wall_area(scale),
+            "perimeter": scale.perimeter(element["polygon"]),
+            "volume": floor.gross.area * floor.height * scale.volume,
+        }

@@ -1,0 +1,105 @@
+"""Which walls stand on a room's edges, and where it is open. Lines are in the Level's space."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from editor_backend.scene.building.elements.wall import height_of
+from editor_backend.scene.building.plane import NEAR, Line, Polygon, Span, box_of, edges_of, gaps_in
+
+if TYPE_CHECKING:
+    from editor_backend.scene.building.element import Element
+    from editor_backend.scene.building.neighbourhood import Neighbourhood
+
+# What stands farther than this above or below a room's floor is not on that floor.
+STEP = 0.5
+
+
+def line_of(wall: Element) -> Line:
+    return wall.frame.line(wall.line)
+
+
+def outline_of(area: Element) -> Polygon:
+    return tuple(map(area.frame.point, area["polygon"]))
+
+
+def reach_of(wall: Element) -> float:
+    """How far from its centre line an edge may run, and still be in the wall."""
+    return wall.frame.width(wall.line, abs(wall["thickness"]) / 2) + NEAR
+
+
+def on_one_floor(one: Element, other: Element) -> bool:
+    return one.level == other.level and abs(one.frame.floor - other.frame.floor) < STEP
+
+
+def own_walls(room: Element, around: Neighbourhood) -> list[Element]:
+    scene = around.scene
+    keys = sorted(scene.child_keys(room.entity))
+    around.view.spend(len(keys))
+    walls = (key for key in keys if "Wall" in scene.entities[key].trait_names)
+    return [wall for key in walls if (wall := around.element(key, "Wall"))]
+
+
+def is_room(zone: Element, around: Neighbourhood) -> bool:
+    """A room is a Zone that shares or owns walls. An outdoor one may be open, so it isn't."""
+    if zone["outdoor"] or zone.entity.prefab or len(zone["polygon"]) < 3:
+        return False
+    return bool(zone["shareWalls"] or own_walls(zone, around))
+
+
+def rooms_near(element: Element, around: Neighbourhood) -> list[Element]:
+    """The other rooms on its floor that reach where it does, in the file's order."""
+    zones = sorted(around.near(element, "Zone"), key=lambda zone: zone.order)
+    return [zone for zone in zones if on_one_floor(element, zone) and is_room(zone, around)]
+
+
+def top_of_wall(wall: Element, around: Neighbourhood) -> float:
+    return wall.frame.height(height_of(wall, around))
+
+
+def top_of_room(room: Element, around: Neighbourhood) -> float:
+    """Without a height it is as high as its Level, unless all its walls are lower or higher."""
+    if "height" in room.values:
+        return room.frame.height(room["height"])
+    storey = room.frame.height(around.storey(room))
+    tops = [top_of_wall(wall, around) for wall in own_walls(room, around)]
+    is_like_its_level = not tops or min(tops) - NEAR < storey < max(tops) + NEAR
+    return storey if is_like_its_level else min(tops)
+
+
+def walls_along(room: Element, edge: Line, around: Neighbourhood) -> list[tuple[Element, Span]]:
+    """Each with the stretch of the edge that it closes, in the edge's direction."""
+    found = []
+    for wall in around.within(room.level, "Wall", [box_of((edge.start, edge.end), NEAR)]):
+        if on_one_floor(room, wall) and (span := edge.shared_span(line_of(wall), reach_of(wall))):
+            found.append((wall, span))
+    return sorted(found, key=lambda pair: (pair[1], pair[0].order))
+
+
+def gaps_along(
+    room: Element, edge: Line, around: Neighbourhood, top: float | None = None
+) -> list[Line]:
+    """The stretches of an edge that have no wall, or none that reaches up to `top`."""
+    closed = (
+        span
+        for wall, span in walls_along(room, edge, around)
+        if top is None or top_of_wall(wall, around) > top - NEAR
+    )
+    gaps = gaps_in((0, edge.length), closed)
+    return [Line(edge.point(low), edge.point(high)) for low, high in gaps]
+
+
+def gaps_of(room: Element, around: Neighbourhood, top: float | None = None) -> Iterator[Line]:
+    for edge in edges_of(outline_of(room)):
+        yield from gaps_along(room, edge, around, top)
+
+
+def rooms_along(wall: Element, around: Neighbourhood) -> Iterator[tuple[Element, Span]]:
+    """Each with the stretch of the wall that is on its outline."""
+    line = line_of(wall)
+    for room in rooms_near(wall, around):
+        for edge in edges_of(outline_of(room)):
+            if span := edge.shared_span(line, reach_of(wall)):
+                low, high = sorted(line.locate(edge.point(u))[0] for u in span)
+                yield room, (low, high)

@@ -1,0 +1,99 @@
+"""The floor that is a Zone's own, and the faces of the walls around it. All is in its own space."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from editor_backend.scene.building import regions
+from editor_backend.scene.building.elements.wall import height_of
+from editor_backend.scene.building.enclosure import on_one_floor, outline_of, top_of_room
+from editor_backend.scene.building.plane import NEAR, Line, Point, Polygon, edges_of, signed_area
+
+if TYPE_CHECKING:
+    from editor_backend.scene.building.element import Element, Scale
+    from editor_backend.scene.building.neighbourhood import Neighbourhood
+
+# The sine of the sharpest corner that is mitred in full.
+_SHARPEST = 0.25
+_SIGNS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
+
+
+class _StandingWall(NamedTuple):
+    element: Element
+    line: Line
+    half: float
+    footprint: Polygon
+
+
+class ZoneFloor:
+    """`gross` reaches to the walls' centre lines, and `net` to their faces."""
+
+    def __init__(self, zone: Element, around: Neighbourhood) -> None:
+        self._zone, self._around = zone, around
+        self._walls = list(self._standing_walls())
+        self.gross = regions.less(regions.region(zone["polygon"]), self._smaller_zones())
+        self._footprints = [*((wall, wall.footprint) for wall in self._walls), *self._corners()]
+        self.net = regions.less(self.gross, (regions.region(f) for _, f in self._footprints))
+        self.height = max(zone.frame.inverse().height(top_of_room(zone, around)), 0)
+
+    def _smaller_zones(self) -> Iterator[regions.Region]:
+        """Where Zones overlap, the floor is the smaller one's, so that it is counted once."""
+        zone = self._zone
+        for other in self._around.near(zone, "Zone"):
+            if on_one_floor(zone, other) and _precedence(other) < _precedence(zone):
+                frame = other.frame.seen_from(zone.frame)
+                yield regions.region(tuple(map(frame.point, other["polygon"])))
+
+    def _standing_walls(self) -> Iterator[_StandingWall]:
+        for wall in self._around.near(self._zone, "Wall"):
+            if on_one_floor(self._zone, wall) and height_of(wall, self._around) > 0:
+                frame, half = wall.frame.seen_from(self._zone.frame), abs(wall["thickness"]) / 2
+                footprint = tuple(map(frame.point, wall.line.band(half)))
+                line = frame.line(wall.line)
+                yield _StandingWall(wall, line, frame.width(wall.line, half), footprint)
+
+    def _corners(self) -> Iterator[tuple[_StandingWall, Polygon]]:
+        """Where two walls end at one point, their faces run on until they meet."""
+        meeting: dict[Point, list[_StandingWall]] = {}
+        for wall in self._walls:
+            for x, z in (wall.line.start, wall.line.end):
+                meeting.setdefault((round(x, 3), round(z, 3)), []).append(wall)
+        for (x, z), walls in meeting.items():
+            if len(walls) != 2:
+                continue
+            (_, a, a_half, _), (_, b, b_half, _) = walls
+            if (sine := abs(a.dx * b.dz - a.dz * b.dx)) > _SHARPEST:
+                steps = ((i * b_half / sine, j * a_half / sine) for i, j in _SIGNS)
+                corner = ((x + s * a.dx + t * b.dx, z + s * a.dz + t * b.dz) for s, t in steps)
+                yield walls[0], tuple(corner)
+
+    def wall_area(self, scale: Scale) -> float:
+        """Of the faces that look into it, up to its height, less their openings."""
+        return sum(self._face_area(edge) * scale.face(edge) for edge in regions.edges(self.net))
+
+    def _face_area(self, edge: Line) -> float:
+        """Of the walls that stand along one edge of the net floor."""
+        faces, holes = [], []
+        for wall, footprint in self._footprints:
+            frame = wall.element.frame.seen_from(self._zone.frame)
+            top = min(frame.height(height_of(wall.element, self._around)), self.height)
+            sides = filter(None, map(edge.shared_span, edges_of(footprint)))
+            for low, high in sides:
+                faces.append(_panel(low, 0, high, top))
+                for _, (u0, y0, u1, y1) in self._around.holes(wall.element):
+                    ends = (frame.point(wall.element.line.point(u)) for u in (u0, u1))
+                    left, right = (edge.locate(end)[0] for end in ends)
+                    holes.append(_panel(left, frame.height(y0), right, frame.height(y1)))
+        if not faces:
+            return 0
+        return regions.less(regions.union(faces), holes).area
+
+
+def _precedence(zone: Element) -> tuple[float, float, int]:
+    area = abs(signed_area(outline_of(zone))) if zone["polygon"] else 0
+    return round(area / NEAR), -zone.entity.rank, -zone.key
+
+
+def _panel(u0: float, y0: float, u1: float, y1: float) -> regions.Region:
+    return regions.region(((u0, y0), (u1, y0), (u1, y1), (u0, y1)))

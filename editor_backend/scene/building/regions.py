@@ -1,0 +1,102 @@
+"""Areas of a plan, joined and cut by shapely. It is slow to import, so import this where used."""
+
+import math
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+from shapely.ops import polygonize, polylabel
+
+from editor_backend.scene.building.plane import NEAR, Line, Point, Polygon, edges_of, signed_area
+
+Region: TypeAlias = BaseGeometry
+# Corners are rounded to this, so that edges which should coincide do.
+_GRID = 1e-9
+
+
+def region(polygon: Polygon) -> Region:
+    """An outline that crosses itself encloses every other part."""
+    if len(polygon) < 3:
+        return shapely.Polygon()
+    area = shapely.Polygon(polygon)
+    return area if area.is_valid else union(parts(shapely.make_valid(area)))
+
+
+def union(areas: Iterable[Region]) -> Region:
+    return shapely.union_all([shapely.Polygon(), *areas], grid_size=_GRID)
+
+
+def common(area: Region, other: Region) -> Region:
+    return union(parts(area.intersection(other, grid_size=_GRID)))
+
+
+def less(area: Region, others: Iterable[Region]) -> Region:
+    return union(parts(area.difference(union(others), grid_size=_GRID)))
+
+
+def grown(area: Region, distance: float) -> Region:
+    return area.buffer(distance, join_style="mitre") if distance else area
+
+
+def parts(area: Region) -> list[shapely.Polygon]:
+    """Its separate pieces, the largest first. Lines and slivers don't count."""
+    found = (part for group in shapely.get_parts(area) for part in shapely.get_parts(group))
+    solid = [p for p in found if isinstance(p, shapely.Polygon) and p.area > p.length * NEAR / 20]
+    return sorted(solid, key=lambda part: -part.area)
+
+
+def edges(area: Region) -> list[Line]:
+    """Those of its holes too. The area is at each edge's positive `v`."""
+    turned = map(shapely.geometry.polygon.orient, parts(area))
+    rings = (ring for part in turned for ring in (part.exterior, *part.interiors))
+    return [edge for ring in rings for edge in edges_of(_corners(ring))]
+
+
+def outline(area: Region, like: Polygon) -> Polygon | None:
+    """Its corners, in the direction and order of `like`. None unless it is one piece, and whole."""
+    pieces = parts(area)
+    if len(pieces) != 1 or any(shapely.Polygon(hole).area > NEAR for hole in pieces[0].interiors):
+        return None
+    return _ordered_like(_corners(pieces[0].exterior.simplify(NEAR / 20)), like)
+
+
+def filled(area: Region) -> Region:
+    return union(shapely.Polygon(part.exterior) for part in parts(area))
+
+
+def _corners(ring: BaseGeometry) -> Polygon:
+    return tuple((round(x, 9), round(z, 9)) for x, z in ring.coords[:-1])
+
+
+def _ordered_like(corners: Polygon, like: Polygon) -> Polygon:
+    if signed_area(corners) * signed_area(like) < 0:
+        corners = corners[::-1]
+    turns = [corners[at:] + corners[:at] for at in range(len(corners))]
+    compared = len(like) if len(like) == len(corners) else 1
+    return min(turns, key=lambda turn: sum(map(math.dist, turn[:compared], like)))
+
+
+def inner_point(area: Region) -> Point:
+    """Where a label goes: its centre, or else the place that is farthest from its edges."""
+    largest = parts(area)[0]
+    centre, widest = largest.centroid, polylabel(largest, 0.05)
+    room_at_centre, most_room = (largest.boundary.distance(at) for at in (centre, widest))
+    is_clear = largest.contains(centre) and room_at_centre > 0.8 * most_room
+    x, z = (centre if is_clear else widest).coords[0]
+    return round(x, 6), round(z, 6)
+
+
+def enclosed_by(lines: Iterable[Line], point: Point) -> Polygon | None:
+    """The smallest loop of these lines around a point. Ends that nearly meet count as joined."""
+    strokes = (shapely.LineString((e.point(-NEAR), e.point(e.length + NEAR))) for e in lines)
+    loops = polygonize(shapely.union_all(list(strokes), grid_size=_GRID))
+    found = next((loop for loop in loops if loop.contains(shapely.Point(point))), None)
+    if found is None:
+        return None
+    x0, z0, _, _ = found.bounds
+    return outline(filled(found), ((x0, z0), (x0 + 1, z0), (x0, z0 + 1)))
+
+
+def is_simple(polygon: Polygon) -> bool:
+    return bool(shapely.LinearRing(polygon).is_simple)
