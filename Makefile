@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test test-all lint bench
 
 run: .venv/.run
 	$(BIN)/editor-backend serve scenes $(ARGS)
 
 test: .venv/.test
-	$(BIN)/python -m pytest -n auto -rs $(ARGS)
+	$(BIN)/python -m pytest -n auto -rs -m "not slow" $(ARGS)
+
+test-all: test
+	$(BIN)/python -m pytest -n auto -rs -m slow $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

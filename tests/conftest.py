@@ -20,6 +20,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+# `make test` leaves these to `make test-all`, as it does any test that is marked slow.
+SLOW = ("page/", "faults/test_kills", "test_openapi", "test_install")
+# It keeps these, so that it covers the page too.
+QUICK = ("page/test_truth",)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        name = item.nodeid.removeprefix("tests/")
+        if name.startswith(SLOW) and not name.startswith(QUICK):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def root(tmp_path):
     """A project with a house, another scene, a prefab and one asset of most types."""

@@ -28,6 +28,7 @@ from editor_backend.scene.editing import actions, upgrading
 from editor_backend.scene.editing.copying import copy_out
 from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.editing.transaction import Edit
+from editor_backend.scene.model import Scene
 from editor_backend.scene.reading.diff import diff_page, diff_rows
 from editor_backend.scene.refs import locate, ref_to
 from editor_backend.scene.view import View
@@ -38,6 +39,7 @@ from editor_backend.workspace.saving import keeps_changing
 from editor_backend.workspace.subjects import find_subject
 
 DRY_RUN_ROWS = 1000
+_QUICK_OPS = 10
 # What a renderer knows a batch of ops as.
 APPLY_OPS = "apply-scene-ops"
 
@@ -67,7 +69,19 @@ async def scene_mutate(route: Route, params: p.SceneMutate) -> HandlerResult:
         if isinstance(route, LiveRoute):
             return await _write_through(route, edit)
     request = route.request(APPLY_OPS, looked_up={"ops": ops})
-    return await commit_edit(route, await route.perform(edit, request))
+    performed = await route.perform(edit, request, quick=_is_quick(route.scene, ops))
+    return await commit_edit(route, performed)
+
+
+def _is_quick(scene: Scene, ops: list[Json]) -> bool:
+    """Whether a batch only sets traits of a few plain entities that have nothing below them."""
+
+    def is_quick(op: Json) -> bool:
+        ref = op.get("entity")
+        entity = scene.linked(ref) if op["op"] == "setTrait" and type(ref) is str else None
+        return bool(entity and not entity.prefab and not scene.by_parent[entity.guid])
+
+    return len(ops) <= _QUICK_OPS and all(map(is_quick, ops))
 
 
 async def perform_ops(route: Route, ops: list[Json]) -> EditResult:

@@ -113,16 +113,23 @@ class Route(ABC):
             reply = command.reply(performed.fields)
             command.request_id.record(reply, to_save, session.journal.last_seq)
 
-    async def perform(self, edit: Edit, request: Request | None = None) -> EditResult:
+    async def perform(
+        self, edit: Edit, request: Request | None = None, *, quick: bool = False
+    ) -> EditResult:
         """Has the renderer perform the call if it has this document, and else runs `edit` here.
 
         Nothing changes until the result is committed.
         """
-        return await self.relay(request or self.request()) or await self.perform_here(edit)
+        relayed = await self.relay(request or self.request())
+        return relayed or await self.perform_here(edit, quick=quick)
 
-    async def perform_here(self, edit: Edit) -> EditResult:
-        """Works out an edit on a layer over the scene. A thread lets reads go on meanwhile."""
-        return await asyncio.to_thread(transact, Draft(self.scene.layered(), self.library), edit)
+    async def perform_here(self, edit: Edit, *, quick: bool = False) -> EditResult:
+        """Works out an edit on a layer over the scene.
+
+        A thread lets reads go on meanwhile. A `quick` edit takes less time than handing it over.
+        """
+        draft = Draft(self.scene.layered(), self.library)
+        return transact(draft, edit) if quick else await asyncio.to_thread(transact, draft, edit)
 
     async def relay(self, request: Request) -> EditResult | None:
         """What the renderer made of a request. None if no renderer performs this document's."""

@@ -148,7 +148,10 @@ def differences(before: Any, after: Any, at: Pointer = ()) -> Iterator[tuple[Poi
     """Each differing leaf. A list is one value."""
     if type(before) is dict and type(after) is dict:
         for key in before | after:
-            yield from differences(before.get(key, ABSENT), after.get(key, ABSENT), (*at, key))
+            was, now = before.get(key, ABSENT), after.get(key, ABSENT)
+            # Equal texts spare a walk through what is equal, which is most of it.
+            if was != now or encode(was) != encode(now):
+                yield from differences(was, now, (*at, key))
     elif not same(before, after):
         yield at, before, after
 

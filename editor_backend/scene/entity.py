@@ -211,9 +211,9 @@ def same_entity(a: Entity | None, b: Entity | None) -> bool:
         return a is b
     if a.rank != b.rank:
         return False
-    if a.text == b.text:
+    if (one := a.text) == (other := b.text):
         return True
-    first, second = decode(a.text), decode(b.text)
+    first, second = decode(one), decode(other)
     return first == second and (
         encode(first) == encode(second) or canonical(first) == canonical(second)
     )

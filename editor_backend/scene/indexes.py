@@ -14,7 +14,8 @@ class Index(Generic[T]):
     """Values to entity keys. Most values have one key, which is kept without a container."""
 
     def __init__(self, values: Sequence[T] = (), keys: Sequence[int] = ()) -> None:
-        self.keys: dict[T, int | list[int] | set[int]] = dict(zip(values, keys, strict=True))
+        self.keys: dict[T, int | list[int] | set[int]]
+        self.keys = dict(zip(values, keys, strict=True)) if keys else {}
         if len(self.keys) < len(keys):
             groups: dict[T, list[int]] = {value: [] for value in self.keys}
             for value, key in zip(values, keys, strict=True):
@@ -70,7 +71,9 @@ class Index(Generic[T]):
 
 class LayeredIndex(Index[T]):
     def __init__(self, beneath: Index[T]) -> None:
-        self.beneath, self._added, self._hidden = beneath, Index[T](), Index[T]()
+        self.beneath = beneath
+        self._added: Index[T] = Index()
+        self._hidden: Index[T] = Index()
 
     def add(self, value: T, key: int) -> None:
         if key in self._hidden[value]:
@@ -85,8 +88,9 @@ class LayeredIndex(Index[T]):
             self._hidden.add(value, key)
 
     def __getitem__(self, value: T) -> Collection[int]:
-        beneath, added, hidden = self.beneath[value], self._added[value], self._hidden[value]
-        return _LayeredKeys(beneath, added, hidden) if added or hidden else beneath
+        if value in self._added.keys or value in self._hidden.keys:
+            return _LayeredKeys(self.beneath[value], self._added[value], self._hidden[value])
+        return self.beneath[value]
 
     def __iter__(self) -> Iterator[T]:
         kept = (value for value in self.beneath if value not in self._hidden or self[value])
@@ -145,11 +149,13 @@ class LayeredMap(MutableMapping[int, T]):
         return found
 
     def __setitem__(self, key: int, value: T) -> None:
-        self._growth += key not in self
+        if self.get(key) is None:
+            self._growth += 1
         self._own[key] = value
 
     def __delitem__(self, key: int) -> None:
-        self._growth -= key in self
+        if self.get(key) is not None:
+            self._growth -= 1
         self._own[key] = None
 
     def __contains__(self, key: Any) -> bool:

@@ -37,12 +37,11 @@ def locate(view: View, ref: Any) -> Target:
         return MemberOf(instance, inside, member) if member.path else instance
     guid: Any = ref.get("guid") if type(ref) is dict else ref
     name: Any = ref.get("name") if type(ref) is dict else ref
-
-    def names_no_entity(text: object) -> bool:
-        return type(text) is str and not (view.scene.by_guid[text] or view.scene.by_name[text])
-
-    found = view.member_with(guid) if names_no_entity(guid) else None
-    if found is None and names_no_entity(name):
+    text = name if guid is None else guid
+    if type(text) is not str or view.scene.by_guid[text] or view.scene.by_name[text]:
+        return find(view.scene, ref)
+    found = None if guid is None else view.member_with(guid)
+    if found is None and name is not None:
         found = _added_child(view, name)
     return found or find(view.scene, ref)
 
