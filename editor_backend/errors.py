@@ -11,7 +11,7 @@ Code = Literal[
     "wrong_kind", "unsaved_changes", "no_live_world", "scene_wipe_blocked", "merge_conflict",
     "revision_conflict", "not_your_edit", "in_use", "too_large", "unreadable_file",
     "unsupported_action", "no_renderer", "no_viewer", "renderer_timeout", "save_failed",
-    "not_open", "internal_error",
+    "not_open", "no_room", "internal_error",
 ]  # fmt: skip
 
 
@@ -40,6 +40,7 @@ CODES: dict[Code, Meaning] = {
     "revision_conflict": Meaning(409, "An `expected…` precondition doesn't hold."),
     "not_your_edit": Meaning(409, "An agent tried to undo or redo someone else's edit."),
     "in_use": Meaning(409, "Other files refer to the asset; they are listed in `usedBy`."),
+    "no_room": Meaning(409, "There is no clear floor for what was to be placed."),
     "too_large": Meaning(413, "A request or file is over a limit."),
     "unreadable_file": Meaning(422, "A file is not valid JSON of its kind."),
     "internal_error": Meaning(500, "A fault in editor-backend; the outcome is unknown."),

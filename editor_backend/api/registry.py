@@ -1,6 +1,7 @@
 """Every call, gathered from the files of the features."""
 
 from editor_backend.api import (
+    arranging,
     assets,
     checking,
     checkpoints,
@@ -29,6 +30,7 @@ from editor_backend.errors import Refusal, brief, did_you_mean
 _FEATURES = (
     editing,
     spatial,
+    arranging,
     prefabs,
     assets,
     undoing,

@@ -1,11 +1,9 @@
 """Rays, overlaps and drops. Each sees the base scenes too."""
 
 import math
-import time
-from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from editor_backend.api.editing import perform_ops
+from editor_backend.api.measured import SEARCH_SECONDS, commit_searched, deadline, search
 from editor_backend.api.scene_reads import to_vector
 from editor_backend.contract import space as s
 from editor_backend.contract.base import Json
@@ -17,35 +15,17 @@ from editor_backend.dispatch.call import (
     get,
 )
 from editor_backend.dispatch.command import HandlerResult
-from editor_backend.dispatch.consequences import commit_edit
 from editor_backend.dispatch.routes import Route
 from editor_backend.errors import Refusal
-from editor_backend.geometry.limits import some_warnings
-from editor_backend.scene.editing.result import EditResult
+from editor_backend.geometry.measured_edit import MeasuredEdit, described, outermost, shift_op
 from editor_backend.scene.refs import locate, ref_to
 from editor_backend.scene.transforms import tidy
-from editor_backend.scene.view import MemberOf, Target, View, identity
-from editor_backend.workspace.references import with_bases
-from editor_backend.workspace.subjects import Subject, find_subject
+from editor_backend.workspace.subjects import find_subject
 from editor_backend.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from editor_backend.geometry.drop import Landing
     from editor_backend.geometry.index import Space
-
-SEARCH_SECONDS = 20
-
-
-async def _search(subject: Subject, work: Callable[[list["Space"]], Json]) -> Json:
-    warnings: list[str] = []
-
-    def with_faults(spaces: list["Space"]) -> Json:
-        fields = work(spaces)
-        faults = (fault for space in spaces for fault in space.index.faults.values())
-        said = [*warnings, *fields.get("warnings", ()), *faults]
-        return fields | {"warnings": some_warnings(said)}
-
-    return await subject.workspace.measurer.search(await with_bases(subject, warnings), with_faults)
 
 
 @get("raycast", s.Hits, tool="raycast", advice="Use it to find a floor's or a shelf's height.")
@@ -65,7 +45,7 @@ async def raycast(workspace: Workspace, query: s.Raycast) -> Json:
         return {"hits": hits[: query.limit], "truncated": len(hits) > query.limit}
 
     subject = await find_subject(workspace, query.subject, query.proposal)
-    return {"scenePath": subject.document.path, **await _search(subject, work)}
+    return {"scenePath": subject.document.path, **await search(subject, work)}
 
 
 @get("overlaps", s.Pairs, tool="find_overlaps", core=True)
@@ -76,18 +56,13 @@ async def overlaps(workspace: Workspace, query: s.Overlaps) -> Json:
         from editor_backend.geometry.overlaps import overlaps
 
         only = None if query.guid is None else locate(spaces[0].shapes.view, query.guid)
-        pairs, cut = overlaps(spaces, only, query.tolerance, query.limit, _deadline())
+        pairs, cut = overlaps(spaces, only, query.tolerance, query.limit, deadline())
         why = "limit" if len(pairs) == query.limit else f"{SEARCH_SECONDS} s"
         warning = f"The search ended at {why}, so there may be more. Narrow it with guid."
         return {"pairs": pairs, "truncated": cut, "warnings": [warning] if cut else []}
 
     subject = await find_subject(workspace, query.subject, query.proposal)
-    return {"scenePath": subject.document.path, **await _search(subject, work)}
-
-
-def _deadline() -> Callable[[], bool]:
-    end = time.monotonic() + SEARCH_SECONDS
-    return lambda: time.monotonic() > end
+    return {"scenePath": subject.document.path, **await search(subject, work)}
 
 
 @action("drop-entities", s.Dropped, REMOVES_NOTHING, core=True, headless=True)
@@ -95,53 +70,25 @@ def _deadline() -> Callable[[], bool]:
 async def drop_entities(route: Route, params: DropEntities) -> HandlerResult:
     """Rest each entity on the surface below it, or lift it out of the one that it is sunk in."""
 
-    def work(spaces: list["Space"]) -> Json:
+    def work(spaces: list["Space"]) -> MeasuredEdit:
         from editor_backend.geometry.drop import drop
 
-        view, is_late = spaces[0].shapes.view, _deadline()
-        named = [locate(view, x if type(x) is str else ref_to(x)) for x in params.entities]
+        view, is_late = spaces[0].shapes.view, deadline()
+        targets = outermost(view, (x if type(x) is str else ref_to(x) for x in params.entities))
 
         def check() -> None:
             if is_late():
                 raise Refusal("too_large", f"That takes over {SEARCH_SECONDS} s. Drop fewer.")
 
-        landings = drop(spaces, _outermost(view, named), check)
-        ops = [
-            {"op": "setTrait", "entity": _ref(entity), "trait": "Transform", "space": "world"}
-            | {"fields": {"y": tidy(round(view.world(entity)[7] + rise, 9))}}
-            for entity, rise, *_ in landings
-            if rise
-        ]
-        warnings = [warning for landing in landings for warning in _warnings(landing)]
-        return {"ops": ops, "dropped": list(map(_spelled, landings)), "warnings": warnings}
+        landings = drop(spaces, targets, check)
+        return MeasuredEdit(
+            [shift_op(view, entity, 1, rise) for entity, rise, *_ in landings if rise],
+            f"Drop {described(targets)}",
+            {"dropped": list(map(_spelled, landings))},
+            [warning for landing in landings for warning in _warnings(landing)],
+        )
 
-    fields = await _search(route.subject, work)
-    ops, dropped = fields.pop("ops"), fields["dropped"]
-    performed = await perform_ops(route, ops) if ops else EditResult()
-    route.command.warnings += fields["warnings"]
-    performed.label = (
-        f"Drop {dropped[0]['name'] if len(dropped) == 1 else f'{len(dropped)} entities'}"
-    )
-    performed.fields = {"dropped": dropped, "warnings": performed.fields.get("warnings", [])}
-    return await commit_edit(route, performed)
-
-
-def _outermost(view: View, targets: list[Target]) -> list[Target]:
-    """What is below another moves with that."""
-    chosen = {identity(target): target for target in targets}
-
-    def above(target: Target) -> Iterator[Target]:
-        while isinstance(target, MemberOf):
-            yield (target := target.at(target.member.parent))
-        yield from view.scene.ancestors(target)
-
-    return [one for one in chosen.values() if chosen.keys().isdisjoint(map(identity, above(one)))]
-
-
-def _ref(target: Target) -> Json:
-    if isinstance(target, MemberOf):
-        return {"instance": {"id": target.instance.id}, "member": target.spelling}
-    return {"id": target.id}
+    return await commit_searched(route, work)
 
 
 def _spelled(landing: "Landing") -> Json:

@@ -1,10 +1,27 @@
 """The calls that measure shapes and place them, and their replies."""
 
-from pydantic import Field
+from typing import Annotated, Literal, Self
 
-from editor_backend.contract.base import Number, optional, required
+from pydantic import Field, WithJsonSchema, model_validator
+
+from editor_backend.contract.base import (
+    Mutation,
+    Number,
+    Ref,
+    breaking_references,
+    optional,
+    required,
+)
+from editor_backend.contract.ops import Spec
 from editor_backend.contract.queries import OfScene
-from editor_backend.contract.results import Changed, Named, Shape, Success
+from editor_backend.contract.results import Changed, EntityMade, Named, Shape, Success
+
+# The same as any reference, without its explanation.
+EntityRef = Annotated[Ref, WithJsonSchema({"type": ["string", "object"]})]
+Coordinate = Annotated[Number, Field(ge=-1e9, le=1e9)]
+Point = Annotated[list[Coordinate], Field(min_length=3, max_length=3)]
+Axis = Literal["x", "y", "z"]
+Extreme = Literal["min", "centre", "max"]
 
 
 class Raycast(OfScene):
@@ -56,3 +73,45 @@ class Landed(Named):
 
 class Dropped(Changed):
     dropped: list[Landed]
+
+
+class AddInClear(Mutation):
+    prefab: str | None = optional("A prefab's path or GUID.")
+    spec: Spec | None = optional("Or a ready-made entity.")
+    name: str | None = optional("Its name.")
+    parent: EntityRef | None = optional(
+        "The room, level or group to put it in. Default: the one that it lands in."
+    )
+    at: Point | None = optional("The world point to land on or near. Default: the parent's middle.")
+
+    @model_validator(mode="after")
+    def _says_what(self) -> Self:
+        if bool(self.prefab) == (self.spec is not None):
+            raise ValueError("give either prefab or spec")
+        return self
+
+
+class AddedInClear(EntityMade):
+    on: Named | None
+
+
+class _OnEntities(Mutation):
+    guids: list[EntityRef] = required("The entities' GUIDs or names.", min_length=1)
+
+
+class AlignEntities(_OnEntities):
+    axis: Axis = required("The world axis along which they move.")
+    side: Extreme = Field(default="centre", description="The side of their bounds to line up.")
+
+
+class GroupEntities(_OnEntities):
+    name: str = Field(default="Group", description="The group's name.")
+    force: bool = breaking_references()
+
+
+class UngroupEntities(_OnEntities):
+    force: bool = breaking_references()
+
+
+class Arranged(Changed):
+    changed: int

@@ -158,7 +158,7 @@ class Figure:
 
     def place(self, member: Node, part: Part) -> Body:
         matrix = sized(multiply(self.frame, member.matrix_of(part)), part.scale)
-        return Body(self.entity, member, part.mesh, matrix, part.solid)
+        return Body(self.entity, member, part.mesh, matrix, part.solid, part.role)
 
     def body(self, at: int) -> Body:
         if at < len(self.own):

@@ -1,20 +1,21 @@
 """Works out how far each entity must fall, or rise, to rest on a surface."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from editor_backend.errors import Refusal
-from editor_backend.geometry.assembly import FEW_PARTS
 from editor_backend.geometry.bounds import Box, enclose
 from editor_backend.geometry.boxtree import meet
 from editor_backend.geometry.contact import FLAT, TOUCH, ruled_out
+from editor_backend.geometry.footprints import hull_of
 from editor_backend.geometry.index import Space
-from editor_backend.geometry.limits import MAX_DROPPED_TRIANGLES, MAX_PARTS_IN_THE_WAY
+from editor_backend.geometry.limits import MAX_DROPPED_TRIANGLES
+from editor_backend.geometry.nearby import bodies_near
 from editor_backend.geometry.nodes import Body, Place
 from editor_backend.geometry.surface import Surface
-from editor_backend.mesh import Array
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.view import Target
 
@@ -106,9 +107,8 @@ class _Fall:
         points = [body.mesh.corners(body.matrix).reshape(-1, 3) for body in near]
         if not points:
             return False
-        x, _, z = (np.concatenate(points) - (box[:3] + box[3:]) / 2).T
-        bearings = np.sort(np.arctan2(z, x))
-        return bool(np.diff(bearings, append=bearings[0] + 2 * np.pi).max() > np.pi + 1e-3)
+        centre = shapely.Point((box[:3] + box[3:])[::2] / 2)
+        return bool(shapely.distance(hull_of(np.concatenate(points)[:, ::2]), centre) > _CLEARANCE)
 
     def _lifted(self, *, through: bool = False) -> tuple[float, Body] | None:
         """`through` also takes it through what is overhead."""
@@ -177,7 +177,7 @@ def drop(
         )
         # Parts of one entity that coincide are one obstacle.
         obstacles: dict[Hashable, _Obstacle] = {}
-        for space, body in _in_column(spaces, column, root):
+        for space, body in bodies_near(spaces, column.tolist()):
             rise, other = rises.get(body.place, 0) if space is own else 0, body.box()
             if rise is not None and meet(np.array(other), column):
                 low, high = other[1] + rise - box[4], other[4] + rise - box[1]
@@ -186,22 +186,3 @@ def drop(
         landings.append(_Fall(moving, list(obstacles.values()), check).landing(root))
         rises |= {body.place: landings[-1].rise for body in bodies}
     return landings
-
-
-def _in_column(spaces: list[Space], column: Array, root: Target) -> Iterator[tuple[Space, Body]]:
-    """The bodies that may be above or below what falls. They are counted before any is made."""
-    found, count = [], 0
-    for space in spaces:
-        for figure in map(space.figure, space.index.meeting(tuple(column))):
-            if len(figure) > FEW_PARTS:
-                chosen = np.flatnonzero(meet(figure.rough_boxes(), column)).tolist()
-            else:
-                chosen = list(range(len(figure)))
-            found.append((space, figure, chosen))
-            if (count := count + len(chosen)) > MAX_PARTS_IN_THE_WAY:
-                raise Refusal(
-                    "too_large",
-                    f"Over {MAX_PARTS_IN_THE_WAY:,} parts are above or below {root.title}, which "
-                    "is the limit for a drop. Find the height with a ray, and set it.",
-                )
-    return ((space, body) for space, figure, chosen in found for body in figure.bodies(chosen))

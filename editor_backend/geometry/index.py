@@ -158,6 +158,13 @@ class SpatialIndex:
         keys, boxes = self._with_loose(places)
         return sorted(keys[meet(boxes, np.array(box))].tolist())
 
+    def wider_than(self, width: float) -> list[int]:
+        """The keys of the boxes that are that wide in both x and z, the widest first."""
+        keys, boxes = self._all()
+        widths = np.minimum(boxes[:, 3] - boxes[:, 0], boxes[:, 5] - boxes[:, 2])
+        (wide,) = (widths >= width).nonzero()
+        return list(keys[wide[np.argsort(-widths[wide])]].tolist())
+
     def _all(self) -> tuple[Array, Array]:
         return self._with_loose(np.arange(len(self._keys)))
 

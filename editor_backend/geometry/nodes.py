@@ -49,6 +49,7 @@ class Body:
     mesh: Mesh
     matrix: Matrix
     solid: bool
+    role: str = ""
 
     @property
     def place(self) -> Place:

@@ -22,7 +22,8 @@ from editor_backend.scene.view import MemberOf, Target, View
 
 def placed(entity: Entity, node: Node, part: Part) -> Body:
     """One of an entity's own parts, in the world."""
-    return Body(entity, node, part.mesh, sized(node.matrix_of(part), part.scale), part.solid)
+    matrix = sized(node.matrix_of(part), part.scale)
+    return Body(entity, node, part.mesh, matrix, part.solid, part.role)
 
 
 def _is_on(traits: Json) -> bool:

@@ -54,6 +54,11 @@ def _distances(points: Array, corners: Array) -> Array:
     return np.where(above, np.abs(dot(offsets[:, 0], normals)), to_rim)
 
 
+def is_convex(body: Body) -> bool:
+    """Whether it is known to be, as most built-in shapes are."""
+    return body.mesh.reach is not None and body.mesh is not primitive("torus")
+
+
 class Crossings(NamedTuple):
     """Where lines go through a surface. `leaving` is 1 on the way out and -1 on the way in."""
 
@@ -70,8 +75,7 @@ class Surface:
 
     @classmethod
     def of(cls, body: Body) -> "Surface":
-        is_convex = body.mesh.reach is not None and body.mesh is not primitive("torus")
-        return cls(body.mesh.corners(body.matrix), convex=is_convex and body.solid)
+        return cls(body.mesh.corners(body.matrix), convex=is_convex(body) and body.solid)
 
     @cached_property
     def tree(self) -> BoxTree:

@@ -8,10 +8,20 @@ from pydantic import Field, WithJsonSchema
 
 from editor_backend.api.registry import BY_NAME
 from editor_backend.contract import results
-from editor_backend.contract.base import AssetType, Json, Number, Params, Ref, optional, required
+from editor_backend.contract.base import (
+    AssetType,
+    Json,
+    Mutation,
+    Number,
+    Params,
+    Ref,
+    optional,
+    required,
+)
 from editor_backend.contract.exchange import UploadAsset
 from editor_backend.contract.params import OnScene
 from editor_backend.contract.review import AcceptProposal
+from editor_backend.contract.space import Axis, Extreme
 from editor_backend.dispatch.call import Call, Effect
 from editor_backend.dispatch.parsing import parse_params
 from editor_backend.errors import Refusal
@@ -80,6 +90,33 @@ def _settle_proposal(call: Call, arguments: Json) -> Request:
     return BY_NAME[f"{rest.pop('decision')}-proposal"], rest
 
 
+_ARRANGEMENTS = {
+    "add": "add-in-clear",
+    "align": "align-entities",
+    "group": "group-entities",
+    "ungroup": "ungroup-entities",
+}
+
+
+class _Arrange(Mutation):
+    how: Literal["add", "align", "group", "ungroup"]
+    prefab: str | None = None
+    spec: Json | None = None
+    parent: str | None = None
+    at: list[Number] | None = None
+    name: str | None = None
+    guids: list[str] | None = None
+    axis: Axis | None = None
+    side: Extreme | None = None
+    force: bool = False
+
+
+def _arrange(call: Call, arguments: Json) -> Request:
+    rest = dict(arguments)
+    parse_params(call, {"how": rest.get("how")})
+    return BY_NAME[_ARRANGEMENTS[rest.pop("how")]], rest
+
+
 class _UploadAsset(UploadAsset):
     base64: str = required("The file's bytes, up to about 3 MB.")
 
@@ -113,6 +150,16 @@ _SETTLE_PROPOSAL = Tool(
     ),
     translate=_settle_proposal,
 )
+_ARRANGE = Tool(
+    "arrange",
+    replace(
+        BY_NAME["add-in-clear"],
+        params=_Arrange,
+        description="add puts a prefab or spec on clear floor, in parent (a room or group) or "
+        "near at. The others take guids.",
+    ),
+    translate=_arrange,
+)
 _SET_TRANSFORM = Tool(
     "set_transform",
     replace(
@@ -137,4 +184,4 @@ _DESCRIBE_SCHEMA = Tool(
     ),
     translate=_describe_schema,
 )
-COMPOSITE_TOOLS = (_SET_TRANSFORM, _DESCRIBE_SCHEMA, _SETTLE_PROPOSAL, _UPLOAD_ASSET)
+COMPOSITE_TOOLS = (_ARRANGE, _SET_TRANSFORM, _DESCRIBE_SCHEMA, _SETTLE_PROPOSAL, _UPLOAD_ASSET)

@@ -35,6 +35,7 @@ const REFUSALS: Partial<Record<Code, [title: string, detail?: string]>> = {
   save_failed: ["Saving failed"],
   not_open: ["That document isn't open any more", "Open it again from the Scene menu."],
   unsaved_changes: ["That has unsaved work", "Save it first."],
+  no_room: ["There is no room for that"],
   too_large: ["That is too large"],
   no_renderer: ["No renderer is connected", "Start the daemon without --headless to edit here."],
   renderer_timeout: ["The renderer didn't answer", "Check whether your edit was applied."],

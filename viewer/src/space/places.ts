@@ -40,7 +40,7 @@ export function originOf(node: Node | null): Vector3 {
 }
 
 /** What draws nothing counts as the point where it is. */
-export function boundsOf(nodes: Node[]): Box3 {
+function boundsOf(nodes: Node[]): Box3 {
   const box = new Box3();
   for (const node of nodes) {
     const bounds = placementOf(node)?.bounds;
@@ -67,10 +67,12 @@ export function floorPoint(height: number, event?: MouseEvent): Vector3 {
   return met && met.distanceTo(target) < reach ? met : target.clone().setY(height);
 }
 
-/** The surface under the pointer, or else the ground. */
+/** Just in front of the surface under the pointer, which says what side of a wall is meant. */
 export function spotAt(event: MouseEvent): Spot {
   const view = viewport.peek();
-  return view?.current().hit(view.rayAt(event)) ?? { node: null, point: floorPoint(0, event) };
+  const hit = view?.current().hit(view.rayAt(event));
+  if (!hit) return { node: null, point: floorPoint(0, event) };
+  return { node: hit.node, point: hit.point.addScaledVector(hit.normal, 0.02) };
 }
 
 function isInSight(box: Box3): boolean {

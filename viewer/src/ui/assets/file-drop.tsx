@@ -9,11 +9,9 @@ import { type Spot, spotAt } from "../../space/places";
 
 /** A model that is dropped on the viewport also goes into the scene, at that spot. */
 function bringIn(files: FileList | null | undefined, spot?: Spot): void {
-  const place = ({ prefab, bounds }: Imported) => {
+  const place = ({ prefab }: Imported) => {
     const path = prefab ?? "";
-    inTurn((nodes) =>
-      addInstance({ path, name: pathParts(path).stem, bounds }, nodes.at(-1), spot),
-    );
+    inTurn((nodes) => addInstance({ path, name: pathParts(path).stem }, nodes.at(-1), spot));
   };
   void importFiles([...(files ?? [])], place, !!spot);
 }

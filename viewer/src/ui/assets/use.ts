@@ -25,6 +25,6 @@ export function applyAsset(asset: ListedAsset, nodes: Node[], spot?: Spot): void
     // Importing again makes only what is missing, and names the model's prefab.
     const made = await call("import-asset", { path: asset.path, source: "human" });
     if (!made?.prefab) return;
-    return addInstance({ ...made, path: made.prefab, name: asset.name }, nodes.at(-1), spot);
+    return addInstance({ path: made.prefab, name: asset.name }, nodes.at(-1), spot);
   });
 }

@@ -58,7 +58,7 @@ import { clearScene, save, saveAs } from "../../live/saving";
 import { inspectAsset, inspectedAsset, select } from "../../live/selection";
 import { world } from "../../live/store";
 import type { Node } from "../../scene/tree";
-import { placementOf, viewport } from "../../space/places";
+import { placementOf } from "../../space/places";
 import { frameSelection, localAxes, ownLights, pickTool, snapping } from "../../viewport/tools";
 import { settleTyping } from "../fields/text-input";
 import { focusOn } from "../kit/focus";
@@ -79,9 +79,7 @@ export interface Command {
 }
 
 const only = (nodes: Node[]) => (nodes.length === 1 ? nodes : []);
-/** Without a viewport, the page doesn't know where anything is. */
-const placed = (nodes: Node[]) => (viewport.value ? nodes : []);
-const several = (nodes: Node[]) => (posable(nodes).length > 1 ? placed(posable(nodes)) : []);
+const several = (nodes: Node[]) => (posable(nodes).length > 1 ? posable(nodes) : []);
 const hasCamera = () =>
   world.tree.order.some((it) => it.row.traits.Camera && placementOf(it)?.active);
 const click = (id: string) => () => document.getElementById(id)?.click();
@@ -148,7 +146,7 @@ export const COMMANDS = {
   remove: { label: "Delete", icon: Trash2, keys: ["Delete", "Backspace"], takes: editable, run: remove },
   rename: { label: "Rename", icon: Pencil, keys: ["F2"], takes: editable, run: () => focusOn("entity-name") },
   hide: { label: "Hide or show", icon: EyeOff, keys: ["H"], takes: editable, run: (nodes) => setActive(nodes, !nodes.every(isActive)) },
-  group: { label: "Group", icon: Group, keys: ["Mod+G"], takes: (nodes) => placed(rearrangeable(nodes)), run: group },
+  group: { label: "Group", icon: Group, keys: ["Mod+G"], takes: rearrangeable, run: group },
   ungroup: { label: "Ungroup", icon: Ungroup, keys: ["Mod+Shift+G"], takes: (nodes) => rearrangeable(nodes).filter(isGroup), run: ungroup },
   align: { label: "Align…", icon: AlignCenterVertical, keys: ["L"], takes: several, run: chooseAlignment },
   drop: { label: "Drop to the surface", icon: ArrowDownToLine, keys: ["G"], takes: (nodes) => posable(rearrangeable(nodes)), run: dropToSurface },

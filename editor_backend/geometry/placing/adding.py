@@ -1,0 +1,132 @@
+"""Adds one thing in the clear: a prefab's instance, a ready-made entity or a building's part."""
+
+from collections.abc import Container
+from typing import Any
+
+import numpy as np
+
+from editor_backend.contract.base import Json
+from editor_backend.contract.space import AddInClear
+from editor_backend.errors import Refusal
+from editor_backend.geometry.index import Space
+from editor_backend.geometry.measured_edit import MeasuredEdit, lineage, parent_or_root, ref_of
+from editor_backend.geometry.nodes import linear_part
+from editor_backend.geometry.placing.arranging import is_group
+from editor_backend.geometry.placing.clearing import Layer, Spot, find_spot, layers_of
+from editor_backend.geometry.placing.floors import Floor, floors_for
+from editor_backend.geometry.placing.sample import AT_ORIGIN, Sample, instance_op, sample_of
+from editor_backend.geometry.rays import raycast
+from editor_backend.scene.refs import locate_parent
+from editor_backend.scene.transforms import Matrix, Vector, relative_to, tidy
+from editor_backend.scene.view import Target, View
+
+# How far above the floor a thing with no shape goes.
+_HEIGHTS = {"light": 2.0, "camera": 1.6}
+_NO_SHAPE = [Layer(np.array((-0.1, -0.1, 0.1, 0.1)), 0, 0.2)]
+_PLACE_THEMSELVES = ("level", "2d", "door", "window")
+# These make floor, or cover it, and so need none.
+_AREAS = ("room", "zone", "slab", "roof")
+_POINT_FIELDS = ("start", "end", "polygon", "holes")
+# A building's points stay round numbers.
+_GRID = 0.25
+_ROOM_HEIGHT = 2.0
+
+
+def add_in_clear(spaces: list[Space], params: AddInClear, prefab: str | None) -> MeasuredEdit:
+    view, spec = spaces[0].shapes.view, dict[str, Any](params.spec or {})
+    if (kind := spec.get("kind", "empty")) in _PLACE_THEMSELVES:
+        raise Refusal("invalid_op", f"A {kind} has a place of its own. Use create-entity.")
+    op = instance_op(prefab, AT_ORIGIN) if prefab else {"op": "addEntity", "spec": spec}
+    sample, parent = sample_of(spaces[0].shapes, op), locate_parent(view, params.parent)
+    at = (params.at[0], params.at[1], params.at[2]) if params.at else None
+    if any(name in spec for name in _POINT_FIELDS):
+        parent = _home_of_part(view, parent, kind)
+        spot, op["spec"] = _place_part(spaces, sample, spec, parent, at)
+    else:
+        spot = _place_thing(spaces, sample, parent, at)
+        parent = parent or _home_at(spaces, spot)
+        x, y, z = spot.point
+        y += _HEIGHTS.get(kind, 0) - sample.low[1]
+        pose = sample.transform(view.world(parent_or_root(view, parent)), _moved((x, y, z)))
+        op |= {"transform": pose} if prefab else {"traits": {"Transform": pose}}
+    op |= {"name": params.name, "parent": ref_of(parent)}
+    fields = {"on": spot.on.entity.named() if spot.on else None}
+    return MeasuredEdit([op], f"Add {params.name or sample.name}", fields, names_created=True)
+
+
+def _moved(point: Vector) -> Matrix:
+    return 1, 0, 0, float(point[0]), 0, 1, 0, float(point[1]), 0, 0, 1, float(point[2])
+
+
+def _no_room(sample: Sample, parent: Target | None, *, has_floor: bool = True) -> Refusal:
+    where = f"in {parent.title}" if parent else "there"
+    if not has_floor:
+        message = f"There is no floor {where} for {sample.name} to stand on."
+    else:
+        width, _, depth = sample.size
+        size = f"{width:.1f} by {depth:.1f} m"
+        message = f"There is no clear floor {where} for {sample.name}, which takes {size}."
+    return Refusal("no_room", f"{message} Choose another place.")
+
+
+def _place_thing(
+    spaces: list[Space], sample: Sample, parent: Target | None, at: Vector | None
+) -> Spot:
+    floors, has_shape = floors_for(spaces, parent, at), len(sample.corners) > 0
+    layers = layers_of(sample.corners) if has_shape else _NO_SHAPE
+    if spot := find_spot(spaces, floors, layers, keeps_doorways=at is None):
+        return spot
+    if has_shape:
+        raise _no_room(sample, parent, has_floor=bool(floors))
+    x, y, z = at or spaces[0].shapes.view.world(parent)[3::4]
+    return Spot((x, y, z), None)
+
+
+def _place_part(
+    spaces: list[Space], sample: Sample, spec: Json, parent: Target | None, at: Vector | None
+) -> tuple[Spot, Json]:
+    """A building's part is placed by its points, which are in its parent's space."""
+    frame = spaces[0].shapes.view.world(parent)
+    turned = sample.hull @ np.reshape(linear_part(frame), (3, 4))[:, :3].T
+    margins = np.repeat((-_GRID, _GRID), 2) * 0.75
+    rectangle = np.concatenate([turned.min(0)[::2], turned.max(0)[::2]]) + margins
+    floors = floors_for(spaces, parent, at)
+    if spec["kind"] in _AREAS:
+        x, _, z = at or (floors[0].point if floors else (0, 0, 0))
+        floors = [Floor((x, frame[7], z), is_bare=True, avoids_rooms=True)]
+    layers = [Layer(rectangle, 0, _ROOM_HEIGHT)]
+    if not (spot := find_spot(spaces, floors, layers, keeps_doorways=True)):
+        raise _no_room(sample, parent, has_floor=bool(floors))
+    x, _, z = relative_to(frame, _moved(spot.point))[3::4]
+    shift = [round(value / _GRID) * _GRID for value in (x, z)]
+
+    def shifted(points: Any) -> Any:
+        if points and not isinstance(points[0], list):
+            return [tidy(value + by) for value, by in zip(points, shift, strict=False)]
+        return list(map(shifted, points))
+
+    return spot, spec | {name: shifted(spec[name]) for name in _POINT_FIELDS if name in spec}
+
+
+def _nearest_with(view: View, start: Target | None, traits: Container[str]) -> Target | None:
+    having = (one for one in lineage(view, start) if any(t in traits for t in view.traits(one)))
+    return next(having, None)
+
+
+def _home_of_part(view: View, parent: Target | None, kind: str) -> Target | None:
+    homes = ("Level",) if kind in _AREAS else ("Level", "Zone")
+    levels = view.scene.ordered(view.scene.with_trait("Level"))
+    return _nearest_with(view, parent, homes) or parent or next(iter(levels), None)
+
+
+def _home_at(spaces: list[Space], spot: Spot) -> Target | None:
+    """The room that a spot is in, or else the Level or group of what it is on."""
+    view, (x, y, z) = spaces[0].shapes.view, spot.point
+    for hit in raycast(spaces[:1], (x, y + 0.01, z), (0, -1, 0), _ROOM_HEIGHT, 20):
+        for entity in view.scene.ordered(view.scene.with_id(hit["id"])):
+            if "Zone" in entity.trait_names:
+                return entity
+    if not spot.on or view.scene.entities.get(spot.on.entity.key) is not spot.on.entity:
+        return None
+    above = view.scene.ancestors(spot.on.entity)
+    return next((one for one in above if "Level" in one.trait_names or is_group(view, one)), None)

@@ -1,0 +1,134 @@
+"""Which floors a new thing may be meant to stand on."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from shapely import Geometry
+
+from editor_backend.geometry.bounds import Bounds
+from editor_backend.geometry.footprints import cover, treads_of
+from editor_backend.geometry.index import Space
+from editor_backend.geometry.nearby import bodies_in, without_painted_floors
+from editor_backend.geometry.nodes import Body
+from editor_backend.geometry.surface import normals_of, pierce
+from editor_backend.mesh import Array
+from editor_backend.scene.entity import Entity
+from editor_backend.scene.transforms import Vector
+from editor_backend.scene.view import Target
+
+# A surface this wide is a floor, and a narrower one the top of something.
+FLOOR_WIDTH = 1.5
+# A scene with a surface this wide has ground of its own, so y = 0 no longer stands in for it.
+_GROUND_WIDTH = 5
+_SAME_FLOOR = 0.1
+_MOST_TRIANGLES = 200_000
+_MOST_TRIED = 20
+_FLOORS = frozenset(("Slab", "Zone"))
+_UP = np.array((0.0, 1, 0))
+
+
+class Floor(NamedTuple):
+    """Where to look for room: around `point`, at its height, and within `area` if there is one.
+
+    `slope` is the rise for each metre. On a bare floor that height will do, with no surface.
+    """
+
+    point: Vector
+    area: Geometry | None = None
+    slope: float = 0
+    is_bare: bool = False
+    avoids_rooms: bool = False
+
+
+def is_wide(area: Geometry, width: float = FLOOR_WIDTH) -> bool:
+    return not shapely.buffer(area, -width / 2).is_empty
+
+
+def floors_for(spaces: list[Space], parent: Target | None, at: Vector | None) -> list[Floor]:
+    """In the order in which to try them."""
+    shapes = spaces[0].shapes
+    if parent is None:
+        return _floors_at(spaces, at or (0, 0, 0))
+    traits, box = shapes.view.traits(parent), Bounds(shapes).of(parent)
+    x, y, z = shapes.view.world(parent)[3::4]
+    middle = ((box[0] + box[3]) / 2, (box[2] + box[5]) / 2) if box else (x, z)
+    x, z = (at[0], at[2]) if at else middle
+    if "Level" in traits:
+        if box:
+            x, z = min(max(x, box[0]), box[3]), min(max(z, box[2]), box[5])
+        below = shapes.view.scene.subtree(parent) if isinstance(parent, Entity) else ()
+        is_floored = any(not _FLOORS.isdisjoint(entity.trait_names) for entity in below)
+        return [Floor((x, y, z), is_bare=not is_floored)]
+    bodies = [body for figure in shapes.figures(parent) for body in figure.bodies()]
+    if room := next((body for body in bodies if body.role == "zone" and "Zone" in traits), None):
+        return [Floor((x, y, z), _cover(room))]
+    if own := _own_floor(bodies):
+        centre = own.point if at is None else (x, own.point[1], z)
+        return [own._replace(point=centre)]
+    return _floors_at(spaces, at or (x, box[1] + _SAME_FLOOR if box else y, z))
+
+
+def _cover(body: Body) -> Geometry:
+    return cover(body, treads_of(body), -math.inf, math.inf)
+
+
+def _slopes(treads: Array) -> Array:
+    normals = normals_of(treads)
+    return np.asarray(np.hypot(normals[:, 0], normals[:, 2]) / np.abs(normals[:, 1]))
+
+
+def _flatness(body: Body) -> float:
+    box = body.box()
+    return (box[3] - box[0]) * (box[5] - box[2]) / (box[4] - box[1] + _SAME_FLOOR)
+
+
+def _own_floor(bodies: list[Body]) -> Floor | None:
+    """A group's largest level surface, such as a garden's lawn, if that is wide enough."""
+    treads: dict[Body, Array] = {}
+    seen = 0
+    for body in sorted(bodies, key=_flatness, reverse=True):
+        treads[body] = treads_of(body)
+        if (seen := seen + len(body.mesh.triangles)) > _MOST_TRIANGLES:
+            break
+    every = np.concatenate([np.zeros((0, 3, 3)), *treads.values()])
+    if not len(every):
+        return None
+    areas, heights = np.abs(normals_of(every)[:, 1]), every[..., 1].mean(1)
+    _, band = np.unique((heights / _SAME_FLOOR).round(), return_inverse=True)
+    main = band == np.bincount(band, areas).argmax()
+    height = float(np.average(heights[main], weights=areas[main]))
+    slope = float(np.average(_slopes(every[main]), weights=areas[main]))
+    slack = _SAME_FLOOR + slope * FLOOR_WIDTH
+    covers = [cover(body, its, height - slack, height + slack) for body, its in treads.items()]
+    if not is_wide(area := shapely.union_all(covers)):
+        return None
+    centre = shapely.centroid(area)
+    return Floor((centre.x, height, centre.y), area, slope, avoids_rooms=True)
+
+
+def _floors_at(spaces: list[Space], point: Vector) -> list[Floor]:
+    """The surfaces under a point, highest first, or else the lowest one over it."""
+    x, y, z = point
+    found: dict[float, Floor] = {}
+    for body in without_painted_floors(bodies_in(spaces, (x, -math.inf, z, x, math.inf, z))):
+        treads = treads_of(body)
+        heights = pierce(np.array((x, 0.0, z)), _UP, treads)
+        hit = ~np.isnan(heights)
+        for height, slope in zip(heights[hit].tolist(), _slopes(treads[hit]).tolist(), strict=True):
+            found[round(height, 2)] = Floor((x, height, z), slope=slope)
+    floors = [found[height] for height in sorted(found, reverse=True)]
+    below = [floor for floor in floors if floor.point[1] < y + 0.01]
+    if _has_ground(spaces):
+        return below or floors[-1:]
+    return [*below, Floor((x, min(y, 0), z), is_bare=True)]
+
+
+def _has_ground(spaces: list[Space]) -> bool:
+    return any(
+        is_wide(_cover(body), _GROUND_WIDTH)
+        for space in spaces
+        for key in space.index.wider_than(_GROUND_WIDTH)[:_MOST_TRIED]
+        for body in sorted(space.figure(key).bodies(), key=_flatness)[-_MOST_TRIED:]
+    )
