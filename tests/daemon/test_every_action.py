@@ -29,6 +29,11 @@ def with_a_floor(daemon):
     return {"guid": "g-table"}
 
 
+def with_a_group(daemon):
+    daemon.mutate(add("Bundle"), add("Stick", "Bundle"), save=True).ok()
+    return {"guids": ["g-bundle"]}
+
+
 def with_an_entry(daemon):
     daemon.mutate(set_trait("Chair", y=3), save=True).ok()
     return {"entry": daemon.history()[0]["entry"]}
@@ -59,6 +64,10 @@ EXAMPLES = {
     "duplicate-entity": {"guid": "g-table"},
     "delete-entities": {"guids": ["g-table", "g-chair"]},
     "drop-entities": with_a_floor,
+    "add-in-clear": {"prefab": "lamp.prefab.json", "at": [9, 0, 9]},
+    "align-entities": {"guids": ["g-table", "g-sun"], "axis": "x"},
+    "group-entities": {"guids": ["g-table"]},
+    "ungroup-entities": with_a_group,
     "reparent-entity": {"guid": "g-chair", "parentId": 0},
     "prefab": {"prefabAction": "instantiate", "path": "lamp.prefab.json"},
     "copy-entities": {"guids": ["g-crate"], "scenePath": OTHER, "to": MAIN},

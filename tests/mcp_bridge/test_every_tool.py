@@ -19,6 +19,7 @@ def test_every_tool(root, daemon, sdk):
         switch_scenes(agent, root)
         review_across_documents(agent, root)
         measure_and_exchange(agent, root)
+        build_a_level(agent)
         look(agent)
         for name in TOOLS:
             assert "It takes:" in agent.refusal("invalid_request", name, nonsense=1)["error"]
@@ -145,6 +146,15 @@ def measure_and_exchange(agent, root):
     assert agent.ok("drop_entities", guids=["Rug"])["dropped"][0]["on"]["name"] == "Floor"
     hits = agent.ok("raycast", origin=[1, 5, 1], direction="0,-1,0")["hits"]
     assert [hit["name"] for hit in hits] == ["Rug", "Floor"]
+
+
+def build_a_level(agent):
+    crate = {"spec": {"kind": "primitive"}, "name": "Crate", "at": [2, 0.2, 2]}
+    assert agent.ok("arrange", how="add", **crate)["on"]["name"] == "Rug"
+    assert agent.ok("arrange", how="group", guids=["Crate", "Rug"])["name"] == "Group"
+    assert agent.ok("arrange", how="ungroup", guids=["Group"])["changed"] == 2
+    agent.refusal("invalid_request", "arrange", how="align", guids=["Crate"])
+    agent.refusal("invalid_request", "arrange", guids=["Crate"])
 
 
 def look(agent):

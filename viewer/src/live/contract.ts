@@ -20,6 +20,42 @@ export type Accepted = {
   remaining: number;
 };
 
+export type AddedInClear = {
+  id: number | null;
+  guid: string | null;
+  name: string | null;
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  entry?: number | null;
+  alsoChanged?: string[] | null;
+  walls?: EdgeWall[] | null;
+  on: Named | null;
+};
+
+export type Arranged = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  entry?: number | null;
+  alsoChanged?: string[] | null;
+  changed: number;
+};
+
 export type AssetDef = {
   ok: true;
   path: string;
@@ -287,7 +323,7 @@ export type Exported = {
 
 export type Failure = {
   ok: false;
-  code: "invalid_request" | "invalid_op" | "invalid_asset" | "unauthorized" | "forbidden_origin" | "path_outside_root" | "not_found" | "entity_not_found" | "ambiguous_entity" | "already_exists" | "wrong_kind" | "unsaved_changes" | "no_live_world" | "scene_wipe_blocked" | "merge_conflict" | "revision_conflict" | "not_your_edit" | "in_use" | "too_large" | "unreadable_file" | "unsupported_action" | "no_renderer" | "no_viewer" | "renderer_timeout" | "save_failed" | "not_open" | "internal_error";
+  code: "invalid_request" | "invalid_op" | "invalid_asset" | "unauthorized" | "forbidden_origin" | "path_outside_root" | "not_found" | "entity_not_found" | "ambiguous_entity" | "already_exists" | "wrong_kind" | "unsaved_changes" | "no_live_world" | "scene_wipe_blocked" | "merge_conflict" | "revision_conflict" | "not_your_edit" | "in_use" | "too_large" | "unreadable_file" | "unsupported_action" | "no_renderer" | "no_viewer" | "renderer_timeout" | "save_failed" | "not_open" | "no_room" | "internal_error";
   error: string;
   mutationApplied: boolean | null;
   saved: false;
@@ -793,6 +829,44 @@ export type AddEntityParams = {
   parentId?: string | number | null;
 };
 
+export type AddInClearParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  prefab?: string | null;
+  spec?: SpecParams | null;
+  name?: string | null;
+  parent?: string | Record<string, unknown> | null;
+  at?: number[] | null;
+};
+
+export type AlignEntitiesParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  guids: (string | Record<string, unknown>)[];
+  axis: "x" | "y" | "z";
+  side?: "min" | "centre" | "max";
+};
+
 export type AnimAddKeyParams = {
   scenePath?: string | null;
   proposal?: string | null;
@@ -1103,6 +1177,24 @@ export type ExportSceneParams = {
   to: string;
   only?: string | Record<string, unknown> | null;
   overwrite?: boolean;
+};
+
+export type GroupEntitiesParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  guids: (string | Record<string, unknown>)[];
+  name?: string;
+  force?: boolean;
 };
 
 export type HistoryParams = {
@@ -1627,6 +1719,23 @@ export type UndoRedoParams = {
   force?: boolean;
 };
 
+export type UngroupEntitiesParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  guids: (string | Record<string, unknown>)[];
+  force?: boolean;
+};
+
 export type UploadAssetParams = {
   scenePath?: string | null;
   proposal?: string | null;
@@ -1710,6 +1819,10 @@ export interface Calls {
   "raycast": { params: RaycastParams; reply: Hits };
   "overlaps": { params: OverlapsParams; reply: Pairs };
   "drop-entities": { params: DropEntitiesParams; reply: Dropped };
+  "add-in-clear": { params: AddInClearParams; reply: AddedInClear };
+  "align-entities": { params: AlignEntitiesParams; reply: Arranged };
+  "group-entities": { params: GroupEntitiesParams; reply: EntityMade };
+  "ungroup-entities": { params: UngroupEntitiesParams; reply: Arranged };
   "prefab": { params: PrefabParams; reply: EntityMade };
   "asset-patch": { params: AssetPatchParams; reply: Changed };
   "particle-set": { params: ParticleSetParams; reply: Changed };
@@ -1765,4 +1878,4 @@ export interface Calls {
   "identity": { params: NoQueryParams; reply: Identity };
 }
 
-export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "drop-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];
+export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "drop-entities", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];
