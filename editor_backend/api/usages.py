@@ -6,13 +6,14 @@ import re
 
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import encode
+from editor_backend.scene.reading.sprites import sprite_guids
 from editor_backend.store import atomic
 from editor_backend.store.paths import ProjectPath
 from editor_backend.workspace.workspace import Workspace
 
 
 async def users_of(workspace: Workspace, path: ProjectPath) -> list[str]:
-    """The files that hold its GUID: on disk, in unsaved work or in a proposal."""
+    """The files that hold its GUID or its sprites': on disk, in unsaved work or in a proposal."""
     disk, session = workspace.disk, workspace.session
     await disk.catalog.rescan()
     listing = disk.catalog.files.get(path.key)
@@ -22,8 +23,12 @@ async def users_of(workspace: Workspace, path: ProjectPath) -> list[str]:
         or disk.catalog.with_guid(listing.guid)[0] != path.key
     ):
         return []
+    guids = {listing.guid}
+    if listing.kind == "meta" and listing.data:
+        guids |= sprite_guids(listing.data)
+    any_guid = b"|".join(re.escape(encode(guid)[1:-1]) for guid in guids)
     # As a whole string, which may itself be inside a string of JSON, as in Animator.clips.
-    mentions = re.compile(b'"' + re.escape(encode(listing.guid)[1:-1]) + rb'\\*"').search
+    mentions = re.compile(rb'"(?:%b)\\*"' % any_guid).search
 
     def on_disk(keys: list[str]) -> set[str]:
         found = set()

@@ -7,7 +7,7 @@ import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, did_you_mean
-from editor_backend.jsontext.values import UUID, as_list, as_object, collect_strings
+from editor_backend.jsontext.values import as_list, as_object
 from editor_backend.scene.schema.traits import TRAITS, Trait
 
 
@@ -76,10 +76,3 @@ class Library(msgspec.Struct, dict=True):
                 "scan-assets lists the prefabs.",
             )
         return paths[guid_or_path]
-
-
-def sub_asset_guids(library: Library) -> set[str]:
-    """Those of the sprites and other parts that sidecars and atlases list."""
-    found: set[str] = set()
-    collect_strings([a.data for a in library.assets.values() if a.kind in ("meta", "atlas")], found)
-    return set(filter(UUID.fullmatch, found))

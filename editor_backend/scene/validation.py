@@ -11,15 +11,15 @@ from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.editing.upgrading import engine_faults
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.faults import Fault, FaultKind
-from editor_backend.scene.library import sub_asset_guids
 from editor_backend.scene.merging.recorded import RECORD_KEY
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.faults import misfits, prefab_faults
-from editor_backend.scene.prefabs.identity import is_prefab, may_be_derived, names_members
+from editor_backend.scene.prefabs.identity import is_prefab, names_members
 from editor_backend.scene.prefabs.instances import MARKER, MEMBERS_VERSION, held_guids, used_prefabs
 from editor_backend.scene.prefabs.nesting import nested_prefabs
 from editor_backend.scene.reading.tracks import dead_tracks
 from editor_backend.scene.schema.values import UUID_RULE, faults_of, misspelling_of, names_asset
+from editor_backend.scene.reading.sprites import all_sprite_guids
 from editor_backend.scene.view import MemberOf, Target, View
 
 # Past this many entities, the faults that a patch brings are left to validation.
@@ -115,7 +115,7 @@ def new_faults(then: View, now: View, patch: Patch, asset_guids: Collection[str]
 class _Checker:
     def __init__(self, view: View, asset_guids: Collection[str]) -> None:
         self._view, self._around = view, Neighbourhood(view)
-        self._assets = {*asset_guids, *sub_asset_guids(view.library)}
+        self._assets = {*asset_guids, *all_sprite_guids(view.library)}
         self._holders: dict[str, Entity] = {}
         # A member that no instance edits is reported once, not for each instance.
         self._checked: set[tuple[str, str]] = set()
@@ -152,8 +152,6 @@ class _Checker:
                     kind = field.asset if (field := trait.fields.get(key)) else ""
                     if names_asset(kind, named):
                         references.add(named)
-                        if kind == "sprite" and may_be_derived(named):
-                            self._assets.add(named)  # the engine derived it, and no file lists it
             elif meant := misspelling_of(name, schemas):
                 yield "bad_value", f"it has the trait {brief(name)}, perhaps meaning '{meant}'"
         if isinstance(target, MemberOf) or target.prefab:

@@ -33,7 +33,7 @@ def holding(version, **entry):
     entry = {"name": "A", "prefab": LAMP, "guid": "g-a", "traits": {}} | entry
     shop.open(SCENE, street(version, entry, entity("Panel")))
     if version == OLD:
-        shop.act("upgrade-scene")
+        shop.upgrade()
     return shop
 
 
@@ -116,7 +116,8 @@ def test_a_copy_has_guids_of_its_own_and_refers_to_its_own_members(version):
     assert len(set(shop.guids())) == len(shop.guids()) and shop.faults() == []
     with pytest.raises(Refusal, match="taken"):
         shop.mutate({"op": "addEntity", "traits": {"EntityAttributes": {"guid": head}}})
-    (warning,) = shop.mutate(remove(head))["warnings"][-1:]
+    shop.mutate(set_trait("Panel", "Wire", to=(moth := guid_at(shop, "B/Pole/Head/Moth"))))
+    (warning,) = shop.mutate(remove(moth))["warnings"]
     assert "still refers" in warning and "dangling" in shop.faults()[0]
 
 

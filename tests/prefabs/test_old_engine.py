@@ -6,7 +6,7 @@ from editor_backend.errors import Refusal
 from editor_backend.scene.prefab_editing.old_engine import misreadings
 from tests.prefabs.test_laws import SEEDS, edited
 from tests.prefabs.workshop import BULB_FILE, LAMP_FILE, SCENE, Workshop, member
-from tests.scene.lamps import BULB, LAMP, OLD, lamp, street
+from tests.scene.lamps import BULB, LAMP, NEW, OLD, lamp, street
 from tests.support import add, entity, remove, set_trait
 
 
@@ -98,7 +98,7 @@ def test_validation_names_what_earlier_releases_wrote_and_upgrade_mends_it():
     shop = Workshop(OLD)
     marker = {"PrefabInstance": {"source": LAMP, "localId": 1, "rootInstanceId": "g-a"}}
     entry = {"name": "Reading Lamp", "prefab": LAMP, "guid": "g-a", "traits": marker}
-    shop.open(SCENE, street(9, entity("Tag", "g-a"), entry | {"removed": [7]}))
+    shop.open(SCENE, street(9, entity("Tag", "A"), entry | {"removed": [7]}))
     world = shop.world()
     faults = " ".join(shop.faults())
     for fault in ("its parent", "the name 'Reading Lamp'", "rootInstanceId", "pieces", "Switch"):
@@ -107,8 +107,8 @@ def test_validation_names_what_earlier_releases_wrote_and_upgrade_mends_it():
     assert " ".join(shop.faults()) == faults
     shop.undo()
 
-    shop.act("upgrade-scene")
-    assert shop.faults() == [] and shop.act("upgrade-scene")["upgraded"] == 0
+    shop.upgrade()
+    assert shop.faults() == [] and shop.upgrade()["upgraded"] == 0
     now = shop.world()
     assert now.pop("Reading Lamp/Pole/Head/Bulb")["EntityAttributes"]["isActive"] is False
     del now["Reading Lamp/Pole/Head/Bulb/Glow"]
@@ -122,7 +122,7 @@ def test_upgrade_moves_a_nested_rows_name_and_pose_into_its_overrides():
     shop.open(LAMP_FILE, data)
     world = shop.world()
     assert len(misread(shop, LAMP_FILE)) == 2
-    shop.act("upgrade-scene", LAMP_FILE)
+    shop.upgrade(LAMP_FILE)
     assert shop.world() == world and misread(shop, LAMP_FILE) == []
     assert shop.stored("Spot", LAMP_FILE)["overrides"] == {
         "1": {"Transform": {"x": 3, "y": -0.25}, "EntityAttributes": {"name": "Spot"}}
@@ -137,3 +137,57 @@ def test_no_edit_or_action_leaves_anything_that_the_engine_misreads():
             shop.prefab(action, **params)
             assert misread(shop) == misread(shop, LAMP_FILE) == []
             shop.undo()
+
+
+def test_a_field_whose_override_is_skipped_goes_in_the_entrys_own_traits():
+    shop = Workshop(OLD)
+    shop.mutate(set_trait("A", "Animator", speed=2))
+    shop.mutate(set_trait("A", "Animator", clip="Sway"))
+    stored = shop.stored("A")
+    assert stored["traits"]["Animator"] == {"speed": 2, "clip": "Sway"}
+    assert "Animator" not in stored["overrides"]["1"] and misread(shop) == []
+    shop.prefab("apply")
+    assert shop.world()["B"]["Animator"] == {"speed": 2, "clip": "Sway"}
+    assert "Animator" not in shop.stored("A")["traits"]
+
+
+def test_such_a_field_is_refused_inside_an_instance_unless_the_engine_reads_the_same():
+    shop = Workshop(OLD)
+    shop.mutate(set_trait(member("Pole"), "Text3D", text="Stop", opacity=1))
+    shop.mutate(set_trait("B", "Animator", clip="Sway"), add("Desk"))
+    for op, path in (
+        (set_trait(member("Pole"), "Text3D", opacity=0.5), SCENE),
+        (set_trait(member("Pole/Head/Bulb/Glow"), "Renderable2D", orderInLayer=2), SCENE),
+        ({"op": "reparentEntity", "entity": "B", "parent": member("Pole")}, SCENE),
+        (set_trait("Bulb", "Animator", clip="Sway"), LAMP_FILE),
+    ):
+        with pytest.raises(Refusal, match="ignores the override of"):
+            shop.mutate(op, path=path)
+    shop.mutate({"op": "reparentEntity", "entity": "B", "parent": "Desk"})
+    with pytest.raises(Refusal, match=r"Animator\.clip on 'B'"):
+        shop.prefab("create", "Desk", path="/desk.prefab.json")
+    newer = Workshop(NEW)
+    newer.mutate(set_trait(member("Pole"), "Text3D", opacity=0.5))
+    assert newer.world()["A/Pole"]["Text3D"] == {"opacity": 0.5}
+
+
+def test_an_upgrade_names_the_override_that_it_cant_mend_and_edits_go_on():
+    shop = Workshop(OLD, references=False)
+    sway = {"Animator": {"clip": "Sway"}}
+    shop.open(SCENE, street(OLD, shop.stored("A") | {"overrides": {"1": sway, "2": sway}}))
+    warnings = shop.upgrade()["warnings"]
+    assert [words.split()[0] for words in warnings if "Animator.clip" in words] == [
+        "Mended",
+        "Can't",
+    ]
+    shop.mutate(set_trait(member("Pole"), "EntityAttributes", name="Post"))
+    (fault,) = misread(shop)
+    assert "Animator.clip on 'Post'. Set it in the prefab" in fault
+
+
+def test_a_child_that_a_prefab_adds_to_its_nested_instance_takes_no_reference():
+    shop = Workshop(OLD)
+    shop.mutate(add("Moth", member("Glow", "Bulb")), path=LAMP_FILE)
+    moth = dict(shop.targets()[1])["A/Pole/Head/Bulb/Glow/Moth"].guid
+    with pytest.raises(Refusal, match="can't follow the reference to 'Pole/Head/Bulb/Glow/Moth'"):
+        shop.mutate(set_trait("Panel", "Wire", to=moth))

@@ -142,18 +142,18 @@ def test_setting_a_prefabs_field_names_the_instances_that_will_not_show_it(lamps
     assert f"'A' in /{MAIN} overrides Light.intensity" in warning
 
 
-def test_moving_or_renaming_a_row_names_the_references_and_tracks_that_break(lamps):
+def test_moving_or_renaming_a_row_takes_references_and_tracks_along(lamps):
     show = "0a0a0a0a-0000-4000-8000-000000000001"
     track = {"id": show, "tracks": [{"name": "Blink", "target": "Pole/Head"}]}
     lamps.post("asset-write", path="show.timeline.json", type="timeline", data=track).ok()
     bolt = members(lamps)["A", "Pole/Sign/Bolt"]["guid"]
     lamps.mutate(set_trait("Street", "Wire", to=bolt), set_trait("B", "Director", timeline=show))
-    for op, words in (
-        ({"op": "reparentEntity", "entity": "Bolt", "parent": "Pole"}, "'Street'"),
-        (set_trait("Head", "EntityAttributes", name="Shade"), "'Blink'"),
-    ):
-        (warning,) = lamps.mutate(op, path=LAMP_FILE).ok()["warnings"]
-        assert MAIN in warning and words in warning
+    move = {"op": "reparentEntity", "entity": "Bolt", "parent": "Pole"}
+    rename = set_trait("Head", "EntityAttributes", name="Shade")
+    assert lamps.mutate(move, rename, path=LAMP_FILE).ok()["warnings"] == []
+    rows = members(lamps, full=1)
+    assert rows["Street"]["traits"]["Wire"]["to"] == rows["A", "Pole/Bolt"]["guid"]
+    assert lamps.stored("show.timeline.json")["tracks"][0]["target"] == "Pole/Shade"
 
 
 def test_setting_the_markers_source_replaces_the_prefab(lamps):
@@ -187,6 +187,7 @@ def test_copies_reach_another_version_whole_and_name_what_they_left_behind(lamps
     assert "'Street'" in warning and reply["created"][0]["guid"] != guid
     lamps.act("load-scene", path="other.scene.json").ok()
     rows = members(lamps, full=1)
-    assert rows["Panel"]["traits"]["Wire"]["to"] == rows["A", GLOW]["guid"] != glow
+    (panel,) = members(lamps, name="Panel").values()
+    assert panel["traits"]["Wire"]["to"] == rows["A", GLOW]["guid"] != glow
     assert (glows(lamps), rows["A"]["parentGuid"]) == ([5], "g-yard")
     assert ("overrides" in lamps.stored("other.scene.json")["entities"][1]) == (version == OLD)

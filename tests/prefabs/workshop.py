@@ -5,7 +5,10 @@ import json
 from editor_backend.contract.params import Prefab as PrefabCall
 from editor_backend.formats.codecs import document_of, read_file
 from editor_backend.jsontext.values import replace_strings
+from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.editing.prefab_actions import apply_to_prefab
+from editor_backend.scene.editing.transaction import transact
+from editor_backend.scene.editing.upgrading import upgrade_scene
 from editor_backend.scene.library import Library, Prefab
 from editor_backend.scene.prefab_editing.lifecycle import prefab_document
 from editor_backend.scene.refs import find
@@ -69,6 +72,11 @@ class Workshop:
 
     def act(self, action, path=SCENE, /, **params):
         performed = edit_scene(self.scenes[path].layered(), self.library, action, params)
+        self.history.append(self._store({path: performed.patch}))
+        return performed.fields
+
+    def upgrade(self, path=SCENE):
+        performed = transact(Draft(self.scenes[path].layered(), self.library), upgrade_scene)
         self.history.append(self._store({path: performed.patch}))
         return performed.fields
 

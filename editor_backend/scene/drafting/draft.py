@@ -25,6 +25,7 @@ from editor_backend.scene.entity import (
     Link,
     make_entity,
 )
+from editor_backend.scene.ids import with_id
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.identity import free_local_id, is_prefab, new_local_id
@@ -171,11 +172,11 @@ class Draft(View):
         return entity
 
     def add(self, data: Json) -> Entity:
-        data.pop("id", None)
+        copied_id = data.pop("id", None)
         in_prefab = is_prefab(self.scene.header)
         stored_id = self._local_id_for(data) if in_prefab else self.scene.free_stored_id()
         if stored_id is not None:
-            data = {"id": stored_id, **data}
+            data = with_id({"id": copied_id, **data}, stored_id)
         if in_prefab:
             self._admit_row(data)
         return self._put(make_entity(self.scene.next_key, self.scene.next_rank, data))

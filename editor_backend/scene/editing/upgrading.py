@@ -8,18 +8,16 @@ from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.faults import Fault
 from editor_backend.scene.ids import give_ids, id_faults, suits_old_engine
 from editor_backend.scene.prefab_editing.old_engine import mend_instances, misreadings
-from editor_backend.scene.prefabs.identity import is_prefab
 from editor_backend.scene.view import View
 
 
 def upgrade_scene(draft: Draft) -> EditResult:
     scene = draft.scene
     with scene.transaction() as inverse:
-        if suits_old_engine(scene.header) and not is_prefab(scene.header):
+        if suits_old_engine(scene.header):
             give_ids(scene)
             aim_all(draft)
-        for mended in mend_instances(draft):
-            draft.warn(f"Mended {mended}")
+        mend_instances(draft)
     fields = {"upgraded": len(scene.changes_since(inverse).entities)}
     return EditResult(fields, "Upgrade the scene", "!batch", dict(fields))
 

@@ -6,9 +6,9 @@ from editor_backend.jsontext.values import ABSENT, as_object, dig, place, replac
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_order, make_entity
 from editor_backend.scene.library import Prefab
-from editor_backend.scene.model import Scene
+from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefab_editing.document import make_portable
-from editor_backend.scene.prefab_editing.old_engine import mend_instances
+from editor_backend.scene.prefab_editing.old_engine import settle_instances
 from editor_backend.scene.prefab_editing.remap_refs import keep_guids
 from editor_backend.scene.prefabs.identity import derived_node_guid
 from editor_backend.scene.prefabs.instances import (
@@ -74,7 +74,7 @@ def prefab_document(view: View, root: Entity, guid: str) -> Json:
         entities.append(make_entity(number, number, data))
     prefab = Draft(Scene(header, entities), view.library)
     make_portable(prefab, rows)
-    mend_instances(prefab)
+    settle_instances(prefab, Patch(dict.fromkeys(rows)))
     return prefab_data(prefab.scene)
 
 
