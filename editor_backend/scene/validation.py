@@ -17,9 +17,9 @@ from editor_backend.scene.prefabs.faults import misfits, prefab_faults
 from editor_backend.scene.prefabs.identity import is_prefab, names_members
 from editor_backend.scene.prefabs.instances import MARKER, MEMBERS_VERSION, held_guids, used_prefabs
 from editor_backend.scene.prefabs.nesting import nested_prefabs
+from editor_backend.scene.reading.sprites import all_sprite_guids
 from editor_backend.scene.reading.tracks import dead_tracks
 from editor_backend.scene.schema.values import UUID_RULE, faults_of, misspelling_of, names_asset
-from editor_backend.scene.reading.sprites import all_sprite_guids
 from editor_backend.scene.view import MemberOf, Target, View
 
 # Past this many entities, the faults that a patch brings are left to validation.

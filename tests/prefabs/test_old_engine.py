@@ -191,3 +191,11 @@ def test_a_child_that_a_prefab_adds_to_its_nested_instance_takes_no_reference():
     moth = dict(shop.targets()[1])["A/Pole/Head/Bulb/Glow/Moth"].guid
     with pytest.raises(Refusal, match="can't follow the reference to 'Pole/Head/Bulb/Glow/Moth'"):
         shop.mutate(set_trait("Panel", "Wire", to=moth))
+
+
+def test_a_members_light_is_turned_to_its_target_and_stays_so_when_the_instance_moves():
+    shop, glow = Workshop(OLD), "Pole/Head/Bulb/Glow"
+    shop.mutate(set_trait(member(glow), "Light", lightType="spot", targetX=0.5, targetY=-1))
+    assert shop.world()[f"A/{glow}"]["Transform"] == {"rx": -1.570796}
+    shop.mutate(set_trait("A", z=2.75))
+    assert shop.world()[f"A/{glow}"]["Transform"] == {"rx": -0.785398}

@@ -4,7 +4,7 @@ import pytest
 
 from tests.prefabs.workshop import member
 from tests.scene.lamps import BULB, LAMP, NEW, OLD, bulb, lamp, street
-from tests.support import MAIN, add, cube, entity, project_files, remove, set_trait, write
+from tests.support import MAIN, add, cube, entity, project_files, remove, scene, set_trait, write
 
 LAMP_FILE, GLOW = "lamp.prefab.json", "Pole/Head/Bulb/Glow"
 
@@ -32,7 +32,7 @@ def act(daemon, action, name="A", **params):
 def lamps(request, root, serve):
     write(root / LAMP_FILE, lamp(request.param))
     write(root / "bulb.prefab.json", bulb(request.param))
-    write(root / MAIN, street(request.param, cube("Street")))
+    write(root / MAIN, scene(cube("Street"), version=request.param))
     daemon = serve()
     daemon.mutate(instantiate("A", x=4), instantiate("B")).ok()
     return daemon

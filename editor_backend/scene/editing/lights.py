@@ -18,7 +18,7 @@ from editor_backend.scene.ids import suits_old_engine
 from editor_backend.scene.model import Patch
 from editor_backend.scene.poses import TURN, changed_fields, local_for
 from editor_backend.scene.transforms import Vector, drawn_pose, pose_of
-from editor_backend.scene.view import Target, View
+from editor_backend.scene.view import MemberOf, Target, View
 
 _TARGET = ("targetX", "targetY", "targetZ")
 # About a fifth of a degree, so that angles rounded to a few decimals still count as aimed.
@@ -35,21 +35,49 @@ def keep_aimed(draft: Draft, inverse: Patch) -> None:
 
     A light that the edit only turned loses its target instead, since the turn is what was meant.
     """
-    for key, old in list(inverse.entities.items()):
-        light = draft.scene.entities.get(key)
-        if not (light and _misses_target(draft, light)):
+    if not suits_old_engine(draft.scene.header):
+        return
+    for light, old in list(_edited_lights(draft, inverse)):
+        if not _misses_target(draft, light):
             continue
-        now = draft.traits(light)
-        before = draft.traits(old) if old else {}
-        same_target = _target_of(before) == _target_of(now)
+        now, before = draft.traits(light), draft.traits(old) if old else {}
         changed = changed_fields(pose_of(before), pose_of(now))
-        if not (old and same_target and old.parent == light.parent):
+        if not (old and _target_of(before) == _target_of(now) and _link(old) == _link(light)):
             _face_target(draft, light)
         elif changed.keys() & TURN:
             draft.set_trait(light, "Light", dict.fromkeys(_TARGET, 0))
             draft.warn(f"{light.title} now shines the way it is turned, so its target is cleared.")
-        elif changed:
+        elif changed or _was_carried(light, old):
             _face_target(draft, light)
+
+
+def _edited_lights(draft: Draft, inverse: Patch) -> Iterator[tuple[Target, Target | None]]:
+    """The entities that an edit changed and their aimed members, each with what it was."""
+    for key, old in inverse.entities.items():
+        if not (entity := draft.scene.entities.get(key)):
+            continue
+        yield entity, old
+        if not entity.prefab or draft.partial_expansion(entity).shares_tree:
+            continue
+        if lights := [one for one in draft.members(entity) if _target_of(one.member.traits)]:
+            were = {one.member.path: one for one in draft.members(old)} if old else {}
+            yield from ((light, were.get(light.member.path)) for light in lights)
+
+
+def _link(light: Target) -> object:
+    return light.member.parent if isinstance(light, MemberOf) else light.parent
+
+
+def _was_carried(light: Target, old: Target) -> bool:
+    """Whether a member moved along with its instance, or with a member above it."""
+
+    def poses_above(member: MemberOf) -> list[dict[str, float]]:
+        above = [member.inside.root, *member.inside.lineage(member.member)[:-1]]
+        return [pose_of(one.traits) for one in above]
+
+    if isinstance(light, MemberOf) and isinstance(old, MemberOf):
+        return poses_above(light) != poses_above(old)
+    return False
 
 
 def aim_all(draft: Draft) -> None:
