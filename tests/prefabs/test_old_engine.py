@@ -199,3 +199,10 @@ def test_a_members_light_is_turned_to_its_target_and_stays_so_when_the_instance_
     assert shop.world()[f"A/{glow}"]["Transform"] == {"rx": -1.570796}
     shop.mutate(set_trait("A", z=2.75))
     assert shop.world()[f"A/{glow}"]["Transform"] == {"rx": -0.785398}
+
+
+def test_a_replace_names_the_reference_whose_guid_passes_to_another_member():
+    shop = Workshop(OLD)
+    shop.mutate(set_trait("Panel", "Wire", to=dict(shop.targets()[1])["A/Pole"].guid))
+    (warning,) = shop.prefab("replace", path=BULB_FILE)["warnings"]
+    assert "'Panel' (g-panel) referred to 'Pole'" in warning and "now means 'Glow'" in warning

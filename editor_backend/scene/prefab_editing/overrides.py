@@ -82,8 +82,21 @@ def replace(draft: Draft, instance: Entity, prefab: Prefab) -> Entity:
         instance = draft.store_trait(instance, "Transform", moved)
     guids = old.guids()
     keep_guids(draft, instance, {m.path: guids[p] for p, m in matches.items() if p in guids})
-    draft.removed_guids += (guid for path, guid in guids.items() if path not in matches)
+    gone = {guid: old.spellings[path] for path, guid in guids.items() if path not in matches}
+    _note_gone(draft, draft.current(instance), gone)
     return draft.current(instance)
+
+
+def _note_gone(draft: Draft, instance: Entity, gone: dict[str, str]) -> None:
+    """`gone` has the old members' names by GUID. A new member in the same place has the same."""
+    heirs = {member.guid: member for member in draft.members(instance) if member.guid in gone}
+    draft.removed_guids += (guid for guid in gone if guid not in heirs)
+    for guid, heir in heirs.items():
+        for user in draft.scene.ordered(draft.scene.by_mention[guid]):
+            draft.warn(
+                f"{user.title} referred to {brief(gone[guid])}, which is gone. "
+                f"That GUID now means {heir.title}."
+            )
 
 
 def _matches(old: Expansion, new: Expansion) -> dict[str, Member]:
