@@ -2,7 +2,7 @@
 
 Some calls also meet a full disk or a failing rename. It needs Linux.
 
-python -m tests.faults.harness --kills 2000
+python -m tests.faults.harness --kills 2000 [--renderer]
 """
 
 import argparse
@@ -17,11 +17,9 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-import psutil
-
 from tests.faults.system import fail_renames_while, full_disk
 from tests.forking import Forked
-from tests.support import MAIN, Daemon, cube, project_files, scene, write, write_project
+from tests.support import MAIN, Daemon, cube, eventually, project_files, scene, write, write_project
 
 OTHER, BESIDE, CLIP = "other.scene.json", "beside.scene.json", "fx/spin.anim.json"
 _CALLS = ["add"] * 4 + ["undo", "undo", "redo", "save", "file", "file", "key", "mode"]
@@ -41,7 +39,9 @@ def key_times(clip):
 
 
 class Harness:
-    def __init__(self, root, seed):
+    """With `renderer`, the reference renderer performs the edits of the main scene."""
+
+    def __init__(self, root, seed, renderer=False):
         self.random = random.Random(seed)
         self.root, self.flag = write_project(root / "project"), root / "renames fail"
         # Large enough that a save takes a while, and kills land inside it.
@@ -50,8 +50,12 @@ class Harness:
         self.daemon = Daemon(self.root)
         self.daemon.spawn = partial(Forked, prelude=partial(fail_renames_while, self.flag))
         self.daemon.start().act("open-document", path=BESIDE).ok()
+        if renderer:
+            self.daemon.connect_renderer()
+        self.victims = ["daemon", "renderer", "both"] if renderer else ["daemon"]
         self.mode, self.beside, self.proposal, self.proposed = "auto", [], None, []
         self.done, self.undoable, self.undone, self.filed = [], 0, [], []
+        self.file_undone = []
         self.calls = 0
         self.tally = Counter()
 
@@ -64,20 +68,30 @@ class Harness:
         return self.tally
 
     def round(self):
-        victim = self.random.choice(["daemon", "renderer", "both"])
-        daemon = psutil.Process(self.daemon.process.pid)
-        doomed = [daemon] * (victim != "renderer") + [self.daemon.renderer()] * (victim != "daemon")
+        victim = self.random.choice(self.victims)
+        daemon, renderer = self.daemon.process, self.daemon.renderer
+        doomed = {"daemon": [daemon], "renderer": [renderer], "both": [daemon, renderer]}[victim]
         self.killer = threading.Timer(self.random.uniform(0, 0.08), kill, [doomed])
         self.killer.start()
         while self.killer.is_alive():
             self.step()
-        if victim != "renderer" and self.daemon.process.pid == daemon.pid:
+        if victim != "renderer" and self.daemon.process is daemon:
             before = project_files(self.root)
             self.restart()
             assert project_files(self.root) == without_temporaries(before), "a restart wrote"
+        if renderer:
+            self.bring_renderer_back(was_killed=victim != "daemon")
         self.step("add")
         self.tally[f"kills of {victim}"] += 1
         self.check()
+
+    def bring_renderer_back(self, was_killed):
+        """One that lives finds the daemon again by itself."""
+        if was_killed:
+            self.daemon.kill_renderer()
+            eventually(lambda: not self.daemon.state()["renderer"])
+            self.daemon.connect_renderer()
+        eventually(lambda: self.daemon.state()["renderer"])
 
     def restart(self):
         assert self.daemon.process.wait() == -signal.SIGKILL
@@ -131,8 +145,7 @@ class Harness:
             self.mode = self.random.choice(["auto", "manual"])
             reply = self.send(kind, "persistence", mode=self.mode)
         elif kind == "file":
-            reply = self.send(kind, "scene-mutate", ops=ops, path=OTHER, **once)
-            self.filed.append(name)
+            reply = self.edit_file(name, ops, once)
             assert reply["saved"] and added(self.daemon.stored(OTHER)) == self.filed
         elif kind == "add":
             reply = self.send(kind, "scene-mutate", ops=ops, **once)
@@ -166,6 +179,17 @@ class Harness:
         if reply.get("saved") and kind in ("key", "save"):
             assert key_times(self.daemon.stored(CLIP)) == self.edits(int)
 
+    def edit_file(self, name, ops, once):
+        """It has an author of its own, or the next bare undo would be meant for this file."""
+        where = {"scenePath": OTHER, "actor": "filer", **once}
+        steps = [("undo", self.filed, self.file_undone), ("redo", self.file_undone, self.filed)]
+        action, source, target = self.random.choice(steps)
+        if source and self.random.random() < 0.5:
+            target.append(source.pop())
+            return self.send("file", "editor-action", action=action, **where)
+        self.filed, self.file_undone = [*self.filed, name], []
+        return self.send("file", "scene-mutate", ops=ops, **where)
+
     def review(self, kind, name, ops, once):
         if self.proposal is None:
             self.proposal = name
@@ -177,7 +201,9 @@ class Harness:
             return self.send(kind, "scene-mutate", ops=ops, proposal=self.proposal, **once)
         action, accepted = f"{kind}-proposal", kind == "accept"
         reply = self.send(kind, "editor-action", action=action, name=self.proposal, **once)
-        self.beside, self.proposal, self.proposed = self.beside + self.proposed * accepted, None, []
+        if accepted:
+            self.beside += self.proposed
+        self.proposal, self.proposed = None, []
         assert reply["saved"] == (accepted and self.mode == "auto")
         return reply
 
@@ -207,7 +233,7 @@ class Harness:
         state = self.daemon.state()
         assert self.live() == self.edits(str)
         assert sorted(self.live(scenePath=BESIDE)) == sorted(self.beside)
-        assert list(self.daemon.proposals()) == [self.proposal] * bool(self.proposal)
+        assert list(self.daemon.proposals()) == ([self.proposal] if self.proposal else [])
         if self.proposal:
             assert sorted(self.live(proposal=self.proposal)) == sorted(self.beside + self.proposed)
         assert key_times(self.daemon.get("asset-def", path=CLIP)["data"]) == self.edits(int)
@@ -236,8 +262,7 @@ def warns_of_the_log(reply):
 
 def kill(processes):
     for process in processes:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            process.kill()
+        process.kill()
 
 
 def without_temporaries(files):
@@ -248,12 +273,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--renderer", action="store_true", help="connect the reference renderer")
     arguments = parser.parse_args()
     tally = Counter()
     for seed, done in enumerate(range(0, arguments.kills, _KILLS_A_RUN), arguments.seed):
         with tempfile.TemporaryDirectory() as folder:
             kills = min(_KILLS_A_RUN, arguments.kills - done)
-            tally += Harness(Path(folder), seed).run(kills)
+            tally += Harness(Path(folder), seed, arguments.renderer).run(kills)
         print(f"Seed {seed} held, at {done + kills} kills.", flush=True)
     for what, count in sorted(tally.items()):
         print(f"{count:7} {what}")

@@ -2,9 +2,10 @@
 
 import json
 from collections import defaultdict
-from itertools import count
 from typing import NamedTuple
 
+from tests.model.fields import changes, fields_of, is_pose_under_several_parents
+from tests.model.undo_laws import Histories
 from tests.support import assert_sound, by_guid, project_files
 
 SCENES = ("/main.scene.json", "/other.scene.json")
@@ -19,11 +20,13 @@ _STRUCTURE = {"Site", "Building", "Level", "Camera", "Light"}
 
 
 class Sight(NamedTuple):
-    """`live` has the open scenes, the prefab and all assets."""
+    """`live` has the open scenes, the prefab and all assets. `content` adds the closed scenes."""
 
     state: dict
     live: dict
+    content: dict
     files: dict
+    proposals: dict
 
     @property
     def active(self):
@@ -31,13 +34,21 @@ class Sight(NamedTuple):
 
     @property
     def scenes(self):
+        """The open ones."""
         return [path for path in self.live if path not in (*ASSETS, PREFAB)]
+
+    def is_open(self, path):
+        return any((row["path"] or "") == path for row in self.state["documents"])
 
     def stored(self, path):
         return json.loads(self.files[path]) if path in self.files else None
 
     def unsaved(self, path):
-        return differ(self.live[path], self.stored(path))
+        return differ(self.content[path], self.stored(path))
+
+    def conflicts(self, path):
+        rows = (row for row in self.state["documents"] if row["path"] == path)
+        return [conflict for row in rows for conflict in row["conflicts"]]
 
 
 def differ(one, other):
@@ -47,19 +58,18 @@ def differ(one, other):
 
 def look(daemon):
     state = daemon.state()
-    scenes = [row["path"] or "" for row in state.get("documents", []) if row["type"] == "scene"]
-    live = {path: daemon.get("asset-def", path=path).ok()["data"] for path in (*ASSETS, PREFAB)}
+    scenes = [row["path"] or "" for row in state["documents"] if row["type"] == "scene"]
+    live = {path: daemon.asset(path) for path in (*ASSETS, PREFAB)}
     live |= {path: daemon.document(scenePath=path) for path in scenes}
-    live[state["scenePath"] or ""] = daemon.document()
-    return Sight(
-        state, live, {"/" + name: text for name, text in project_files(daemon.root).items()}
-    )
+    files = {"/" + name: text for name, text in project_files(daemon.root).items()}
+    closed = {path: json.loads(files[path]) for path in SCENES if path not in live}
+    return Sight(state, live, closed | live, files, daemon.proposals())
 
 
 def fill(document):
-    """Nothing, only structure, or content."""
+    """Nothing (0), only structure (1), or content (2)."""
     kinds = [_STRUCTURE.isdisjoint(entity["traits"]) for entity in document["entities"]]
-    return bool(kinds) + any(kinds)
+    return 2 if any(kinds) else 1 if kinds else 0
 
 
 def guids(document):
@@ -70,30 +80,36 @@ class Laws:
     def __init__(self, daemon):
         self.daemon = daemon
         self.now = self.before = look(daemon)
-        self._clock = count(1)
-        # For each document: (time, the content that the step returns to).
-        self._stacks = {"undo": defaultdict(list), "redo": defaultdict(list)}
-        self._unknown_since = {}
+        self.histories = Histories()
+        # For each document: who changed each place last.
+        self._authors = defaultdict(dict)
         self._meant = defaultdict(set)
         self._note_stored()
 
-    def see(self):
+    def see(self, *, may_end_a_proposal=False):
         self.before, self.now = self.now, look(self.daemon)
         state = self.now.state
         assert state["revision"] >= self.before.state["revision"]
         if "" not in self.now.live:
             assert state["unsavedChanges"] == any(map(self.now.unsaved, self.now.live))
         assert set(state["dirtyAssetPaths"]) == set(filter(self.now.unsaved, ASSETS))
-        for row in state.get("documents", []):
+        for row in state["documents"]:
             if row["path"] in self.now.live and row["path"]:
                 assert row["unsavedChanges"] == self.now.unsaved(row["path"]), row
         for path in self.now.scenes:
             assert_sound(self.now.live[path])
+        for name, row in self.before.proposals.items():
+            if name in self.now.proposals:
+                assert self.now.proposals[name]["scenePath"] == row["scenePath"]
+            else:
+                assert may_end_a_proposal, f"the proposal {name} is lost"
 
     def changed(self):
-        """The prefab changes along with a scene, so its history isn't modelled."""
-        both = self.now.live.keys() & self.before.live.keys() - {PREFAB}
-        return [path for path in both if differ(self.now.live[path], self.before.live[path])]
+        before, now = self.before.content, self.now.content
+        return [path for path in now if path in before and differ(now[path], before[path])]
+
+    def changes(self, path):
+        return changes(self.before.content[path], self.now.content[path])
 
     def written(self):
         before, now = self.before.files, self.now.files
@@ -107,16 +123,15 @@ class Laws:
         for path in SCENES:
             self.mean(path, self.now.stored(path))
 
-    def reply_is_true(self, reply, target, may_write):
-        """`target` is the document that the call was for."""
+    # Replies and saves
+
+    def reply_is_true(self, reply, may_write):
         if reply.get("mutationApplied") is False:
             assert not self.changed() and not self.written()
-            assert self.now.live[PREFAB] == self.before.live[PREFAB]
             assert self.now.state["undo"] == self.before.state["undo"]
+            assert self.now.proposals == self.before.proposals
         if not may_write:
             assert not self.written() and not reply["saved"]
-        if reply["saved"] and target in self.now.live:
-            assert not self.now.unsaved(target)
         if reply["ok"]:
             assert reply["unsavedChanges"] == self.now.state["unsavedChanges"]
         for path in set(self.written()) & set(SCENES):
@@ -126,39 +141,56 @@ class Laws:
                 assert any(meant), f"{path} was emptied without clear-scene"
         self._note_stored()
 
-    def took_an_edit(self, target, among_others=False):
-        assert among_others or self.changed() in ([], [target])
-        if target in self.changed():
-            self._stacks["undo"][target].append((next(self._clock), self.before.live[target]))
-            self._stacks["redo"][target].clear()
+    def saved_everything(self, reply, target):
+        if reply["saved"]:
+            assert not any(self.now.unsaved(p) for p in (target, *self.changed()) if p)
+
+    def saved_only_its_own(self, reply, author):
+        """After an automatic save."""
+        for path in filter(self.before.content.__contains__, self.written()):
+            own, stored = self.changes(path), fields_of(self.now.stored(path))
+            unsaved = changes(self.before.stored(path), self.before.content[path])
+            for place, (_, value) in unsaved.items():
+                by = self._authors[path].get(place, author)
+                if by != author and place not in own:
+                    assert stored.get(place) != value, f"{place} of {path} was {by}'s to save"
+        for path in filter(None, self.changed()):
+            if not reply["saved"]:
+                assert reply["warnings"] or not reply["ok"], "it doesn't say why"
+                assert any(map(self.before.unsaved, self.changed())) or not reply["ok"]
+                continue
+            tables = fields_of(self.now.stored(path)), fields_of(self.now.content[path])
+            for place, (_, value) in self.changes(path).items():
+                if not is_pose_under_several_parents(place, *tables):
+                    assert tables[0].get(place) == value, f"{place} of {path} isn't saved"
+
+    def note_author(self, author):
+        for path in self.changed():
+            self._authors[path] |= dict.fromkeys(self.changes(path), author)
+
+    # History
+
+    def took_an_edit(self, entry, allowed):
+        changed = self.changed()
+        assert set(changed) <= set(allowed), changed
+        assert bool(entry) == bool(changed)
+        after = {path: self.now.content[path] for path in changed}
+        self.histories.note_edit(entry, self.before.content, after)
+
+    def took_an_outside_change(self, path):
+        assert self.changed() in ([], [path])
+        if self.changed():
+            self.histories.note_outside_change(path)
+            for place in self.changes(path):
+                self._authors[path].pop(place, None)
         self._note_stored()
 
     def took_a_step(self, action, reply, among):
         """An undo or redo among these documents."""
-        source, other = self._stacks[action], self._stacks["redo" if action == "undo" else "undo"]
-        tops = [(source[path][-1][0], path) for path in among if source[path]]
-        time, newest = max(tops, default=(0, None))
-        unknown = max(self._unknown_since.get(path, 0) for path in among)
-        if action == "undo" and reply["ok"] and time >= unknown:
-            assert self.changed() == ([newest] if tops else [])
-            assert reply["did"] == bool(tops)
-        assert len(self.changed()) <= 1
-        for path in self.changed():
-            assert path in among and (source[path] or path in self._unknown_since)
-            time, content = source[path].pop() if source[path] else (0, self.now.live[path])
-            assert self.now.live[path] == content
-            other[path].append((time and next(self._clock), self.before.live[path]))
-            if not time:
-                self._unknown_since[path] = next(self._clock)
-
-    def history_ended(self, path):
-        for stacks in self._stacks.values():
-            stacks[path].clear()
-
-    def history_unknown(self, path):
-        """After a call that may either end an asset's history or add to it."""
-        self.history_ended(path)
-        self._unknown_since[path] = next(self._clock)
+        if reply.get("mutationApplied") is not False:
+            self.histories.check_choice(action, reply, among)
+            taken = self.histories.check_step(action, reply, self.before.content, self.now.content)
+            assert set(self.changed()) <= set(taken) and reply["did"] == bool(taken)
 
     def nothing_happened(self):
         assert (self.now.live, self.now.files) == (self.before.live, self.before.files)

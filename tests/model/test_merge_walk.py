@@ -21,6 +21,7 @@ from editor_backend.scene.validation import structure_faults
 from editor_backend.scene.view import View
 from editor_backend.session.multi_document import CherryPick, library_after
 from editor_backend.session.picking import Change, pick
+from tests.model.engine_saves import renumber, spell_defaults
 from tests.scene.strategies import LIBRARY, edited, guids, numbered
 from tests.session.desk import Desk
 from tests.support import add, as_text, cube, lamp_prefab, remove, scene, set_trait
@@ -62,25 +63,6 @@ def upgrade(document):
     numbering = read(as_text(document))
     give_ids(numbering)
     document["entities"] = numbering.document()["entities"]
-
-
-def spell_defaults(document):
-    for entity in document["entities"]:
-        for name, fields in entity["traits"].items() if "prefab" not in entity else ():
-            entity["traits"][name] = fields | TRAITS[name].defaults | fields
-
-
-def renumber(document):
-    """As the engine's editor saves: other ids, which numeric links follow."""
-    numbers = [entity["id"] for entity in document["entities"] if "id" in entity]
-    new = dict(zip(numbers, reversed(numbers), strict=True))
-    for entity in (entity for entity in document["entities"] if "id" in entity):
-        own, entity["id"] = entity["id"], new[entity["id"]]
-        attributes = entity["traits"].get("EntityAttributes", {})
-        if attributes.get("parentId") in new:
-            attributes["parentId"] = new[attributes["parentId"]]
-        if (marker := entity["traits"].get("PrefabInstance")) and own:
-            marker["rootInstanceId"] = entity["id"]
 
 
 def respelt(text, rng):

@@ -64,7 +64,7 @@ class Walk:
         name = f"P{number}"
         self.daemon.act("propose", name=name, **where).ok()
         reply = self.daemon.mutate(*ops, proposal=name, **where)
-        if reply["ok"] and reply["changed"]:
+        if reply["ok"] and any(self.daemon.proposals()[name]["counts"].values()):
             reply = self.daemon.act("accept-proposal", name=name)
         return reply, where
 

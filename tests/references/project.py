@@ -1,6 +1,7 @@
 """A project full of tracks and references, and an independent reading of what they point at."""
 
 import json
+import re
 
 from editor_backend.formats.codecs import read_file
 from editor_backend.scene.library import Library, Prefab
@@ -105,8 +106,10 @@ def bindings(root):
 
 
 def _who(target):
-    if isinstance(target, MemberOf):
-        return target.instance.guid, target.member.path
+    """It stays the same when an entity moves into an instance, as an added child."""
+    if isinstance(target, MemberOf) and not target.member.pin:
+        rows = re.search(r"(/\d+)*$", target.member.path)[0]
+        return target.inside.seed_of(target.member)[0], rows
     return target and (target.guid, "")
 
 

@@ -47,9 +47,9 @@ def test_an_override_of_a_new_row_conflicts_once_another_row_has_its_number(daem
     assert daemon.proposals()["cosy"]["conflicts"] == 2
     refused = daemon.act("accept-proposal", name="cosy").refused("merge_conflict")
     assert [row["name"] for row in refused["conflicts"]] == ["Lamp", "Shade"]
-    for _ in range(2):
-        daemon.act("accept-proposal", name="cosy", onConflict="skip").ok()
-        assert daemon.transform("Cord", members=1) == {}
+    daemon.act("accept-proposal", name="cosy", onConflict="skip").ok()
+    daemon.act("accept-proposal", name="cosy", onConflict="skip").refused("merge_conflict")
+    assert daemon.transform("Cord", members=1) == {}
     stored = {row["name"]: row["localId"] for row in daemon.stored(LAMP)["entities"]}
     assert stored["Cord"] == number < stored["Shade"]
 
@@ -60,8 +60,8 @@ def test_no_accept_makes_a_prefab_contain_itself(root, serve):
     daemon.act("propose", name="cosy").ok()
     daemon.mutate(instantiate("post.prefab.json"), scenePath=LAMP, **P).ok()
     daemon.mutate(instantiate(), scenePath="post.prefab.json").ok()
-    daemon.act("accept-proposal", name="cosy").refused("merge_conflict")
-    assert daemon.act("accept-proposal", name="cosy", onConflict="overwrite").ok()["changed"] == 0
+    for choice in (None, "skip", "overwrite"):
+        daemon.act("accept-proposal", name="cosy", onConflict=choice).refused("merge_conflict")
     assert daemon.read(LAMP) == before
 
 
@@ -83,7 +83,7 @@ def test_undoing_an_entry_of_two_documents_is_not_said_to_miss_it(daemon, lamp):
     assert [daemon.act(step).ok()["warnings"] for step in ("undo", "redo")] == [[], []]
 
 
-def test_a_deleted_scene_is_not_said_to_be_saved_nor_unsaved_once_rejected(daemon):
+def test_a_deleted_file_is_a_conflict_and_no_unsaved_work_even_once_rejected(daemon):
     for name in ("cosy", "cold"):
         daemon.act("propose", name=name, scenePath=OTHER).ok()
         daemon.mutate(set_trait("Crate", x=3), proposal=name).ok()
@@ -94,8 +94,9 @@ def test_a_deleted_scene_is_not_said_to_be_saved_nor_unsaved_once_rejected(daemo
         daemon.act("reject-proposal", name=name).ok()
     assert daemon.state()["unsavedScenes"] == []
     daemon.act("restore-proposal", name="cosy").ok()
-    refused = daemon.act("accept-proposal", name="cosy").refused("save_failed", applied=True)
-    assert refused["error"].startswith("The edit is applied and live, but not saved.")
+    refused = daemon.act("accept-proposal", name="cosy").refused("merge_conflict")
+    assert [row["path"] for row in refused["conflicts"]] == [f"/{OTHER}", f"/{OAK}"]
+    assert list(daemon.proposals()) == ["cosy"] and not daemon.state()["unsavedChanges"]
 
 
 def detach(daemon, guid, **where):
@@ -116,7 +117,9 @@ def test_an_override_conflicts_with_a_detach(daemon, lamp, proposed, policy):
     if not proposed:
         detach(daemon, lamp)
     daemon.act("accept-proposal", name="cosy").refused("merge_conflict")
-    daemon.act("accept-proposal", name="cosy", onConflict=policy).ok()
+    reply = daemon.act("accept-proposal", name="cosy", onConflict=policy)
+    # Only a proposed detach can be forced. Otherwise nothing is left to accept.
+    assert reply.get("code") == (None if proposed and policy == "overwrite" else "merge_conflict")
     stays_an_instance = proposed and policy == "skip"
     assert names(daemon) == ["Lamp", "Bulb"]
     assert daemon.transform("Bulb", members=1) == {"y": 8 if stays_an_instance else 2}

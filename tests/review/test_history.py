@@ -29,7 +29,9 @@ def test_entries_are_newest_first_paged_plainly_worded_and_survive_a_kill(manual
     assert manual.crash_and_restart().history() == entries
     assert len(manual.history(scenePath=OAK)) == 1
     assert entry(manual, add("Rug")) > entries[0]["entry"]
-    manual.get("history", scenePath=OTHER).refused("not_open")
+    assert manual.history(scenePath=OTHER) == []
+    filed = manual.mutate(add("Barrel"), scenePath=OTHER).ok()["entry"]
+    assert [row["entry"] for row in manual.history(scenePath=OTHER)] == [filed]
 
 
 def test_the_diff_of_an_entry_is_what_it_changed_whatever_came_later(manual):

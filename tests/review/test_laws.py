@@ -148,7 +148,9 @@ def test_no_pick_among_crossing_edits_breaks_the_hierarchy(manual, editor, choic
             reply = manual.act("revert-edit", entry=entry, entities=some, onConflict=choice)
         after = editor.content()
         if not reply["ok"]:
-            assert after == before and (reply["code"] != "merge_conflict" or not choice), reply
+            assert after == before, reply
+            if choice and reply["code"] == "merge_conflict":
+                assert reply["error"].startswith("There is nothing to"), reply
         elif after != before:
             changes += 1
             assert manual.act("undo").ok()["did"] and editor.content() == before

@@ -186,8 +186,9 @@ def test_accepting_never_opens_a_second_untitled_scene(daemon):
     daemon.act("propose", name="cosy").ok()
     daemon.mutate(add("Box"), **P).ok()
     daemon.act("new-scene").ok()
+    daemon.mutate(add("In use")).ok()
     daemon.act("accept-proposal", name="cosy").refused("already_exists")
-    daemon.act("load-scene", path=MAIN).ok()
+    daemon.act("load-scene", path=MAIN, force=True).ok()
     daemon.act("accept-proposal", name="cosy").ok()
     assert "Box" in daemon.rows(scenePath="")
 

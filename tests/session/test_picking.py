@@ -97,7 +97,8 @@ def test_reverting_an_instances_first_override_keeps_a_later_one():
     entry = desk.edit(set_trait("Lamp", x=5))
     desk.edit(set_trait("Lamp", y=7))
     assert desk.revert(entry) == []
-    assert desk.document.data()["entities"][-1]["overrides"] == {"1": {"Transform": {"y": 7}}}
+    root = {"EntityAttributes": {"name": "Lamp"}, "Transform": {"y": 7}}
+    assert desk.document.data()["entities"][-1]["overrides"] == {"1": root}
 
 
 @pytest.mark.parametrize(
