@@ -1,6 +1,6 @@
 """A scene, a prefab or an asset: its content, its history and its standing with its file."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile, document_of
 from editor_backend.jsontext.values import same
-from editor_backend.scene.entity import same_entity
+from editor_backend.scene.entity import Entity, same_entity
 from editor_backend.scene.merging.conflicts import HEADER, Conflict
 from editor_backend.scene.merging.merge import still_open
 from editor_backend.scene.merging.recorded import RECORD_KEY
@@ -149,6 +149,17 @@ class Document(Recoverable):
             near.header = near.header if far.header is None else far.header
         near.header = None if far.header is None else near.header
         return (near, far) if undone else (far, near)
+
+    def removed_entities(self) -> Iterator[Entity]:
+        """Those that an edit in history touched and that are gone now, oldest removal first."""
+        entries, present = self.history.undo, self.scene.entities
+        edits = (entry for entry in entries if not entry.origin.is_outside_change)
+        gone = {key for edit in edits for key, _, _ in edit.other_side.rows if key not in present}
+        removals = []
+        for entry in reversed(entries) if gone else ():
+            removals.append(unpack(entry.other_side, only=gone).entities)
+            gone -= removals[-1].keys()
+        return (entity for removal in reversed(removals) for entity in removal.values() if entity)
 
     # Changing the content. Each returns the patch that would take the change back.
 

@@ -170,8 +170,10 @@ class Session:
         """Entities that are gone, but that some change names. If one returns it needs its key."""
         changes = [p.overlays[document.id].change for p in self.proposals_on(document)]
         changes.append(document.work.as_made)
-        named = {k: e for change in changes for k, e in change.base.entities.items() if e}
-        return Scene(entities=[e for k, e in named.items() if k not in document.scene.entities])
+        present = document.scene.entities
+        named = [e for change in changes for e in change.base.entities.values() if e]
+        gone = (e for e in (*document.removed_entities(), *named) if e.key not in present)
+        return Scene(entities={entity.guid: entity for entity in gone}.values())
 
     def displace(self, document: Document) -> None:
         """Another file takes its path. It stays only for its proposals, until its file is back."""

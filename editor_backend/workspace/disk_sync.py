@@ -42,8 +42,8 @@ def followed(session: Session) -> list[Document]:
 def looks_changed(disk: Disk, document: Document) -> bool:
     if document.path is None or disk.project_lock.lost:
         return False
-    if document.displaced:
-        return bool(new_homes(disk, document))
+    if document.displaced and new_homes(disk, document):
+        return True
     returned = document.renamed and signature_of(disk, document.renamed.path)
     return bool(returned) or signature_of(disk, document.path) != document.disk_signature
 
@@ -74,6 +74,8 @@ async def merge_from_disk(
     if disk.project_lock.lost or (relay.has_loaded(document) and not relay.idle.is_set()):
         return
     if document.displaced:
+        document.disk_signature = signature_of(disk, document.path)
+        await disk.catalog.refresh([document.path])  # its own file may be back there
         await _send_proposals_after_file(workspace, document)
         return
     await return_to_old_path(workspace, document)

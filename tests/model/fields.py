@@ -48,3 +48,7 @@ def is_pose_under_several_parents(place, *tables):
     parent = place[0], "traits", "EntityAttributes", "parentId"
     having = [table for table in tables if place[:1] in table]
     return "Transform" in place and len({table.get(parent) for table in having}) > 1
+
+
+def assert_same_fields(one, other):
+    assert not changes(one, other), changes(one, other)

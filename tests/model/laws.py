@@ -58,10 +58,13 @@ def differ(one, other):
 
 def look(daemon):
     state = daemon.state()
-    scenes = [row["path"] or "" for row in state["documents"] if row["type"] == "scene"]
-    live = {path: daemon.asset(path) for path in (*ASSETS, PREFAB)}
-    live |= {path: daemon.document(scenePath=path) for path in scenes}
     files = {"/" + name: text for name, text in project_files(daemon.root).items()}
+    live = {path: json.loads(files[path]) for path in (*ASSETS, PREFAB)}
+    for row in state["documents"]:
+        if row["type"] == "scene":
+            live[row["path"] or ""] = daemon.document(scenePath=row["path"] or "")
+        elif row["path"] in live:
+            live[row["path"]] = daemon.asset(row["path"])
     closed = {path: json.loads(files[path]) for path in SCENES if path not in live}
     return Sight(state, live, closed | live, files, daemon.proposals())
 

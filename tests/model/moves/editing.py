@@ -125,7 +125,8 @@ def remove_everything(walk):
 def save_all(walk):
     reply = walk.call("save-all", None, ["invalid_request"], writes=True)
     if reply["ok"] and reply["saved"]:
-        assert not walk.now.state["unsavedChanges"] and not walk.laws.changed()
+        assert not walk.now.state["unsavedChanges"]
+        assert not walk.laws.changed()
     put_back = {path: walk.daemon.history(scenePath=path)[0] for path in walk.laws.changed()}
     for path in sorted(put_back, key=lambda path: put_back[path]["entry"]):
         assert not walk.now.unsaved(path)  # a refused wipe puts the stored scene back

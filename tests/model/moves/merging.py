@@ -70,7 +70,7 @@ def add_a_part_on_each_side(walk):
     override = set_trait({"instance": lamp, "member": arm}, x=x)
     edit_in(walk, name, "scene-mutate", ops=[override]).ok()
     number = walk.daemon.rows(scenePath=PREFAB, proposal=name)[arm]["id"] + walk.pick([0, 1])
-    traits = {"Transform": {}, "EntityAttributes": {"name": leg, "parentId": 1}}
+    traits = {"Transform": {}, "EntityAttributes": {"name": leg, "parentId": 1, "guid": ""}}
     prefab["entities"].append({"localId": number, "name": leg, "traits": traits})
     walk.write_outside(PREFAB, prefab)
     for _ in range(3):

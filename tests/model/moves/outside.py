@@ -3,7 +3,7 @@
 from copy import deepcopy
 
 from tests.model.engine_saves import renumber, spell_defaults
-from tests.model.fields import changes
+from tests.model.fields import assert_same_fields
 from tests.model.laws import ASSETS, SCENES, guids
 from tests.model.moves import move
 from tests.support import by_guid, cube
@@ -61,7 +61,7 @@ def the_engine_saves(walk):
         renumber(document)
     walk.write_outside(path, document)
     before, now = walk.laws.before, walk.now
-    assert not walk.laws.changes(path)
+    assert_same_fields(before.content[path], now.content[path])
     assert len(now.conflicts(path)) <= len(before.conflicts(path))
     for name, row in now.proposals.items():
         assert row["conflicts"] <= before.proposals[name]["conflicts"], name
@@ -81,6 +81,6 @@ def git_passes_through_other_states(walk):
     for state in walk.random.choices(states, k=walk.pick([1, 2, 4])):
         walk.write_outside(path, state)
     walk.write_outside(path, start.files[path])
-    assert not changes(start.content[path], walk.now.content[path])
+    assert_same_fields(start.content[path], walk.now.content[path])
     assert len(walk.now.conflicts(path)) <= len(start.conflicts(path))
     assert start.unsaved(path) or not walk.now.unsaved(path)

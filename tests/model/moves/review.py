@@ -1,6 +1,6 @@
 """The life of a proposal."""
 
-from tests.model.fields import changes
+from tests.model.fields import assert_same_fields
 from tests.model.laws import PREFAB, SCENES
 from tests.model.moves import move
 from tests.model.moves.history import NOT_PICKED, ON_CONFLICT, step
@@ -85,12 +85,12 @@ def accept_a_proposal(walk):
         return
     assert choice or not row["conflicts"]
     if choice != "skip":
-        assert not changes(shown, walk.now.content[path])
+        assert_same_fields(shown, walk.now.content[path])
     if path in walk.laws.changed() and walk.chance():
         undone = step(walk, "undo", path)
         if undone.get("mutationApplied") is not False:
             assert undone["proposedAgain"] == name
-            assert not changes(shown, walk.daemon.document(proposal=name))
+            assert_same_fields(shown, walk.daemon.document(proposal=name))
 
 
 @move(0.5)
@@ -106,7 +106,7 @@ def another_scene_takes_the_path(walk):
     if PREFAB not in [row["path"] for row in walk.daemon.get("diff", proposal=name)["documents"]]:
         assert not accept(walk, name, onConflict=walk.pick(ON_CONFLICT))["ok"]
     walk.write_outside(path, original)
-    assert not changes(shown, walk.daemon.document(proposal=name))
+    assert_same_fields(shown, walk.daemon.document(proposal=name))
 
 
 @move(0.5)
@@ -122,4 +122,5 @@ def save_as_a_backup(walk):
     walk.laws.see()
     walk.laws.histories.end(path)
     assert not walk.laws.changed() and not walk.laws.written()
-    assert {name: walk.daemon.document(proposal=name) for name in shown} == shown
+    for name, document in shown.items():
+        assert_same_fields(document, walk.daemon.document(proposal=name))
