@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from typing import NamedTuple
 
-from tests.model.fields import changes, fields_of, is_pose_under_several_parents
+from tests.model.fields import assert_same_fields, changes, fields_of, is_pose_under_several_parents
 from tests.model.undo_laws import Histories
 from tests.support import assert_sound, by_guid, project_files
 
@@ -132,7 +132,7 @@ class Laws:
         if reply.get("mutationApplied") is False:
             assert not self.changed() and not self.written()
             assert self.now.state["undo"] == self.before.state["undo"]
-            assert self.now.proposals == self.before.proposals
+            assert_same_fields(self.before.proposals, self.now.proposals)
         if not may_write:
             assert not self.written() and not reply["saved"]
         if reply["ok"]:
