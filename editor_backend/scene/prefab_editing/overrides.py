@@ -82,7 +82,8 @@ def replace(draft: Draft, instance: Entity, prefab: Prefab) -> Entity:
         instance = draft.store_trait(instance, "Transform", moved)
     guids = old.guids()
     keep_guids(draft, instance, {m.path: guids[p] for p, m in matches.items() if p in guids})
-    gone = {guid: old.spellings[path] for path, guid in guids.items() if path not in matches}
+    kept = {*matches, *(member.path for member in old.all if member.via)}
+    gone = {guid: old.spellings[path] for path, guid in guids.items() if path not in kept}
     _note_gone(draft, draft.current(instance), gone)
     return draft.current(instance)
 
