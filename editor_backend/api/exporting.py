@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
+from editor_backend.contract.base import Json
 from editor_backend.contract.exchange import Exported, ExportScene
 from editor_backend.dispatch.call import (
     PlansWrites,
@@ -14,13 +15,18 @@ from editor_backend.dispatch.expectations import check_expectations
 from editor_backend.dispatch.planned_writes import PlannedWrites, exact_path
 from editor_backend.errors import Refusal
 from editor_backend.scene.refs import locate
+from editor_backend.scene.view import Target
 from editor_backend.store import atomic
 from editor_backend.store.writer import NewContent
 from editor_backend.workspace.references import with_bases
 from editor_backend.workspace.subjects import find_subject
 
 if TYPE_CHECKING:
+    from editor_backend.geometry.index import Space
     from editor_backend.geometry.shapes import Shapes
+
+# A paper is for people to read, so it may show a proposal. A model is for a game to use.
+_PAPERS = (".svg", ".dxf", ".csv")
 
 
 @post(
@@ -28,29 +34,28 @@ if TYPE_CHECKING:
     Exported,
     destructive("With overwrite it replaces a file."),
     tool="export_scene",
-    advice="A proposal must be accepted first.",
+    advice="Only a plan or a schedule can show a proposal.",
 )
 @PlansWrites
 async def export_scene(command: Command, params: ExportScene) -> PlannedWrites:
-    """Write the scene or one subtree as .glb or for Pascal, unsaved edits included."""
+    """Write the scene or one subtree, unsaved edits included: as .glb, for Pascal, as a Level's
+    floor plan (.svg, .dxf) or as a schedule of rooms, doors and windows (.csv).
+    """
     workspace = command.workspace
-    command.refuse_unless_writing()
+    is_paper = params.to.lower().endswith(_PAPERS)
+    command.refuse_unless_writing(reads_proposal=is_paper)
     target = exact_path(workspace.disk.project, params.to)
     if (exists := os.path.lexists(target.file)) and not params.overwrite:
         raise Refusal(
             "already_exists", f"{target.key} exists. Choose another path, or pass overwrite."
         )
-    subject = await find_subject(workspace, params.scenePath)
+    subject = await find_subject(workspace, params.scenePath, params.proposal)
     warnings: list[str] = []
     views = await with_bases(subject, warnings)
     revisions = [] if subject.revision is None else [subject.revision, subject.document.revision]
     check_expectations(command, subject.document.sha256, revisions)
 
-    def work(scenes: list["Shapes"]) -> PlannedWrites:
-        from editor_backend.exchange.export import export_file
-
-        only = None if params.only is None else locate(scenes[0].view, params.only)
-        content, fields = export_file(target.key, scenes, only)
+    def planned(content: bytes, fields: Json) -> PlannedWrites:
         fields |= {"path": target.key, "from": subject.document.path, "bytes": len(content)}
         fields["warnings"] = [*warnings, *fields.get("warnings", ())]
         over = atomic.read(target)[0] if exists else None
@@ -60,4 +65,19 @@ async def export_scene(command: Command, params: ExportScene) -> PlannedWrites:
             lambda trash: fields | {"trash": trash[0] if trash else None},
         )
 
-    return await workspace.measurer.aside(views, work)
+    def only(shapes: "Shapes") -> Target | None:
+        return None if params.only is None else locate(shapes.view, params.only)
+
+    def model(scenes: list["Shapes"]) -> PlannedWrites:
+        from editor_backend.exchange.export import export_file
+
+        return planned(*export_file(target.key, scenes, only(scenes[0])))
+
+    def paper(spaces: list["Space"]) -> PlannedWrites:
+        from editor_backend.exchange.export_papers import export_paper
+
+        shown = subject.proposal.name if subject.proposal else None
+        return planned(*export_paper(target.key, spaces, only(spaces[0].shapes), shown))
+
+    measurer = workspace.measurer
+    return await (measurer.search(views, paper) if is_paper else measurer.aside(views, model))

@@ -10,15 +10,17 @@ from editor_backend.geometry.bounds import Box, enclose
 from editor_backend.geometry.elements import MEASURED_BY_SHAPE
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.overlaps import Depths
+from editor_backend.scene.entity import Entity
+from editor_backend.scene.view import View
 
 # In metres. A thing that is pushed against another this hard still looks right.
-_TOLERANCE = 0.03
+_TOLERANCE = 0.05
 # A thing may be set this far down into another, as a sink is into a worktop.
 _INSET = 0.15
 
 
 def overlapping_solids(inspection: Inspection) -> Iterator[Problem]:
-    own, scene = inspection.spaces[0], inspection.view.scene
+    own = inspection.spaces[0]
     depths = Depths(_TOLERANCE, inspection.is_late)
 
     @lru_cache(4096)
@@ -36,15 +38,21 @@ def overlapping_solids(inspection: Inspection) -> Iterator[Problem]:
             if common[4] - common[1] <= _INSET:
                 continue
             if space is own:
-                # What is below another entity is a part of it, unless that is a wall or a floor.
-                a, b = sorted((a, b), key=lambda e: (_is_fabric(e.trait_names), -e.key))
-                is_part = scene.is_within(a, b) or scene.is_within(b, a)
-                if is_part and not _is_fabric(b.trait_names):
+                a, b = sorted((a, b), key=lambda e: (_is_fabric(e), -e.key))
+                if _belong_together(inspection.view, a, b):
                     continue
             if (depth := depths.between(first, second)) > _TOLERANCE:
                 message = f"{quoted(a)} goes {depth:.2f} m into {quoted(b)}."
                 yield Problem("overlap", message, a, b, common)
 
 
-def _is_fabric(traits: tuple[str, ...]) -> bool:
-    return not MEASURED_BY_SHAPE.isdisjoint(traits)
+def _belong_together(view: View, thing: Entity, other: Entity) -> bool:
+    """Whether one is a part of the other, or is a model of a door or window set into its wall."""
+    scene = view.scene
+    if _is_fabric(other):
+        return "WallMount" in view.traits(thing) and scene.is_within(thing, other)
+    return scene.is_within(thing, other) or scene.is_within(other, thing)
+
+
+def _is_fabric(entity: Entity) -> bool:
+    return not MEASURED_BY_SHAPE.isdisjoint(entity.trait_names)

@@ -72,8 +72,8 @@ class Command:
         gesture = f"{params.coalesceKey}:{gesture}" if params.coalesceKey and gesture else None
         return Origin.now(params.label or label[:200], params.source, params.actor, gesture)
 
-    def refuse_unless_writing(self) -> None:
-        if self.params.proposal is not None:
+    def refuse_unless_writing(self, *, reads_proposal: bool = False) -> None:
+        if self.params.proposal is not None and not reads_proposal:
             raise Refusal(
                 "no_live_world", "This call can only write a file, so it can't be proposed."
             )

@@ -40,7 +40,9 @@ def export_file(path: str, scenes: list[Shapes], only: Target | None) -> Exporte
         reply = {"nodes": len(document["nodes"])} | _left_out(skipped, warnings)
         return Exported(new_file(document), reply)
     raise Refusal(
-        "wrong_kind", f"{path} can't be exported to. The name must end in .glb or .pascal.json."
+        "wrong_kind",
+        f"{path} can't be exported to. "
+        "The name must end in .glb, .pascal.json, .svg, .dxf or .csv.",
     )
 
 

@@ -27,6 +27,11 @@ def grown(shape: Flat, distance: float) -> Flat:
     return shape.buffer(distance, join_style="mitre")
 
 
+def without_slivers(shape: Flat, width: float) -> Flat:
+    """Less its parts that are narrower than `width`."""
+    return grown(grown(shape, -width / 2), width / 2)
+
+
 def polygons_in(shape: Flat) -> list[Polygon]:
     parts = shapely.get_parts(shapely.get_parts(shape))
     return [part for part in parts if isinstance(part, Polygon) and not part.is_empty]

@@ -15,7 +15,7 @@ from editor_backend.contract.base import Json
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.geometry.surface import normals_of
 from editor_backend.jsontext.values import dig, is_number
-from editor_backend.mesh import Array, unit
+from editor_backend.mesh import Array, Mesh, unit
 from editor_backend.plans import flat
 from editor_backend.plans.flat import Flat
 from editor_backend.scene.building.elements import ELEMENT_NAMES
@@ -56,8 +56,8 @@ class WorldElement:
 
     def corners(self, role: str | None = None) -> Array:
         """The triangles of its parts, or of those with one role."""
-        parts = (part for part in self.shape.parts if role in (None, part.role))
-        return np.concatenate([np.empty((0, 3, 3)), *(p.mesh.corners(self.matrix) for p in parts)])
+        triangles = (mesh.corners(self.matrix) for mesh in self._meshes(role))
+        return np.concatenate([np.empty((0, 3, 3)), *triangles])
 
     @cached_property
     def heights(self) -> tuple[float, float]:
@@ -72,8 +72,11 @@ class WorldElement:
             return flat.area_within([self.point(corner) for corner in self.shape.outline])
         return flat.shadow(self.corners())
 
-    def section(self, height: float) -> Flat:
-        return flat.united(flat.section(p.mesh, self.matrix, height) for p in self.shape.parts)
+    def section(self, height: float, role: str | None = None) -> Flat:
+        return flat.united(flat.section(mesh, self.matrix, height) for mesh in self._meshes(role))
+
+    def _meshes(self, role: str | None) -> Iterator[Mesh]:
+        return (part.mesh for part in self.shape.parts if role in (None, part.role))
 
     @cached_property
     def swing(self) -> list[Point]:
@@ -102,6 +105,9 @@ class Storey:
     @property
     def name(self) -> str:
         return self.level.name if self.level else ""
+
+    def is_within(self, view: View, root: Target) -> bool:
+        return self.level is not None and is_within(view, self.level, root)
 
     def having(self, *traits: str) -> list[WorldElement]:
         """Those with one of the traits that have a shape."""
@@ -195,6 +201,10 @@ class Survey:
 
     def _is_on(self, target: Target) -> bool:
         return dig(self.view.traits(target), (ATTRIBUTES, "isActive")) is not False
+
+
+def is_within(view: View, target: Target, root: Target) -> bool:
+    return identity(root) in map(identity, lineage(view, target))
 
 
 def lineage(view: View, target: Target) -> Iterator[Target]:

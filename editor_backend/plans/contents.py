@@ -1,0 +1,135 @@
+"""A storey's rooms, doors and windows, as both its plan and its schedule give them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import shapely
+
+from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import dig
+from editor_backend.plans import flat
+from editor_backend.plans.flat import Flat
+from editor_backend.plans.storeys import Storey, WorldElement
+from editor_backend.scene.building.element import elements_in
+from editor_backend.scene.building.measures import measure
+from editor_backend.scene.building.plane import Line, Point, box_of
+from editor_backend.scene.transforms import transform_point
+from editor_backend.scene.view import View, identity
+
+# In metres. A hole whose bottom is lower than this is a doorway.
+_THRESHOLD = 0.2
+# How far to either side of an opening its rooms are looked for.
+_BESIDE = 0.1
+
+
+class Room(NamedTuple):
+    """`measures` are those of the call `measure`."""
+
+    element: WorldElement
+    measures: Json
+
+    @property
+    def net_area(self) -> float:
+        return float(self.measures.get("netArea", 0))
+
+    @property
+    def is_outdoor(self) -> bool:
+        return dig(self.element.traits, ("Zone", "outdoor")) is True
+
+
+class Opening(NamedTuple):
+    """`line` runs from jamb to jamb in the middle of the wall. `tag` is such as D1 or W2."""
+
+    element: WorldElement
+    kind: Literal["door", "window"]
+    line: Line
+    depth: float
+    sill: float
+    height: float
+    tag: str = ""
+
+    def gap(self, margin: float = 0) -> Flat:
+        return shapely.Polygon(self.line.band(self.depth / 2 + margin))
+
+    def beside(self, side: int, distance: float) -> Point:
+        """A point in front of its middle, on the side 1 or -1."""
+        return self.line.point(self.line.length / 2, side * (self.depth / 2 + distance))
+
+
+class Contents:
+    def __init__(self, view: View, storey: Storey) -> None:
+        self.view, self.storey = view, storey
+
+    @cached_property
+    def rooms(self) -> list[Room]:
+        return [Room(zone, measure(self.view, zone.target)) for zone in self.storey.having("Zone")]
+
+    @cached_property
+    def openings(self) -> list[Opening]:
+        counts, tagged = Counter[str](), []
+        for opening in self._openings():
+            counts[opening.kind] += 1
+            tagged.append(opening._replace(tag=f"{opening.kind[0].upper()}{counts[opening.kind]}"))
+        return tagged
+
+    @cached_property
+    def _room_tree(self) -> shapely.STRtree:
+        return shapely.STRtree([room.element.footprint for room in self.rooms])
+
+    def room_beside(self, opening: Opening, side: int) -> Room | None:
+        """The smallest, where one lies in another."""
+        found = self._room_tree.query(shapely.Point(opening.beside(side, _BESIDE)), "within")
+        rooms = (self.rooms[number] for number in found.tolist())
+        return min(rooms, key=lambda room: room.element.footprint.area, default=None)
+
+    def _openings(self) -> Iterator[Opening]:
+        walls = {identity(wall.target): wall for wall in self.storey.having("Wall")}
+        for element in self.storey.elements:
+            parent = self.view.parent(element.target)
+            wall = walls.get(identity(parent)) if parent else None
+            if wall and (opening := self._framed(element, wall) or self._mounted(element, wall)):
+                yield opening
+
+    def _framed(self, element: WorldElement, wall: WorldElement) -> Opening | None:
+        """A Door or a Window. Its frame gives its place."""
+        if element.traits.keys().isdisjoint(("Door", "Window")) or not element.shape.parts:
+            return None
+        bottom, top = element.heights
+        jambs = flat.polygons_in(element.section((bottom + top) / 2, "frame"))
+        if len(jambs) != 2:
+            return None
+        along = Line(*((jamb.centroid.x, jamb.centroid.y) for jamb in jambs))
+        line, depth = _fitted(along, flat.hull(element.corners("frame")), wall)
+        kind: Literal["door", "window"] = "door" if "Door" in element.traits else "window"
+        return Opening(element, kind, line, depth, bottom - self.storey.floor, top - bottom)
+
+    def _mounted(self, element: WorldElement, wall: WorldElement) -> Opening | None:
+        """A model that cuts a hole, as Pascal's doors and windows do."""
+        values = next(
+            (v for kind, v in elements_in(element.traits) if kind.name == "WallMount"), {}
+        )
+        corners = [transform_point(element.matrix, (x, y, 0)) for x, y in values.get("hole", ())]
+        if not corners:
+            return None
+        seen_from_above, heights = [(x, z) for x, _, z in corners], [y for _, y, _ in corners]
+        start = max(seen_from_above, key=lambda point: math.dist(point, seen_from_above[0]))
+        along = Line(start, max(seen_from_above, key=lambda point: math.dist(point, start)))
+        across = shapely.Polygon(along.band(1))
+        if not across.intersects(wall.footprint):
+            return None
+        sill = min(heights) - self.storey.floor
+        kind: Literal["door", "window"] = "door" if sill < _THRESHOLD else "window"
+        line, depth = _fitted(along, across, wall)
+        return Opening(element, kind, line, depth, max(sill, 0), max(heights) - min(heights))
+
+
+def _fitted(along: Line, area: Flat, wall: WorldElement) -> tuple[Line, float]:
+    """The middle line of an area, and the depth of the wall there."""
+    start, _, end, _ = box_of(map(along.locate, flat.points_of(area)))
+    in_wall = flat.points_of(area & wall.footprint) or flat.points_of(area)
+    _, near, _, far = box_of(map(along.locate, in_wall))
+    middle = (near + far) / 2
+    return Line(along.point(start, middle), along.point(end, middle)), far - near
