@@ -16,7 +16,7 @@ from editor_backend.scene.library import Library
 from editor_backend.scene.refs import find
 from editor_backend.scene.transforms import as_drawn, compose, pose_of
 from editor_backend.scene.view import View
-from renderer_stub.edits import edit_scene
+from renderer_stub.edits import edit_asset, edit_scene
 from tests.support import as_text, cube, entity, house, scene, set_trait, without_ids
 
 SAMPLES = Path(__file__).parents[2] / "scenes"
@@ -180,3 +180,11 @@ def test_an_upgrade_turns_a_light_that_misses_its_target():
     assert "isn't turned to face its target" in faults(loaded(*rows))[0]
     after = json.loads(upgraded(as_text(scene(*rows))))["entities"][0]["traits"]
     assert after["Transform"] == {"y": 5, "rx": -1.570796}
+
+
+def test_a_timeline_takes_a_video_track():
+    timeline = {"type": "timeline", "path": "/a.timeline.json", "data": {"id": "t", "tracks": []}}
+    item = {"start": 1, "clip": "aaaaaaaa-0000-4000-8000-000000000009"}
+    call = {"timelinePath": timeline["path"], "trackType": "video", "item": item}
+    (track,) = edit_asset(timeline, LIBRARY, "timeline-add-clip", call).patch.header["tracks"]
+    assert (track["type"], track["clips"]) == ("video", [item])
