@@ -10,6 +10,7 @@ from editor_backend.contract.base import STRICT, GuidOrId, Json, Number, Ref
 Kind = Literal[
     "empty", "primitive", "2d", "camera", "light", "particle",
     "level", "wall", "zone", "room", "door", "window", "slab", "stair", "roof",
+    "ceiling", "fence", "railing", "furnishing", "wallmount", "underlay",
 ]  # fmt: skip
 
 
@@ -22,24 +23,41 @@ class Spec(TypedDict, total=False):
         str, Field(description="primitive: cube, sphere, cylinder, cone, plane, torus, capsule.")
     ]
     shape: Annotated[
-        str, Field(description="2d: square, circle, triangle. roof: gable, hip, shed, flat.")
+        str,
+        Field(
+            description="2d: square, circle, triangle. roof: gable, hip, shed, flat. "
+            "stair: straight, l, u, spiral."
+        ),
     ]
     light: Annotated[str, Field(description="light: directional, ambient, point or spot.")]
     effect: Annotated[str, Field(description="particle: the effect's GUID.")]
-    start: Annotated[list[Number], Field(description="wall, stair: [x,z].")]
-    end: Annotated[list[Number], Field(description="wall, stair: [x,z].")]
-    polygon: Annotated[list[list[Number]], Field(description="zone, room, slab, roof: [x,z] each.")]
+    start: Annotated[list[Number], Field(description="[x,z]. underlay: a pixel.")]
+    end: list[Number]
+    curve: Annotated[Number, Field(description="wall, fence: metres of bulge to the left.")]
+    polygon: Annotated[
+        list[list[Number]],
+        Field(description="[x,z] each. A slab or roof with none covers its Level."),
+    ]
     holes: Annotated[list[list[list[Number]]], Field(description="slab: polygons.")]
     shareWalls: Annotated[bool, Field(description="room: reuse the walls already on its edges.")]
     outdoor: Annotated[bool, Field(description="zone: leave it out of totals.")]
     at: Annotated[
         Number,
-        Field(description="door, window: metres from its parent wall's start to its centre."),
+        Field(description="Metres from its parent wall's start to its centre."),
     ]
-    width: Annotated[Number, Field(description="door, window, stair: metres.")]
-    height: Annotated[Number, Field(description="level, wall, room, door, window, stair: metres.")]
-    thickness: Annotated[Number, Field(description="wall, room, slab: metres.")]
-    sill: Annotated[Number, Field(description="window: metres above the floor.")]
+    width: Number
+    height: Number
+    depth: Number
+    thickness: Number
+    sill: Annotated[Number, Field(description="Metres above the floor.")]
+    hinge: Annotated[str, Field(description="door: start, end.")]
+    swing: Annotated[str, Field(description="door: left, right.")]
+    turn: Annotated[str, Field(description="stair: left, right.")]
+    railing: Annotated[str, Field(description="stair: left, right, both.")]
+    side: Annotated[str, Field(description="wallmount: left, right.")]
+    style: Annotated[str, Field(description="fence: picket, boards, panel.")]
+    image: Annotated[str, Field(description="underlay: a GUID.")]
+    length: Annotated[Number, Field(description="underlay: metres, start to end.")]
     pitch: Annotated[Number, Field(description="roof: radians.")]
     overhang: Annotated[Number, Field(description="roof: metres.")]
     color: Annotated[GuidOrId, Field(description='"#rrggbb".')]

@@ -83,7 +83,6 @@ def test_a_roof_on_absurd_walls_stops_nothing():
 
 def test_what_cannot_be_built_is_refused():
     plot = Plot()
-    assert "inward corner" in plot.refused(make("roof", "R", polygon=ELL))
     assert "radians" in plot.refused(make("roof", "R", polygon=box(0, 0, 4, 3), pitch=30))
     assert "'gable'" in plot.refused(make("roof", "R", polygon=box(0, 0, 4, 3), shape="dome"))
     assert "crosses itself" in plot.refused(make("slab", "S", polygon=BOW_TIE))

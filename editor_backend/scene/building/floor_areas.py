@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from editor_backend.scene.building import regions
-from editor_backend.scene.building.elements.wall import height_of
+from editor_backend.scene.building.bays import with_bays
+from editor_backend.scene.building.elements.wall import centre_line, height_of
 from editor_backend.scene.building.enclosure import on_one_floor, outline_of, top_of_room
 from editor_backend.scene.building.plane import NEAR, Line, Point, Polygon, edges_of, signed_area
 
@@ -32,7 +33,7 @@ class ZoneFloor:
     def __init__(self, zone: Element, around: Neighbourhood) -> None:
         self._zone, self._around = zone, around
         self._walls = list(self._standing_walls())
-        self.gross = regions.less(regions.region(zone["polygon"]), self._smaller_zones())
+        self.gross = regions.less(regions.region(with_bays(zone, around)), self._smaller_zones())
         self._footprints = [*((wall, wall.footprint) for wall in self._walls), *self._corners()]
         self.net = regions.less(self.gross, (regions.region(f) for _, f in self._footprints))
         self.height = max(zone.frame.inverse().height(top_of_room(zone, around)), 0)
@@ -43,13 +44,13 @@ class ZoneFloor:
         for other in self._around.near(zone, "Zone"):
             if on_one_floor(zone, other) and _precedence(other) < _precedence(zone):
                 frame = other.frame.seen_from(zone.frame)
-                yield regions.region(tuple(map(frame.point, other["polygon"])))
+                yield regions.region(tuple(map(frame.point, with_bays(other, self._around))))
 
     def _standing_walls(self) -> Iterator[_StandingWall]:
         for wall in self._around.near(self._zone, "Wall"):
             if on_one_floor(self._zone, wall) and height_of(wall, self._around) > 0:
                 frame, half = wall.frame.seen_from(self._zone.frame), abs(wall["thickness"]) / 2
-                footprint = tuple(map(frame.point, wall.line.band(half)))
+                footprint = tuple(map(frame.point, centre_line(wall).band(half)))
                 line = frame.line(wall.line)
                 yield _StandingWall(wall, line, frame.width(wall.line, half), footprint)
 
@@ -60,7 +61,7 @@ class ZoneFloor:
             for x, z in (wall.line.start, wall.line.end):
                 meeting.setdefault((round(x, 3), round(z, 3)), []).append(wall)
         for (x, z), walls in meeting.items():
-            if len(walls) != 2:
+            if len(walls) != 2 or any(wall.element["curve"] for wall in walls):
                 continue
             (_, a, a_half, _), (_, b, b_half, _) = walls
             if (sine := abs(a.dx * b.dz - a.dz * b.dx)) > _SHARPEST:
@@ -82,7 +83,7 @@ class ZoneFloor:
             for low, high in sides:
                 faces.append(_panel(low, 0, high, top))
                 for _, (u0, y0, u1, y1) in self._around.holes(wall.element):
-                    ends = (frame.point(wall.element.line.point(u)) for u in (u0, u1))
+                    ends = (frame.point(centre_line(wall.element).point(u)) for u in (u0, u1))
                     left, right = (edge.locate(end)[0] for end in ends)
                     holes.append(_panel(left, frame.height(y0), right, frame.height(y1)))
         if not faces:

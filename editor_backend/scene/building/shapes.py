@@ -17,7 +17,7 @@ from editor_backend.scene.model import Patch
 from editor_backend.scene.prefabs.members import Member
 from editor_backend.scene.view import View
 
-SHAPELESS = frozenset(("Building", "Level", "WallMount"))
+SHAPELESS = frozenset(("Building", "Level", "WallMount", "Underlay"))
 _BETWEEN_LEVELS = ("Stair", "Slab", "Ceiling", "Zone")
 _SHAPED = ELEMENT_NAMES - SHAPELESS
 
@@ -142,6 +142,8 @@ def _touched_by(element: Element, around: Neighbourhood) -> Iterator[int]:
         return
     # A wall takes from the net area of the Zones that it stands in.
     for trait in (*element.kind.shapes_nearby, *(("Zone",) if name == "Wall" else ())):
+        yield from (other.key for other in around.near(element, trait))
+    for trait in ("Slab", "Ceiling") if name == "Wall" and element["curve"] else ():
         yield from (other.key for other in around.near(element, trait))
     for trait in _BETWEEN_LEVELS if name == "Stair" else ():
         yield from (other.key for other, _ in around.near_on_any_level(element, trait))

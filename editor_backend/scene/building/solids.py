@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from manifold3d import CrossSection, JoinType, Manifold, ManifoldError, Mesh64, OpType, triangulate
 
-from editor_backend.mesh import Mesh
+from editor_backend.mesh import Array, Mesh
 from editor_backend.scene.building.plane import Line, Polygon, signed_area
 
 Solid: TypeAlias = Manifold
@@ -37,9 +37,16 @@ def prism(area: Region, bottom: float, top: float) -> Solid:
     return area.extrude(top - bottom).transform(((1, 0, 0, 0), (0, 0, 1, bottom), (0, 1, 0, 0)))
 
 
-def panel(area: Region, depth: float) -> Solid:
-    """A region of x and y, centred on z = 0."""
-    return area.extrude(depth).translate((0, 0, -depth / 2))
+def beam(line: Line, width: float, bottom: float, top: float, climb: float = 0) -> Solid:
+    """A box along the line, whose far end is higher by `climb`."""
+    (x, z), (x1, z1), across = line.start, line.end, (-line.dz * width, line.dx * width)
+    return Manifold.cube().transform(
+        (
+            (x1 - x, 0, across[0], x - across[0] / 2),
+            (climb, top - bottom, 0, bottom),
+            (z1 - z, 0, across[1], z - across[1] / 2),
+        )
+    )
 
 
 def union(solids: Iterable[Solid]) -> Solid:
@@ -52,10 +59,10 @@ def along(solid: Solid, line: Line) -> Solid:
     return solid.transform(((dx, 0, -dz, x), (0, 1, 0, 0), (dz, 0, dx, z)))
 
 
-def beneath(solid: Solid, planes: Iterable[Plane], lift: float = 0) -> Solid:
-    """What is under every plane y = ax + bz + c + lift."""
+def beneath(solid: Solid, planes: Iterable[Plane]) -> Solid:
+    """What is under every plane y = ax + bz + c."""
     for a, b, c in planes:
-        solid = solid.trim_by_plane((a, -1, b), -(c + lift) / (a * a + b * b + 1) ** 0.5)
+        solid = solid.trim_by_plane((a, -1, b), -c / (a * a + b * b + 1) ** 0.5)
     return solid
 
 
@@ -71,6 +78,36 @@ def mesh_of(solid: Solid) -> Mesh:
 def solid_of(mesh: Mesh) -> Solid:
     """Empty unless the mesh is closed."""
     return Manifold(Mesh64(np.array(mesh.positions, float), mesh.triangles.astype(np.uint64)))
+
+
+def top_of(solid: Solid) -> Mesh:
+    """The triangles that face up."""
+    mesh = mesh_of(solid)
+    a, b, c = mesh.positions[mesh.triangles].transpose(1, 0, 2)
+    normals = np.cross(b - a, c - a)
+    return Mesh(mesh.positions, mesh.triangles[normals[:, 1] > 1e-4 * np.abs(normals).max(axis=1)])
+
+
+def sheet_of(faces: Iterable[Sequence[tuple[float, float, float]]]) -> Mesh:
+    """Joins flat faces of [x,y,z] corners, each with a positive area on the plan. It faces up."""
+    numbers: dict[tuple[float, float, float], int] = {}
+    triangles = []
+    for face in faces:
+        corners = np.array([numbers.setdefault(corner, len(numbers)) for corner in face])
+        triangles.append(corners[triangulate([np.array(face)[:, ::2]], 1e-7)[:, ::-1]])
+    return Mesh(np.array(list(numbers), float), np.concatenate(triangles))
+
+
+def between(sheet: Mesh, bottom: Array | float, top: Array | float) -> Solid:
+    """Fills in between two copies of a sheet that faces up, given the height of each corner."""
+    count, upper = len(sheet.positions), sheet.triangles.tolist()
+    edges = {edge for a, b, c in upper for edge in ((a, b), (b, c), (c, a))}
+    rim = sorted((a, b) for a, b in edges if (b, a) not in edges)
+    sides = [t for a, b in rim for t in ((b, a, a + count), (b, a + count, b + count))]
+    positions = np.concatenate([sheet.positions] * 2)
+    positions[:count, 1], positions[count:, 1] = top, bottom
+    lower = (sheet.triangles[:, ::-1] + count).tolist()
+    return solid_of(Mesh(positions, np.array([*upper, *lower, *sides]).reshape(-1, 3)))
 
 
 def surface(area: Region) -> Mesh:

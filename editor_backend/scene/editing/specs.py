@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from editor_backend.contract.base import Json
 from editor_backend.contract.ops import Spec
 from editor_backend.errors import Refusal, brief
-from editor_backend.jsontext.values import ABSENT
+from editor_backend.jsontext.values import ABSENT, as_object
 from editor_backend.scene.building.elements import ELEMENT_KINDS
 from editor_backend.scene.building.elements.openings import Opening, place_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
@@ -17,6 +17,7 @@ from editor_backend.scene.building_rules.rooms import WALL_STYLE, Rooms
 from editor_backend.scene.building_rules.walls import set_place
 from editor_backend.scene.drafting.adding import add_entity
 from editor_backend.scene.drafting.draft import Draft
+from editor_backend.scene.editing.building_specs import MOUNT_FIELDS, covering, mounted
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.ids import numbered
 from editor_backend.scene.prefabs.instances import overlay
@@ -51,6 +52,10 @@ _KINDS = {
 }
 _KINDS["level"].start.update(level=0, height=LEVEL_HEIGHT)
 _KINDS["room"] = _Kind("Zone", _KINDS["zone"].fields | {"shareWalls": "shareWalls"}, {})
+_KINDS["railing"] = _KINDS["fence"]._replace(
+    start={"style": "railing", "height": 1, "thickness": 0.05}
+)
+_KINDS["wallmount"] = _Kind("WallMount", {}, {})
 _SPRITES = ("square", "circle", "triangle")
 
 
@@ -71,6 +76,8 @@ def create(
     kind = spec.get("kind", "empty")
     trait, field_names, start = _KINDS[kind]
     given: Json = {key: value for key, value in spec.items() if key != "kind"}
+    if kind == "wallmount":
+        return _mount(draft, given, name, traits, parent)
     of_walls = [key for key in WALL_STYLE if kind == "room" and key not in field_names]
     style = {key: given.pop(key) for key in of_walls if key in given}
     if unknown := given.keys() - field_names.keys():
@@ -82,6 +89,10 @@ def create(
     made: Json = {trait: start | {field_names[key]: value for key, value in given.items()}}
     if kind in ("primitive", "2d"):
         made[ATTRIBUTES] = {"layer": "2d" if kind == "2d" else "3d"}
+    if kind in ("slab", "ceiling", "roof") and "polygon" not in given | as_object(
+        traits.get(trait)
+    ):
+        made[trait] |= covering(draft, kind, parent)
     if kind == "level":
         made = overlay(made, on_top_of(draft, parent))
     if trait in ELEMENT_KINDS and ELEMENT_KINDS[trait].is_strict:
@@ -90,6 +101,17 @@ def create(
         draft, name, overlay(made, traits), parent, _default_name(kind, made[trait])
     )
     return _complete(draft, entity, kind, style) if trait in ELEMENT_KINDS else entity
+
+
+def _mount(
+    draft: Draft, given: Json, name: str | None, traits: Json, parent: Entity | None
+) -> Entity:
+    """With a furnishing's fields it is that box. Without them it is a place for a prefab."""
+    place = {key: given.pop(key) for key in MOUNT_FIELDS if key in given}
+    pose = mounted(draft, parent, place, given.get("depth", 0))
+    traits = overlay({"Transform": pose, "WallMount": {}}, traits)
+    box = cast(Spec, {"kind": "furnishing", **given} if given else {})
+    return create(draft, box, name or "Wall Mount", traits, parent)
 
 
 def _check_types(kind: str, given: Json) -> None:

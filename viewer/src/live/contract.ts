@@ -1637,13 +1637,14 @@ export type SetTraitParams = {
 };
 
 export type SpecParams = {
-  kind?: "empty" | "primitive" | "2d" | "camera" | "light" | "particle" | "level" | "wall" | "zone" | "room" | "door" | "window" | "slab" | "stair" | "roof";
+  kind?: "empty" | "primitive" | "2d" | "camera" | "light" | "particle" | "level" | "wall" | "zone" | "room" | "door" | "window" | "slab" | "stair" | "roof" | "ceiling" | "fence" | "railing" | "furnishing" | "wallmount" | "underlay";
   mesh?: string;
   shape?: string;
   light?: string;
   effect?: string;
   start?: number[];
   end?: number[];
+  curve?: number;
   polygon?: number[][];
   holes?: number[][][];
   shareWalls?: boolean;
@@ -1651,8 +1652,17 @@ export type SpecParams = {
   at?: number;
   width?: number;
   height?: number;
+  depth?: number;
   thickness?: number;
   sill?: number;
+  hinge?: string;
+  swing?: string;
+  turn?: string;
+  railing?: string;
+  side?: string;
+  style?: string;
+  image?: string;
+  length?: number;
   pitch?: number;
   overhang?: number;
   color?: string | number;

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from editor_backend.scene.building.bays import with_bays
 from editor_backend.scene.building.elements.kind import (
     ElementKind,
     ElementShape,
@@ -86,7 +87,9 @@ class Zone(ElementKind):
         wells = tuple(sorted(wells_in(element, -_WELL_DEPTH, around)))
         net = floor_areas.ZoneFloor(element, around).net
         label = None if net.is_empty else (regions.inner_point(net), round(net.area, 6))
-        return AreaRecipe("zone", element["polygon"], Finish(element["color"]), wells, label)
+        return AreaRecipe(
+            "zone", with_bays(element, around), Finish(element["color"]), wells, label
+        )
 
     def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
         from editor_backend.scene.building.floor_areas import ZoneFloor
@@ -96,6 +99,6 @@ class Zone(ElementKind):
             "area": floor.gross.area * scale.floor,
             "netArea": floor.net.area * scale.floor,
             "wallArea": floor.wall_area(scale),
-            "perimeter": scale.perimeter(element["polygon"]),
+            "perimeter": scale.perimeter(with_bays(element, around)),
             "volume": floor.gross.area * floor.height * scale.volume,
         }

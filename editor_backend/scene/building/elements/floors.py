@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from editor_backend.scene.building.bays import with_bays
 from editor_backend.scene.building.elements.kind import (
     ElementKind,
     ElementShape,
@@ -71,7 +72,7 @@ class _Floor(ElementKind):
             return None
         holes = (*element["holes"], *sorted(wells_in(element, bottom, around)))
         return FloorRecipe(
-            self.name.lower(), element["polygon"], holes, bottom, top, finish_of(element)
+            self.name.lower(), with_bays(element, around), holes, bottom, top, finish_of(element)
         )
 
     def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
@@ -79,7 +80,7 @@ class _Floor(ElementKind):
         area = recipe.region().area() if recipe else 0
         return {
             "area": area * scale.floor,
-            "perimeter": scale.perimeter(element["polygon"]),
+            "perimeter": scale.perimeter(with_bays(element, around)),
             "volume": area * element["thickness"] * scale.volume,
         }
 
@@ -95,6 +96,8 @@ class Slab(_Floor):
 
 class Ceiling(_Floor):
     needs = "Ceiling needs a polygon"
+    spec = ("polygon", "holes", "height", "thickness", "color", "material")
+    home = "Level"
 
     def heights(self, element: Element, around: Neighbourhood) -> Span:
         top = element.values.get("height", around.storey(element))

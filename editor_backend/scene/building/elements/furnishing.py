@@ -14,7 +14,7 @@ from editor_backend.scene.building.elements.kind import (
     finish_of,
     rectangle,
 )
-from editor_backend.scene.building.elements.wall import Hole
+from editor_backend.scene.building.elements.wall import Hole, centre_line
 from editor_backend.scene.building.plane import (
     box_of,
 )
@@ -41,6 +41,8 @@ class BoxRecipe(Recipe, frozen=True):
 class Furnishing(ElementKind):
     required = ("width", "height", "depth")
     needs = "Furnishing needs a width, a height and a depth"
+    spec = ("width", "height", "depth", "color", "material")
+    home = "Level"
     is_built_in = False
 
     def recipe(self, element: Element, around: Neighbourhood) -> Recipe | None:
@@ -61,4 +63,5 @@ class WallMount(ElementKind):
 
     def hole(self, element: Element, wall: Element) -> Hole | None:
         corners = [element.in_parent((x, y, 0)) for x, y in element.values.get("hole", ())]
-        return box_of((wall.line.locate((x, z))[0], y) for x, y, z in corners) if corners else None
+        centre = centre_line(wall)
+        return box_of((centre.locate((x, z))[0], y) for x, y, z in corners) if corners else None

@@ -39,6 +39,8 @@ class ElementShape(NamedTuple):
     label: tuple[Point, float] | None = None
     symbol: tuple[tuple[Point, Point], ...] = ()
     fault: str = ""
+    # Up the middle of a stair, from its foot to its head.
+    walking_line: tuple[Point, ...] = ()
 
 
 class Recipe(msgspec.Struct, frozen=True):

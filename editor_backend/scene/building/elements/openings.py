@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from editor_backend.scene.building.curves import CentreLine
 from editor_backend.scene.building.elements.kind import (
     ElementKind,
     ElementShape,
@@ -15,9 +16,8 @@ from editor_backend.scene.building.elements.kind import (
     Recipe,
     ShapePart,
     finish_of,
-    rectangle,
 )
-from editor_backend.scene.building.elements.wall import Hole, height_of, neighbours_of
+from editor_backend.scene.building.elements.wall import Hole, centre_line, height_of, neighbours_of
 from editor_backend.scene.building.plane import (
     NEAR,
     Line,
@@ -38,6 +38,7 @@ FRAME_FINISH = Finish(0xF7F5F0)
 class OpeningRecipe(Recipe, frozen=True):
     start: Point
     end: Point
+    curve: float
     hole: Hole
     depth: float
     filling: str
@@ -51,32 +52,39 @@ class OpeningRecipe(Recipe, frozen=True):
         from editor_backend.scene.building import solids
 
         line, (u0, y0, u1, y1) = Line(self.start, self.end), self.hole
+        centre = CentreLine((0, 0), (line.length, 0), self.curve)
         edge = min(FRAME, (u1 - u0) / 4, (y1 - y0) / 4)
         sill = edge if self.filling == "pane" else 0
-        inner = rectangle(u0 + edge, y0 + sill, u1 - edge, y1 - edge)
+        inner = u0 + edge, y0 + sill, u1 - edge, y1 - edge
 
-        def part(role: str, area: solids.Region, depth: float, finish: Finish) -> ShapePart:
-            solid = solids.posed(solids.along(solids.panel(area, depth), line), self.unpose)
+        def block(box: Hole, depth: float) -> solids.Solid:
+            outline = centre.strip(box[0], box[2], -depth / 2, depth / 2)
+            return solids.prism(solids.region(outline), box[1], box[3])
+
+        def part(role: str, solid: solids.Solid, finish: Finish) -> ShapePart:
+            solid = solids.posed(solids.along(solid, line), self.unpose)
             return ShapePart(role, solids.mesh_of(solid), finish)
 
-        frame = solids.region(rectangle(*self.hole), [inner])
-        parts = [part("frame", frame, self.depth + 0.02, FRAME_FINISH)]
+        frame = block(self.hole, self.depth + 0.02) - block(inner, self.depth + 0.06)
+        parts = [part("frame", frame, FRAME_FINISH)]
         if self.filling:
             depth = min(0.04 if self.filling == "leaf" else 0.02, self.depth)
-            parts.append(part(self.filling, solids.region(inner), depth, self.finish))
-        hinge, latch = (u0 + edge, u1 - edge)[:: 1 if self.hinge == "start" else -1]
+            parts.append(part(self.filling, block(inner, depth), self.finish))
         face = self.depth / (2 if self.swing == "right" else -2)
-        swing = _swing(line, hinge, latch, face) if self.filling == "leaf" else []
+        shut = Line(*(line.point(*centre.point(u, face)) for u in (u0 + edge, u1 - edge)))
+        hinge, latch = (0, shut.length)[:: 1 if self.hinge == "start" else -1]
+        swing = _swing(shut, hinge, latch, face) if self.filling == "leaf" else []
         m = self.unpose
         swing = [(m[0] * x + m[2] * z + m[3], m[8] * x + m[10] * z + m[11]) for x, z in swing]
         return ElementShape(tuple(parts), symbol=tuple(pairwise(swing)))
 
 
 def _swing(line: Line, hinge: float, latch: float, face: float) -> list[Point]:
+    """`line` is the shut leaf, and the sign of `face` the side to which it opens."""
     turns = (step * math.pi / 16 for step in range(8, -1, -1))
     reach = math.copysign(latch - hinge, face)
     arc = ((hinge + (latch - hinge) * math.cos(t), reach * math.sin(t)) for t in turns)
-    return [line.point(u, face + v) for u, v in ((hinge, 0), *arc)]
+    return [line.point(u, v) for u, v in ((hinge, 0), *arc)]
 
 
 class Opening(ElementKind):
@@ -104,7 +112,7 @@ class Opening(ElementKind):
             )
         beside = _beside(element, wall, around)
         hit = next((other for other, (a, b) in beside if a < u1 - NEAR and u0 < b - NEAR), None)
-        if hit or u0 < -NEAR or u1 > wall.line.length + NEAR:
+        if hit or u0 < -NEAR or u1 > centre_line(wall).length + NEAR:
             what = f"overlaps {hit.entity.title}" if hit else f"leaves the wall {wall.entity.title}"
             fits = " or ".join(f"{a:g} to {b:g}" for a, b in free_places(element, wall, around)[:8])
             advice = f"It fits with at from {fits}" if fits else "No free stretch is as wide as it"
@@ -119,17 +127,18 @@ class Opening(ElementKind):
         wall = around.host(element)
         if not wall or not (hole := self.hole(element, wall)):
             return None
-        line, depth = wall.line, abs(wall["thickness"]) or 0.01
+        centre, depth = centre_line(wall), abs(wall["thickness"]) or 0.01
         filling, finish = self.filling(element)
         hinge, swing = (element.values.get(name, "") for name in ("hinge", "swing"))
         return OpeningRecipe(
-            line.start, line.end, hole, depth, filling, finish, element.unpose(), hinge, swing
-        )
+            wall["start"], wall["end"], centre.curve, hole, depth, filling, finish,
+            element.unpose(), hinge, swing,
+        )  # fmt: skip
 
     def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
         wall = around.host(element)
         assert wall
-        scale, line = around.scale(wall), wall.line
+        scale, line = around.scale(wall), centre_line(wall).tangent(place_of(element, wall))
         width, height = max(element["width"], 0), max(element["height"], 0)
         length = width * scale.length(line) / line.length
         return {
@@ -141,7 +150,7 @@ class Opening(ElementKind):
 
 class Door(Opening):
     needs = "Door needs a Wall as its parent"
-    spec = ("at", "width", "height", "color", "material")
+    spec = ("at", "width", "height", "hinge", "swing", "color", "material")
 
     def filling(self, element: Element) -> tuple[str, Finish]:
         return "leaf" if element["leaf"] else "", finish_of(element)
@@ -156,7 +165,7 @@ class Window(Opening):
 
 
 def place_of(opening: Element, wall: Element) -> float:
-    at: float = opening.values.get("at", wall.line.length / 2)
+    at: float = opening.values.get("at", centre_line(wall).length / 2)
     return at
 
 
@@ -168,7 +177,7 @@ def free_places(
     if clear_of_walls:
         taken += [span for _, span in _junctions(opening, wall, around)]
     half = opening["width"] / 2
-    gaps = gaps_in((0, wall.line.length), taken, 2 * half - 1e-9)
+    gaps = gaps_in((0, centre_line(wall).length), taken, 2 * half - 1e-9)
     return [(round(low + half, 6), round(high - half, 6)) for low, high in gaps]
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
+from editor_backend.scene.building.curves import CentreLine
 from editor_backend.scene.building.elements.kind import (
     ElementKind,
     ElementShape,
@@ -27,6 +28,7 @@ from editor_backend.scene.building.plane import (
 )
 
 if TYPE_CHECKING:
+    from editor_backend.scene.building import solids
     from editor_backend.scene.building.element import Element, Scale
     from editor_backend.scene.building.neighbourhood import Neighbourhood
 
@@ -40,32 +42,56 @@ Hole = Box
 class WallRecipe(Recipe, frozen=True):
     start: Point
     end: Point
+    curve: float
     half: float
     courses: tuple[Course, ...]
     holes: tuple[Hole, ...]
-    finish: Finish
+    left: Finish
+    right: Finish
+
+    def body(self, side: int = 0) -> solids.Solid:
+        """With its chord along x. A `side` of -1 gives only its left half, and 1 its right."""
+        from editor_backend.scene.building import solids
+
+        centre = CentreLine((0, 0), (Line(self.start, self.end).length, 0), self.curve)
+        layers = []
+        for bottom, top, outline, taken in self.courses:
+            if centre.curve:
+                outline, taken = centre.bent_outline(outline), tuple(map(centre.bent_band, taken))
+            area = solids.region(outline, taken)
+            if side:
+                area ^= solids.covered_by(centre.beside(side, self.half))
+            layers.append(solids.prism(area, bottom, top))
+        body, reach = solids.union(layers), self.half + min(self.half, 0.05)
+        for u0, y0, u1, y1 in self.holes:
+            body -= solids.prism(solids.region(centre.strip(u0, u1, -reach, reach)), y0, y1)
+        return body
 
     def build(self) -> ElementShape:
         from editor_backend.scene.building import solids
 
-        body = solids.union(
-            solids.prism(solids.region(c.outline, c.taken), c.bottom, c.top) for c in self.courses
+        line = Line(self.start, self.end)
+        sides = {0: self.left} if self.left == self.right else {-1: self.left, 1: self.right}
+        return ElementShape(
+            tuple(
+                ShapePart("wall", solids.mesh_of(solids.along(self.body(side), line)), finish)
+                for side, finish in sides.items()
+            )
         )
-        for hole in self.holes:
-            body -= solids.panel(solids.region(rectangle(*hole)), 4 * self.half)
-        mesh = solids.mesh_of(solids.along(body, Line(self.start, self.end)))
-        return ElementShape((ShapePart("wall", mesh, self.finish),))
 
 
 class Wall(ElementKind):
     required = ("start", "end")
     needs = "Wall needs a start and an end that differ"
-    spec = ("start", "end", "thickness", "height", "color", "material")
+    spec = ("start", "end", "curve", "thickness", "height", "color", "material")
     home = "Level"
     shapes_nearby = ("Wall", "Roof")
 
     def is_whole(self, element: Element, around: Neighbourhood) -> bool:
         return element.is_complete and element["start"] != element["end"]
+
+    def faults(self, element: Element, around: Neighbourhood) -> Iterator[str]:
+        return curve_faults(element)
 
     def clashes(self, element: Element, around: Neighbourhood) -> Iterator[str]:
         for twin, (low, high) in islice(twins_of(element, around), 1):
@@ -75,28 +101,57 @@ class Wall(ElementKind):
             )
 
     def reach(self, element: Element) -> Iterable[Box]:
-        return [box_around(element, element.line.band(abs(element["thickness"]) / 2), NEAR)]
+        outline = centre_line(element).band(abs(element["thickness"]) / 2)
+        return [box_around(element, outline, 2 * NEAR if element["curve"] else NEAR)]
 
-    def recipe(self, element: Element, around: Neighbourhood) -> Recipe | None:
-        half, height, line = abs(element["thickness"]) / 2, height_of(element, around), element.line
+    def recipe(self, element: Element, around: Neighbourhood) -> WallRecipe | None:
+        half, height = abs(element["thickness"]) / 2, height_of(element, around)
         if half <= 0 or height <= 0:
             return None
-        met = neighbours_of(element, around)
-        layers = courses(line.length, half, height, [body for _, body in met])
+        centre, met = centre_line(element), neighbours_of(element, around)
+        layers = courses(centre.length, half, height, [body for _, body in met])
         holes = tuple(sorted(_holes(element, around, met)))
-        return WallRecipe(line.start, line.end, half, layers, holes, finish_of(element))
+        sides = finish_on(element, "left"), finish_on(element, "right")
+        ends = element["start"], element["end"]
+        return WallRecipe(*ends, centre.curve, half, layers, holes, *sides)
 
     def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
         from editor_backend.scene.building import solids
 
-        line, holes = element.line, _holes(element, around, neighbours_of(element, around))
-        face = rectangle(0, 0, line.length, max(height_of(element, around), 0))
+        centre, holes = (
+            centre_line(element),
+            _holes(element, around, neighbours_of(element, around)),
+        )
+        face = rectangle(0, 0, centre.length, max(height_of(element, around), 0))
         area = solids.region(face, (rectangle(*hole) for hole in holes)).area()
+        facets = [Line(a, b) for a, b in pairwise(centre.points())]
+        drawn, recipe = sum(facet.length for facet in facets), self.recipe(element, around)
         return {
-            "length": scale.length(line),
-            "area": area * scale.face(line),
-            "volume": area * abs(element["thickness"]) * scale.volume,
+            "length": centre.length * sum(map(scale.length, facets)) / drawn,
+            "area": area * sum(scale.face(facet) * facet.length for facet in facets) / drawn,
+            "volume": recipe.body().volume() * scale.volume if recipe else 0,
         }
+
+
+def centre_line(wall: Element) -> CentreLine:
+    """Of a wall or a fence. Openings and holes are measured along it."""
+    return CentreLine(wall["start"], wall["end"], wall["curve"])
+
+
+def curve_faults(wall: Element) -> Iterator[str]:
+    if abs(wall["curve"]) > (most := wall.line.length / 2) + NEAR:
+        yield (
+            f"{wall.kind.name}.curve is from {-most:g} to {most:g}, which are half circles, "
+            f"not {wall['curve']:g}"
+        )
+
+
+def finish_on(wall: Element, side: str) -> Finish:
+    """Of its "left" or "right". A side's own colour or material replaces both of the wall's."""
+    color, material = wall.values.get(f"{side}Color"), wall[f"{side}Material"]
+    if color is None and not material:
+        return finish_of(wall)
+    return Finish(wall["color"] if color is None else color, material)
 
 
 def height_of(wall: Element, around: Neighbourhood) -> float:
@@ -105,17 +160,22 @@ def height_of(wall: Element, around: Neighbourhood) -> float:
 
 
 def neighbours_of(wall: Element, around: Neighbourhood) -> list[tuple[Element, WallBody]]:
-    """The walls that touch it, as seen from a wall that runs along x from the origin."""
-    line, half, height = wall.line, abs(wall["thickness"]) / 2, height_of(wall, around)
-    met = []
+    """The walls that touch it, as seen from a wall that runs along x from the origin.
+
+    One that touches a curved wall in two places is listed twice.
+    """
+    centre, half, height = centre_line(wall), abs(wall["thickness"]) / 2, height_of(wall, around)
+    met: list[tuple[Element, WallBody]] = []
     for other in islice(around.near(wall, "Wall"), MOST_NEIGHBOURS):
         frame = other.frame.seen_from(wall.frame)
-        there, other_half = frame.line(other.line), frame.width(other.line, other["thickness"] / 2)
+        other_half = frame.width(other.line, other["thickness"] / 2)
         bottom, top = frame.floor, frame.height(height_of(other, around))
         is_beside = min(top, height) - max(bottom, 0) > NEAR and other_half > 0
-        if is_beside and line.gap_to(there) < half + other_half:
-            seen = Line(line.locate(there.start), line.locate(there.end))
-            met.append((other, WallBody(seen, other_half, bottom, top, other.order < wall.order)))
+        if is_beside:
+            met += (
+                (other, WallBody(seen, other_half, bottom, top, other.order < wall.order))
+                for seen in centre.meetings(centre_line(other).under(frame), half + other_half)
+            )
     return sorted(met, key=lambda pair: pair[0].order)
 
 
@@ -123,7 +183,7 @@ def twins_of(
     wall: Element, around: Neighbourhood, met: list[tuple[Element, WallBody]] | None = None
 ) -> Iterator[tuple[Element, Span]]:
     """The walls that stand in its place, each with the stretch of it that they fill."""
-    own, half = Line((0, 0), (wall.line.length, 0)), abs(wall["thickness"]) / 2
+    own, half = Line((0, 0), (centre_line(wall).length, 0)), abs(wall["thickness"]) / 2
     for other, body in neighbours_of(wall, around) if met is None else met:
         if span := own.shared_span(body.line, half + body.half - NEAR):
             yield other, span
@@ -136,8 +196,8 @@ def _holes(
     for _, hole in around.holes(wall):
         yield hole
     for twin, (low, high) in twins_of(wall, around, met):
-        frame = twin.frame.seen_from(wall.frame)
+        frame, ours, theirs = twin.frame.seen_from(wall.frame), centre_line(wall), centre_line(twin)
         for _, (u0, y0, u1, y1) in around.holes(twin):
-            u0, u1 = sorted(wall.line.locate(frame.point(twin.line.point(u)))[0] for u in (u0, u1))
+            u0, u1 = sorted(ours.locate(frame.point(theirs.point(u)))[0] for u in (u0, u1))
             if u0 < high and low < u1:
                 yield u0, frame.height(y0), u1, frame.height(y1)
