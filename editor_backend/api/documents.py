@@ -125,7 +125,7 @@ async def close_document(route: LiveRoute, params: d.CloseDocument) -> HandlerRe
     _refuse_unless_forced(document, params.force)
     successor = None
     if document is session.active:
-        others = [other for other in session.live() if not other.is_asset and other is not document]
+        others = [other for other in session.tabs() if other is not document]
         waiting = (other for other in session.waiting() if other.path is None)
         successor = max(others, key=lambda other: other.id, default=None) or next(waiting, None)
         successor = successor or await read_document(workspace, None)

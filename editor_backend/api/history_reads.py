@@ -31,7 +31,7 @@ from editor_backend.scene.reading.diff import Row, diff_page, diff_rows
 from editor_backend.session.document import Document
 from editor_backend.session.picking import Change
 from editor_backend.session.proposal import Proposal
-from editor_backend.session.timeline import Placed, Timeline
+from editor_backend.session.timeline import OwnedEntry, Timeline
 from editor_backend.store.paths import WRITABLE
 from editor_backend.workspace.subjects import Subject, find_subject, sync_if_stale
 from editor_backend.workspace.workspace import Workspace
@@ -168,7 +168,7 @@ async def history(workspace: Workspace, query: q.History) -> Json:
     }
 
 
-def _entry_row(workspace: Workspace, placed: Placed) -> Json:
+def _entry_row(workspace: Workspace, placed: OwnedEntry) -> Json:
     entry, origin, documents = placed.entry, placed.entry.origin, workspace.session.documents
     if isinstance(placed.owner, Proposal):
         changed = [pairs.document for pairs in entry.other_side]

@@ -29,7 +29,7 @@ from editor_backend.session.multi_document import CherryPick, Picks, library_aft
 from editor_backend.session.picking import Change
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.session import Session
-from editor_backend.session.timeline import Placed
+from editor_backend.session.timeline import OwnedEntry
 from editor_backend.store.git import current_branch
 from editor_backend.store.paths import WRITABLE
 from editor_backend.workspace.disk_sync import merge_all_from_disk
@@ -136,10 +136,10 @@ def _warn_of_faults(route: Route, picks: Picks) -> None:
         route.command.warnings += islice(faults, MAX_WARNINGS)
 
 
-def find_entry(session: Session, number: int) -> list[Placed]:
+def find_entry(session: Session, number: int) -> list[OwnedEntry]:
     """One for each document that the entry changed."""
     found = [
-        Placed(entry, document, undone)
+        OwnedEntry(entry, document, undone)
         for document in session.documents.values()
         for undone in (False, True)
         for entry in document.history.stack(undone)

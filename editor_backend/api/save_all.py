@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Collection
 from dataclasses import replace
 
 from editor_backend.contract import results as r
@@ -106,29 +107,28 @@ def _report(
     written = {d: o for d, o in outcomes.items() if isinstance(o, SaveResult) and o.version}
     failed = {d: o for d, o in outcomes.items() if isinstance(o, Refusal)}
 
-    def lists(*, assets_only: bool) -> Json:
+    def lists(documents: Collection[Document]) -> Json:
         return {
-            "saved": [d.path for d in written if d.is_asset or not assets_only],
+            "saved": [d.path for d in written if d in documents],
             "failed": [
                 {"path": d.path, "code": refusal.code, "error": refusal.message}
                 for d, refusal in failed.items()
-                if d.is_asset or not assets_only
+                if d in documents
             ],
         }
 
+    assets = {document for document in outcomes if document.is_asset}
     copies = {document: stored.trash for document, stored in written.items() if stored.trash}
     command.warnings += [f"What {d.path} held is kept as {copy}." for d, copy in copies.items()]
-    fields |= {"assets": lists(assets_only=True), "documents": lists(assets_only=False)}
+    fields |= {"assets": lists(assets), "documents": lists(outcomes)}
     fields["trash"] = list(copies.values())
     if written:
-        payload = {
-            "scenePath": subject.path if subject in written and not subject.is_asset else None
-        }
+        payload = {"scenePath": subject.path if subject in written.keys() - assets else None}
         payload |= {name: fields[name]["saved"][:50] for name in ("assets", "documents")}
         route.workspace.session.journal.note("!save", command.origin("Save"), payload)
     own = outcomes[subject]
     stored = own if isinstance(own, SaveResult) else NOT_SAVED
-    if subject.is_asset:
+    if subject in assets:
         stored = replace(stored, version=None, sha256=None)
     if not failed:
         return HandlerResult(fields, stored=stored)
@@ -136,7 +136,7 @@ def _report(
         o.message if d is subject else f"{o.message} It stays unsaved." for d, o in failed.items()
     ]
     first = next(iter(failed.values()))
-    code = first.code if not all(document.is_asset for document in failed) else "save_failed"
+    code = first.code if failed.keys() - assets else "save_failed"
     refusal = Refusal(code, " ".join(causes[:10]), applied=any(o.applied for o in failed.values()))
     route.describe()
     refusal.details = command.reply(fields, stored)
@@ -159,7 +159,7 @@ def refuse_if_in_use(workspace: Workspace, target: ProjectPath) -> None:
             raise Refusal(
                 "unsaved_changes", f"{target.key} has unsaved work. Load it, or use another path."
             )
-        in_use = session.is_proposed_on(holder) or (session.is_live(holder) and not holder.is_asset)
+        in_use = session.is_proposed_on(holder) or holder in session.tabs()
         if in_use and not holder.missing:
             raise Refusal(
                 "already_exists",

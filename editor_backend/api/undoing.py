@@ -9,7 +9,7 @@ from editor_backend.dispatch.command import Command, HandlerResult
 from editor_backend.dispatch.routes import FileRoute, LiveRoute, ProposalRoute, Route
 from editor_backend.errors import Refusal
 from editor_backend.session.document import Document
-from editor_backend.session.timeline import Placed, Timeline
+from editor_backend.session.timeline import OwnedEntry, Timeline
 from editor_backend.session.undoing import UndoPlan, plan_undo
 from editor_backend.store.paths import WRITABLE
 from editor_backend.workspace.disk_sync import merge_from_disk
@@ -89,7 +89,7 @@ async def _step(
 
 
 async def _ask_renderer(
-    route: LiveRoute, top: Placed | None, plan: UndoPlan | None
+    route: LiveRoute, top: OwnedEntry | None, plan: UndoPlan | None
 ) -> HandlerResult | None:
     """None if the daemon is to take the planned step: itself, or after a renderer that took it."""
     expected = plan.patches.get(route.document) if plan else None
@@ -101,7 +101,7 @@ async def _ask_renderer(
     return None
 
 
-async def _next_entry(route: Route, redo: bool) -> Placed | None:
+async def _next_entry(route: Route, redo: bool) -> OwnedEntry | None:
     """Merges outside changes of the entry's documents first, since those end a redo."""
     documents, checked = route.workspace.session.documents, {route.document}
     while (top := route.timeline.next(redo)) and isinstance(top.owner, Document):
@@ -143,14 +143,14 @@ def _warn_of_work_elsewhere(command: Command) -> None:
     here = {entry.id for entry in session.active.history.entries()} if session.active else ()
     # An entry may have changed several documents, with the active one among them.
     elsewhere = other is not session.active and last["payload"].get("entry") not in here
-    if other and not other.is_asset and elsewhere:
+    if other and other in session.tabs() and elsewhere:
         command.warnings.append(
             f"Your last edit was in {other.name}, and this call is on the active document. "
             "Give scenePath to undo there."
         )
 
 
-def not_your_edit(command: Command, timeline: Timeline, refused: Placed, verb: str) -> Refusal:
+def not_your_edit(command: Command, timeline: Timeline, refused: OwnedEntry, verb: str) -> Refusal:
     made = refused.entry.origin
     done = (placed.entry for placed in timeline.entries() if not placed.undone)
     own = next((entry for entry in done if command.may_take_back(entry.origin, False)), None)

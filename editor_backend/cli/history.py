@@ -45,7 +45,7 @@ def history(root: Path, scene: str | None, proposal: str | None, limit: int, as_
             str(entry["entry"]),
             moment(entry["ts"]),
             entry["actor"] or entry["source"],
-            entry["summary"] + " (undone)" * entry["undone"],
+            entry["summary"] + (" (undone)" if entry["undone"] else ""),
         )
         for entry in reply["entries"]
     ]
@@ -95,4 +95,4 @@ def revert(
     if as_json:
         print_json(reply)
     else:
-        print_merged(f"Reverted {'part of ' * bool(only)}entry {entry}", reply)
+        print_merged(f"Reverted {'part of ' if only else ''}entry {entry}", reply)

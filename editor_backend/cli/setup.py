@@ -46,8 +46,14 @@ def setup_mcp(root: Path, config: Path | None, tools: str, review: bool, as_json
     Codex, and the URL for a client that can't start a program.
     """
     core = tools == "core"
-    arguments = ["mcp", str(root), *["--review"] * review, *["--tools", "core"] * core]
-    url = _url(root, ["review=1"] * review + ["tools=core"] * core)
+    arguments, query = ["mcp", str(root)], []
+    if review:
+        arguments.append("--review")
+        query.append("review=1")
+    if core:
+        arguments += ["--tools", "core"]
+        query.append("tools=core")
+    url = _url(root, query)
     # Absolute paths, because an agent starts with a PATH and a working folder of its own.
     server = {"command": sys.executable, "args": ["-P", "-m", "editor_backend", *arguments]}
     target = (config or root / ".mcp.json").resolve()

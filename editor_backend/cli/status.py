@@ -53,7 +53,7 @@ def _status_lines(state: Json) -> Iterator[tuple[str, str]]:
     for document in others:
         if document["type"] in ("scene", "prefab"):
             path = document["path"] or "untitled"
-            yield "Open", path + ", unsaved" * document["unsavedChanges"]
+            yield "Open", f"{path}, unsaved" if document["unsavedChanges"] else path
     yield "Mode", state["persistenceMode"]
     yield "Unsaved", "yes; see `editor-backend diff`" if state["unsavedChanges"] else "no"
     details = {
@@ -110,7 +110,7 @@ def stop(root: Path, force: bool, as_json: bool) -> None:
         say(f"No daemon is running for {root}.")
     else:
         kept = result["unsavedChanges"] and not result.get("warnings")
-        say("Stopped." + " Unsaved work comes back at the next start." * kept)
+        say("Stopped. Unsaved work comes back at the next start." if kept else "Stopped.")
         print_warnings(result)
 
 

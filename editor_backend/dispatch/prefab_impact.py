@@ -79,11 +79,9 @@ async def _warn_of_masking(
             if found := [
                 (e.get("name"), field) for e, field in masking(entries, holders, before, after)
             ]:
-                (name, field), more = found[0], f" Nor will {len(found) - 1:,} more there."
-                yield (
-                    f"{brief(name)} in {path} overrides {field}, so it won't show this change."
-                    + more * (len(found) > 1)
-                )
+                name, field = found[0]
+                said = f"{brief(name)} in {path} overrides {field}, so it won't show this change."
+                yield f"{said} Nor will {len(found) - 1:,} more there." if found[1:] else said
 
     route.command.warnings += await asyncio.to_thread(list, islice(search(), MAX_NAMED_FILES))
 

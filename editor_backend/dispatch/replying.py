@@ -9,7 +9,7 @@ from editor_backend.dispatch.command import NOT_SAVED, Command, HandlerResult
 from editor_backend.errors import Refusal
 from editor_backend.session.document import Document
 from editor_backend.store.recovery.request_ids import StoredReply
-from editor_backend.workspace.save_queue import Outcome, SaveQueue
+from editor_backend.workspace.save_queue import SaveOutcome, SaveQueue
 from editor_backend.workspace.saving import SaveResult
 
 _TAKING_BACK = ("!undo", "!revert", "!load", "!clear", "!restore", "!discard")
@@ -21,7 +21,7 @@ class PendingReply:
 
     command: Command
     done: HandlerResult
-    saving: dict[Document, "asyncio.Future[Outcome]"] = field(default_factory=dict)
+    saving: dict[Document, "asyncio.Future[SaveOutcome]"] = field(default_factory=dict)
 
     async def reply(self) -> Json:
         command, done = self.command, self.done

@@ -14,7 +14,7 @@ _KEY = re.compile(rb'[\s,]*("(?:[^"\\]|\\.)*")\s*:\s*')
 _CLOSE = re.compile(rb"\s*\}")
 
 
-class Member(NamedTuple):
+class KeySpan(NamedTuple):
     """Offsets of the separator before the key, of the key, and of the value."""
 
     lead: int
@@ -23,20 +23,20 @@ class Member(NamedTuple):
     end: int
 
 
-def members(text: bytes) -> dict[str, Member]:
+def members(text: bytes) -> dict[str, KeySpan]:
     """The members of the object that `text` holds, perhaps after a BOM."""
     original, text = text, without_lone_surrogates(text)
     opening = text.find(b"{")
     start = opening if opening > 0 and not text[:opening].strip(b"\xef\xbb\xbf \t\r\n") else 0
     values = _raw_members(memoryview(text)[start:])
-    found: dict[str, Member] = {}
+    found: dict[str, KeySpan] = {}
     position = opening + 1
     # The decoder gives no offsets, and searching could find an earlier twin, so walk forward.
     for name, value in values.items():
         key = _KEY.match(text, position)
         if key is None or decode(key[1]) != name or not text.startswith(value, key.end()):
             raise msgspec.ValidationError(f"an object has a key twice, at or before {name!r}")
-        member = Member(position, key.start(1), key.end(), key.end() + len(value))
+        member = KeySpan(position, key.start(1), key.end(), key.end() + len(value))
         found[decode(original[key.start(1) : key.end(1)])] = member
         position = member.end
     if not _CLOSE.match(text, position):
@@ -60,7 +60,7 @@ def rewrite(text: bytes, value: dict[str, Any], style: Style, depth: int = 0) ->
         if len(pieces) > 1:
             pieces.append(text[member.lead : member.key] if member else comma)
         if member is None:
-            pieces.append(style.spell(name) + b":" + b" " * style.spaced)
+            pieces.append(style.spell(name) + b":" + style.space)
             pieces.append(style.spell(value[name], depth + 1))
         else:
             pieces.append(text[member.key : member.start])

@@ -46,8 +46,12 @@ class Style:
     def line(self, depth: int) -> bytes:
         return self.newline + self.indent * depth
 
+    @property
+    def space(self) -> bytes:
+        return b" " if self.spaced else b""
+
     def comma(self, depth: int) -> bytes:
-        return b"," + (self.line(depth) or b" " * self.spaced)
+        return b"," + (self.line(depth) or self.space)
 
     def spell(self, value: Any, depth: int = 0) -> bytes:
         """The value as it would stand `depth` levels into the file."""

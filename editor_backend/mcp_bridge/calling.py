@@ -16,14 +16,14 @@ from editor_backend.mcp_bridge.truncate import fitted_page, truncated, truncated
 _MAX_IMAGE = 9 << 20
 
 
-class Outcome(NamedTuple):
+class ToolOutcome(NamedTuple):
     result: Json
     png: str | None = None
 
 
 async def call_tool(
     connection: AgentConnection, tool_set: ToolSet, name: str, arguments: Json
-) -> Outcome:
+) -> ToolOutcome:
     try:
         reply = await _reply(connection, tool_set, tool_set.tool(name), arguments)
         png = reply.pop("image", None)
@@ -33,7 +33,7 @@ async def call_tool(
         reply, png = refusal.reply() | {"error": in_tool_names(refusal.message)}, None
     if "warnings" in reply:
         reply["warnings"] = list(map(in_tool_names, reply["warnings"]))
-    return Outcome(truncated(reply), png)
+    return ToolOutcome(truncated(reply), png)
 
 
 async def _reply(

@@ -102,9 +102,9 @@ def _clip(value: Any, limits: _Limits, where: str, depth: int, cuts: list[str]) 
     if isinstance(value, str):
         most, unit = limits.characters, "characters"
     elif isinstance(value, list):
-        most, unit = limits.items * (depth <= limits.depth), "items"
+        most, unit = limits.items if depth <= limits.depth else 0, "items"
     else:
-        most, unit = limits.keys * (depth <= limits.depth), "keys"
+        most, unit = limits.keys if depth <= limits.depth else 0, "keys"
     if len(value) > most:
         cuts.append(f"{ascii(where)[1:-1][:80]} shows {most} of {len(value)} {unit}")
     if isinstance(value, str):

@@ -2,7 +2,7 @@
 
 from editor_backend.contract.base import Json
 from editor_backend.session.document import Document
-from editor_backend.session.timeline import Placed
+from editor_backend.session.timeline import OwnedEntry
 
 
 class MirroredHistory:
@@ -21,7 +21,7 @@ class MirroredHistory:
         if newest and newest.stamp == document.revision and not newest.spans:
             self.shared_entries.add(newest.id)
 
-    def is_for_renderer(self, document: Document, top: Placed | None) -> bool:
+    def is_for_renderer(self, document: Document, top: OwnedEntry | None) -> bool:
         """Whether an undo or a redo goes to it, where the daemon would take `top`."""
         if top is None:
             return self.diverged or not document.history

@@ -23,7 +23,7 @@ from editor_backend.scene.model import Patch
 from editor_backend.session.document import Document
 from editor_backend.session.session import Observer
 from editor_backend.session.steps import Origin
-from editor_backend.session.timeline import Placed, Timeline
+from editor_backend.session.timeline import OwnedEntry, Timeline
 from editor_backend.workspace.opening import release_active
 from editor_backend.workspace.relay import Relay, Request
 from editor_backend.workspace.workspace import Workspace
@@ -108,7 +108,7 @@ class Renderer(Relay, Observer):
         return self._read(result, document, request)
 
     async def step(
-        self, document: Document, top: Placed | None, expected: Patch | None, request: Request
+        self, document: Document, top: OwnedEntry | None, expected: Patch | None, request: Request
     ) -> EditResult | None:
         if document is not self._document or not self._history.is_for_renderer(document, top):
             return None
@@ -171,11 +171,12 @@ class Renderer(Relay, Observer):
 
     def _read(self, result: msgspec.Raw, document: Document, request: Request | None) -> EditResult:
         """`request` is None for a change that a person made in the renderer itself."""
+        of_scene = not document.is_asset
         try:
             check_depth(bytes(result), "The answer")
             fields = msgspec.json.decode(result, type=Json)
             refused = fields.get("ok") is False
-            patch = None if refused or document.is_asset else reported_patch(document, fields)
+            patch = None if refused or not of_scene else reported_patch(document, fields)
         except (ValueError, Refusal) as error:
             raise unknown_outcome(f"gave an answer that can't be used ({error})") from None
         if refused:
@@ -183,14 +184,14 @@ class Renderer(Relay, Observer):
             raise Refusal("invalid_op", message, applied=None)
         if "undo" in fields:
             self._history.summary = as_object(fields.pop("undo"))
-        if "document" in fields and not document.is_asset:
+        if "document" in fields and of_scene:
             self._has_unreported = False
-        if (asset := fields.pop("asset", None)) is not None and document.is_asset:
+        if (asset := fields.pop("asset", None)) is not None and not of_scene:
             patch = reported_asset(document.kind, document.name, document.scene.header, asset)
         idle = fields.get("did") is False or fields.get("changed") == 0
         action, scope = (request.action, request.scope) if request else (None, None)
         if patch is None and not idle and scope in ("scene", "history", "asset"):
-            if not document.is_asset:
+            if of_scene:
                 self._has_unreported = self._history.diverged = True
             fields["warnings"] = [UNREPORTED, *as_list(fields.get("warnings"))]
         self._its_own = Patch() if patch is None else patch
@@ -201,7 +202,7 @@ class Renderer(Relay, Observer):
         return EditResult(
             _for_the_reply(fields),
             label,
-            "!asset" if document.is_asset else "!edit",
+            "!edit" if of_scene else "!asset",
             gesture=gesture if isinstance(gesture, str) else None,
             patch=self._its_own,
         )

@@ -91,6 +91,10 @@ class Session:
     def live(self) -> list[Document]:
         return [document for document in self.documents.values() if self.is_live(document)]
 
+    def tabs(self) -> list[Document]:
+        """The open scenes and prefabs. Assets are edited without being opened."""
+        return [document for document in self.live() if not document.is_asset]
+
     def assets(self) -> list[Document]:
         return [d for d in self.documents.values() if d.is_asset and not d.displaced]
 
@@ -111,7 +115,11 @@ class Session:
         return Timeline([*filter(None, [self.active]), *assets])
 
     def revision_of(self, document: Document) -> int:
-        return self.revision if document is self.chosen or document.is_asset else document.revision
+        return self.revision if self._shares_revision(document) else document.revision
+
+    def _shares_revision(self, document: Document) -> bool:
+        """The active document and the assets count as one world, with one revision."""
+        return document is self.chosen or document.is_asset
 
     def new_document(
         self, path: str | None, file: StoredFile, scene: Scene | None = None
@@ -153,7 +161,12 @@ class Session:
         document.open, document.needs_snapshot = opened, True
         if not (opened or document.dirty):
             document.outlives_file = False
-        self.library_revision += document.kind != "scene"
+        self.note_library_change(document)
+
+    def note_library_change(self, document: Document) -> None:
+        """Prefabs and assets are part of the library that edits see. Scenes are not."""
+        if document.kind != "scene":
+            self.library_revision += 1
 
     def _remember_path(self) -> None:
         if self.chosen and self.chosen.kind == "scene":
@@ -202,7 +215,7 @@ class Session:
 
     def _forget(self, document: Document) -> None:
         del self.documents[document.id]
-        self.library_revision += document.kind != "scene"
+        self.note_library_change(document)
 
     # Changing their content
 
@@ -259,9 +272,9 @@ class Session:
         document.mark_saved(file)
 
     def _tell(self, document: Document, patch: Patch, inverse: Patch, origin: Origin) -> None:
-        if document is self.chosen or document.is_asset:
+        if self._shares_revision(document):
             self.revision = document.revision
-        self.library_revision += document.kind != "scene"
+        self.note_library_change(document)
         for observer in self.observers:
             observer.changed(document, patch, inverse, origin)
 

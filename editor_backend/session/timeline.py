@@ -9,7 +9,7 @@ from editor_backend.session.proposal import Proposal
 from editor_backend.session.steps import Entry
 
 
-class Placed(NamedTuple):
+class OwnedEntry(NamedTuple):
     """An entry, with the document or the proposal whose history holds it."""
 
     entry: Any
@@ -28,16 +28,16 @@ class Timeline:
         stack: Sequence[Entry] = owner.history.stack(redo)
         return [entry for entry in stack if entry.stamp > self._edited_at] if redo else stack
 
-    def next(self, redo: bool) -> Placed | None:
+    def next(self, redo: bool) -> OwnedEntry | None:
         """The entry that an undo or a redo would take."""
-        tops = [Placed(e, o, redo) for o in self._owners if (e := o.history.next(redo))]
+        tops = [OwnedEntry(e, o, redo) for o in self._owners if (e := o.history.next(redo))]
         top = max(tops, key=lambda placed: placed.entry.stamp, default=None)
         return top if top and (not redo or top.entry.stamp > self._edited_at) else None
 
-    def entries(self) -> list[Placed]:
+    def entries(self) -> list[OwnedEntry]:
         """Newest first. An entry that spans documents is there once."""
         found = {
-            entry.id: Placed(entry, owner, undone)
+            entry.id: OwnedEntry(entry, owner, undone)
             for owner in reversed(self._owners)
             for undone in (False, True)
             for entry in self._stack(owner, undone)

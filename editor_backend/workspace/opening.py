@@ -40,7 +40,7 @@ async def _up_to_date(workspace: Workspace, known: Document | None, path: Projec
     if known is None or known.path != path.key:
         return await load_document(workspace, path)
     # An open scene carries on without its file. Any other has nothing to offer in its place.
-    in_use = known.dirty or (workspace.session.is_live(known) and not known.is_asset)
+    in_use = known.dirty or known in workspace.session.tabs()
     if not in_use and known.missing:
         return await load_document(workspace, path)  # which refuses in the usual words
     if not in_use and known.disk_error:
@@ -110,7 +110,7 @@ async def resume(workspace: Workspace) -> None:
     One with nothing unsaved whose file has gone, as in a change of branch, is closed.
     """
     session = workspace.session
-    saved = [d for d in session.live() if not (d.dirty or d.is_asset or d is session.active)]
+    saved = [d for d in session.tabs() if not (d.dirty or d is session.active)]
     await merge_all_from_disk(workspace, followed(session))
     await hold_unmerged(workspace)
     for document in saved:

@@ -8,7 +8,7 @@ from editor_backend.contract.base import Json
 from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.model import Patch
 from editor_backend.session.document import Document
-from editor_backend.session.timeline import Placed, Timeline
+from editor_backend.session.timeline import OwnedEntry, Timeline
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Relay:
         return None
 
     async def step(
-        self, document: Document, top: Placed | None, expected: Patch | None, request: Request
+        self, document: Document, top: OwnedEntry | None, expected: Patch | None, request: Request
     ) -> EditResult | None:
         """An undo or redo of `top`. The result's patch is `expected` itself if it did just that."""
         return None

@@ -9,14 +9,14 @@ from editor_backend.session.own_work import OwnWork
 from editor_backend.workspace.saving import SaveResult, save
 from editor_backend.workspace.workspace import Workspace
 
-Outcome = SaveResult | Refusal
+SaveOutcome = SaveResult | Refusal
 
 
 class _DueSave(NamedTuple):
     """`wanted` has each caller's own work, or None for one who asked for everything."""
 
     wanted: list[OwnWork | None]
-    outcome: "asyncio.Future[Outcome]"
+    outcome: "asyncio.Future[SaveOutcome]"
 
 
 class SaveQueue:
@@ -29,7 +29,7 @@ class SaveQueue:
     def __contains__(self, document: Document) -> bool:
         return document in self._due
 
-    def request(self, document: Document, work: OwnWork | None) -> "asyncio.Future[Outcome]":
+    def request(self, document: Document, work: OwnWork | None) -> "asyncio.Future[SaveOutcome]":
         """Asks for a save of one caller's own work, or with None of everything."""
         if not self._due:
             self._workspace.tasks.spawn(self._drain_in_turn())
@@ -47,7 +47,7 @@ class SaveQueue:
         if not self._due:
             return
         due, self._due = self._due, {}
-        outcomes: dict[Document, Outcome] = {}
+        outcomes: dict[Document, SaveOutcome] = {}
         try:
             with self._workspace.transaction():
                 for document, (wanted, _) in due.items():
@@ -67,5 +67,5 @@ class SaveQueue:
                     outcome.set_result(outcomes.get(document, cut_short))
 
 
-def _was_written(outcome: Outcome) -> bool:
+def _was_written(outcome: SaveOutcome) -> bool:
     return isinstance(outcome, SaveResult) and outcome.version is not None

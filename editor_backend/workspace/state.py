@@ -92,10 +92,7 @@ def editor_state(
         **_conflict_rows([named] if named else [*filter(None, [document]), *assets]),
         "diskError": content["diskError"] or (unopened[1] if unopened else None),
         "fileMissing": bool(document and document.missing),
-        "documents": [
-            _row(workspace, listed)
-            for listed in (*(d for d in session.live() if not d.is_asset), *assets)
-        ],
+        "documents": [_row(workspace, listed) for listed in (*session.tabs(), *assets)],
         "unsavedScenes": sorted(waiting.name for waiting in session.waiting()),
         "viewerUrl": workspace.url + "/",
         "warnings": [warning for warning in warnings if warning],

@@ -58,7 +58,7 @@ class Tasks:
             await asyncio.wait(self._running, timeout=0.25)
 
 
-class Camera(Protocol):
+class PictureTaker(Protocol):
     async def capture(self, params: CaptureView) -> Json: ...
 
 
@@ -66,7 +66,7 @@ class Workspace:
     """Whatever changes the session or a file does so in a `turn`. Reads need none."""
 
     # The server provides it, since pictures are drawn by the page that it serves.
-    camera: Camera
+    camera: PictureTaker
 
     def __init__(self, session: Session, disk: Disk, recorder: Recorder) -> None:
         self.session, self.disk, self.relay = session, disk, Relay()

@@ -17,7 +17,7 @@ from editor_backend.session.history import History
 from editor_backend.session.packing import pack
 from editor_backend.session.session import Session
 from editor_backend.session.steps import DocumentEntry, Origin
-from editor_backend.session.timeline import Placed
+from editor_backend.session.timeline import OwnedEntry
 from editor_backend.store.recovery.recorder import Recorder
 
 _KINDS = {
@@ -246,10 +246,10 @@ def _replay(session: Session, step: _Step) -> None:
             del session.documents[asset.id]
 
 
-def _top_entry(session: Session, redo: bool) -> Placed | None:
+def _top_entry(session: Session, redo: bool) -> OwnedEntry | None:
     """In this format an undo took back an outside change as it did any other entry."""
     if redo:
         return session.timeline().next(redo)
     documents = [*filter(None, [session.chosen]), *session.assets()]
-    tops = (Placed(d.history.undo[-1], d, False) for d in documents if d.history.undo)
+    tops = (OwnedEntry(d.history.undo[-1], d, False) for d in documents if d.history.undo)
     return max(tops, key=lambda top: top.entry.stamp, default=None)

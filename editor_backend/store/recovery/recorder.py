@@ -56,7 +56,8 @@ class Recorder:
         """None forgets it."""
         if self.facts.get(name) != value:
             self.facts[name] = value
-            self.log.put(_FACTS + name, *[encode(value)] * (value is not None))
+            pieces = [] if value is None else [encode(value)]
+            self.log.put(_FACTS + name, *pieces)
 
     def stage(self) -> int:
         """Hands the log all that is new, and returns the bytes of the rows among that."""
