@@ -25,6 +25,7 @@ from editor_backend.contract.checks import Problems
 from editor_backend.contract.ops import Op
 from editor_backend.contract.queries import as_query
 from editor_backend.contract.urls import ACTION_URL, URLS
+from editor_backend.contract.usages import SceneStats, UsedBy
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.launch import ADDRESS_FILE, Launch, LaunchFailed, is_served, only_starter
 
@@ -159,7 +160,14 @@ class Client:
     def measure(self, guid: str, **params: Any) -> results.Measures:
         return self._typed(results.Measures, "measure", guid=guid, **params)
 
+    def stats(self, **params: Any) -> SceneStats:
+        return self._typed(SceneStats, "stats", **params)
+
+    def usages(self, path: str, **params: Any) -> UsedBy:
+        return self._typed(UsedBy, "usages", path=path, **params)
+
     def import_asset(self, path: str, **params: Any) -> exchange.Imported:
+        """`path` is a file or a folder in the project."""
         return self._typed(exchange.Imported, "import-asset", path=path, **params)
 
     def upload(self, name: str, content: Body, **params: Any) -> exchange.Imported:

@@ -1,4 +1,4 @@
-"""Imports a file. The plan is made with no lock held, and then written all or not at all."""
+"""Imports a file or a folder. It is planned with no lock held, then written all or not at all."""
 
 import asyncio
 import os
@@ -6,24 +6,25 @@ import posixpath
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from editor_backend.api.moving import check_moves, follow_moves
 from editor_backend.contract import exchange as x
 from editor_backend.contract.base import Json
-from editor_backend.dispatch.call import (
-    PlansWrites,
-    additive,
-    destructive,
-    post,
-)
+from editor_backend.dispatch.call import PlansWrites, additive, destructive, post
 from editor_backend.dispatch.command import Command
 from editor_backend.dispatch.expectations import check_expectations
 from editor_backend.dispatch.planned_writes import PlannedWrites, exact_path, refuse_unless_listed
 from editor_backend.errors import Refusal, brief
+from editor_backend.gltf.links import MODELS
+from editor_backend.scene.library import Library
+from editor_backend.store.catalog import files_below
 from editor_backend.store.files import RememberedFiles
-from editor_backend.store.paths import ProjectPath
 from editor_backend.store.writer import NewContent
+from editor_backend.workspace.scene_choice import version_for_new_scene
 
 if TYPE_CHECKING:
     from editor_backend.exchange.plan import Plan
+
+_MAX_TRASH_LISTED = 20
 
 
 @post(
@@ -36,10 +37,21 @@ if TYPE_CHECKING:
 )
 @PlansWrites
 async def import_asset(command: Command, params: x.ImportAsset) -> PlannedWrites:
-    """Make a model into a prefab to instantiate, or give an image or .hdr a GUID. Importing again
-    keeps GUIDs and edits. A Pascal file becomes a new scene.
+    """Make a model, or all in a folder, into prefabs, or give an image or .hdr a GUID. Importing
+    again keeps GUIDs and edits. A Pascal file becomes a new scene.
     """
-    return await _prepare(command, command.workspace.disk.project.resolve(params.path))
+    path = command.workspace.disk.project.resolve(params.path)
+    is_folder = os.path.isdir(path.file)
+    refuse_unless_listed(path._replace(key=f"{path.key}/") if is_folder else path)
+
+    def add_to(plan: "Plan") -> Json:
+        from editor_backend.exchange.folder_import import import_folder
+
+        if not is_folder:
+            return _import_file(path.key, plan)
+        return {"path": path.key, **import_folder(path.key, files_below(path), plan)}
+
+    return await _prepare(command, params, path.key, add_to)
 
 
 @post(
@@ -61,15 +73,11 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites
         )
     if not content:
         raise Refusal("invalid_request", "The body is empty. Send the file's bytes as the body.")
-    folder = params.folder
-    if folder is None and name.lower().endswith(".json"):
-        folder = ""
-    elif folder is None:
-        folder = "assets/" if os.path.isdir(project.root / "assets") else ""
-        folder += "models" if name.lower().endswith((".glb", ".gltf")) else "textures"
-    path = exact_path(project, posixpath.join(folder, name))
 
-    def add_to(plan: "Plan") -> None:
+    def add_to(plan: "Plan") -> Json:
+        folder = _usual_folder(name, plan) if params.folder is None else params.folder
+        given = exact_path(project, posixpath.join(folder, name))
+        refuse_unless_listed(path := exact_path(project, plan.spelled(given.key)))
         if plan.exists(path.key) and plan.read(path.key) != content and not params.overwrite:
             raise Refusal(
                 "already_exists",
@@ -78,33 +86,72 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites
                 path=path.key,
             )
         plan.put(path.key, content)
+        fields = _import_file(path.key, plan)
+        return fields | {"files": list(dict.fromkeys([path.key, *fields["files"]]))}
 
-    return await _prepare(command, path, add_to)
+    return await _prepare(command, params, name, add_to)
+
+
+def _usual_folder(name: str, plan: "Plan") -> str:
+    if name.lower().endswith(".json"):
+        return ""
+    inside = "assets/" if plan.has_folder("assets") else ""
+    return inside + ("models" if name.lower().endswith(MODELS) else "textures")
+
+
+def _import_file(path: str, plan: "Plan") -> Json:
+    from editor_backend.exchange import asset_import
+
+    return {"path": path, **asset_import.import_file(path, plan), "written": [*plan.writes]}
 
 
 async def _prepare(
-    command: Command, path: ProjectPath, add_to: Callable[["Plan"], None] = lambda plan: None
+    command: Command, params: x.Importing, name: str, add_to: Callable[["Plan"], Json]
 ) -> PlannedWrites:
-    workspace, project = command.workspace, command.workspace.disk.project
+    """`add_to` puts the import into a plan, and returns the reply's fields."""
+    workspace, disk, loop = command.workspace, command.workspace.disk, asyncio.get_running_loop()
     command.refuse_unless_writing()
-    refuse_unless_listed(path)
     check_expectations(command, lambda: None, [workspace.session.revision])
-    await workspace.disk.catalog.rescan()
-    library, files = workspace.libraries.contents().library, RememberedFiles(project)
+    version = await version_for_new_scene(disk) if name.lower().endswith(".json") else None
+
+    async def current_library() -> Library:
+        await disk.catalog.rescan()
+        return workspace.libraries.contents().library
+
+    def library() -> Library:
+        return asyncio.run_coroutine_threadsafe(current_library(), loop).result()
 
     def work() -> PlannedWrites:
-        from editor_backend.exchange.asset_import import import_file
         from editor_backend.exchange.plan import Plan
 
-        plan = Plan(library, files)
-        add_to(plan)
-        given = list(plan.listed)
-        fields: Json = {"path": path.key, **import_file(path.key, plan)}
-        fields |= {"files": list(dict.fromkeys(given + fields["files"])), "written": [*plan.writes]}
+        files = RememberedFiles(disk.project)
+        plan = Plan(library, files, disk.catalog.made)
+        plan.scene_version, plan.colliders = version or plan.scene_version, params.colliders
+        fields = add_to(plan)
+        # A file that gets a new name is written under its old one first.
+        stored = {plan.renamed_from.get(key, key): new for key, new in plan.writes.items()}
         writes = [
-            NewContent(exact_path(project, key), content, files.seen.get(key))
-            for key, content in plan.writes.items()
+            NewContent(exact_path(disk.project, key), content, files.seen.get(key))
+            for key, content in stored.items()
         ]
-        return PlannedWrites(f"Import {path.key}", writes, lambda trash: fields | {"trash": trash})
+        resolve = disk.project.resolve
+        moves = {resolve(old): resolve(new) for new, old in plan.renamed_from.items()}
+        return PlannedWrites(
+            f"Import {fields['path']}",
+            writes,
+            lambda trash: _with_trash(fields, trash),
+            moves,
+            lambda: follow_moves(command, moves),
+        )
 
-    return await asyncio.to_thread(work)
+    planned = await asyncio.to_thread(work)
+    await check_moves(command, planned.moves)
+    return planned
+
+
+def _with_trash(fields: Json, trash: list[str]) -> Json:
+    """A folder's reply stays short."""
+    if fields["type"] != "folder" or len(trash) <= _MAX_TRASH_LISTED:
+        return fields | {"trash": trash}
+    note = f"Of {len(trash):,} replaced files in the trash, {_MAX_TRASH_LISTED} are listed."
+    return fields | {"trash": trash[:_MAX_TRASH_LISTED], "warnings": [*fields["warnings"], note]}

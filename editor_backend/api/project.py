@@ -19,6 +19,7 @@ from editor_backend.store.config import write_mode
 from editor_backend.store.paths import SUFFIXES, WRITABLE
 from editor_backend.workspace.state import editor_state
 from editor_backend.workspace.subjects import find_subject, not_open, sync_if_stale
+from editor_backend.workspace.usages import read_usages
 from editor_backend.workspace.workspace import Workspace
 
 _LISTED_IMPORTABLE = 50
@@ -108,10 +109,17 @@ async def scan_assets(workspace: Workspace, query: q.ScanAssets) -> Json:
     """The project's scenes, prefabs (with their bounds) and assets. `importable` has the files that
     import-asset would take.
     """
-    await workspace.disk.catalog.rescan()
+    catalog, used = workspace.disk.catalog, set[str]()
+    if query.unused:
+        used = (await read_usages(workspace)).reached_by_scenes()
+    else:
+        await catalog.rescan()
+    importable = await catalog.importable()
     rows: list[Json] = []
     part = (query.name or "").casefold()
-    for key, listing in sorted(workspace.disk.catalog.files.items()):
+    for key, listing in sorted(catalog.files.items()):
+        if key.removesuffix(SUFFIXES["meta"]) in used:
+            continue
         row = {"path": key, "guid": listing.guid, "name": listing.name, "type": listing.kind}
         described = key[: -len(SUFFIXES["meta"])]
         if listing.kind == "meta" and os.path.isfile(f"{workspace.disk.project.root}{described}"):
@@ -126,7 +134,7 @@ async def scan_assets(workspace: Workspace, query: q.ScanAssets) -> Json:
         for prefab, box in zip(prefabs, boxes, strict=True):
             prefab["bounds"] = box
     more = end < len(rows)
-    importable = [key for key in workspace.disk.catalog.importable if part in key.casefold()]
+    importable = [key for key in importable if part in key.casefold()]
     # Models first, since a project may hold thousands of pictures.
     importable.sort(key=lambda key: not key.lower().endswith((".glb", ".gltf")))
     return {

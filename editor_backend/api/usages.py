@@ -1,53 +1,77 @@
-"""Finds the files that use an asset."""
+"""What uses an asset, and what a scene costs to draw."""
 
-import asyncio
-import contextlib
-import re
+import os
+from typing import TYPE_CHECKING
 
+from editor_backend.contract import usages as u
+from editor_backend.contract.base import Json
+from editor_backend.dispatch.call import get
 from editor_backend.errors import Refusal
-from editor_backend.jsontext.values import encode
-from editor_backend.scene.reading.sprites import sprite_guids
-from editor_backend.store import atomic
-from editor_backend.store.paths import ProjectPath
+from editor_backend.exchange.records import SIDECAR
+from editor_backend.scene.refs import locate
+from editor_backend.store.paths import SCENE_KINDS
+from editor_backend.workspace.model_files import read_models
+from editor_backend.workspace.references import with_bases
+from editor_backend.workspace.subjects import find_subject
+from editor_backend.workspace.usages import User, read_usages
 from editor_backend.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from editor_backend.geometry.shapes import Shapes
 
-async def users_of(workspace: Workspace, path: ProjectPath) -> list[str]:
-    """The files that hold its GUID or its sprites': on disk, in unsaved work or in a proposal."""
-    disk, session = workspace.disk, workspace.session
-    await disk.catalog.rescan()
-    listing = disk.catalog.files.get(path.key)
-    if (
-        listing is None
-        or listing.guid is None
-        or disk.catalog.with_guid(listing.guid)[0] != path.key
-    ):
-        return []
-    guids = {listing.guid}
-    if listing.kind == "meta" and listing.data:
-        guids |= sprite_guids(listing.data)
-    any_guid = b"|".join(re.escape(encode(guid)[1:-1]) for guid in guids)
-    # As a whole string, which may itself be inside a string of JSON, as in Animator.clips.
-    mentions = re.compile(rb'"(?:%b)\\*"' % any_guid).search
+_MAX_FILES = 200
 
-    def on_disk(keys: list[str]) -> set[str]:
-        found = set()
-        for key in keys:
-            with contextlib.suppress(Refusal):
-                if mentions(atomic.read(disk.project.resolve(key))[0]):
-                    found.add(key)
-        return found
 
-    others = [key for key, other in disk.catalog.files.items() if other.guid != listing.guid]
-    users = await asyncio.to_thread(on_disk, others)
-    edits = [(d.name, d.name, d.edits()) for d in session.documents.values()]
-    edits += [
-        (overlay.document.name, f"the proposal {proposal.name!r}", overlay.change.wanted)
-        for proposal in session.listed_proposals()
-        for overlay in proposal.changing()
-    ]
-    for name, user, patch in edits:
-        texts = [encode(patch.header), *(e.text for e in patch.entities.values() if e)]
-        if name != path.key and any(map(mentions, texts)):
-            users.add(user)
-    return sorted(users)
+@get("usages", u.UsedBy)
+async def usages(workspace: Workspace, query: u.Usages) -> Json:
+    """The files and entities that use an asset, through prefabs and other assets too."""
+    graph, project = await read_usages(workspace), workspace.disk.project
+    path = graph.owners.get(query.path) or project.resolve(query.path).key.removesuffix(SIDECAR)
+    if path not in graph.kinds and not os.path.isfile(f"{project.root}{path}"):
+        raise Refusal("not_found", f"{path} is no file of the project. scan-assets lists them.")
+    model = (await read_models(workspace.disk.catalog)).get(path)
+    own = {*model.names, *model.meshes} if model and path != model.prefab else {path}
+    users, direct = graph.all_users_of(own), graph.users_of(own)
+    reached = own | {user.path for user in users}
+    guids = {guid: owner for guid, owner in graph.owners.items() if owner in reached}
+    order = {"scene": 0, "prefab": 1}
+    listed = sorted(users, key=lambda user: (order.get(graph.kinds.get(user.path, ""), 2), user))
+    rows = []
+    for user in listed[:_MAX_FILES]:
+        kind = graph.kinds.get(user.path, "meta")
+        row = {"path": user.path, "type": "binary" if kind == "meta" else kind}
+        row |= {"proposal": user.proposal} if user.proposal else {}
+        entities = await _entities(workspace, user, guids, query) if kind in SCENE_KINDS else {}
+        rows.append(row | {"direct": user in direct} | entities)
+    return {"path": path, "usedBy": rows, "totalCount": len(users)}
+
+
+async def _entities(
+    workspace: Workspace, user: User, guids: dict[str, str], query: u.Usages
+) -> Json:
+    """Those of a scene or prefab that name one of the GUIDs. A file that can't be read has none."""
+    try:
+        spelling = user.path if user.path.startswith("/") else ""
+        scene = (await find_subject(workspace, spelling, user.proposal or None)).scene
+    except Refusal:
+        return {}
+    others = (guid for guid, owner in guids.items() if owner != user.path)
+    keys = {key for guid in others for key in scene.by_mention[guid]}
+    entities = [entity.named() for entity in scene.ordered(keys)[: query.entities]]
+    return {"entities": entities, "entityCount": len(keys)}
+
+
+@get("stats", u.SceneStats)
+async def stats(workspace: Workspace, query: u.Stats) -> Json:
+    """The triangles, meshes, materials and texture memory of what is shown, and the heaviest."""
+    subject = await find_subject(workspace, query.subject, query.proposal)
+    warnings: list[str] = []
+
+    def work(scenes: list["Shapes"]) -> Json:
+        from editor_backend.geometry.stats import stats_of
+
+        only = None if query.guid is None else locate(scenes[0].view, query.guid)
+        return stats_of(scenes, only, query.top, warnings)
+
+    found = await workspace.measurer.aside(await with_bases(subject, warnings), work)
+    return {"scenePath": subject.document.path, **found}

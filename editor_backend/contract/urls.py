@@ -60,6 +60,8 @@ URLS = {
     "measure": ("GET", "/api/measure", False),
     "validate-scene": ("GET", "/api/validate-scene", False),
     "checks": ("GET", "/api/checks", False),
+    "usages": ("GET", "/api/usages", False),
+    "stats": ("GET", "/api/stats", False),
     "diff": ("GET", "/api/diff", False),
     "history": ("GET", "/api/history", False),
     "proposals": ("GET", "/api/proposals", False),

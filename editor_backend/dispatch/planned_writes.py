@@ -1,7 +1,7 @@
 """Writes the files that a long call has worked out."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
@@ -21,6 +21,9 @@ class PlannedWrites(NamedTuple):
     label: str
     writes: list[NewContent]
     fields: Callable[[list[str]], Json]
+    # Files to rename once all is written, and what tells their documents of that.
+    moves: Mapping[ProjectPath, ProjectPath] = {}
+    follow_moves: Callable[[], Awaitable[None]] | None = None
 
 
 def exact_path(project: Project, spelling: str) -> ProjectPath:
@@ -45,10 +48,14 @@ async def write_planned(command: Command, planned: PlannedWrites) -> HandlerResu
     workspace, disk, writes = command.workspace, command.workspace.disk, planned.writes
     trash = [await disk.writer.keep_in_trash(w.path, w.over) for w in writes if w.over is not None]
     fields, keys = planned.fields(trash), [write.path.key for write in writes]
-    if not writes:
+    if not writes and not planned.moves:
         return HandlerResult(fields, stored=SaveResult())
+    renamed = {source.key: target.key for source, target in planned.moves.items()}
+    keys = [renamed.get(key, key) for key in keys]
     command.warnings += (warning for key in keys for warning in windows_warnings(key))
-    await disk.writer.write_all(writes, LogReplyBeforeRename(command, fields))
+    await disk.writer.write_all(writes, LogReplyBeforeRename(command, fields), planned.moves)
+    if planned.follow_moves:
+        await planned.follow_moves()
     command.note_write(fields["path"], planned.label, files=len(keys))
     sidecars = {key + SUFFIXES["meta"] for key in keys} & disk.catalog.files.keys()
     await disk.catalog.refresh([*keys, *sidecars])

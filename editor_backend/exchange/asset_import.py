@@ -5,13 +5,15 @@ import re
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.exchange.model_import import MODELS, import_model
+from editor_backend.exchange.engine_cache import drop_stale_cache
+from editor_backend.exchange.model_import import import_model
 from editor_backend.exchange.pascal.importing import import_pascal
 from editor_backend.exchange.plan import Imported, Plan, guid_in
+from editor_backend.exchange.records import SIDECAR
 from editor_backend.geometry.bounds import enclose, spell_box
-from editor_backend.geometry.models import SIDECAR
 from editor_backend.gltf.images import opened
 from editor_backend.gltf.limits import MAX_PIXELS, too_large
+from editor_backend.gltf.links import MODELS
 
 IMAGES, ENVIRONMENTS = (".png", ".jpg", ".jpeg", ".webp"), (".hdr",)
 _RADIANCE = re.compile(
@@ -22,7 +24,7 @@ _RADIANCE = re.compile(
 def import_file(path: str, plan: Plan) -> Json:
     """Adds what the file becomes to the plan, and returns the fields of the reply."""
     if path.lower().endswith(".json"):
-        return import_pascal(path, plan)
+        return import_pascal(path, plan, plan.scene_version)
     made = import_asset(path, plan)
     fields = {"type": made.type, "guid": made.guid, "files": made.files, "warnings": made.warnings}
     if not made.prefab:
@@ -32,6 +34,7 @@ def import_file(path: str, plan: Plan) -> Json:
         "prefabGuid": made.prefab_data.get("id"),
         "bounds": spell_box(enclose(made.piece_boxes.values())),
         "triangles": made.triangles,
+        **({"clips": made.clips} if made.clips else {}),
     }
 
 
@@ -52,12 +55,14 @@ def import_asset(path: str, plan: Plan) -> Imported:
             f"{path} can't be imported. These can: {', '.join(MODELS + IMAGES + ENVIRONMENTS)}, "
             "and Pascal's .json. Convert other models to .glb first.",
         )
+    plan.refuse_unless_fetchable(path)
+    warnings = drop_stale_cache(plan, path)
     sidecar = plan.json(path + SIDECAR)
     guid = guid_in(sidecar)
     plan.put_json(
         path + SIDECAR, (sidecar or {"version": 2, "id": guid, **settings}) | {"id": guid}
     )
-    return Imported(kind, guid, plan.writes, [path + SIDECAR])
+    return Imported(kind, guid, plan.writes, [path + SIDECAR], warnings)
 
 
 def _check_radiance(content: bytes, path: str) -> None:

@@ -1,109 +1,109 @@
-"""An imported model's materials and textures, as files."""
+"""An imported model's materials, as files. Equal ones share a file, across imports too."""
 
-from collections import Counter
-from hashlib import sha256
-from typing import Any
+from collections.abc import Iterable
 
 from editor_backend.contract.base import Json
-from editor_backend.exchange.plan import Plan, file_name, guid_in, with_edits
-from editor_backend.geometry.models import SIDECAR
-from editor_backend.gltf.images import as_png
+from editor_backend.exchange.matching import clues_of, match, numbered
+from editor_backend.exchange.names import file_name
+from editor_backend.exchange.plan import Plan, guid_in
+from editor_backend.exchange.texture_files import TextureFiles
 from editor_backend.gltf.materials import Material, Texture
-from editor_backend.jsontext.values import as_list, as_object
+from editor_backend.jsontext.values import as_list, as_object, same
 
-_SUFFIXES = {
-    "texture": "",
-    "normalTexture": "_normal",
-    "roughnessTexture": "_rough",
-    "metalnessTexture": "_metal",
-    "emissiveTexture": "_emissive",
-    "aoTexture": "_ao",
-}
-_COLOR_SLOTS = ("texture", "emissiveTexture")
+_ROUNDS = ("name", "values"), ("name",), ("key",), ("values",)
 
 
 class MaterialFiles:
-    """`record` says what was made of what, so that the next import can tell the user's edits."""
+    """Adds a model's materials and textures to the plan.
 
-    def __init__(self, plan: Plan, folder: str, owner: str, record: Json, generated: Json) -> None:
+    `last` is the record of the last import. `record` is this one's, from which the next can tell
+    what the user has edited.
+    """
+
+    def __init__(self, plan: Plan, folder: str, owner: str, last: Json, generated: Json) -> None:
         self._plan, self._folder, self._owner = plan, folder, owner
-        self._earlier = {kind: as_object(record.get(kind)) for kind in ("materials", "textures")}
+        self._last = {k: as_object(item) for k, item in as_object(last.get("materials")).items()}
         # The engine's own import leaves only a list of paths.
-        self._by_engine = [] if record else as_list(generated.get("materials"))
-        self.record: Json = {"materials": {}, "textures": {}}
-        self._guids: list[tuple[Material, str]] = []
-        self._textures: dict[tuple[Texture, bool], str] = {}
-        self._repeats = Counter[str]()
+        self._by_engine = [] if last else as_list(generated.get("materials"))
+        self.textures = TextureFiles(plan, folder, owner, as_object(last.get("textures")))
+        self.record: Json = {}
 
-    def _key(self, kind: str, name: str) -> str:
-        self._repeats[kind + name] += 1
-        return f"{name}#{self._repeats[kind + name]}"
+    def write(self, materials: Iterable[Material]) -> dict[Material, str]:
+        """Returns the GUID of each."""
+        firsts: dict[object, Material] = {}
+        first_of = {each: firsts.setdefault(_identity(each), each) for each in materials}
+        keyed = dict(zip(numbered(m.name for m in firsts.values()), firsts.values(), strict=True))
+        for key, material in keyed.items():
+            self._take_over(key, material)
+        ours = {key: material for key, material in keyed.items() if key not in self.record}
+        values = dict(zip(ours, self.textures.write(list(ours.values())), strict=True))
+        pairs = match(
+            {key: clues_of(key, values=values[key]) for key in ours},
+            {key: clues_of(key, values=item.get("values")) for key, item in self._last.items()},
+            _ROUNDS,
+        )
+        for key, material in ours.items():
+            earlier = self._last[pairs[key]] if key in pairs else {}
+            self.record[key] = self._write(material, values[key], earlier)
+        guids = {material: self.record[key]["id"] for key, material in keyed.items()}
+        return {material: guids[first] for material, first in first_of.items()}
 
-    def guid(self, material: Material) -> str:
-        for other, guid in self._guids:
-            if other.name == material.name and other.values == material.values:
-                return guid
-        self._guids.append((material, self._write(material)))
-        return self._guids[-1][1]
-
-    def _write(self, material: Material) -> str:
-        plan, key = self._plan, self._key("materials", material.name)
-        name = file_name(material.name.replace(".", "_") or f"mat_{material.values['color']:06x}")
-        plain = f"{self._folder}/materials/{name}.mat.json"
-        if plain in self._by_engine and (data := plan.json(plain)).get("id"):
-            plan.listed[plain] = None
-            self.record["materials"][key] = {"id": data["id"], "path": plain}
-            return guid_in(data)
-
-        earlier = as_object(self._earlier["materials"].get(key))
-        guid = guid_in(earlier)
-        path = plan.locate(guid, earlier.get("path"))
-        if path and "values" not in earlier:
-            plan.listed[path], self.record["materials"][key] = None, earlier | {"path": path}
-            return guid
-        values = {slot: self._stored(slot, value) for slot, value in material.values.items()}
-        if path:
-            data = with_edits(as_object(earlier["values"]), plan.json(path), values)
+    def _take_over(self, key: str, material: Material) -> None:
+        """Records the file that the engine's import made of a material. That is left as it is."""
+        item = self._last.get(key, {})
+        if item and "values" not in item:
+            path = self._plan.locate(item.get("id"), item.get("path"))
         else:
-            path = plan.claim(f"{self._folder}/materials", name, ".mat.json", self._owner)
+            wanted = f"{_file_stem(material)}.mat.json"
+            names = (str(listed).rpartition("/")[2] for listed in self._by_engine)
+            places = (f"{self._folder}/materials/{n}" for n in names if file_name(n) == wanted)
+            path = next((self._plan.made_fetchable(p) for p in places if self._plan.json(p)), None)
+        if path and (guid := self._plan.json(path).get("id")):
+            self._plan.listed[path] = None
+            self.record[key] = {"id": str(guid), "path": path}
+
+    def _write(self, material: Material, values: Json, earlier: Json) -> Json:
+        """Returns its record."""
+        plan, item = self._plan, {"values": values}
+        path, guid = plan.locate(earlier.get("id"), earlier.get("path")), guid_in(earlier)
+        if path is None:
             data = {"id": guid, "version": 1, **values}
-        plan.put_json(path, data)
-        self.record["materials"][key] = {"id": guid, "path": path, "values": values}
-        return guid
-
-    def _stored(self, slot: str, value: Any) -> Any:
-        if not isinstance(value, Texture):
-            return value
-        use = value._replace(name=""), slot in _COLOR_SLOTS
-        if use not in self._textures:
-            self._textures[use] = self._write_texture(value, slot)
-        return self._textures[use]
-
-    def _write_texture(self, texture: Texture, slot: str) -> str:
-        plan, key = self._plan, self._key("textures", texture.name + _SUFFIXES[slot])
-        earlier = as_object(self._earlier["textures"].get(key))
-        guid, digest = guid_in(earlier), sha256(texture.content).hexdigest()[:8]
-        if sidecar := plan.locate(guid, f"{earlier.get('path')}{SIDECAR}" if earlier else None):
-            path = sidecar.removesuffix(SIDECAR)
+        elif other := plan.holder_of_other(earlier, item, self.record.values()):
+            # The file stays as the other model has it. The user's edits come along to a new one.
+            guid = guid_in({})
+            data = plan.merged(path, as_object(other.get("values")), values) | {"id": guid}
         else:
-            name = f"{file_name(texture.name)}_{digest}{_SUFFIXES[slot]}"
-            path = plan.claim(f"{self._folder}/textures", name, ".png", self._owner)
-        plan.listed[path] = None
-        if earlier.get("hash") != digest or not plan.exists(path):
-            plan.put(path, as_png(texture.content, f"The image {texture.name!r} in {self._owner}"))
-        settings = {
-            "colorspace": "srgb" if slot in _COLOR_SLOTS else "linear",
-            "wrapS": texture.wrap_s,
-            "wrapT": texture.wrap_t,
-        }
-        data = {"version": 2, "id": guid, "texture": settings}
-        if sidecar:
-            data = with_edits({"texture": earlier.get("settings")}, plan.json(sidecar), data)
-        plan.put_json(path + SIDECAR, data)
-        self.record["textures"][key] = {
-            "id": guid,
-            "path": path,
-            "hash": digest,
-            "settings": settings,
-        }
-        return guid
+            plan.put_json(path, plan.merged(path, as_object(earlier.get("values")), values))
+            return earlier | {"path": path} | item
+        if equal := self._equal_file(material, item, data):
+            plan.listed[equal] = None
+            return {"id": plan.json(equal)["id"], "path": equal, **item, "isBorrowed": True}
+        path = plan.claim(
+            f"{self._folder}/materials", _file_stem(material), ".mat.json", self._owner
+        )
+        plan.put_json(path, data)
+        return {"id": guid, "path": path, **item}
+
+    def _equal_file(self, material: Material, item: Json, data: Json) -> str | None:
+        """A file that an import made of such a material, and that holds this data now.
+
+        A plain one must have its name too: a white Seat and white Legs are two things to paint.
+        """
+        is_textured = any(isinstance(value, Texture) for value in material.values.values())
+        own_names = (f"/{_file_stem(material)}.mat.json", f"_{_file_stem(material)}.mat.json")
+        for made in self._plan.made_equal(item, self.record.values()):
+            path = self._plan.locate(made.get("id"), made.get("path"))
+            if not path or not (is_textured or path.endswith(own_names)):
+                continue
+            if same(self._plan.json(path), data | {"id": made["id"]}):
+                return path
+        return None
+
+
+def _identity(material: Material) -> object:
+    values = (v if isinstance(v, Texture) else repr(v) for v in material.values.values())
+    return material.name, *material.values, *values
+
+
+def _file_stem(material: Material) -> str:
+    return file_name(material.name.replace(".", "_") or f"mat_{material.values['color']:06x}")

@@ -1,136 +1,286 @@
-"""Turns a model into the files that the engine's own import writes."""
+"""Turns a model into a prefab and the files that it draws, laid out as by the engine's import."""
 
 import posixpath
-from collections.abc import Iterator
+from contextlib import suppress
 from uuid import uuid4
-
-import numpy as np
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
+from editor_backend.exchange.clips import ClipFiles, clips_of
+from editor_backend.exchange.engine_cache import drop_stale_cache
+from editor_backend.exchange.last_import import FRAME, adopted, recognise
+from editor_backend.exchange.left_out import some, warnings_of
 from editor_backend.exchange.material_files import MaterialFiles
-from editor_backend.exchange.plan import Imported, Plan, file_name, guid_in
-from editor_backend.exchange.poses import poses_of
-from editor_backend.exchange.prefab_file import ROOT, Row, piece_rows, skinned_rows, write_rows
+from editor_backend.exchange.mesh_files import MeshFiles
+from editor_backend.exchange.names import fetchable_name, file_name
+from editor_backend.exchange.plan import Imported, Plan, guid_in
+from editor_backend.exchange.prefab_file import as_the_engine_made, merge_rows, number_rows
+from editor_backend.exchange.records import PLAIN_COPY, RECORD, SIDECAR, digest, source_of
+from editor_backend.exchange.rows import ROOT, Row, rows_of
 from editor_backend.geometry.bounds import Box, enclose
-from editor_backend.geometry.models import SIDECAR
+from editor_backend.gltf.animation import animation_names, animations_of
 from editor_backend.gltf.document import interpreting
 from editor_backend.gltf.images import opened
 from editor_backend.gltf.limits import MAX_IMAGE_BYTES, too_large
-from editor_backend.gltf.materials import Texture
+from editor_backend.gltf.materials import KTX2_TEXTURE, Material, Texture
 from editor_backend.gltf.model import Model
-from editor_backend.gltf.nodes import Piece, primitives_of
+from editor_backend.gltf.nodes import Piece
 from editor_backend.gltf.plain import needs_plain_copy, plain_copy
 from editor_backend.jsontext.values import as_list, as_object, dig
-
-MODELS = (".glb", ".gltf")
-# The key, in the model's sidecar, of what the last import made.
-RECORD = "editorImport"
-_USUAL_METRES = 0.025, 20
 
 
 def import_model(path: str, plan: Plan) -> Imported:
     """Adds the files of the model at `path` to the plan. Nothing is written."""
-    plan.listed = {}
-    source = Model(path, plan.read(path), plan.read)
-    if not source.triangles:
+    path = source_of(path + SIDECAR, plan.json(path + SIDECAR))
+    plan.listed, plan.kept_edits = {}, []
+    plan.importing.add(path)
+    plan.refuse_unless_fetchable(path.rpartition("/")[0])
+    model = Model(path, plan.read(path), plan.read)
+    if not model.triangles:
         raise Refusal("invalid_asset", f"{path} has no triangles, so there is nothing to import.")
-    _check_images(source)
-    folder, stem = path.rpartition("/")[0], posixpath.splitext(posixpath.basename(path))[0]
-    model, earlier = _engine_copy(source, plan, folder, stem)
-    sidecar, record = plan.json(model.path + SIDECAR), as_object(earlier.get(RECORD))
-    guid = guid_in(sidecar) if _is_own(plan, model.path, sidecar) else str(uuid4())
-    owner, generated = file_name(stem), as_object(earlier.get("generated"))
-
-    materials = MaterialFiles(plan, folder, owner, record, generated)
-    meshes = _MeshFiles(plan, folder, owner, guid, as_list(generated.get("meshes")))
-    root: Json = {"Transform": poses_of(np.eye(4))[0]}
-    root["ModelSource"] = {"glbPath": guid, "postprocessor": "none", "prefix": stem.lower()}
+    _check_images(model)
     with interpreting(path):
-        clips = [
-            str(a.get("name", f"animation_{n}")) for n, a in enumerate(model.gltf.all("animations"))
-        ]
-        if model.is_skinned:
-            root |= {"SkinnedModel": {"model": guid}, "SkeletalAnimator": {"clip": [*clips, ""][0]}}
-            rows = list(skinned_rows(model, materials.guid))
-        else:
-            rows = list(
-                piece_rows(
-                    model,
-                    lambda p: meshes.guid(p, materials.guid(model.materials[p])),
-                    materials.guid,
-                )
+        return _ModelImport(model, plan).run()
+
+
+class _ModelImport:
+    def __init__(self, model: Model, plan: Plan) -> None:
+        self.model, self.plan = model, plan
+        self.folder, _, self.name = model.path.rpartition("/")
+        self.stem = posixpath.splitext(self.name)[0]
+        # Goes in front of a file's name where another model has taken the plain one.
+        self.owner = file_name(self.stem)
+        self.engine_path = self._file_for_engine()
+        paths = (self.engine_path, model.path)
+        self.last_path = next((path for path in paths if self._has_own_sidecar(path)), None)
+        self.last_sidecar = plan.json(self.last_path and self.last_path + SIDECAR)
+        self.last = as_object(self.last_sidecar.get(RECORD))
+        self.generated = as_object(self.last_sidecar.get("generated"))
+        is_same_file = self.last_path == self.engine_path
+        self.guid = guid_in(self.last_sidecar) if is_same_file else str(uuid4())
+        self.warnings: list[str] = []
+        self.record: Json = {"source": self.name, "path": self.engine_path}
+        self.clips = animation_names(model.gltf) if model.is_skinned else []
+        if self.last.get("colliders") if plan.colliders is None else plan.colliders:
+            self.record["colliders"] = True
+
+    def run(self) -> Imported:
+        plan, model = self.plan, self.model
+        shown = (piece for piece in model.pieces if piece.node.is_shown)
+        boxes = {piece.name: box for piece in shown if (box := _box(model, piece))}
+        self.warnings += warnings_of(model, enclose(boxes.values()))
+        for path in dict.fromkeys((self.engine_path, model.path)):
+            self.warnings += drop_stale_cache(plan, path)
+
+        materials = MaterialFiles(plan, self.folder, self.owner, self.last, self.generated)
+        material_guids = materials.write(model.materials.values())
+        self.warnings += materials.textures.warnings
+        self.record |= {"materials": materials.record, "textures": materials.textures.record}
+        listed = as_list(self.generated.get("meshes"))
+        meshes = MeshFiles(plan, self.folder, self.owner, self.guid, listed)
+        path, prefab = self._write_prefab(meshes, material_guids)
+        self._write_sidecar(meshes.paths)
+        if plan.kept_edits:
+            self.warnings.append(
+                f"Your edits win over the model's changes: {some(plan.kept_edits)}."
             )
-        boxes = {piece.name: box for piece in model.pieces if (box := _box(model, piece))}
-        warnings = list(_warnings(source, enclose(boxes.values())))
-    rows.insert(0, Row(ROOT, None, stem.lower().capitalize(), root))
-
-    made = as_object(record.get("prefab"))
-    prefab_path = plan.locate(made.get("id"), made.get("path"))
-    if (
-        not prefab_path
-        and not record
-        and _names_model(plan.json(f"{folder}/{stem}.prefab.json"), guid)
-    ):
-        prefab_path = f"{folder}/{stem}.prefab.json"
-    prefab = plan.json(prefab_path) or {"id": guid_in(made), "version": 1, "name": stem}
-    if not prefab_path:
-        prefab_path, made = plan.claim(folder, stem, ".prefab.json"), {}
-    made = {"id": prefab.get("id"), "path": prefab_path, **write_rows(rows, prefab, made)}
-    plan.put_json(prefab_path, prefab)
-
-    lists = {
-        kind: [item["path"] for item in items.values()] for kind, items in materials.record.items()
-    }
-    lists = {"meshes": meshes.paths, **lists}
-    if any("values" not in item for item in materials.record["materials"].values()):
-        lists["textures"] = list(
-            dict.fromkeys(as_list(generated.get("textures")) + lists["textures"])
+        return Imported(
+            "model",
+            self.guid,
+            plan.writes,
+            files=list(plan.listed),
+            warnings=list(dict.fromkeys(self.warnings)),
+            prefab=path,
+            prefab_data=prefab,
+            piece_boxes=boxes,
+            triangles=model.triangles,
+            clips=self.clips,
+            linked=model.gltf.linked,
         )
-    before = (p for kind in lists for p in as_list(generated.get(kind)) if p not in lists[kind])
-    if unused := [p for p in before if type(p) is str and plan.exists(p)]:
-        warnings.append(
-            f"The model no longer uses these files, which were kept: {', '.join(unused[:10])}."
+
+    def _file_for_engine(self) -> str:
+        """The source or, if the engine can't load that, a plain copy. Once made, a copy stays."""
+        plan, source = self.plan, self.model
+        numbers = ("", *(f"_{number}" for number in range(2, 10)))
+        stems = dict.fromkeys((fetchable_name(self.stem), self.stem))
+        paths = (f"{self.folder}/{stem}{n}{PLAIN_COPY}" for stem in stems for n in numbers)
+        copies = (p for p in paths if dig(plan.json(p + SIDECAR), (RECORD, "source")) == self.name)
+        if copy := next(copies, None):
+            copy = plan.made_fetchable(copy)
+        elif needs_plain_copy(source) or not plan.is_fetchable(source.path):
+            copy = plan.claim(self.folder, self.stem, PLAIN_COPY)
+        else:
+            return source.path
+        plan.put(copy, plain_copy(source))
+        return copy
+
+    def _has_own_sidecar(self, path: str) -> bool:
+        """A sidecar that was copied along with its model describes the original's files."""
+        plan = self.plan
+        if not (sidecar := plan.json(path + SIDECAR)):
+            return False
+        if dig(sidecar, (RECORD, "path")) == path:
+            return True
+        known = plan.library.assets.get(str(sidecar.get("id")))
+        return known is None or known.path == path + SIDECAR or not plan.exists(known.path)
+
+    def _find_prefab(self) -> str | None:
+        plan, last = self.plan, as_object(self.last.get("prefab"))
+        if self.last:
+            return plan.locate(last.get("id"), last.get("path"))
+        # The engine's import keeps no record, but its prefab names the model.
+        path, guid = f"{self.folder}/{self.stem}.prefab.json", self.last_sidecar.get("id")
+        fields = ("traits", "ModelSource", "glbPath"), ("traits", "SkinnedModel", "model")
+        rows = as_list(plan.json(path).get("entities")) if guid else []
+        names_model = any(dig(row, field) == guid for row in rows for field in fields)
+        return plan.made_fetchable(path) if names_model else None
+
+    def _write_prefab(self, meshes: MeshFiles, materials: dict[Material, str]) -> tuple[str, Json]:
+        plan, model, last = self.plan, self.model, as_object(self.last.get("prefab"))
+        # A model that was renamed keeps the name that its instances have.
+        known = dig(last, ("rows", ROOT, "traits", "ModelSource", "prefix"))
+        prefix = known if type(known) is str else self.stem.lower()
+        root = Row(ROOT, prefix.capitalize())
+        source = {"glbPath": self.guid, "postprocessor": "none", "prefix": prefix}
+        root.traits["ModelSource"] = source
+        animations = [] if model.is_skinned else animations_of(model.gltf)
+        rows = rows_of(model, root, {node for each in animations for node in each.channels})
+
+        path = self._find_prefab()
+        prefab = plan.json(path) or {"id": guid_in(last), "version": 1, "name": self.stem}
+        if last_rows := as_object(last.get("rows")):
+            clues = as_object(last.get("clues")) or self._clues_of_replaced_model(last_rows)
+            recognise(rows, last_rows, clues, as_object(self.last.get("materials")))
+        is_adopted = not last_rows
+        last_rows = last_rows or adopted(rows, prefab)
+
+        if model.is_skinned:
+            rows = self._dress_rig(rows, materials)
+        else:
+            self._dress_pieces(rows, meshes, materials, {} if is_adopted else last_rows)
+        clips, warnings = clips_of(animations, rows)
+        self.warnings += warnings
+        clip_files = ClipFiles(
+            plan, self.folder, self.owner, clips, as_object(self.last.get("clips"))
         )
-    sidecar = (sidecar or {"version": 2}) | {"id": guid}
-    sidecar.setdefault("postprocessor", "none")
-    sidecar["generated"] = lists
-    if model.is_skinned:
-        sidecar["rig"] = {"expandSkeleton": True} | as_object(sidecar.get("rig")) | {"clips": clips}
-    sidecar[RECORD] = {"source": posixpath.basename(path), "prefab": made, **materials.record}
-    plan.put_json(model.path + SIDECAR, sidecar)
-    files = list(plan.listed)
-    return Imported(
-        "model", guid, plan.writes, files, warnings, prefab_path, prefab, boxes, model.triangles
-    )
+        if clips:
+            self.clips = [clip.name for clip in clips]
+            root.traits["Animator"] = clip_files.animator()
 
+        made = number_rows(rows, last_rows, prefab, last.get("nextLocalId"))
+        base = as_the_engine_made(last_rows, made.rows) if is_adopted else last_rows
+        prefab, kept_edits = merge_rows(prefab, base, made)
+        path = path or plan.claim(self.folder, self.stem, ".prefab.json")
+        plan.kept_edits += (f"{edit} in {path}" for edit in kept_edits)
+        plan.put_json(path, prefab)
+        clip_files.write(prefab, made.rows)
 
-def _is_own(plan: Plan, path: str, sidecar: Json) -> bool:
-    """A sidecar that was copied along with its model describes the original's files."""
-    known = plan.library.assets.get(str(sidecar.get("id")))
-    return known is None or known.path == path + SIDECAR or not plan.exists(known.path)
+        kept = {row.last_key for row in rows}
+        gone = (r["name"] for k, r in last_rows.items() if not (k in kept or k.startswith(FRAME)))
+        if names := list(map(repr, gone)):
+            self.warnings.append(f"The model no longer has {some(names)}.")
+        self.record["prefab"] = {
+            "id": prefab.get("id"),
+            "path": path,
+            "nextLocalId": made.next_id,
+            "rows": made.rows,
+            "clues": {row.key: row.clues for row in rows[1:]},
+        }
+        if clips:
+            self.record["clips"] = clip_files.record
+        return path, prefab
 
+    def _clues_of_replaced_model(self, last_rows: Json) -> dict[str, Json]:
+        """A record may have no clues. They can still be had if the old model is being replaced."""
+        path = self.last_path
+        if path and path in self.plan.writes and self.plan.is_stored(path):
+            with suppress(Refusal):
+                model = Model(path, self.plan.stored(path), self.plan.stored)
+                clues = {row.key: row.clues for row in rows_of(model, Row(ROOT, ""))}
+                if all(key in clues or key.startswith(FRAME) for key in last_rows):
+                    return {key: each for key, each in clues.items() if key != ROOT}
+        return {}
 
-def _names_model(prefab: Json, guid: str) -> bool:
-    pointer = ("traits", "ModelSource", "glbPath")
-    return any(dig(row, pointer) == guid for row in as_list(prefab.get("entities")))
+    def _dress_pieces(
+        self, rows: list[Row], meshes: MeshFiles, materials: dict[Material, str], last_rows: Json
+    ) -> None:
+        """Writes the mesh files, and gives each piece's row the trait that draws it."""
+        used = {piece: materials[material] for piece, material in self.model.materials.items()}
+        earlier: dict[Piece, str] = {}
+        for row in rows:
+            mesh = dig(last_rows.get(str(row.last_key)), ("traits", "Renderable3D", "mesh"))
+            if row.piece and row.last_key is not None and type(mesh) is str:
+                earlier.setdefault(row.piece, mesh)
+        guids = meshes.write(used, earlier, self.last_sidecar.get("id"))
+        for row in rows:
+            if row.piece:
+                drawn = {"mesh": guids[row.piece], "material": used[row.piece], "isVisible": True}
+                row.traits["Renderable3D"] = drawn
+                if self.record.get("colliders"):
+                    row.traits["Collider3D"] = {"shape": "trimesh"}
 
+    def _dress_rig(self, rows: list[Row], materials: dict[Material, str]) -> list[Row]:
+        """Gives the root the whole model to draw, and a renderer to each node that the engine has.
 
-def _engine_copy(source: Model, plan: Plan, folder: str, stem: str) -> tuple[Model, Json]:
-    """The model that the engine will load, and the sidecar of the last import."""
-    name, copy = posixpath.basename(source.path), None
-    for number in ("", *(f"_{n}" for n in range(2, 10))):
-        candidate = f"{folder}/{stem}{number}.decoded.glb"
-        if dig(plan.json(candidate + SIDECAR), (RECORD, "source")) == name:
-            copy = copy or candidate
-    with interpreting(source.path):
-        if copy or needs_plain_copy(source):
-            copy = copy or plan.claim(folder, stem, ".decoded.glb")
-            plan.put(copy, plain_copy(source))
-    paths = (path for path in (copy, source.path) if path)
-    sidecars = ((path, plan.json(path + SIDECAR)) for path in paths)
-    earlier = next((data for path, data in sidecars if data and _is_own(plan, path, data)), {})
-    return Model(copy, plan.read(copy), plan.read) if copy else source, earlier
+        The engine may take several of the file's nodes for one. The first of their rows gets the
+        renderer. The others go, unless the prefab already has them.
+        """
+        if self.record.get("colliders"):
+            self.warnings.append("A rigged model gets no collider. Fit a capsule to its instance.")
+        rows[0].traits["SkinnedModel"] = {"model": self.guid}
+        rows[0].traits["SkeletalAnimator"] = {"clip": next(iter(self.clips), "")}
+        pieces: dict[str, list[Piece]] = {}
+        for piece in self.model.pieces:
+            pieces.setdefault(piece.renderer_node, []).append(piece)
+        for row in rows:
+            if row.piece and (drawn := pieces.pop(row.piece.renderer_node, None)):
+                row.traits["SkinnedMeshRenderer"] = self._renderer(drawn, materials)
+        return [row for row in rows if row.traits or not row.piece or row.last_key]
+
+    def _renderer(self, pieces: list[Piece], materials: dict[Material, str]) -> Json:
+        slots: dict[str, list[Material]] = {}
+        for piece in pieces:
+            slots.setdefault(piece.material_slot, []).append(self.model.materials[piece])
+        # A slot that is left out keeps the model's own materials. That is right where no one file
+        # can stand for them: when they differ, or have KTX2 textures.
+        chosen = {
+            slot: materials[used[0]]
+            for slot, used in slots.items()
+            if len({materials[each] for each in used}) == 1 and KTX2_TEXTURE not in used[0].lost
+        }
+        renderer: Json = {"node": pieces[0].renderer_node, "materials": chosen}
+        if not any(piece.node.is_shown for piece in pieces):
+            renderer["visible"] = False
+        return renderer
+
+    def _write_sidecar(self, meshes: list[str]) -> None:
+        plan, path, record = self.plan, self.engine_path + SIDECAR, self.record
+        lists = {"meshes": meshes}
+        for kind in ("materials", "textures"):
+            # The engine deletes these along with the model, so another model's aren't among them.
+            lists[kind] = [
+                item["path"] for item in record[kind].values() if "isBorrowed" not in item
+            ]
+        if any("values" not in item for item in record["materials"].values()):
+            # The materials that the engine made use the textures that it made.
+            of_engine = as_list(self.generated.get("textures"))
+            lists["textures"] = list(dict.fromkeys(of_engine + lists["textures"]))
+        before = [file for kind in lists for file in as_list(self.generated.get(kind))]
+        before += (dig(clip, ("path",)) for clip in as_object(self.last.get("clips")).values())
+        in_use = {*plan.listed, *lists["textures"]}
+        if unused := [p for p in before if type(p) is str and p not in in_use and plan.exists(p)]:
+            self.warnings.append(
+                f"The model no longer uses these files, which were kept: {some(unused)}."
+            )
+
+        sidecar = (plan.json(path) or {"version": 2}) | {"id": self.guid}
+        sidecar.setdefault("postprocessor", "none")
+        sidecar["generated"] = lists
+        if self.model.is_skinned:
+            rig = {"expandSkeleton": True} | as_object(sidecar.get("rig"))
+            sidecar["rig"] = rig | {"clips": self.clips}
+        sidecar[RECORD] = record | {"hash": digest(plan.read(self.engine_path))}
+        plan.put_record(path, sidecar)
 
 
 def _check_images(model: Model) -> None:
@@ -143,63 +293,6 @@ def _check_images(model: Model) -> None:
         raise too_large(model.path, f"has images that unpack to over {MAX_IMAGE_BYTES >> 30} GiB")
 
 
-class _MeshFiles:
-    def __init__(self, plan: Plan, folder: str, owner: str, model: str, earlier: list[str]) -> None:
-        self._plan, self._folder, self._owner, self._model = plan, folder, owner, model
-        self.paths: list[str] = []
-        assets = plan.library.assets.values()
-        moved = [asset.path for asset in assets if asset.data.get("model") == model]
-        listed = [p for p in earlier if type(p) is str and plan.exists(p)]
-        # Another model that the engine imported may have taken a listed file over.
-        self._earlier = {
-            str(data.get("mesh")): (path, data)
-            for path in (*moved, *listed)
-            if (data := plan.json(path)) and self._is_of_owner(data, model)
-        }
-
-    def _is_of_owner(self, data: Json, model: str) -> bool:
-        other = self._plan.library.assets.get(str(data.get("model")))
-        name = posixpath.basename(other.path) if other else ""
-        return data.get("model") == model or file_name(name) == f"{self._owner}.glb{SIDECAR}"
-
-    def guid(self, piece: Piece, material: str) -> str:
-        path, data = self._earlier.get(piece.name) or (
-            self._plan.claim(
-                f"{self._folder}/meshes", file_name(piece.name), ".mesh.json", self._owner
-            ),
-            {},
-        )
-        guid = guid_in(data)
-        fields = {"id": guid, "version": 1, "model": self._model, "mesh": piece.name}
-        fields |= {"postprocessor": data.get("postprocessor", "none"), "material": material}
-        self._plan.put_json(path, data | fields)
-        self.paths.append(path)
-        return guid
-
-
 def _box(model: Model, piece: Piece) -> Box | None:
     meshes = (mesh.positions for mesh in model.posed(piece) if len(mesh.positions))
     return enclose((*points.min(0).tolist(), *points.max(0).tolist()) for points in meshes)
-
-
-def _warnings(model: Model, box: Box | None) -> Iterator[str]:
-    longest = max(box[axis + 3] - box[axis] for axis in range(3)) if box else 1
-    if not _USUAL_METRES[0] <= longest <= _USUAL_METRES[1]:
-        fix = "0.01 for centimetres, 0.0254 for inches or 0.001 for millimetres"
-        yield (
-            f"The model is {longest:.4g} m long, so it may be in other units than metres. "
-            f"If so, scale its instances{f' by {fix}' if longest > 1 else ' up'}."
-        )
-    for material in dict.fromkeys(model.materials.values()):
-        if material.lost:
-            lost = ", ".join(material.lost)
-            yield f"The engine has no exact match for {lost}, in material {material.name!r}."
-    gltf = model.gltf
-    left_out = {
-        "cameras": any("camera" in node.json for node in model.nodes),
-        "lights": any("KHR_lights_punctual" in n.json.get("extensions", ()) for n in model.nodes),
-        "animations": gltf.all("animations") and not model.is_skinned,
-        "points and lines": any(len(primitives_of(gltf, n)) > len(n.pieces) for n in model.nodes),
-    }
-    if kinds := [kind for kind, present in left_out.items() if present]:
-        yield f"The model's {' and '.join(kinds)} are left out, as in the engine."

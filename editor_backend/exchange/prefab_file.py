@@ -1,143 +1,114 @@
-"""An imported model's prefab: its rows, and how they go into the file of an earlier import."""
+"""Writes an imported model's rows into its prefab, merged with the edits made since."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
-
 from editor_backend.contract.base import Json
-from editor_backend.exchange.plan import with_edits
-from editor_backend.exchange.poses import Pose, poses_of
-from editor_backend.gltf.materials import Material
-from editor_backend.gltf.model import Model
-from editor_backend.gltf.nodes import Node, Piece, primitives_of
-from editor_backend.jsontext.values import as_list, as_object, dig, place
-from editor_backend.mesh import Array
-from editor_backend.scene.entity import ATTRIBUTES, PARENT
+from editor_backend.exchange.last_import import FRAME
+from editor_backend.exchange.rows import ROOT, Row
+from editor_backend.jsontext.values import ABSENT, as_list, as_object, clone, dig, place
+from editor_backend.scene.entity import ATTRIBUTES, PARENT, make_entity
+from editor_backend.scene.merging.merge import merge
+from editor_backend.scene.model import Scene
+from editor_backend.scene.prefabs.identity import new_local_id
+from editor_backend.scene.prefabs.rows import entities_of_rows, prefab_data
 
-ROOT = ""
-
-
-class Row(NamedTuple):
-    """`key` tells it from the others from one import to the next. `parent` is a key."""
-
-    key: str
-    parent: str | None
-    name: str
-    traits: Json
-    order: int = 0
+_POSE = ("traits", "Transform")
 
 
-def _placed(row: Row, matrix: Array) -> Iterator[Row]:
-    """A Transform can't shear, but one inside another can."""
-    *outer, pose = poses_of(matrix)
-    for frame in outer:
-        key = f"frame of {row.key}"
-        yield Row(key, row.parent, f"{row.name}_frame", {"Transform": _tidied(frame)}, row.order)
-        row = row._replace(parent=key)
-    yield row._replace(traits={"Transform": _tidied(pose), **row.traits})
+class Numbered(NamedTuple):
+    """The rows as a prefab stores them, by their keys, and the lowest localId that is left."""
+
+    rows: dict[str, Json]
+    next_id: int
 
 
-def _tidied(pose: Pose) -> Pose:
-    """A model holds 32-bit numbers, whose last digits are noise."""
-    return {
-        name: 0 if abs(value) < 1e-7 and name[0] != "s" else float(f"{value:.8g}")
-        for name, value in pose.items()
-    }
+def number_rows(rows: list[Row], last: Json, prefab: Json, lowest_free: object) -> Numbered:
+    """Gives each row the localId that it had in the record `last`, or else one never used."""
+    used = [as_object(row).get("localId") for row in as_list(prefab.get("entities"))]
+    used += (row["localId"] for row in last.values())
+    floors = [lowest_free, prefab.get("nextLocalId"), *(n + 1 for n in used if type(n) is int)]
+    next_id = max((floor for floor in floors if type(floor) is int), default=1)
+    made: dict[str, Json] = {}
 
+    def add(row: Row, prefix: str, name: str, parent: int, traits: Json, is_active: bool) -> int:
+        nonlocal next_id
+        if row.last_key is not None and prefix + row.last_key in last:
+            local_id: int = last[prefix + row.last_key]["localId"]
+        else:
+            # Someone may be adding a row to this prefab elsewhere, unless it is a new one.
+            seed = f"{prefab['id']} {prefix}{row.key} {row.clues}"
+            local_id = new_local_id(next_id, seed) if used else next_id
+            next_id = local_id + 1
+        attributes = {"name": name, "isActive": is_active, "sortOrder": row.order}
+        attributes |= {"parentId": parent, "layer": "3d" if "Renderable3D" in traits else ""}
+        traits = traits | {ATTRIBUTES: attributes | {"guid": ""}}
+        made[prefix + row.key] = {"localId": local_id, "name": name, "traits": traits}
+        return local_id
 
-def piece_rows(
-    model: Model, mesh: Callable[[Piece], str], material: Callable[[Material], str]
-) -> Iterator[Row]:
-    # For each node, the row that what is below it goes under, and that row's world matrix.
-    homes: dict[Node | None, tuple[str, Array]] = {None: (ROOT, np.eye(4))}
-    for node in model.nodes:
-        parent, frame = homes[node] = homes[node.parent]
-        for piece in node.pieces:
-            drawn = {"mesh": mesh(piece), "material": material(model.materials[piece])}
-            traits = {"Renderable3D": drawn | {"isVisible": True}}
-            for copy, world in enumerate(places := model.placements[piece]):
-                row = Row(f"{piece.name}#{copy}", parent, piece.name, traits, piece.number)
-                yield from _placed(row, np.linalg.solve(frame, world))
-            is_whole = len(places) == len(primitives_of(model.gltf, node)) == 1
-            if is_whole and np.linalg.cond(places[0][:3, :3]) < 1e6:
-                homes[node] = row.key, places[0]
-
-
-def skinned_rows(model: Model, material: Callable[[Material], str]) -> Iterator[Row]:
-    joints = {joint for skin in model.gltf.all("skins") for joint in skin["joints"]}
-    homes: dict[Node | None, str] = {None: ROOT}
-    for number, node in enumerate(model.nodes):
-        parent = homes[node] = homes[node.parent]
-        if node.pieces:
-            name, used = node.label or node.pieces[0].name, map(model.materials.get, node.pieces)
-            materials = {item.name: material(item) for item in used if item}
-            renderer = {"SkinnedMeshRenderer": {"node": name, "materials": materials}}
-            yield from _placed(Row(f"skin {node.pieces[0].name}", ROOT, name, renderer), np.eye(4))
-        if node.index in joints and node.name:
-            key = homes[node] = f"bone {node.name}"
-            traits = {"Transform": _tidied(poses_of(node.local)[0]), "Bone": {"name": node.name}}
-            yield Row(key, parent, node.name, traits, number)
-
-
-def _adopted(rows: list[Row], prefab: Json) -> Json:
-    """A record for a prefab that the engine imported: only the poses count as ours."""
-    record = {}
-    stored = [as_object(row) for row in as_list(prefab.get("entities"))]
     for row in rows:
-        for other in stored:
-            traits = as_object(other.get("traits"))
-            is_root = other.get("localId") == prefab.get("rootLocalId")
-            is_twin = other.get("name") == row.name and traits.keys() >= row.traits.keys()
-            if is_root if row.key == ROOT else is_twin and not is_root:
-                record[row.key] = {"localId": other.get("localId"), "adopted": True}
-                stored.remove(other)
-                break
-    return record
+        parent = made[row.parent.key]["localId"] if row.parent else 0
+        *frames, pose = row.poses()
+        for frame in frames:
+            parent = add(row, FRAME, f"{row.name}_frame", parent, {"Transform": frame}, True)
+        add(row, "", row.name, parent, {"Transform": pose, **row.traits}, row.is_active)
+    return Numbered(made, next_id)
 
 
-def write_rows(rows: list[Row], prefab: Json, record: Json) -> Json:
-    """Brings `prefab` up to date, keeping its localIds and the user's edits. Returns its record."""
-    earlier = as_object(record.get("rows")) or _adopted(rows, prefab)
-    stored = {row.get("localId"): row for row in map(as_object, as_list(prefab.get("entities")))}
-    counters = (prefab.get("nextLocalId"), record.get("nextLocalId"))
-    used = (*(n + 1 for n in stored if type(n) is int), *(n for n in counters if type(n) is int))
-    next_id, made = max(used, default=1), dict[str, Json]()
-    for row in rows:
-        base = as_object(earlier.get(row.key))
-        local_id = base.get("localId", next_id)
-        next_id += "localId" not in base
-        parent = 0 if row.parent is None else made[row.parent]["localId"]
-        attributes = {
-            "name": row.name,
-            "isActive": True,
-            "sortOrder": row.order,
-            "parentId": parent,
-        }
-        attributes |= {"layer": "3d" if "Renderable3D" in row.traits else "", "guid": ""}
-        new = {
-            "localId": local_id,
-            "name": row.name,
-            "traits": row.traits | {ATTRIBUTES: attributes},
-        }
-        made[row.key] = new
-        if base.get("adopted"):
-            poses = {"Transform": dig(stored[local_id], ("traits", "Transform"))}
-            base = new | {
-                "traits": row.traits | {ATTRIBUTES: attributes} | (poses if parent else {})
-            }
-        if local_id in stored:
-            stored[local_id] = with_edits(base, stored[local_id], new)
-        elif not base and (row.parent is None or parent in stored):
-            stored[local_id] = new
+def as_the_engine_made(adopted: Json, made: dict[str, Json]) -> Json:
+    """The merge base for a prefab that the engine imported, whose edits can't be told from it.
 
-    root = made[ROOT]["localId"]
-    gone = [as_object(earlier[key]).get("localId") for key in earlier.keys() - made.keys()]
-    prefab["entities"] = [row for local_id, row in stored.items() if local_id not in gone]
-    for kept in prefab["entities"]:
-        if dig(kept, PARENT) in gone:
-            place(kept, PARENT, root)
-    prefab["rootLocalId"] = root
-    if "nextLocalId" in prefab:
-        prefab["nextLocalId"] = next_id
-    return {"nextLocalId": next_id, "rows": made}
+    It is the new rows, but with the stored poses. So all that the file holds stays, except the
+    poses, which follow the model. A row that was moved under one of the user's own keeps its pose.
+    """
+    imported = {row["localId"] for row in adopted.values()}
+    base = {key: clone(made[key]) for key in adopted}
+    for key, row in base.items():
+        if key == ROOT:
+            place(row, ("traits", "Animator"), ABSENT)
+        elif dig(adopted[key], PARENT) in imported:
+            for pointer in (_POSE, PARENT):
+                place(row, pointer, dig(adopted[key], pointer))
+    return base
+
+
+def merge_rows(prefab: Json, last: Json, new: Numbered) -> tuple[Json, list[str]]:
+    """The prefab with the model's changes since `last`, and the user's edits that won over one."""
+    header: Json = prefab | {"entities": [], "rootLocalId": new.rows[ROOT]["localId"]}
+    if "nextLocalId" in header:
+        header["nextLocalId"] = new.next_id
+    if not (stored := [as_object(row) for row in as_list(prefab.get("entities"))]):
+        return header | {"entities": list(new.rows.values())}, []
+
+    # A row is the same entity in all three if it has the same localId.
+    keys: dict[object, int] = {}
+    node_guids = {row.get("localId"): row["nodeGuid"] for row in stored if "nodeGuid" in row}
+
+    def scene_of(rows: Iterable[Json]) -> Scene:
+        rows = [
+            row | {"nodeGuid": node_guids[row.get("localId")]}
+            if row.get("localId") in node_guids
+            else row
+            for row in rows
+        ]
+        entities, seen = [], set[object]()
+        for row, data in zip(rows, entities_of_rows(header, rows), strict=True):
+            name = row.get("localId") if row.get("localId") not in seen else object()
+            seen.add(name)
+            key = keys.setdefault(name, len(keys) + 1)
+            entities.append(make_entity(key, key, data))
+        return Scene(header, entities)
+
+    edited = scene_of(stored)
+    merged, conflicts = merge(scene_of(last.values()), edited, scene_of(new.rows.values()))
+    result = prefab_data(merged)
+    # A row that stays for the user's sake must not draw whichever piece now has its old name.
+    gone = {row["localId"]: row for row in last.values()}
+    for row in new.rows.values():
+        gone.pop(row["localId"], None)
+    mesh = ("traits", "Renderable3D", "mesh")
+    for row in result["entities"]:
+        if row.get("localId") in gone and dig(row, mesh) == dig(gone[row["localId"]], mesh):
+            place(row, mesh[:-1], ABSENT)
+    places = (" of ".join(filter(None, (".".join(c.pointer[1:]), c.name))) for c in conflicts)
+    return result, list(places)

@@ -1,13 +1,10 @@
 """A `.glb` or `.gltf` file: its JSON, and the arrays and images that the JSON points at."""
 
 import base64
-import posixpath
-import re
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import unquote
 
 import numpy as np
 
@@ -15,6 +12,7 @@ from editor_backend.errors import Refusal, brief
 from editor_backend.gltf.compression import DRACO, decode_draco, decode_meshopt, meshopt_of
 from editor_backend.gltf.extensions import refuse_unknown_required
 from editor_backend.gltf.limits import Allowance
+from editor_backend.gltf.links import linked_path
 from editor_backend.jsontext.values import read_object
 from editor_backend.mesh import Array
 
@@ -80,6 +78,8 @@ class Gltf:
             raise ValueError("only version 2 is read")
         self._allowance = Allowance(path)
         self._linked: dict[str, bytes] = {}
+        # The paths of the other files that it needs.
+        self.linked: list[str] = []
         self._views: dict[int, memoryview] = {}
         refuse_unknown_required(path, self.json.get("extensionsRequired", ()))
         self._check()
@@ -98,7 +98,7 @@ class Gltf:
 
     @property
     def is_one_file(self) -> bool:
-        return self.is_binary and all(uri.startswith("data:") for uri in self._linked)
+        return self.is_binary and not self.linked
 
     def all(self, kind: str) -> list[Json]:
         return list(self.json.get(kind, ()))
@@ -112,17 +112,13 @@ class Gltf:
 
     def _fetch(self, uri: str) -> bytes:
         if uri not in self._linked:
-            name = unquote(uri).replace("\\", "/")
             if uri.startswith("data:"):
                 self._linked[uri] = base64.b64decode(uri.partition(",")[2])
-            elif re.match(r"[A-Za-z][A-Za-z0-9+.-]*:|/", name):
-                raise self._outside(uri)
+            elif target := linked_path(self.path, uri):
+                self._linked[uri] = self._part(target)
+                self.linked.append(target)
             else:
-                folder = posixpath.dirname(self.path).lstrip("/")
-                target = posixpath.normpath(posixpath.join(folder, name))
-                if target.split("/")[0] == "..":
-                    raise self._outside(uri)
-                self._linked[uri] = self._part(f"/{target}")
+                raise self._outside(uri)
             self._allowance.spend(len(self._linked[uri]))
         return self._linked[uri]
 

@@ -8,6 +8,10 @@ MAX_NODES = 100_000
 MAX_TRIANGLES = 20_000_000
 MAX_PIXELS = 8192 * 8192
 MAX_IMAGE_BYTES = 2 << 30
+MAX_KEYS = 1_000_000
+# For the import of a folder, which is held in memory until all of it can be written.
+MAX_FOLDER_FILES = 5000
+MAX_FOLDER_BYTES = 2 << 30
 
 
 def too_large(path: str, what: str) -> Refusal:

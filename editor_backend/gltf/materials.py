@@ -12,6 +12,7 @@ from editor_backend.gltf.extensions import UNLIT as UNLIT
 
 WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
 KTX2_TEXTURE = "a KTX2 texture"
+_NEAREST = 9728
 _TRANSMISSION = "KHR_materials_transmission"
 _GLOSSY = "KHR_materials_pbrSpecularGlossiness"
 
@@ -21,16 +22,25 @@ class Texture(NamedTuple):
     content: bytes
     wrap_s: str = "repeat"
     wrap_t: str = "repeat"
+    # Whether it shows hard-edged pixels from close up.
+    is_pixelated: bool = False
 
     @classmethod
     def described(cls, name: str, content: bytes, settings: Json) -> "Texture":
         """Makes one from an image and the `texture` block of its sidecar."""
-        return cls(name, content, str(settings.get("wrapS")), str(settings.get("wrapT")))
+        wraps = str(settings.get("wrapS")), str(settings.get("wrapT"))
+        return cls(name, content, *wraps, settings.get("magFilter") == "nearest")
+
+    def settings(self) -> Json:
+        """For the `texture` block of its sidecar. The engine has no filter, but an export does."""
+        wraps = {"wrapS": self.wrap_s, "wrapT": self.wrap_t}
+        return wraps | ({"magFilter": "nearest"} if self.is_pixelated else {})
 
     def sampler(self) -> Json:
         """How it wraps and is filtered, as a glTF sampler."""
         wraps = {"wrapS": self.wrap_s, "wrapT": self.wrap_t}
-        return {axis: WRAPS.get(wrap, WRAPS["repeat"]) for axis, wrap in wraps.items()}
+        sampler = {axis: WRAPS.get(wrap, WRAPS["repeat"]) for axis, wrap in wraps.items()}
+        return sampler | ({"magFilter": _NEAREST} if self.is_pixelated else {})
 
 
 @dataclass(eq=False)
@@ -175,6 +185,7 @@ class Materials:
         for slot, use in texture_uses(source):
             if texture := self._texture(use["index"]):
                 values[slot] = texture
+                lost += ["hard-edged pixels (nearest filtering)"] if texture.is_pixelated else []
             else:
                 lost.append(KTX2_TEXTURE)
         mapping, *others = mappings(source)
@@ -196,6 +207,7 @@ class Materials:
         stem = "" if uri.startswith("data:") else uri.rpartition("/")[2].rpartition(".")[0]
         sampler = gltf.item("samplers", texture["sampler"]) if "sampler" in texture else {}
         names = {code: name for name, code in WRAPS.items()}
-        wraps = (names.get(sampler.get(axis, 0), "repeat") for axis in ("wrapS", "wrapT"))
+        wrap_s, wrap_t = (names.get(sampler.get(axis, 0), "repeat") for axis in ("wrapS", "wrapT"))
+        is_pixelated = sampler.get("magFilter") == _NEAREST
         name = image.get("name") or texture.get("name") or stem or f"texture{source}"
-        return Texture(str(name), self._images[source], *wraps)
+        return Texture(str(name), self._images[source], wrap_s, wrap_t, is_pixelated)

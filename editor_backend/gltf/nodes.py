@@ -188,6 +188,11 @@ def primitives_of(gltf: Gltf, node: Node) -> list[Json]:
 
 def placements(gltf: Gltf, node: Node) -> list[Array]:
     """The world matrices at which a node's mesh is drawn: several, if it is instanced."""
+    return [node.world @ offset for offset in instances(gltf, node)] or [node.world]
+
+
+def instances(gltf: Gltf, node: Node) -> list[Array]:
+    """The poses, within a node, of its mesh's copies. Empty unless it is instanced."""
     instancing = node.json.get("extensions", {}).get(INSTANCING, {})
     columns = {
         name.lower(): gltf.values(index)
@@ -197,4 +202,4 @@ def placements(gltf: Gltf, node: Node) -> list[Array]:
     if any(len(column) > MAX_PIECES for column in columns.values()):
         raise too_large(gltf.path, f"has over {MAX_PIECES:,} pieces")
     poses = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-    return [node.world @ matrix_of(pose) for pose in poses] or [node.world]
+    return [matrix_of(pose) for pose in poses]

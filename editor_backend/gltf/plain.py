@@ -7,11 +7,12 @@ import numpy as np
 from editor_backend.gltf.builder import Builder
 from editor_backend.gltf.compression import DRACO, MESHOPT, meshopt_of
 from editor_backend.gltf.document import Gltf, Json
-from editor_backend.gltf.extensions import KTX2, TRANSFORM
+from editor_backend.gltf.extensions import KTX2, OTHER_IMAGE_FORMATS, TRANSFORM
 from editor_backend.gltf.images import media_type
 from editor_backend.gltf.materials import Mapping, baked_mapping, image_of, texture_uses
 from editor_backend.gltf.model import Model, morph_shift
 from editor_backend.gltf.nodes import morph_weights, scenes_of
+from editor_backend.gltf.shear import square_poses
 from editor_backend.jsontext.values import clone
 from editor_backend.mesh import Array, unit
 
@@ -34,18 +35,22 @@ def needs_plain_copy(model: Model) -> bool:
         KTX2 in gltf.json.get("extensionsRequired", ())
         or any(image_of(texture) is None for texture in gltf.all("textures"))
         or any(any(model.weights(piece)) for piece in model.pieces)
+        or bool(square_poses(model))
     )
 
 
 def plain_copy(model: Model) -> bytes:
-    """The copy that the engine loads. Nodes, names, skins and their animations stay as they are."""
+    """The copy that the engine loads. Nodes, names, skins and their animations stay as they are.
+
+    Without a skin it needs no images, since the engine takes those from the materials' files.
+    """
     gltf = model.gltf
-    builder = _packed(gltf)
+    builder = _packed(gltf, with_images=model.is_skinned)
     builder.json["scenes"] = scenes_of(gltf)
     _bake_mappings(gltf, builder)
     if not model.is_skinned:
-        _bake_morphs(gltf, builder)
-        _drop_ktx2(gltf, builder.json)
+        _bake_shapes(model, builder)
+        _drop_textures(builder.json)
     return builder.glb()
 
 
@@ -54,8 +59,10 @@ def as_one_file(gltf: Gltf) -> bytes:
     return _packed(gltf).glb()
 
 
-def _packed(gltf: Gltf) -> Builder:
+def _packed(gltf: Gltf, *, with_images: bool = True) -> Builder:
     json = clone(gltf.json)
+    if not with_images:
+        json["images"] = []
     json["bufferViews"] = []
     builder = Builder(json)
     moved: dict[int, int] = {}
@@ -127,16 +134,20 @@ def _bake_mappings(gltf: Gltf, builder: Builder) -> None:
                 use.get("extensions", {}).pop(TRANSFORM, None)
 
 
-def _bake_morphs(gltf: Gltf, builder: Builder) -> None:
-    """Gives each node whose morph targets have weights a mesh that is already in that shape."""
-    json = builder.json
-    baked: dict[tuple[int, tuple[float, ...]], int] = {}
+def _bake_shapes(model: Model, builder: Builder) -> None:
+    """Gives each node that morphs or shears its mesh one that is already in that shape."""
+    gltf, json = model.gltf, builder.json
+    shears = {
+        n.index: np.linalg.solve(at, n.world)[:3, :3] for n, at in square_poses(model).items()
+    }
+    baked: dict[object, int] = {}
     changed_nodes = set()
     for index, node in enumerate(json.get("nodes", ())):
-        if any(weights := morph_weights(gltf, node)):
-            key = node["mesh"], tuple(weights)
-            if key not in baked:
-                baked[key] = builder.add("meshes", _morphed(gltf, builder, node["mesh"], weights))
+        if any(weights := morph_weights(gltf, node)) or index in shears:
+            shear = shears.get(index, np.eye(3))
+            if (key := (node["mesh"], *weights, shear.tobytes())) not in baked:
+                mesh = _reshaped(gltf, builder, node["mesh"], weights, shear)
+                baked[key] = builder.add("meshes", mesh)
             node["mesh"] = baked[key]
             node.pop("weights", None)
             changed_nodes.add(index)
@@ -151,33 +162,35 @@ def _bake_morphs(gltf: Gltf, builder: Builder) -> None:
     json["animations"] = [clip for clip in json.get("animations", ()) if clip["channels"]]
 
 
-def _morphed(gltf: Gltf, builder: Builder, index: int, weights: list[float]) -> Json:
+def _reshaped(gltf: Gltf, builder: Builder, index: int, weights: list[float], shear: Array) -> Json:
     mesh: Json = clone(builder.json["meshes"][index])
     mesh.pop("weights", None)
     sources = gltf.item("meshes", index)["primitives"]
     for source, copy in zip(sources, mesh["primitives"], strict=True):
         copy.pop("targets", None)
-        for name in ("POSITION", "NORMAL"):
-            shift = morph_shift(gltf, source, weights, name)
-            if shift is not None and name in source["attributes"]:
-                rows = _attribute(gltf, source, name) + shift
+        copy["attributes"].pop("TANGENT", None)
+        for name, matrix in (("POSITION", shear.T), ("NORMAL", np.linalg.inv(shear))):
+            if name in source["attributes"]:
+                shift = morph_shift(gltf, source, weights, name)
+                rows = (_attribute(gltf, source, name) + (0 if shift is None else shift)) @ matrix
                 _replace_attribute(builder, copy, name, unit(rows) if name == "NORMAL" else rows)
     return mesh
 
 
-def _drop_ktx2(gltf: Gltf, json: Json) -> None:
-    """Takes the maps that exist only as KTX2 out of the materials, so that no loader needs them."""
-    json["extensionsRequired"] = [name for name in json["extensionsRequired"] if name != KTX2]
+def _drop_textures(json: Json) -> None:
+    json["textures"] = json["samplers"] = []
+    for key in ("extensionsUsed", "extensionsRequired"):
+        json[key] = [name for name in json[key] if name not in (KTX2, *OTHER_IMAGE_FORMATS)]
     holders = list(json.get("materials", ()))
     while holders:
         holder = holders.pop()
         for key, value in list(holder.items()):
             if type(value) is not dict or key == "extras":
                 continue
-            if not key.endswith("Texture"):
-                holders.append(value)
-            elif image_of(gltf.item("textures", value["index"])) is None:
+            if key.endswith("Texture"):
                 del holder[key]
+            else:
+                holders.append(value)
 
 
 def _store_indices(builder: Builder, primitive: Json, indices: Array) -> int:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import msgspec
 
 from editor_backend.errors import Refusal
-from editor_backend.store import atomic
+from editor_backend.store import atomic, trash
 from editor_backend.store.atomic import FileChanged, Signature
 from editor_backend.store.paths import Project
 
@@ -39,30 +39,48 @@ class _Rename(NamedTuple):
 
 
 class Batch:
-    """Call `stage`, then `finish`, and whatever happens `clean_up`."""
+    """Writes files, and then moves files. Raises `FileChanged` if a move's target exists.
 
-    def __init__(self, project: Project, replacements: Sequence[Replacement]) -> None:
-        self._project, self._replacements = project, replacements
+    Call `stage`, then `finish`, and whatever happens `clean_up`.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        replacements: Sequence[Replacement],
+        moves: Sequence[tuple[Path, Path]] = (),
+    ) -> None:
+        self._project, self._replacements, self._moves = project, replacements, moves
         self._new_folders: list[Path] = []
         self._renames: list[_Rename] = []
 
     def stage(self) -> Path:
-        """Writes the temporary files, and returns the first. Once it is gone, the batch counts."""
+        """Returns the first file to be renamed. Once that is gone, the batch counts."""
         for file, content, over in self._replacements:
             replacing = None if over is None else atomic.holding(file, [over])
             if replacing is None and (over is not None or os.path.lexists(file)):
                 raise FileChanged
-            for folder in reversed([folder for folder in file.parents if not folder.exists()]):
-                folder.mkdir()
-                self._new_folders.append(folder)
+            self._make_folders(file)
             temporary = atomic.stage(file, [content])
             self._renames.append(_Rename.of(self._project, temporary, file, replacing))
+        for source, target in self._moves:
+            self._make_folders(target)
+            self._renames.append(_Rename.of(self._project, source, target, None))
         return self._project.root / self._renames[0].source
+
+    def _make_folders(self, file: Path) -> None:
+        for folder in reversed([folder for folder in file.parents if not folder.exists()]):
+            folder.mkdir()
+            self._new_folders.append(folder)
 
     def finish(self) -> None:
         _rename_all(self._project, self._renames, self._take_back)
 
     def _take_back(self, number: int) -> None:
+        if number >= len(self._replacements):
+            source, target = self._moves[number - len(self._replacements)]
+            atomic.rename(target, source, None)
+            return
         file, _, over = self._replacements[number]
         if over is None:
             file.unlink()
@@ -70,20 +88,11 @@ class Batch:
             atomic.write_atomically(file, over)
 
     def clean_up(self) -> None:
-        for rename in self._renames:
+        for rename in self._renames[: len(self._replacements)]:
             atomic.discard(self._project.root / rename.source)
         for folder in reversed(self._new_folders):
             with contextlib.suppress(OSError):
                 folder.rmdir()
-
-
-def move_together(project: Project, moves: Sequence[tuple[Path, Path]]) -> None:
-    """Moves all the files or none. Raises `FileChanged` if a target exists."""
-    renames = []
-    for source, target in moves:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        renames.append(_Rename.of(project, source, target, None))
-    _rename_all(project, renames, lambda at: atomic.rename(moves[at][1], moves[at][0], None))
 
 
 def _rename_all(
@@ -104,7 +113,7 @@ def _rename_all(
 
 def _take_back_all(renames: Sequence[_Rename], take_back: Callable[[int], object]) -> None:
     stuck = []
-    for number, rename in enumerate(renames):
+    for number, rename in reversed(list(enumerate(renames))):
         try:
             take_back(number)
         except (OSError, FileChanged):
@@ -120,5 +129,13 @@ def finish_interrupted(project: Project) -> None:
     with contextlib.suppress(OSError, ValueError):
         for source, target, replacing in msgspec.json.decode(due.read_bytes(), type=list[_Rename]):
             with contextlib.suppress(OSError, FileChanged, Refusal):
-                atomic.rename(project.resolve(source).file, project.resolve(target).file, replacing)
+                atomic.rename(project.resolve(source).file, _target(project, target), replacing)
     atomic.discard(due)
+
+
+def _target(project: Project, spelling: str) -> Path:
+    """It is in the project, or in the trash."""
+    file = Path(os.path.realpath(project.root / spelling))
+    return (
+        file if file.is_relative_to(project.root / trash.FOLDER) else project.resolve(spelling).file
+    )

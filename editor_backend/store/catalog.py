@@ -2,13 +2,16 @@
 
 import asyncio
 import os
+import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
+from editor_backend.exchange.records import MadeFiles, source_of
+from editor_backend.gltf.links import MODELS, linked_path, uris_in
 from editor_backend.jsontext.spans import members
 from editor_backend.jsontext.values import decode, read_object, reading
 from editor_backend.scene.merging.recorded import RECORD_KEY
@@ -16,13 +19,35 @@ from editor_backend.store import atomic
 from editor_backend.store.paths import SUFFIXES, Project, ProjectPath
 
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__")
-_IMPORTABLE = (".glb", ".gltf", ".png", ".jpg", ".jpeg", ".webp", ".hdr", ".pascal.json")
+BINARIES = (*MODELS, ".png", ".jpg", ".jpeg", ".webp", ".hdr")
+_IMPORTABLE = (*BINARIES, ".pascal.json")
 _WALKED = (".json", *_IMPORTABLE)
 _LEADING_ID = re.compile(rb'[^{]*\{\s*"id"\s*:\s*("[^"\\]*")')
 
 
 def is_skipped(folder_name: str) -> bool:
     return folder_name.startswith(".") or folder_name in _SKIPPED_FOLDERS
+
+
+def _walk(top: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each folder in which assets are looked for, with the names of its files."""
+    for folder, subfolders, names in os.walk(top):
+        subfolders[:] = [
+            name
+            for name in subfolders
+            if not is_skipped(name) and not os.path.exists(os.path.join(folder, name, "pyvenv.cfg"))
+        ]
+        yield folder, names
+
+
+def files_below(top: ProjectPath) -> list[str]:
+    """The keys of the files in and below a folder, but for hidden ones and links. It blocks."""
+    return sorted(
+        posixpath.join(top.key, *Path(folder).relative_to(top.file).parts, name)
+        for folder, names in _walk(top.file)
+        for name in names
+        if name[0] != "." and name.isprintable() and not os.path.islink(os.path.join(folder, name))
+    )
 
 
 class Listing(NamedTuple):
@@ -46,8 +71,7 @@ class Catalog:
         self.project = project
         self.files: dict[str, Listing] = {}
         self.folders: set[Path] = set()
-        # Models and images that no `.meta.json` describes, as of the last scan.
-        self.importable: list[str] = []
+        self.made = MadeFiles()
         # For each GUID that several files have, the one that references to it mean.
         self.in_use: dict[str, str] = {}
         # Rises when a file other than a scene changes.
@@ -55,6 +79,9 @@ class Catalog:
         self.listeners: list[Callable[[dict[str, Listing]], None]] = []
         self.formerly_in_use: Callable[[str], str | None] = lambda guid: None
         self._holders: dict[str, list[str]] = {}
+        # The files of a kind that can be imported, as of the last scan.
+        self._binaries: list[str] = []
+        self._uris: dict[str, tuple[atomic.Signature | None, list[str]]] = {}
         self._lock = asyncio.Lock()
 
     def of_kind(self, *kinds: str) -> list[tuple[str, Listing]]:
@@ -72,31 +99,64 @@ class Catalog:
     async def rescan(self, *, sweep: bool = False) -> None:
         """`sweep` removes temporary files that a crash left, so no write may be under way."""
         async with self._lock:
-            self.folders, keys = await asyncio.to_thread(self._walk, sweep)
+            self.folders, keys = await asyncio.to_thread(self._scan, sweep)
             await self._update(keys | self.files.keys())
-            importable = (k for k in keys if k.lower().endswith(_IMPORTABLE) and k.isprintable())
-            self.importable = sorted(k for k in importable if k + SUFFIXES["meta"] not in keys)
+            self._binaries = [
+                k for k in keys if k.lower().endswith(_IMPORTABLE) and k.isprintable()
+            ]
+
+    async def model_uris(self) -> dict[str, list[str]]:
+        """For each model of the last scan, how it names the other files that it needs."""
+
+        def look(key: str) -> tuple[atomic.Signature | None, list[str]]:
+            signature, known = atomic.signature(f"{self.project.root}{key}"), self._uris.get(key)
+            return known if known and known[0] == signature else (signature, self._read_uris(key))
+
+        models = [key for key in self._binaries if key.lower().endswith(MODELS)]
+        self._uris = await asyncio.to_thread(lambda: {key: look(key) for key in models})
+        return {key: uris for key, (_, uris) in self._uris.items()}
+
+    def _read_uris(self, key: str) -> list[str]:
+        """Of a `.glb` only the JSON is read. One that can't be read needs nothing."""
+        try:
+            if not (file := self.project.resolve(key).file).is_file():
+                return []
+            with open(file, "rb") as stream:
+                start = stream.read(20)
+                is_binary, length = (
+                    start.startswith(b"glTF"),
+                    int.from_bytes(start[12:16], "little"),
+                )
+                text = stream.read(length).rstrip(b"\0") if is_binary else start + stream.read()
+            return uris_in(read_object(text, key))
+        except (Refusal, OSError):
+            return []
+
+    async def importable(self) -> list[str]:
+        """The models and images of the last scan that aren't imported, nor part of one that is."""
+        uris = await self.model_uris()
+        sidecars = ((key, f.data or {}) for key, f in self.files.items() if f.kind == "meta")
+        done: set[str | None] = set()
+        for key, data in sidecars:
+            source = source_of(key, data)
+            done |= {key.removesuffix(SUFFIXES["meta"]), source}
+            done.update(linked_path(source, uri) for uri in uris.get(source, ()))
+        return sorted(key for key in self._binaries if key not in done)
 
     async def refresh(self, keys: Iterable[str], *, foreign: bool = True) -> None:
         async with self._lock:
             await self._update(keys, foreign)
 
-    async def follow_move(self, old: str, new: str) -> None:
+    async def follow_moves(self, moves: Mapping[str, str]) -> None:
         """A file in use stays in use under its new path."""
         async with self._lock:
-            self.in_use |= {guid: new for guid, path in self.in_use.items() if path == old}
-            await self._update([old, new])
+            self.in_use = {guid: moves.get(path, path) for guid, path in self.in_use.items()}
+            await self._update([*moves, *moves.values()])
 
-    def _walk(self, sweep: bool) -> tuple[set[Path], set[str]]:
+    def _scan(self, sweep: bool) -> tuple[set[Path], set[str]]:
         root = self.project.root
         folders, keys = set[Path](), set[str]()
-        for folder, subfolders, names in os.walk(root):
-            subfolders[:] = [
-                name
-                for name in subfolders
-                if not is_skipped(name)
-                and not os.path.exists(os.path.join(folder, name, "pyvenv.cfg"))
-            ]
+        for folder, names in _walk(root):
             folders.add(Path(folder))
             prefix = "/".join(("", *Path(folder).relative_to(root).parts, ""))
             keys.update(prefix + name for name in names if name.lower().endswith(_WALKED))
@@ -114,6 +174,8 @@ class Catalog:
             changed[key] = (new or self.files.pop(key))._replace(foreign=foreign)
             if new:
                 self.files[key] = new
+            if changed[key].kind == "meta":
+                self.made.note(key, (new and new.data) or {})
             for listing in (old, new):
                 if listing and listing.guid:
                     guids.setdefault(listing.guid, []).append(key)

@@ -1,5 +1,7 @@
 """A project's files by their keys, for the code that reads models. Everything here blocks."""
 
+import os
+
 from editor_backend.errors import Refusal
 from editor_backend.store import atomic
 from editor_backend.store.paths import Project
@@ -19,6 +21,16 @@ class ProjectFiles:
 
     def stamp(self, path: str) -> atomic.Signature | None:
         return None if "\0" in path else atomic.signature(f"{self.project.root}{path}")
+
+    def names_in(self, folder: str) -> list[str]:
+        try:
+            return os.listdir(f"{self.project.root}{folder}")
+        except (OSError, ValueError):
+            return []
+
+    def changed_at(self, path: str) -> int:
+        signature = self.stamp(path)
+        return signature.modified if signature else 0
 
 
 class RememberedFiles(ProjectFiles):

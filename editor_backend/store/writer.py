@@ -12,7 +12,7 @@ from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile
 from editor_backend.store import atomic, trash
 from editor_backend.store.atomic import FileChanged, Signature
-from editor_backend.store.batches import Batch, Replacement, move_together
+from editor_backend.store.batches import Batch, Replacement
 from editor_backend.store.paths import ProjectPath
 from editor_backend.store.project_lock import ProjectLock
 
@@ -118,8 +118,30 @@ class Writer:
                 atomic.discard(temporary)
                 raise
 
-    async def write_all(self, files: Sequence[NewContent], before_rename: BeforeRename) -> None:
-        """Writes files of any kind, all or none."""
+    async def write_all(
+        self,
+        files: Sequence[NewContent],
+        before_rename: BeforeRename,
+        moves: Mapping[ProjectPath, ProjectPath] = {},
+    ) -> None:
+        """Writes files of any kind and then moves files, all or none."""
+        for target in moves.values():
+            self._writable(target)
+        await self._run(files, {path: to.file for path, to in moves.items()}, before_rename)
+
+    async def trash(self, paths: Sequence[ProjectPath], before_rename: BeforeRename) -> str:
+        """Moves files to one folder of the trash, all or none. Returns that folder."""
+        place = await self._place_in_trash("")
+        moves = {path: self.project.root / (place + path.key) for path in paths}
+        await self._run((), moves, before_rename)
+        return place
+
+    async def _run(
+        self,
+        files: Sequence[NewContent],
+        moves: Mapping[ProjectPath, Path],
+        before_rename: BeforeRename,
+    ) -> None:
         for path, content, over in files:
             if over is not None and atomic.is_read_only(path.file):
                 raise Refusal(
@@ -131,8 +153,8 @@ class Writer:
         targets = [
             Replacement(self._writable(path), content, over) for path, content, over in files
         ]
-        batch = Batch(self.project, targets)
-        async with _reporting(files[0].path):
+        batch = Batch(self.project, targets, [(self._writable(p), to) for p, to in moves.items()])
+        async with _reporting(files[0].path if files else next(iter(moves))):
             try:
                 before_rename.about_to_rename(await asyncio.to_thread(batch.stage), "")
                 await asyncio.to_thread(batch.finish)
@@ -142,45 +164,21 @@ class Writer:
             finally:
                 await asyncio.to_thread(batch.clean_up)
 
-    async def move(
-        self, moves: Mapping[ProjectPath, ProjectPath], before_rename: BeforeRename
-    ) -> None:
-        for target in moves.values():
-            self._writable(target)
-        await self._move({path: target.file for path, target in moves.items()}, before_rename)
-
-    async def trash(self, paths: Sequence[ProjectPath], before_rename: BeforeRename) -> str:
-        """Moves files of one folder to the trash. Returns where the first went."""
-        place = await self._place_in_trash(paths[0])
-        first = self.project.root / place
-        await self._move({path: first.with_name(path.file.name) for path in paths}, before_rename)
-        return place
-
-    async def _move(self, moves: Mapping[ProjectPath, Path], before_rename: BeforeRename) -> None:
-        files = [(self._writable(source), target) for source, target in moves.items()]
-        async with _reporting(next(iter(moves))):
-            before_rename.about_to_rename(files[0][0], "")
-            try:
-                await asyncio.to_thread(move_together, self.project, files)
-            except (OSError, FileChanged, Refusal):
-                before_rename.did_not_rename()
-                raise
-
     async def keep_in_trash(self, path: ProjectPath, text: bytes) -> str:
         """Keeps the bytes that a write is about to replace. Returns where they went."""
-        place = await self._place_in_trash(path)
+        place = await self._place_in_trash(path.key)
         self._writable(path)
         async with _reporting(path):
             (target := self.project.root / place).parent.mkdir(parents=True)
             await asyncio.to_thread(atomic.write_atomically, target, text)
         return place
 
-    async def _place_in_trash(self, path: ProjectPath) -> str:
+    async def _place_in_trash(self, key: str) -> str:
         """Also trims the trash now and then. Doing it each time would slow every deletion."""
         if time.time() >= self._next_trim:
             self._next_trim = time.time() + _TRIM_TRASH_SECONDS
             await asyncio.to_thread(trash.trim, self.project.root)
-        return trash.new_place(path.key)
+        return trash.new_place(key)
 
     def _writable(self, path: ProjectPath) -> Path:
         """The file to write. The path is resolved again, because it may be a symlink by now."""

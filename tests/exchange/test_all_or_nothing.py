@@ -51,7 +51,7 @@ def test_a_failed_rename_takes_back_the_others_and_a_crash_is_completed(serve, t
     daemon.crash_and_restart()
     reply = upload(daemon, "new.glb", painted(1), folder="a/b", requestId="r").ok()
     assert reply["repeated"]
-    assert {f"/{name}" for name in tree(daemon.root)[0].keys() - before[0]} == set(reply["files"])
+    assert {f"/{name}" for name in tree(daemon.root)[0].keys() - before[0]} == set(reply["written"])
     assert daemon.post("import-asset", path="a/b/new.glb").ok()["written"] == []
 
 

@@ -15,6 +15,7 @@ from editor_backend.exchange.export import export_glb
 from editor_backend.gltf import compression
 from editor_backend.gltf.model import Model
 from tests.exchange.support import as_three_js_sees_it, validated
+from tests.exchange.test_export_for_viewers import box_of
 from tests.geometry.support import (
     CUBE_FACES,
     CUBE_POINTS,
@@ -257,7 +258,10 @@ def test_a_skinned_model_comes_whole_in_its_rest_pose(project, tmp_path):
     renderer = rows(imported)["Body"]["traits"]["SkinnedMeshRenderer"]
     assert renderer["materials"] == {"Skin": project.json("/materials/Skin.mat.json")["id"]}
     exported = export_glb([project.shapes(instance("A", imported.prefab_data["id"]))]).content
-    assert bounds(project, imported) == validated(tmp_path, exported)[0] == (1, 0, 0, 2, 3, 1)
+    validated(tmp_path, exported)
+    assert (
+        bounds(project, imported) == box_of(Model("/b.glb", exported, None)) == (1, 0, 0, 2, 3, 1)
+    )
     assert json_of(exported)["materials"][0]["name"] == "Skin"
 
 

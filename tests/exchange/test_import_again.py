@@ -55,15 +55,12 @@ def test_a_changed_model_keeps_every_guid_and_the_user_s_edits(project):
         picture("blue") in project.files.values() and picture("red") not in project.files.values()
     )
     rows = {row["name"]: row for row in project.json("/a.prefab.json")["entities"]}
-    assert {name: row["localId"] for name, row in rows.items()} == {
-        "A": 1,
-        "Seat": 2,
-        "Mine": 4,
-        "Arm": 5,
-    }
+    numbers = {name: row["localId"] for name, row in rows.items()}
+    assert numbers.pop("Arm") > 4 and numbers == {"A": 1, "Seat": 2, "Back": 3, "Mine": 4}
     assert "Collider3D" in rows["Seat"]["traits"] and rows["Seat"]["traits"]["Transform"]["y"] == 2
-    assert rows["Mine"]["traits"]["EntityAttributes"]["parentId"] == 1
-    assert "/meshes/Back.mesh.json" in imported.warnings[0]
+    assert rows["Mine"]["traits"]["EntityAttributes"]["parentId"] == 3
+    assert "Renderable3D" not in rows["Back"]["traits"]
+    assert "/meshes/Back.mesh.json" in str(imported.warnings)
 
 
 def test_what_the_engine_imported_is_taken_over_as_it_is(project):

@@ -76,7 +76,7 @@ def test_a_model_moves_and_goes_to_the_trash_with_its_sidecar(daemon):
     assert daemon.rows(bounds=1)["It"]["bounds"] == made["bounds"]
 
     refusal = daemon.post("delete-asset", path="art/crate.glb").refused("in_use")
-    assert made["prefab"] in refusal["usedBy"]
+    assert {"/art/crate.prefab.json", "/main.scene.json"} <= set(refusal["usedBy"])
     trash = daemon.post("delete-asset", path="art/crate.glb", force=True).ok()["trash"]
     assert daemon.read(trash) == painted(0.5)
     assert daemon.stored(f"{trash}.meta.json")["id"] == made["guid"]
@@ -119,7 +119,7 @@ def test_an_export_has_the_unsaved_scene_and_replaces_a_file_only_when_told(manu
     prefab = upload(manual, "table.glb", table_model()).ok()["prefab"]
     manual.mutate({"op": "instantiatePrefab", "prefab": prefab}, set_trait("Chair", y=9)).ok()
     reply = manual.post("export-scene", to="out/all.glb").ok()
-    content, box = manual.read("out/all.glb"), manual.get("scene-state", bounds=1)["bounds"]
+    content, box = manual.read("out/all.glb"), {"min": [-1, 0, -0.5], "max": [4, 10, 3]}
     assert (reply["bounds"], reply["bytes"]) == (box, len(content))
     assert validated(tmp_path, content) == [approx((*box["min"], *box["max"]), abs=1e-3)]
     assert manual.state()["unsavedChanges"]

@@ -10,6 +10,7 @@ from PIL import Image
 from editor_backend.errors import Refusal
 from editor_backend.exchange.asset_import import import_asset
 from editor_backend.exchange.plan import Plan
+from editor_backend.exchange.records import MadeFiles
 from editor_backend.geometry.bounds import Bounds
 from editor_backend.geometry.index import Space, SpatialIndex
 from editor_backend.geometry.models import Models
@@ -154,9 +155,21 @@ class Project:
     def bring(self, path, content=None):
         if content is not None:
             self.files[path] = content
-        imported = import_asset(path, Plan(self.library(), self))
-        self.files |= imported.writes
+        imported = import_asset(path, plan := self.plan())
+        self.carry_out(plan)
         return imported
+
+    def plan(self):
+        made = MadeFiles()
+        for path in self.files:
+            if path.endswith(".meta.json"):
+                made.note(path, self.json(path))
+        return Plan(self.library, self, made)
+
+    def carry_out(self, plan):
+        for new, old in plan.renamed_from.items():
+            self.files[new] = self.files.pop(old)
+        self.files |= plan.writes
 
     def prefab(self, path, content=None):
         return self.bring(path, content).prefab_data["id"]

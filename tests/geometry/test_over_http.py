@@ -126,6 +126,7 @@ def test_a_closed_scene_is_measured_and_dropped_onto_its_base_scene(serve, root)
 @pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs a process's memory map")
 def test_the_geometry_libraries_load_only_when_something_is_measured(serve):
     daemon = serve(forked=False)
+    daemon.connect_renderer()
 
     def loaded(process):
         paths = " ".join(region.path for region in process.memory_maps())
@@ -134,6 +135,7 @@ def test_the_geometry_libraries_load_only_when_something_is_measured(serve):
     daemon.mutate(set_trait("Box", x=1), add("Extra", Renderable3DPrimitive={})).ok()
     daemon.rows(world=1)
     daemon.act("undo").ok()
-    assert loaded(own := psutil.Process(daemon.process.pid)) == loaded(daemon.renderer()) == set()
+    assert loaded(own := psutil.Process(daemon.process.pid)) == set()
+    assert loaded(psutil.Process(daemon.renderer.pid)) == set()
     daemon.rows(bounds=1)
     assert "numpy" in loaded(own)

@@ -136,6 +136,8 @@ def measure_and_exchange(agent, root):
     assert agent.ok("list_assets", name="FLOOR")["importable"] == ["/floor.glb"]
     prefab = agent.ok("import_asset", path="floor.glb")["prefab"]
     assert agent.ok("list_assets")["importable"] == []
+    assert agent.ok("list_assets", usersOf=prefab)["usedBy"] == []
+    assert agent.ok("measure", stats=True, guid="Floor")["triangles"] == 12
     content = base64.b64encode((root / "floor.glb").read_bytes()).decode()
     assert agent.ok("upload_asset", name="copy.glb", base64=content)["triangles"] == 12
     agent.refusal("invalid_request", "upload_asset", name="copy.glb", base64="not base64!")

@@ -76,6 +76,7 @@ def test_annotations_come_from_an_effect_that_has_a_reason(tool):
 def test_every_call_has_a_tool_or_a_reason_for_none():
     without = {call.name for call in CALLS if not call.tool}
     in_another_tool = {"trait-schema", "asset-schema", "get-persistence", "scenes", "upload-asset"}
+    in_another_tool |= {"usages", "stats"}
     assert without - in_another_tool == {"stop", "identity"}
 
 

@@ -9,10 +9,12 @@ from uuid import NAMESPACE_URL, uuid5
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
-from editor_backend.exchange.model_import import MODELS, import_model
+from editor_backend.exchange.model_import import import_model
+from editor_backend.exchange.names import file_name
 from editor_backend.exchange.pascal.nodes import Node, Warn
 from editor_backend.exchange.pascal.poses import matrix_of, transform_of
-from editor_backend.exchange.plan import Imported, Plan, file_name
+from editor_backend.exchange.plan import Imported, Plan
+from editor_backend.gltf.links import MODELS
 from editor_backend.jsontext.values import dig
 from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.plane import box_of

@@ -20,8 +20,10 @@ from editor_backend.contract.base import (
 )
 from editor_backend.contract.exchange import UploadAsset
 from editor_backend.contract.params import OnScene
+from editor_backend.contract.queries import ScanAssets
 from editor_backend.contract.review import AcceptProposal
 from editor_backend.contract.space import Axis, Extreme
+from editor_backend.contract.usages import Stats
 from editor_backend.dispatch.call import Call, Effect
 from editor_backend.dispatch.parsing import parse_params
 from editor_backend.errors import Refusal
@@ -117,6 +119,33 @@ def _arrange(call: Call, arguments: Json) -> Request:
     return BY_NAME[_ARRANGEMENTS[rest.pop("how")]], rest
 
 
+class _ListAssets(ScanAssets):
+    usersOf: str | None = optional("Instead: the files and entities that use this asset.")
+
+
+def _list_assets(call: Call, arguments: Json) -> Request:
+    if (rest := dict(arguments)).pop("usersOf", None) is None:
+        return BY_NAME["scan-assets"], rest
+    if rest:
+        raise Refusal("invalid_request", f"list_assets: usersOf doesn't go with {min(rest)}.")
+    return BY_NAME["usages"], {"path": arguments["usersOf"]}
+
+
+class _Measure(Stats):
+    guid: str | None = optional("The entity's GUID, or its name.")
+    stats: bool = Field(
+        default=False,
+        description="Instead: the triangles, meshes, materials and texture memory of the scene "
+        "or guid.",
+    )
+
+
+def _measure(call: Call, arguments: Json) -> Request:
+    parse_params(call, arguments)
+    rest = dict(arguments)
+    return BY_NAME["stats" if rest.pop("stats", False) else "measure"], rest
+
+
 class _UploadAsset(UploadAsset):
     base64: str = required("The file's bytes, up to about 3 MB.")
 
@@ -184,4 +213,16 @@ _DESCRIBE_SCHEMA = Tool(
     ),
     translate=_describe_schema,
 )
-COMPOSITE_TOOLS = (_ARRANGE, _SET_TRANSFORM, _DESCRIBE_SCHEMA, _SETTLE_PROPOSAL, _UPLOAD_ASSET)
+_LIST_ASSETS = Tool(
+    "list_assets", replace(BY_NAME["scan-assets"], params=_ListAssets), translate=_list_assets
+)
+_MEASURE = Tool("measure", replace(BY_NAME["measure"], params=_Measure), translate=_measure)
+COMPOSITE_TOOLS = (
+    _LIST_ASSETS,
+    _MEASURE,
+    _ARRANGE,
+    _SET_TRANSFORM,
+    _DESCRIBE_SCHEMA,
+    _SETTLE_PROPOSAL,
+    _UPLOAD_ASSET,
+)

@@ -4,7 +4,6 @@ import math
 
 from editor_backend.exchange.pascal.exporting import export_pascal
 from editor_backend.exchange.pascal.importing import import_pascal
-from editor_backend.exchange.plan import Plan
 from editor_backend.geometry.bounds import Bounds
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.jsontext.values import clone
@@ -88,7 +87,7 @@ class Imported(Plot):
         self.project = project = project or Project()
         project.files.setdefault("/plans/items/pane/model.glb", pane_model())
         project.put("/plans/house.json", source)
-        plan = Plan(project.library(), project)
+        plan = project.plan()
         self.reply = import_pascal("/plans/house.json", plan)
         project.files |= plan.writes
         stored = project.json(self.reply["scene"])

@@ -232,6 +232,12 @@ export type Discarded = {
   discarded: string[];
 };
 
+export type Drawn = {
+  name: string;
+  uses: number;
+  triangles: number;
+};
+
 export type Dropped = {
   ok: true;
   saved: boolean;
@@ -319,6 +325,8 @@ export type Exported = {
   trash?: string | null;
   bounds?: Record<string, number[]> | null;
   triangles?: number | null;
+  scale?: number | null;
+  rows?: number | null;
 };
 
 export type Failure = {
@@ -357,6 +365,31 @@ export type FileChanged = {
   alsoChanged?: string[] | null;
   path: string;
   trash?: string | null;
+};
+
+export type FilesChanged = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  entry?: number | null;
+  alsoChanged?: string[] | null;
+  path: string;
+  trash?: string | null;
+  files?: string[];
+  fileCount?: number;
+};
+
+export type Heaviest = {
+  meshes: Drawn[];
+  materials: Drawn[];
+  textures: LoadedTexture[];
 };
 
 export type History = {
@@ -421,15 +454,27 @@ export type Imported = {
   alsoChanged?: string[] | null;
   path: string;
   type: string;
-  guid: string;
-  files: string[];
-  written: string[];
   trash: string[];
+  guid?: string | null;
+  files?: string[];
+  written?: string[];
+  imported?: ImportedFile[] | null;
+  importedCount?: number | null;
+  writtenCount?: number | null;
+  clips?: string[] | null;
   prefab?: string | null;
   scene?: string | null;
   notDrawn?: Skipped[] | null;
   bounds?: Record<string, number[]> | null;
   triangles?: number | null;
+};
+
+export type ImportedFile = {
+  prefab?: string | null;
+  size?: number[] | null;
+  clips?: string[] | null;
+  path?: string | null;
+  guid?: string | null;
 };
 
 export type Journal = {
@@ -484,6 +529,12 @@ export type ListedProposal = {
   counts: Record<string, number>;
   conflicts: number;
   newProblems?: number | null;
+};
+
+export type LoadedTexture = {
+  name: string;
+  size: number[];
+  bytes: number;
 };
 
 export type Measured = {
@@ -730,6 +781,19 @@ export type SceneState = {
   revision: number | null;
 };
 
+export type SceneStats = {
+  ok: true;
+  scenePath: string | null;
+  triangles: number;
+  draws: number;
+  meshes: number;
+  materials: number;
+  textures: number;
+  textureBytes: number;
+  heaviest: Heaviest;
+  warnings: string[];
+};
+
 export type Scenes = {
   ok: true;
   scenes: Listed[];
@@ -792,6 +856,22 @@ export type Upgraded = {
   entry?: number | null;
   alsoChanged?: string[] | null;
   upgraded: number;
+};
+
+export type UsedBy = {
+  ok: true;
+  path: string;
+  usedBy: UsingFile[];
+  totalCount: number;
+};
+
+export type UsingFile = {
+  path: string;
+  type: string;
+  direct: boolean;
+  proposal?: string | null;
+  entities?: Named[];
+  entityCount?: number;
 };
 
 export type Validation = {
@@ -1217,6 +1297,7 @@ export type ImportAssetParams = {
   expectedRevision?: number | null;
   expectedHash?: string | null;
   expectedScene?: string | null;
+  colliders?: boolean | null;
   path: string;
 };
 
@@ -1571,6 +1652,7 @@ export type SaveAllParams = {
 export type ScanAssetsParams = {
   type?: string | null;
   name?: string | null;
+  unused?: boolean;
   limit?: number | null;
   cursor?: string | null;
 };
@@ -1669,6 +1751,13 @@ export type SpecParams = {
   material?: string;
 };
 
+export type StatsParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  guid?: string | null;
+  top?: number;
+};
+
 export type StopParams = {
   force?: boolean;
 };
@@ -1759,9 +1848,15 @@ export type UploadAssetParams = {
   expectedRevision?: number | null;
   expectedHash?: string | null;
   expectedScene?: string | null;
+  colliders?: boolean | null;
   name: string;
   folder?: string | null;
   overwrite?: boolean;
+};
+
+export type UsagesParams = {
+  path: string;
+  entities?: number;
 };
 
 export type OpsDuplicateEntityParams = {
@@ -1864,8 +1959,8 @@ export interface Calls {
   "checkpoints": { params: NoQueryParams; reply: Checkpoints };
   "asset-write": { params: AssetWriteParams; reply: FileChanged };
   "create-asset": { params: CreateAssetParams; reply: FileChanged };
-  "move-file": { params: MoveFileParams; reply: FileChanged };
-  "delete-asset": { params: DeleteAssetParams; reply: FileChanged };
+  "move-file": { params: MoveFileParams; reply: FilesChanged };
+  "delete-asset": { params: DeleteAssetParams; reply: FilesChanged };
   "import-asset": { params: ImportAssetParams; reply: Imported };
   "upload-asset": { params: UploadAssetParams; reply: Imported };
   "export-scene": { params: ExportSceneParams; reply: Exported };
@@ -1873,6 +1968,8 @@ export interface Calls {
   "measure": { params: MeasureParams; reply: Measures };
   "validate-scene": { params: OfSceneParams; reply: Validation };
   "checks": { params: ChecksParams; reply: Problems };
+  "usages": { params: UsagesParams; reply: UsedBy };
+  "stats": { params: StatsParams; reply: SceneStats };
   "diff": { params: DiffParams; reply: Diff };
   "history": { params: HistoryParams; reply: History };
   "proposals": { params: NoQueryParams; reply: Proposals };
@@ -1888,4 +1985,4 @@ export interface Calls {
   "identity": { params: NoQueryParams; reply: Identity };
 }
 
-export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "drop-entities", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];
+export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "drop-entities", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "usages", "stats", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];

@@ -1,0 +1,87 @@
+"""Imports all the models and images in a folder, such as a kit, into one plan."""
+
+import posixpath
+
+from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal
+from editor_backend.exchange.asset_import import ENVIRONMENTS, IMAGES, import_asset
+from editor_backend.exchange.left_out import some
+from editor_backend.exchange.plan import Imported, Plan
+from editor_backend.exchange.records import PLAIN_COPY, SIDECAR
+from editor_backend.geometry.bounds import enclose
+from editor_backend.geometry.limits import some_warnings
+from editor_backend.gltf.limits import MAX_FOLDER_BYTES, MAX_FOLDER_FILES, too_large
+from editor_backend.gltf.links import MODELS
+from editor_backend.scene.transforms import tidy
+
+_MAX_LISTED = 200
+_OTHER_MODELS = (".fbx", ".obj", ".blend", ".dae", ".stl", ".usdz")
+
+
+def import_folder(folder: str, paths: list[str], plan: Plan) -> Json:
+    """`paths` are all the files in and below it. Returns the fields of the reply."""
+    models = [p for p in paths if p.lower().endswith(MODELS) and not _is_plain_copy(p, plan)]
+    images = [path for path in paths if path.lower().endswith(IMAGES + ENVIRONMENTS)]
+    if not models and not images:
+        kinds = ", ".join(MODELS + IMAGES + ENVIRONMENTS)
+        raise Refusal("not_found", f"{folder} holds nothing to import. These can be: {kinds}.")
+    if len(models) + len(images) > MAX_FOLDER_FILES:
+        raise too_large(folder, f"holds over {MAX_FOLDER_FILES:,} models and images")
+
+    plan.importing.update(models)
+    made = {path: _import(folder, path, plan) for path in models}
+    # An image that belongs to a model is no asset of its own.
+    of_models = {path for each in made.values() for path in (*each.files, *each.linked)}
+    made |= {path: _import(folder, path, plan) for path in images if path not in of_models}
+
+    warnings = _grouped_warnings(made)
+    stems = {_stem(path) for path in models}
+    if others := [p for p in paths if p.lower().endswith(_OTHER_MODELS) and _stem(p) not in stems]:
+        warnings.append(f"These must be converted to .glb first: {some(others)}.")
+    if len(made) > _MAX_LISTED:
+        warnings.append(f"Only {_MAX_LISTED} of the {len(made):,} are listed. scan-assets has all.")
+    return {
+        "type": "folder",
+        "imported": [_row(path, each) for path, each in list(made.items())[:_MAX_LISTED]],
+        "importedCount": len(made),
+        "writtenCount": len(plan.writes),
+        "triangles": sum(each.triangles for each in made.values()),
+        "warnings": warnings,
+    }
+
+
+def _stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def _is_plain_copy(path: str, plan: Plan) -> bool:
+    return path.endswith(PLAIN_COPY) and plan.exists(path + SIDECAR)
+
+
+def _import(folder: str, path: str, plan: Plan) -> Imported:
+    try:
+        made = import_asset(path, plan)
+    except Refusal as refusal:
+        message = f"{refusal.message} So nothing in {folder} was imported."
+        raise Refusal(refusal.code, message, path=path) from None
+    if sum(map(len, plan.writes.values())) > MAX_FOLDER_BYTES:
+        raise too_large(folder, f"would become over {MAX_FOLDER_BYTES >> 30} GiB of files")
+    return made
+
+
+def _row(path: str, made: Imported) -> Json:
+    """As little as it takes to choose among them and to use one."""
+    if not made.prefab:
+        return {"path": path, "guid": made.guid}
+    box = enclose(made.piece_boxes.values()) or (0,) * 6
+    row = {"prefab": made.prefab, "size": [tidy(round(box[n + 3] - box[n], 2)) for n in range(3)]}
+    return row | ({"clips": made.clips} if made.clips else {})
+
+
+def _grouped_warnings(made: dict[str, Imported]) -> list[str]:
+    """What several files have to say is said once."""
+    names: dict[str, list[str]] = {}
+    for path, each in made.items():
+        for warning in each.warnings:
+            names.setdefault(warning, []).append(posixpath.basename(path))
+    return some_warnings([f"{some(files)}: {warning}" for warning, files in names.items()])
