@@ -18,7 +18,7 @@ from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.routes import Route
 from editor_backend.errors import Refusal
 from editor_backend.geometry.measured_edit import MeasuredEdit, described, outermost, shift_op
-from editor_backend.scene.refs import locate, ref_to
+from editor_backend.scene.refs import locate, locate_parent, ref_to
 from editor_backend.scene.transforms import tidy
 from editor_backend.workspace.subjects import find_subject
 from editor_backend.workspace.workspace import Workspace
@@ -80,7 +80,7 @@ async def drop_entities(route: Route, params: DropEntities) -> HandlerResult:
             if is_late():
                 raise Refusal("too_large", f"That takes over {SEARCH_SECONDS} s. Drop fewer.")
 
-        landings = drop(spaces, targets, check)
+        landings = drop(spaces, targets, check, locate_parent(view, params.on))
         return MeasuredEdit(
             [shift_op(view, entity, 1, rise) for entity, rise, *_ in landings if rise],
             f"Drop {described(targets)}",

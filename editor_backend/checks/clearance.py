@@ -125,7 +125,7 @@ def _clear_heights(spots: Array, bodies: Iterable[Body]) -> tuple[Array, dict[in
     """How far it is from each spot up to the underside of a body, and which body that is."""
     heights, nearest = np.full(len(spots), np.inf), {}
     for body in bodies:
-        lines, at, leaving = Surface.of(body).crossings(spots, axis=1)
+        lines, at, leaving, _ = Surface.of(body).crossings(spots, axis=1)
         for line, y in zip(lines[leaving < 0].tolist(), at[leaving < 0].tolist(), strict=True):
             is_cover = not body.node.traits.keys().isdisjoint(_COVERS)
             if (0 if is_cover else _KNEE) < y - spots[line, 1] < heights[line]:

@@ -119,7 +119,7 @@ class DeleteEntities(_SomeEntities):
 
 
 class DropEntities(_SomeEntities):
-    pass
+    on: str | None = optional("Land only on this entity or one below it.")
 
 
 class Prefab(_UnderParent):

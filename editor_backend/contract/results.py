@@ -258,7 +258,8 @@ class SceneState(Success):
     scenePath: str | None
     entityCount: int
     totalCount: int
-    entities: list[Row]
+    # With `fields`, a row has only those.
+    entities: list[Row | Json]
     nextCursor: str | None
     graphHash: str | None
     revision: int | None

@@ -6,7 +6,9 @@ from pydantic import Field, WithJsonSchema, model_validator
 
 from editor_backend.contract.base import (
     Mutation,
+    Name,
     Number,
+    Params,
     Ref,
     breaking_references,
     optional,
@@ -20,6 +22,10 @@ from editor_backend.contract.results import Changed, EntityMade, Named, Shape, S
 EntityRef = Annotated[Ref, WithJsonSchema({"type": ["string", "object"]})]
 Coordinate = Annotated[Number, Field(ge=-1e9, le=1e9)]
 Point = Annotated[list[Coordinate], Field(min_length=3, max_length=3)]
+PlanPoint = Annotated[list[Coordinate], Field(min_length=2, max_length=2)]
+Length = Annotated[Number, Field(gt=0, le=1e9)]
+Side = Literal["left", "right", "front", "back", "top", "bottom"]
+MAX_PLACED = 100_000
 Axis = Literal["x", "y", "z"]
 Extreme = Literal["min", "centre", "max"]
 
@@ -115,3 +121,71 @@ class UngroupEntities(_OnEntities):
 
 class Arranged(Changed):
     changed: int
+
+
+class Grid(Params):
+    origin: PlanPoint = required("The first tile's pivot.")
+    count: list[Annotated[int, Field(ge=1, le=MAX_PLACED)]] = Field(min_length=2, max_length=2)
+    step: PlanPoint | Coordinate | None = optional("Default: the prefab's size.")
+
+
+class Along(Params):
+    points: list[PlanPoint] = Field(min_length=2, max_length=10_000)
+    spacing: Length | None = optional("Default: end to end.")
+    closed: bool = False
+    smooth: bool = False
+
+
+class Scatter(Params):
+    polygon: list[PlanPoint] = Field(min_length=3, max_length=10_000)
+    count: int = Field(ge=1, le=MAX_PLACED)
+    spacing: Number | None = Field(default=None, ge=0, le=1e9)
+
+
+class Place(Mutation):
+    prefabs: list[str] = required("Paths; seed picks among them.", min_length=1, max_length=1000)
+    parent: EntityRef | None = None
+    name: Name | None = None
+    grid: Grid | None = None
+    along: Along | None = None
+    scatter: Scatter | None = None
+    on: EntityRef | None = optional("The entity or group to stand on.")
+    seed: int = 0
+    randomTurn: bool = False
+    randomSize: list[Length] | None = optional("[least,most] scale.", min_length=2, max_length=2)
+    followSlope: bool = False
+
+    @model_validator(mode="after")
+    def _has_one_pattern(self) -> Self:
+        if [self.grid, self.along, self.scatter].count(None) != 2:
+            raise ValueError("give exactly one of grid, along and scatter")
+        if self.randomSize and self.randomSize[0] > self.randomSize[1]:
+            raise ValueError("randomSize has the least scale first")
+        return self
+
+
+class PlacedMany(Changed):
+    count: int
+    bounds: dict[str, list[float]] | None
+    first: str
+    last: str
+
+
+class Snap(Mutation):
+    guid: EntityRef
+    to: EntityRef
+    side: Side | None = optional("Of `to`. Default: the nearest.")
+
+
+class Snapped(Changed):
+    side: Side
+    position: list[float]
+
+
+class LookAt(Mutation):
+    guid: EntityRef
+    target: Point | EntityRef = required("[x,y,z] or an entity.")
+
+
+class Aimed(Changed):
+    target: list[float]

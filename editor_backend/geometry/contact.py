@@ -29,7 +29,7 @@ def _stretches(
     surface: Surface, lines: Array, check: Callable[[], None]
 ) -> tuple[_Stretches, bool]:
     """Where each line is on or in the surface, and whether any finds a hole in it."""
-    line, at, leaving = surface.crossings(lines, 1, check)
+    line, at, leaving, _ = surface.crossings(lines, 1, check)
     order = np.lexsort((leaving, at, line))
     line, at, leaving = line[order], at[order], leaving[order]
     total = np.cumsum(-leaving)

@@ -1,6 +1,6 @@
 """Works out how far each entity must fall, or rise, to rest on a surface."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from editor_backend.geometry.limits import MAX_DROPPED_TRIANGLES
 from editor_backend.geometry.nearby import bodies_near
 from editor_backend.geometry.nodes import Body, Place
 from editor_backend.geometry.surface import Surface
+from editor_backend.mesh import Array
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.view import Target
 
@@ -93,8 +94,10 @@ class _Fall:
             else:
                 self._ranges.append(found)
 
-    def landing(self, entity: Target) -> Landing:
-        rise, on = self._lifted() or self._fallen() or self._lifted(through=True) or (0, None)
+    def landing(self, entity: Target, *, surfaces: bool) -> Landing:
+        """One that `surfaces` comes up onto the highest obstacle, if none is below it."""
+        rest = self._lifted() or self._fallen() or self._lifted(through=True)
+        rise, on = rest or (self._surfaced() if surfaces else None) or (0, None)
         entered = (r.body.entity for r in (*self._beside, *self._ranges) if r.holds(rise))
         clipped = {other.key: other for other in entered}
         found = Landing(entity, round(rise, 6), on.entity if on else None, (*clipped.values(),))
@@ -123,6 +126,12 @@ class _Fall:
                 return (rise, on) if on else None
             _, rise, on, _ = max(under, key=_by_top)
 
+    def _surfaced(self) -> tuple[float, Body] | None:
+        for obstacle in self._unseen:
+            self._look_at(obstacle)
+        best = max((*self._ranges, *self._beside), key=_by_top, default=None)
+        return (best.high, best.body) if best else None
+
     def _fallen(self) -> tuple[float, Body] | None:
         def highest() -> _Range | None:
             return max((r for r in self._ranges if r.high <= TOUCH), key=_by_top, default=None)
@@ -143,10 +152,12 @@ def drop(
     spaces: list[Space],
     roots: Sequence[Target],
     check: Callable[[], None] = lambda: None,
+    on: Target | None = None,
 ) -> list[Landing]:
     """Subtrees land lowest first, so that they stack. None of `roots` may be below another.
 
-    `check` is called between steps, and may end the work by raising.
+    `check` is called between steps, and may end the work by raising. With `on`, they land only
+    on that and what is below it, even from underneath, and not on each other.
     """
     own, landings = spaces[0], []
     falling: list[tuple[Box, Target, list[Body]]] = []
@@ -169,6 +180,15 @@ def drop(
         else:
             landings.append(Landing(root, has_shape=False))
 
+    ground = [body for figure in own.shapes.figures(on) for body in figure.bodies()] if on else []
+    ground = [body for body in ground if body.place not in rises]
+    ground_boxes = np.array([body.box() for body in ground]).reshape(-1, 6)
+
+    def in_the_way(column: Array) -> Iterator[tuple[Space, Body]]:
+        if on is None:
+            return bodies_near(spaces, column.tolist())
+        return ((own, ground[at]) for at in np.flatnonzero(meet(ground_boxes, column)))
+
     for box, root, bodies in sorted(falling, key=lambda item: item[0][1]):
         check()
         moving = _narrowed(bodies, box)
@@ -177,12 +197,14 @@ def drop(
         )
         # Parts of one entity that coincide are one obstacle.
         obstacles: dict[Hashable, _Obstacle] = {}
-        for space, body in bodies_near(spaces, column.tolist()):
+        for space, body in in_the_way(column):
             rise, other = rises.get(body.place, 0) if space is own else 0, body.box()
             if rise is not None and meet(np.array(other), column):
                 low, high = other[1] + rise - box[4], other[4] + rise - box[1]
                 key = space, body.entity.key, body.mesh, body.matrix, rise
                 obstacles[key] = _Obstacle(low, high, body, rise)
-        landings.append(_Fall(moving, list(obstacles.values()), check).landing(root))
+        landings.append(
+            _Fall(moving, list(obstacles.values()), check).landing(root, surfaces=on is not None)
+        )
         rises |= {body.place: landings[-1].rise for body in bodies}
     return landings

@@ -154,9 +154,17 @@ class SpatialIndex:
         return sorted(zip(distances[hit].tolist(), keys[hit].tolist(), strict=True))
 
     def meeting(self, box: Box) -> list[int]:
+        return sorted(self._meeting(box)[0].tolist())
+
+    def boxes_meeting(self, box: Box) -> dict[int, list[float]]:
+        keys, boxes = self._meeting(box)
+        return dict(zip(keys.tolist(), boxes.tolist(), strict=True))
+
+    def _meeting(self, box: Box) -> tuple[Array, Array]:
         places = np.concatenate([found for _, found in self._tree.meeting(_rows([box]))])
         keys, boxes = self._with_loose(places)
-        return sorted(keys[meet(boxes, np.array(box))].tolist())
+        met = meet(boxes, np.array(box))
+        return keys[met], boxes[met]
 
     def wider_than(self, width: float) -> list[int]:
         """The keys of the boxes that are that wide in both x and z, the widest first."""

@@ -44,7 +44,7 @@ def pierce(origins: Array, steps: Array, corners: Array) -> Array:
         return np.where(within, dot(other, q) * scale, np.nan)
 
 
-def _distances(points: Array, corners: Array) -> Array:
+def distances_to(points: Array, corners: Array) -> Array:
     """From each point to its triangle."""
     edges, offsets = np.roll(corners, -1, 1) - corners, points[:, None] - corners
     along = (dot(offsets, edges) / np.maximum(dot(edges, edges), 1e-300)).clip(0, 1)
@@ -65,6 +65,7 @@ class Crossings(NamedTuple):
     line: Array
     at: Array
     leaving: Array
+    triangle: Array
 
 
 class Surface:
@@ -107,14 +108,14 @@ class Surface:
             area = shares.sum(0)
             hit = (shares * area >= 0).all(0) & (area != 0)
             at = (shares * corners[axis]).sum(0)[hit] / area[hit]
-            found.append((line[hit], at, np.sign(area[hit])))
+            found.append((line[hit], at, np.sign(area[hit]), triangle[hit]))
         return Crossings(*map(np.concatenate, zip(*found, strict=True)))
 
     def contains(self, points: Array) -> Array:
         """Six rays vote, since real models have holes, such as a statue with no underside."""
         votes = np.zeros(len(points), int)
         for axis in range(3):
-            line, at, leaving = self.crossings(points, axis)
+            line, at, leaving, _ = self.crossings(points, axis)
             ahead = at > points[line, axis]
             votes += np.bincount(line, leaving * ahead, len(points)) > 0
             votes += np.bincount(line, leaving * ~ahead, len(points)) < 0
@@ -131,7 +132,7 @@ class Surface:
             return passed
 
         for queries, triangles in self.tree.search(len(points), could_be_nearest):
-            np.fmin.at(nearest, queries, _distances(points[queries], self.corners[triangles]))
+            np.fmin.at(nearest, queries, distances_to(points[queries], self.corners[triangles]))
         return nearest
 
     def depths(self, points: Array) -> Array:

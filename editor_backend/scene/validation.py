@@ -19,6 +19,7 @@ from editor_backend.scene.prefabs.instances import MARKER, MEMBERS_VERSION, held
 from editor_backend.scene.prefabs.nesting import nested_prefabs
 from editor_backend.scene.reading.sprites import all_sprite_guids
 from editor_backend.scene.reading.tracks import dead_tracks
+from editor_backend.scene.reading.unusable import unusable_traits
 from editor_backend.scene.schema.values import UUID_RULE, faults_of, misspelling_of, names_asset
 from editor_backend.scene.view import MemberOf, Target, View
 
@@ -154,6 +155,8 @@ class _Checker:
                         references.add(named)
             elif meant := misspelling_of(name, schemas):
                 yield "bad_value", f"it has the trait {brief(name)}, perhaps meaning '{meant}'"
+        for words in unusable_traits(traits, self._view.library).values():
+            yield "bad_value", words
         if isinstance(target, MemberOf) or target.prefab:
             held = set[str]()
             collect_strings(

@@ -1,4 +1,5 @@
-"""Refuses a batch that leaves two fields of a trait at odds, such as a near beyond a far.
+"""Refuses a batch that leaves two fields of a trait at odds, such as a near beyond a far, or
+that leaves a trait which the engine can't use.
 
 One op may set `near` and the next one `far`, so this is judged when the batch ends.
 """
@@ -6,6 +7,7 @@ One op may set `near` and the next one `far`, so this is judged when the batch e
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import as_object
 from editor_backend.scene.drafting.draft import Draft
+from editor_backend.scene.reading.unusable import DECIDING_TRAITS, unusable_traits
 from editor_backend.scene.schema.values import contradictions
 from editor_backend.scene.view import Target, identity
 
@@ -21,7 +23,7 @@ class Consistency:
     def watch(self, op_index: int, target: Target, trait: str, *, is_new: bool = False) -> None:
         """Call it before an op sets the trait, or after one has made the target."""
         schema = self._draft.library.traits.get(trait)
-        if schema is None or not schema.has_related_fields:
+        if trait not in DECIDING_TRAITS and not (schema and schema.has_related_fields):
             return
         key = identity(target), trait
         if key in self._watched:
@@ -41,5 +43,8 @@ class Consistency:
                     raise Refusal("invalid_op", f"{target.title}: {fault}.", opIndex=op_index)
 
     def _faults(self, target: Target, trait: str) -> dict[str, str]:
-        values = as_object(self._draft.traits(target).get(trait))
-        return contradictions(trait, self._draft.library.traits[trait].fields, values)
+        traits, library = self._draft.traits(target), self._draft.library
+        faults = unusable_traits(traits, library) if trait in DECIDING_TRAITS else {}
+        if schema := library.traits.get(trait):
+            faults |= contradictions(trait, schema.fields, as_object(traits.get(trait)))
+        return faults

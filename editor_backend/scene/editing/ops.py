@@ -53,7 +53,7 @@ def _apply(draft: Draft, batch: Sequence[ops.Op], building_rules: BuildingRules)
             given = [_targets(draft, selector, op)] if op["op"] in _TARGETED else []
             if op["op"] in _CREATING:
                 draft.checked(ATTRIBUTES, {"name": op.get("name")}, {})
-            elif op["op"] == "setTrait":
+            elif op["op"] in ("setTrait", "removeTrait"):
                 for target in given[0]:
                     consistency.watch(index, target, op["trait"])
             subjects = _HANDLERS[op["op"]](draft, op, *given)
@@ -130,8 +130,10 @@ def _write_trait(draft: Draft, op: ops.SetTrait, targets: list[Target]) -> None:
     defaults = {key: IDENTITY_POSE.get(key) for key, value in fields.items() if value is None}
     fields = draft.checked("Transform", fields | defaults, {})
     entities = [target for target in targets if isinstance(target, Entity)]
+    members = [target for target in targets if isinstance(target, MemberOf)]
     # Parents first, so that moving one doesn't carry a placed child away.
-    for target in draft.scene.top_down(entities) or targets:
+    ordered: list[Target] = [*draft.scene.top_down(entities), *members]
+    for target in ordered:
         draft.set_world_fields(draft.current(target), fields)
 
 

@@ -10,7 +10,7 @@ from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import encode, is_number
 from editor_backend.scene.drafting.draft import STEPS_PER_EDIT, Draft
 from editor_backend.scene.entity import ATTRIBUTES, Entity
-from editor_backend.scene.reading.query import Filters, Matcher
+from editor_backend.scene.reading.query import Filters, Matcher, matching_with_members
 from editor_backend.scene.reading.where import Where
 from editor_backend.scene.view import MemberOf, Target
 
@@ -96,10 +96,13 @@ class Selector:
         self._indexes: dict[Hashable, _Index] = {}
 
     def matches(self, select: ops.Select) -> list[Target]:
-        if not any(select.values()):
+        filters: dict[str, Any] = {name: v for name, v in select.items() if name != "members"}
+        if not any(filters.values()):
             raise Refusal("invalid_op", "select needs a filter: name, trait, parent or where.")
         draft, spelled = self._draft, encode(select)
-        matcher = Matcher(draft, Filters(**select))
+        if filters.keys() != select.keys() and dict(select)["members"]:
+            return list(matching_with_members(draft, Filters(**filters)))
+        matcher = Matcher(draft, Filters(**filters))
         if isinstance(matcher.parent, MemberOf):
             return [child for child in draft.children(matcher.parent) if matcher.holds(child)]
         asked = spelled, matcher.parent.key if matcher.parent else 0

@@ -775,7 +775,7 @@ export type SceneState = {
   scenePath: string | null;
   entityCount: number;
   totalCount: number;
-  entities: Row[];
+  entities: (Row | Record<string, unknown>)[];
   nextCursor: string | null;
   graphHash: string | null;
   revision: number | null;
@@ -1239,6 +1239,7 @@ export type DropEntitiesParams = {
   guid?: string | null;
   ids?: number[] | null;
   id?: number | null;
+  on?: string | null;
 };
 
 export type ExportSceneParams = {
