@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.exchange.pascal import fields
+from editor_backend.exchange.pascal import fields, stairs
 from editor_backend.exchange.pascal.fields import NoEquivalent
 from editor_backend.exchange.pascal.nodes import as_number
 from editor_backend.exchange.pascal.origins import Origin
@@ -32,8 +32,11 @@ _ELEMENTS: dict[str, tuple[str, Callable[[Element, PlanFrame, Neighbourhood], Js
     "Slab": ("slab", fields.slab),
     "Ceiling": ("ceiling", fields.ceiling),
     "Roof": ("roof-segment", fields.roof_segment),
-    "Stair": ("stair-segment", fields.stair_segment),
+    "Stair": ("stair", stairs.stair),
+    "Fence": ("fence", fields.fence),
 }
+_SEGMENTS = {"Slab": fields.landing, "Stair": stairs.flight}
+_FINISHES = ("material", "color", "leftMaterial", "leftColor", "rightMaterial", "rightColor")
 _PARENTS = {"site": "", "building": "site", "level": "building", "door": "wall", "window": "wall"}
 _HELD_BY = {
     "roof": ("roof-segment",),
@@ -120,11 +123,12 @@ class Describing:
         found |= {"name": entity.name, "visible": attributes.get("isActive") is not False}
         if element and not is_imported:
             stored = as_object(traits[element.kind.name])
-            lost = ("material", "color") if kind != "zone" else ()
-            found |= {f"_{name}": stored[name] for name in lost if name in stored}
+            lost = (name for name in _FINISHES if name in stored and name not in found)
+            found |= {f"_{name}": stored[name] for name in lost}
+        segments, siblings = found.pop("segments", []), found.pop("siblings", [])
         is_grouped = is_unmoved or (parent and kind == f"{parent.type}-segment")
         if kind in _PREFIXES and "rotation" in found and not is_grouped:
-            parent = self._group(entity, kind, parent, found)
+            parent = self._group(entity, kind, parent, found, siblings)
         elif kind == "stair-segment" and "rotation" in found:
             found["_place in the chain of segments"] = [
                 *found.pop("position"),
@@ -134,7 +138,17 @@ class Describing:
         if "wallId" in origin.node and parent and parent.type == "wall":
             found["wallId"] = parent.id
         node.span = found.pop("span", None)
+        railing = found.pop("railingMode", None) if kind == "stair-segment" else None
+        if railing and parent and (origin.is_read_whole or railing != "none"):
+            parent.fields["railingMode"] = railing
         node.origin, node.entity, node.fields = origin, entity, node.fields | found
+        for holder, more in ((node, segments), (parent, siblings)):
+            for own in more:
+                assert holder
+                added = self._add(
+                    entity.guid or str(entity.id), f"{holder.type}-segment", holder, frame
+                )
+                added.fields |= {name: found[name] for name in ("name", "visible")} | own
         return node
 
     def _add(
@@ -167,11 +181,17 @@ class Describing:
             self._made[wanted, parent] = node
         return self._made[wanted, parent]
 
-    def _group(self, entity: Entity, kind: str, parent: Described | None, found: Json) -> Described:
+    def _group(
+        self, entity: Entity, kind: str, parent: Described | None, found: Json, siblings: list[Json]
+    ) -> Described:
         """A segment needs a roof or a stair to be in. That takes its place."""
         kind = kind.removesuffix("-segment")
         group = self._add(entity.guid or str(entity.id), kind, parent, IDENTITY)
         group.fields |= {name: found[name] for name in ("name", "visible", "position", "rotation")}
+        pose = matrix_of(found["position"], (0, found["rotation"], 0))
+        for sibling in siblings:
+            sibling["position"] = split(relative_to(pose, matrix_of(sibling["position"])))[0]
+            sibling["rotation"] = tidy(sibling["rotation"] - found["rotation"])
         found |= {"position": [0, 0, 0], "rotation": 0}
         if kind == "stair":
             group.fields |= {"width": found["width"], "totalRise": found["height"]}
@@ -205,9 +225,14 @@ class Describing:
             height, floor = tidy(element["height"] * upright.stretch), tidy(upright.floor)
             found = {"level": element["level"], "height": height, "baseElevation": floor}
             return found, multiply(frame, matrix_of((0, floor, 0)))
-        is_landing = kind == "stair-segment" and element.kind.name == "Slab"
-        describe = fields.landing if is_landing else _ELEMENTS[element.kind.name][1]
+        describe = _ELEMENTS[element.kind.name][1]
+        if kind == "stair-segment":
+            describe = _SEGMENTS.get(element.kind.name, describe)
         found = describe(element, upright, self._around) if describe else {}
+        if not origin.is_read_whole and not found.get("curveOffset"):
+            found.pop("curveOffset", None)  # it was imported straight, whatever its node says
+        if host and host["curve"]:
+            found |= fields.facing(element, host, upright, is_turned_round(origin.node))
         if element.kind.name == "Wall":
             frame = multiply(frame, matrix_of((0, upright.floor, 0)))
             frame = multiply(frame, wall_matrix(Line(found["start"], found["end"])))

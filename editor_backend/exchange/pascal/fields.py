@@ -2,16 +2,34 @@
 
 import math
 from collections.abc import Iterable
+from itertools import combinations, product
 
 from editor_backend.contract.base import Json
+from editor_backend.scene.building.bays import with_bays
 from editor_backend.scene.building.element import Element
+from editor_backend.scene.building.elements.fence import path_of
 from editor_backend.scene.building.elements.openings import place_of
 from editor_backend.scene.building.elements.roof import bearing_of, eave_of
-from editor_backend.scene.building.elements.stair import rise_of, steps_of, wells_in
-from editor_backend.scene.building.elements.wall import height_of
+from editor_backend.scene.building.elements.stair import wells_in
+from editor_backend.scene.building.elements.wall import centre_line, height_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.plane import NEAR, Line, PlanFrame, Point, box_of, signed_area
+from editor_backend.scene.building.plane import (
+    NEAR,
+    Box,
+    Line,
+    PlanFrame,
+    Point,
+    Polygon,
+    box_of,
+    edges_of,
+    signed_area,
+)
+from editor_backend.scene.building.slopes import straightened
 from editor_backend.scene.transforms import tidy
+
+FENCE_STYLES = {"picket": "slat", "railing": "rail", "boards": "horizontal", "panel": "privacy"}
+# A roof with more corners is not divided into rectangles.
+_MOST_CORNERS = 32
 
 
 class NoEquivalent(Exception):
@@ -22,7 +40,7 @@ def _points(frame: PlanFrame, points: Iterable[Point]) -> list[list[float]]:
     return [[tidy(value) for value in frame.point(point)] for point in points]
 
 
-def _heading(dx: float, dz: float) -> float:
+def heading(dx: float, dz: float) -> float:
     """The turn about Y that takes +X there."""
     return tidy(-math.atan2(dz, dx))
 
@@ -41,6 +59,25 @@ def wall(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
         "end": end,
         "thickness": tidy(frame.width(element.line, element["thickness"])),
         "height": height if is_own else None,
+        "curveOffset": tidy(centre_line(element).under(frame).curve) or None,
+        "span": [tidy(frame.floor), tidy(frame.floor + height)],
+    }
+
+
+def fence(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
+    """A path is written as a spline whose spans are straight."""
+    path, has_path = _points(frame, path_of(element)), "path" in element.values
+    height = tidy(element["height"] * frame.stretch)
+    return {
+        "start": path[0],
+        "end": path[-1],
+        "path": path if has_path else None,
+        "tangents": [[0, 0] for _ in path] if has_path else None,
+        "curveOffset": None if has_path else tidy(centre_line(element).under(frame).curve) or None,
+        "style": FENCE_STYLES[element["style"]],
+        "thickness": tidy(element["thickness"] * math.sqrt(abs(frame.area))),
+        "height": height,
+        "color": f"#{element['color']:06x}",
         "span": [tidy(frame.floor), tidy(frame.floor + height)],
     }
 
@@ -51,12 +88,22 @@ def opening(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
     assert host
     along = frame.line(host.line).length / host.line.length
     middle = (element["sill"] + element["height"] / 2) * frame.stretch
+    centre = centre_line(host).under(frame)
+    x, z = centre.chord.locate(frame.point(centre_line(host).point(place_of(element, host))))
     return {
-        "position": [tidy(place_of(element, host) * along), tidy(middle), 0],
+        "position": [tidy(x), tidy(middle), tidy(z) if centre.curve else 0],
         "width": tidy(element["width"] * along),
         "height": tidy(element["height"] * frame.stretch),
         "openingKind": None if element.values.get("leaf", True) else "opening",
     }
+
+
+def facing(opening: Element, wall: Element, frame: PlanFrame, is_turned_round: bool) -> Json:
+    """In a curved wall, an opening is turned away from the chord."""
+    centre = centre_line(wall)
+    angle = (centre.length / 2 - place_of(opening, wall)) / centre.radius
+    angle = (angle if frame.area > 0 else -angle) + (math.pi if is_turned_round else 0)
+    return {"rotation": [0, tidy(angle), 0]}
 
 
 def hinges(door: Element, frame: PlanFrame, is_turned_round: bool) -> Json:
@@ -69,13 +116,14 @@ def hinges(door: Element, frame: PlanFrame, is_turned_round: bool) -> Json:
 
 
 def zone(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
-    return {"polygon": _points(frame, element["polygon"]), "color": f"#{element['color']:06x}"}
+    polygon = _points(frame, with_bays(element, around))
+    return {"polygon": polygon, "color": f"#{element['color']:06x}"}
 
 
 def slab(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
     holes = (*element["holes"], *sorted(wells_in(element, -element["thickness"], around)))
     return {
-        "polygon": _points(frame, element["polygon"]),
+        "polygon": _points(frame, with_bays(element, around)),
         "holes": [_points(frame, hole) for hole in holes],
         "elevation": tidy(frame.floor),
         "thickness": tidy(element["thickness"] * frame.stretch),
@@ -85,31 +133,64 @@ def slab(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
 def ceiling(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
     top = frame.height(element.values.get("height", around.storey(element)))
     return {
-        "polygon": _points(frame, element["polygon"]),
+        "polygon": _points(frame, with_bays(element, around)),
         "holes": [_points(frame, hole) for hole in element["holes"]],
         "height": tidy(top) if "height" in element.values or element.frame.floor else None,
     }
 
 
 def roof_segment(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
+    """A roof with wings is several segments that cross. `siblings` has those after the first."""
     own = eave_of(element)
     eave = frame.line(own if frame.area > 0 else Line(own.end, own.start))
-    outline = [eave.locate(frame.point(point)) for point in element["polygon"]]
-    u0, v0, u1, v1 = box_of(outline)
-    if (u1 - u0) * (v1 - v0) - abs(signed_area(outline)) > NEAR * (u1 - u0):
+    outline = tuple(eave.locate(frame.point(point)) for point in with_bays(element, around))
+    u0, v0, u1, v1 = whole = box_of(outline)
+    is_rectangle = (u1 - u0) * (v1 - v0) - abs(signed_area(outline)) <= NEAR * (u1 - u0)
+    has_wings = not is_rectangle and element["shape"] in ("hip", "gable")
+    wings = _wings(straightened(outline)) if has_wings else []
+    if not (is_rectangle or wings):
         raise NoEquivalent("Pascal's roofs are rectangles.")
-    x, z = eave.point((u0 + u1) / 2, (v0 + v1) / 2)
     slope = math.tan(element["pitch"]) * frame.stretch / frame.width(own, 1)
-    return {
-        "position": [tidy(x), tidy(frame.height(bearing_of(element, around)[0])), tidy(z)],
-        "rotation": _heading(-eave.dx, -eave.dz),
-        "roofType": element["shape"],
-        "width": tidy(u1 - u0),
-        "depth": tidy(v1 - v0),
-        "wallHeight": tidy(element["wallHeight"] * frame.stretch),
-        "pitch": tidy(round(math.degrees(math.atan(slope)), 8)),
-        "overhang": tidy(frame.width(own, element["overhang"])),
-    }
+    base = tidy(frame.height(bearing_of(element, around)[0]))
+
+    def over(u0: float, v0: float, u1: float, v1: float) -> Json:
+        x, z = eave.point((u0 + u1) / 2, (v0 + v1) / 2)
+        is_across = has_wings and v1 - v0 > u1 - u0
+        return {
+            "position": [tidy(x), base, tidy(z)],
+            "rotation": heading(eave.dz, -eave.dx) if is_across else heading(-eave.dx, -eave.dz),
+            "roofType": element["shape"],
+            "width": tidy(v1 - v0 if is_across else u1 - u0),
+            "depth": tidy(u1 - u0 if is_across else v1 - v0),
+            "wallHeight": tidy(element["wallHeight"] * frame.stretch),
+            "pitch": tidy(round(math.degrees(math.atan(slope)), 8)),
+            "overhang": tidy(frame.width(own, element["overhang"])),
+        }
+
+    first, *others = (over(*box) for box in wings or [whole])
+    is_other_shape = has_wings and element["shape"] == "gable"
+    return first | {"siblings": others, "_hips at its outer corners": is_other_shape or None}
+
+
+def _wings(outline: Polygon) -> list[Box]:
+    """The largest rectangles in an outline of right angles. Their hips together are its own."""
+    import shapely
+
+    sides = edges_of(outline)
+    if len(sides) > _MOST_CORNERS or any(
+        min(abs(e.dx), abs(e.dz)) * e.length > NEAR for e in sides
+    ):
+        return []
+    us, vs = (sorted({round(point[axis], 6) for point in outline}) for axis in (0, 1))
+    inside = shapely.Polygon(outline).buffer(NEAR, join_style="mitre")
+    shapely.prepare(inside)
+    spans = product(combinations(us, 2), combinations(vs, 2))
+    boxes = [shapely.box(u0, v0, u1, v1) for (u0, u1), (v0, v1) in spans]
+    wings: list[shapely.Polygon] = []
+    for box in sorted(filter(inside.covers, boxes), key=lambda box: -box.area):
+        if not any(wing.covers(box) for wing in wings):
+            wings.append(box)
+    return [wing.bounds for wing in wings]
 
 
 def as_old_roof(segment: Json, left: float, right: float) -> Json:
@@ -120,19 +201,6 @@ def as_old_roof(segment: Json, left: float, right: float) -> Json:
     sizes |= {"leftWidth": depth * share, "rightWidth": depth * (1 - share)}
     placed = {name: segment[name] for name in ("position", "rotation")}
     return placed | {name: tidy(size) for name, size in sizes.items()}
-
-
-def stair_segment(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
-    line, rise = frame.line(element.line), rise_of(element, around)
-    return {
-        "position": [tidy(line.start[0]), tidy(frame.floor), tidy(line.start[1])],
-        "rotation": _heading(line.dz, -line.dx),
-        "segmentType": "stair",
-        "width": tidy(frame.width(element.line, element["width"])),
-        "length": tidy(line.length),
-        "height": tidy(rise * frame.stretch),
-        "stepCount": steps_of(element, rise),
-    }
 
 
 def landing(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:

@@ -146,19 +146,30 @@ class Heights:
         is_rigid = wall.type == "fence" or wall.data.get("supportSlabId") == _GROUND
         return bottom if is_rigid else max(bottom, 0)
 
+    def _deck(self, stair: Node) -> Node | None:
+        return self._slabs_beside(stair).named(stair.data.get("deckSlabId"))
+
+    def _stated_total(self, stair: Node) -> float | None:
+        """Older files have the default, where newer ones have nothing."""
+        total: float | None = stair.number("totalRise")
+        return None if total == LEVEL_HEIGHT and self._is_old_file else total
+
+    def total_rise(self, stair: Node) -> float:
+        if (total := self._stated_total(stair)) is not None:
+            return total
+        floor, deck = (
+            self._to_next_floor.get(stair.parent, self.storey(stair.parent)),
+            self._deck(stair),
+        )
+        foot = self.support(stair) + stair.triple("position")[1]
+        return float((elevation_of(deck) if deck else floor) - foot)
+
     def rises(self, stair: Node) -> dict[Node, float]:
         """How much each of its segments rises. The flights share what it has to reach."""
         rises = {segment: _stated_rise(segment) for segment in segments_of(stair)}
-        total, deck = stair.number("totalRise"), stair.data.get("deckSlabId")
-        if total == LEVEL_HEIGHT and self._is_old_file:
-            total = None  # older files have this default, where newer ones have nothing
-        slab = self._slabs_beside(stair).named(deck)
-        if total is not None and not slab:
+        if self._stated_total(stair) is not None and not self._deck(stair):
             return rises
-        if total is None:
-            floor = self._to_next_floor.get(stair.parent, self.storey(stair.parent))
-            foot = self.support(stair) + stair.triple("position")[1]
-            total = (elevation_of(slab) if slab else floor) - foot
+        total = self.total_rise(stair)
         flights = {segment: rise for segment, rise in rises.items() if not is_landing(segment)}
         stated = sum(flights.values())
         wanted = total - (sum(rises.values()) - stated)

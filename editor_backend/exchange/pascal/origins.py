@@ -66,6 +66,9 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
                 node[name] = as_object(node.get(name)) | value
             else:
                 node[name] = value
+        if "tangents" in fields and node.get("path") is not self.node.get("path"):
+            # A spline is read as many points. Once those are edited, its handles no longer fit.
+            node["tangents"] = fields["tangents"] or []
         return node
 
 

@@ -5,9 +5,12 @@ from collections.abc import Callable
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
+from editor_backend.exchange.pascal.curves import arc_of, place_over, spline_of
+from editor_backend.exchange.pascal.fields import FENCE_STYLES
 from editor_backend.exchange.pascal.heights import Heights, elevation_of, is_landing, thickness_of
 from editor_backend.exchange.pascal.nodes import Node, as_number
 from editor_backend.exchange.pascal.poses import matrix_of, split, transform_of
+from editor_backend.exchange.pascal.stairs import is_winding, read_railing, read_winding
 from editor_backend.jsontext.values import as_list
 from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.plane import Line
@@ -54,8 +57,6 @@ class Reading:
     def wall(self, node: Node) -> Json:
         if not (ends := node.ends()):
             raise NotDrawn("It has no start and end that differ.")
-        if node.number("curveOffset"):
-            node.warn("it is curved, but is drawn straight")
         self._frames[node] = wall_matrix(Line(ends["start"], ends["end"]))
         bottom, top = self._heights.span(node)
         fills_level = (bottom, top) == (0, self._heights.storey(node.parent))
@@ -63,15 +64,38 @@ class Reading:
         sizes = _given(
             thickness=node.number("thickness", 0.08 if node.type == "fence" else None),
             height=None if follows_level else tidy(top - bottom),
+            curve=arc_of(node).curve or None,
         )
         return {"Transform": transform_of((0, bottom, 0)), "Wall": ends | sizes}
+
+    def fence(self, node: Node) -> Json:
+        """One that has a gate or anything else in it is a Wall, since only that takes openings."""
+        if node.children:
+            return self.wall(node)
+        if path := spline_of(node):
+            course: Json = {"path": path}
+        elif course := node.ends():
+            course |= _given(curve=arc_of(node).curve or None)
+        else:
+            raise NotDrawn("It has no start and end that differ.")
+        bottom, top = self._heights.span(node)
+        styles = (ours for ours, name in FENCE_STYLES.items() if name == node.data.get("style"))
+        fields = {
+            "style": next(styles, "picket"),
+            "height": tidy(top - bottom),
+            "thickness": node.number("thickness", 0.08),
+            "color": node.read("color", to_color, 0xFFFFFF),
+        }
+        return {"Transform": transform_of((0, bottom, 0)), "Fence": course | fields}
 
     def opening(self, node: Node) -> Json:
         if not _is_wall(node.parent) or node.parent not in self._frames:
             raise NotDrawn("Its parent is not a wall.")
         width, height = (0.9, 2.1) if node.type == "door" else (1.5, 1.5)
         width, height = node.number("width", width), node.number("height", height)
-        at, y, _ = node.triple("position")
+        x, y, _ = node.triple("position")
+        assert node.parent
+        at = tidy(place_over(arc_of(node.parent), x))
         fields = {"at": at, "width": width, "height": height, "sill": tidy(y - height / 2)}
         if node.type == "door" and node.data.get("openingKind") == "opening":
             fields["leaf"] = False
@@ -135,16 +159,17 @@ class Reading:
         return {"Transform": _turned(node), "Roof": roof}
 
     def stair(self, node: Node) -> Json:
-        if not is_straight(node):
-            raise NotDrawn("Only straight stairs are drawn.")
+        pose = _turned(node, self._heights.support(node))
+        if is_winding(node):
+            return {"Transform": pose, "Stair": read_winding(node, self._heights.total_rise(node))}
         if not node.children:
             raise NotDrawn("It has no segments.")
         self._rises |= self._heights.rises(node)
-        return {"Transform": _turned(node, self._heights.support(node))}
+        return {"Transform": pose}
 
     def stair_segment(self, node: Node) -> Json:
-        if node.parent and not is_straight(node.parent):
-            raise NotDrawn("Only straight stairs are drawn.")
+        if node.parent and is_winding(node.parent):
+            return {}  # left over from when the stair was straight, and unused in Pascal too
         pose = IDENTITY
         if last := self._chains.get(node.parent):
             width, length, height = self._flight(last)
@@ -160,7 +185,8 @@ class Reading:
             polygon = [list(point) for point in rectangle(-width / 2, 0, width / 2, length)]
             return traits | {"Slab": {"polygon": polygon, "thickness": 0.1}}
         flight = {"start": [0, 0], "end": [0, length], "width": width, "height": height}
-        return traits | {"Stair": flight | {"steps": round(node.number("stepCount", 10))}}
+        steps = {"steps": round(node.number("stepCount", 10))}
+        return traits | {"Stair": flight | steps | read_railing(node.parent)}
 
     def _flight(self, segment: Node) -> tuple[float, float, float]:
         """Its width, length and rise."""
@@ -173,7 +199,7 @@ _READERS: dict[str, Callable[[Reading, Node], Json]] = {
     "building": Reading.building,
     "level": Reading.level,
     "wall": Reading.wall,
-    "fence": Reading.wall,
+    "fence": Reading.fence,
     "door": Reading.opening,
     "window": Reading.opening,
     "slab": Reading.slab,
@@ -211,10 +237,6 @@ def is_turned_round(door: Json) -> bool:
 
 def _is_wall(node: Node | None) -> bool:
     return node is not None and node.type in ("wall", "fence")
-
-
-def is_straight(stair: Node) -> bool:
-    return stair.data.get("stairType") in (None, "straight")
 
 
 def _given(**fields: object) -> Json:

@@ -5,7 +5,7 @@ from editor_backend.exchange.pascal.describing import Described
 from editor_backend.exchange.pascal.heights import Heights, is_landing, segments_of, thickness_of
 from editor_backend.exchange.pascal.nodes import Node
 from editor_backend.exchange.pascal.origins import alike
-from editor_backend.exchange.pascal.reading import is_straight
+from editor_backend.exchange.pascal.stairs import is_winding
 from editor_backend.scene.transforms import tidy
 
 
@@ -37,14 +37,18 @@ def settle(described: dict[str, Described], written: dict[str, Json]) -> None:
             x, y, z = node.triple("position")
             if not alike(y, above := each.fields["position"][1] - heights.support(node)):
                 node.data["position"] = [x, tidy(above), z]
-        if node.type == "stair" and is_straight(node):
+        if node.type == "stair" and is_winding(node):
+            rise = each.fields.get("totalRise")
+            if rise and not alike(max(heights.total_rise(node), 0.1), rise):
+                node.data["totalRise"] = rise
+        elif node.type == "stair":
             _settle_stair(node, heights, wanted)
 
 
 def _stands_on_floor(node: Node) -> bool:
     """One that isn't drawn has no place in the scene, and keeps that of its node."""
     if node.type == "stair":
-        return is_straight(node) and bool(node.children)
+        return is_winding(node) or bool(node.children)
     return node.type == "item" and 0 not in node.triple("scale", 1)
 
 

@@ -19,7 +19,7 @@ class CentreLine:
     `curve` is how far its middle bulges to the left of the chord, up to a half circle.
     """
 
-    __slots__ = ("_radius", "chord", "curve", "length")
+    __slots__ = ("chord", "curve", "length", "radius")
 
     def __init__(self, start: Point, end: Point, curve: float = 0) -> None:
         self.chord = Line(start, end)
@@ -27,23 +27,23 @@ class CentreLine:
         curve = max(-half, min(curve, half))
         self.curve = curve if abs(curve) >= NEAR else 0
         # It has the sign of the curve: the circle's centre is at v = radius.
-        self._radius = (half * half / curve + curve) / 2 if self.curve else math.inf
-        self.length = 4 * math.atan(curve / half) * self._radius if self.curve else 2 * half
+        self.radius = (half * half / curve + curve) / 2 if self.curve else math.inf
+        self.length = 4 * math.atan(curve / half) * self.radius if self.curve else 2 * half
 
     def point(self, u: float, v: float = 0) -> Point:
         if not self.curve:
             return self.chord.point(u, v)
-        angle, reach = (u - self.length / 2) / self._radius, self._radius - v
-        along, across = reach * math.sin(angle), self._radius - reach * math.cos(angle)
+        angle, reach = (u - self.length / 2) / self.radius, self.radius - v
+        along, across = reach * math.sin(angle), self.radius - reach * math.cos(angle)
         return self.chord.point(self.chord.length / 2 + along, across - self.curve)
 
     def locate(self, point: Point) -> Point:
         u, v = self.chord.locate(point)
         if not self.curve:
             return u, v
-        x, z = (u - self.chord.length / 2) / self._radius, 1 - (v + self.curve) / self._radius
-        along = self.length / 2 + math.atan2(x, z) * self._radius
-        return along, self._radius * (1 - math.hypot(x, z))
+        x, z = (u - self.chord.length / 2) / self.radius, 1 - (v + self.curve) / self.radius
+        along = self.length / 2 + math.atan2(x, z) * self.radius
+        return along, self.radius * (1 - math.hypot(x, z))
 
     def nearest(self, point: Point) -> float:
         """The `u` of its closest place."""
@@ -64,7 +64,7 @@ class CentreLine:
         """The `u` of both, and of each corner of its facets in between."""
         if not self.curve:
             return [low, high]
-        radius = abs(self._radius)
+        radius = abs(self.radius)
         facet = min(_WIDEST_FACET * radius, math.sqrt(8 * NEAR * radius))
         # An even count puts a corner at the top of the bulge.
         facets = min(2 * math.ceil(self.length / facet / 2), _MOST_FACETS)

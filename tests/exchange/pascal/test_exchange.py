@@ -29,7 +29,7 @@ def test_each_node_is_an_entity_that_stands_where_pascal_puts_it(imported):
         "item_vase": (3, 1, 2.5, 5, 1.5, 3.5),
         "sseg_a": (9.5, 0, 0, 10.5, 1.5, 2),
         "sseg_c": (10.5, 1.5, 2, 12.5, 3, 3),
-        "fence_a": (0, 0, -3.04, 4, 1.8, -2.96),
+        "fence_a": (-0.04, 0, -3.04, 4.04, 1.8, -2.96),
     }.items():
         assert imported.box(name) == approx((x0 + 100, y0, z0, x1 + 100, y1, z1), abs=1e-6), name
     assert imported.fills((103, 9.72, 1.1), "rseg_a") and imported.fills((103, 3.9, 6.9), "rseg_a")

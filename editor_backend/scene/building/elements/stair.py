@@ -96,17 +96,7 @@ class Stair(ElementKind):
         return element.is_complete and element["start"] != element["end"]
 
     def faults(self, element: Element, around: Neighbourhood) -> Iterator[str]:
-        shape, length, width = element["shape"], element.line.length, element["width"]
-        if shape in TURNING and length <= width + NEAR:
-            yield (
-                f"the stair's landing takes {width:g} m of the {length:.4g} m from its start to "
-                "its end, which leaves no room for steps"
-            )
-        if shape in WINDING and length < width / 2 + NEAR:
-            yield (
-                f"a {shape} stair winds about its end, so its start must be more than half its "
-                f"width, {width / 2:g} m, from there"
-            )
+        return _faults(element)
 
     def reach(self, element: Element) -> Iterable[Box]:
         line, width = element.line, abs(element["width"])
@@ -120,17 +110,7 @@ class Stair(ElementKind):
         return [box_around(element, rectangle(x - far, z - far, x + far, z + far), NEAR)]
 
     def recipe(self, element: Element, around: Neighbourhood) -> StairRecipe | None:
-        height = rise_of(element, around)
-        if min(height, element["width"], element["sweep"]) <= 0 or any(
-            self.faults(element, around)
-        ):
-            return None
-        shape, line, steps = element["shape"], element.line, steps_of(element, height)
-        turn_at = max(1, min(element.values.get("turnAt", math.ceil(steps / 2)), steps - 1))
-        sweep = min(element["sweep"], MOST_SWEEP)
-        sizes = StairSizes(shape, line.length, element["width"], height, steps, int(turn_at), sweep)
-        frame = along(line, 1 if element["turn"] == "right" else -1)
-        return StairRecipe(frame, sizes, element["railing"], finish_of(element))
+        return recipe_of(element, around)
 
     def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
         if not (recipe := self.recipe(element, around)):
@@ -144,13 +124,35 @@ class Stair(ElementKind):
         }
 
 
+def _faults(stair: Element) -> Iterator[str]:
+    shape, length, width = stair["shape"], stair.line.length, stair["width"]
+    if shape in TURNING and length <= width + NEAR:
+        yield (
+            f"the stair's landing takes {width:g} m of the {length:.4g} m from its start to "
+            "its end, which leaves no room for steps"
+        )
+    if shape in WINDING and length < width / 2 + NEAR:
+        yield (
+            f"a {shape} stair winds about its end, so its start must be more than half its "
+            f"width, {width / 2:g} m, from there"
+        )
+
+
+def recipe_of(stair: Element, around: Neighbourhood) -> StairRecipe | None:
+    height, width, sweep = rise_of(stair, around), stair["width"], min(stair["sweep"], MOST_SWEEP)
+    if min(height, width, sweep) <= 0 or any(_faults(stair)):
+        return None
+    line, steps = stair.line, steps_of(stair, height)
+    turn_at = max(1, min(stair.values.get("turnAt", math.ceil(steps / 2)), steps - 1))
+    sizes = StairSizes(stair["shape"], line.length, width, height, steps, int(turn_at), sweep)
+    frame = along(line, 1 if stair["turn"] == "right" else -1)
+    return StairRecipe(frame, sizes, stair["railing"], finish_of(stair))
+
+
 def stairway_of(stair: Element, around: Neighbourhood) -> Stairway | None:
     """Its treads, landings and walking line in its own space, unless it can't be built."""
-    recipe = _STAIR.recipe(stair, around)
+    recipe = recipe_of(stair, around)
     return recipe.stairway() if recipe else None
-
-
-_STAIR = Stair()
 
 
 def steps_of(stair: Element, rise: float) -> int:
