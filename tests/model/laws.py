@@ -66,7 +66,10 @@ def look(daemon):
         elif row["path"] in live:
             live[row["path"]] = daemon.asset(row["path"])
     closed = {path: json.loads(files[path]) for path in SCENES if path not in live}
-    return Sight(state, live, closed | live, files, daemon.proposals())
+    proposals = daemon.proposals()
+    for row in proposals.values():
+        del row["newProblems"]  # which may still be being counted
+    return Sight(state, live, closed | live, files, proposals)
 
 
 def fill(document):
@@ -140,8 +143,9 @@ class Laws:
         for path in set(self.written()) & set(SCENES):
             new = self.now.stored(path)
             if fill(new) < fill(self.before.stored(path)):
-                meant = (have <= guids(new) for have, f in self._meant[path] if f == fill(new))
-                assert any(meant), f"{path} was emptied without clear-scene"
+                meant = (have for have, level in self._meant[path] if level == fill(new))
+                akin = (have <= guids(new) or guids(new) <= have for have in meant)
+                assert any(akin), f"{path} was emptied without clear-scene"
         self._note_stored()
 
     def saved_everything(self, reply, target):

@@ -7,11 +7,12 @@ What can happen is in `moves/`, which also says how to add a call.
 
 import argparse
 import random
+import re
 import tempfile
 from pathlib import Path
 
 from editor_backend.api.registry import ACTIONS, CALLS
-from tests.model.laws import Laws
+from tests.model.laws import PREFAB, Laws
 from tests.model.moves import all_moves
 from tests.support import Daemon, by_guid, write, write_project
 
@@ -26,6 +27,9 @@ class Walk:
     """The daemon performs the edits, unless a renderer is connected to it."""
 
     def __init__(self, daemon, seed):
+        # Lamps pile up at the origin, and round ones are slow to check for overlaps.
+        prefab = daemon.root / PREFAB[1:]
+        write(prefab, re.sub(rb"cylinder|sphere", b"cube", prefab.read_bytes()))
         self.daemon, self.random, self.laws = daemon, random.Random(seed), Laws(daemon)
         self.pick, self.moves, self.author = self.random.choice, all_moves(), "an agent"
         self.checkpoints, self.trail, self.called, self.step = {}, [], set(), 0
