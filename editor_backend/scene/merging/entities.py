@@ -191,7 +191,12 @@ class _BothChanged:
         posed, reparented = (
             (self.mine, self.theirs) if other is mix.live else (self.theirs, self.mine)
         )
-        if (transform := frames.carried_over(self.was, posed, reparented)) is None:
+        transform = frames.carried_over(self.was, posed, reparented)
+        if transform is None:
+            # One of the parents may have been moved too. Before that, the world pose was kept.
+            unmoved = Frames(mix.base, self._parent(other), mix.base, self._parent(mover))
+            transform = unmoved.carried_over(self.was, posed, reparented)
+        if transform is None:
             return self._conflict_in_placement(data)
         place(data, TRANSFORM, transform)
         self._forget_pose_conflicts()

@@ -173,8 +173,7 @@ def edit_an_asset(walk):
     n = walk.random.randrange(1, 4)
     key = {"trait": "Transform", "field": "x", "time": n, "value": walk.step}
     signal = {"trackType": "signal", "item": {"t": n, "action": "go"}}
-    name, path, params = walk.pick_call(
-        [
+    calls = [
             ("particle-set", SMOKE, {"path": SMOKE, "def": {"duration": n}}),
             ("anim-set-clip", SPIN, {"clipPath": SPIN, "clip": {"duration": n}}),
             ("asset-patch", OAK, {"path": OAK, "patch": {walk.pick(["color", "name"]): None}}),
@@ -182,6 +181,6 @@ def edit_an_asset(walk):
             ("anim-add-key", SPIN, {"clipPath": SPIN, **key}),
             ("timeline-set", INTRO, {"timelinePath": INTRO, "timeline": {"duration": n}}),
             ("timeline-add-clip", INTRO, {"timelinePath": INTRO, **signal}),
-        ]
-    )
-    walk.edit(name, path, **params)
+    ]
+    for name, path, params in [c for c in calls if c[0] not in walk.called] or [walk.pick(calls)]:
+        walk.edit(name, path, **params)

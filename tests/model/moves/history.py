@@ -60,6 +60,8 @@ def revert_to_the_file(walk):
 
 @move(1)
 def drop_asset_edits(walk):
+    if "discard-asset-edits" not in walk.called:
+        walk.edit("asset-patch", SMOKE, path=SMOKE, patch={"name": "Mist"}, save=False)
     path = walk.pick([*filter(walk.now.unsaved, ASSETS), SMOKE])
     if walk.now.unsaved(path):
         walk.call("discard-asset-edits", paths=[path], writes=False).ok()

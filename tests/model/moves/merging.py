@@ -30,11 +30,14 @@ def move_a_vase_and_shelve_it(walk):
     walk.write_outside(path, with_entities(walk.now.stored(path), *things))
     shelving = {"op": "reparentEntity", "entity": vase, "parent": shelf}
     ops, unsaved = [set_trait(vase, z=z), shelving], {"save": False}
-    way = walk.pick(["accept", "outside change", "revert", "undo"])
+    way, y = walk.pick(["accept", "outside change", "revert", "undo"]), 0
     if way == "accept":
         walk.random.shuffle(ops)
         name = propose(walk, path, ops[0])
         walk.mutate(path, ops[1], **unsaved).ok()
+        if ops[1] is shelving:  # the vase then goes along
+            y = walk.pick([0, 2])
+            walk.mutate(path, set_trait(shelf, y=y), **unsaved).ok()
         accept(walk, name, **unsaved).ok()
     elif way == "outside change":
         walk.mutate(path, shelving, **unsaved).ok()
@@ -53,7 +56,7 @@ def move_a_vase_and_shelve_it(walk):
         walk.write_outside(path, document)
         step(walk, "undo", path, **unsaved).ok()
     row = walk.daemon.rows(scenePath=path, name=vase, world=1)[vase]
-    assert [row["world"][axis] for axis in "xyz"] == pytest.approx([10, 0, z], abs=1e-9), way
+    assert [row["world"][axis] for axis in "xyz"] == pytest.approx([10, y, z], abs=1e-9), way
     assert bool(row["parentGuid"]) == (way != "undo")
 
 
