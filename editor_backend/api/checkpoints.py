@@ -19,6 +19,7 @@ from editor_backend.dispatch.call import (
     on_document,
 )
 from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBeforeRename
+from editor_backend.dispatch.consequences import with_consequences
 from editor_backend.dispatch.expectations import check_expectations
 from editor_backend.dispatch.routes import FileRoute, LiveRoute, Route
 from editor_backend.errors import Refusal
@@ -158,12 +159,13 @@ async def restore_checkpoint(route: LiveRoute, params: p.RestoreCheckpoint) -> H
         change = Change(inverse_of(scene, patch), patch)
         keys = chosen_keys({document: change}, params.entities).get(document, set())
         patch = pick(scene, change, keys, overwrite=True).patch
-    fields = await route.relay_change(patch)
+    patches = await with_consequences(route, {document: patch}, force=True)
+    fields = await route.relay_change(patch := patches[document])
     for entity in past if past.layout.style == current.layout.style else ():
         if entity.key in patch.entities:
             document.file.remember(entity)
     performed = EditResult(fields | {"name": name}, f"Restore {name}", "!restore", {"name": name})
-    return route.commit(performed, {document: patch}, permitted=params.entities is None or None)
+    return route.commit(performed, patches, permitted=params.entities is None or None)
 
 
 @action(

@@ -14,6 +14,7 @@ from editor_backend.dispatch.call import (
     on_document,
 )
 from editor_backend.dispatch.command import Command, HandlerResult
+from editor_backend.dispatch.consequences import with_consequences
 from editor_backend.dispatch.routes import LiveRoute, Patches
 from editor_backend.errors import Refusal, brief
 from editor_backend.scene.drafting.draft import MAX_WARNINGS
@@ -62,6 +63,21 @@ async def _keep_before_closing(route: LiveRoute, document: Document) -> Json:
     name = await route.workspace.disk.keep_checkpoint(command.call.name, document.path, text)
     command.warnings.append(f"The scene that was open is kept as {name}.")
     return {"checkpoint": name}
+
+
+async def _dropping_unsaved(route: LiveRoute, document: Document) -> Patches:
+    """What takes a document back to its file, with the tracks that had followed its edits."""
+    patches = {document: document.reverting()}
+    if document.work.tied_to:
+        return await with_consequences(route, patches, force=True)
+    return patches
+
+
+def _take_followers_back(route: LiveRoute, patches: Patches) -> None:
+    """Call it just before the document's history ends."""
+    if len(patches) > 1:
+        origin = route.command.origin("Drop unsaved edits")
+        route.workspace.session.commit(patches, origin, "!revert", {})
 
 
 def _opened(route: LiveRoute, document: Document, was_open: bool) -> Json:
@@ -130,6 +146,7 @@ async def close_document(route: LiveRoute, params: d.CloseDocument) -> HandlerRe
         successor = max(others, key=lambda other: other.id, default=None) or next(waiting, None)
         successor = successor or await read_document(workspace, None)
     fields = await _keep_before_closing(route, document)
+    _take_followers_back(route, await _dropping_unsaved(route, document))
     session.close(document, route.command.origin(f"Close {document.name}"))
     if successor:
         replace_active(workspace, successor)
@@ -176,12 +193,15 @@ async def _switch_scene(route: LiveRoute, path: ProjectPath | None, force: bool)
         arriving = await read_document(workspace, path)
     was_open = arriving.id in session.documents and session.is_live(arriving)
     fields = await _keep_before_closing(route, leaving)
+    dropping = await _dropping_unsaved(route, leaving)
     if path and leaving.path == key and session.proposals_on(leaving):
         # Its proposals need the keys that it has, so it goes back to its file in place.
-        fields |= await route.relay_change(patch := leaving.reverting())
+        fields |= await route.relay_change(patch := dropping[leaving])
+        _take_followers_back(route, dropping)
         session.reset(arriving := leaving, patch, command.origin("Reload"))
     else:
         fields |= await workspace.relay.relay_change(route.request(), leaving, successor=arriving)
+        _take_followers_back(route, dropping)
         session.close(leaving, command.origin("Close"))
     replace_active(workspace, arriving)
     if path is None and was_open:
@@ -206,9 +226,10 @@ async def revert_scene(route: LiveRoute, params: Mutation) -> HandlerResult:
         raise document.disk_error
     if not document.has_file:
         raise Refusal("not_found", "The scene has no file to go back to. Use undo or new-scene.")
-    fields = await route.relay_change(patch := document.reverting())
-    performed = EditResult(fields, "Revert to the file", "!revert", patch=patch)
-    done = route.commit(performed, permitted=True)
+    patches = await _dropping_unsaved(route, document)
+    fields = await route.relay_change(patches[document])
+    performed = EditResult(fields, "Revert to the file", "!revert")
+    done = route.commit(performed, patches, permitted=True)
     document.let_go_of_absorbed()
     return done
 

@@ -63,7 +63,7 @@ async def _apply(route: Route, params: p.Prefab) -> HandlerResult:
     layers = route.scene.layered(), route.scene_of(document).layered()
     performed, patch = await asyncio.to_thread(apply_to_prefab, *layers, route.library, params)
     performed.fields["path"] = path.key
-    return await commit_edit(route, performed, {document: patch, route.document: performed.patch})
+    return await commit_edit(route, performed, {route.document: performed.patch, document: patch})
 
 
 async def _create(route: Route, params: p.Prefab, path: ProjectPath) -> HandlerResult:

@@ -67,9 +67,17 @@ async def _step(
     route: LiveRoute | ProposalRoute | FileRoute, params: UndoRedo, *, redo: bool
 ) -> HandlerResult:
     command, session, verb = route.command, route.workspace.session, route.command.call.name
-    if params.scenePath is None and isinstance(route, LiveRoute):
-        _warn_of_work_elsewhere(command)
     top = await _next_entry(route, redo)
+    is_bare = params.scenePath is None and isinstance(route, LiveRoute)
+    if is_bare and (elsewhere := _last_work_elsewhere(command)):
+        # A person sees the active document, and so means that one.
+        if top and not (redo or params.force) and params.source == "agent":
+            raise Refusal(
+                "invalid_request",
+                f"Nothing was undone. {elsewhere} To undo {top.entry.origin.label!r} instead, "
+                f"give {top.owner.name} as scenePath, or pass force:true.",
+            )
+        command.warnings.append(f"This call is on the active document. {elsewhere}")
     if top and not command.may_take_back(top.entry.origin, params.force):
         raise not_your_edit(command, route.timeline, top, verb)
     fields: Json = {"did": False}
@@ -119,35 +127,29 @@ def _idle(route: Route, fields: Json) -> HandlerResult:
     return HandlerResult(fields, stored=SaveResult(saved=route.command.saves and on_disk))
 
 
-def _warn_of_work_elsewhere(command: Command) -> None:
+def _last_work_elsewhere(command: Command) -> str | None:
+    """Says where the caller's last change was, if an undo on the active document misses it."""
     session = command.workspace.session
     caller = command.params.source, command.params.actor
     last = session.journal.last_change_by(*caller)
     for proposal in session.listed_proposals():
         made = proposal.history.undo[-1].origin if proposal.history.undo else None
         if made and (made.source, made.actor) == caller and made.ts > (last["ts"] if last else 0):
-            command.warnings.append(
-                f"Your last edit was in the proposal {proposal.name!r}, and this call is on the "
-                "active document. Give proposal to undo there."
+            return (
+                f"Your last edit was in the proposal {proposal.name!r}: "
+                "give proposal to undo there."
             )
-            return
     if last is None:
-        return
+        return None
     if last["route"] == "file" and "entry" not in last["payload"]:
-        command.warnings.append(
-            f"Your last call wrote {last['path']}, which has no undo. This call doesn't take it "
-            "back."
-        )
-        return
+        return f"Your last call wrote {last['path']}, which has no undo."
     other = session.live_at(last["path"])
     here = {entry.id for entry in session.active.history.entries()} if session.active else ()
     # An entry may have changed several documents, with the active one among them.
     elsewhere = other is not session.active and last["payload"].get("entry") not in here
     if other and other in session.tabs() and elsewhere:
-        command.warnings.append(
-            f"Your last edit was in {other.name}, and this call is on the active document. "
-            "Give scenePath to undo there."
-        )
+        return f"Your last edit was in {other.name}: give that as scenePath to undo there."
+    return None
 
 
 def not_your_edit(command: Command, timeline: Timeline, refused: OwnedEntry, verb: str) -> Refusal:

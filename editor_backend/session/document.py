@@ -272,6 +272,13 @@ class Document(Recoverable):
         if conflicts and entry:
             self.settled.setdefault(entry, []).extend(conflicts)
 
+    def outlive(self, leader: "Document") -> None:
+        """Another history ends. Undoing only what followed its edits would break their tracks."""
+        for at, entry in enumerate(self.history.undo):
+            if entry.spans[:1] == (leader.id,):
+                self.history.undo[at] = replace(entry, is_left_over=True)
+                self.needs_snapshot = True
+
     def permit_empty(self) -> None:
         """The present state was asked for by name, so storing it is no accident."""
         self.may_be_empty = self.wipes.fill(self.scene) < ContentLevel.CONTENT

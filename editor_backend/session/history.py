@@ -36,9 +36,9 @@ class History(Generic[E]):
         return self.redo if redo else self.undo
 
     def next(self, redo: bool) -> E | None:
-        """The entry that an undo or a redo would take. Undo passes over outside changes."""
+        """The entry that an undo or a redo would take."""
         stack = reversed(self.stack(redo))
-        return next((entry for entry in stack if redo or not entry.origin.is_outside_change), None)
+        return next((entry for entry in stack if redo or entry.is_undoable), None)
 
     def continued_by(self, later: Origin) -> E | None:
         """The entry that an edit is one gesture with, and so takes the place of."""

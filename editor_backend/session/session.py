@@ -214,6 +214,7 @@ class Session:
                 self._forget(document)
 
     def _forget(self, document: Document) -> None:
+        self._end_history(document)
         del self.documents[document.id]
         self.note_library_change(document)
 
@@ -259,9 +260,15 @@ class Session:
 
     def reset(self, document: Document, patch: Patch, origin: Origin) -> None:
         """A change that ends the document's history."""
+        self._end_history(document)
         inverse = document.reset(self.tick() if patch else document.revision, patch, origin.author)
         if patch:
             self._tell(document, patch, inverse, origin)
+
+    def _end_history(self, document: Document) -> None:
+        others = {number for entry in document.history.undo for number in entry.spans[1:]}
+        for number in (others - {document.id}) & self.documents.keys():
+            self.documents[number].outlive(document)
 
     def adopt(self, document: Document, file: StoredFile, origin: Origin) -> None:
         """It was saved as another file, perhaps under another id. That is no undo entry."""

@@ -54,12 +54,20 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     origin: Origin
     summary: str
     size: int
+    # It followed an edit in another document, whose history has ended since.
+    is_left_over: bool = False
+
+    @property
+    def is_undoable(self) -> bool:
+        """Undo passes over the others. They can still be reverted."""
+        return not (self.origin.is_outside_change or self.is_left_over)
 
 
 class DocumentEntry(Entry, frozen=True):
     """Holds the other side of an edit, which each undo and redo swaps for the present one.
 
-    An edit that `spans` documents has an entry in each, under one id.
+    An edit that `spans` documents has an entry in each, under one id. The first is the document
+    that was edited, and the others followed it.
     """
 
     other_side: Packed

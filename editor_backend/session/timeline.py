@@ -56,9 +56,7 @@ class Timeline:
             "undoLabel": undo.entry.origin.label if undo else None,
             "redoLabel": redo.entry.origin.label if redo else None,
             "undoDepth": sum(
-                not entry.origin.is_outside_change
-                for owner in self._owners
-                for entry in owner.history.undo
+                entry.is_undoable for owner in self._owners for entry in owner.history.undo
             ),
             "redoDepth": sum(len(self._stack(owner, True)) for owner in self._owners),
             "dropped": self.dropped,

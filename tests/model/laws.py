@@ -182,7 +182,7 @@ class Laws:
         assert set(changed) <= set(allowed), changed
         assert bool(entry) == bool(changed)
         after = {path: self.now.content[path] for path in changed}
-        self.histories.note_edit(entry, self.before.content, after)
+        self.histories.note_edit(entry, allowed[0], self.before.content, after)
 
     def took_an_outside_change(self, path):
         assert self.changed() in ([], [path])

@@ -15,6 +15,8 @@ class Step:
     time: int
     near: dict
     far: dict
+    # The document that the call was for. The others that it changed only followed.
+    leader: str
     # Whether a change that stays, such as an outside one, has come after it.
     is_overtaken: bool = False
     # Whether a change before it was undone only in part, so that `far` is no longer known.
@@ -26,11 +28,12 @@ class Histories:
         self._clock = count(1)
         self._stacks = {"undo": defaultdict(list), "redo": defaultdict(list)}
 
-    def note_edit(self, entry, before, after):
+    def note_edit(self, entry, leader, before, after):
         """`before` and `after` hold the documents that it changed."""
         time = next(self._clock)
         for path in after:
-            self._stacks["undo"][path].append(Step(entry, time, after[path], before[path]))
+            step = Step(entry, time, after[path], before[path], leader if leader in after else path)
+            self._stacks["undo"][path].append(step)
             self._stacks["redo"][path].clear()
 
     def note_outside_change(self, path):
@@ -41,6 +44,11 @@ class Histories:
     def end(self, path):
         for stacks in self._stacks.values():
             stacks[path].clear()
+        for stack in self._stacks["undo"].values():
+            if any(step.leader == path for step in stack):
+                stack[:] = [step for step in stack if step.leader != path]
+                for step in stack:
+                    step.is_overtaken = True
 
     def check_choice(self, action, reply, among):
         """An undo takes the newest edit of these documents, and never an outside change."""
@@ -70,7 +78,7 @@ class Histories:
                 assert after[path] == step.far, changes(after[path], step.far)
             elif not step.is_blurred:
                 _check_only_its_own(step, before[path], after[path], kept_some)
-            back = Step(step.entry, time, after[path], before[path])
+            back = Step(step.entry, time, after[path], before[path], step.leader)
             self._stacks["redo" if action == "undo" else "undo"][path].append(back)
             taken.append(path)
         return taken

@@ -140,3 +140,33 @@ def test_a_timeline_follows_an_entity_that_becomes_a_member(daemon):
     daemon.act("prefab", prefabAction="create", entityGuid="g-arm", path="arm.prefab.json").ok()
     (marker,) = daemon.stored(INTRO_FILE)["tracks"][-1]["markers"]
     assert marker["params"]["at"] == daemon.rows(members=1)["Hand"]["guid"] != "g-hand"
+
+
+def test_undo_never_takes_back_the_tracks_of_a_rename_that_stays(root, daemon):
+    daemon.act("asset-patch", path=WAVE_FILE, patch={"duration": 3}).ok()
+    daemon.mutate(rename("Arm", "Wing")).ok()
+    bound = bindings(root)
+    daemon.act("load-scene", path=OTHER).ok()
+    daemon.crash_and_restart()
+    assert [daemon.act("undo").ok()["did"] for _ in range(2)] == [True, False]
+    assert bindings(root) == bound and "duration" not in daemon.stored(WAVE_FILE)
+
+
+@pytest.mark.parametrize(
+    ("action", "params"),
+    [
+        ("revert-scene", {}),
+        ("restore-checkpoint", {"name": "before"}),
+        ("load-scene", {"path": OTHER, "force": True}),
+        ("close-document", {"path": MAIN, "force": True}),
+    ],
+)
+def test_dropping_a_rename_takes_its_tracks_back_too(root, manual, action, params):
+    before = project_files(root)
+    manual.act("checkpoint", name="before").ok()
+    manual.mutate(rename("Arm", "Wing")).ok()
+    manual.act(action, **params).ok()
+    assert paths_in(manual.asset(WAVE_FILE)) == ["Arm", "Arm/Hand", "Leg"]
+    assert not manual.state()["unsavedChanges"] and project_files(root) == before
+    if "force" in params:
+        assert not manual.act("undo").ok()["did"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import OAK, OTHER, add, assert_sound, remove, set_trait
+from tests.support import MAIN, OAK, OTHER, add, assert_sound, project_files, remove, set_trait
 
 
 def entry(daemon, *ops, **params):
@@ -105,3 +105,18 @@ def test_an_assets_entry_is_taken_back_key_by_key(daemon):
         daemon.act("asset-patch", path=OAK, patch=fields).ok()
     assert daemon.act("revert-edit", entry=daemon.history()[1]["entry"]).ok()["saved"]
     assert daemon.stored(OAK) == {"id": "a-oak", "color": 0x996633, "roughness": 0.5}
+
+
+@pytest.mark.parametrize("last", ["a write with no undo", "an edit in another tab"])
+def test_a_bare_undo_that_would_miss_an_agents_last_work_is_refused(daemon, last):
+    daemon.act("open-document", path=OTHER).ok()
+    entry(daemon, add("Rug"))
+    if last == "an edit in another tab":
+        daemon.mutate(add("Barrel"), scenePath=OTHER).ok()
+    else:
+        daemon.post("asset-write", path=OAK, type="material", data={"color": 1}).ok()
+    before = project_files(daemon.root)
+    assert f"/{MAIN} as scenePath" in daemon.act("undo").refused("invalid_request")["error"]
+    assert project_files(daemon.root) == before
+    daemon.act("undo", scenePath=MAIN).ok()
+    assert "Rug" not in daemon.rows()

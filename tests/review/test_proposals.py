@@ -164,10 +164,11 @@ def test_it_still_fits_an_entity_that_left_and_came_back(proposing, way):
     assert daemon.transform("Table")["x"] == 5 and "Chair" not in daemon.rows()
 
 
-def test_calls_that_overlook_it_are_warned(proposing):
+def test_calls_that_overlook_it_are_told_of_it(proposing):
     proposing.mutate(add("Mat")).ok()
     proposing.act("asset-patch", path=OAK, patch={"color": 1}, **P).ok()
-    assert "cosy" in proposing.act("undo").ok()["warnings"][0]
+    assert "cosy" in proposing.act("undo").refused("invalid_request")["error"]
+    assert "cosy" in proposing.act("undo", force=True).ok()["warnings"][0]
     assert "cosy" in proposing.post("delete-asset", path=OAK).ok()["warnings"][0]
 
 

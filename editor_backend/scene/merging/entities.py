@@ -191,12 +191,11 @@ class _BothChanged:
         posed, reparented = (
             (self.mine, self.theirs) if other is mix.live else (self.theirs, self.mine)
         )
-        transform = frames.carried_over(self.was, posed, reparented)
-        if transform is None:
-            # One of the parents may have been moved too. Before that, the world pose was kept.
-            unmoved = Frames(mix.base, self._parent(other), mix.base, self._parent(mover))
-            transform = unmoved.carried_over(self.was, posed, reparented)
-        if transform is None:
+        # A parent may have moved too, so it is enough that the world pose was kept in one version.
+        parents = self._parent(other), self._parent(mover)
+        versions = (Frames(side, parents[0], side, parents[1]) for side in (mix.base, other))
+        carried = (one.carried_over(self.was, posed, reparented) for one in (frames, *versions))
+        if (transform := next((pose for pose in carried if pose is not None), None)) is None:
             return self._conflict_in_placement(data)
         place(data, TRANSFORM, transform)
         self._forget_pose_conflicts()

@@ -28,12 +28,14 @@ def switch_scene(walk):
 @move(1.5)
 def open_or_close(walk):
     path, flag = walk.pick([*SCENES, *SCENES, PREFAB]), walk.chance()
-    if not walk.now.is_open(path) or walk.chance():
-        flag = flag and path != PREFAB
-        walk.call("open-document", path=path, activate=flag, writes=False).ok()
-        assert walk.now.active == (path if flag else walk.laws.before.active)
+    is_first = "close-document" not in walk.called
+    opens = is_first or not walk.now.is_open(path) or walk.chance()
+    if opens:
+        activate = flag and path != PREFAB
+        walk.call("open-document", path=path, activate=activate, writes=False).ok()
+        assert walk.now.active == (path if activate else walk.laws.before.active)
         assert not walk.laws.changed()
-    elif set(walk.now.scenes) - {path}:
+    if (is_first or not opens) and set(walk.now.scenes) - {path}:
         unsaved = walk.now.unsaved(path)
         refusals = ["unsaved_changes", "in_use"] if walk.daemon.renderer else ["unsaved_changes"]
         if walk.call("close-document", None, refusals, path=path, force=flag, writes=False)["ok"]:

@@ -131,7 +131,7 @@ def save_all(walk):
     for path in sorted(put_back, key=lambda path: put_back[path]["entry"]):
         assert not walk.now.unsaved(path)  # a refused wipe puts the stored scene back
         after = {path: walk.now.live[path]}
-        walk.laws.histories.note_edit(put_back[path]["entry"], walk.laws.before.live, after)
+        walk.laws.histories.note_edit(put_back[path]["entry"], path, walk.laws.before.live, after)
 
 
 @move(3)
@@ -174,13 +174,13 @@ def edit_an_asset(walk):
     key = {"trait": "Transform", "field": "x", "time": n, "value": walk.step}
     signal = {"trackType": "signal", "item": {"t": n, "action": "go"}}
     calls = [
-            ("particle-set", SMOKE, {"path": SMOKE, "def": {"duration": n}}),
-            ("anim-set-clip", SPIN, {"clipPath": SPIN, "clip": {"duration": n}}),
-            ("asset-patch", OAK, {"path": OAK, "patch": {walk.pick(["color", "name"]): None}}),
-            ("asset-patch", OAK, {"path": OAK, "patch": {"color": n, "roughness": n / 4}}),
-            ("anim-add-key", SPIN, {"clipPath": SPIN, **key}),
-            ("timeline-set", INTRO, {"timelinePath": INTRO, "timeline": {"duration": n}}),
-            ("timeline-add-clip", INTRO, {"timelinePath": INTRO, **signal}),
+        ("particle-set", SMOKE, {"path": SMOKE, "def": {"duration": n}}),
+        ("anim-set-clip", SPIN, {"clipPath": SPIN, "clip": {"duration": n}}),
+        ("asset-patch", OAK, {"path": OAK, "patch": {walk.pick(["color", "name"]): None}}),
+        ("asset-patch", OAK, {"path": OAK, "patch": {"color": n, "roughness": n / 4}}),
+        ("anim-add-key", SPIN, {"clipPath": SPIN, **key}),
+        ("timeline-set", INTRO, {"timelinePath": INTRO, "timeline": {"duration": n}}),
+        ("timeline-add-clip", INTRO, {"timelinePath": INTRO, **signal}),
     ]
     for name, path, params in [c for c in calls if c[0] not in walk.called] or [walk.pick(calls)]:
         walk.edit(name, path, **params)

@@ -35,12 +35,10 @@ def move_a_vase_and_shelve_it(walk):
         walk.random.shuffle(ops)
         name = propose(walk, path, ops[0])
         walk.mutate(path, ops[1], **unsaved).ok()
-        if ops[1] is shelving:  # the vase then goes along
-            y = walk.pick([0, 2])
-            walk.mutate(path, set_trait(shelf, y=y), **unsaved).ok()
         accept(walk, name, **unsaved).ok()
     elif way == "outside change":
-        walk.mutate(path, shelving, **unsaved).ok()
+        y = walk.pick([0, 2])  # the vase goes along with its shelf
+        walk.mutate(path, shelving, set_trait(shelf, y=y), **unsaved).ok()
         document = walk.now.stored(path)
         by_guid(document)[f"g-{vase}"]["Transform"]["z"] = z
         walk.write_outside(path, document)
