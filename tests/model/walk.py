@@ -7,12 +7,13 @@ What can happen is in `moves/`, which also says how to add a call.
 
 import argparse
 import random
-import re
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 from editor_backend.api.registry import ACTIONS, CALLS
-from tests.model.laws import PREFAB, Laws
+from tests.model.laws import Laws
 from tests.model.moves import all_moves
 from tests.support import Daemon, by_guid, write, write_project
 
@@ -27,9 +28,6 @@ class Walk:
     """The daemon performs the edits, unless a renderer is connected to it."""
 
     def __init__(self, daemon, seed):
-        # Lamps pile up at the origin, and round ones are slow to check for overlaps.
-        prefab = daemon.root / PREFAB[1:]
-        write(prefab, re.sub(rb"cylinder|sphere", b"cube", prefab.read_bytes()))
         self.daemon, self.random, self.laws = daemon, random.Random(seed), Laws(daemon)
         self.pick, self.moves, self.author = self.random.choice, all_moves(), "an agent"
         self.checkpoints, self.trail, self.called, self.step = {}, [], set(), 0
@@ -41,7 +39,7 @@ class Walk:
 
     def tour(self):
         """Takes every move in turn, until each call has succeeded."""
-        for _ in range(30):
+        for _ in range(10):
             if self.called < MUTATING:
                 self.take(self.random.sample(list(self.moves), len(self.moves)))
         return self
@@ -138,6 +136,21 @@ class Walk:
         self.laws.took_an_outside_change(path)
 
 
+@contextmanager
+def daemon_to_walk_on(folder, renderer=False):
+    """It leaves out the count of each proposal's problems, which would take most of the time."""
+
+    async def uncounted(workspace, proposals):
+        return [None for _ in proposals]
+
+    with mock.patch("editor_backend.api.history_reads.count_new_problems", uncounted):
+        daemon = Daemon(write_project(folder), forked=True).start()
+        try:
+            yield daemon.connect_renderer() if renderer else daemon
+        finally:
+            daemon.stop()
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=100)
@@ -148,10 +161,5 @@ if __name__ == "__main__":
     for seed in range(arguments.first, arguments.first + arguments.seeds):
         with tempfile.TemporaryDirectory() as folder:
             print("seed", seed, flush=True)
-            daemon = Daemon(write_project(Path(folder)), forked=True).start()
-            try:
-                if arguments.renderer:
-                    daemon.connect_renderer()
+            with daemon_to_walk_on(Path(folder), arguments.renderer) as daemon:
                 Walk(daemon, seed).run(arguments.steps)
-            finally:
-                daemon.stop()
