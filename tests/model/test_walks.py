@@ -12,6 +12,7 @@ def test_no_sequence_of_calls_breaks_a_law(tmp_path, seed, performer):
         Walk(daemon, seed).run(120)
 
 
+@pytest.mark.slow
 def test_the_walk_makes_every_call_that_can_change_something(tmp_path):
     with daemon_to_walk_on(tmp_path) as daemon:
         assert Walk(daemon, 0).tour().called == MUTATING

@@ -84,7 +84,7 @@ def accept_a_proposal(walk):
         assert len(reply.get("conflicts", ())) in (0, row["conflicts"])
         return
     assert choice or not row["conflicts"]
-    if choice != "skip":
+    if not reply["remaining"]:
         assert_same_fields(shown, walk.now.content[path])
     if path in walk.laws.changed() and walk.chance():
         undone = step(walk, "undo", path)
