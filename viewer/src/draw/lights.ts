@@ -10,6 +10,7 @@ import {
   FloatType,
   HemisphereLight,
   LinearFilter,
+  type Object3D,
   PointLight,
   RGBAFormat,
   type Scene,
@@ -44,6 +45,8 @@ export interface Lighting {
   /** Only the scene's own light, as in the game, unless it has none. */
   own: boolean;
   shadows: boolean;
+  /** The most that fog may hide, from 0 to 1. By default all with `own`, and otherwise a part. */
+  fog?: number;
   /** Where there are too many lamps, those nearest to this point win; without it, the first. */
   around?: Vector3;
 }
@@ -80,23 +83,23 @@ export class Lights {
   );
   private lamps = new Map<string, Lamp>();
 
-  constructor(
-    private readonly scene: Scene,
-    private readonly background: Color,
-  ) {
+  private topUp = 0;
+
+  constructor(private readonly parent: Object3D) {
     this.fill.position.set(1, 0.35, 0.1);
     this.sun.shadow.mapSize.set(2048, 2048);
     this.sun.shadow.radius = 2.5;
-    scene.add(this.sun, this.sun.target, this.fill, this.sky, this.ambient);
+    parent.add(this.sun, this.sun.target, this.fill, this.fill.target, this.sky, this.ambient);
   }
 
   update({ lights, environments, bounds, detailed }: Lit, lighting: Lighting): void {
     const { own, shadows } = lighting;
-    const [surroundings] = environments;
     const sun = this.placeLamps(lights, detailed, lighting);
     const values = fields(sun?.traits.Light);
-    const isLit = lights.size > 0 || !!surroundings;
+    const isLit = lights.size > 0 || environments.size > 0;
     const topUp = !isLit ? 1 : own ? 0 : sun ? 0.55 : 0.75;
+    this.topUp = topUp;
+    this.sky.intensity = 1.35 * topUp;
     this.fill.intensity = 0.6 * topUp;
     this.sun.color.set(sun ? packedColor(values.color) : 0xfff6ea);
     this.sun.intensity = sun ? intensityOf(values) : 1.9 * topUp;
@@ -105,24 +108,27 @@ export class Lights {
     const darkness = topUp > 0 ? 0.8 : 1;
     this.sun.shadow.intensity = castsShadow ? darkness : 0;
     this.aimSun(sun ? aimOf(sun) : KEY_DIRECTION, bounds);
+  }
 
-    const { scene } = this;
-    const [placed, hdr] = surroundings ?? [];
+  /** Gives a scene its surroundings and its backdrop. Call it after `update`. */
+  surround(scene: Scene, { environments }: Lit, background: Color, own: boolean): void {
+    const { topUp } = this;
+    const [placed, hdr] = surroundingsOf(environments) ?? [];
     const environment = fields(placed?.traits.Environment);
-    this.sky.intensity = hdr ? 1.35 * topUp : 0;
+    if (!hdr) this.sky.intensity = 0;
     scene.environment = hdr ?? STUDIO;
     scene.environmentIntensity = hdr ? intensityOf(environment) : 0.55 * topUp;
     const showsHdr = hdr && environment.showAsBackground === true;
     const backdrop = showsHdr ? environment : {};
-    const plain = own ? this.toneMappedBackground() : this.background;
+    const plain = own ? this.toneMapped(background) : background;
     scene.background = showsHdr ? hdr : plain;
     scene.backgroundIntensity = Math.max(number(backdrop.backgroundIntensity, 1), 0);
     scene.backgroundBlurriness = clamp(number(backdrop.backgroundBlurriness, 0), 0, 1);
   }
 
   /** The game tone-maps its backdrop too, which three.js does to a texture but not to a color. */
-  private toneMappedBackground(): Texture {
-    this.background.toArray(this.backgroundPixel);
+  private toneMapped(background: Color): Texture {
+    background.toArray(this.backgroundPixel);
     this.backgroundTexture.needsUpdate = true;
     return this.backgroundTexture;
   }
@@ -167,7 +173,8 @@ export class Lights {
       type === "point" ? PointLight : type === "spot" ? SpotLight : DirectionalLight
     )();
     lamp.shadow.mapSize.set(1024, 1024);
-    this.scene.add(lamp);
+    if ("target" in lamp) lamp.add(lamp.target);
+    this.parent.add(lamp);
     return lamp;
   }
 
@@ -185,6 +192,11 @@ export class Lights {
   }
 }
 
+/** Of several, the game uses the last. */
+export function surroundingsOf(environments: Lit["environments"]) {
+  return [...environments].sort(([a], [b]) => b.node.arrival - a.node.arrival)[0];
+}
+
 function intensityOf(values: Fields): number {
   return clamp(number(values.intensity, 1), 0, 1e6);
 }
@@ -200,10 +212,7 @@ function setLamp(lamp: Lamp, placed: Placement, values: Fields): void {
     lamp.angle = clamp(number(values.angle, 0.5), 0.01, Math.PI / 2);
     lamp.penumbra = clamp(number(values.penumbra, 0), 0, 1);
   }
-  if ("target" in lamp) {
-    lamp.target.position.addVectors(lamp.position, aimOf(placed));
-    lamp.target.updateMatrixWorld();
-  }
+  if ("target" in lamp) lamp.target.position.copy(aimOf(placed));
 }
 
 /** A bright sky over a grey floor. With no surroundings to reflect, a metal would be black. */

@@ -13,12 +13,24 @@ export const PALETTE = {
   added: 0x35d03c,
   removed: 0xef3b3b,
   changed: 0xffb224,
+  collider: 0x2bf5c4,
+  sensor: 0xffe14d,
+  route: 0xff3fd2,
   paper: 0xf6f4ef,
   ink: 0x22252b,
   x: 0xf0666b,
   y: 0x7ccf6e,
   z: 0x5b9bff,
   activeAxis: 0xffd866,
+};
+
+/** For a material whose colours are to come out as they are given. */
+export const UNLIT = {
+  vertexColors: true,
+  transparent: true,
+  depthWrite: false,
+  toneMapped: false,
+  fog: false,
 };
 
 const MOST_CACHED = 65_536;

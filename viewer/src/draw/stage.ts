@@ -1,6 +1,10 @@
 // A three.js scene that shows the world. The viewport has one, and pictures have another.
 import {
   ACESFilmicToneMapping,
+  AgXToneMapping,
+  LinearToneMapping,
+  NoToneMapping,
+  type ToneMapping,
   Box3,
   type Camera,
   Color,
@@ -18,17 +22,30 @@ import {
 import type { Overrides } from "../scene/overrides";
 import { type Changes, ghostKey, Review } from "../scene/review";
 import { contains, type Node } from "../scene/tree";
-import type { Subject } from "../scene/world";
+import { fields } from "../scene/values";
+import { type Subject, USUAL_RENDERING } from "../scene/world";
 import { arrivals } from "./art/files";
 import { AS_STORED, Content, type Settings } from "./content/content";
 import { Frames } from "./content/frames";
-import { byDistance, flatHits, type Hit, solidHits } from "./content/rays";
+import { byDistance, flatHits, type Hit, solidHits, spriteHits } from "./content/rays";
+import { setFog } from "./fog";
 import { withoutOutliers } from "./framing";
 import { BEHIND_FLOORS, Grid } from "./grid";
 import { KeptImage } from "./kept-image";
 import { type Lighting, Lights } from "./lights";
 import { PALETTE } from "./palette";
 import { type Moment, Particles } from "./particles";
+import { Route } from "./route";
+import { Screen } from "./screen/screen";
+
+/** Where the camera is the editor's, fog may not hide the scene that it was moved back to see. */
+export const THIN_FOG = 0.6;
+const TONE_MAPPINGS: Record<string, ToneMapping> = {
+  AgX: AgXToneMapping,
+  Linear: LinearToneMapping,
+  Neutral: NeutralToneMapping,
+  None: NoToneMapping,
+};
 
 export class Stage {
   readonly scene = new Scene();
@@ -36,6 +53,8 @@ export class Stage {
   readonly background = new Color(PALETTE.background);
   readonly renderer = new WebGLRenderer({ antialias: true });
   readonly content: Content;
+  readonly screen: Screen;
+  readonly route = new Route();
   /** Called when the stage has something new to show, such as a model that has arrived. */
   onChange: (() => void) | undefined;
   private settings = AS_STORED;
@@ -43,7 +62,7 @@ export class Stage {
   private reviewed: Review | undefined;
   private readonly frames: Frames | undefined;
   private readonly kept: KeptImage | undefined;
-  private readonly lights = new Lights(this.scene, this.background);
+  private readonly lights = new Lights(this.scene);
   private readonly particles = new Particles();
   private readonly shadows = new Mesh(
     new PlaneGeometry().rotateX(-Math.PI / 2),
@@ -62,11 +81,13 @@ export class Stage {
       renderer.shadowMap.needsUpdate = true;
       this.kept?.spoil();
     });
-    this.content = new Content(guides, (box) => this.kept?.spoil(box));
-    const { group, solids } = this.content.pen;
+    this.content = new Content({ guides, spoil: (box) => this.kept?.spoil(box) });
+    this.screen = new Screen(this.content);
+    const { group, solids, sprites, markers } = this.content.pen;
     this.shadows.renderOrder = -3;
     this.shadows.receiveShadow = true;
-    this.scene.add(this.grid.mesh, this.shadows, group, solids.opaque, this.particles.group);
+    this.scene.add(this.grid.mesh, this.shadows, group, markers.group, this.route.group);
+    this.scene.add(solids.opaque, solids.clear, sprites.flat, sprites.spatial, this.particles.group);
     if (guides) {
       this.frames = new Frames();
       this.kept = new KeptImage(renderer, this.scene, solids);
@@ -87,6 +108,14 @@ export class Stage {
     return this.content.bounds;
   }
 
+  get rendering() {
+    return this.world.rendering ?? USUAL_RENDERING;
+  }
+
+  get hasInterface(): boolean {
+    return this.content.widgets.byOwner.size > 0;
+  }
+
   get hasParticles(): boolean {
     return this.content.painter.emitters.size > 0;
   }
@@ -96,6 +125,7 @@ export class Stage {
     const { content, bounds } = this;
     this.settings = { ...this.settings, overrides };
     const drawn = content.update(this.reviewed ?? this.world, this.settings);
+    content.pen.sprites.arrange((this.reviewed ?? this.world).tree.shape);
     if (drawn === 0) return 0;
     this.frames?.update(content);
     this.light(this.lighting);
@@ -116,6 +146,12 @@ export class Stage {
     this.show({ hidden: new Set([...keys].flatMap((key) => [key, ghostKey(key)])) });
   }
 
+  /** Draws a line through these points, such as a walk's, or with null takes it away. */
+  showPath(points: number[][] | null): void {
+    this.route.show(points ?? []);
+    this.onChange?.();
+  }
+
   /** Lays a diff over the world, or with null takes it away. */
   review(changes: Changes | null): void {
     if (changes) {
@@ -130,11 +166,15 @@ export class Stage {
 
   light(lighting: Lighting): void {
     const { content } = this;
+    if (lighting.own !== this.lighting.own) this.kept?.spoil();
     this.lighting = lighting;
     this.lights.update(content, lighting);
-    // The game's default look for its own view; otherwise one that keeps colors as they were picked.
-    this.renderer.toneMapping = lighting.own ? ACESFilmicToneMapping : NeutralToneMapping;
-    this.renderer.toneMappingExposure = lighting.own ? 1.2 : 1;
+    this.lights.surround(this.scene, content, this.background, lighting.own);
+    // A scene with no light has no look in the game yet, so its colors stay as they were picked.
+    const isLit = lighting.own || content.lights.size + content.environments.size > 0;
+    const { toneMapping, exposure } = isLit ? this.rendering : { toneMapping: "Neutral", exposure: 1 };
+    this.renderer.toneMapping = TONE_MAPPINGS[toneMapping] ?? ACESFilmicToneMapping;
+    this.renderer.toneMappingExposure = exposure;
     this.renderer.shadowMap.needsUpdate = true;
     this.shadows.visible = content.detailed && !lighting.own && !content.bounds.isEmpty();
   }
@@ -142,7 +182,9 @@ export class Stage {
   render(camera: Camera, moment: Moment): void {
     const emitters = [...this.content.painter.emitters.values()];
     this.particles.update(emitters, moment, this.renderer.domElement.height);
-    const { kept, content } = this;
+    const { kept, content, lighting } = this;
+    const [fog] = [...content.fogs].sort((a, b) => a.node.arrival - b.node.arrival);
+    setFog(this.scene, fog && fields(fog.traits.Fog), lighting.fog ?? (lighting.own ? 1 : THIN_FOG));
     if (kept) {
       // With shadows, an edit shows far from where it is made.
       if (content.detailed) kept.spoil();
@@ -181,7 +223,8 @@ export class Stage {
   /** The nearest surface along `ray`, leaving out the subtrees of `ignore`. */
   hit(ray: Ray, ignore: Node[] = []): Hit | null {
     const { pen } = this.content;
-    for (const hit of [...solidHits(pen, ray), ...flatHits(pen, ray)].sort(byDistance)) {
+    const hits = [...solidHits(pen, ray), ...flatHits(pen, ray), ...spriteHits(pen, ray)];
+    for (const hit of hits.sort(byDistance)) {
       const node = this.liveNode(hit.node);
       if (node && !ignore.some((top) => contains(top, node))) return { ...hit, node };
     }

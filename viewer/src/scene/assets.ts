@@ -5,10 +5,19 @@ import { type Fields, isFields } from "./values";
 /** On a sidecar, `stamp` changes with the file that it describes, and is null without one. */
 export type Asset = Streamed & { stamp?: string | null };
 
+/** Where the files behind the assets come from. */
+export interface Daemon {
+  url: string;
+  token?: string;
+}
+
 export class Assets {
   private readonly byGuid = new Map<unknown, Asset>();
 
-  constructor(readonly byPath: ReadonlyMap<string, Asset>) {
+  constructor(
+    readonly byPath: ReadonlyMap<string, Asset>,
+    readonly daemon: Daemon = { url: "" },
+  ) {
     for (const asset of byPath.values()) {
       if (asset.guid && !this.byGuid.has(asset.guid)) this.byGuid.set(asset.guid, asset);
     }

@@ -7,9 +7,10 @@ import type { Subject } from "./world";
 
 export { keysOf };
 
+const PLAYERS = ["Animator", "Director", "Rotate3D", "SkeletalAnimator", "SpriteAnimator"];
+
 export interface Clip {
   name: string;
-  data: Fields;
   duration: number;
   /** The moments at which something happens. */
   keyTimes: number[];
@@ -28,10 +29,19 @@ export function pose(node: Node, clip: Clip, time: number, into: Overrides): voi
   clip.pose(node, time, into);
 }
 
-/** The scene as the game shows it, `seconds` after the start. A timeline has the last word. */
-export function poseAll(world: Subject, seconds: number): Overrides {
+/** Whether an entity with these traits changes as time passes. */
+export function isPlayer(traits: Fields): boolean {
+  return PLAYERS.some((name) => name in traits);
+}
+
+/**
+ * The scene as the game shows it, `seconds` after the start. A timeline has the last word.
+ * A caller that knows the `players` spares it a look at every entity.
+ */
+export function poseAll(world: Subject, seconds: number, players = world.tree.order): Overrides {
   const overrides: Overrides = new Map();
-  const running = world.tree.order.filter(({ row }) => !row.traits.Paused);
+  const running = players.filter(({ row }) => isPlayer(row.traits) && !row.traits.Paused);
+  for (const node of running) runClocks(node, seconds, overrides);
   for (const node of running) playAnimator(node, seconds, world, overrides);
   const directors = running.filter(({ row }) => row.traits.Director);
   const directed = new Set(directors.flatMap((node) => subdirectorsOf(node, world)));
@@ -44,6 +54,29 @@ export function poseAll(world: Subject, seconds: number): Overrides {
   return overrides;
 }
 
+/** A skeleton is told only how long it has run, since its clips are in its model's file. */
+function runClocks({ row: { key, traits } }: Node, seconds: number, into: Overrides): void {
+  if (traits.SkeletalAnimator) override(into, key, "SkeletalAnimator", { elapsed: seconds });
+  const sprites = fields(traits.SpriteAnimator);
+  if (traits.SpriteAnimator && sprites.playing !== false) {
+    override(into, key, "SpriteAnimator", { time: number(sprites.time, 0) + seconds });
+  }
+  if (traits.Rotate3D) {
+    const { axis = "y", speed } = fields(traits.Rotate3D);
+    const field = axis === "x" ? "rx" : axis === "y" ? "ry" : "rz";
+    const angle = number(fields(traits.Transform)[field], 0) + number(speed, 1) * seconds;
+    override(into, key, "Transform", { [field]: angle });
+  }
+}
+
+/** A timeline only starts a skeleton's or a sprite's clip, which then runs on by itself. */
+function startClip({ row: { key, traits } }: Node, item: Fields, time: number, into: Overrides) {
+  const [started, passed] = [{ clip: item.clip, playing: true }, time - startOf(item)];
+  if (traits.Animator) return;
+  if (traits.SkeletalAnimator) override(into, key, "SkeletalAnimator", { ...started, elapsed: passed });
+  if (traits.SpriteAnimator) override(into, key, "SpriteAnimator", { ...started, time: passed });
+}
+
 function playAnimator(node: Node, seconds: number, world: Subject, into: Overrides): void {
   if (!node.row.traits.Animator) return;
   const animator = fields(node.row.traits.Animator);
@@ -53,7 +86,7 @@ function playAnimator(node: Node, seconds: number, world: Subject, into: Overrid
 }
 
 /** Where in its clip an Animator or a Director is, `seconds` after the start. */
-function playhead({ loops, duration, speed }: Clip, player: Fields, seconds: number): number {
+export function playhead({ loops, duration, speed }: Pick<Clip, "loops" | "duration" | "speed">, player: Fields, seconds: number): number {
   const start = number(player.time, 0);
   if (player.playing === false) return start;
   const time = start + seconds * speed;
@@ -84,7 +117,6 @@ function animation(row: Fields, data: Fields, animator: Fields): Clip {
   const tracks = list(data.tracks).map(fields);
   return {
     name: text(row.name),
-    data,
     duration: Math.max(number(data.duration, 1), 1e-3),
     keyTimes: [...new Set(tracks.flatMap(keysOf).map(({ t }) => t))],
     loops: typeof row.loop === "boolean" ? row.loop : animator.loop !== false,
@@ -140,7 +172,6 @@ function timelinesOf(node: Node, world: Subject): Clip[] {
   const times = items.flatMap(({ t, start, end }) => [t, start, end]).filter(isNumber);
   const timeline: Clip = {
     name: `Timeline ${text(data.name)}`.trim(),
-    data,
     duration: Math.max(number(data.duration, 5), 1e-3),
     keyTimes: [...new Set(times)],
     loops: director.loop === true,
@@ -169,6 +200,8 @@ function playTrack(track: Fields, target: Node, time: number, world: Subject, in
   } else if (track.type === "animation") {
     const items = begun(track.clips).filter(({ scrub }) => scrub !== false);
     playItems(items, target, time, world, into);
+    const latest = begun(track.clips).at(-1);
+    if (latest) startClip(target, latest, time, into);
   } else if (track.type === "control") {
     const item = begun(track.clips).findLast(isSubdirector);
     const [timeline] = timelinesOf(target, world);

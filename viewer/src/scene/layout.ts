@@ -7,7 +7,10 @@ import { type Fields, fields, number } from "./values";
 /** Beyond this, 32-bit floats on the GPU give nothing but noise. */
 export const FARTHEST = 1e9;
 /** 2D entities are in pixels with Y down. They are drawn upright, at 100 pixels to the metre. */
-const PIXELS_TO_METRES = new Matrix4().makeScale(0.01, -0.01, -0.01);
+export const PIXELS_TO_METRES = new Matrix4().makeScale(0.01, -0.01, -0.01);
+const METRES_TO_PIXELS = PIXELS_TO_METRES.clone().invert();
+const IN_2D = ["Canvas2D", "Renderable2D", "Text2D", "Collider2D"];
+const IN_3D = "Renderable3D Renderable3DPrimitive SkinnedModel Text3D Light Camera".split(" ");
 const IDENTITY = new Matrix4();
 
 /** How a tree is to be shown, other than as it is stored. */
@@ -33,6 +36,8 @@ export class Placement {
   /** False outside the one subtree that is drawn. */
   included = true;
   inPixels = false;
+  /** The Canvas2D on which the game draws it, if it is 2D. */
+  canvas: Placement | undefined;
   /** Why it isn't drawn as it should be. */
   problem: string | undefined;
 
@@ -44,8 +49,19 @@ export class Placement {
   /** The space that the node's Transform is given in. */
   get frame(): Matrix4 {
     const frame = this.parent?.matrix ?? IDENTITY;
-    const entersPixels = this.inPixels && !this.parent?.inPixels;
-    return entersPixels ? frame.clone().multiply(PIXELS_TO_METRES) : frame;
+    if (this.inPixels === !!this.parent?.inPixels) return frame;
+    return frame.clone().premultiply(this.inPixels ? PIXELS_TO_METRES : METRES_TO_PIXELS);
+  }
+
+  /** All that the game uses of a 2D thing's pose in the world, in pixels. */
+  get onCanvas() {
+    if (this.parent) {
+      matrix.copy(this.matrix);
+      if (this.inPixels) matrix.premultiply(METRES_TO_PIXELS);
+      matrix.decompose(position, rotation, scale);
+      euler.setFromQuaternion(rotation);
+    } else readTransform(fields(this.traits.Transform), position, euler, scale);
+    return { x: position.x, y: position.y, turn: euler.z, sx: scale.x, sy: scale.y };
   }
 
   /** Where the engine draws it: `matrix`, less the shear that a parent's uneven scale gives. */
@@ -71,6 +87,12 @@ export class Placement {
     return this.gathered ?? this.layout.gather(this);
   }
 
+  /** Adds a reason to `problem`. */
+  report(reason: string | undefined): void {
+    if (!reason || this.problem?.includes(reason)) return;
+    this.problem = this.problem ? `${this.problem} ${reason}` : reason;
+  }
+
   boundsChanged(): void {
     this.gathered = undefined;
     for (let above = this.parent; above?.gathered; above = above.parent) above.gathered = undefined;
@@ -79,6 +101,8 @@ export class Placement {
 
 export class Layout {
   readonly byKey = new Map<string, Placement>();
+  /** Takes the place of a node's Transform, as a clip's pose does for a bone. */
+  readonly driven = new WeakMap<Node, Matrix4>();
 
   /** By key, so a node of another tree of the same scene finds its twin. */
   of(node: Node | null | undefined): Placement | undefined {
@@ -128,7 +152,7 @@ export class Layout {
 
   /** Says whether anything that children inherit has changed. */
   private place(placed: Placement, { overrides, hidden, only }: Showing): boolean {
-    const { node, active, included, inPixels } = placed;
+    const { node, active, included, inPixels, canvas } = placed;
     const { key } = node.row;
     const parent = this.of(node.parent);
     const traits = overridden(node.row.traits, overrides.get(key));
@@ -136,8 +160,13 @@ export class Layout {
     if (placed.parent !== parent) placed.boundsChanged();
     placed.parent = parent;
     placed.traits = traits;
-    placed.inPixels = !!(parent?.inPixels || traits.Renderable2D || attributes.layer === "2d");
-    localMatrix(fields(traits.Transform), matrix).premultiply(placed.frame);
+    const has = (name: string) => name in traits;
+    const staysInPixels = !!parent?.inPixels && !IN_3D.some(has);
+    placed.inPixels = staysInPixels || attributes.layer === "2d" || IN_2D.some(has);
+    const isCanvas = has("RenderableUI") && has("UIElement");
+    placed.canvas = has("Canvas2D") ? (isCanvas ? placed : undefined) : parent?.canvas;
+    const local = this.driven.get(node) ?? localMatrix(fields(traits.Transform), matrix);
+    matrix.multiplyMatrices(placed.frame, local);
     const moved = !matrix.equals(placed.matrix);
     placed.matrix.copy(matrix);
     const isOn = attributes.isActive !== false && !hidden.has(key) && isDrawable(matrix);
@@ -147,7 +176,8 @@ export class Layout {
       moved ||
       active !== placed.active ||
       included !== placed.included ||
-      inPixels !== placed.inPixels
+      inPixels !== placed.inPixels ||
+      canvas !== placed.canvas
     );
   }
 }
@@ -165,7 +195,15 @@ export function readTransform(t: Fields, at: Vector3, angles: Euler, size: Vecto
   size.set(number(t.sx, 1) || 1e-6, number(t.sy, 1) || 1e-6, number(t.sz, 1) || 1e-6);
 }
 
-function localMatrix(transform: Fields, into: Matrix4): Matrix4 {
+/** The fields of the Transform that gives this matrix. */
+export function transformOf(local: Matrix4): Fields {
+  local.decompose(position, rotation, scale);
+  const { x: rx, y: ry, z: rz } = euler.setFromQuaternion(rotation);
+  const { x, y, z } = position;
+  return { x, y, z, rx, ry, rz, sx: scale.x, sy: scale.y, sz: scale.z };
+}
+
+export function localMatrix(transform: Fields, into: Matrix4): Matrix4 {
   readTransform(transform, position, euler, scale);
   return into.compose(position, rotation.setFromEuler(euler), scale);
 }

@@ -145,7 +145,7 @@ function patch(live: Assets, { assets = [], side }: Changes): Assets {
     }
     byPath.set(path, { ...asset, data: holder.data });
   }
-  return new Assets(byPath);
+  return new Assets(byPath, live.daemon);
 }
 
 function ownValue(holder: unknown, key: string): unknown {

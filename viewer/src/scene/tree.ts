@@ -84,6 +84,8 @@ export class Tree {
   readonly followers = new Set<Set<Node>>();
   /** Roots only because their parent is missing, or is below them. */
   private readonly loose = new Set<Node>();
+  /** Those whose key isn't their GUID, such as prefab members. */
+  private readonly byOtherGuid = new Map<unknown, Node>();
   private ordered: Node[] | undefined;
   private sortedRoots: Node[] | undefined;
   private arrivals = 0;
@@ -122,7 +124,7 @@ export class Tree {
       const node = this.byKey.get(key);
       if (!node) continue;
       this.byKey.delete(key);
-      this.forgetId(node);
+      this.forgetIds(node);
       node.place.index = node.place.end = -1;
       for (const orphan of [node, ...node.below]) moving.add(orphan);
     }
@@ -132,10 +134,11 @@ export class Tree {
       const was = node.row;
       const stays = was.parentKey === row.parentKey && sortOrder(was) === sortOrder(row);
       if (!known || !stays || was.id !== row.id) moving.add(node);
-      if (known && was.id !== row.id) this.forgetId(node);
+      if (known) this.forgetIds(node);
       node.row = row;
       this.byKey.set(row.key, node);
       if (row.id !== null) this.byId.set(row.id, node);
+      if (row.guid && row.guid !== row.key) this.byOtherGuid.set(row.guid, node);
       this.touch(node);
     }
     if (moving.size === 0) return;
@@ -150,6 +153,10 @@ export class Tree {
     return this.byKey.get(node.row.key) === node;
   }
 
+  withGuid(guid: unknown): Node | undefined {
+    return this.byKey.get(text(guid)) ?? this.byOtherGuid.get(guid);
+  }
+
   /** The instance that a prefab member belongs to, or the node itself. */
   ownerOf(node: Node): Node {
     return (node.row.owner && this.byKey.get(node.row.owner)) || node;
@@ -159,8 +166,9 @@ export class Tree {
     for (const follower of this.followers) follower.add(node);
   }
 
-  private forgetId(node: Node): void {
-    const { id } = node.row;
+  private forgetIds(node: Node): void {
+    const { id, guid } = node.row;
+    if (this.byOtherGuid.get(guid) === node) this.byOtherGuid.delete(guid);
     if (id !== null && this.byId.get(id) === node) this.byId.delete(id);
   }
 

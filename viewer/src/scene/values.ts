@@ -40,6 +40,11 @@ export function hexColor(packed: number): string {
   return `#${packed.toString(16).padStart(6, "0")}`;
 }
 
+export function cssColor(value: unknown, opacity: number, fallback = 0xffffff): string {
+  const packed = packedColor(value, fallback);
+  return `rgba(${packed >> 16}, ${(packed >> 8) & 255}, ${packed & 255}, ${opacity})`;
+}
+
 export function isPoint(value: unknown): value is Point {
   return Array.isArray(value) && isNumber(value[0]) && isNumber(value[1]);
 }

@@ -1,13 +1,24 @@
 // The mirrored scene in the shape that drawing needs: a tree, and assets by GUID.
 import { type Message, Mirror, type Options } from "../../mirror.js";
-import { type Asset, Assets } from "./assets";
+import { type Asset, Assets, type Daemon } from "./assets";
 import { Tree } from "./tree";
 import type { Fields } from "./values";
+
+/** How the game that the scene is for draws it. */
+export interface Rendering {
+  toneMapping: string;
+  exposure: number;
+  /** Whether the scene is in the format of Modoki 0.3.0. */
+  oldEngine: boolean;
+}
+
+export const USUAL_RENDERING = { toneMapping: "ACESFilmic", exposure: 1.2, oldEngine: true };
 
 /** What a stage can show. Either part is a new object once it has been replaced. */
 export interface Subject {
   readonly tree: Tree;
   readonly assets: Assets;
+  readonly rendering?: Rendering;
 }
 
 export class World implements Subject {
@@ -15,13 +26,18 @@ export class World implements Subject {
   /** Resolves with the first snapshot. */
   readonly loaded: Promise<void>;
   tree = new Tree([]);
+  rendering: Rendering = USUAL_RENDERING;
+  private readonly daemon: Daemon;
   private assetsByPath = new Map<string, Asset>();
   private builtAssets: Assets | null = null;
 
-  constructor(onMessage: (message: Message) => void, onDisconnect?: () => void, options?: Options) {
-    const { promise, resolve } = Promise.withResolvers<void>();
-    this.loaded = promise;
-    this.mirror = new Mirror(location.origin, {
+  constructor(onMessage: (message: Message) => void, onDisconnect?: () => void, { url = location.origin, ...options }: Options & { url?: string } = {}) {
+    let resolve = () => {};
+    this.loaded = new Promise((whenLoaded) => {
+      resolve = whenLoaded;
+    });
+    this.daemon = { url, token: options.token };
+    this.mirror = new Mirror(url, {
       capture: true,
       ...options,
       onDisconnect,
@@ -35,7 +51,7 @@ export class World implements Subject {
 
   /** Built when asked for, so a burst of changes costs one rebuild. */
   get assets(): Assets {
-    this.builtAssets ??= new Assets(new Map(this.assetsByPath));
+    this.builtAssets ??= new Assets(new Map(this.assetsByPath), this.daemon);
     return this.builtAssets;
   }
 
@@ -47,6 +63,7 @@ export class World implements Subject {
     if (message.type === "change") this.tree.change(message.upsert, message.remove);
     if (message.type === "snapshot") {
       this.tree = new Tree(message.entities);
+      this.rendering = message.rendering;
       this.assetsByPath = new Map(message.assets.map((asset: Asset) => [asset.path, asset]));
       this.builtAssets = null;
     }

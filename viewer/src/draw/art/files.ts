@@ -1,5 +1,5 @@
 // Fetches each of the project's binary files once, and again when it changes.
-import type { Assets } from "../../scene/assets";
+import type { Assets, Daemon } from "../../scene/assets";
 
 /** A value can come with a problem, when it is drawn but not as it should be. */
 export interface Found<T> {
@@ -58,7 +58,7 @@ export function fileOf<T extends Disposable>(
   if (!sidecar.path.endsWith(SIDECAR)) return { problem: `${sidecar.path} is no ${kind}.` };
   const path = sidecar.path.slice(0, -SIDECAR.length);
   if (sidecar.stamp === null) return { problem: `The file ${path} is missing.` };
-  const key = `${kind} ${path}`;
+  const key = `${kind} ${assets.daemon.url} ${path}`;
   const known = entries.get(key);
   if (known && known.stamp === sidecar.stamp) return known.found as Found<T>;
 
@@ -67,7 +67,7 @@ export function fileOf<T extends Disposable>(
     found: { value: known?.found.value, loading: true },
   };
   entries.set(key, entry);
-  void load(path, parse).then((found) => {
+  void load(assets.daemon, path, parse).then((found) => {
     if (entries.get(key) !== entry) return found.value?.dispose();
     entry.found.value?.dispose();
     entry.found = found;
@@ -76,13 +76,21 @@ export function fileOf<T extends Disposable>(
   return entry.found as Found<T>;
 }
 
+/** The whole address of one of the daemon's routes. */
+export function addressOf({ url, token }: Daemon, route: string): string {
+  const address = new URL(route, url);
+  if (token) address.searchParams.set("token", token);
+  return address.href;
+}
+
 async function load<T>(
+  daemon: Daemon,
   path: string,
   parse: (bytes: ArrayBuffer, url: string) => Promise<T>,
 ): Promise<Found<T>> {
   try {
     const url = FILE_ROUTE + path.split("/").map(encodeURIComponent).join("/");
-    const response = await fetch(url);
+    const response = await fetch(addressOf(daemon, url));
     if (!response.ok) return { problem: (await response.json()).error };
     const bytes = await response.arrayBuffer();
     if (new TextDecoder().decode(bytes.slice(0, LFS.length)) === LFS) {

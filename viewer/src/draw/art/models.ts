@@ -1,22 +1,19 @@
 // glTF models, and the pieces of them that mesh files name.
 import {
-  BufferAttribute,
   type BufferGeometry,
   Group,
   LoadingManager,
   type Material,
-  type Matrix4,
   Mesh,
   type Object3D,
-  SkinnedMesh,
   Texture,
-  Vector3,
 } from "three";
 import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import type { Assets } from "../../scene/assets";
+import type { Assets, Daemon } from "../../scene/assets";
 import { text } from "../../scene/values";
-import { FILE_ROUTE, type Found, fileOf, missing } from "./files";
+import { addressOf, FILE_ROUTE, type Found, fileOf, missing } from "./files";
+import { bent, drawable, isSkinned, Rig } from "./rig";
 
 /** One primitive of one glTF node. */
 export interface Piece {
@@ -27,12 +24,13 @@ export interface Piece {
   slot: string;
   geometry: BufferGeometry;
   material: Material;
-  /** Its pose in the model. */
-  matrix: Matrix4;
+  /** What its model's poses know it by. */
+  mesh: Mesh;
 }
 
 export interface Model {
   pieces: Piece[];
+  rig: Rig;
   /** What is wrong with its own materials, which a mesh file's piece seldom shows. */
   problem: string | undefined;
   dispose(): void;
@@ -41,10 +39,15 @@ export interface Model {
 const KTX2 = "KHR_texture_basisu";
 const GLB_MAGIC = 0x46546c67;
 
-let draco: DRACOLoader | undefined;
+/** By the daemon that serves the decoder. */
+const dracos = new Map<string, DRACOLoader>();
+
+function modelFile(assets: Assets, guid: unknown): Found<Model> {
+  return fileOf(assets, "model", guid, (bytes, url) => parseModel(assets.daemon, bytes, url));
+}
 
 export function modelOf(assets: Assets, guid: unknown): Found<Model> {
-  const found = fileOf(assets, "model", guid, parseModel);
+  const found = modelFile(assets, guid);
   return { ...found, problem: found.problem ?? found.value?.problem };
 }
 
@@ -52,7 +55,7 @@ export function pieceOf(assets: Assets, guid: unknown): Found<Piece> {
   const [asset, data] = [assets.find(guid), assets.data(guid)];
   if (!asset || !data) return missing("mesh", guid);
   if (asset.assetType !== "mesh") return { problem: `${asset.path} is no .mesh.json file.` };
-  const { value: model, ...state } = fileOf(assets, "model", data.model, parseModel);
+  const { value: model, ...state } = modelFile(assets, data.model);
   if (!model) return state;
   const { pieces } = model;
   const value = pieces.length === 1 ? pieces[0] : pieces.find(({ name }) => name === data.mesh);
@@ -60,16 +63,17 @@ export function pieceOf(assets: Assets, guid: unknown): Found<Piece> {
   return { problem: `${asset.path} names the piece "${text(data.mesh)}", which its model lacks.` };
 }
 
-async function parseModel(bytes: ArrayBuffer, url: string): Promise<Model> {
+async function parseModel(daemon: Daemon, bytes: ArrayBuffer, url: string): Promise<Model> {
   refuseIfCutShort(bytes);
   // Imported late, because it compiles its WebAssembly as it loads.
   const { MeshoptDecoder } = await import("three/addons/libs/meshopt_decoder.module.js");
-  if (!draco) {
-    draco = new DRACOLoader().setDecoderPath("/page/").setWorkerLimit(2);
-    MeshoptDecoder.useWorkers(1);
-  }
+  if (dracos.size === 0) MeshoptDecoder.useWorkers(1);
+  const fromDaemon = new LoadingManager().setURLModifier((route) => addressOf(daemon, route));
+  const draco =
+    dracos.get(daemon.url) ?? new DRACOLoader(fromDaemon).setDecoderPath("/page/").setWorkerLimit(2);
+  dracos.set(daemon.url, draco);
   let problem: string | undefined;
-  const manager = new LoadingManager().setURLModifier(insideProject);
+  const manager = new LoadingManager().setURLModifier((to) => insideProject(daemon, to));
   manager.onError = () => {
     problem = "Drawn without one of its model's images, which is missing or broken.";
   };
@@ -84,7 +88,7 @@ async function parseModel(bytes: ArrayBuffer, url: string): Promise<Model> {
       return Promise.resolve(null as unknown as Texture);
     },
   }));
-  const { scene } = await loader.parseAsync(bytes, url.replace(/[^/]*$/, ""));
+  const { scene, animations } = await loader.parseAsync(bytes, url.replace(/[^/]*$/, ""));
   const pieces: Piece[] = [];
   const names = new Set<string>();
   scene.updateMatrixWorld(true);
@@ -92,16 +96,18 @@ async function parseModel(bytes: ArrayBuffer, url: string): Promise<Model> {
     if (!(mesh instanceof Mesh && mesh.geometry.hasAttribute("position"))) return;
     const stem = nodeName(mesh) ?? `mesh_${pieces.length}`;
     const name = names.has(stem) ? `${stem}__${pieces.length}` : stem;
-    const { material, parent, matrixWorld: matrix } = mesh;
+    const { material, parent } = mesh;
     const node = parent instanceof Group && parent.name ? parent.name : mesh.name;
     const slot = material.name || mesh.name;
     names.add(name);
     // A material file serves any piece, so none keeps tangents, and all read normal maps alike.
     if (material.normalScale) material.normalScale.y = -material.normalScale.x;
     mesh.geometry.deleteAttribute("tangent");
-    pieces.push({ name, node, slot, geometry: drawable(mesh), material, matrix });
+    const geometry = isSkinned(mesh) ? bent(mesh) : drawable(mesh.geometry);
+    pieces.push({ name, node, slot, geometry, material, mesh });
   });
-  return { pieces, problem, dispose: () => pieces.forEach(disposePiece) };
+  const shapes = new Map(pieces.map(({ mesh, geometry }) => [mesh, geometry]));
+  return { pieces, rig: new Rig(scene, shapes, animations), problem, dispose: () => pieces.forEach(disposePiece) };
 }
 
 function refuseIfCutShort(bytes: ArrayBuffer): void {
@@ -111,9 +117,10 @@ function refuseIfCutShort(bytes: ArrayBuffer): void {
   }
 }
 
-function insideProject(url: string): string {
-  const inside = `${location.origin}${FILE_ROUTE}/`;
-  if (/^(data|blob):/.test(url) || new URL(url, location.href).href.startsWith(inside)) return url;
+function insideProject(daemon: Daemon, url: string): string {
+  if (/^(data|blob):/.test(url)) return url;
+  const address = addressOf(daemon, url);
+  if (address.startsWith(new URL(`${FILE_ROUTE}/`, daemon.url).href)) return address;
   throw new Error(`It points outside the project, to ${url.slice(0, 200)}.`);
 }
 
@@ -122,29 +129,6 @@ function nodeName(mesh: Object3D): string | undefined {
   let object = mesh;
   while (object.parent && !(object.userData.name && object.name)) object = object.parent;
   return object.parent ? object.name : undefined;
-}
-
-/** Ready for any material, and for instancing, which knows neither bones nor morph targets. */
-function drawable(mesh: Mesh): BufferGeometry {
-  let { geometry } = mesh;
-  if (mesh instanceof SkinnedMesh) geometry = inRestPose(mesh);
-  if (!geometry.hasAttribute("normal")) {
-    if (geometry.index) geometry = geometry.toNonIndexed();
-    geometry.computeVertexNormals();
-  }
-  geometry.morphAttributes = {};
-  geometry.computeBoundingBox();
-  return geometry;
-}
-
-function inRestPose(mesh: SkinnedMesh): BufferGeometry {
-  const geometry = mesh.geometry.clone();
-  const { count } = geometry.getAttribute("position");
-  const [positions, at] = [new Float32Array(count * 3), new Vector3()];
-  for (let n = 0; n < count; n++) mesh.getVertexPosition(n, at).toArray(positions, n * 3);
-  geometry.setAttribute("position", new BufferAttribute(positions, 3));
-  geometry.deleteAttribute("normal").computeVertexNormals();
-  return geometry;
 }
 
 function disposePiece({ geometry, material }: Piece): void {

@@ -3,7 +3,9 @@ import type { Material, Texture } from "three";
 import { Assets } from "../../scene/assets";
 import type { Placement } from "../../scene/layout";
 import type { Fields } from "../../scene/values";
+import { type Cutout, cutoutOf } from "./cutouts";
 import { type Found, missing } from "./files";
+import { type Font, familyOf, fontOf } from "./fonts";
 import { environmentOf } from "./images";
 import { materialOf } from "./materials";
 import { type Model, modelOf, type Piece, pieceOf } from "./models";
@@ -13,7 +15,13 @@ interface Kinds {
   model: Model;
   material: Material;
   environment: Texture;
+  cutout: Cutout;
+  font: Font;
+  family: Font;
   effect: Fields;
+  document: Fields;
+  /** Whether any asset has that id. */
+  any: boolean;
 }
 
 const FINDERS: { [K in keyof Kinds]: (assets: Assets, guid: unknown) => Found<Kinds[K]> } = {
@@ -21,11 +29,18 @@ const FINDERS: { [K in keyof Kinds]: (assets: Assets, guid: unknown) => Found<Ki
   model: modelOf,
   material: materialOf,
   environment: environmentOf,
-  effect: (assets, guid) => {
-    const value = assets.data(guid);
-    return value ? { value } : missing("effect", guid);
-  },
+  cutout: cutoutOf,
+  font: fontOf,
+  family: (assets, wanted) => familyOf(assets, wanted as [string, boolean]),
+  effect: (assets, guid) => documentOf(assets, "effect", guid),
+  document: (assets, guid) => documentOf(assets, "asset", guid),
+  any: (assets, guid) => ({ value: !!assets.find(guid) }),
 };
+
+function documentOf(assets: Assets, kind: string, guid: unknown): Found<Fields> {
+  const value = assets.data(guid);
+  return value ? { value } : missing(kind, guid);
+}
 
 interface Use {
   key: string;
@@ -54,7 +69,7 @@ export class Uses {
     }
     use.users.add(user);
     this.byUser.set(user, [...(this.byUser.get(user) ?? []), use]);
-    user.problem ??= use.found.problem;
+    user.report(use.found.problem);
     return use.found as Found<Kinds[K]>;
   }
 

@@ -1,23 +1,36 @@
 // All that is drawn of one tree, kept up at the cost of what changes.
 import { Box3, type Texture } from "three";
+import { isPlayer } from "../../scene/clips";
 import { Layout, type Placement, type Showing } from "../../scene/layout";
 import { isGhost, lookOf } from "../../scene/review";
-import type { Node, Tree } from "../../scene/tree";
+import { type Node, Tree } from "../../scene/tree";
 import { fields } from "../../scene/values";
 import type { Subject } from "../../scene/world";
 import { forgetFailures } from "../art/files";
 import { Uses } from "../art/uses";
+import { Widgets } from "../screen/widgets";
 import { COARSE_SHAPES, FINE_SHAPES } from "../shapes";
-import { Painter } from "./painter";
+import { type Manner, Painter } from "./painter";
 import { Pen } from "./pen";
+import { Rigs } from "./rigs";
 
 /** A scene with more entities gets coarser curves and no shadows. */
 const MOST_IN_FULL_DETAIL = 2000;
 
-export interface Settings extends Showing {
+export interface Settings extends Showing, Manner {
   /** Keys of entities that are left out to show what is behind them. Their children stay. */
   cutAway: ReadonlySet<string>;
-  plan: boolean;
+}
+
+export interface Options {
+  /** Whether to show what only an editor would: lights, cameras and empty entities. */
+  guides: boolean;
+  /** Draws a scene of any size alike, and lets `bounds` only grow, so that no edit costs more. */
+  steady?: boolean;
+  /** Hears of each box whose inside has changed, and with none that the light has. */
+  spoil?: (box?: Box3) => void;
+  /** Hears of each entity once it has been drawn or erased. */
+  onDrawn?: (placed: Placement) => void;
 }
 
 export const AS_STORED: Settings = {
@@ -26,6 +39,8 @@ export const AS_STORED: Settings = {
   cutAway: new Set(),
   only: undefined,
   plan: false,
+  colliders: false,
+  onScreen: false,
 };
 
 export class Content {
@@ -35,6 +50,10 @@ export class Content {
   readonly painter: Painter;
   readonly lights = new Set<Placement>();
   readonly environments = new Map<Placement, Texture>();
+  readonly fogs = new Set<Placement>();
+  readonly widgets = new Widgets();
+  /** Those that change as time passes. */
+  readonly players = new Set<Node>();
   readonly levels = new Set<Placement>();
   /** Those that a review has something to say about. */
   readonly marked = new Set<Placement>();
@@ -44,18 +63,13 @@ export class Content {
   detailed = true;
   /** Set it when a file has arrived. */
   filesChanged = false;
-  private tree: Tree | undefined;
+  private readonly rigs = new Rigs(this.layout, this.uses);
+  private tree = new Tree([]);
   private settings = AS_STORED;
-  /** The tree's shape when the sprites were last put in its order. */
-  private sortedAt = 0;
   private readonly stale = new Set<Node>();
 
-  /** `spoil` hears of each box whose inside has changed, and with none that the light has. */
-  constructor(
-    guides: boolean,
-    private readonly spoil: (box?: Box3) => void,
-  ) {
-    this.painter = new Painter(this.pen, this.uses, guides);
+  constructor(private readonly options: Options) {
+    this.painter = new Painter(this.pen, this.uses, this.rigs, options.guides);
   }
 
   /** Returns how many entities it drew or erased. */
@@ -68,30 +82,32 @@ export class Content {
       this.filesChanged = false;
       for (const { node } of this.uses.outdated(assets)) stale.add(node);
     }
+    const models = this.rigs.widen(stale);
     for (const node of stale) {
-      if (node.row.traits.SkinnedMeshRenderer && node.parent) stale.add(node.parent);
       if (tree.has(node)) continue;
       stale.delete(node);
       const gone = layout.remove(node);
       if (gone) this.draw(gone, false);
       drawn++;
     }
-    let needsSorting = false;
     for (const placed of layout.update(stale, settings)) {
-      const wasUnseen = placed.ownBounds.isEmpty();
-      this.draw(placed, placed.active && lookOf(placed.node) !== "unseen");
-      needsSorting ||=
-        placed.inPixels &&
-        !placed.ownBounds.isEmpty() &&
-        (wasUnseen || tree.shape !== this.sortedAt);
+      this.draw(placed, isOn(placed));
       drawn++;
     }
+    // Last, because what rides on a bone may come before its model in the tree.
+    const guids = new Set<unknown>([...models].map(({ row }) => row.guid));
+    for (const rider of models.size > 0 ? [...this.rigs.riders] : []) {
+      if (guids.has(fields(rider.traits.BoneAttachment).target)) this.draw(rider, true);
+    }
     if (drawn === 0) return 0;
-    if (needsSorting) this.pen.flats.sort();
-    this.sortedAt = tree.shape;
     this.pen.finish();
-    if (tree.byKey.size <= MOST_IN_FULL_DETAIL) this.measure();
+    if (!this.options.steady && tree.byKey.size <= MOST_IN_FULL_DETAIL) this.measure();
     return drawn;
+  }
+
+  /** Has the next update draw this entity again. */
+  invalidate(node: Node): void {
+    this.stale.add(node);
   }
 
   /** Makes `bounds` exact. */
@@ -102,14 +118,15 @@ export class Content {
 
   private follow(tree: Tree): number {
     const { size } = this.layout.byKey;
-    this.tree?.followers.delete(this.stale);
+    this.tree.followers.delete(this.stale);
     tree.followers.add(this.stale);
     this.tree = tree;
     this.stale.clear();
-    for (const placed of this.layout.byKey.values()) this.draw(placed, false);
+    const former = [...this.layout.byKey.values()];
+    this.layout.byKey.clear();
+    for (const placed of former) this.draw(placed, false);
     // At once, so that no empty slots of a larger scene are left to be drawn.
     this.pen.finish();
-    this.layout.byKey.clear();
     this.bounds.makeEmpty();
     forgetFailures();
     return size + 1;
@@ -119,14 +136,19 @@ export class Content {
   private adopt(tree: Tree, settings: Settings, isNew: boolean): void {
     const was = this.settings;
     const only = settings.only === undefined ? undefined : tree.byKey.get(settings.only);
-    const detailed = (only ? only.end - only.index : tree.byKey.size) <= MOST_IN_FULL_DETAIL;
-    const restyled = detailed !== this.detailed || settings.plan !== was.plan;
+    const size = only ? only.end - only.index : tree.byKey.size;
+    const detailed = !!this.options.steady || size <= MOST_IN_FULL_DETAIL;
+    const restyled =
+      detailed !== this.detailed || settings.plan !== was.plan || settings.colliders !== was.colliders;
     this.settings = settings;
     this.detailed = detailed;
     this.painter.shapes = detailed ? FINE_SHAPES : COARSE_SHAPES;
-    this.painter.plan = settings.plan;
+    this.painter.manner = settings;
     if (isNew || restyled || settings.only !== was.only) {
       for (const node of tree.byKey.values()) this.stale.add(node);
+    }
+    if (settings.onScreen !== was.onScreen) {
+      for (const { node, canvas } of this.layout.byKey.values()) if (canvas) this.stale.add(node);
     }
     for (const name of ["overrides", "hidden", "cutAway"] as const) {
       if (settings[name] === was[name]) continue;
@@ -139,31 +161,39 @@ export class Content {
 
   private draw(placed: Placement, isOn: boolean): void {
     const { traits, node } = placed;
+    const { spoil, onDrawn } = this.options;
     const isShown = isOn && placed.included && !this.settings.cutAway.has(node.row.key);
     const isReal = isOn && !isGhost(node);
-    if (traits.Light || this.lights.has(placed) || this.environments.has(placed)) this.spoil();
-    this.spoil(placed.ownBounds);
+    const wasAmbient = [this.lights, this.environments, this.fogs].some((all) => all.has(placed));
+    if (wasAmbient || traits.Light || traits.Fog || traits.Environment) spoil?.();
+    spoil?.(placed.ownBounds);
     placed.problem = undefined;
     this.uses.release(placed);
     this.painter.emitters.delete(placed);
     this.environments.delete(placed);
-    this.pen.redraw(placed, isShown ? () => this.painter.paint(placed) : undefined);
+    this.rigs.update(placed, isOn, this.settings.overrides);
+    this.widgets.update(placed, isReal, this.uses);
+    this.pen.redraw(placed, isShown ? () => this.painter.paint(placed, this.tree) : undefined);
     this.bounds.union(placed.ownBounds);
-    this.spoil(placed.ownBounds);
+    spoil?.(placed.ownBounds);
     const { hdrPath } = fields(traits.Environment);
     const hdr = isReal && hdrPath ? this.uses.take(placed, "environment", hdrPath).value : null;
-    if (hdr) {
-      this.environments.set(placed, hdr);
-      this.spoil();
-    }
+    if (hdr) this.environments.set(placed, hdr);
+    keep(this.fogs, placed, isReal && fields(traits.Fog).enabled === true);
+    keep(this.players, node, this.layout.of(node) === placed && isPlayer(traits));
     keep(this.lights, placed, isReal && traits.Light);
     keep(this.levels, placed, isReal && isShown && traits.Level);
     keep(this.marked, placed, isShown && lookOf(node));
     keep(this.troubled, placed, isReal && placed.problem);
+    onDrawn?.(placed);
   }
 }
 
-function keep(set: Set<Placement>, placed: Placement, belongs: unknown): void {
-  if (belongs) set.add(placed);
-  else set.delete(placed);
+function isOn({ active, node }: Placement): boolean {
+  return active && lookOf(node) !== "unseen";
+}
+
+function keep<T>(set: Set<T>, item: T, belongs: unknown): void {
+  if (belongs) set.add(item);
+  else set.delete(item);
 }

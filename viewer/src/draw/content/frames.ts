@@ -2,10 +2,9 @@
 import { Box3, Group, LineBasicMaterial, LineSegments, Matrix4, Vector3 } from "three";
 import type { Placement } from "../../scene/layout";
 import { ghostKey, type Look, lookOf } from "../../scene/review";
-import { colorOf, PALETTE } from "../palette";
+import { colorOf, PALETTE, UNLIT } from "../palette";
 import { Vertices } from "../vertices";
 import type { Content } from "./content";
-import { UNLIT } from "./pen";
 
 const MOST_BOXES = 2000;
 const COLORS: Partial<Record<Look, number>> = {

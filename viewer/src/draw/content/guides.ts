@@ -1,10 +1,11 @@
-// What only an editor shows of lights and cameras.
+// What only an editor shows of lights, cameras and 2D canvases.
 import { Matrix4, Vector3 } from "three";
-import type { Placement } from "../../scene/layout";
+import { PIXELS_TO_METRES, type Placement } from "../../scene/layout";
+import { SQUARE } from "../../scene/sprites";
 import { clamp, fields, number } from "../../scene/values";
 import { aimOf } from "../lights";
 import { colorOf, PALETTE } from "../palette";
-import { SQUARE, UPRIGHT } from "./outlines";
+import { UPRIGHT } from "./outlines";
 import type { Pen } from "./pen";
 
 const matrix = new Matrix4();
@@ -16,6 +17,12 @@ export function drawLight(pen: Pen, placed: Placement): void {
   if (lightType === "ambient" || lightType === "point") return;
   pen.lines.add(point.setFromMatrixPosition(placed.matrix), colorOf(PALETTE.activeAxis), 0.8);
   pen.lines.add(point.addScaledVector(aimOf(placed), 1.5), colorOf(PALETTE.activeAxis), 0.1);
+}
+
+export function drawCanvas(pen: Pen, { traits }: Placement): void {
+  const { referenceWidth, referenceHeight } = fields(traits.Canvas2D);
+  matrix.makeScale(number(referenceWidth, 1080), number(referenceHeight, 1920), 1);
+  pen.outline(SQUARE, matrix.multiply(UPRIGHT).premultiply(PIXELS_TO_METRES), PALETTE.outline, 0.9);
 }
 
 export function drawCamera(pen: Pen, placed: Placement): void {

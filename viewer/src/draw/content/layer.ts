@@ -35,12 +35,6 @@ export class Layer extends Vertices {
     this.upload();
   }
 
-  /** Of flat shapes in one plane, the later in the tree is on top. */
-  sort(): void {
-    const spans = [...this.spans].sort(([a], [b]) => a.node.index - b.node.index);
-    this.pack(spans.map(([, span]) => span));
-  }
-
   private move(from: number, to: number, count: number): void {
     for (const { array, itemSize } of this.attributes) {
       array.copyWithin(to * itemSize, from * itemSize, (from + count) * itemSize);

@@ -47,27 +47,30 @@ function textureOf(path: string): CanvasTexture {
 }
 
 export class Markers {
-  readonly group = new Group();
-  readonly byGlyph = new Map<string, Layer>();
+  readonly byGlyph = new Map(Object.keys(GLYPHS).map((glyph) => [glyph as Glyph, new Layer()]));
+  private built: Group | undefined;
 
-  constructor() {
-    for (const [glyph, path] of Object.entries(GLYPHS)) {
-      const vertices = new Layer();
+  /** Built when first asked for, since only an editor shows it. */
+  get group(): Group {
+    if (this.built) return this.built;
+    this.built = new Group();
+    for (const [glyph, vertices] of this.byGlyph) {
       const material = new PointsMaterial({
-        map: textureOf(path),
+        map: textureOf(GLYPHS[glyph]),
         size: glyph === "empty" ? 14 : 24,
         sizeAttenuation: false,
         vertexColors: true,
         transparent: true,
         depthTest: false,
         toneMapped: false,
+        fog: false,
       });
       const points = new Points(vertices.geometry, material);
       points.frustumCulled = false;
       points.renderOrder = 5;
-      this.group.add(points);
-      this.byGlyph.set(glyph, vertices);
+      this.built.add(points);
     }
+    return this.built;
   }
 
   add(glyph: Glyph, at: Vector3, color: Color, owner: Node | null): void {

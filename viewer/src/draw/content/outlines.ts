@@ -2,14 +2,6 @@
 import { Matrix4, ShapeUtils, Vector2 } from "three";
 import type { Point } from "../../scene/values";
 
-// biome-ignore format: one outline a line
-export const SQUARE: Point[] = [[0, 0], [1, 0], [1, 1], [0, 1]];
-// biome-ignore format: one outline a line
-export const TRIANGLE: Point[] = [[0.5, 0], [1, 1], [0, 1]];
-export const CIRCLE = Array.from({ length: 40 }, (_, n): Point => {
-  const turn = (n * Math.PI) / 20;
-  return [0.5 + Math.cos(turn) / 2, 0.5 + Math.sin(turn) / 2];
-});
 /** Stands an outline up in XY. */
 export const UPRIGHT = new Matrix4().makeRotationX(-Math.PI / 2);
 

@@ -17,17 +17,13 @@ import { FARTHEST, type Placement } from "../../scene/layout";
 import { isGhost, type Look, lookOf } from "../../scene/review";
 import type { Point } from "../../scene/values";
 import { BEHIND_FLOORS } from "../grid";
-import { colorOf, PALETTE } from "../palette";
+import { colorOf, PALETTE, UNLIT } from "../palette";
+import { Colliders } from "./colliders";
 import { Layer } from "./layer";
 import { type Glyph, Markers } from "./markers";
 import { Solids } from "./solids";
+import { Sprites } from "./sprites";
 
-export const UNLIT = {
-  vertexColors: true,
-  transparent: true,
-  depthWrite: false,
-  toneMapped: false,
-};
 const UNIT_BOX = new Box3(new Vector3(-0.5, -0.5, -0.5), new Vector3(0.5, 0.5, 0.5));
 
 const glowing = (color: number) =>
@@ -46,15 +42,17 @@ const box = new Box3();
 const point = new Vector3();
 
 export class Pen {
-  /** All but the opaque solids. */
+  /** What only an editor shows, but for the markers. */
   readonly group = new Group();
   readonly solids = new Solids();
+  readonly sprites = new Sprites();
+  readonly colliders = new Colliders();
   readonly markers = new Markers();
   readonly ground = new Layer();
   readonly flats = new Layer();
   readonly lines = new Layer();
   readonly flatMesh: Mesh;
-  private readonly layers = [this.ground, this.flats, this.lines, ...this.markers.byGlyph.values()];
+  private readonly layers = [this.ground, this.flats, this.lines, this.colliders.lines, ...this.markers.byGlyph.values()];
 
   constructor() {
     const flat = { ...UNLIT, side: DoubleSide, forceSinglePass: true };
@@ -67,12 +65,12 @@ export class Pen {
     site.frustumCulled = outlines.frustumCulled = this.flatMesh.frustumCulled = false;
     site.renderOrder = -4;
     this.flatMesh.renderOrder = -1;
-    this.group.add(site, this.flatMesh, outlines, this.solids.clear, this.markers.group);
+    this.group.add(site, this.flatMesh, outlines, this.colliders.group);
   }
 
   /** What `draw` draws takes the place of all that `placed` had. */
   redraw(placed: Placement, draw?: () => void): void {
-    this.solids.erase(placed);
+    for (const kind of [this.solids, this.sprites, this.colliders.meshes]) kind.erase(placed);
     placed.ownBounds.makeEmpty();
     draw?.();
     if (!(placed.ownBounds.getSize(point).length() < FARTHEST)) placed.ownBounds.makeEmpty();
@@ -81,8 +79,8 @@ export class Pen {
   }
 
   finish(): void {
-    this.solids.finish();
-    for (const layer of this.layers) layer.finish();
+    const all = [this.solids, this.sprites, this.colliders.meshes, ...this.layers];
+    for (const kind of all) kind.finish();
   }
 
   /** `color` multiplies the material's own. */
@@ -132,7 +130,7 @@ export class Pen {
   placeholder(placed: Placement, problem: string | undefined): void {
     const { matrix } = placed;
     if (problem) {
-      placed.problem = problem;
+      placed.report(problem);
       this.marker(placed, "unknown", PALETTE.placeholder);
     }
     const color = colorOf(problem ? PALETTE.placeholder : PALETTE.outline);
@@ -144,7 +142,7 @@ export class Pen {
   }
 }
 
-function tintOf({ node }: Placement) {
+export function tintOf({ node }: Placement) {
   const look = lookOf(node);
   return look && TINTS[look];
 }

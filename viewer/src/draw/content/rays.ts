@@ -42,6 +42,17 @@ export function flatHits(pen: Pen, ray: Ray): Hit[] {
   });
 }
 
+export function spriteHits(pen: Pen, ray: Ray): Hit[] {
+  raycaster.ray.copy(ray);
+  return [...pen.sprites.meshes].flatMap(([{ node, ownBounds }, meshes]) => {
+    if (isGhost(node) || !ray.intersectsBox(ownBounds)) return [];
+    // Of 2D things, which share one plane, the last drawn is on top.
+    return raycaster.intersectObjects(meshes).map((met) => {
+      return { ...hitFrom(met, node, ray), distance: met.distance - met.object.renderOrder * 1e-3 };
+    });
+  });
+}
+
 export function byDistance(a: Hit, b: Hit): number {
   return a.distance - b.distance;
 }

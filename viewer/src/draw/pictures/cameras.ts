@@ -83,16 +83,17 @@ function framed(stage: Stage, request: Request, view: keyof typeof DIRECTIONS, b
   return { camera: flat, target: box.getCenter(new Vector3()) };
 }
 
-/** Looks through `subject` if that is a camera, or else through the first active one. */
+/** Looks through `subject` if that is a camera, or else through the last active one, as the game does. */
 function throughSceneCamera(stage: Stage, request: Request, subject?: Placement): Shot {
   const isCamera = (placed?: Placement) => placed?.active && placed.traits.Camera;
+  const cameras = [...stage.layout.byKey.values()].filter(isCamera);
   const placed = isCamera(subject)
     ? subject
-    : stage.layout.of(stage.world.tree.order.find((node) => isCamera(stage.layout.of(node))));
-  if (!placed) {
+    : cameras.sort((a, b) => b.node.arrival - a.node.arrival)[0];
+  if (!placed && !stage.hasInterface) {
     throw new Error('The scene has no active Camera. Add one, or ask for the view "orbit".');
   }
-  const values = fields(placed.traits.Camera);
+  const values = fields(placed?.traits.Camera);
   const aspect = request.width / request.height;
   const near = Math.max(number(values.near, 0.1), 1e-4);
   const far = Math.max(number(values.far, 500), near * 2);
@@ -102,10 +103,11 @@ function throughSceneCamera(stage: Stage, request: Request, subject?: Placement)
     values.projection === "orthographic" && !request.fov
       ? new OrthographicCamera(-half * aspect, half * aspect, half, -half, near, far)
       : new PerspectiveCamera(fov, aspect, near, far);
-  placed.drawn.decompose(camera.position, camera.quaternion, new Vector3());
+  placed?.drawn.decompose(camera.position, camera.quaternion, new Vector3());
   const target = new Vector3(0, 0, -10).applyQuaternion(camera.quaternion).add(camera.position);
   const clearColor = packedColor(values.clearColor, 0);
-  if (!subject || subject === placed) return { camera, target, clearColor };
+  const isInWorld = subject && !subject.canvas && !subject.traits.UIElement;
+  if (!isInWorld || subject === placed) return { camera, target, clearColor };
   camera.lookAt(stage.boundsOf([subject.node]).getCenter(target));
   return { camera, target, clearColor };
 }

@@ -17,9 +17,9 @@ export function answerCapture(world: World, message: Message): void {
 
 async function picture(world: World, request: Request) {
   // Fixed now: while models load, the tab may go on to another scene.
-  const { tree, assets } = world;
+  const { tree, assets, rendering } = world;
   const { url, notDrawn, cutAway, unlabelled, ...rest } = await studio.take(
-    { tree, assets },
+    { tree, assets, rendering },
     request,
   );
   const named = (node: Node) => {

@@ -16,6 +16,8 @@ export interface Request {
   fov?: number | null;
   cutHeight?: number | null;
   labels?: boolean;
+  colliders?: boolean;
+  path?: Triple[] | null;
 }
 
 export function isPlan({ view, cutHeight, position }: Request): boolean {

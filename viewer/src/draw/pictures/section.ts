@@ -15,8 +15,7 @@ import {
 } from "three";
 import { shapeOf } from "../../scene/shape";
 import type { Content } from "../content/content";
-import { UNLIT } from "../content/pen";
-import { colorOf, PALETTE } from "../palette";
+import { colorOf, PALETTE, UNLIT } from "../palette";
 import { Vertices } from "../vertices";
 
 type Loop = Vector2[];

@@ -7,9 +7,10 @@ import type { Node } from "../../scene/tree";
 import type { Subject } from "../../scene/world";
 import { nextArrival } from "../art/files";
 import { AS_STORED } from "../content/content";
+import { gapsInPlayOf } from "../coverage";
 import { withoutOutliers } from "../framing";
 import { PALETTE } from "../palette";
-import { Stage } from "../stage";
+import { Stage, THIN_FOG } from "../stage";
 import { describe, type Shot, shotFor } from "./cameras";
 import { writeLabels } from "./labels";
 import { isPlan, type Request } from "./request";
@@ -53,33 +54,39 @@ export class Studio {
     return this.built;
   }
 
-  private async shoot(stage: Stage, request: Request): Promise<Picture> {
-    const { time, width, height } = request;
-    const cutHeight = request.cutHeight ?? Infinity;
-    const plan = isPlan(request);
+  private async shoot(stage: Stage, asked: Request): Promise<Picture> {
+    const { time, width, height } = asked;
+    const cutHeight = asked.cutHeight ?? Infinity;
+    const plan = isPlan(asked);
+    const onScreen = showsScreen(stage.world, asked);
+    stage.showPath(asked.path ?? null);
     stage.show({
       ...AS_STORED,
       overrides: time == null ? AS_STORED.overrides : poseAll(stage.world, time),
-      hidden: new Set(request.hide),
-      only: request.only ?? undefined,
+      hidden: new Set(asked.hide),
+      only: asked.only ?? undefined,
       plan,
+      onScreen,
+      colliders: !!asked.colliders,
     });
     while (stage.content.uses.loading) {
       await nextArrival();
       stage.update();
     }
+    stage.content.measure();
+    const hasScreen = onScreen && stage.hasInterface;
+    // With nothing in 3D to walk around, the screen is all that there is to see.
+    const request: Request = hasScreen && stage.bounds.isEmpty() ? { ...asked, view: "camera" } : asked;
+    const own = request.view === "camera";
     const { shot, cutAway } = compose(stage, request, cutHeight);
     const { camera, target, clearColor } = shot;
 
     stage.content.measure();
     stage.background.set(clearColor ?? (plan ? PALETTE.paper : PALETTE.background));
-    stage.light({
-      own: request.view === "camera",
-      shadows: cutHeight === Infinity,
-      around: target,
-    });
-    const notDrawn = stage.problems();
-    stage.grid.mesh.visible = this.ground && !plan && request.view !== "camera";
+    const fog = own || request.position ? 1 : "top" in camera ? 0 : THIN_FOG;
+    stage.light({ own, shadows: cutHeight === Infinity, around: target, fog });
+    stage.content.pen.sprites.flat.visible = !own;
+    stage.grid.mesh.visible = this.ground && !plan && !own;
     stage.grid.follow(target, Math.max(camera.position.distanceTo(target), spanOf(shot)));
     this.section.update(stage.content, request.cutHeight, plan);
     const { renderer } = stage;
@@ -88,16 +95,38 @@ export class Studio {
     renderer.setSize(width, height, false);
     stage.render(camera, time == null ? { clock: 0 } : { seconds: time });
 
-    let canvas = renderer.domElement;
-    let written: Pick<Picture, "labels" | "unlabelled"> = { labels: [], unlabelled: [] };
-    if (request.labels) {
-      canvas = Object.assign(document.createElement("canvas"), { width, height });
-      const pen = canvas.getContext("2d", { willReadFrequently: true });
-      pen?.drawImage(renderer.domElement, 0, 0);
-      if (pen) written = await writeLabels(pen, stage.content, camera, { cutHeight, isPlan: plan });
-    }
+    const canvas = Object.assign(document.createElement("canvas"), { width, height });
+    const pen = canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
+    pen.drawImage(renderer.domElement, 0, 0);
+    const problems = stage.problems();
+    if (hasScreen) problems.push(...(await stage.screen.paintOnto(pen, stage.rendering.oldEngine)));
+    const written = request.labels
+      ? await writeLabels(pen, stage.content, camera, { cutHeight, isPlan: plan })
+      : { labels: [], unlabelled: [] };
+    const notDrawn = time ? withGapsInPlay(stage, problems) : problems;
     return { url: canvas.toDataURL(), camera: describe(shot), notDrawn, cutAway, ...written };
   }
+}
+
+/** The UI lies over a view of the whole scene. It would only hide a detail, a plan or labels. */
+function showsScreen({ tree }: Subject, request: Request): boolean {
+  const key = request.focus ?? request.only;
+  if (request.view === "camera") return true;
+  if (key) return !!tree.byKey.get(key)?.row.traits.UIElement;
+  const isDiagram = request.labels || request.cutHeight != null || request.path;
+  return !isDiagram && (request.view === "orbit" || !!request.position);
+}
+
+/** What would have moved by now, had the game run. One entity has one entry. */
+function withGapsInPlay(stage: Stage, problems: Picture["notDrawn"]): Picture["notDrawn"] {
+  const reasons = new Map<Node, string>();
+  const add = (node: Node, reason: string) => reasons.set(node, `${reasons.get(node) ?? ""} ${reason}`.trim());
+  for (const { node, reason } of problems) add(node, reason);
+  for (const { node, traits, active, included } of stage.layout.byKey.values()) {
+    const [gap] = active && included ? gapsInPlayOf(traits, stage.world.assets) : [];
+    if (gap) add(node, gap);
+  }
+  return [...reasons].map(([node, reason]) => ({ node, reason }));
 }
 
 /** Places the camera, and takes out of the stage what is above the cut or in the way. */
@@ -113,6 +142,7 @@ function compose(stage: Stage, request: Request, cutHeight: number) {
   stage.show({ cutAway: keysOf(above) });
 
   const box = subject ? stage.boundsOf([subject.node]) : overview(stage, request);
+  for (const point of subject ? [] : stage.route.points) box.expandByPoint(point);
   box.max.y = Math.max(Math.min(box.max.y, cutHeight), box.min.y);
   const shot = shotFor(stage, request, box.clone(), subject);
   const isPlaced = request.position || request.view === "camera";
