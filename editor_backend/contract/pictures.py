@@ -24,6 +24,8 @@ class CaptureView(InDocument):
     fov: Number | None = optional("Vertical, in degrees.", ge=1, le=179)
     cutHeight: _Metres | None = optional("Cut away all above this y. With top: a floor plan.")
     labels: bool = Field(default=False, description="Write names, and rooms' areas.")
+    colliders: bool = Field(default=False, description="Draw colliders.")
+    path: list[_Point] | None = optional("Draw this walk's path.", max_length=10_000)
     width: int = Field(default=960, ge=16, le=4096, description="Pixels.")
     height: int = Field(default=600, ge=16, le=4096, description="Pixels.")
     time: Number | None = optional("Seconds into clips, timelines and effects.", ge=0)

@@ -9,6 +9,7 @@ from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import encode
 from editor_backend.scene.library import Asset
 from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.prefabs.instances import is_for_old_engine
 from editor_backend.scene.reading.rows import (
     base_scene_row,
     base_scene_rows,
@@ -30,7 +31,7 @@ from editor_backend.workspace.subjects import Subject
 from editor_backend.workspace.workspace import Workspace
 
 Message = bytes | asyncio.Future[bytes]
-_SENT_KINDS = (*ASSET_KINDS, "mesh", "meta")
+_SENT_KINDS = (*ASSET_KINDS, "mesh", "meta", "animset")
 
 
 @dataclass(eq=False)
@@ -74,6 +75,7 @@ class Feed:
         self.pinned = self.pinned and (document or self.pinned)
         self._contents = self._workspace.libraries.contents(self.proposal)
         self._base = self._scene.header.get("baseScene")
+        self._rendering = self._rendering_of(self._scene)
         # The scenes beneath, by path: each is open, or None if it was read from its file.
         self._bases: dict[str, Document | None] = {}
         self._beneath: dict[str, Subject] = {}
@@ -93,6 +95,12 @@ class Feed:
     def revision(self) -> int:
         subject = self.document and Subject(self._workspace, self.document, self.proposal)
         return (subject and subject.revision) or self._session.revision
+
+    def _rendering_of(self, scene: Scene) -> Json:
+        """How the game draws this scene."""
+        config = self._workspace.disk.config
+        look: Json = {"toneMapping": config.tone_mapping, "exposure": config.exposure}
+        return look | {"oldEngine": is_for_old_engine(scene.header)}
 
     def _overlaid(self) -> Patch:
         overlay = self.proposal and self.document and self.proposal.overlays.get(self.document.id)
@@ -126,6 +134,7 @@ class Feed:
                 self._asset(a) for a in self._contents.by_path.values() if a.kind in _SENT_KINDS
             ],
             "state": editor_state(workspace),
+            "rendering": self._rendering,
         }
 
         def build(beneath: list[tuple[View, str]]) -> bytes:

@@ -1,4 +1,4 @@
-"""`/files/{path}`: the project's models and images, for the page to draw."""
+"""`/files/{path}`: the project's models, images and fonts, for the page to draw."""
 
 import asyncio
 from pathlib import PurePosixPath
@@ -20,6 +20,10 @@ _TYPES = {
     ".jpeg": "image/jpeg",
     ".webp": "image/webp",
     ".avif": "image/avif",
+    ".ttf": "font/ttf",
+    ".otf": "font/otf",
+    ".woff": "font/woff",
+    ".woff2": "font/woff2",
 }
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; sandbox",

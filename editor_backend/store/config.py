@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -15,10 +15,12 @@ from editor_backend.store.atomic import write_atomically
 class Config(msgspec.Struct, forbid_unknown_fields=True):
     allowed_origins: list[str] = []
     browser: str | None = None
+    exposure: Annotated[float, msgspec.Meta(gt=0, le=1000)] = 1.2
     mode: Mode | None = None
     renderer_timeout: Annotated[float, msgspec.Meta(gt=0)] = 30
     scaffold: str | None = None
     structure_traits: list[str] = []
+    tone_mapping: Literal["ACESFilmic", "AgX", "Neutral", "Linear", "None"] = "ACESFilmic"
     traits: dict[str, dict[str, Any]] = {}
 
     @property

@@ -63,7 +63,9 @@ const GAPS: [trait: string, applies: Gap, reason: string][] = [
   ],
   [
     "UIBinding",
-    (values) => ["text", "input", "visible"].some((kind) => values[`${kind}Binding`]) || values.highlightTarget,
+    (values) =>
+      ["text", "input", "visible"].some((kind) => values[`${kind}Binding`]) ||
+      values.highlightTarget,
     "Drawn as stored: the running game decides what its UIBinding shows.",
   ],
   [
@@ -89,7 +91,9 @@ const GAPS_IN_PLAY: typeof GAPS = [
 export const NAMED = new Set([...GAPS, ...GAPS_IN_PLAY].map(([trait]) => trait));
 
 export function gapsOf(traits: Fields, assets: Assets, gaps = GAPS): string[] {
-  const found = gaps.filter(([name, applies]) => traits[name] && applies(fields(traits[name]), assets));
+  const found = gaps.filter(
+    ([name, applies]) => traits[name] && applies(fields(traits[name]), assets),
+  );
   return found.map(([, , reason]) => reason);
 }
 

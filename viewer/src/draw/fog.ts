@@ -44,6 +44,9 @@ export function setFog(scene: Scene, values: Fields | undefined, most: number): 
   const mode = Math.max(MODES.indexOf(values.mode), 0);
   const near = number(values.near, 10);
   const linear = [near, Math.max(number(values.far, 100), near + 1e-3)];
-  shape.set([mode, ...(mode === 0 ? linear : [number(values.density, 0.02), number(values.height, 10)])]);
+  shape.set([
+    mode,
+    ...(mode === 0 ? linear : [number(values.density, 0.02), number(values.height, 10)]),
+  ]);
   tint.set([...new Color(packedColor(values.color, 0xa8b4c0)), most]);
 }

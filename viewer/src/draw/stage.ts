@@ -2,19 +2,20 @@
 import {
   ACESFilmicToneMapping,
   AgXToneMapping,
-  LinearToneMapping,
-  NoToneMapping,
-  type ToneMapping,
   Box3,
   type Camera,
   Color,
+  LinearToneMapping,
   Mesh,
   NeutralToneMapping,
+  NoToneMapping,
   PlaneGeometry,
   type Ray,
   Raycaster,
   Scene,
+  ShaderChunk,
   ShadowMaterial,
+  type ToneMapping,
   Vector2,
   Vector3,
   WebGLRenderer,
@@ -46,6 +47,13 @@ const TONE_MAPPINGS: Record<string, ToneMapping> = {
   Neutral: NeutralToneMapping,
   None: NoToneMapping,
 };
+
+// In the game an ambient light gives no gloss. In this version of three.js it would.
+ShaderChunk.lights_fragment_maps = `
+  #ifdef RE_IndirectSpecular
+    radiance = vec3(0.0);
+  #endif
+  ${ShaderChunk.lights_fragment_maps}`;
 
 export class Stage {
   readonly scene = new Scene();
@@ -87,7 +95,13 @@ export class Stage {
     this.shadows.renderOrder = -3;
     this.shadows.receiveShadow = true;
     this.scene.add(this.grid.mesh, this.shadows, group, markers.group, this.route.group);
-    this.scene.add(solids.opaque, solids.clear, sprites.flat, sprites.spatial, this.particles.group);
+    this.scene.add(
+      solids.opaque,
+      solids.clear,
+      sprites.flat,
+      sprites.spatial,
+      this.particles.group,
+    );
     if (guides) {
       this.frames = new Frames();
       this.kept = new KeptImage(renderer, this.scene, solids);
@@ -172,7 +186,9 @@ export class Stage {
     this.lights.surround(this.scene, content, this.background, lighting.own);
     // A scene with no light has no look in the game yet, so its colors stay as they were picked.
     const isLit = lighting.own || content.lights.size + content.environments.size > 0;
-    const { toneMapping, exposure } = isLit ? this.rendering : { toneMapping: "Neutral", exposure: 1 };
+    const { toneMapping, exposure } = isLit
+      ? this.rendering
+      : { toneMapping: "Neutral", exposure: 1 };
     this.renderer.toneMapping = TONE_MAPPINGS[toneMapping] ?? ACESFilmicToneMapping;
     this.renderer.toneMappingExposure = exposure;
     this.renderer.shadowMap.needsUpdate = true;
@@ -184,7 +200,11 @@ export class Stage {
     this.particles.update(emitters, moment, this.renderer.domElement.height);
     const { kept, content, lighting } = this;
     const [fog] = [...content.fogs].sort((a, b) => a.node.arrival - b.node.arrival);
-    setFog(this.scene, fog && fields(fog.traits.Fog), lighting.fog ?? (lighting.own ? 1 : THIN_FOG));
+    setFog(
+      this.scene,
+      fog && fields(fog.traits.Fog),
+      lighting.fog ?? (lighting.own ? 1 : THIN_FOG),
+    );
     if (kept) {
       // With shadows, an edit shows far from where it is made.
       if (content.detailed) kept.spoil();

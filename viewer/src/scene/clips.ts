@@ -73,7 +73,8 @@ function runClocks({ row: { key, traits } }: Node, seconds: number, into: Overri
 function startClip({ row: { key, traits } }: Node, item: Fields, time: number, into: Overrides) {
   const [started, passed] = [{ clip: item.clip, playing: true }, time - startOf(item)];
   if (traits.Animator) return;
-  if (traits.SkeletalAnimator) override(into, key, "SkeletalAnimator", { ...started, elapsed: passed });
+  if (traits.SkeletalAnimator)
+    override(into, key, "SkeletalAnimator", { ...started, elapsed: passed });
   if (traits.SpriteAnimator) override(into, key, "SpriteAnimator", { ...started, time: passed });
 }
 
@@ -86,7 +87,11 @@ function playAnimator(node: Node, seconds: number, world: Subject, into: Overrid
 }
 
 /** Where in its clip an Animator or a Director is, `seconds` after the start. */
-export function playhead({ loops, duration, speed }: Pick<Clip, "loops" | "duration" | "speed">, player: Fields, seconds: number): number {
+export function playhead(
+  { loops, duration, speed }: Pick<Clip, "loops" | "duration" | "speed">,
+  player: Fields,
+  seconds: number,
+): number {
   const start = number(player.time, 0);
   if (player.playing === false) return start;
   const time = start + seconds * speed;

@@ -33,6 +33,8 @@ export class Placement {
   /** Of its subtree. If a node has none, neither have its ancestors. */
   gathered: Box3 | undefined;
   active = true;
+  /** Whether it or an ancestor was asked to be hidden, or is too far off to draw. */
+  concealed = false;
   /** False outside the one subtree that is drawn. */
   included = true;
   inPixels = false;
@@ -152,7 +154,7 @@ export class Layout {
 
   /** Says whether anything that children inherit has changed. */
   private place(placed: Placement, { overrides, hidden, only }: Showing): boolean {
-    const { node, active, included, inPixels, canvas } = placed;
+    const { node, active, concealed, included, inPixels, canvas } = placed;
     const { key } = node.row;
     const parent = this.of(node.parent);
     const traits = overridden(node.row.traits, overrides.get(key));
@@ -169,12 +171,14 @@ export class Layout {
     matrix.multiplyMatrices(placed.frame, local);
     const moved = !matrix.equals(placed.matrix);
     placed.matrix.copy(matrix);
-    const isOn = attributes.isActive !== false && !hidden.has(key) && isDrawable(matrix);
+    placed.concealed = !!parent?.concealed || hidden.has(key) || !isDrawable(matrix);
+    const isOn = attributes.isActive !== false && !placed.concealed;
     placed.active = (parent?.active ?? true) && isOn;
     placed.included = only === undefined || only === key || !!parent?.included;
     return (
       moved ||
       active !== placed.active ||
+      concealed !== placed.concealed ||
       included !== placed.included ||
       inPixels !== placed.inPixels ||
       canvas !== placed.canvas

@@ -31,7 +31,11 @@ export class World implements Subject {
   private assetsByPath = new Map<string, Asset>();
   private builtAssets: Assets | null = null;
 
-  constructor(onMessage: (message: Message) => void, onDisconnect?: () => void, { url = location.origin, ...options }: Options & { url?: string } = {}) {
+  constructor(
+    onMessage: (message: Message) => void,
+    onDisconnect?: () => void,
+    { url = location.origin, ...options }: Options & { url?: string } = {},
+  ) {
     let resolve = () => {};
     this.loaded = new Promise((whenLoaded) => {
       resolve = whenLoaded;

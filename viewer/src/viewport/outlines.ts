@@ -1,6 +1,6 @@
 // Boxes around the selection, and fading ones around what someone else has just changed.
 import { LineBasicMaterial, LineSegments, Matrix4, Vector3 } from "three";
-import { colorOf, PALETTE } from "../draw/palette";
+import { colorOf, PALETTE, UNLIT } from "../draw/palette";
 import { FINE_SHAPES } from "../draw/shapes";
 import type { Stage } from "../draw/stage";
 import { Vertices } from "../draw/vertices";
@@ -16,12 +16,7 @@ export class Outlines {
   private readonly edges = new Vertices();
 
   constructor(private readonly stage: Stage) {
-    const material = new LineBasicMaterial({
-      vertexColors: true,
-      transparent: true,
-      depthTest: false,
-      toneMapped: false,
-    });
+    const material = new LineBasicMaterial({ ...UNLIT, depthTest: false });
     const lines = new LineSegments(this.edges.geometry, material);
     lines.frustumCulled = false;
     lines.renderOrder = 4;

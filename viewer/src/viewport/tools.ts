@@ -10,6 +10,11 @@ export const snapping = signal(false);
 export const particlesPlay = signal(!matchMedia("(prefers-reduced-motion: reduce)").matches);
 /** The scene's lights, in place of the even ones that suit editing. */
 export const ownLights = signal(false);
+export const showColliders = signal(false);
+export const showInterface = signal(true);
+export const hasInterface = signal(false);
+/** Points to draw a line through, such as those of a walk. */
+export const walkPath = signal<number[][] | null>(null);
 export const hasParticles = signal(false);
 /** A line of help while a building tool is in use. The handles are hidden meanwhile. */
 export const toolHint = signal<string | null>(null);

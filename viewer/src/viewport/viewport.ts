@@ -15,7 +15,16 @@ import { Gizmo } from "./gizmo";
 import { offerToTools, selectOnClick } from "./input";
 import { Outlines } from "./outlines";
 import { showReviews } from "./review";
-import { hasParticles, ownLights, particlesPlay, toolHint } from "./tools";
+import {
+  hasInterface,
+  hasParticles,
+  ownLights,
+  particlesPlay,
+  showColliders,
+  showInterface,
+  toolHint,
+  walkPath,
+} from "./tools";
 import type { View, ViewTool } from "./view-tool";
 
 /** Between frames that only advance particles or fade a highlight. */
@@ -44,7 +53,7 @@ export class Viewport implements View {
     private readonly host: HTMLElement,
     makeTools: (view: View) => ViewTool[],
   ) {
-    host.append(this.canvas, this.overlay);
+    host.append(this.canvas, this.stage.screen.element, this.overlay);
     this.camera.position.copy(DIRECTIONS.orbit).multiplyScalar(20);
     this.orbit = new OrbitControls(this.camera, this.canvas);
     this.orbit.zoomToCursor = true;
@@ -73,7 +82,7 @@ export class Viewport implements View {
   private followSignals(): void {
     effect(() => {
       void [worldVersion.value, overrides.value, selection.value, highlights.value];
-      void [particlesPlay.value, toolHint.value];
+      void [particlesPlay.value, toolHint.value, showInterface.value];
       this.redraw();
     });
     effect(() => {
@@ -83,6 +92,11 @@ export class Viewport implements View {
       this.stage.light({ own: ownLights.value, shadows: true });
       this.redraw();
     });
+    effect(() => {
+      const colliders = showColliders.value;
+      untracked(() => this.stage.show({ colliders }));
+    });
+    effect(() => this.stage.showPath(walkPath.value));
     effect(() => {
       const request = framing.value;
       // Outside the effect, so that what a tool hides for it takes effect at once.
@@ -185,6 +199,9 @@ export class Viewport implements View {
   private draw(): void {
     const now = performance.now();
     hasParticles.value = this.current().hasParticles;
+    hasInterface.value = this.stage.hasInterface;
+    this.stage.screen.element.hidden = !showInterface.value;
+    if (showInterface.value) this.stage.screen.update(this.stage.rendering.oldEngine);
     this.frameOnceLoaded();
     const playing = this.stage.hasParticles && particlesPlay.value;
     if (playing) this.particleClock += (now - (this.lastDrawn ?? now)) / 1000;

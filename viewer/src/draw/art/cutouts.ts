@@ -41,7 +41,10 @@ function cutOut(bitmap: ImageBitmap, rect: Fields, border: Fields, scale: number
   const edges = [border.t, border.r, border.b, border.l].map((edge) => number(edge, 0));
   if (!edges.some((edge) => edge > 0)) return { canvas };
   const times = (factor: number) => edges.map((edge) => edge * factor);
-  return { canvas, edges: { inImage: times(scale), onScreen: times(number(border.scale, 1) || 1) } };
+  return {
+    canvas,
+    edges: { inImage: times(scale), onScreen: times(number(border.scale, 1) || 1) },
+  };
 }
 
 /** The sprites that have no file of their own. */

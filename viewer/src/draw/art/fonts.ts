@@ -33,7 +33,8 @@ export function familyOf(assets: Assets, [name, isBold]: [string, boolean]): Fou
     const [, family, weight] = FONT_SIDECAR.exec(path) ?? [];
     return family?.replace(/[-_]/g, " ") === name ? { guid, weight } : [];
   });
-  const file = files.find(({ weight }) => (weight?.toLowerCase() === "bold") === isBold) ?? files[0];
+  const file =
+    files.find(({ weight }) => (weight?.toLowerCase() === "bold") === isBold) ?? files[0];
   return file ? fontOf(assets, file.guid) : {};
 }
 

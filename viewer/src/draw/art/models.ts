@@ -70,7 +70,8 @@ async function parseModel(daemon: Daemon, bytes: ArrayBuffer, url: string): Prom
   if (dracos.size === 0) MeshoptDecoder.useWorkers(1);
   const fromDaemon = new LoadingManager().setURLModifier((route) => addressOf(daemon, route));
   const draco =
-    dracos.get(daemon.url) ?? new DRACOLoader(fromDaemon).setDecoderPath("/page/").setWorkerLimit(2);
+    dracos.get(daemon.url) ??
+    new DRACOLoader(fromDaemon).setDecoderPath("/page/").setWorkerLimit(2);
   dracos.set(daemon.url, draco);
   let problem: string | undefined;
   const manager = new LoadingManager().setURLModifier((to) => insideProject(daemon, to));
@@ -107,7 +108,12 @@ async function parseModel(daemon: Daemon, bytes: ArrayBuffer, url: string): Prom
     pieces.push({ name, node, slot, geometry, material, mesh });
   });
   const shapes = new Map(pieces.map(({ mesh, geometry }) => [mesh, geometry]));
-  return { pieces, rig: new Rig(scene, shapes, animations), problem, dispose: () => pieces.forEach(disposePiece) };
+  return {
+    pieces,
+    rig: new Rig(scene, shapes, animations),
+    problem,
+    dispose: () => pieces.forEach(disposePiece),
+  };
 }
 
 function refuseIfCutShort(bytes: ArrayBuffer): void {

@@ -124,14 +124,9 @@ export function bent(mesh: Mesh): BufferGeometry {
   const skinAt = isSkinned(mesh) ? skinOf(mesh) : undefined;
   const [at, facing] = [new Vector3(), new Vector3()];
   for (let n = 0; n < count; n++) {
-    Mesh.prototype.getVertexPosition.call(mesh, n, at);
+    mesh.getVertexPosition(n, at).toArray(positions, n * 3);
     if (normal) facing.fromBufferAttribute(normal, n);
-    const skin = skinAt?.(n);
-    if (skin) {
-      at.applyMatrix4(skin);
-      facing.transformDirection(skin);
-    }
-    at.toArray(positions, n * 3);
+    if (skinAt) facing.transformDirection(skinAt(n));
     facing.toArray(normals, n * 3);
   }
   const geometry = mesh.geometry.clone();
@@ -143,13 +138,16 @@ export function bent(mesh: Mesh): BufferGeometry {
   return made;
 }
 
-/** Gives the matrix that moves a vertex: its bones', mixed by their weights. */
+/** Gives the matrix that turns a vertex's normal: its bones', mixed by their weights. */
 function skinOf({ skeleton, geometry, bindMatrix, bindMatrixInverse }: SkinnedMesh) {
   const moves = skeleton.bones.map(({ matrixWorld }, index) => {
     const move = bindMatrixInverse.clone().multiply(matrixWorld);
     return move.multiply(skeleton.boneInverses[index] ?? new Matrix4()).multiply(bindMatrix);
   });
-  const [bones, weights] = [geometry.getAttribute("skinIndex"), geometry.getAttribute("skinWeight")];
+  const [bones, weights] = [
+    geometry.getAttribute("skinIndex"),
+    geometry.getAttribute("skinWeight"),
+  ];
   const mixed = new Matrix4();
   return (vertex: number) => {
     const sum = mixed.elements.fill(0);

@@ -22,7 +22,12 @@ import type { Sprite } from "./sprites";
 const STEPS = 32;
 /** Seen through the shapes that they belong to, which often hide them exactly. */
 const ON_TOP = { ...UNLIT, depthTest: false };
-const WIRE = new MeshBasicMaterial({ ...ON_TOP, vertexColors: false, wireframe: true, opacity: 0.5 });
+const WIRE = new MeshBasicMaterial({
+  ...ON_TOP,
+  vertexColors: false,
+  wireframe: true,
+  opacity: 0.5,
+});
 const hulls = new WeakMap<BufferGeometry, BufferGeometry>();
 
 export class Colliders {
@@ -49,7 +54,8 @@ export class Colliders {
       const geometry = guid ? uses.take(placed, "piece", guid).value?.geometry : undefined;
       const shape = geometry && values.shape === "convex" ? hullOf(geometry) : geometry;
       if (shape) this.meshes.add(placed, shape, placed.drawn, WIRE, color);
-      if (shape?.boundingBox) placed.ownBounds.union(shape.boundingBox.clone().applyMatrix4(placed.drawn));
+      if (shape?.boundingBox)
+        placed.ownBounds.union(shape.boundingBox.clone().applyMatrix4(placed.drawn));
       return;
     }
     const pose = new Matrix4().compose(at, turn, new Vector3(1, 1, 1));
@@ -87,7 +93,10 @@ export function linesOf(values: Fields, scale: Vector3): Vector3[][] {
   const ring = (y: number) => around(STEPS, (turn) => cylindrical(radius, turn, y));
   const sides = (top: number) =>
     [0, 1, 2, 3].map((n) => {
-      return [cylindrical(radius, (n * Math.PI) / 2, -half), cylindrical(top, (n * Math.PI) / 2, half)];
+      return [
+        cylindrical(radius, (n * Math.PI) / 2, -half),
+        cylindrical(top, (n * Math.PI) / 2, half),
+      ];
     });
   switch (values.shape) {
     case "cylinder":

@@ -139,7 +139,9 @@ export class Content {
     const size = only ? only.end - only.index : tree.byKey.size;
     const detailed = !!this.options.steady || size <= MOST_IN_FULL_DETAIL;
     const restyled =
-      detailed !== this.detailed || settings.plan !== was.plan || settings.colliders !== was.colliders;
+      detailed !== this.detailed ||
+      settings.plan !== was.plan ||
+      settings.colliders !== was.colliders;
     this.settings = settings;
     this.detailed = detailed;
     this.painter.shapes = detailed ? FINE_SHAPES : COARSE_SHAPES;
@@ -162,7 +164,9 @@ export class Content {
   private draw(placed: Placement, isOn: boolean): void {
     const { traits, node } = placed;
     const { spoil, onDrawn } = this.options;
-    const isShown = isOn && placed.included && !this.settings.cutAway.has(node.row.key);
+    const exists = this.layout.of(node) === placed;
+    const isInView = exists && placed.included && !this.settings.cutAway.has(node.row.key);
+    const isShown = isOn && isInView;
     const isReal = isOn && !isGhost(node);
     const wasAmbient = [this.lights, this.environments, this.fogs].some((all) => all.has(placed));
     if (wasAmbient || traits.Light || traits.Fog || traits.Environment) spoil?.();
@@ -173,14 +177,17 @@ export class Content {
     this.environments.delete(placed);
     this.rigs.update(placed, isOn, this.settings.overrides);
     this.widgets.update(placed, isReal, this.uses);
-    this.pen.redraw(placed, isShown ? () => this.painter.paint(placed, this.tree) : undefined);
+    this.pen.redraw(placed, () => {
+      if (isShown) this.painter.paint(placed, this.tree);
+      if (isInView && !isGhost(node)) this.painter.paintCollider(placed);
+    });
     this.bounds.union(placed.ownBounds);
     spoil?.(placed.ownBounds);
     const { hdrPath } = fields(traits.Environment);
     const hdr = isReal && hdrPath ? this.uses.take(placed, "environment", hdrPath).value : null;
     if (hdr) this.environments.set(placed, hdr);
     keep(this.fogs, placed, isReal && fields(traits.Fog).enabled === true);
-    keep(this.players, node, this.layout.of(node) === placed && isPlayer(traits));
+    keep(this.players, node, exists && isPlayer(traits));
     keep(this.lights, placed, isReal && traits.Light);
     keep(this.levels, placed, isReal && isShown && traits.Level);
     keep(this.marked, placed, isShown && lookOf(node));

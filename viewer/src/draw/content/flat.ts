@@ -40,7 +40,8 @@ export function spriteOf(placed: Placement, uses: Uses): Sprite | undefined {
   const isImage = NAMES_AN_IMAGE.test(name) || (name && uses.take(placed, "any", name).value);
   if (!isImage) return { ...look, polygons: SHAPES.get(name) ?? ELLIPSE, box: boxOf(values) };
   const { value, problem } = uses.take(placed, "cutout", name);
-  if (value) return { ...look, polygons: BOX, box: boxOf(values, value.canvas), image: value.canvas };
+  if (value)
+    return { ...look, polygons: BOX, box: boxOf(values, value.canvas), image: value.canvas };
   const color = problem ? PALETTE.placeholder : PALETTE.outline;
   return { order: look.order, color, opacity: 0.35, polygons: BOX, box: boxOf(values) };
 }

@@ -64,13 +64,18 @@ export class Painter {
     if (visible("Renderable2D")) this.flat(placed, spriteOf(placed, uses));
     if (visible("Text2D")) this.flat(placed, textOf(placed, uses, fields(traits.Text2D), 32));
     if (visible("ParticleEmitter")) this.emitter(placed, fields(traits.ParticleEmitter));
-    if (manner.colliders && traits.Collider3D) pen.colliders.draw(placed, uses);
-    if (manner.colliders && traits.Collider2D) this.flat(placed, colliderSprite(placed));
     if (this.guides && traits.Canvas2D) drawCanvas(pen, placed);
     if (traits.Light || traits.Camera) {
       if (this.guides) (traits.Light ? drawLight : drawCamera)(pen, placed);
     } else if (placed.ownBounds.isEmpty() && !element) this.shapeless(placed, visible);
     for (const reason of gapsOf(traits, uses.assets)) placed.report(reason);
+  }
+
+  /** The game gives an inactive entity its collider too. */
+  paintCollider(placed: Placement): void {
+    if (!this.manner.colliders || placed.concealed) return;
+    if (placed.traits.Collider3D) this.pen.colliders.draw(placed, this.uses);
+    if (placed.traits.Collider2D) this.flat(placed, colliderSprite(placed));
   }
 
   private material(placed: Placement, guid: unknown) {

@@ -52,7 +52,13 @@ export class Pen {
   readonly flats = new Layer();
   readonly lines = new Layer();
   readonly flatMesh: Mesh;
-  private readonly layers = [this.ground, this.flats, this.lines, this.colliders.lines, ...this.markers.byGlyph.values()];
+  private readonly layers = [
+    this.ground,
+    this.flats,
+    this.lines,
+    this.colliders.lines,
+    ...this.markers.byGlyph.values(),
+  ];
 
   constructor() {
     const flat = { ...UNLIT, side: DoubleSide, forceSinglePass: true };
@@ -69,10 +75,10 @@ export class Pen {
   }
 
   /** What `draw` draws takes the place of all that `placed` had. */
-  redraw(placed: Placement, draw?: () => void): void {
+  redraw(placed: Placement, draw: () => void): void {
     for (const kind of [this.solids, this.sprites, this.colliders.meshes]) kind.erase(placed);
     placed.ownBounds.makeEmpty();
-    draw?.();
+    draw();
     if (!(placed.ownBounds.getSize(point).length() < FARTHEST)) placed.ownBounds.makeEmpty();
     placed.boundsChanged();
     for (const layer of this.layers) layer.commit(placed);

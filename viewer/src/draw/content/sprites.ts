@@ -133,7 +133,9 @@ export class Sprites {
     mesh.matrixAutoUpdate = false;
     mesh.matrixWorld.copy(mesh.matrix.multiplyMatrices(matrix, matrixOf(box)));
     group.add(mesh);
-    owner.ownBounds.union(new Box3().copy(mesh.geometry.boundingBox as Box3).applyMatrix4(mesh.matrix));
+    owner.ownBounds.union(
+      new Box3().copy(mesh.geometry.boundingBox as Box3).applyMatrix4(mesh.matrix),
+    );
     this.meshes.set(owner, [...(this.meshes.get(owner) ?? []), mesh]);
     return mesh;
   }

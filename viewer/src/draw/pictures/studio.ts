@@ -76,7 +76,8 @@ export class Studio {
     stage.content.measure();
     const hasScreen = onScreen && stage.hasInterface;
     // With nothing in 3D to walk around, the screen is all that there is to see.
-    const request: Request = hasScreen && stage.bounds.isEmpty() ? { ...asked, view: "camera" } : asked;
+    const request: Request =
+      hasScreen && stage.bounds.isEmpty() ? { ...asked, view: "camera" } : asked;
     const own = request.view === "camera";
     const { shot, cutAway } = compose(stage, request, cutHeight);
     const { camera, target, clearColor } = shot;
@@ -120,7 +121,8 @@ function showsScreen({ tree }: Subject, request: Request): boolean {
 /** What would have moved by now, had the game run. One entity has one entry. */
 function withGapsInPlay(stage: Stage, problems: Picture["notDrawn"]): Picture["notDrawn"] {
   const reasons = new Map<Node, string>();
-  const add = (node: Node, reason: string) => reasons.set(node, `${reasons.get(node) ?? ""} ${reason}`.trim());
+  const add = (node: Node, reason: string) =>
+    reasons.set(node, `${reasons.get(node) ?? ""} ${reason}`.trim());
   for (const { node, reason } of problems) add(node, reason);
   for (const { node, traits, active, included } of stage.layout.byKey.values()) {
     const [gap] = active && included ? gapsInPlayOf(traits, stage.world.assets) : [];

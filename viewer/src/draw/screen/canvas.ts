@@ -68,7 +68,12 @@ function fill(pen: CanvasRenderingContext2D, { polygons, color }: Sprite): void 
 function tinted(image: HTMLCanvasElement, color: number): HTMLCanvasElement {
   if (color === 0xffffff) return image;
   const { width, height } = image;
-  const pixels = (image.getContext("2d") as CanvasRenderingContext2D).getImageData(0, 0, width, height);
+  const pixels = (image.getContext("2d") as CanvasRenderingContext2D).getImageData(
+    0,
+    0,
+    width,
+    height,
+  );
   const factors = [color >> 16, (color >> 8) & 255, color & 255, 255];
   pixels.data.set(pixels.data.map((value, at) => (value * (factors[at % 4] ?? 0)) / 255));
   const canvas = Object.assign(document.createElement("canvas"), { width, height });

@@ -65,7 +65,9 @@ export class Screen {
     });
     this.element.remove();
     const html = new XMLSerializer().serializeToString(this.view).replace(UNWRITABLE, "");
-    const fonts = new Set([...this.content.widgets.byOwner.values()].flatMap(({ font }) => font ?? []));
+    const fonts = new Set(
+      [...this.content.widgets.byOwner.values()].flatMap(({ font }) => font ?? []),
+    );
     const faces = await Promise.all([...fonts].map(faceOf));
     const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">
       <style>${faces.join("")}</style>
@@ -98,7 +100,9 @@ export class Screen {
       const reason = `Its 2D things aren't drawn: its box is ${width} by ${height} pixels.`;
       return element.checkVisibility() ? reason : undefined;
     }
-    const sprites = this.content.pen.sprites.ordered().filter(({ owner }) => owner.canvas === canvas);
+    const sprites = this.content.pen.sprites
+      .ordered()
+      .filter(({ owner }) => owner.canvas === canvas);
     const painted = paintCanvas(fields(canvas.traits.Canvas2D), sprites, width, height);
     surface.style.backgroundImage = cssAddress(painted);
     return undefined;
@@ -107,7 +111,8 @@ export class Screen {
 
 function styled<Tag extends "div" | "input">(tag: Tag, style: Style) {
   const element = document.createElement(tag);
-  for (const [name, value] of Object.entries(style)) if (value) Reflect.set(element.style, name, value);
+  for (const [name, value] of Object.entries(style))
+    if (value) Reflect.set(element.style, name, value);
   return element;
 }
 
@@ -120,9 +125,14 @@ function elementOf(placed: Placement, { image, font }: Widget, oldEngine: boolea
   if (image && !image.edges) {
     const size = IMAGE_SIZES.get(values.imageMode) ?? "cover";
     style.backgroundImage = cssAddress(image.canvas);
-    Object.assign(style, { backgroundSize: size, backgroundPosition: "center", backgroundRepeat: "no-repeat" });
+    Object.assign(style, {
+      backgroundSize: size,
+      backgroundPosition: "center",
+      backgroundRepeat: "no-repeat",
+    });
   }
-  if (values.elementType === "input" || values.elementType === "range") return control(values, style);
+  if (values.elementType === "input" || values.elementType === "range")
+    return control(values, style);
   const element = styled("div", image?.edges ? { ...style, isolation: "isolate" } : style);
   if (image?.edges) element.append(nineSliced(image, image.edges));
   if (!placed.traits.Canvas2D) element.append(text(values.text));

@@ -81,7 +81,9 @@ function lettering(values: Fields): Style {
     const clamped = { webkitLineClamp: `${lines}`, webkitBoxOrient: "vertical" };
     return { ...style, ...clipped, ...clamped, display: "-webkit-box" };
   }
-  return values.textOverflow === "ellipsis" ? { ...style, ...clipped, whiteSpace: "nowrap" } : style;
+  return values.textOverflow === "ellipsis"
+    ? { ...style, ...clipped, whiteSpace: "nowrap" }
+    : style;
 }
 
 /** Where an anchor is on each axis, as a share of the parent. Null is stretched. */

@@ -1,13 +1,24 @@
 // The viewport's frame: its toolbar, its context menu and what is dropped on it.
-import { Pause, Play, View as ViewIcon } from "lucide-preact";
+import type { Signal } from "@preact/signals";
+import {
+  BoxSelect,
+  type LucideIcon,
+  PanelsTopLeft,
+  Pause,
+  Play,
+  View as ViewIcon,
+} from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { buildingTools } from "../../building";
 import { spotAt, viewport } from "../../space/places";
 import {
+  hasInterface,
   hasParticles,
   localAxes,
   ownLights,
   particlesPlay,
+  showColliders,
+  showInterface,
   snapping,
   tool,
   toolHint,
@@ -64,6 +75,13 @@ export function View() {
   );
 }
 
+function Switch({ state, ...look }: { icon: LucideIcon; label: string; state: Signal<boolean> }) {
+  const flip = () => {
+    state.value = !state.value;
+  };
+  return <IconButton {...look} pressed={state.value} onClick={flip} />;
+}
+
 function Toolbar() {
   return (
     <div class="toolbar" role="toolbar" aria-label="Viewport tools">
@@ -83,6 +101,10 @@ function Toolbar() {
         <ViewIcon size={15} />
       </Menu>
       <CommandButton name="ownLights" pressed={ownLights.value} />
+      <Switch icon={BoxSelect} label="Show colliders" state={showColliders} />
+      {hasInterface.value && (
+        <Switch icon={PanelsTopLeft} label="Show the game's UI" state={showInterface} />
+      )}
       {hasParticles.value && (
         <IconButton
           icon={particlesPlay.value ? Pause : Play}

@@ -29,7 +29,7 @@ export function EntityInspector({ leader }: { leader: Node }) {
   const nodes = locked ? [leader] : editable;
   const name = traitField(nodes, "EntityAttributes", "name");
   const problem = placementOf(leader)?.problem;
-  const player = ["Director", "Animator"].find((trait) => row.traits[trait]);
+  const player = ["Director", "Animator", "SkeletalAnimator"].find((trait) => row.traits[trait]);
   const addable = () => {
     const names = [...traitSchemas.value.keys()].filter(
       (trait) => isOptional(trait) && nodes.some((node) => !node.row.traits[trait]),

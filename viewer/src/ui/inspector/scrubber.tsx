@@ -1,15 +1,15 @@
 // Plays and scrubs an entity's clips and timeline in this tab only. It edits nothing.
 import { Pause, Play, Square } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
+import { previewsOf } from "../../draw/content/rigs";
 import { scrub } from "../../live/previews";
 import { liveTree, world } from "../../live/store";
-import { clipsOf } from "../../scene/clips";
 import type { Node } from "../../scene/tree";
 import { IconButton } from "../controls";
 
 export function Scrubber({ node }: { node: Node }) {
   liveTree();
-  const clips = clipsOf(node, world);
+  const clips = previewsOf(node, world);
   const clip = clips.find(({ name }) => name === scrub.value?.clip) ?? clips[0];
   const time = scrub.value?.time ?? 0;
   const [playing, setPlaying] = useState(false);
