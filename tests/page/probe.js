@@ -1,6 +1,7 @@
 // The page's stage without the page around it, for tests to drive.
 import { Box3, Matrix4, OrthographicCamera, Ray, Vector3 } from "three";
 import { nextArrival } from "../../viewer/src/draw/art/files";
+import { DRAWN, INVISIBLE, NAMED } from "../../viewer/src/draw/coverage";
 import { aimOf } from "../../viewer/src/draw/lights";
 import { Stage } from "../../viewer/src/draw/stage";
 import { thumbnail } from "../../viewer/src/draw/thumbnails";
@@ -53,6 +54,7 @@ Object.assign(window, {
   poseAll,
   sample,
   DRAWN_CHOICES,
+  coverage: { drawn: [...DRAWN], invisible: [...INVISIBLE], named: [...NAMED] },
   async reach(revision) {
     while (!world.mirror.connected || reached < revision) {
       await new Promise((resolve) => {

@@ -45,6 +45,10 @@ export function cssColor(value: unknown, opacity: number, fallback = 0xffffff): 
   return `rgba(${packed >> 16}, ${(packed >> 8) & 255}, ${packed & 255}, ${opacity})`;
 }
 
+export function isGuid(value: unknown): boolean {
+  return /^[\da-f]{8}(-[\da-f]+){4}$/i.test(text(value));
+}
+
 export function isPoint(value: unknown): value is Point {
   return Array.isArray(value) && isNumber(value[0]) && isNumber(value[1]);
 }

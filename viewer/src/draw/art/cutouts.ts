@@ -1,6 +1,6 @@
 // What a sprite's id stands for: a whole image, or a slice of one.
 import type { Asset, Assets } from "../../scene/assets";
-import { type Fields, fields, list, number } from "../../scene/values";
+import { type Fields, fields, isGuid, list, number } from "../../scene/values";
 import type { Found } from "./files";
 import { pictureOf } from "./images";
 
@@ -13,6 +13,13 @@ export interface Cutout {
 const IMAGE_SIDECAR = /\.(png|jpe?g|webp|avif)\.meta\.json$/i;
 const indexes = new WeakMap<Assets, Map<unknown, { sidecar: Asset; slice?: Fields }>>();
 const cut = new WeakMap<ImageBitmap, Map<string, Cutout>>();
+
+/** The game draws any other word as a shape. A GUID or a path means an image, even a missing one. */
+export function namesAnImage(assets: Assets, name: unknown): boolean {
+  return (
+    isGuid(name) || /[/.]/.test(String(name)) || !!assets.find(name) || indexOf(assets).has(name)
+  );
+}
 
 export function cutoutOf(assets: Assets, guid: unknown): Found<Cutout> {
   const { sidecar = assets.find(guid), slice } = indexOf(assets).get(guid) ?? {};

@@ -1,5 +1,6 @@
 // Font files, for text in the scene and in the UI.
 import type { Assets } from "../../scene/assets";
+import { isGuid } from "../../scene/values";
 import { type Found, fileOf } from "./files";
 
 export interface Font {
@@ -28,7 +29,7 @@ export function fontOf(assets: Assets, guid: unknown): Found<Font> {
 
 /** A UI names a font by its id or its family. With no file of that family, it is the system's. */
 export function familyOf(assets: Assets, [name, isBold]: [string, boolean]): Found<Font> {
-  if (assets.find(name) || /^[\da-f]{8}(-[\da-f]+){4}$/i.test(name)) return fontOf(assets, name);
+  if (assets.find(name) || isGuid(name)) return fontOf(assets, name);
   const files = [...assets.byPath.values()].flatMap(({ path, guid }) => {
     const [, family, weight] = FONT_SIDECAR.exec(path) ?? [];
     return family?.replace(/[-_]/g, " ") === name ? { guid, weight } : [];

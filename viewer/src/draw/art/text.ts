@@ -71,7 +71,12 @@ function write(values: Fields, font: Font, em: number): Writing {
   pen.scale(canvas.width / width / EM_PIXELS, canvas.height / height / EM_PIXELS);
   pen.lineJoin = "round";
   const weight = clamp(number(values.weight, 0), 0, 0.5) * WEIGHT;
-  const coat = (color: unknown, opacity: number, spread: number, [right = 0, down = 0]: number[] = []) => {
+  const coat = (
+    color: unknown,
+    opacity: number,
+    spread: number,
+    [right = 0, down = 0]: number[] = [],
+  ) => {
     pen.fillStyle = pen.strokeStyle = cssColor(color, opacity, 0);
     pen.lineWidth = 2 * (weight + spread) * EM_PIXELS;
     for (const [row, line] of lines.entries()) {

@@ -3,7 +3,7 @@ import type { Material, Texture } from "three";
 import { Assets } from "../../scene/assets";
 import type { Placement } from "../../scene/layout";
 import type { Fields } from "../../scene/values";
-import { type Cutout, cutoutOf } from "./cutouts";
+import { type Cutout, cutoutOf, namesAnImage } from "./cutouts";
 import { type Found, missing } from "./files";
 import { type Font, familyOf, fontOf } from "./fonts";
 import { environmentOf } from "./images";
@@ -20,8 +20,8 @@ interface Kinds {
   family: Font;
   effect: Fields;
   document: Fields;
-  /** Whether any asset has that id. */
-  any: boolean;
+  /** Whether a sprite's name stands for an image, and not for a shape. */
+  isImage: boolean;
 }
 
 const FINDERS: { [K in keyof Kinds]: (assets: Assets, guid: unknown) => Found<Kinds[K]> } = {
@@ -34,7 +34,7 @@ const FINDERS: { [K in keyof Kinds]: (assets: Assets, guid: unknown) => Found<Ki
   family: (assets, wanted) => familyOf(assets, wanted as [string, boolean]),
   effect: (assets, guid) => documentOf(assets, "effect", guid),
   document: (assets, guid) => documentOf(assets, "asset", guid),
-  any: (assets, guid) => ({ value: !!assets.find(guid) }),
+  isImage: (assets, name) => ({ value: namesAnImage(assets, name) }),
 };
 
 function documentOf(assets: Assets, kind: string, guid: unknown): Found<Fields> {

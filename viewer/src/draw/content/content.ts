@@ -40,6 +40,7 @@ export const AS_STORED: Settings = {
   only: undefined,
   plan: false,
   colliders: false,
+  areas: true,
   onScreen: false,
 };
 
@@ -149,8 +150,10 @@ export class Content {
     if (isNew || restyled || settings.only !== was.only) {
       for (const node of tree.byKey.values()) this.stale.add(node);
     }
-    if (settings.onScreen !== was.onScreen) {
-      for (const { node, canvas } of this.layout.byKey.values()) if (canvas) this.stale.add(node);
+    if (settings.onScreen !== was.onScreen || settings.areas !== was.areas) {
+      for (const { node, canvas, traits } of this.layout.byKey.values()) {
+        if (canvas || traits.Site || traits.Zone) this.stale.add(node);
+      }
     }
     for (const name of ["overrides", "hidden", "cutAway"] as const) {
       if (settings[name] === was[name]) continue;

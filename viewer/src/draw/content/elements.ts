@@ -24,10 +24,17 @@ const finishes = new Map<string, Material>();
 const slabMaterials = new WeakMap<Material, Material>();
 const matrix = new Matrix4();
 
-export function drawElement(pen: Pen, uses: Uses, placed: Placement, shape: Shape, plan: boolean) {
+export function drawElement(
+  pen: Pen,
+  uses: Uses,
+  placed: Placement,
+  shape: Shape,
+  { plan, areas }: { plan: boolean; areas: boolean },
+) {
   if (shape.fault && shape.parts.length === 0) pen.placeholder(placed, shape.fault);
   for (const part of shape.parts) {
     const { role, color } = part;
+    if (!areas && (role === "zone" || role === "site")) continue;
     if (role === "zone") {
       matrix.multiplyMatrices(placed.matrix, ZONE_LIFT);
       pen.fill(placed, pen.flats, cornersOf(part), matrix, color, plan ? 0.18 : 0.4);

@@ -14,8 +14,6 @@ const SHAPES = new Map([
   ["triangle", [TRIANGLE]],
 ]);
 const POLYLINE_PIXELS = 6;
-/** The game draws any other word as an ellipse. */
-const NAMES_AN_IMAGE = /^[\da-f]{8}(-[\da-f]+){4}$|[/.]/i;
 
 export function spriteOf(placed: Placement, uses: Uses): Sprite | undefined {
   const { traits } = placed;
@@ -36,8 +34,7 @@ export function spriteOf(placed: Placement, uses: Uses): Sprite | undefined {
     const [across, down] = [values.flipX === true ? -1 : 1, values.flipY === true ? -1 : 1];
     return outline.length > 1 ? { ...look, polygons, box: [0, 0, across, down] } : undefined;
   }
-  // A short word may be an image's id too, so this looks again when assets change.
-  const isImage = NAMES_AN_IMAGE.test(name) || (name && uses.take(placed, "any", name).value);
+  const isImage = uses.take(placed, "isImage", name).value;
   if (!isImage) return { ...look, polygons: SHAPES.get(name) ?? ELLIPSE, box: boxOf(values) };
   const { value, problem } = uses.take(placed, "cutout", name);
   if (value)

@@ -23,6 +23,8 @@ export interface Manner {
   /** Draws buildings as a floor plan does. */
   plan: boolean;
   colliders: boolean;
+  /** Shows sites and zones, which the game doesn't. */
+  areas: boolean;
   /** Leaves 2D things to their canvases on the game's screen. Otherwise they stand in the world. */
   onScreen: boolean;
 }
@@ -40,7 +42,7 @@ const box = new Box3();
 export class Painter {
   readonly emitters = new Map<Placement, Emitter>();
   shapes = FINE_SHAPES;
-  manner: Manner = { plan: false, colliders: false, onScreen: false };
+  manner: Manner = { plan: false, colliders: false, areas: true, onScreen: false };
 
   constructor(
     private readonly pen: Pen,
@@ -56,7 +58,7 @@ export class Painter {
     const visible = (trait: string) => !!traits[trait] && fields(traits[trait]).isVisible !== false;
     const seat = () => this.rigs.seatOf(placed, tree);
     const element = shapeOf(node.row);
-    if (element) drawElement(pen, uses, placed, element, manner.plan);
+    if (element) drawElement(pen, uses, placed, element, manner);
     if (visible("Renderable3DPrimitive")) this.primitive(placed, seat());
     if (visible("Renderable3D")) this.mesh(placed, seat());
     if (visible("SkinnedModel")) this.model(placed, fields(traits.SkinnedModel));

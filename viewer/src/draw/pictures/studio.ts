@@ -79,6 +79,7 @@ export class Studio {
     const request: Request =
       hasScreen && stage.bounds.isEmpty() ? { ...asked, view: "camera" } : asked;
     const own = request.view === "camera";
+    stage.show({ areas: !own || !!request.labels });
     const { shot, cutAway } = compose(stage, request, cutHeight);
     const { camera, target, clearColor } = shot;
 
