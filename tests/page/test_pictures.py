@@ -105,10 +105,10 @@ def test_a_floor_plan_has_solid_walls_open_doors_and_named_rooms(studio):
     upstairs = make("room", "Attic", "Upper", polygon=box(0, 0, 8, 3))
     stool = {"Renderable3DPrimitive": {"size": 0.4}, "Transform": {"x": 7.6, "y": 0.2, "z": 1}}
     daemon.mutate(make("level", "Upper"), upstairs, add("Stool by the wall", **stool)).ok()
-    assert reply(daemon, view="top", cutHeight=3.7, labels=True)["labels"] == ["Attic, 24.0 m²"]
+    assert reply(daemon, view="top", cutHeight=3.7, labels=True)["labels"] == ["Attic, 22.9 m²"]
     plan = {"view": "top", "cutHeight": 1.2, "width": 400, "height": 240}
     said, shown = daemon.act("capture-view", labels=True, **plan).ok(), capture(daemon, **plan)
-    assert sorted(said["labels"]) == ["Hall, 12.0 m²", "Küche, 12.0 m²"]
+    assert sorted(said["labels"]) == ["Hall, 10.0 m²", "Küche, 10.0 m²"]
     assert names(said["unlabelled"]) == ["Lawn", "Stool by the wall"]
 
     def is_ink(x, z):

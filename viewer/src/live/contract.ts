@@ -1043,6 +1043,8 @@ export type CaptureViewParams = {
   fov?: number | null;
   cutHeight?: number | null;
   labels?: boolean;
+  colliders?: boolean;
+  path?: number[][] | null;
   width?: number;
   height?: number;
   time?: number | null;
