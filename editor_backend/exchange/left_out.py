@@ -11,6 +11,7 @@ from editor_backend.gltf.shear import is_sheared, square_poses
 _USUAL_METRES = 0.025, 20
 _MAX_NAMED = 5
 _PLAIN_WORDS = {
+    "KHR_materials_specular": "specular (KHR_materials_specular)",
     "KHR_materials_ior": "IOR (KHR_materials_ior)",
     "KHR_materials_variants": "material variants",
     "KHR_animation_pointer": "animations of anything but poses (KHR_animation_pointer)",

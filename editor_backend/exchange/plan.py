@@ -79,6 +79,8 @@ class Plan:
         # What the current import consists of, and the user's edits that won over it.
         self.listed: dict[str, None] = {}
         self.kept_edits: list[str] = []
+        # The images that were checked and made into PNGs, by the digest of what they were.
+        self.pngs: dict[str, bytes] = {}
         self._names: dict[str, dict[str, str]] = {}
 
     @property

@@ -78,21 +78,17 @@ class TextureFiles:
     def _write(self, use: _Use, name: str, suffix: str, item: Json, earlier: Json) -> Json:
         """Returns its record."""
         plan = self._plan
-
-        def png() -> bytes:
-            return as_png(use.texture.content, f"The image {name!r} in {self._owner}")
-
         path = self._locate(earlier)
         if path and not plan.holder_of_other(earlier, item, self.record.values()):
             plan.listed[path] = None
             if earlier.get("hash") != item["hash"] or not plan.exists(path):
-                plan.put(path, png())
+                plan.put(path, self._png(use, name))
                 self.warnings += drop_stale_cache(plan, path)
             last, new = ({"texture": each.get("settings")} for each in (earlier, item))
             plan.put_json(path + SIDECAR, plan.merged(path + SIDECAR, last, new))
             return earlier | {"path": path} | item
 
-        guid, content = guid_in({} if path else earlier), png()
+        guid, content = guid_in({} if path else earlier), self._png(use, name)
         for made in plan.made_equal(item, ()):
             # Without a tiling on record, the game may well be tiling it.
             equal = "tiling" in made and self._locate(made)
@@ -104,6 +100,13 @@ class TextureFiles:
         plan.put(path, content)
         plan.put_json(path + SIDECAR, {"version": 2, "id": guid, "texture": item["settings"]})
         return {"id": guid, "path": path, **item}
+
+    def _png(self, use: _Use, name: str) -> bytes:
+        """A kit's one image is unpacked once, and not for each of its models."""
+        content, known = use.texture.content, self._plan.pngs
+        if (key := digest(content, 32)) not in known:
+            known[key] = as_png(content, f"The image {name!r} in {self._owner}")
+        return known[key]
 
     def _locate(self, item: Json) -> str | None:
         sidecar = self._plan.locate(item.get("id"), f"{item.get('path')}{SIDECAR}")

@@ -110,9 +110,8 @@ def _entry(node: Node, name: str, traits: Json, models: ItemModels, header: Json
             traits["WallMount"] = {"hole": model.hole}
         entry = new_instance(model.prefab, name, node.guid, header)
         entry["traits"] |= {ATTRIBUTES: link} if link else {}
-        object_at(entry, ("overrides", "1")).update(
-            traits | ({ATTRIBUTES: hidden} if hidden else {})
-        )
+        edits = object_at(entry, ("overrides", "1"))
+        edits |= traits | {ATTRIBUTES: edits[ATTRIBUTES] | hidden}
         return entry | {ORIGIN: origin.spell()}
     if is_item:
         sizes = (max(size, 0.001) for size in node.triple("asset.dimensions", 1))

@@ -69,7 +69,7 @@ export function renameAsset({ path: from }: ListedAsset): void {
   });
 }
 
-export function deleteAsset({ path, name }: ListedAsset): void {
+export function deleteAsset({ path, name, type }: ListedAsset): void {
   const confirm = (detail: string, more: object, items?: string[]) => {
     const run = async () => {
       await call(
@@ -91,7 +91,8 @@ export function deleteAsset({ path, name }: ListedAsset): void {
     const label = Object.keys(more).length > 0 ? "Delete anyway" : "Delete";
     ask({ title: `Delete ${name}?`, detail, items, answers: [{ label, danger: true, run }] });
   };
-  confirm(`${fileName(path)} moves to .editor/trash. Undo doesn't bring it back.`, {});
+  const whole = ["model", "prefab"].includes(type) ? " An imported model's files go together." : "";
+  confirm(`${fileName(path)} moves to .editor/trash.${whole} Undo doesn't bring it back.`, {});
 }
 
 export function discardAsset(path: string): void {

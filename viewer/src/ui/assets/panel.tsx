@@ -2,10 +2,12 @@
 import { signal } from "@preact/signals";
 import { Plus } from "lucide-preact";
 import { useEffect } from "preact/hooks";
+import { get } from "../../live/api";
 import { assets, listAssetsAgain } from "../../live/catalog";
 import type { ListedAsset } from "../../live/contract";
 import { openDocument } from "../../live/documents";
 import { ASSET_KINDS, createAsset, deleteAsset, renameAsset } from "../../live/edits/assets";
+import { fresh } from "../../live/reads";
 import { inspectAsset, inspectedAsset, selection } from "../../live/selection";
 import { state } from "../../live/store";
 import { fileName } from "../../live/words";
@@ -29,9 +31,15 @@ const SHELVES = {
   Images: ["image", "environment"],
 };
 const ALL = Object.values(SHELVES).flat();
+/** The same types, but a shelf of its own. */
+const UNUSED = [...ALL];
 
 const search = signal("");
 const shelf = signal(ALL);
+const unused = fresh([assets], async () => {
+  const listed = await get("scan-assets", { unused: true });
+  return listed.assets.map(({ path }) => path);
+});
 
 export function AssetTools() {
   const creatable = () => [
@@ -66,15 +74,19 @@ export function Assets() {
     return () => clearInterval(timer);
   }, []);
   const words = search.value.trim().toLowerCase();
+  const only = shelf.value === UNUSED ? new Set(unused.value) : undefined;
+  const listed = assets.value.filter(({ path }) => !only || only.has(path));
   const found = shelf.value.flatMap((wanted) =>
-    assets.value.filter(
+    listed.filter(
       ({ type, name, path }) => type === wanted && `${name}\n${path}`.toLowerCase().includes(words),
     ),
   );
-  const shelves = Object.entries({ All: ALL, ...SHELVES }).map(([label, value]) => ({
-    label,
-    value,
-  }));
+  const shelves = Object.entries({ All: ALL, ...SHELVES, Unused: UNUSED }).map(
+    ([label, value]) => ({
+      label,
+      value,
+    }),
+  );
 
   return (
     <div class="assets">

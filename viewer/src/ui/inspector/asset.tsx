@@ -6,6 +6,7 @@ import { deleteAsset, renameAsset } from "../../live/edits/assets";
 import { describe, inspectAsset, selection } from "../../live/selection";
 import { fileName } from "../../live/words";
 import { Thumbnail } from "../assets/thumbnail";
+import { UsedBy } from "../assets/used-by";
 import { IconButton } from "../controls";
 import { assetFields } from "../fields/asset-field";
 import { type Field, same } from "../fields/field";
@@ -55,6 +56,7 @@ export function AssetInspector({ asset }: { asset: ListedAsset }) {
             {rowsOf(all.filter((field) => folded.has(field.label)))}
           </details>
         )}
+        <UsedBy path={asset.path} />
       </div>
       <footer class="identity">{fileName(asset.path)}</footer>
     </>
