@@ -128,7 +128,7 @@ async def _write_through(live: LiveRoute, edit: Edit) -> HandlerResult:
     "create-entity",
     r.EntityMade,
     ADDS,
-    advice='A room: {"kind":"room","polygon":[[0,0],[4,0],[4,3],[0,3]],"shareWalls":true}. Edge N '
+    advice='A room: {"kind":"room","polygon":[[0,0],[4,0],[4,3],[0,3]]}. Edge N '
     "gets the wall \"NAME Wall N\", unless a neighbour has one there. A door's or window's "
     "parent is a wall. A storey is a level with a slab; a roof goes on the top one. "
     "mutate_scene adds many at once, and takes a parent by name.",

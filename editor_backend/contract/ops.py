@@ -39,7 +39,8 @@ class Spec(TypedDict, total=False):
         Field(description="[x,z] each. A slab or roof with none covers its Level."),
     ]
     holes: Annotated[list[list[list[Number]]], Field(description="slab: polygons.")]
-    shareWalls: Annotated[bool, Field(description="room: reuse the walls already on its edges.")]
+    shareWalls: Annotated[bool, Field(description="room: false doubles its neighbours' walls.")]
+    inside: Annotated[list[Number], Field(description="room: [x,z] within a loop of walls.")]
     outdoor: Annotated[bool, Field(description="zone: leave it out of totals.")]
     at: Annotated[
         Number,
@@ -146,6 +147,35 @@ class InstantiatePrefab(TypedDict):
 
 
 @with_config(STRICT)
+class MoveWall(TypedDict):
+    """Moves a wall by [dx,dz]. What meets it or is bounded by it follows."""
+
+    op: Literal["moveWall"]
+    entity: Ref
+    by: list[Number]
+
+
+@with_config(STRICT)
+class SplitRoom(TypedDict):
+    """Adds a partition. The new room is on its right, seen from above."""
+
+    op: Literal["splitRoom"]
+    entity: Ref
+    start: list[Number]
+    end: list[Number]
+    name: NotRequired[str | None]
+    thickness: NotRequired[Number]
+
+
+@with_config(STRICT)
+class MergeRooms(TypedDict):
+    """Removes what divides rooms. The first stays, with the furniture of all."""
+
+    op: Literal["mergeRooms"]
+    entities: list[Ref]
+
+
+@with_config(STRICT)
 class SetBaseScene(TypedDict):
     """Sets the scene loaded beneath this one, by path or GUID; null removes it. Always writes."""
 
@@ -161,6 +191,9 @@ Op = Annotated[
     | ReparentEntity
     | DuplicateEntity
     | InstantiatePrefab
+    | MoveWall
+    | SplitRoom
+    | MergeRooms
     | SetBaseScene,
     Field(discriminator="op"),
 ]

@@ -32,7 +32,7 @@ def wall(name, start, end, **spec):
 
 
 def room(name, polygon, **spec):
-    return make("room", name, polygon=polygon, **{"shareWalls": True} | spec)
+    return make("room", name, polygon=polygon, **spec)
 
 
 def change(entity, trait, **fields):

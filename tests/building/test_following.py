@@ -30,9 +30,10 @@ def test_a_moved_wall_resends_itself_its_openings_and_the_walls_that_it_meets():
         "R0 Wall 1",
         "R0 Wall 3",
         "R0 Wall 4",
+        "S",
     ]
     plot.do(change("R0 Wall 4", "Wall", end=[0, -1]))
-    assert [row["name"] for row in sent(plot)["upsert"]] == ["R0 Wall 4", "D"]
+    assert [row["name"] for row in sent(plot)["upsert"]] == ["R0 Wall 1", "R0 Wall 4", "D"]
     plot.do(change("Building", "Transform", x=5), change("R4", "Zone", color=1))
     assert [row["name"] for row in sent(plot)["upsert"]] == ["Building", "R4"]
 
@@ -134,4 +135,5 @@ def test_the_stairs_of_a_tower_follow_a_level_that_is_moved_past_others():
     plot.do(change("L2", "Transform", y=29))
     rows |= {row["key"]: row for row in decode(encode(sent(plot)))["upsert"]}
     assert rows == all_rows(plot)
-    assert plot.solid("T1").bounding_box()[4] == 7.5 and plot.solid("T11").bounding_box()[4] == 29
+    assert [plot[name]["Transform"]["y"] for name in ("L3", "L11", "L2", "L12")] == [5, 25, 27.5, 30]
+    assert plot.solid("T1").bounding_box()[4] == 5 and plot.solid("T11").bounding_box()[4] == 27.5

@@ -32,7 +32,7 @@ def test_the_rules_and_the_measures_hold_on_each_route(root, serve, path):
     assert (built["route"], built["warnings"]) == ("live" if path == MAIN else "file", [])
     side = daemon.get("measure", guid="A Wall 1", scenePath=path).ok()
     assert (side["length"], side["area"], side["volume"]) == (4, 8.11, 2.404875)
-    assert "0.45 to 1.1" in do(make("door", "Second", "A Wall 1")).refused("invalid_op")["error"]
+    assert "0.6 to 1.1" in do(make("door", "Second", "A Wall 1")).refused("invalid_op")["error"]
     do(change("B", "Zone", polygon=box(4, 0, 8, 3)), remove("A")).ok()
     level = daemon.get("measure", guid="g-level", scenePath=path).ok()
     assert level["area"] == 12 and [zone["name"] for zone in level["zones"]] == ["B"]

@@ -1,7 +1,9 @@
 import random
+from contextlib import suppress
 
 import pytest
 
+from editor_backend.errors import Refusal
 from renderer_stub.edits import edit_scene
 from tests.building.support import Plot, box, change, make, remove, room, wall
 
@@ -45,7 +47,7 @@ def test_part_of_an_edge_is_shared():
 
 def test_a_doubled_wall_warns_and_blocks_no_door():
     plot = Plot(room("A", box(0, 0, 4, 3)), make("door", "D", "A Wall 2", at=1))
-    (warning,) = plot.do(make("room", "B", polygon=box(4, 0, 7, 3)))
+    (warning,) = plot.do(room("B", box(4, 0, 7, 3), shareWalls=False))
     assert "shareWalls" in warning and len(plot.walls()) == 8
     assert not plot.fills((4, 1, 1), "A Wall 2", "B Wall 4") and plot.fills((4, 1, 2), "B Wall 4")
 
@@ -60,7 +62,7 @@ def test_a_door_makes_way_for_a_neighbours_corner():
     plot = Plot(room("A", box(0, 0, 4, 4)), make("door", "D", "A Wall 2", at=1.9))
     (warning,) = plot.do(room("B", box(4, 2, 7, 6)))
     assert "'D'" in warning and plot.centre("D") == [4, 1.5] and plot.faults() == []
-    assert "runs into the door" in plot.do(wall("Screen", [4, 1.5], [5, 1.5]))[0]
+    assert "runs into the door" in plot.refused(wall("Screen", [4, 1.5], [5, 1.5]))
 
 
 @pytest.mark.parametrize("order", [slice(None), slice(None, None, -1)])
@@ -80,10 +82,12 @@ def test_corners_can_be_added_and_taken_away():
     plot = Plot(room("A", box(0, 0, 6, 4), thickness=0.2), make("door", "D", "A Wall 1", at=5))
     shaped = [[0, 0], [3, 0], [6, 0], [6, 2], [3, 2], [3, 4], [0, 4]]
     assert plot.do(reshape("A", shaped)) == []
-    assert plot.walls() == Plot(room("A", shaped)).walls() and plot.centre("D") == [5, 0]
+    assert length(plot) == 20 and plot.centre("D") == [5, 0] and plot.faults() == []
     walls = (plot.view.traits(entity).get("Wall") for entity in plot.scene.ordered())
     assert {wall["thickness"] for wall in walls if wall} == {0.2}
-    assert "'D'" in plot.do(reshape("A", [[0, 0], [3, 4], [0, 4]]))[0]
+    triangle = reshape("A", [[0, 0], [3, 4], [0, 4]])
+    assert "'D'" in plot.refused(triangle)
+    plot.do(remove("D"), triangle)
     assert len(plot.walls()) == 3
 
 
@@ -98,9 +102,9 @@ def test_a_partition_moves_whichever_room_is_changed_first(pair, order):
     assert length(pair) == 23 and pair.centre("D") == [5, 1] and pair.faults() == []
 
 
-def test_a_neighbour_is_not_left_open_when_a_shared_wall_moves(pair):
+def test_a_neighbour_gains_what_a_room_gives_up_along_their_wall(pair):
     assert pair.do(reshape("A", box(0, 0, 3, 3))) == []
-    assert [[4, 0], [4, 3]] in pair.walls() and pair.centre("D") == [3, 1]
+    assert pair["B"]["Zone"]["polygon"] == box(3, 0, 7, 3) and pair.centre("D") == [3, 1]
 
 
 def test_removing_a_room_leaves_the_wall_that_another_needs(pair):
@@ -125,8 +129,9 @@ def test_a_wall_that_two_rooms_need_is_divided_between_them():
     assert not plot.scene.by_name["At 4.5"]
 
 
-def test_a_wall_that_is_removed_by_itself_stays_removed(pair):
-    pair.do(remove("A Wall 2"))
+def test_only_an_outdoor_room_may_lose_a_wall(pair):
+    assert "open from [7,0] to [7,3]" in pair.refused(remove("B Wall 2"))
+    pair.do(change("B", "Zone", outdoor=True), remove("B Wall 2"))
     assert len(pair.walls()) == 6
 
 
@@ -144,9 +149,11 @@ def test_whatever_is_done_to_sharing_rooms_each_edge_has_one_wall():
                 plot.do(remove(name))
                 del rooms[name]
             else:
-                plot.do(reshape(name, polygon) if name in rooms else room(name, polygon))
-                rooms[name] = polygon
+                with suppress(Refusal):
+                    plot.do(reshape(name, polygon) if name in rooms else room(name, polygon))
+                    rooms[name] = polygon
+            rooms = {name: plot[name]["Zone"]["polygon"] for name in rooms}
             built = [step for ends in plot.walls() for step in unit_steps(*ends)]
-            sides = [(p[i - 1], p[i]) for p in rooms.values() for i in range(4)]
+            sides = [(p[i - 1], p[i]) for p in rooms.values() for i in range(len(p))]
             wanted = {step for side in sides for step in unit_steps(*side)}
             assert sorted(built) == sorted(wanted), seed

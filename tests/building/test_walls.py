@@ -104,13 +104,14 @@ def test_an_opening_that_does_not_fit_is_refused_with_the_range_that_does():
     assert plot.do(make("window", "Transom", "W", sill=2.1, height=0.3, width=0.9)) == []
 
 
-def test_stranding_an_opening_warns_unless_the_same_call_mends_it():
+def test_stranding_an_opening_is_refused_unless_the_same_call_mends_it():
     plot = Plot(wall("W", [0, 0], [4, 0]), make("door", "D", "W", at=3))
     assert plot.do(change("W", "Wall", end=[2, 0]), change("D", "Door", at=1)) == []
-    (warning,) = plot.do(change("W", "Wall", end=[1, 0]))
-    assert "'D'" in warning and plot.faults() == [warning]
-    plot.do(change("D", "Door", color="#ff0000"), change("W", "Wall", end=[4, 0]))
-    assert "between 0 and 2" in plot.do(change("Level", "Level", height=2))[0]
+    assert "'D'" in plot.refused(change("W", "Wall", end=[1, 0]))
+    assert "between 0 and 2" in plot.refused(change("Level", "Level", height=2))
+    plot.hold("W", "Wall", end=[1, 0])
+    assert "leaves the wall" in plot.faults()[0]
+    assert plot.do(change("D", "Door", color="#ff0000"), change("W", "Wall", thickness=0.2)) == []
 
 
 def test_swapping_the_ends_leaves_the_openings():

@@ -13,9 +13,9 @@ from editor_backend.exchange.pascal.poses import matrix_of, split
 from editor_backend.exchange.pascal.reading import is_old_roof, is_turned_round
 from editor_backend.jsontext.values import UUID, as_object
 from editor_backend.scene.building.element import Element
+from editor_backend.scene.building.elements.wall import wall_matrix
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import Line, PlanFrame
-from editor_backend.scene.building_rules.walls import wall_matrix
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.transforms import IDENTITY, Matrix, close, multiply, relative_to, tidy
 from editor_backend.scene.view import View

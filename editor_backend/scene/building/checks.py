@@ -12,6 +12,16 @@ def faults(around: Neighbourhood, key: int) -> Iterator[str]:
         yield from faults_of(around, element)
 
 
+def lesser_faults(around: Neighbourhood, key: int) -> Iterator[str]:
+    """Those that break no law."""
+    for element in around.elements(key):
+        if element.kind.is_whole(element, around):
+            yield from element.kind.faults(element, around)
+            yield from element.kind.clashes(element, around)
+        else:
+            yield element.kind.needs
+
+
 def first_fault(around: Neighbourhood, element: Element) -> str | None:
     """Of a whole element's own values."""
     return next(chain(element.range_faults(), element.kind.faults(element, around)), None)
@@ -21,6 +31,7 @@ def faults_of(around: Neighbourhood, element: Element) -> Iterator[str]:
     kind = element.kind
     if kind.is_whole(element, around):
         yield from kind.faults(element, around)
+        yield from (breach.words for breach in kind.breaches(element, around))
         yield from kind.clashes(element, around)
     else:
         yield kind.needs

@@ -11,14 +11,11 @@ from editor_backend.jsontext.values import ABSENT, as_object, is_number
 from editor_backend.scene import transforms
 from editor_backend.scene.building.elements import ELEMENT_KINDS
 from editor_backend.scene.building.elements.kind import ElementKind
-from editor_backend.scene.building.plane import FLAT, Line, PlanFrame, Polygon, edges_of
+from editor_backend.scene.building.plane import ALONE, FLAT, Line, PlanFrame, Polygon, edges_of
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.schema.fields import FARTHEST
 from editor_backend.scene.schema.values import convert, value_faults
 from editor_backend.scene.transforms import IDENTITY, Matrix, Vector
-
-# The `level` of an element that is under no Level, and of one that can have no neighbours.
-ROOT, ALONE = 0, -1
 
 
 @dataclass(frozen=True, slots=True)

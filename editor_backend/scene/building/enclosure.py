@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from editor_backend.scene.building.elements.wall import height_of
-from editor_backend.scene.building.plane import NEAR, Line, Polygon, Span, box_of, edges_of, gaps_in
+from editor_backend.scene.building.plane import (
+    ALONE,
+    NEAR,
+    Line,
+    Polygon,
+    Span,
+    box_of,
+    boxes_touch,
+    edges_of,
+    gaps_in,
+)
 
 if TYPE_CHECKING:
     from editor_backend.scene.building.element import Element
@@ -42,10 +52,23 @@ def own_walls(room: Element, around: Neighbourhood) -> list[Element]:
 
 
 def is_room(zone: Element, around: Neighbourhood) -> bool:
-    """A room is a Zone that shares or owns walls. An outdoor one may be open, so it isn't."""
-    if zone["outdoor"] or zone.entity.prefab or len(zone["polygon"]) < 3:
+    """A room is a Zone that shares walls, or owns at least three."""
+    if zone.entity.prefab or zone.level == ALONE or len(zone["polygon"]) < 3:
         return False
-    return bool(zone["shareWalls"] or own_walls(zone, around))
+    return bool(zone["shareWalls"] or len(own_walls(zone, around)) >= 3)
+
+
+def overlaps_in_part(one: Element, other: Element) -> bool:
+    """Whether they have floor in common, and neither lies wholly in the other."""
+    ours, theirs = outline_of(one), outline_of(other)
+    if not boxes_touch(box_of(ours, -NEAR), box_of(theirs)):
+        return False
+    from editor_backend.scene.building import regions
+
+    a, b = regions.region(ours), regions.region(theirs)
+    return not any(
+        p.is_empty for p in (regions.common(a, b), regions.less(a, [b]), regions.less(b, [a]))
+    )
 
 
 def rooms_near(element: Element, around: Neighbourhood) -> list[Element]:
@@ -59,13 +82,19 @@ def top_of_wall(wall: Element, around: Neighbourhood) -> float:
 
 
 def top_of_room(room: Element, around: Neighbourhood) -> float:
-    """Without a height it is as high as its Level, unless all its walls are lower or higher."""
+    """Without a height it is as high as its Level or, if all its walls have one, as the lowest."""
     if "height" in room.values:
         return room.frame.height(room["height"])
-    storey = room.frame.height(around.storey(room))
-    tops = [top_of_wall(wall, around) for wall in own_walls(room, around)]
-    is_like_its_level = not tops or min(tops) - NEAR < storey < max(tops) + NEAR
-    return storey if is_like_its_level else min(tops)
+    walls = own_walls(room, around)
+    if walls and all("height" in wall.values for wall in walls):
+        return min(top_of_wall(wall, around) for wall in walls)
+    return around.storey(room)
+
+
+def walls_of(room: Element, around: Neighbourhood) -> list[Element]:
+    """Those on its edges, whoever owns them."""
+    along = (walls_along(room, edge, around) for edge in edges_of(outline_of(room)))
+    return list({wall.key: wall for pairs in along for wall, _ in pairs}.values())
 
 
 def walls_along(room: Element, edge: Line, around: Neighbourhood) -> list[tuple[Element, Span]]:

@@ -6,9 +6,9 @@ from itertools import product
 from threading import RLock
 from typing import NamedTuple
 
-from editor_backend.scene.building.element import ALONE, ROOT, Element, elements_in, pose_matrix
+from editor_backend.scene.building.element import Element, elements_in, pose_matrix
 from editor_backend.scene.building.elements import ELEMENT_NAMES
-from editor_backend.scene.building.plane import FLAT, Box, PlanFrame, boxes_touch
+from editor_backend.scene.building.plane import ALONE, FLAT, ROOT, Box, PlanFrame, boxes_touch
 from editor_backend.scene.entity import Entity, Link
 from editor_backend.scene.indexes import Index, LayeredIndex, LayeredMap
 from editor_backend.scene.library import Prefab

@@ -13,16 +13,33 @@ def interior_of(
     view: View, instance: Entity, members: Sequence[Member]
 ) -> tuple[Neighbourhood, dict[str, int]]:
     """With the key that each member has there, by its path. The instance's is ""."""
-    traits, parent = view.traits(instance), view.scene.parent_of(instance)
+    entities = interior_entities(view, instance, members, {})
+    outer = view.world(view.scene.parent_of(instance))
+    inside = Neighbourhood(View(Scene(None, entities), view.library), outer)
+    return inside, {e.guid[1:]: e.key for e in entities if e.guid.startswith("#")}
+
+
+def interior_entities(
+    view: View,
+    instance: Entity,
+    members: Sequence[Member],
+    keys: dict[str, int],
+    posed: bool = True,
+) -> list[Entity]:
+    """A member's GUID there is "#" and its path. `keys` has, and gets, the key of each GUID."""
+    traits = view.traits(instance) if posed else view.traits(instance) | {"Transform": {}}
     storey = Neighbourhood(view).storey_at(instance.key)
-    nodes = [("level", "", {"Level": {"height": storey}}), ("#", "level", traits)]
-    nodes += ((f"#{member.path}", f"#{member.parent}", member.traits) for member in members)
+    nodes = [
+        ("level", "", "", {"Level": {"height": storey}}),
+        ("#", "level", instance.name, traits),
+    ]
+    nodes += ((f"#{m.path}", f"#{m.parent}", m.name, m.traits) for m in members)
     if "Wall" in traits:
         children = view.scene.ordered(view.scene.child_keys(instance))
-        nodes += ((f"child {child.key}", "#", view.traits(child)) for child in children)
-    entities = [
-        make_entity(key, key, {"traits": own | {ATTRIBUTES: {"guid": guid, "parentId": above}}})
-        for key, (guid, above, own) in enumerate(nodes, 1)
-    ]
-    inside = Neighbourhood(View(Scene(None, entities), view.library), view.world(parent))
-    return inside, {e.guid[1:]: e.key for e in entities if e.guid.startswith("#")}
+        nodes += ((f"child {c.key}", "#", c.name, view.traits(c)) for c in children)
+    entities = []
+    for guid, above, name, own in nodes:
+        key, attributes = keys.setdefault(guid, len(keys) + 1), {"guid": guid, "parentId": above}
+        data = {"traits": own | {ATTRIBUTES: attributes | {"name": name}}}
+        entities.append(make_entity(key, key, data))
+    return entities

@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from editor_backend.scene.building.element import ALONE, Element, Scale
+from editor_backend.scene.building.element import Element, Scale
 from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.index import index_of, level_order
-from editor_backend.scene.building.plane import FLAT, Box, PlanFrame, box_of
+from editor_backend.scene.building.plane import ALONE, FLAT, Box, PlanFrame, box_of
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch
 from editor_backend.scene.schema.building import LEVEL_HEIGHT
@@ -89,6 +89,10 @@ class Neighbourhood:
                     self.view.spend(_STEPS)
                     if element := self.element(key, trait):
                         yield element
+
+    def on_level(self, level: int, trait: str) -> list[Element]:
+        keys = sorted(index_of(self.view).on_level(level, trait))
+        return [element for key in keys if (element := self.element(key, trait))]
 
     def near(self, element: Element, trait: str) -> Iterator[Element]:
         """The others on its Level that reach where it does. An instance has no neighbours."""

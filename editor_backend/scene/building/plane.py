@@ -12,6 +12,8 @@ Box = tuple[float, float, float, float]
 
 # Places that are closer than this, in metres, are one place.
 NEAR = 0.002
+# The `level` of an element that is under no Level, and of one that can have no neighbours.
+ROOT, ALONE = 0, -1
 
 
 class Line:

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterable
+from functools import partial
 from typing import TypeAlias
 
 import shapely
+import shapely.ops
 from shapely.geometry.base import BaseGeometry
 from shapely.ops import polygonize, polylabel
 
@@ -100,3 +102,39 @@ def enclosed_by(lines: Iterable[Line], point: Point) -> Polygon | None:
 
 def is_simple(polygon: Polygon) -> bool:
     return bool(shapely.LinearRing(polygon).is_simple)
+
+
+def adjoin(area: Region, other: Region) -> bool:
+    """Whether they have a stretch of edge in common, and not just a corner."""
+    return bool(area.intersection(grown(other, NEAR / 20)).area > NEAR * NEAR / 4)
+
+
+def holds(area: Region, point: Point) -> bool:
+    return bool(area.distance(shapely.Point(point)) <= NEAR)
+
+
+def split(polygon: Polygon, line: Line) -> tuple[Polygon, Polygon, Line] | None:
+    """Its parts to the left and the right of a line, seen from above, and the cut between them.
+
+    The cut runs from side to side, through the part of the polygon that most of the line is in.
+    """
+    area = region(polygon)
+    far = area.length + math.dist(line.start, polygon[0]) if polygon else 0
+    inside = shapely.LineString((line.point(-far), line.point(far))).intersection(area)
+    chords = shapely.get_parts(
+        shapely.get_parts(inside.difference(area.boundary.buffer(_GRID * 10)))
+    )
+    spans = [sorted(line.locate((x, z))[0] for x, z in chord.coords) for chord in chords]
+    shares = [(min(u[-1], line.length) - max(u[0], 0), u[0], u[-1]) for u in spans if u]
+    share, low, high = max(shares, default=(0, 0, 0))
+    if share <= NEAR:
+        return None
+    knife = shapely.LineString((line.point(low - NEAR / 4), line.point(high + NEAR / 4)))
+    halves = parts(shapely.ops.split(area, knife))
+    beside = shapely.Point(line.point((low + high) / 2, NEAR / 4))
+    halves.sort(key=beside.within)
+    outlines = [found for half in halves if (found := outline(half, polygon))]
+    if len(outlines) != 2:
+        return None
+    ends = (min(outlines[1], key=partial(math.dist, line.point(u))) for u in (low, high))
+    return outlines[0], outlines[1], Line(*ends)

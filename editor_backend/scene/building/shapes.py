@@ -140,8 +140,7 @@ def _touched_by(element: Element, around: Neighbourhood) -> Iterator[int]:
         yield from around.scene.child_keys(element.entity)
     if not element.is_complete:
         return
-    # A wall takes from the net area of the Zones that it stands in.
-    for trait in (*element.kind.shapes_nearby, *(("Zone",) if name == "Wall" else ())):
+    for trait in element.kind.shapes_nearby:
         yield from (other.key for other in around.near(element, trait))
     for trait in ("Slab", "Ceiling") if name == "Wall" and element["curve"] else ():
         yield from (other.key for other in around.near(element, trait))

@@ -1,11 +1,21 @@
-"""Works out which edge of a room's old polygon became which edge of its new one."""
+"""Works out which edge of a polygon became which, and what goes along when one moves."""
 
 import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from editor_backend.scene.building.plane import Line, Point, Polygon, edges_of, signed_area
+from editor_backend.scene.building.plane import NEAR, Line, Point, Polygon, edges_of, signed_area
 
 # Beyond this many, trying every pairing would be slow, and edges are paired in order.
 MOST_EDGES = 200
+
+
+class Move(NamedTuple):
+    """A wall or an edge goes from one line to another. What runs `within` reach goes along."""
+
+    was: Line
+    to: Line
+    within: float = NEAR
 
 
 def pair_edges(old: Polygon, new: Polygon) -> tuple[list[tuple[Line, Line | None]], list[Line]]:
@@ -48,16 +58,70 @@ def _cost(old: Line, new: Line) -> float:
     return math.dist(old.start, new.start) ** 2 + math.dist(old.end, new.end) ** 2
 
 
-def is_stretched(old: Line, new: Line) -> bool:
-    """Whether only its ends moved along it, so that what is on it should stay put."""
-    return old.shared_span(new) is not None and not math.isclose(old.length, new.length)
+def is_at(one: Point, other: Point, within: float = 5 * NEAR) -> bool:
+    return math.dist(one, other) <= within
 
 
-def carried(point: Point, old: Line, new: Line) -> Point:
-    """Where a point of an edge goes with it."""
-    u = old.locate(point)[0]
-    if math.isclose(u, 0, abs_tol=0.01) or math.isclose(u, old.length, abs_tol=0.01):
-        return new.start if u < old.length / 2 else new.end
-    if is_stretched(old, new):
-        return new.point(min(max(new.locate(point)[0], 0), new.length))
-    return new.point(u * new.length / old.length)
+def are_parallel(one: Line, other: Line) -> bool:
+    return abs(one.dx * other.dz - one.dz * other.dx) < 0.01
+
+
+def on_one_line(one: Line, other: Line) -> bool:
+    return all(abs(one.locate(end)[1]) < NEAR / 4 for end in (other.start, other.end))
+
+
+def lies_on(line: Line, edge: Line, within: float = 5 * NEAR) -> bool:
+    return max(edge.distance(line.start), edge.distance(line.end)) <= within
+
+
+def crossing(one: Line, other: Line) -> Point | None:
+    """Where they meet if they run on for ever."""
+    (_, v0), (_, v1) = one.locate(other.start), one.locate(other.end)
+    return None if are_parallel(one, other) else other.point(other.length * v0 / (v0 - v1))
+
+
+def carried(point: Point, was: Line, to: Line) -> Point:
+    """Where a point goes with a line. Between its ends it moves straight across, if it can."""
+    u, v = was.locate(point)
+    if u < 5 * NEAR or u > was.length - 5 * NEAR:
+        return to.point(u if u < was.length / 2 else to.length + u - was.length, v)
+    is_slid = math.isclose(was.length, to.length, abs_tol=1e-7)
+    if are_parallel(was, to) and not is_slid and 0 < (across := to.locate(point)[0]) < to.length:
+        return to.point(across, v)
+    return to.point(u * to.length / was.length, v)
+
+
+def with_edges_moved(polygon: Polygon, moves: Sequence[Move]) -> Polygon | None:
+    """The polygon once its edges have gone along. None if that turns it inside out."""
+    from editor_backend.scene.building import regions
+
+    edges = edges_of(polygon)
+    stretches = [sorted(_moved_stretches(edge, moves)) for edge in edges]
+    points: list[Point] = []
+    for at, edge in enumerate(edges):
+        reached, before = 0.0, stretches[at - 1]
+        ends_moved = before and before[-1][1] > edges[at - 1].length - 5 * NEAR
+        starts_moved = stretches[at] and stretches[at][0][0] < 5 * NEAR
+        # A corner goes with either of its edges. On a straight side the rest stays behind.
+        is_straight = are_parallel(edges[at - 1], edge)
+        if not (ends_moved and starts_moved) if is_straight else not (ends_moved or starts_moved):
+            points.append(edge.start)
+        for number, (low, high, start, end) in enumerate(stretches[at]):
+            if low > reached + 5 * NEAR:
+                points += [edge.point(reached), edge.point(low)] if number else [edge.point(low)]
+            points += (start, end)
+            reached = high
+        if stretches[at] and reached < edge.length - 5 * NEAR:
+            points.append(edge.point(reached))
+    area, size = regions.region(tuple(points)), signed_area(points)
+    is_sound = size * signed_area(polygon) > 0 and math.isclose(abs(size), area.area, rel_tol=1e-4)
+    return regions.outline(area, polygon) if is_sound else None
+
+
+def _moved_stretches(
+    edge: Line, moves: Sequence[Move]
+) -> Iterator[tuple[float, float, Point, Point]]:
+    for was, to, within in moves:
+        if span := edge.shared_span(was, within):
+            low, high = span
+            yield low, high, carried(edge.point(low), was, to), carried(edge.point(high), was, to)

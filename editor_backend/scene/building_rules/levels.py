@@ -1,20 +1,18 @@
-"""Keeps a building's Levels stacked."""
+"""Keeps a building's Levels stacked, and its stairs as high as the storeys that they climb."""
+
+from itertools import pairwise
 
 from editor_backend.contract.base import Json
 from editor_backend.scene.building.element import Element
+from editor_backend.scene.building.elements.areas import top_of_level
+from editor_backend.scene.building.index import index_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.plane import NEAR
+from editor_backend.scene.building.plane import ALONE, NEAR
+from editor_backend.scene.building_rules.change import BuildingChange, Versions, rounded
 from editor_backend.scene.building_rules.level_index import rankings_of
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import pose_of, tidy
-
-
-def _levels_under(around: Neighbourhood, building: Entity | None) -> list[Element]:
-    scene = around.scene
-    keys = scene.child_keys(building) if building else scene.with_trait("Level")
-    levels = (around.element(key, "Level") for key in keys)
-    return [level for level in levels if level and scene.parent_of(level.entity) is building]
 
 
 def on_top_of(draft: Draft, building: Entity | None, without: int | None = None) -> Json:
@@ -29,16 +27,117 @@ def move_to_top(draft: Draft, level: Element) -> None:
     draft.set_trait(entity, "Transform", {"y": 0} | traits["Transform"])
 
 
-def restack(draft: Draft, around: Neighbourhood, level: Element, old_height: float) -> None:
-    """After its height changed. What hangs from its ceilings moves too."""
-    floor, was, top = (level.in_parent((0, y, 0))[1] for y in (0, old_height, level["height"]))
-    for other in _levels_under(around, draft.scene.parent_of(level.entity)):
-        y = other.pose[7]
-        if other.key != level.key and y >= was - NEAR and y > floor:
-            draft.set_trait(other.entity, "Transform", {"y": tidy(y + top - was)})
-    for key in list(around.index.on_level(level.key, "Ceiling")):
-        if (ceiling := around.element(key, "Ceiling")) and "height" not in ceiling.values:
-            rise = level["height"] - old_height
-            for hung in draft.scene.ordered(draft.scene.child_keys(ceiling.entity)):
-                y = pose_of(draft.traits(hung))["y"]
-                draft.set_trait(hung, "Transform", {"y": tidy(y + rise)})
+def stack_levels(change: BuildingChange) -> None:
+    for building in _changed_buildings(change):
+        _restack(change, building)
+
+
+def _changed_buildings(change: BuildingChange) -> list[int]:
+    changed = [one for one in change.changed("Level", "height") if not _is_new_top(change, one)]
+    return sorted({level.level for both in changed for level in both if level} - {ALONE})
+
+
+def _is_new_top(change: BuildingChange, level: Versions) -> bool:
+    """Spares the sorting of a tall stack for each Level that an op puts on it."""
+    if level.old or not level.new or change.merging:
+        return False
+    view = change.given.view
+    building = view.scene.parent_of(level.new.entity)
+    number, top = rankings_of(view).summit(building, level.new.key)
+    return number >= 0 and top > 0 and abs(top - level.new.frame.floor) < NEAR
+
+
+def _stack(around: Neighbourhood, building: int) -> list[Element]:
+    return index_of(around.view).stack(building)
+
+
+def _restack(change: BuildingChange, building: int) -> None:
+    before, order = _stack(change.then, building), _stack(change.now, building)
+    # A gap that a file has is kept.
+    gaps = {b.key: b.frame.floor - top_of_level(a) for a, b in pairwise(before)}
+    misses = (b.frame.floor - top_of_level(a) - gaps.get(b.key, 0) for a, b in pairwise(order))
+    is_stacked = all(abs(miss) < NEAR for miss in misses)
+    if not order or any(map(change.is_their_fault, order)):
+        return
+    if change.merging and not is_stacked:
+        order = _merged_order(before, order)
+    was_below = {b.key: a.key for a, b in pairwise(before)}
+    lowest = order[0]
+    if lowest.key in was_below and not change.has_set(lowest) and before[0].frame.floor > -NEAR:
+        _set_floor(change, lowest, before[0].frame.floor)  # what it stood on is gone
+    for under, level in pairwise(order):
+        below = change.current(under) or under
+        room = level.frame.floor - gaps.get(level.key, 0) - below.frame.floor
+        if abs(room - (top_of_level(below) - below.frame.floor)) < NEAR:
+            continue
+        if room > NEAR and _stretches(change, under, level, under is lowest, was_below):
+            change.set(below, {"height": rounded(room / below.frame.stretch)})
+        else:
+            _set_floor(change, level, top_of_level(below) + gaps.get(level.key, 0))
+
+
+def _stretches(
+    change: BuildingChange,
+    below: Element,
+    level: Element,
+    is_lowest: bool,
+    was_below: dict[int, int],
+) -> bool:
+    """Whether the lower one's height gives way: to a floor that was put somewhere on purpose."""
+    if change.has_set(below, "height"):
+        return is_lowest and not change.then.element(below.key, "Level")  # a new basement
+    if not change.then.element(level.key, "Level"):
+        return not change.merging
+    return change.has_set(level) and was_below.get(level.key) == below.key
+
+
+def _merged_order(before: list[Element], stack: list[Element]) -> list[Element]:
+    """The floors of two versions don't compare, so the old order holds, and then the numbers."""
+    places = {level.key: at for at, level in enumerate(before)}
+    order = sorted((level for level in stack if level.key in places), key=lambda e: places[e.key])
+    for new in (level for level in stack if level.key not in places):
+        lower = (at for at, other in enumerate(order, 1) if other["level"] <= new["level"])
+        order.insert(max(lower, default=0), new)
+    return order
+
+
+def _set_floor(change: BuildingChange, level: Element, y: float) -> None:
+    change.set(level, {"y": rounded(y)}, "Transform")
+
+
+def follow_storeys(change: BuildingChange) -> None:
+    """Stairs that reached the next Level still do, and what hangs from a ceiling moves with it."""
+    for building in _changed_buildings(change):
+        rises = _rises(_stack(change.then, building))
+        for key, rise in _rises(_stack(change.now, building)).items():
+            if abs(rise - rises.get(key, rise)) > NEAR:
+                _refit_stairs(change, key, rises[key], rise)
+    for old, new in change.changed("Level", "height"):
+        if old and new and old["height"] != new["height"]:
+            _lift_hung(change, new, new["height"] - old["height"])
+
+
+def _rises(stack: list[Element]) -> dict[int, float]:
+    """From each floor to the next, in the lower Level's own space."""
+    tops = [*(level.frame.floor for level in stack[1:]), *map(top_of_level, stack[-1:])]
+    return {e.key: e.frame.inverse().height(top) for e, top in zip(stack, tops, strict=True)}
+
+
+def _refit_stairs(change: BuildingChange, level: int, was: float, rise: float) -> None:
+    for stair in change.now.on_level(level, "Stair"):
+        if "height" in stair.values and change.has_overlooked(stair, "height"):
+            height = stair.frame.inverse().height(rise)
+            if abs(stair.frame.height(stair["height"]) - was) < 5 * NEAR and height > 0:
+                change.set(stair, {"height": rounded(height)})
+
+
+def _lift_hung(change: BuildingChange, level: Element, rise: float) -> None:
+    draft, earlier = change.draft, change.then.scene.entities
+    for ceiling in change.now.on_level(level.key, "Ceiling"):
+        if "height" in ceiling.values:
+            continue
+        for hung in draft.scene.ordered(draft.scene.child_keys(ceiling.entity)):
+            y, old = pose_of(draft.traits(hung))["y"], earlier.get(hung.key)
+            is_unseen = not change.merging or change.merging.is_unseen(hung.key)
+            if old and is_unseen and pose_of(change.then.view.traits(old))["y"] == y:
+                draft.set_trait(hung, "Transform", {"y": rounded(y + rise)})

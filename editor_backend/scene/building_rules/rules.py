@@ -1,178 +1,210 @@
-"""Applies the building rules to whatever each op changed."""
+"""Holds the building laws on the ops of one call.
 
-from collections.abc import Iterable
-from functools import cached_property
+After each op, what must follow it does. The laws are judged when the call ends, since a later op
+may mend what an earlier one broke.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
+from typing import TypeVar
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import as_object
 from editor_backend.scene.building import checks
 from editor_backend.scene.building.element import Element, elements_in, pose_matrix
-from editor_backend.scene.building.elements.openings import Opening, free_places, place_of
-from editor_backend.scene.building.index import is_indexed
+from editor_backend.scene.building.elements.kind import Breach
+from editor_backend.scene.building.elements.openings import Opening
+from editor_backend.scene.building.enclosure import outline_of, walls_along
+from editor_backend.scene.building.laws import breaches_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.plane import Line
-from editor_backend.scene.building_rules import levels, walls
-from editor_backend.scene.building_rules.rooms import Rooms
+from editor_backend.scene.building.plane import edges_of
+from editor_backend.scene.building_rules import upkeep
+from editor_backend.scene.building_rules.change import BuildingChange, concerns_buildings
+from editor_backend.scene.building_rules.copies import set_apart
 from editor_backend.scene.drafting.draft import MAX_WARNINGS, Draft
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch
 from editor_backend.scene.transforms import IDENTITY
 from editor_backend.scene.view import Target
 
-# Changing these can't put an element at fault.
-_LOOKS = ("color", "material", "leaf", "hinge", "swing")
+T = TypeVar("T")
+
+
+@contextmanager
+def keeping_laws(draft: Draft) -> Iterator["BuildingRules"]:
+    """Blocks may nest. The laws are judged when the outermost one ends."""
+    followers = draft.scene.followers
+    if isinstance(outer := followers.get(BuildingRules), BuildingRules):
+        yield outer
+        return
+    rules = followers[BuildingRules] = BuildingRules(draft)
+    try:
+        yield rules
+        rules.finish()
+    finally:
+        del followers[BuildingRules]
+
+
+def rearrange(draft: Draft, edit: Callable[[BuildingChange], T]) -> T:
+    """Runs an edit of a plan that has to see the scene as it was, too."""
+    change = BuildingChange(draft, Patch(), draft.new_guid)
+    result = edit(change)
+    _commit(draft, change)
+    return result
+
+
+def _commit(draft: Draft, change: BuildingChange) -> None:
+    if change.obstacles:
+        raise refusal_for(change, change.obstacles[0])
+    brought = change.brought()
+    for key, entity in brought.entities.items():
+        if entity:
+            draft.write(entity, entity.data)
+        else:
+            draft.removed_guids.append(draft.scene.entities[key].guid)
+            draft.scene.put(key, None)
+            draft.touched.append(key)
+            draft.writes += 1
+    if brought.header is not None:
+        draft.scene.set_header(brought.header)
+    change.draft.removed_guids.clear()
+    for warning in change.draft.warnings():
+        draft.warn(warning)
 
 
 class BuildingRules:
-    """Lasts one call. Warnings wait for its end, since a later op may mend what they are about."""
+    """Lasts one call."""
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._suspects: dict[int, None] = {}
-        # What the op under way has replaced, and whether any of that is part of a building.
-        self._replaced: dict[int, Entity | None] = {}
-        self._is_building = False
-
-    def __enter__(self) -> "BuildingRules":
-        self._draft.scene.followers[BuildingRules] = self
-        return self
-
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        del self._draft.scene.followers[BuildingRules]
-        if self._suspects and not failure:
-            self._warn()
-
-    @cached_property
-    def _around(self) -> Neighbourhood:
-        return Neighbourhood(self._draft)
+        # What the call, and what the op under way, has replaced.
+        self._by_call: dict[int, Entity | None] = {}
+        self._by_op: dict[int, Entity | None] = {}
+        # How many ops there were, and the last one that changed a building at each key.
+        self._ops = 0
+        self._last_op: dict[int, int] = {}
+        # What was copied along with something else, faults and all, and by which op.
+        self._copies: dict[int, int] = {}
 
     def note(self, key: int, old: Entity | None, new: Entity | None) -> None:
-        self._replaced.setdefault(key, old)
-        if (old and is_indexed(old)) or (new and is_indexed(new)):
-            self._is_building = True
+        self._by_call.setdefault(key, old)
+        self._by_op.setdefault(key, old)
 
     def after(self, op: str, subjects: Iterable[Target]) -> None:
         """Call it after each op. Another edit names the op that it is like."""
-        if self._is_building:
-            self._follow(op, {subject.key for subject in subjects})
-            self._suspects |= dict.fromkeys(self._replaced)
-            self._is_building = False
-        self._replaced.clear()
+        self._follow(op, subjects)
+        self._ops += 1
+
+    def _follow(self, op: str, subjects: Iterable[Target]) -> None:
+        draft, inverse = self._draft, Patch(self._by_op)
+        if self._by_op and concerns_buildings(draft, inverse):
+            around = Neighbourhood(draft)
+            keys = sorted({subject.key for subject in subjects} & inverse.entities.keys())
+            if op == "duplicateEntity":
+                self._copies |= dict.fromkeys(inverse.entities.keys() - keys, self._ops)
+                set_apart(draft, around, keys)
+            else:
+                for element in [element for key in keys for element in around.elements(key)]:
+                    self._check_values(op, element, around, inverse)
+            change = BuildingChange(draft, Patch(dict(self._by_op)), draft.new_guid)
+            upkeep.bring_along(change)
+            _commit(draft, change)
+            self._last_op |= dict.fromkeys(self._by_op, self._ops)
+        self._by_op = {}
 
     def details(self, made: Target) -> Json:
         """For the reply. A room that shares walls can't tell their names from its own."""
-        if isinstance(made, Entity) and "Zone" in made.trait_names:
-            room = self._around.element(made.key, "Zone")
-            if room and room["shareWalls"]:
-                return {"walls": Rooms(self._draft, self._around).walls_by_edge(room)}
-        return {}
+        if not (isinstance(made, Entity) and "Zone" in made.trait_names):
+            return {}
+        around = Neighbourhood(self._draft)
+        room = around.element(made.key, "Zone")
+        if not (room and room["shareWalls"]):
+            return {}
+        walls = [
+            {"edge": number, "guid": wall.entity.guid or None, "name": wall.entity.name}
+            for number, edge in enumerate(edges_of(outline_of(room)), 1)
+            for wall, _ in walls_along(room, edge, around)
+        ]
+        return {"walls": walls}
 
-    def _follow(self, op: str, subjects: set[int]) -> None:
-        changes = Patch(dict(self._replaced))
-        if op == "removeEntity":
-            self._keep_shared_walls(changes)
-        for key in sorted(subjects.intersection(changes.entities)):
-            old = changes.entities[key]
-            old_traits = self._draft.traits(old) if old else {}
-            for element in self._around.elements(key):
-                self._follow_element(op, element, old_traits, changes)
-
-    def _follow_element(self, op: str, element: Element, old_traits: Json, changes: Patch) -> None:
-        draft, around, kind = self._draft, self._around, element.kind
+    def _check_values(
+        self, op: str, element: Element, around: Neighbourhood, inverse: Patch
+    ) -> None:
+        """Refuses values of its own that an op has just made senseless."""
+        draft, kind, old = self._draft, element.kind, inverse.entities[element.key]
+        old_traits = draft.traits(old) if old else {}
         was = next((values for e, values in elements_in(old_traits) if e is kind), None)
         edited = {k for k in kind.fields if was is None or was.get(k) != element.values.get(k)}
         if not kind.is_whole(element, around):
             stored = as_object(draft.traits(element.entity)[kind.name])
             is_lacking = op == "addEntity" and not stored.keys() >= {*kind.required}
             is_spoilt = element.is_complete and not edited.isdisjoint(kind.required)
-            if (is_lacking or is_spoilt) and not kind.is_strict and op != "duplicateEntity":
+            if (is_lacking or is_spoilt) and not kind.is_strict:
                 raise Refusal("invalid_op", f"{kind.needs}, given as [x,z] points.")
             if reset := [
                 name for name in kind.required if name in (was or ()) and name not in stored
             ]:
                 raise Refusal("invalid_op", f"{kind.name}.{reset[0]} has no default.")
             return
-        if op == "duplicateEntity":
-            self._set_apart(element)
-            return
-        if kind.is_strict and (edited.difference(_LOOKS) or op == "reparentEntity"):
-            self._refuse_new_faults(element, changes)
+        if kind.is_strict and edited - upkeep.LOOKS:
+            _refuse_new_faults(element, around, inverse)
         if isinstance(kind, Opening) and element.pose != IDENTITY:
             if op == "reparentEntity":
                 draft.set_world(element.entity, draft.world(draft.scene.parent_of(element.entity)))
             elif was is None or element.pose != pose_matrix(old_traits):
                 raise posed_opening(element.entity)
-        if was is None or not all(field in was for field in kind.required):
+
+    def finish(self) -> None:
+        """Refuses the call if it breaks a law, and warns of lesser faults."""
+        self._follow("", ())
+        if not self._last_op:
             return
-        if kind.name == "Wall" and edited & {"start", "end"}:
-            walls.follow_ends(draft, around, Line(was["start"], was["end"]), element)
-        elif kind.name == "Zone" and "polygon" in edited:
-            Rooms(draft, around).refit(element, was["polygon"])
-        elif kind.name == "Level" and "height" in edited:
-            levels.restack(draft, around, element, was["height"])
-            below = draft.scene.subtree(element.entity)
-            self._suspects |= {e.key: None for e in below if {"Door", "Window"} & {*e.trait_names}}
-
-    def _refuse_new_faults(self, element: Element, changes: Patch) -> None:
-        """A fault that the element had before the op, in the same words, blocks nothing."""
-        if not checks.first_fault(self._around, element):
-            return
-        then, known = self._around.before(changes), set[str]()
-        if old := then.element(element.key, element.kind.name):
-            known = {*old.range_faults(), *checks.faults_of(then, old)}
-        for fault in chain(element.range_faults(), element.kind.faults(element, self._around)):
-            if fault not in known:
-                raise _refusal(fault)
-
-    def _set_apart(self, copy: Element) -> None:
-        draft, around = self._draft, self._around
-        if copy.kind.name == "Level":
-            levels.move_to_top(draft, copy)
-        elif isinstance(copy.kind, Opening) and (wall := around.host(copy)):
-            to = walls.nearest_place(place_of(copy, wall), free_places(copy, wall, around))
-            if to is not None:
-                walls.set_place(draft, copy, to)
-            elif fault := checks.first_fault(around, copy):
-                raise _refusal(fault)
-
-    def _keep_shared_walls(self, changes: Patch) -> None:
-        entities = self._draft.scene.entities
-        gone = [old for key, old in changes.entities.items() if old and key not in entities]
-        rooms = {link for e in gone if "Zone" in e.trait_names for link in (e.guid, e.stored_id)}
-        keys = [e.key for e in gone if "Wall" in e.trait_names and e.parent and e.parent in rooms]
-        if not keys:
-            return
-        then = self._around.before(changes)
-        found = [wall for key in sorted(keys) if (wall := then.element(key, "Wall"))]
-        heritage = [
-            (wall, then.view.world(wall.entity), list(then.scene.subtree(wall.entity)))
-            for wall in found
-        ]
-        Rooms(self._draft, self._around).bequeath(heritage)
-
-    def _warn(self) -> None:
+        draft = self._draft
+        change = BuildingChange(draft, Patch(dict(self._by_call)), draft.new_guid)
+        keys = upkeep.affected(change)
+        last = max(self._last_op.values())
+        judged = [key for key in keys if not self._is_mere_copy(change, key)]
+        if breach := next(upkeep.newly_broken(change, judged), None):
+            blamed = (self._last_op[k] for k in (breach.key, *breach.others) if k in self._last_op)
+            op = min(max(blamed, default=last), self._ops - 1)
+            message = refusal_for(change, breach).message
+            if op < 0:
+                raise Refusal("invalid_op", message)
+            raise Refusal(
+                "invalid_op", f"Op {op}: {message}" if self._ops > 1 else message, opIndex=op
+            )
         told = 0
-        for key in self._with_openings():
-            for fault in checks.faults(self._around, key):
-                self._draft.warn(f"{self._draft.scene.entities[key].title}: {fault}.")
+        for key in keys:
+            for fault in checks.lesser_faults(change.given, key):
+                draft.warn(f"{draft.scene.entities[key].title}: {fault}.")
                 told += 1
             if told > MAX_WARNINGS:
                 break
 
-    def _with_openings(self) -> dict[int, None]:
-        """A wall that changed may have stranded its own openings, or blocked a neighbour's."""
-        keys = dict(self._suspects)
-        for key in self._suspects:
-            if wall := self._around.element(key, "Wall"):
-                for host in (wall, *walls.hosts_near(self._around, wall)):
-                    keys |= {o.key: None for o in walls.openings_in(self._around, host)}
-        return keys
+    def _is_mere_copy(self, change: BuildingChange, key: int) -> bool:
+        """Whether all that it is at fault with was copied with it, and not edited since."""
+        if key not in self._copies:
+            return False
+        involved = {key, *(k for breach in breaches_of(change.given, key) for k in breach.others)}
+        return all(self._last_op.get(other) == self._copies[key] for other in involved)
 
 
-def _refusal(fault: str) -> Refusal:
-    return Refusal("invalid_op", f"{fault[0].upper()}{fault[1:]}.")
+def _refuse_new_faults(element: Element, around: Neighbourhood, inverse: Patch) -> None:
+    """A fault that the element had before the op, in the same words, blocks nothing."""
+    if not checks.first_fault(around, element):
+        return
+    then, known = around.before(inverse), set[str]()
+    if old := then.element(element.key, element.kind.name):
+        known = {*old.range_faults(), *checks.faults_of(then, old)}
+    for fault in chain(element.range_faults(), element.kind.faults(element, around)):
+        if fault not in known:
+            raise Refusal("invalid_op", f"{fault[0].upper()}{fault[1:]}.")
+
+
+def refusal_for(change: BuildingChange, breach: Breach) -> Refusal:
+    return Refusal("invalid_op", upkeep.spell(change, breach))
 
 
 def posed_opening(opening: Target) -> Refusal:

@@ -1,131 +1,172 @@
-"""Moves the ends of walls, and carries along what is in them."""
+"""Moves, cuts and adds walls, and keeps the walls that meet them joined on."""
 
-import math
+from collections.abc import Iterable
+from itertools import chain, count
 
-from editor_backend.errors import Refusal
-from editor_backend.scene import transforms
+from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import as_object
 from editor_backend.scene.building.element import Element
-from editor_backend.scene.building.elements.openings import (
-    Opening,
-    blocker_of,
-    free_places,
-    place_of,
+from editor_backend.scene.building.elements.kind import Breach
+from editor_backend.scene.building.enclosure import (
+    is_room,
+    line_of,
+    on_one_floor,
+    outline_of,
+    reach_of,
+    rooms_along,
 )
-from editor_backend.scene.building.elements.wall import neighbours_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.plane import NEAR, Line, Point, Span
+from editor_backend.scene.building.plane import NEAR, Line, Point, Span, edges_of, gaps_in
+from editor_backend.scene.building_rules import openings
+from editor_backend.scene.building_rules.change import BuildingChange, stored
+from editor_backend.scene.building_rules.edges import (
+    are_parallel,
+    carried,
+    crossing,
+    is_at,
+    lies_on,
+    on_one_line,
+)
+from editor_backend.scene.drafting.adding import add_entity
 from editor_backend.scene.drafting.draft import Draft
-from editor_backend.scene.transforms import Matrix, tidy
 
-_OTHER_WAY = {"start": "end", "end": "start", "left": "right", "right": "left"}
-
-
-def stored(point: Point) -> list[float]:
-    return [tidy(round(value, 9)) for value in point]
+WALL_STYLE = ("thickness", "height", "color", "material")
+ENDS = ("start", "end")
 
 
-def on_level(wall: Element) -> Line:
-    return wall.frame.line(wall.line)
+def owner_of(wall: Element, around: Neighbourhood) -> Element | None:
+    """The room that is its parent. A wall that has none is a free wall."""
+    parent = around.scene.parent_of(wall.entity)
+    zone = around.element(parent.key, "Zone") if parent else None
+    return zone if zone and is_room(zone, around) else None
 
 
-def wall_matrix(line: Line) -> Matrix:
-    """The origin at the wall's start, and +X toward its end."""
-    return line.dx, 0, -line.dz, line.start[0], 0, 1, 0, 0, line.dz, 0, line.dx, line.start[1]
+def style_of(wall: Element, around: Neighbourhood) -> Json:
+    fields = as_object(around.view.traits(wall.entity)["Wall"])
+    return {name: wall[name] for name in WALL_STYLE if name in fields and name in wall.values}
 
 
-def openings_in(around: Neighbourhood, wall: Element) -> list[Element]:
-    return [child for child in around.children(wall.entity) if isinstance(child.kind, Opening)]
+def add_wall(draft: Draft, room: Element, line: Line, style: Json) -> int:
+    """Its number is that of its edge or, where that is taken, one that no edge has."""
+    scene, edges = draft.scene, edges_of(outline_of(room))
+    names = {scene.entities[key].name for key in scene.child_keys(room.entity)}
+    draft.spend(len(edges) // 10)
+    own = (number for number, edge in enumerate(edges, 1) if lies_on(line, edge))
+    wanted = (f"{room.entity.name} Wall {n}" for n in chain(own, count(len(edges) + 1)))
+    name = next(name for name in wanted if name not in names)
+    ends = {"start": stored(room, line.start), "end": stored(room, line.end)}
+    return add_entity(draft, name, {"Wall": ends | style}, room.entity).key
 
 
-def hosts_near(around: Neighbourhood, wall: Element) -> list[Element]:
-    """The walls whose openings it could run into."""
-    if not any(around.index.on_level(wall.level, trait) for trait in ("Door", "Window")):
-        return []
-    return [other for other, _ in neighbours_of(wall, around)]
+def set_ends(change: BuildingChange, wall: Element, line: Line, *, carrying: bool = False) -> None:
+    """Its openings stay where they are, unless it is `carrying` them."""
+    if line.length <= NEAR:
+        remove(change, wall)
+        return
+    openings.hold(change, wall, line if carrying else None)
+    was = line_of(wall)
+    ends = zip(ENDS, (was.start, was.end), (line.start, line.end), strict=True)
+    change.set(wall, {name: stored(wall, to) for name, at, to in ends if not is_at(at, to, 1e-8)})
+    if moved := change.current(wall):
+        openings.move_mounts(change, wall, moved)
 
 
-def set_place(draft: Draft, opening: Element, at: float) -> None:
-    entity = draft.current(opening.entity)
-    draft.set_trait(entity, opening.kind.name, {"at": tidy(round(at, 9))})
+def remove(change: BuildingChange, wall: Element) -> None:
+    """What is on it passes to its parent, and its openings wait there for another wall."""
+    draft, entity = change.draft, change.draft.current(wall.entity)
+    openings.hold(change, wall)
+    for child in draft.scene.ordered(draft.scene.child_keys(entity)):
+        world, child = draft.world(child), draft.set_parent(child, draft.scene.parent_of(entity))
+        if child.key not in change.spots:
+            draft.set_world(child, world)
+    draft.remove(entity)
 
 
-def follow_ends(draft: Draft, around: Neighbourhood, was: Line, wall: Element) -> None:
-    """Openings measure from the start, so they follow by themselves unless the ends are swapped."""
-    line = wall.line
-    if (was.start, was.end) == (line.end, line.start):
-        for opening in openings_in(around, wall):
-            if "at" in opening.values:
-                set_place(draft, opening, line.length - opening["at"])
-            if opening.kind.name == "Door":
-                turned = {name: _OTHER_WAY[opening[name]] for name in ("hinge", "swing")}
-                draft.set_trait(draft.current(opening.entity), "Door", turned)
-    elif (was.start, was.end) != (line.start, line.end):
-        for child in around.children(wall.entity):
-            if child.kind.name == "WallMount":
-                mounted = transforms.relative_to(wall_matrix(was), child.pose)
-                pose = transforms.multiply(wall_matrix(line), mounted)
-                draft.set_world(child.entity, transforms.multiply(draft.world(wall.entity), pose))
+def cut(change: BuildingChange, wall: Element, spans: Iterable[Span]) -> None:
+    """Takes stretches out of it. If that leaves several parts, the later ones are new walls."""
+    line, draft = line_of(wall), change.draft
+    left = [Line(*map(line.point, span)) for span in gaps_in((0, line.length), spans)]
+    if not left:
+        remove(change, wall)
+        return
+    set_ends(change, wall, left[0])
+    traits, parent = draft.traits(wall.entity), draft.scene.parent_of(wall.entity)
+    for number, part in enumerate(left[1:], 2):
+        ends = {"start": stored(wall, part.start), "end": stored(wall, part.end)}
+        made = {"Transform": traits.get("Transform", {}), "Wall": traits["Wall"] | ends}
+        add_entity(draft, f"{wall.entity.name} ({number})", made, parent)
 
 
-def nearest_place(at: float, ranges: list[Span]) -> float | None:
-    return min((min(max(at, a), b) for a, b in ranges), key=lambda to: abs(to - at), default=None)
+def cut_with_openings(change: BuildingChange, wall: Element, spans: list[Span]) -> None:
+    """The openings in those stretches go too. A merge may drop only those that it names."""
+    line = line_of(wall)
+    for opening in openings.openings_in(change.now, wall):
+        at = line.locate(openings.spot_of(opening, wall).start)[0]
+        if not any(low <= at <= high for low, high in spans):
+            continue
+        if change.merging and not change.is_removed(opening.entity):
+            words = "it is in a wall that would go with its room"
+            change.obstacles.append(Breach("opening", opening.key, words, (wall.key,)))
+        change.draft.remove(opening.entity)
+    cut(change, wall, spans)
 
 
-def clear_doorways(draft: Draft, around: Neighbourhood, newcomer: Element) -> None:
-    """Slides aside each opening that a new wall runs into."""
-    for wall in hosts_near(around, newcomer):
-        for opening in openings_in(around, wall):
-            blocker = blocker_of(opening, wall, around)
-            if not blocker or blocker.key != newcomer.key:
-                continue
-            at, title = place_of(opening, wall), opening.entity.title
-            to = nearest_place(at, free_places(opening, wall, around, clear_of_walls=True))
-            if to is None:
-                raise Refusal(
-                    "invalid_op",
-                    f"The room's wall would run into {title}, which fits nowhere else in "
-                    f"{wall.entity.title}. Move the room's corner, or that opening.",
-                )
-            set_place(draft, opening, to)
-            draft.warn(f"{title} was in the way of a new wall, so it moved from {at:g} to {to:g}.")
+def keep_joints(change: BuildingChange) -> None:
+    """Free walls that end on a room's wall stay joined to it when the room is reshaped."""
+    for old, new in list(change.changed("Wall", *ENDS)):
+        if not (old and new and on_one_floor(old, new)) or on_one_line(line_of(old), line_of(new)):
+            continue
+        rooms = [room for room, _ in rooms_along(old, change.then)]
+        now = {room.key: room for room, _ in rooms_along(new, change.now)}
+        if any(room.key in now and now[room.key].frame == room.frame for room in rooms):
+            bring_joined(change, old, line_of(new))
 
 
-class Rehoming:
-    """Openings that are to stay where they are, in whichever wall is there in the end."""
-
-    def __init__(self, draft: Draft, around: Neighbourhood) -> None:
-        self._draft, self._around = draft, around
-        self._places: dict[int, tuple[Element, int, Line]] = {}
-
-    def hold(self, wall: Element) -> None:
-        for opening in openings_in(self._around, wall):
-            at, half = place_of(opening, wall), opening["width"] / 2
-            span = wall.frame.line(Line(wall.line.point(at - half), wall.line.point(at + half)))
-            self._places.setdefault(opening.key, (opening, wall.level, span))
-
-    def finish(self, *, drop_strays: bool = False) -> None:
-        """One that is left without a wall is removed. So is a stray, if `drop_strays`."""
-        draft, around = self._draft, self._around
-        for opening, level, span in self._places.values():
-            if opening.key not in draft.scene.entities:
-                continue
-            entity = draft.current(opening.entity)
-            host = around.host(around.elements(entity.key)[0])
-            walls = around.within(level, "Wall", [(*span.start, *span.start)])
-            homes = [wall for wall in walls if _holds(wall, span)]
-            homes.sort(key=lambda wall: (not host or wall.key != host.key, wall.order))
-            if home := homes[0] if homes else None if drop_strays else host:
-                draft.set_parent(entity, home.entity)
-                centre = home.frame.inverse().point(span.point(span.length / 2))
-                at = home.line.locate(centre)[0]
-                if not math.isclose(at, place_of(opening, home), abs_tol=1e-7):
-                    set_place(draft, opening, at)
-            else:
-                draft.remove(entity)
-                if not drop_strays:
-                    draft.warn(f"{entity.title} was removed with the wall that it was in.")
+def bring_joined(change: BuildingChange, wall: Element, to: Line) -> None:
+    """Moves the ends of the walls that ended on this one. A room looks after its own walls."""
+    was = line_of(wall)
+    for before in walls_meeting(wall, change.then):
+        other, line = change.current(before), line_of(before)
+        if not other or any(rooms_along(before, change.then)) or was.shared_span(line):
+            continue
+        if not change.has_overlooked(other, *ENDS):
+            continue
+        ends = [line_of(other).start, line_of(other).end]
+        for at, end in enumerate((line.start, line.end)):
+            if was.distance(end) <= reach_of(wall) and not wall_through(wall, end, change.then):
+                ends[at] = _joint_after(end, line, was, to)
+        moved = Line(*ends)
+        is_turned_round = moved.dx * line.dx + moved.dz * line.dz < 0
+        if not is_turned_round:
+            set_ends(change, other, moved, carrying=not on_one_line(line, moved))
 
 
-def _holds(wall: Element, span: Line) -> bool:
-    shared = on_level(wall).shared_span(span, abs(wall["thickness"]) / 2 + NEAR)
-    return shared is not None and shared[1] - shared[0] > span.length - NEAR
+def _joint_after(end: Point, line: Line, was: Line, to: Line) -> Point:
+    """A corner goes with the wall. The stem of a T keeps its direction if it can."""
+    if not (is_at(end, was.start) or is_at(end, was.end)):
+        offset = was.locate(end)[1]
+        met = crossing(line, Line(to.point(0, offset), to.point(to.length, offset)))
+        if met and -NEAR < to.locate(met)[0] < to.length + NEAR:
+            return met
+    return carried(end, was, to)
+
+
+def walls_meeting(wall: Element, around: Neighbourhood) -> list[Element]:
+    near = (other for other in around.near(wall, "Wall") if on_one_floor(wall, other))
+    return sorted(near, key=lambda other: other.order)
+
+
+def wall_through(wall: Element, end: Point, around: Neighbourhood) -> Line | None:
+    """The line of the wall, or the two in a row, on which this end makes a T."""
+    own = line_of(wall)
+    if not (is_at(end, own.start) or is_at(end, own.end)):
+        return None
+    met = [(line_of(other), reach_of(other)) for other in walls_meeting(wall, around)]
+    across = [line for line, near in met if line.distance(end) <= near]
+    for line in (line for line in across if not are_parallel(line, own)):
+        row = (other for other in across if on_one_line(line, other))
+        places = [line.locate(point)[0] for other in row for point in (other.start, other.end)]
+        here, margin = line.locate(end)[0], reach_of(wall)
+        if min(places) < here - margin and here + margin < max(places):
+            return line
+    return None

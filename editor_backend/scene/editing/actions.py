@@ -5,7 +5,7 @@ from typing import Any
 
 from editor_backend.contract import params as p
 from editor_backend.contract.base import Json
-from editor_backend.scene.building_rules.rules import BuildingRules
+from editor_backend.scene.building_rules.rules import keeping_laws
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.editing.copying import Copied, paste
 from editor_backend.scene.editing.ops import apply_ops, remove_all
@@ -22,6 +22,9 @@ _EVENTS = {
     "reparentEntity": ("!reparent", "Reparent"),
     "duplicateEntity": ("!duplicate", "Duplicate as"),
     "instantiatePrefab": ("!create", "Instantiate"),
+    "moveWall": ("!edit", "Move"),
+    "splitRoom": ("!create", "Split off"),
+    "mergeRooms": ("!edit", "Merge rooms into"),
     "setBaseScene": ("!edit", "Set the base scene"),
 }
 
@@ -68,7 +71,7 @@ def reparent_entity(call: p.ReparentEntity, draft: Draft) -> EditResult:
 def delete_entities(call: p.DeleteEntities, draft: Draft) -> EditResult:
     scene = draft.scene
     doomed = [locate(draft, ref_to(link)) for link in call.entities]
-    with scene.transaction() as inverse, BuildingRules(draft) as building_rules:
+    with scene.transaction() as inverse, keeping_laws(draft) as building_rules:
         building_rules.after("removeEntity", remove_all(draft, doomed))
     deleted = sum(key not in scene.entities for key in inverse.entities)
     deleted += sum(isinstance(e, MemberOf) and e.key in scene.entities for e in doomed)
@@ -79,7 +82,7 @@ def delete_entities(call: p.DeleteEntities, draft: Draft) -> EditResult:
 
 def paste_entities(copied: Copied, under: Any, draft: Draft) -> EditResult:
     parent = locate_parent(draft, under)
-    with BuildingRules(draft) as building_rules:
+    with keeping_laws(draft) as building_rules:
         roots = paste(draft, copied, parent)
         building_rules.after("duplicateEntity", roots)
     created = [root.named() for root in roots]

@@ -4,10 +4,12 @@ import math
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
-from editor_backend.scene.building.element import ROOT
 from editor_backend.scene.building.elements.wall import centre_line
+from editor_backend.scene.building.enclosure import line_of
 from editor_backend.scene.building.footprint import level_outline
 from editor_backend.scene.building.neighbourhood import Neighbourhood
+from editor_backend.scene.building.plane import FLAT, ROOT, PlanFrame
+from editor_backend.scene.editing.plan_edits import point_of
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import relative_to, tidy, transform_point
 from editor_backend.scene.view import View
@@ -22,8 +24,7 @@ def covering(view: View, kind: str, parent: Entity | None) -> Json:
     around = Neighbourhood(view)
     if parent and (room := around.element(parent.key, "Zone")):
         return {"polygon": [list(point) for point in room["polygon"]]}
-    above = (parent, *view.scene.ancestors(parent)) if parent else ()
-    level = next((entity for entity in above if around.element(entity.key, "Level")), None)
+    level = _level_at(around, parent)
     outline = level_outline(around, level.key if level else ROOT)
     if not outline:
         raise Refusal(
@@ -33,6 +34,24 @@ def covering(view: View, kind: str, parent: Entity | None) -> Json:
     into_parent = relative_to(view.world(parent), view.world(level))
     corners = (transform_point(into_parent, (x, 0, z)) for x, z in outline)
     return {"polygon": [[tidy(x), tidy(z)] for x, _, z in corners], "coversLevel": True}
+
+
+def _level_at(around: Neighbourhood, entity: Entity | None) -> Entity | None:
+    above = (entity, *around.scene.ancestors(entity)) if entity else ()
+    return next((one for one in above if around.element(one.key, "Level")), None)
+
+
+def loop_around(view: View, parent: Entity | None, inside: list[float]) -> list[list[float]]:
+    """The polygon of the closed loop of walls around a point. Both are in the parent's space."""
+    from editor_backend.scene.building import regions
+
+    around, (x, z) = Neighbourhood(view), point_of("inside", inside)
+    level = _level_at(around, parent)
+    into_level = PlanFrame.of(relative_to(view.world(level), view.world(parent))) or FLAT
+    lines = map(line_of, around.on_level(level.key if level else ROOT, "Wall"))
+    if not (loop := regions.enclosed_by(lines, into_level.point((x, z)))):
+        raise Refusal("invalid_op", f"No closed loop of walls is around [{x:g},{z:g}].")
+    return [[tidy(round(value, 6)) for value in into_level.inverse().point(p)] for p in loop]
 
 
 def mounted(view: View, parent: Entity | None, place: Json, depth: float) -> Json:

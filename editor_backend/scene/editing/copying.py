@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import brief
+from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import UUID, clone, dig, place, replace_strings
 from editor_backend.scene.drafting.draft import Draft, random_guid
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_order, make_entity
@@ -23,6 +23,8 @@ class Copied(NamedTuple):
     entities: list[Json]
     header: Json
     outside: list[tuple[str, str, str]]
+    # The names of the roots that are doors or windows in a wall.
+    openings: tuple[str, ...] = ()
 
 
 def fresh_copies(view: View, entities: list[Entity], new_guid: Callable[[], str]) -> list[Json]:
@@ -115,12 +117,25 @@ def copy_out(view: View, refs: list[Any], new_guid: Callable[[], str] = random_g
     for entity, data in zip(originals, copies, strict=True):
         if source.scene.parent_of(entity) is None:
             place(data, PARENT, "")
-    return Copied(copies, scene.header, outside)
+    tops = {entity.guid for entity in originals if source.scene.parent_of(entity) is None}
+    openings = tuple(t.name for t in targets if t.guid in tops and _is_in_wall(view, t))
+    return Copied(copies, scene.header, outside, openings)
+
+
+def _is_in_wall(view: View, target: Target) -> bool:
+    parent, traits = view.parent(target), view.traits(target)
+    return bool(
+        ("Door" in traits or "Window" in traits) and parent and "Wall" in view.traits(parent)
+    )
 
 
 def paste(draft: Draft, copied: Copied, parent: Target | None) -> list[Target]:
     """Returns the new roots. Instances are restated if the two files' versions differ."""
     draft.check_room(len(copied.entities), 0)
+    if copied.openings and not (parent and "Wall" in draft.traits(parent)):
+        raise Refusal(
+            "invalid_op", f"{brief(copied.openings[0])} belongs in a wall. Paste it on one."
+        )
     link, roots = draft.link_to(additions.stand_in(parent)), []
     restated = scene_version_like(copied.header) != scene_version_like(draft.scene.header)
     made = []

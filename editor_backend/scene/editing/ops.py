@@ -9,10 +9,10 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, as_object, encode
 from editor_backend.scene.building.element import pose_matrix
-from editor_backend.scene.building_rules.rules import BuildingRules, posed_opening
+from editor_backend.scene.building_rules.rules import BuildingRules, keeping_laws, posed_opening
 from editor_backend.scene.drafting.consistency import Consistency
 from editor_backend.scene.drafting.draft import Draft
-from editor_backend.scene.editing import copying, specs
+from editor_backend.scene.editing import copying, plan_edits, specs
 from editor_backend.scene.editing.selecting import Selector
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.prefab_editing import additions, lifecycle, overrides
@@ -41,7 +41,7 @@ class Outcome:
 
 def apply_ops(draft: Draft, batch: Sequence[ops.Op]) -> Outcome:
     """Call it inside a transaction, which makes the batch all or nothing."""
-    with BuildingRules(draft) as building_rules:
+    with keeping_laws(draft) as building_rules:
         return _apply(draft, batch, building_rules)
 
 
@@ -222,7 +222,7 @@ def _set_base_scene(draft: Draft, op: ops.SetBaseScene) -> list[Target]:
     return []
 
 
-_CREATING = ("addEntity", "duplicateEntity", "instantiatePrefab")
+_CREATING = ("addEntity", "duplicateEntity", "instantiatePrefab", "splitRoom")
 _TARGETED = ("setTrait", "removeTrait", "removeEntity")
 _HANDLERS: dict[str, Callable[..., list[Target]]] = {
     "setTrait": _set_trait,
@@ -232,5 +232,8 @@ _HANDLERS: dict[str, Callable[..., list[Target]]] = {
     "reparentEntity": _reparent_entity,
     "duplicateEntity": _duplicate_entity,
     "instantiatePrefab": _instantiate_prefab,
+    "moveWall": plan_edits.move_wall,
+    "splitRoom": plan_edits.split_room,
+    "mergeRooms": plan_edits.merge_rooms,
     "setBaseScene": _set_base_scene,
 }

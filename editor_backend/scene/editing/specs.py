@@ -8,16 +8,19 @@ from editor_backend.contract.base import Json
 from editor_backend.contract.ops import Spec
 from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import ABSENT, as_object
+from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements import ELEMENT_KINDS
-from editor_backend.scene.building.elements.openings import Opening, place_of
+from editor_backend.scene.building.elements.openings import Opening, blocker_of, place_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
+from editor_backend.scene.building_rules.change import rounded
 from editor_backend.scene.building_rules.level_index import rankings_of
 from editor_backend.scene.building_rules.levels import on_top_of
-from editor_backend.scene.building_rules.rooms import WALL_STYLE, Rooms
-from editor_backend.scene.building_rules.walls import set_place
+from editor_backend.scene.building_rules.new_rooms import adopt_walls, build_walls
+from editor_backend.scene.building_rules.openings import slide_clear
+from editor_backend.scene.building_rules.walls import WALL_STYLE
 from editor_backend.scene.drafting.adding import add_entity
 from editor_backend.scene.drafting.draft import Draft
-from editor_backend.scene.editing.building_specs import MOUNT_FIELDS, covering, mounted
+from editor_backend.scene.editing.building_specs import MOUNT_FIELDS, covering, loop_around, mounted
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.ids import numbered
 from editor_backend.scene.prefabs.instances import overlay
@@ -51,7 +54,9 @@ _KINDS = {
     },
 }
 _KINDS["level"].start.update(level=0, height=LEVEL_HEIGHT)
-_KINDS["room"] = _Kind("Zone", _KINDS["zone"].fields | {"shareWalls": "shareWalls"}, {})
+_KINDS["room"] = _Kind(
+    "Zone", _KINDS["zone"].fields | {"shareWalls": "shareWalls"}, {"shareWalls": True}
+)
 _KINDS["railing"] = _KINDS["fence"]._replace(
     start={"style": "railing", "height": 1, "thickness": 0.05}
 )
@@ -80,6 +85,8 @@ def create(
         return _mount(draft, given, name, traits, parent)
     of_walls = [key for key in WALL_STYLE if kind == "room" and key not in field_names]
     style = {key: given.pop(key) for key in of_walls if key in given}
+    if is_traced := kind == "room" and "inside" in given and "polygon" not in given:
+        given["polygon"] = loop_around(draft, parent, given.pop("inside"))
     if unknown := given.keys() - field_names.keys():
         takes = ", ".join([*field_names, *of_walls])
         raise Refusal("invalid_op", f"Kind {kind} has no {min(unknown)}. It takes: {takes or '-'}.")
@@ -93,6 +100,13 @@ def create(
         traits.get(trait)
     ):
         made[trait] |= covering(draft, kind, parent)
+    if "height" in style:
+        made[trait]["height"] = style["height"]
+    if is_unplaced := kind == "stair" and not {"start", "end"} & {
+        *given,
+        *as_object(traits.get(trait)),
+    }:
+        made[trait] |= {"start": [0, 0], "end": [1, 0]}
     if kind == "level":
         made = overlay(made, on_top_of(draft, parent))
     if trait in ELEMENT_KINDS and ELEMENT_KINDS[trait].is_strict:
@@ -100,7 +114,19 @@ def create(
     entity = add_entity(
         draft, name, overlay(made, traits), parent, _default_name(kind, made[trait])
     )
-    return _complete(draft, entity, kind, style) if trait in ELEMENT_KINDS else entity
+    if trait in ELEMENT_KINDS:
+        around, element = _whole(draft, entity, trait)
+        if element and kind == "room":
+            build_walls(draft, around, element, style)
+        if element and is_traced:
+            adopt_walls(draft, around, element)
+        if element and is_unplaced:
+            from editor_backend.scene.building_rules.stair_places import place_stair
+
+            draft.set_trait(entity, trait, place_stair(element, around))
+        if element and isinstance(element.kind, Opening) and "at" not in element.values:
+            _centre(draft, around, element)
+    return draft.current(entity)
 
 
 def _mount(
@@ -123,17 +149,20 @@ def _check_types(kind: str, given: Json) -> None:
             raise Refusal("invalid_op", f"A {kind}'s {key} takes {wanted}, not {brief(value)}.")
 
 
-def _complete(draft: Draft, entity: Entity, kind: str, style: Json) -> Entity:
-    around, declared = Neighbourhood(draft), ELEMENT_KINDS[_KINDS[kind].trait]
-    element = around.element(entity.key, declared.name)
+def _whole(draft: Draft, entity: Entity, trait: str) -> tuple[Neighbourhood, Element | None]:
+    around, declared = Neighbourhood(draft), ELEMENT_KINDS[trait]
+    element = around.element(entity.key, trait)
     if element is None and declared.is_strict:
         raise Refusal("invalid_op", f"{declared.needs}.")
-    if element and kind == "room":
-        Rooms(draft, around).enclose(element, style)
-    if element and isinstance(declared, Opening) and (wall := around.host(element)):
-        # The middle is where it starts. It should not drift when the wall is lengthened.
-        set_place(draft, element, place_of(element, wall))
-    return draft.current(entity)
+    return around, element
+
+
+def _centre(draft: Draft, around: Neighbourhood, opening: Element) -> None:
+    """It starts in the middle of its wall, or beside another wall that meets that there."""
+    if wall := around.host(opening):
+        draft.set_trait(opening.entity, opening.kind.name, {"at": rounded(place_of(opening, wall))})
+        if blocker_of(opening, wall, around):
+            slide_clear(draft, around, opening, wall)
 
 
 def _default_name(kind: str, fields: Json) -> str:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
+from editor_backend.scene.building_rules.rules import keeping_laws
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.editing.lights import keep_aimed
+from editor_backend.scene.editing.member_laws import edited_buildings, keep_members_lawful
 from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.prefab_editing.document import settle_prefab
 from editor_backend.scene.prefab_editing.old_engine import settle_instances
@@ -15,7 +17,10 @@ Edit = Callable[[Draft], EditResult]
 def transact(draft: Draft, edit: Edit) -> EditResult:
     """Changes the draft's scene, or raises and leaves no trace."""
     with draft.scene.transaction() as inverse:
-        performed = edit(draft)
+        with keeping_laws(draft):
+            performed = edit(draft)
+        for instance in edited_buildings(draft, inverse):
+            keep_members_lawful(draft, instance)
         keep_aimed(draft, inverse)
         if is_prefab(draft.scene.header):
             settle_prefab(draft, inverse)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from editor_backend.scene.building import enclosure
 from editor_backend.scene.building.bays import with_bays
 from editor_backend.scene.building.elements.kind import (
+    Breach,
     ElementKind,
     ElementShape,
     Finish,
@@ -17,10 +20,13 @@ from editor_backend.scene.building.elements.kind import (
 )
 from editor_backend.scene.building.elements.stair import wells_in
 from editor_backend.scene.building.plane import (
+    ALONE,
     NEAR,
     Box,
+    Line,
     Point,
     Polygon,
+    edges_of,
 )
 
 if TYPE_CHECKING:
@@ -70,6 +76,25 @@ class Level(ElementKind):
     home = "Building"
     is_built_in = False
 
+    def breaches(self, element: Element, around: Neighbourhood) -> Iterator[Breach]:
+        stack = [] if element.level == ALONE else around.beside(element)
+        for below, level in pairwise(stack):
+            top, floor = top_of_level(below), level.frame.floor
+            if level.key == element.key and abs(floor - top) > NEAR:
+                words = (
+                    f"its floor is at y {floor:g}, but {below.entity.title} reaches up to {top:g}"
+                )
+                yield Breach("levels", element.key, words, (below.key,))
+
+    def dependants(self, element: Element, around: Neighbourhood) -> Iterator[int]:
+        yield from (level.key for level in around.beside(element))
+        for trait in ("Zone", "Door", "Window"):
+            yield from around.index.on_level(element.key, trait)
+
+
+def top_of_level(level: Element) -> float:
+    return level.frame.height(level["height"])
+
 
 class Zone(ElementKind):
     required = ("polygon",)
@@ -80,6 +105,29 @@ class Zone(ElementKind):
 
     def reach(self, element: Element) -> Iterable[Box]:
         return [box_around(element, element["polygon"], NEAR)]
+
+    def breaches(self, element: Element, around: Neighbourhood) -> Iterator[Breach]:
+        if not enclosure.is_room(element, around):
+            return
+        for other in enclosure.rooms_near(element, around):
+            if enclosure.overlaps_in_part(element, other):
+                words = f"it overlaps {other.entity.title}. Rooms may adjoin, or lie one in another"
+                yield Breach("floor", element.key, words, (other.key,))
+        if element["outdoor"]:
+            return
+        top = enclosure.top_of_room(element, around)
+        for edge in edges_of(enclosure.outline_of(element)):
+            if gaps := enclosure.gaps_along(element, edge, around):
+                words = f"the room is open {_spelled(gaps[0])}. mergeRooms opens a room to the next"
+                yield Breach("closed", element.key, words)
+            elif gaps := enclosure.gaps_along(element, edge, around, top):
+                words = (
+                    f"the wall {_spelled(gaps[0])} is lower than the room's Zone.height, {top:g}"
+                )
+                yield Breach("closed to its height", element.key, words)
+
+    def dependants(self, element: Element, around: Neighbourhood) -> Iterator[int]:
+        yield from (zone.key for zone in around.near(element, "Zone"))
 
     def recipe(self, element: Element, around: Neighbourhood) -> Recipe:
         from editor_backend.scene.building import floor_areas, regions
@@ -102,3 +150,8 @@ class Zone(ElementKind):
             "perimeter": scale.perimeter(with_bays(element, around)),
             "volume": floor.gross.area * floor.height * scale.volume,
         }
+
+
+def _spelled(line: Line) -> str:
+    start, end = (f"[{round(x, 4) + 0:g},{round(z, 4) + 0:g}]" for x, z in (line.start, line.end))
+    return f"from {start} to {end}"

@@ -43,6 +43,15 @@ class ElementShape(NamedTuple):
     walking_line: tuple[Point, ...] = ()
 
 
+class Breach(NamedTuple):
+    """One of the laws of `building.laws` is broken at an entity, with the `others` involved."""
+
+    law: str
+    key: int
+    words: str
+    others: tuple[int, ...] = ()
+
+
 class Recipe(msgspec.Struct, frozen=True):
     """All that a shape depends on. It is cheap to compare, and equal recipes share a mesh."""
 
@@ -81,8 +90,16 @@ class ElementKind:
         if "polygon" in self.fields and (fault := polygon_fault(element["polygon"])):
             yield f"{self.name}.polygon {fault}"
 
+    def breaches(self, element: Element, around: Neighbourhood) -> Iterator[Breach]:
+        """The laws that it breaks. No change may add one."""
+        yield from ()
+
+    def dependants(self, element: Element, around: Neighbourhood) -> Iterator[int]:
+        """The keys of the others that could break a law when it comes, goes or changes."""
+        yield from ()
+
     def clashes(self, element: Element, around: Neighbourhood) -> Iterator[str]:
-        """What is wrong between it and its neighbours. That only ever warns."""
+        """What else is wrong between it and its neighbours. That only ever warns."""
         yield from ()
 
     def reach(self, element: Element) -> Iterable[Box]:

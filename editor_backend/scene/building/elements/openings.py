@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from editor_backend.scene.building.curves import CentreLine
 from editor_backend.scene.building.elements.kind import (
+    Breach,
     ElementKind,
     ElementShape,
     Finish,
@@ -99,29 +100,30 @@ class Opening(ElementKind):
         is_real = half > 0 and element["height"] > 0
         return (at - half, sill, at + half, sill + element["height"]) if is_real else None
 
-    def faults(self, element: Element, around: Neighbourhood) -> Iterator[str]:
-        yield from super().faults(element, around)
+    def breaches(self, element: Element, around: Neighbourhood) -> Iterator[Breach]:
         wall = around.host(element)
         if not wall or not (hole := self.hole(element, wall)):
             return
         (u0, y0, u1, y1), height, noun = hole, height_of(wall, around), self.name.lower()
         if y0 < -NEAR or y1 > height + NEAR:
-            yield (
+            words = (
                 f"the {noun} reaches from {y0:g} to {y1:g} m up, and so leaves the wall "
                 f"{wall.entity.title}. Its sill and height must fit between 0 and {height:g}"
             )
+            yield Breach("opening's height", element.key, words, (wall.key,))
         beside = _beside(element, wall, around)
-        hit = next((other for other, (a, b) in beside if a < u1 - NEAR and u0 < b - NEAR), None)
-        if hit or u0 < -NEAR or u1 > centre_line(wall).length + NEAR:
-            what = f"overlaps {hit.entity.title}" if hit else f"leaves the wall {wall.entity.title}"
-            fits = " or ".join(f"{a:g} to {b:g}" for a, b in free_places(element, wall, around)[:8])
-            advice = f"It fits with at from {fits}" if fits else "No free stretch is as wide as it"
-            yield f"the {noun}, {u1 - u0:g} m wide at {(u0 + u1) / 2:g}, {what}. {advice}"
-
-    def clashes(self, element: Element, around: Neighbourhood) -> Iterator[str]:
-        wall = around.host(element)
-        if wall and (blocker := blocker_of(element, wall, around)):
-            yield f"the wall {blocker.entity.title} runs into the {self.name.lower()}"
+        if other := next((o for o, (a, b) in beside if a < u1 - NEAR and u0 < b - NEAR), None):
+            what = f"overlaps {other.entity.title}"
+        elif u0 < -NEAR or u1 > centre_line(wall).length + NEAR:
+            other, what = wall, f"leaves the wall {wall.entity.title}"
+        elif other := blocker_of(element, wall, around):
+            what = f"is blocked: the wall {other.entity.title} runs into the {noun}"
+        else:
+            return
+        fits = " or ".join(f"{a:g} to {b:g}" for a, b in free_places(element, wall, around)[:8])
+        advice = f"It fits with at from {fits}" if fits else "No free stretch is as wide as it"
+        words = f"the {noun}, {u1 - u0:g} m wide at {(u0 + u1) / 2:g}, {what}. {advice}"
+        yield Breach("opening", element.key, words, (other.key, wall.key))
 
     def recipe(self, element: Element, around: Neighbourhood) -> Recipe | None:
         wall = around.host(element)
@@ -169,13 +171,10 @@ def place_of(opening: Element, wall: Element) -> float:
     return at
 
 
-def free_places(
-    opening: Element, wall: Element, around: Neighbourhood, *, clear_of_walls: bool = False
-) -> list[Span]:
-    """The ranges of `at` in which it is inside the wall and overlaps no other opening."""
-    taken = [span for _, span in _beside(opening, wall, around)]
-    if clear_of_walls:
-        taken += [span for _, span in _junctions(opening, wall, around)]
+def free_places(opening: Element, wall: Element, around: Neighbourhood) -> list[Span]:
+    """The ranges of `at` in which it is inside the wall, and clear of other openings and walls."""
+    others = (*_beside(opening, wall, around), *_junctions(opening, wall, around))
+    taken = [span for _, span in others]
     half = opening["width"] / 2
     gaps = gaps_in((0, centre_line(wall).length), taken, 2 * half - 1e-9)
     return [(round(low + half, 6), round(high - half, 6)) for low, high in gaps]
@@ -184,7 +183,8 @@ def free_places(
 def blocker_of(opening: Element, wall: Element, around: Neighbourhood) -> Element | None:
     at, half = place_of(opening, wall), opening["width"] / 2
     junctions = _junctions(opening, wall, around)
-    return next((other for other, span in junctions if abs(sum(span) / 2 - at) < half - NEAR), None)
+    u0, u1 = at - half + NEAR, at + half - NEAR
+    return next((other for other, (low, high) in junctions if low < u1 and u0 < high), None)
 
 
 def _beside(opening: Element, wall: Element, around: Neighbourhood) -> list[tuple[Element, Span]]:

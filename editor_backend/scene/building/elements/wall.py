@@ -26,6 +26,7 @@ from editor_backend.scene.building.plane import (
     Point,
     Span,
 )
+from editor_backend.scene.transforms import Matrix
 
 if TYPE_CHECKING:
     from editor_backend.scene.building import solids
@@ -85,7 +86,7 @@ class Wall(ElementKind):
     needs = "Wall needs a start and an end that differ"
     spec = ("start", "end", "curve", "thickness", "height", "color", "material")
     home = "Level"
-    shapes_nearby = ("Wall", "Roof")
+    shapes_nearby = ("Wall", "Roof", "Zone")
 
     def is_whole(self, element: Element, around: Neighbourhood) -> bool:
         return element.is_complete and element["start"] != element["end"]
@@ -97,8 +98,15 @@ class Wall(ElementKind):
         for twin, (low, high) in islice(twins_of(element, around), 1):
             yield (
                 f"it doubles the wall {twin.entity.title} for {high - low:.4g} m. "
-                "Remove one, or make rooms with shareWalls:true"
+                "Remove one, or leave a room's shareWalls on"
             )
+
+    def dependants(self, element: Element, around: Neighbourhood) -> Iterator[int]:
+        yield from (zone.key for zone in around.near(element, "Zone"))
+        if any(around.index.on_level(element.level, trait) for trait in ("Door", "Window")):
+            for wall in islice(around.near(element, "Wall"), MOST_NEIGHBOURS):
+                yield from around.scene.child_keys(wall.entity)
+        yield from around.scene.child_keys(element.entity)
 
     def reach(self, element: Element) -> Iterable[Box]:
         outline = centre_line(element).band(abs(element["thickness"]) / 2)
@@ -136,6 +144,11 @@ class Wall(ElementKind):
 def centre_line(wall: Element) -> CentreLine:
     """Of a wall or a fence. Openings and holes are measured along it."""
     return CentreLine(wall["start"], wall["end"], wall["curve"])
+
+
+def wall_matrix(line: Line) -> Matrix:
+    """The origin at the wall's start, and +X toward its end."""
+    return line.dx, 0, -line.dz, line.start[0], 0, 1, 0, 0, line.dz, 0, line.dx, line.start[1]
 
 
 def curve_faults(wall: Element) -> Iterator[str]:

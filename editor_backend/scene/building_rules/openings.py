@@ -1,0 +1,193 @@
+"""Keeps doors, windows and what hangs on a wall where they are, while walls change under them."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from editor_backend.scene import transforms
+from editor_backend.scene.building.element import Element
+from editor_backend.scene.building.elements.kind import Breach
+from editor_backend.scene.building.elements.openings import Opening, free_places, place_of
+from editor_backend.scene.building.elements.wall import centre_line, wall_matrix
+from editor_backend.scene.building.enclosure import line_of, on_one_floor
+from editor_backend.scene.building.neighbourhood import Neighbourhood
+from editor_backend.scene.building.plane import NEAR, Line, Point, box_of
+from editor_backend.scene.building_rules.change import BuildingChange, Spot, rounded
+from editor_backend.scene.building_rules.edges import are_parallel, on_one_line
+from editor_backend.scene.drafting.draft import Draft
+
+_OTHER_WAY = {"start": "end", "end": "start", "left": "right", "right": "left"}
+
+
+def openings_in(around: Neighbourhood, wall: Element) -> list[Element]:
+    return [child for child in around.children(wall.entity) if isinstance(child.kind, Opening)]
+
+
+def _opening_at(around: Neighbourhood, key: int) -> Element | None:
+    return next((e for e in around.elements(key) if isinstance(e.kind, Opening)), None)
+
+
+def spot_of(opening: Element, wall: Element) -> Line:
+    """A line of the Level that starts at its centre, and runs the way its wall does."""
+    at = place_of(opening, wall)
+    along = centre_line(wall).tangent(at)
+    return wall.frame.line(Line(along.point(at), along.point(at + 1)))
+
+
+def slide_clear(
+    draft: Draft, around: Neighbourhood, opening: Element, wall: Element
+) -> float | None:
+    """Puts it at the nearest free place in its wall, and returns that, if there is one."""
+    at = place_of(opening, wall)
+    places = (min(max(at, low), high) for low, high in free_places(opening, wall, around))
+    if (to := min(places, key=lambda to: abs(to - at), default=None)) is not None:
+        draft.set_trait(draft.current(opening.entity), opening.kind.name, {"at": rounded(to)})
+    return to
+
+
+def shift_along(was: Line, now: Line) -> float:
+    """How much farther from its start something is, once a wall has gone from `was` to `now`.
+
+    It goes along with a wall that is moved whole or turned, and stays when ends are moved.
+    """
+    if not are_parallel(was, now) or math.isclose(was.length, now.length, abs_tol=1e-7):
+        return 0
+    low, high = sorted(now.locate(end)[0] for end in (was.start, was.end))
+    return now.locate(was.start)[0] if low < now.length and high > 0 else 0
+
+
+def carried_spot(spot: Line, was: Line, now: Line) -> Line:
+    if are_parallel(was, now) and was.dx * now.dx + was.dz * now.dz < 0:
+        now = Line(now.end, now.start)
+    shift, places = shift_along(was, now), map(was.locate, (spot.start, spot.end))
+    return Line(*(now.point(u + shift, v) for u, v in places))
+
+
+def hold(change: BuildingChange, wall: Element, to: Line | None = None) -> None:
+    """Call it before changing a wall. Its openings stay where they are, or are carried `to`."""
+    for opening in openings_in(change.now, wall):
+        spot = change.spots.setdefault(opening.key, Spot(wall, (spot_of(opening, wall),)))
+        if to:
+            moved = carried_spot(spot.lines[0], line_of(wall), to)
+            change.spots[opening.key] = Spot(wall, (moved,))
+
+
+def stay_in_place(change: BuildingChange) -> None:
+    """For the walls whose ends the change itself has set, and the openings that it handed over."""
+    for old, new in list(change.changed("Wall", "start", "end")):
+        if old and new and (old["start"], old["end"]) != (new["start"], new["end"]):
+            _stay_in_wall(change, old, new)
+        if new:
+            _offer_to_strays(change, new)
+    for key in change.touched():
+        before, opening = _opening_at(change.then, key), _opening_at(change.now, key)
+        if not (before and opening and before.values.get("at") == opening.values.get("at")):
+            continue
+        was, wall = change.then.host(before), change.now.host(opening)
+        if change.merging or not (was and wall and was.key != wall.key):
+            continue
+        if on_one_floor(was, wall) and _holds(wall, opening, spot := spot_of(before, was)):
+            _put(change, opening, wall, spot)
+
+
+def _stay_in_wall(change: BuildingChange, old: Element, new: Element) -> None:
+    move_mounts(change, old, new)
+    if old["curve"] or new["curve"]:
+        return
+    was = new.frame.line(old.line)
+    for opening in openings_in(change.now, new):
+        before = _opening_at(change.then, opening.key)
+        is_kept = before and before.entity.parent == opening.entity.parent
+        if is_kept and change.has_overlooked(opening, "at"):
+            at = place_of(opening, old)
+            spot = new.frame.line(Line(old.line.point(at), old.line.point(at + 1)))
+            if "at" in opening.values or on_one_line(was, line_of(new)):
+                _put(change, opening, new, carried_spot(spot, was, line_of(new)))
+    hold(change, new)
+
+
+def _offer_to_strays(change: BuildingChange, wall: Element) -> None:
+    """An opening that lies beyond the end of its own wall may be in this one."""
+    if not any(change.now.index.on_level(wall.level, trait) for trait in ("Door", "Window")):
+        return
+    for other in change.now.near(wall, "Wall"):
+        for opening in openings_in(change.now, other):
+            spot = spot_of(opening, other)
+            if not _holds(other, opening, spot) and _holds(wall, opening, spot):
+                hold(change, other)
+
+
+def move_mounts(change: BuildingChange, old: Element, new: Element) -> None:
+    """What is mounted on a wall keeps its place on it, as an opening does."""
+    was, now = old.line, new.line
+    if are_parallel(was, now) and was.dx * now.dx + was.dz * now.dz < 0:
+        now = Line(now.end, now.start)
+    shift = shift_along(was, now)
+    now = Line(now.point(shift), now.point(shift + 1))
+    if transforms.close(wall_matrix(was), wall_matrix(now)):
+        return
+    draft = change.draft
+    for child in change.now.children(new.entity):
+        if child.kind.name == "WallMount" and not _has_posed(change, child):
+            on_wall = transforms.relative_to(wall_matrix(was), child.pose)
+            pose = transforms.multiply(wall_matrix(now), on_wall)
+            draft.set_world(child.entity, transforms.multiply(draft.world(new.entity), pose))
+
+
+def _has_posed(change: BuildingChange, mount: Element) -> bool:
+    old, given = (around.element(mount.key, "WallMount") for around in (change.then, change.given))
+    return not (old and given and old.pose == given.pose)
+
+
+def find_walls(change: BuildingChange) -> None:
+    """Puts each opening that was held into the wall that stands at its spot in the end."""
+    for key, spot in change.spots.items():
+        if not (opening := _opening_at(change.now, key)):
+            continue
+        host = change.now.host(opening)
+        homes = (
+            (wall, line)
+            for line in spot.lines
+            for wall in (*filter(None, [host]), *_walls_at(change.now, spot.wall, line.start))
+            if _holds(wall, opening, line)
+        )
+        if home := next(homes, host and (host, spot.lines[0])):
+            _put(change, opening, *home)
+        else:
+            words = "its wall would be gone, and no other stands there. Move or remove it first"
+            change.obstacles.append(Breach("opening", key, words, (spot.wall.key,)))
+
+
+def _walls_at(around: Neighbourhood, like: Element, point: Point) -> list[Element]:
+    walls = around.within(like.level, "Wall", [box_of([point], NEAR)])
+    return sorted((wall for wall in walls if on_one_floor(like, wall)), key=lambda wall: wall.order)
+
+
+def _holds(wall: Element, opening: Element, spot: Line) -> bool:
+    centre, own = centre_line(wall), wall.frame.inverse().line(spot)
+    (u, v), half = centre.locate(own.start), opening["width"] / 2 - NEAR
+    is_inside = half <= u <= centre.length - half and abs(v) <= abs(wall["thickness"]) / 2 + NEAR
+    return is_inside and are_parallel(centre.tangent(u), own)
+
+
+def _put(change: BuildingChange, opening: Element, wall: Element, spot: Line) -> None:
+    change.draft.set_parent(change.draft.current(opening.entity), wall.entity)
+    centre, own = centre_line(wall), wall.frame.inverse().line(spot)
+    at = centre.locate(own.start)[0]
+    if not math.isclose(at, place_of(opening, wall), abs_tol=1e-7):
+        change.set(opening, {"at": rounded(at)})
+    if centre.locate(own.end)[0] < at and "hinge" in opening.values:
+        change.set(opening, {name: _OTHER_WAY[opening[name]] for name in ("hinge", "swing")})
+
+
+def taken_out(change: BuildingChange, keys: Iterable[int]) -> Iterator[Breach]:
+    """The openings that were in a wall, and now are in none. One that never was is a game's own."""
+    for key in keys:
+        before, opening = _opening_at(change.then, key), _opening_at(change.now, key)
+        if before and opening and not change.now.host(opening):
+            theirs = change.merging and change.merging.theirs
+            in_theirs = theirs and _opening_at(theirs, key)
+            if (wall := change.then.host(before)) and not (
+                theirs and in_theirs and not theirs.host(in_theirs)
+            ):
+                words = "it would leave its wall. It needs a Wall as its parent: move the wall too"
+                yield Breach("opening", key, words, (wall.key,))
