@@ -135,5 +135,10 @@ def test_the_stairs_of_a_tower_follow_a_level_that_is_moved_past_others():
     plot.do(change("L2", "Transform", y=29))
     rows |= {row["key"]: row for row in decode(encode(sent(plot)))["upsert"]}
     assert rows == all_rows(plot)
-    assert [plot[name]["Transform"]["y"] for name in ("L3", "L11", "L2", "L12")] == [5, 25, 27.5, 30]
+    assert [plot[name]["Transform"]["y"] for name in ("L3", "L11", "L2", "L12")] == [
+        5,
+        25,
+        27.5,
+        30,
+    ]
     assert plot.solid("T1").bounding_box()[4] == 5 and plot.solid("T11").bounding_box()[4] == 27.5

@@ -25,7 +25,12 @@ def outline(plot, name, trait="Zone"):
 
 
 def thing(name, parent, x, z):
-    return {"op": "addEntity", "name": name, "parent": parent, "traits": {"Transform": {"x": x, "z": z}}}
+    return {
+        "op": "addEntity",
+        "name": name,
+        "parent": parent,
+        "traits": {"Transform": {"x": x, "z": z}},
+    }
 
 
 @pytest.fixture
@@ -63,7 +68,8 @@ def test_free_walls_stay_joined_at_corners_and_in_a_t():
     plot.do(wall("Stem", [3, 0], [3, 4]), make("door", "D", "Stem", at=1), make("slab", "Slab"))
     assert plot.do(move("W0", 0, -1), move("Stem", 1, 5)) == []
     assert plot.walls() == [
-        [[0, -1], [0, 4]], [[0, -1], [6, -1]], [[0, 4], [6, 4]], [[4, -1], [4, 4]], [[6, -1], [6, 4]]
+        [[0, -1], [0, 4]], [[0, -1], [6, -1]], [[0, 4], [6, 4]],
+        [[4, -1], [4, 4]], [[6, -1], [6, 4]]
     ]  # fmt: skip
     assert plot.centre("D") == [4, 1] and outline(plot, "Slab", "Slab") == box(0, -1, 6, 4)
 
@@ -74,7 +80,9 @@ def test_a_screen_stays_joined_to_the_wall_of_a_room(house):
 
 
 def test_a_split_adds_a_thin_partition_and_leaves_the_outer_walls():
-    plot = Plot(room("Hall", box(0, 0, 7, 3), thickness=0.3), make("window", "W", "Hall Wall 1", at=5.5))
+    plot = Plot(
+        room("Hall", box(0, 0, 7, 3), thickness=0.3), make("window", "W", "Hall Wall 1", at=5.5)
+    )
     plot.do(thing("Sofa", "Hall", 1, 1), thing("Desk", "Hall", 6, 1), make("roof", "Roof"))
     outer = plot.walls()
     assert plot.do(split("Hall", [4, 3], [4, 0], "Den")) == []
@@ -83,7 +91,9 @@ def test_a_split_adds_a_thin_partition_and_leaves_the_outer_walls():
     assert (plot.parent("Sofa"), plot.parent("Desk")) == ("Hall", "Den")
     assert plot.measure("Den")["netArea"] == approx(2.8 * 2.7) and plot.faults() == []
     plot.do(change("Hall", "Zone", polygon=box(0, 0, 4, 5)))
-    thin = [e.name for e in plot.scene.ordered() if plot[e.name].get("Wall", {}).get("thickness") == 0.1]
+    thin = [
+        e.name for e in plot.scene.ordered() if plot[e.name].get("Wall", {}).get("thickness") == 0.1
+    ]
     assert thin == ["Den Wall 4"] and plot.measure("Den Wall 4")["length"] == 3
     assert plot.measure("Hall")["area"] == 20 and plot.faults() == []
 
@@ -123,13 +133,19 @@ def test_a_duplicated_room_lands_beside_the_others_and_is_closed(house):
 
 
 @pytest.mark.parametrize("shape", ["straight", "l", "u", "spiral"])
-@pytest.mark.parametrize(("parent", "limits"), [("Small", (20, 0, 25, 4)), ("Level", (9, 0, 15, 5))])
+@pytest.mark.parametrize(
+    ("parent", "limits"), [("Small", (20, 0, 25, 4)), ("Level", (9, 0, 15, 5))]
+)
 def test_a_stair_with_no_place_lands_in_its_room(shape, parent, limits):
-    plot = Plot(room("Small", box(20, 0, 25, 4)), room("Large", box(9, 0, 15, 5)), make("level", "Up"))
+    plot = Plot(
+        room("Small", box(20, 0, 25, 4)), room("Large", box(9, 0, 15, 5)), make("level", "Up")
+    )
     assert plot.do(make("stair", "Stair", parent, shape=shape)) == []
     x0, _, z0, x1, top, z1 = plot.solid("Stair", role="stair").bounding_box()
     assert limits[0] < x0 and limits[1] < z0 and x1 < limits[2] and z1 < limits[3] and top == 2.5
 
 
 def test_a_stair_that_fits_nowhere_is_refused():
-    assert "no free place" in Plot(room("Tiny", box(0, 0, 2, 2))).refused(make("stair", "S", "Tiny"))
+    assert "no free place" in Plot(room("Tiny", box(0, 0, 2, 2))).refused(
+        make("stair", "S", "Tiny")
+    )

@@ -193,12 +193,15 @@ class BuildingRules:
 
 def _refuse_new_faults(element: Element, around: Neighbourhood, inverse: Patch) -> None:
     """A fault that the element had before the op, in the same words, blocks nothing."""
-    if not checks.first_fault(around, element):
+    broken = [breach.words for breach in element.kind.breaches(element, around)]
+    if not (broken or checks.first_fault(around, element)):
         return
     then, known = around.before(inverse), set[str]()
     if old := then.element(element.key, element.kind.name):
         known = {*old.range_faults(), *checks.faults_of(then, old)}
-    for fault in chain(element.range_faults(), element.kind.faults(element, around)):
+    if not breaches_of(then, element.key):
+        broken = []  # a later op may mend it, and the end of the call will tell
+    for fault in chain(element.range_faults(), element.kind.faults(element, around), broken):
         if fault not in known:
             raise Refusal("invalid_op", f"{fault[0].upper()}{fault[1:]}.")
 

@@ -53,7 +53,8 @@ def add_wall(draft: Draft, room: Element, line: Line, style: Json) -> int:
     draft.spend(len(edges) // 10)
     own = (number for number, edge in enumerate(edges, 1) if lies_on(line, edge))
     wanted = (f"{room.entity.name} Wall {n}" for n in chain(own, count(len(edges) + 1)))
-    name = next(name for name in wanted if name not in names)
+    is_alone = len(scene.by_name[room.entity.name]) == 1
+    name = next(n for n in wanted if n not in names and not (is_alone and scene.by_name[n]))
     ends = {"start": stored(room, line.start), "end": stored(room, line.end)}
     return add_entity(draft, name, {"Wall": ends | style}, room.entity).key
 

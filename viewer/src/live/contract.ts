@@ -1361,6 +1361,11 @@ export type MeasureParams = {
   guid: string;
 };
 
+export type MergeRoomsParams = {
+  op: "mergeRooms";
+  entities: (string | Record<string, unknown>)[];
+};
+
 export type MoveFileParams = {
   scenePath?: string | null;
   proposal?: string | null;
@@ -1377,6 +1382,12 @@ export type MoveFileParams = {
   discardUnsaved?: boolean;
   from: string;
   to: string;
+};
+
+export type MoveWallParams = {
+  op: "moveWall";
+  entity: string | Record<string, unknown>;
+  by: number[];
 };
 
 export type MutationParams = {
@@ -1673,7 +1684,7 @@ export type SceneMutateParams = {
   expectedRevision?: number | null;
   expectedHash?: string | null;
   expectedScene?: string | null;
-  ops: (SetTraitParams | RemoveTraitParams | AddEntityParams | RemoveEntityParams | OpsReparentEntityParams | OpsDuplicateEntityParams | InstantiatePrefabParams | SetBaseSceneParams)[];
+  ops: (SetTraitParams | RemoveTraitParams | AddEntityParams | RemoveEntityParams | OpsReparentEntityParams | OpsDuplicateEntityParams | InstantiatePrefabParams | MoveWallParams | SplitRoomParams | MergeRoomsParams | SetBaseSceneParams)[];
   returnScene?: boolean;
   dryRun?: boolean;
   force?: boolean;
@@ -1733,6 +1744,7 @@ export type SpecParams = {
   polygon?: number[][];
   holes?: number[][][];
   shareWalls?: boolean;
+  inside?: number[];
   outdoor?: boolean;
   at?: number;
   width?: number;
@@ -1752,6 +1764,15 @@ export type SpecParams = {
   overhang?: number;
   color?: string | number;
   material?: string;
+};
+
+export type SplitRoomParams = {
+  op: "splitRoom";
+  entity: string | Record<string, unknown>;
+  start: number[];
+  end: number[];
+  name?: string | null;
+  thickness?: number;
 };
 
 export type StatsParams = {

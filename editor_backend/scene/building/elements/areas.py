@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 
 # A stair that comes up to within this of a Zone opens it, as it does the slab there.
 _WELL_DEPTH = 0.2
+# A file may leave this much between two Levels, for the floor.
+_THICKEST_FLOOR = 0.45
 
 
 class AreaRecipe(Recipe, frozen=True):
@@ -80,7 +82,7 @@ class Level(ElementKind):
         stack = [] if element.level == ALONE else around.beside(element)
         for below, level in pairwise(stack):
             top, floor = top_of_level(below), level.frame.floor
-            if level.key == element.key and abs(floor - top) > NEAR:
+            if level.key == element.key and not -NEAR < floor - top <= _THICKEST_FLOOR:
                 words = (
                     f"its floor is at y {floor:g}, but {below.entity.title} reaches up to {top:g}"
                 )
