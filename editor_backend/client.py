@@ -126,6 +126,11 @@ class Client:
         for page in self.pages("scene-state", **{"limit": 5000, **filters}):
             yield from map(results.Row.model_validate, page["entities"])
 
+    def fields(self, *fields: str, **filters: Any) -> Iterator[Json]:
+        """As `entities`, with only some fields of each, such as "name", "pose" or "Light.color"."""
+        for page in self.pages("scene-state", **{"limit": 5000, "fields": fields, **filters}):
+            yield from page["entities"]
+
     def diff(self, **params: Any) -> results.Diff:
         return self._typed(results.Diff, "diff", **params)
 
@@ -156,6 +161,35 @@ class Client:
 
     def drop(self, *guids: str, **params: Any) -> space.Dropped:
         return self._typed(space.Dropped, "drop-entities", guids=guids, **params)
+
+    def place(self, *prefabs: str, **params: Any) -> space.PlacedMany:
+        """Give one of `grid`, `along` and `scatter`."""
+        return self._typed(space.PlacedMany, "place", prefabs=prefabs, **params)
+
+    def add_in_clear(self, prefab: str | None = None, **params: Any) -> space.AddedInClear:
+        return self._typed(space.AddedInClear, "add-in-clear", prefab=prefab, **params)
+
+    def snap(self, guid: str, to: str, **params: Any) -> space.Snapped:
+        return self._typed(space.Snapped, "snap", guid=guid, to=to, **params)
+
+    def look_at(self, guid: str, target: Point | str, **params: Any) -> space.Aimed:
+        return self._typed(space.Aimed, "look-at", guid=guid, target=target, **params)
+
+    def align(self, *guids: str, axis: space.Axis, **params: Any) -> space.Arranged:
+        return self._typed(space.Arranged, "align-entities", guids=guids, axis=axis, **params)
+
+    def group(self, *guids: str, **params: Any) -> results.EntityMade:
+        return self._typed(results.EntityMade, "group-entities", guids=guids, **params)
+
+    def ungroup(self, *guids: str, **params: Any) -> space.Arranged:
+        return self._typed(space.Arranged, "ungroup-entities", guids=guids, **params)
+
+    def fit_colliders(self, *guids: str, **params: Any) -> space.Fitted:
+        """With no GUIDs, of the whole document."""
+        return self._typed(space.Fitted, "fit-colliders", guids=guids or None, **params)
+
+    def walk(self, start: Point | str, to: Point | str, **params: Any) -> space.Walked:
+        return self._typed(space.Walked, "walk", **{"from": start, "to": to, **params})
 
     def measure(self, guid: str, **params: Any) -> results.Measures:
         return self._typed(results.Measures, "measure", guid=guid, **params)

@@ -29,7 +29,9 @@ def deadline() -> Callable[[], bool]:
     return lambda: time.monotonic() > end
 
 
-async def search(subject: Subject, work: Callable[[list["Space"]], Json]) -> Json:
+async def search(
+    subject: Subject, work: Callable[[list["Space"]], Json], *, colliders: bool = False
+) -> Json:
     """The fields that `work` finds in a scene and its bases, and what couldn't be measured."""
     warnings: list[str] = []
 
@@ -39,7 +41,8 @@ async def search(subject: Subject, work: Callable[[list["Space"]], Json]) -> Jso
         said = [*warnings, *fields.get("warnings", ()), *faults]
         return fields | {"warnings": some_warnings(said)}
 
-    return await subject.workspace.measurer.search(await with_bases(subject, warnings), with_faults)
+    views = await with_bases(subject, warnings)
+    return await subject.workspace.measurer.search(views, with_faults, colliders=colliders)
 
 
 async def commit_searched(

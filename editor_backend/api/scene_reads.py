@@ -16,6 +16,7 @@ from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import ABSENT
 from editor_backend.scene.building import measures
 from editor_backend.scene.model import Scene
+from editor_backend.scene.reading.chosen_fields import ChosenFields
 from editor_backend.scene.reading.listing import (
     Page,
     Place,
@@ -84,6 +85,9 @@ async def scene_state(workspace: Workspace, query: q.SceneState) -> Json:
     is the file's, so only saving changes it.
     """
     subject = await find_subject(workspace, query.subject, query.proposal)
+    if query.fields:
+        keys = ChosenFields(query.fields, View(subject.scene, subject.library)).keys
+        query = query.model_copy(update={key: True for key in ("world", "bounds") if key in keys})
     warnings: list[str] = []
     views = (
         await with_bases(subject, warnings)
@@ -159,7 +163,7 @@ def _page(
     scene, filters = view.scene, _filters(query, view.scene)
     filtered = filters != Filters() or query.near is not None
     page, total, more = _find_page(view, query, filters, ruler, reshaped)
-    rows = []
+    rows, chosen = [], ChosenFields(query.fields, view) if query.fields else None
     for target in page:
         if isinstance(target, MemberOf) or query.members:
             row = row_with_overrides(view, target, values=filtered or query.full)
@@ -169,6 +173,8 @@ def _page(
             row["world"] = {name: tidy(value) for name, value in view.placed(target).pose.items()}
         if ruler and query.bounds:
             row["bounds"] = ruler.bounds(target)
+        if chosen:
+            row = chosen.of(row, target)
         rows.append(_rounded(row, query.precision) if query.precision else row)
     reply = {
         "entityCount": len(scene.entities),

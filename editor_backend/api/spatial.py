@@ -1,31 +1,40 @@
-"""Rays, overlaps and drops. Each sees the base scenes too."""
+"""Rays, overlaps and walks, which see the base scenes too, and the colliders that they go by."""
 
 import math
+import re
 from typing import TYPE_CHECKING
 
-from editor_backend.api.measured import SEARCH_SECONDS, commit_searched, deadline, search
+from editor_backend.api.measured import (
+    SEARCH_SECONDS,
+    commit_measured,
+    deadline,
+    search,
+)
 from editor_backend.api.scene_reads import to_vector
 from editor_backend.contract import space as s
 from editor_backend.contract.base import Json
-from editor_backend.contract.params import DropEntities
 from editor_backend.dispatch.call import (
-    REMOVES_NOTHING,
     action,
+    additive,
     edits,
     get,
 )
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.routes import Route
 from editor_backend.errors import Refusal
-from editor_backend.geometry.measured_edit import MeasuredEdit, described, outermost, shift_op
-from editor_backend.scene.refs import locate, locate_parent, ref_to
-from editor_backend.scene.transforms import tidy
+from editor_backend.geometry.measured_edit import MeasuredEdit
+from editor_backend.scene.refs import locate
+from editor_backend.scene.transforms import Vector
 from editor_backend.workspace.subjects import find_subject
 from editor_backend.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from editor_backend.geometry.drop import Landing
     from editor_backend.geometry.index import Space
+    from editor_backend.geometry.shapes import Shapes
+
+_NUMBERS = re.compile(r"[-+\d\s.eE\[\]]*(,[-+\d\s.eE\[\]]*)+")
+# Further out, a column's height has too few digits left.
+_FARTHEST = 1e6
 
 
 @get("raycast", s.Hits, tool="raycast", advice="Use it to find a floor's or a shelf's height.")
@@ -45,7 +54,8 @@ async def raycast(workspace: Workspace, query: s.Raycast) -> Json:
         return {"hits": hits[: query.limit], "truncated": len(hits) > query.limit}
 
     subject = await find_subject(workspace, query.subject, query.proposal)
-    return {"scenePath": subject.document.path, **await search(subject, work)}
+    found = await search(subject, work, colliders=query.against == "colliders")
+    return {"scenePath": subject.document.path, **found}
 
 
 @get("overlaps", s.Pairs, tool="find_overlaps", core=True)
@@ -65,44 +75,50 @@ async def overlaps(workspace: Workspace, query: s.Overlaps) -> Json:
     return {"scenePath": subject.document.path, **await search(subject, work)}
 
 
-@action("drop-entities", s.Dropped, REMOVES_NOTHING, core=True, headless=True)
+def _point_or_entity(name: str, text: str) -> Vector | str:
+    if not _NUMBERS.fullmatch(text):
+        return text
+    point = to_vector(name, text)
+    if max(map(abs, point)) > _FARTHEST:
+        raise Refusal("invalid_request", f"{name} must be within {_FARTHEST:,.0f} m of 0.")
+    return point
+
+
+@get("walk", s.Walked, tool="walk")
+async def walk(workspace: Workspace, query: s.Walk) -> Json:
+    """Whether one can walk there, with no jump: the path, or what blocks it."""
+    ends = _point_or_entity("from", query.start), _point_or_entity("to", query.to)
+
+    def by(against: str, spaces: list["Space"]) -> Json:
+        from editor_backend.geometry.walking.footholds import Walker
+        from editor_backend.geometry.walking.walk import has_fixed_colliders, walk
+
+        if against != (query.against or "shapes") and not has_fixed_colliders(spaces):
+            return {}
+        walker = Walker(query.radius, query.height, query.step, math.tan(query.slope) + 1e-6)
+        return walk(spaces, ends, walker, deadline()) | {"against": against}
+
+    subject, found = await find_subject(workspace, query.subject, query.proposal), {}
+    if query.against != "shapes":
+        found = await search(subject, lambda spaces: by("colliders", spaces), colliders=True)
+    if "reachable" not in found:
+        found = await search(subject, lambda spaces: by("shapes", spaces))
+    return {"scenePath": subject.document.path, **found}
+
+
+@action(
+    "fit-colliders",
+    s.Fitted,
+    additive("It replaces only colliders, and undo takes it back."),
+    headless=True,
+)
 @edits()
-async def drop_entities(route: Route, params: DropEntities) -> HandlerResult:
-    """Rest each entity on the surface below it, or lift it out of the one that it is sunk in."""
+async def fit_colliders(route: Route, params: s.FitColliders) -> HandlerResult:
+    """Give every mesh at or below these a collider. For a prefab, give its scenePath."""
 
-    def work(spaces: list["Space"]) -> MeasuredEdit:
-        from editor_backend.geometry.drop import drop
+    def work(shapes: "Shapes") -> MeasuredEdit:
+        from editor_backend.geometry.fitting import fit_colliders
 
-        view, is_late = spaces[0].shapes.view, deadline()
-        targets = outermost(view, (x if type(x) is str else ref_to(x) for x in params.entities))
+        return fit_colliders(params, shapes)
 
-        def check() -> None:
-            if is_late():
-                raise Refusal("too_large", f"That takes over {SEARCH_SECONDS} s. Drop fewer.")
-
-        landings = drop(spaces, targets, check, locate_parent(view, params.on))
-        return MeasuredEdit(
-            [shift_op(view, entity, 1, rise) for entity, rise, *_ in landings if rise],
-            f"Drop {described(targets)}",
-            {"dropped": list(map(_spelled, landings))},
-            [warning for landing in landings for warning in _warnings(landing)],
-        )
-
-    return await commit_searched(route, work)
-
-
-def _spelled(landing: "Landing") -> Json:
-    on = landing.on.named() if landing.on else None
-    return landing.entity.named() | {"on": on, "moved": tidy(landing.rise)}
-
-
-def _warnings(landing: "Landing") -> list[str]:
-    title = landing.entity.title
-    if not landing.has_shape:
-        return [f"{title} shows no shape, so it stays where it is."]
-    warnings = [f"{title} still goes into {other.title}." for other in landing.clipped]
-    if landing.on and landing.overhangs:
-        warnings.append(f"{title} rests on {landing.on.title}, but its centre is past the edge.")
-    if not landing.on:
-        warnings.append(f"Nothing is below {title}, so it stays where it is.")
-    return warnings
+    return await commit_measured(route, work)

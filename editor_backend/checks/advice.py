@@ -9,6 +9,7 @@ from editor_backend.checks.clearance import blocked_doors, low_rooms, low_stairs
 from editor_backend.checks.inspection import Inspection
 from editor_backend.checks.overlapping import overlapping_solids
 from editor_backend.checks.problem import Problem
+from editor_backend.checks.resting import floating_or_sunk, ill_fitting_colliders
 from editor_backend.geometry.bounds import Bounds, Box, enclose
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.shapes import Shapes
@@ -21,6 +22,8 @@ CHECKS: tuple[Callable[[Inspection], Iterator[Problem]], ...] = (
     low_stairs,
     steep_stairs,
     overlapping_solids,
+    ill_fitting_colliders,
+    floating_or_sunk,
 )
 MOST_OF_A_CHECK = 1000
 # How far away, in metres, a change can bring a problem: a door's swing, or a ceiling's height.

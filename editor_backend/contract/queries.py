@@ -58,6 +58,7 @@ class SceneState(OfScene, Paged):
         default="origin", description="What near measures to. Walls and zones: always the shape."
     )
     precision: int | None = optional("Significant digits. Default: exact.", ge=1, le=17)
+    fields: str | None = optional("Only these, such as name,pose,Light.color.")
     full: bool = Field(default=False, description="Trait values, as any filter also gives.")
     members: bool = Field(
         default=False,

@@ -25,6 +25,8 @@ Point = Annotated[list[Coordinate], Field(min_length=3, max_length=3)]
 PlanPoint = Annotated[list[Coordinate], Field(min_length=2, max_length=2)]
 Length = Annotated[Number, Field(gt=0, le=1e9)]
 Side = Literal["left", "right", "front", "back", "top", "bottom"]
+Against = Literal["shapes", "colliders"]
+ColliderShape = Literal["box", "sphere", "capsule", "cylinder", "cone", "convex", "trimesh"]
 MAX_PLACED = 100_000
 Axis = Literal["x", "y", "z"]
 Extreme = Literal["min", "centre", "max"]
@@ -35,6 +37,7 @@ class Raycast(OfScene):
     direction: str = required("x,y,z, of any length; 0,-1,0 is down.")
     maxDistance: Number | None = optional("Metres.", ge=0)
     limit: int = Field(default=20, ge=1, le=10_000, description="The most hits.")
+    against: Against | None = None
 
 
 class Overlaps(OfScene):
@@ -189,3 +192,45 @@ class LookAt(Mutation):
 
 class Aimed(Changed):
     target: list[float]
+
+
+class FitColliders(Mutation):
+    guids: list[EntityRef] | None = optional("Default: all.", min_length=1)
+    shape: ColliderShape | None = None
+
+
+class Fitted(Changed):
+    fitted: int
+    shapes: dict[str, int]
+
+
+class Walk(OfScene):
+    start: str = required("x,y,z or an entity.", alias="from")
+    to: str
+    radius: Number = Field(default=0.3, ge=0.02, le=20)
+    height: Number = Field(default=1.8, ge=0.05, le=100)
+    step: Number = Field(default=0.35, ge=0)
+    slope: Number = Field(default=0.8, ge=0, le=1.5, description="Radians.")
+    against: Against | None = None
+
+    @model_validator(mode="after")
+    def _has_a_body(self) -> Self:
+        if self.step >= self.height:
+            raise ValueError("step must be less than height")
+        return self
+
+
+class Blocker(Named):
+    member: str | None = None
+
+
+class Walked(Success):
+    scenePath: str | None
+    against: Against
+    reachable: bool
+    path: list[list[float]]
+    length: float
+    nearest: list[float] | None = None
+    reason: Literal["obstacle", "gap", "slope", "height", "start"] | None = None
+    blockedBy: Blocker | None = None
+    warnings: list[str]

@@ -1,7 +1,7 @@
 """Finds entities by place, and follows a scene's changes at the cost of what changed."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from editor_backend.scene.model import Patch, Scene
 
 # Entities that changed are searched one by one, until there are this many.
 _MAX_LOOSE = 1024
+_REMEMBERED_FIGURES = 2048
 
 
 def _rows(boxes: Iterable[Box]) -> Array:
@@ -204,6 +205,11 @@ class Space:
 
     shapes: Shapes
     index: SpatialIndex
+    _figures: dict[int, Figure] = field(default_factory=dict)
 
     def figure(self, key: int) -> Figure:
-        return self.shapes.figure(self.shapes.view.scene.entities[key])
+        if key not in self._figures:
+            if len(self._figures) >= _REMEMBERED_FIGURES:
+                self._figures.clear()
+            self._figures[key] = self.shapes.figure(self.shapes.view.scene.entities[key])
+        return self._figures[key]

@@ -51,6 +51,15 @@ class PartReader:
             raise Refusal("unreadable_file", model)
         return model
 
+    def piece(self, guid: str) -> tuple[Model, Piece]:
+        """What a mesh file names."""
+        if not (asset := self._library.assets.get(guid)):
+            raise Refusal("not_found", f"No mesh file has the GUID {brief(guid)}.")
+        model, name = self.model(asset.data.get("model")), asset.data.get("mesh")
+        if not (piece := model.piece(str(name))):
+            raise Refusal("not_found", f"{model.path} has no piece {brief(name)}.")
+        return model, piece
+
     def shown_pieces(self, model: Model, children: Iterable[Json]) -> Iterator[tuple[Piece, Json]]:
         """A skinned model's pieces and their materials, as its SkinnedMeshRenderers have them."""
         renderers = (as_object(traits.get("SkinnedMeshRenderer")) for traits in children)
@@ -63,7 +72,7 @@ class PartReader:
                     self._material(dig(renderer, ("materials", piece.material_slot))) or own.values,
                 )
 
-    def _value(self, node: Node, trait: str, name: str) -> Any:
+    def value(self, node: Node, trait: str, name: str) -> Any:
         """A field, or its default where the file has none of that type."""
         stored = as_object(node.traits[trait]).get(name)
         default = self._library.traits[trait].fields[name].default
@@ -76,7 +85,7 @@ class PartReader:
 
     def _primitive(self, node: Node) -> list[Part]:
         name, size, color, guid = (
-            self._value(node, PRIMITIVE, key) for key in ("mesh", "size", "color", "material")
+            self.value(node, PRIMITIVE, key) for key in ("mesh", "size", "color", "material")
         )
         if name not in PRIMITIVES:
             node.fault = f"{brief(name)} is no known shape, and is taken for a cube."
@@ -85,14 +94,10 @@ class PartReader:
         return [Part(primitive(name), material, name != "plane", float(size))]
 
     def _piece(self, node: Node) -> list[Part]:
-        guid, material = (self._value(node, MESH, key) for key in ("mesh", "material"))
+        guid, material = (self.value(node, MESH, key) for key in ("mesh", "material"))
         if not guid:
             return []
-        if not (asset := self._library.assets.get(guid)):
-            raise Refusal("not_found", f"No mesh file has the GUID {brief(guid)}.")
-        model, name = self.model(asset.data.get("model")), asset.data.get("mesh")
-        if not (piece := model.piece(str(name))):
-            raise Refusal("not_found", f"{model.path} has no piece {brief(name)}.")
+        model, piece = self.piece(guid)
         fallback = model.materials[piece].values if material else _BARE_MESH
         mesh = model.mesh(piece)
         return [Part(mesh, self._material(material) or fallback)] if len(mesh.triangles) else []

@@ -1,7 +1,7 @@
 """What each entity of a scene is made of, and where that stands in the world."""
 
 import time
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import brief
@@ -26,16 +26,14 @@ def placed(entity: Entity, node: Node, part: Part) -> Body:
     return Body(entity, node, part.mesh, matrix, part.solid, part.role)
 
 
-def _is_on(traits: Json) -> bool:
-    return as_object(traits.get(ATTRIBUTES)).get("isActive") is not False
-
-
 class Shapes:
     """Lives for one call. Equal instances share one Assembly, so each costs as one entity does."""
 
+    reader_type = PartReader
+
     def __init__(self, view: View, models: Models) -> None:
         self.view, self.models = view, models
-        self.reader = PartReader(view.library, models)
+        self.reader = self.reader_type(view.library, models)
         # By an entity's key, what could not be measured of it.
         self.faults: dict[int, str] = {}
         self._deadline = time.monotonic() + limits.MAX_SECONDS
@@ -68,20 +66,20 @@ class Shapes:
             entity = self.view.scene.parent_of(entity)
         active = self._active[entity.key] if entity else True
         for link in reversed(chain):
-            active = self._active[link.key] = active and _is_on(self.view.traits(link))
+            active = self._active[link.key] = active and self._is_on(self.view.traits(link))
         return active
 
     def lay_out(self, entity: Entity) -> tuple[Node, Figure]:
         """The entity's node, and what it and its members would show if it were active."""
         self.check_time()
         traits = self.view.traits(entity)
-        node = Node(entity.name, traits, None, self.view.world(entity), _is_on(traits))
+        node = Node(entity.name, traits, None, self.view.world(entity), self._is_on(traits))
         if entity.prefab:
             members, built = self._assembly(entity, traits)
             if entity.prefab not in self.view.library.prefabs:
                 node.fault = f"No prefab has the GUID {brief(entity.prefab)}."
         else:
-            members, built = NO_MEMBERS, built_parts(self.view, entity, traits).get("")
+            members, built = NO_MEMBERS, self._built(entity, traits, ()).get("")
         if built:
             node.parts, node.fault = list(built.parts), built.fault
         self.reader.fill(node, self.child_traits(entity, members))
@@ -114,6 +112,12 @@ class Shapes:
         yield from (node.traits for node in members.children.get(None, ()))
         scene = self.view.scene
         yield from (self.view.traits(scene.entities[key]) for key in scene.child_keys(entity))
+
+    def _is_on(self, traits: Json) -> bool:
+        return as_object(traits.get(ATTRIBUTES)).get("isActive") is not False
+
+    def _built(self, entity: Entity, traits: Json, members: Sequence[Member]) -> dict[str, Built]:
+        return built_parts(self.view, entity, traits, members)
 
     def _likeness(self, instance: Entity) -> Hashable:
         """Equal for instances whose members are equal. Each new one counts against the limit."""
@@ -156,12 +160,10 @@ class Shapes:
         key = likeness, surroundings_of(self.view, instance, traits) if has_elements else None
         if key not in self._assemblies:
             members = self._members(instance)
-            built = built_parts(self.view, instance, traits, members) if has_elements else {}
+            built = self._built(instance, traits, members) if has_elements else {}
             self._assemblies[key] = Assembly(self._nodes(members, built)), built.get("")
         assembly, of_root = self._assemblies[key]
-        return assembly, of_root if has_elements else built_parts(self.view, instance, traits).get(
-            ""
-        )
+        return assembly, of_root if has_elements else self._built(instance, traits, ()).get("")
 
     def _nodes(self, members: list[Member], built: dict[str, Built]) -> list[Node]:
         nodes: dict[str, Node] = {}
@@ -174,7 +176,7 @@ class Shapes:
                 above.matrix if above else IDENTITY,
                 compose(pose_of(member.traits)),
             )
-            active = _is_on(member.traits) and (above is None or above.active)
+            active = self._is_on(member.traits) and (above is None or above.active)
             node = Node(member.name, member.traits, above, matrix, active, member.path)
             if member.path in built:
                 node.parts, node.fault = list(built[member.path].parts), built[member.path].fault

@@ -36,8 +36,8 @@ class _Trail:
         self._way_back: Entities = {}
         # The rest belongs to the measuring thread.
         self._followers: dict[type, Follower] = {}
-        self._index: SpatialIndex | None = None
-        self._unindexed = Patch()
+        # One index for what is seen and one for colliders, each with what it hasn't heard of.
+        self._indexes: dict[type[Shapes], tuple[SpatialIndex, Patch]] = {}
 
     @classmethod
     def of(cls, scene: Scene) -> "_Trail":
@@ -63,16 +63,16 @@ class _Trail:
         for follower in self._followers.values():
             for key, old in changed.items():
                 follower.note(key, old, now(key))
-        if self._index:
-            self._unindexed.absorb(Patch(changed))
+        for _, unindexed in self._indexes.values():
+            unindexed.absorb(Patch(changed))
 
     def space(self, shapes: "Shapes") -> "Space":
         from editor_backend.geometry.index import Space, SpatialIndex
 
         # One that fails half way is made anew.
-        index, self._index = self._index or SpatialIndex(), None
-        index.follow(shapes, self._unindexed)
-        self._index, self._unindexed = index, Patch()
+        index, unindexed = self._indexes.pop(type(shapes), (SpatialIndex(), Patch()))
+        index.follow(shapes, unindexed)
+        self._indexes[type(shapes)] = index, Patch()
         return Space(shapes, index)
 
 
@@ -107,10 +107,20 @@ class Measurer:
         # A step that was skipped would break the trail, so a cancelled call still runs.
         return await asyncio.shield(asyncio.wrap_future(self._thread.submit(run)))
 
-    async def search(self, views: Sequence[View], work: Callable[[list["Space"]], T]) -> T:
-        """As `measure`, with each scene's index."""
+    async def search(
+        self, views: Sequence[View], work: Callable[[list["Space"]], T], *, colliders: bool = False
+    ) -> T:
+        """As `measure`, with each scene's index. With `colliders`, those are the shapes."""
         trails = [_Trail.of(view.scene) for view in views]
-        return await self.measure(views, lambda all: work(list(map(_Trail.space, trails, all))))
+
+        def indexed(scenes: list["Shapes"]) -> T:
+            if colliders:
+                from editor_backend.geometry.colliders import Colliders
+
+                scenes = [Colliders(shapes.view, self.models) for shapes in scenes]
+            return work(list(map(_Trail.space, trails, scenes)))
+
+        return await self.measure(views, indexed)
 
     async def aside(self, views: Sequence[View], work: Callable[[list["Shapes"]], T]) -> T:
         """For work that reads everything anyway. It keeps nothing, and holds up no measure."""

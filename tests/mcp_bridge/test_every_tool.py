@@ -157,6 +157,12 @@ def build_a_level(agent):
     assert agent.ok("arrange", how="ungroup", guids=["Group"])["changed"] == 2
     agent.refusal("invalid_request", "arrange", how="align", guids=["Crate"])
     agent.refusal("invalid_request", "arrange", guids=["Crate"])
+    tiles = {"prefabs": ["floor.prefab.json"], "grid": {"origin": [20, 0], "count": [2, 1]}}
+    assert agent.ok("place", name="Tile", **tiles)["count"] == 2
+    assert agent.ok("snap", guid="Crate", to="Tile 1", side="top")["position"][1] == 0.5
+    assert agent.ok("look_at", guid="Crate", target=[0, 0, 0])["target"] == [0, 0, 0]
+    assert agent.ok("fit_colliders", guids=["Tile 1", "Tile 2"])["shapes"] == {"trimesh": 2}
+    assert agent.ok("walk", **{"from": [21, 0, 1], "to": "Tile 2"})["reachable"]
 
 
 def look(agent):

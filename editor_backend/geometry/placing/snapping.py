@@ -68,8 +68,15 @@ def _bodies(shapes: Shapes, target: Target, less: list[Body]) -> list[Body]:
 
 
 def _nearest_side(own: Array, other: Array, choices: list[str]) -> str:
+    """The one with the widest gap or, if they overlap, the one that its middle is most toward."""
+    gaps = {1: own[0] - other[1], -1: other[0] - own[1]}
     apart = (own.sum(0) - other.sum(0)) / (np.ptp(own, axis=0) + np.ptp(other, axis=0) + 1e-9)
-    return max(choices, key=lambda side: apart[_SIDES[side][0]] * _SIDES[side][1])
+
+    def beyond(side: str) -> tuple[float, float]:
+        axis, sign = _SIDES[side]
+        return max(gaps[sign][axis], 0), apart[axis] * sign
+
+    return max(choices, key=beyond)
 
 
 def snap(params: s.Snap, shapes: Shapes) -> MeasuredEdit:

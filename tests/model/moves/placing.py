@@ -25,3 +25,24 @@ def group_and_perhaps_ungroup(walk):
         reply = walk.edit("group-entities", path, refusals, guids=guids, **where)
         if reply["ok"] and walk.pick([True, False]):
             walk.edit("ungroup-entities", path, refusals, guids=[reply["guid"]], **where)
+
+
+@example
+def place(walk, path):
+    grid = {"origin": [walk.step, 0], "count": [2, 1]}
+    return "place", {"prefabs": [PREFAB], "grid": grid, "parent": walk.entity(path)}
+
+
+@example
+def snap(walk, path):
+    return "snap", {"guid": walk.entity(path), "to": walk.entity(path)}
+
+
+@example
+def look_at(walk, path):
+    return "look-at", {"guid": walk.entity(path), "target": [walk.step, 0, 7]}
+
+
+@example
+def fit_colliders(walk, path):
+    return "fit-colliders", {"guids": [walk.entity(path)]}

@@ -40,6 +40,22 @@ export type AddedInClear = {
   on: Named | null;
 };
 
+export type Aimed = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  entry?: number | null;
+  alsoChanged?: string[] | null;
+  target: number[];
+};
+
 export type Arranged = {
   ok: true;
   saved: boolean;
@@ -84,6 +100,13 @@ export type Assets = {
 export type AssetsSaved = {
   saved: string[];
   failed: Record<string, unknown>[];
+};
+
+export type Blocker = {
+  id: number | null;
+  guid: string | null;
+  name: string | null;
+  member?: string | null;
 };
 
 export type Caller = {
@@ -386,6 +409,23 @@ export type FilesChanged = {
   fileCount?: number;
 };
 
+export type Fitted = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  entry?: number | null;
+  alsoChanged?: string[] | null;
+  fitted: number;
+  shapes: Record<string, number>;
+};
+
 export type Heaviest = {
   meshes: Drawn[];
   materials: Drawn[];
@@ -682,6 +722,25 @@ export type Pictured = {
   member?: string | null;
 };
 
+export type PlacedMany = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  entry?: number | null;
+  alsoChanged?: string[] | null;
+  count: number;
+  bounds: Record<string, number[]> | null;
+  first: string;
+  last: string;
+};
+
 export type Problem = {
   kind: string;
   severity: "error" | "advice";
@@ -805,6 +864,23 @@ export type Skipped = {
   reason: string;
 };
 
+export type Snapped = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  entry?: number | null;
+  alsoChanged?: string[] | null;
+  side: "left" | "right" | "front" | "back" | "top" | "bottom";
+  position: number[];
+};
+
 export type Stepped = {
   ok: true;
   saved: boolean;
@@ -880,6 +956,19 @@ export type Validation = {
   warnings: string[];
 };
 
+export type Walked = {
+  ok: true;
+  scenePath: string | null;
+  against: "shapes" | "colliders";
+  reachable: boolean;
+  path: number[][];
+  length: number;
+  nearest?: number[] | null;
+  reason?: "obstacle" | "gap" | "slope" | "height" | "start" | null;
+  blockedBy?: Blocker | null;
+  warnings: string[];
+};
+
 export type AcceptProposalParams = {
   scenePath?: string | null;
   proposal?: string | null;
@@ -945,6 +1034,13 @@ export type AlignEntitiesParams = {
   guids: (string | Record<string, unknown>)[];
   axis: "x" | "y" | "z";
   side?: "min" | "centre" | "max";
+};
+
+export type AlongParams = {
+  points: number[][];
+  spacing?: number | null;
+  closed?: boolean;
+  smooth?: boolean;
 };
 
 export type AnimAddKeyParams = {
@@ -1262,6 +1358,29 @@ export type ExportSceneParams = {
   overwrite?: boolean;
 };
 
+export type FitCollidersParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  guids?: (string | Record<string, unknown>)[] | null;
+  shape?: "box" | "sphere" | "capsule" | "cylinder" | "cone" | "convex" | "trimesh" | null;
+};
+
+export type GridParams = {
+  origin: number[];
+  count: number[];
+  step?: number[] | number | null;
+};
+
 export type GroupEntitiesParams = {
   scenePath?: string | null;
   proposal?: string | null;
@@ -1334,6 +1453,23 @@ export type LoadSceneParams = {
   expectedScene?: string | null;
   force?: boolean;
   path: string;
+};
+
+export type LookAtParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  guid: string | Record<string, unknown>;
+  target: number[] | string | Record<string, unknown>;
 };
 
 export type ManyEntitiesParams = {
@@ -1511,6 +1647,32 @@ export type PersistenceParams = {
   remember?: boolean;
 };
 
+export type PlaceParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  prefabs: string[];
+  parent?: string | Record<string, unknown> | null;
+  name?: string | null;
+  grid?: GridParams | null;
+  along?: AlongParams | null;
+  scatter?: ScatterParams | null;
+  on?: string | Record<string, unknown> | null;
+  seed?: number;
+  randomTurn?: boolean;
+  randomSize?: number[] | null;
+  followSlope?: boolean;
+};
+
 export type PrefabParams = {
   scenePath?: string | null;
   proposal?: string | null;
@@ -1561,6 +1723,7 @@ export type RaycastParams = {
   direction: string;
   maxDistance?: number | null;
   limit?: number;
+  against?: "shapes" | "colliders" | null;
 };
 
 export type RemoveEntityParams = {
@@ -1671,6 +1834,12 @@ export type ScanAssetsParams = {
   cursor?: string | null;
 };
 
+export type ScatterParams = {
+  polygon: number[][];
+  count: number;
+  spacing?: number | null;
+};
+
 export type SceneMutateParams = {
   scenePath?: string | null;
   proposal?: string | null;
@@ -1705,6 +1874,7 @@ export type SceneStateParams = {
   radius?: number | null;
   by?: "origin" | "shape";
   precision?: number | null;
+  fields?: string | null;
   full?: boolean;
   members?: boolean;
   world?: boolean;
@@ -1730,6 +1900,24 @@ export type SetTraitParams = {
   trait: string;
   fields?: Record<string, unknown> | null;
   space?: "local" | "world";
+};
+
+export type SnapParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  guid: string | Record<string, unknown>;
+  to: string | Record<string, unknown>;
+  side?: "left" | "right" | "front" | "back" | "top" | "bottom" | null;
 };
 
 export type SpecParams = {
@@ -1883,6 +2071,18 @@ export type UsagesParams = {
   entities?: number;
 };
 
+export type WalkParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  from: string;
+  to: string;
+  radius?: number;
+  height?: number;
+  step?: number;
+  slope?: number;
+  against?: "shapes" | "colliders" | null;
+};
+
 export type OpsDuplicateEntityParams = {
   op: "duplicateEntity";
   entity: string | Record<string, unknown>;
@@ -1947,7 +2147,12 @@ export interface Calls {
   "set-selection": { params: ManyEntitiesParams; reply: Changed };
   "raycast": { params: RaycastParams; reply: Hits };
   "overlaps": { params: OverlapsParams; reply: Pairs };
+  "walk": { params: WalkParams; reply: Walked };
+  "fit-colliders": { params: FitCollidersParams; reply: Fitted };
   "drop-entities": { params: DropEntitiesParams; reply: Dropped };
+  "place": { params: PlaceParams; reply: PlacedMany };
+  "snap": { params: SnapParams; reply: Snapped };
+  "look-at": { params: LookAtParams; reply: Aimed };
   "add-in-clear": { params: AddInClearParams; reply: AddedInClear };
   "align-entities": { params: AlignEntitiesParams; reply: Arranged };
   "group-entities": { params: GroupEntitiesParams; reply: EntityMade };
@@ -2009,4 +2214,4 @@ export interface Calls {
   "identity": { params: NoQueryParams; reply: Identity };
 }
 
-export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "drop-entities", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "usages", "stats", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];
+export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "walk", "fit-colliders", "drop-entities", "place", "snap", "look-at", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "usages", "stats", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];

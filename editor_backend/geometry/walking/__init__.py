@@ -1,0 +1,1 @@
+"""Whether someone can walk from one point to another, and by what path."""
