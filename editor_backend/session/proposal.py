@@ -61,7 +61,9 @@ class Proposal(Recoverable):
         return overlay.scene if overlay else document.scene
 
     def changing(self) -> list[Overlay]:
-        return [overlay for overlay in self.overlays.values() if overlay.change.wanted]
+        """The overlays that hold a change, with that of its subject first."""
+        found = (overlay for overlay in self.overlays.values() if overlay.change.wanted)
+        return sorted(found, key=lambda overlay: overlay.document is not self.subject)
 
     def edit(
         self, revision: int, patches: dict[Document, Patch], origin: Origin, summary: str

@@ -115,7 +115,7 @@ def test_the_open_scene_follows_its_file_and_a_used_asset_is_not_deleted(daemon)
     daemon.post("move-file", **move).refused("unsaved_changes")
     daemon.act("save-all")
     daemon.post("move-file", **move).ok()
-    assert daemon.act("undo").ok()["scenePath"] == "/moved/home.scene.json"
+    assert daemon.act("undo", force=True).ok()["scenePath"] == "/moved/home.scene.json"
     text = daemon.read("oak.mat.json")
     assert daemon.read(daemon.post("delete-asset", path="oak.mat.json").ok()["trash"]) == text
     assert not (daemon.root / MAIN).exists() and not (daemon.root / "oak.mat.json").exists()

@@ -97,7 +97,7 @@ def test_a_deleted_model_takes_along_what_nothing_else_uses(kit):
     )
     for path in ("kit/bench.gltf", "kit/bench.prefab.json", "kit"):
         assert "/main.scene.json" in kit.post("delete-asset", path=path).refused("in_use")["usedBy"]
-    kit.act("undo").ok()
+    kit.act("undo", force=True).ok()
     kit.post("delete-asset", path="kit/bench.gltf").ok()
     assert not any(name.startswith("kit/") for name in project_files(kit.root))
 

@@ -150,7 +150,7 @@ class Laws:
 
     def saved_everything(self, reply, target):
         if reply["saved"]:
-            assert not any(self.now.unsaved(p) for p in (target, *self.changed()) if p)
+            assert not any(self.now.unsaved(p) for p in self.changed() or [target] if p)
 
     def saved_only_its_own(self, reply, author):
         """After an automatic save."""

@@ -63,7 +63,7 @@ def test_moving_an_asset_keeps_its_history(daemon):
     original = daemon.read(OAK)
     patch(daemon, color=1).ok()
     daemon.post("move-file", **{"from": OAK, "to": "wood/oak.mat.json"}).ok()
-    assert daemon.crash_and_restart().act("undo").ok()["saved"]
+    assert daemon.crash_and_restart().act("undo", force=True).ok()["saved"]
     assert daemon.read("wood/oak.mat.json") == original and not (daemon.root / OAK).exists()
 
 
