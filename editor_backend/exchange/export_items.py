@@ -131,6 +131,8 @@ class Selection:
                 children = scene.ordered(scene.child_keys(entity))
             if not node.active:
                 self.skipped.add(entity, node.name, _INACTIVE)
+            elif "Underlay" in node.traits and not (node.parts or members or children):
+                self.skipped.add(entity, node.name, "It is a plan to trace over.")
             elif not all(abs(value) < _FARTHEST for value in node.matrix):
                 self.skipped.add(entity, node.name, "Its pose is out of range.")
             else:

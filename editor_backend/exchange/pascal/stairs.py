@@ -38,7 +38,7 @@ def read_winding(stair: Node, rise: float) -> Json:
         "end": [0, 0],
         "shape": shape,
         "turn": "right" if sweep > 0 else "left",
-        "sweep": min(abs(sweep), MOST_SWEEP),
+        "sweep": max(0.01, min(abs(sweep), MOST_SWEEP)),
         "width": width,
         "height": max(rise, 0.1),
         "steps": min(max(round(stair.number("stepCount", 10)), 2), MOST_STEPS),

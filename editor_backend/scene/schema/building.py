@@ -44,6 +44,7 @@ def _finish(default_color: int) -> dict[str, Field]:
 
 _POINT, _POLYGON, _HOLES = Field("point"), Field("polygon"), Field("polygons", [])
 _CURVE, _SIDE_COLOR = replace(_distance(0), lenient=True), Field("color", lenient=True)
+_PIXEL = Field("point", unit="px")
 _MATERIAL = Field("string", "", asset="material", lenient=True)
 _COVERS_LEVEL = Field("boolean", False, description="Its polygon follows its Level's outline.")
 
@@ -123,7 +124,7 @@ BUILDING_TRAITS: dict[str, Trait] = {
     "Underlay": lenient_trait(
         "A scanned plan to trace over, with its top left corner at the origin. start and end are "
         "two of its pixels, as [right,down], that are `length` metres apart.",
-        start=_POINT, end=_POINT, length=_size(), image=asset("texture"), opacity=share(0.6),
+        start=_PIXEL, end=_PIXEL, length=_size(), image=asset("texture"), opacity=share(0.6),
     ),
 }
 # fmt: on

@@ -100,6 +100,15 @@ def test_curved_walls_their_openings_fences_and_a_hip_roof_over_an_l_come_back()
     assert window["position"][2] > 0 > window["rotation"][1] > -math.pi / 2
 
 
+def test_parts_of_no_size_survive():
+    source = level(
+        node("stair_a", stairType="curved", sweepAngle=0, stepCount=0, width=-1),
+        node("fence_a", start=[0, 0], end=[0, 0], path=[[0, 0], [0, 0]], tangents="none"),
+        node("roof_a", node("rseg_a", kind="roof-segment", width=0, depth=0)),
+    )
+    assert Imported(source).exported() == source
+
+
 def test_what_pascal_cannot_hold_is_named():
     plot = Plot(wall("W", **LINE), make("roof", "Roof", polygon=ELL))
     plot.do(change("W", "Wall", leftColor=5))

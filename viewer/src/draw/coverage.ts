@@ -9,7 +9,8 @@ export const DRAWN = names(`
   SkinnedModel SkinnedMeshRenderer SkeletalAnimator AnimationLibrary Bone BoneAttachment
   Animator Director Rotate3D Paused ParticleEmitter Text3D
   Canvas2D Renderable2D SpriteAnimator Text2D RenderableUI UIElement UIAnchor
-  Site Building Level Wall Slab Ceiling Roof Stair Door Window Zone Furnishing WallMount`);
+  Site Building Level Wall Slab Ceiling Roof Stair Door Window Zone Furnishing WallMount Fence
+  Underlay`);
 
 /** They make sounds, hold data, or act only through an entity that has another trait. */
 export const INVISIBLE = names(`

@@ -173,7 +173,7 @@ class Roof(ElementKind):
 
 def eave_of(roof: Element) -> Line:
     """The edge that the main slope rises from, with the inside at its positive `v`."""
-    edges = edges_of(straightened(roof["polygon"]))
+    edges = edges_of(straightened(roof["polygon"])) or [Line((0, 0), (1, 0))]
     edge = edges[0] if roof["eave"] == "first" else max(edges, key=lambda e: round(e.length, 3))
     return edge if signed_area(roof["polygon"]) > 0 else Line(edge.end, edge.start)
 

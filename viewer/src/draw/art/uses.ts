@@ -6,7 +6,7 @@ import type { Fields } from "../../scene/values";
 import { type Cutout, cutoutOf, namesAnImage } from "./cutouts";
 import { type Found, missing } from "./files";
 import { type Font, familyOf, fontOf } from "./fonts";
-import { environmentOf } from "./images";
+import { environmentOf, textureOf } from "./images";
 import { materialOf } from "./materials";
 import { type Model, modelOf, type Piece, pieceOf } from "./models";
 
@@ -15,6 +15,8 @@ interface Kinds {
   model: Model;
   material: Material;
   environment: Texture;
+  /** An image for a plane, the right way up. */
+  upright: Texture;
   cutout: Cutout;
   font: Font;
   family: Font;
@@ -29,6 +31,7 @@ const FINDERS: { [K in keyof Kinds]: (assets: Assets, guid: unknown) => Found<Ki
   model: modelOf,
   material: materialOf,
   environment: environmentOf,
+  upright: (assets, guid) => textureOf(assets, guid, { repeat: [1, 1], flipY: true }),
   cutout: cutoutOf,
   font: fontOf,
   family: (assets, wanted) => familyOf(assets, wanted as [string, boolean]),

@@ -17,13 +17,14 @@ import { drawCamera, drawCanvas, drawLight } from "./guides";
 import { type Pen, tintOf } from "./pen";
 import type { Rigs } from "./rigs";
 import type { Sprite } from "./sprites";
+import { drawUnderlay } from "./underlay";
 
 /** The ways of painting that change what is drawn of many entities. */
 export interface Manner {
   /** Draws buildings as a floor plan does. */
   plan: boolean;
   colliders: boolean;
-  /** Shows sites and zones, which the game doesn't. */
+  /** Shows sites, zones and underlays, which the game doesn't. */
   areas: boolean;
   /** Leaves 2D things to their canvases on the game's screen. Otherwise they stand in the world. */
   onScreen: boolean;
@@ -59,6 +60,7 @@ export class Painter {
     const seat = () => this.rigs.seatOf(placed, tree);
     const element = shapeOf(node.row);
     if (element) drawElement(pen, uses, placed, element, manner);
+    if (traits.Underlay && manner.areas) drawUnderlay(pen, uses, placed, fields(traits.Underlay));
     if (visible("Renderable3DPrimitive")) this.primitive(placed, seat());
     if (visible("Renderable3D")) this.mesh(placed, seat());
     if (visible("SkinnedModel")) this.model(placed, fields(traits.SkinnedModel));

@@ -4,6 +4,7 @@ import type { Placement } from "../../scene/layout";
 import { isGhost } from "../../scene/review";
 import type { Node } from "../../scene/tree";
 import type { Pen } from "./pen";
+import { UNDERLAY } from "./underlay";
 
 export interface Hit {
   node: Node;
@@ -22,7 +23,8 @@ export function solidHits(pen: Pen, ray: Ray, among?: Iterable<Placement>): Hit[
   raycaster.ray.copy(ray);
   for (const placed of among ?? pen.solids.byOwner.keys()) {
     if (isGhost(placed.node) || !ray.intersectsBox(placed.ownBounds)) continue;
-    for (const { batch, slot } of pen.solids.byOwner.get(placed) ?? []) {
+    for (const { batch, slot, role } of pen.solids.byOwner.get(placed) ?? []) {
+      if (role === UNDERLAY) continue;
       probe.geometry = batch.mesh.geometry;
       probe.material = batch.mesh.material;
       batch.matrixAt(slot, probe.matrixWorld);

@@ -20,7 +20,7 @@ export function drawUnderlay(pen: Pen, uses: Uses, placed: Placement, values: Fi
     pen.placeholder(placed, "It needs a start and an end that differ, and a length.");
     return;
   }
-  const { value: texture, problem } = uses.take(placed, "upright image", image);
+  const { value: texture, problem } = uses.take(placed, "upright", image);
   if (!texture) {
     pen.placeholder(placed, problem);
     return;

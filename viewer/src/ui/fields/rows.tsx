@@ -84,7 +84,7 @@ function isTuple(value: unknown): boolean {
 
 function Tuple({ field }: { field: Field }) {
   const value = Object(field.values.at(-1));
-  const isPoint = /^(point|polygon)/.test(field.schema.type);
+  const isPoint = /^(point|polygon)/.test(field.schema.type) && field.schema.unit !== "px";
   const letters = Array.isArray(value) ? (isPoint && value.length === 2 ? "XZ" : "XYZ") : null;
   return (
     <span class="tuple">
