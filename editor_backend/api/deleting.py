@@ -85,12 +85,9 @@ async def _what_goes(command: Command, path: ProjectPath) -> tuple[list[str], li
         if not named.isdisjoint((model.source, model.loaded)):
             named |= {model.source, model.loaded}
     going = usages.unshared(parts, named)
-    users = usages.users_of(going)
-    # A part that stays isn't what the caller has to change. Whatever keeps it is.
-    if kept := {user.path for user in users} & parts:
-        users |= usages.users_of(
-            going | kept | (parts & {u.path for u in usages.all_users_of(kept)})
-        )
+    # A part that stays would miss it too, but the caller has to change whatever keeps that part.
+    kept = parts & {user.path for user in usages.all_users_of(going)}
+    users = usages.users_of(going) | usages.users_of(going | kept)
     return sorted(going, key=lambda key: (key != path.key, key)), sorted(set(map(str, users)))
 
 

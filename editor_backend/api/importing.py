@@ -142,6 +142,7 @@ async def _prepare(
             lambda trash: _with_trash(fields, trash),
             moves,
             lambda: follow_moves(command, moves),
+            needs=[resolve(key) for key in plan.borrowed] if writes else (),
         )
 
     planned = await asyncio.to_thread(work)

@@ -1,12 +1,13 @@
 """Writes the files that a long call has worked out."""
 
 import posixpath
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBeforeRename
 from editor_backend.errors import Refusal, brief
+from editor_backend.store.atomic import FileChanged
 from editor_backend.store.catalog import is_skipped
 from editor_backend.store.paths import SUFFIXES, Project, ProjectPath, windows_warnings
 from editor_backend.store.writer import NewContent
@@ -24,6 +25,8 @@ class PlannedWrites(NamedTuple):
     # Files to rename once all is written, and what tells their documents of that.
     moves: Mapping[ProjectPath, ProjectPath] = {}
     follow_moves: Callable[[], Awaitable[None]] | None = None
+    # Files that it leaves as they are, but refers to.
+    needs: Sequence[ProjectPath] = ()
 
 
 def exact_path(project: Project, spelling: str) -> ProjectPath:
@@ -46,6 +49,8 @@ def refuse_unless_listed(path: ProjectPath) -> None:
 async def write_planned(command: Command, planned: PlannedWrites) -> HandlerResult:
     """It needs both locks. Raises `FileChanged` if the files aren't what it was worked out on."""
     workspace, disk, writes = command.workspace, command.workspace.disk, planned.writes
+    if not all(path.file.exists() for path in planned.needs):
+        raise FileChanged
     trash = [await disk.writer.keep_in_trash(w.path, w.over) for w in writes if w.over is not None]
     fields, keys = planned.fields(trash), [write.path.key for write in writes]
     if not writes and not planned.moves:

@@ -76,7 +76,7 @@ class MaterialFiles:
             plan.put_json(path, plan.merged(path, as_object(earlier.get("values")), values))
             return earlier | {"path": path} | item
         if equal := self._equal_file(material, item, data):
-            plan.listed[equal] = None
+            plan.borrow(equal)
             return {"id": plan.json(equal)["id"], "path": equal, **item, "isBorrowed": True}
         path = plan.claim(
             f"{self._folder}/materials", _file_stem(material), ".mat.json", self._owner

@@ -81,6 +81,7 @@ class Plan:
         self.kept_edits: list[str] = []
         # The images that were checked and made into PNGs, by the digest of what they were.
         self.pngs: dict[str, bytes] = {}
+        self.borrowed: set[str] = set()
         self._names: dict[str, dict[str, str]] = {}
 
     @property
@@ -223,6 +224,13 @@ class Plan:
         """Puts a model's sidecar, and offers its materials and images to later imports."""
         self.put_json(sidecar, data)
         self._made_here.note(sidecar, data)
+
+    def borrow(self, *paths: str) -> None:
+        """Makes files of other imports part of this one."""
+        self.listed |= dict.fromkeys(paths)
+        self.borrowed.update(
+            p for p in paths if p not in self.writes and p not in self.renamed_from
+        )
 
     def made_equal(self, item: Json, own: Iterable[Json]) -> list[Json]:
         """The records of the files that were made of such a material or image, one for each.

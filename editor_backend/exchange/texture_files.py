@@ -93,7 +93,7 @@ class TextureFiles:
             # Without a tiling on record, the game may well be tiling it.
             equal = "tiling" in made and self._locate(made)
             if equal and self._holds(equal, content, item["settings"]):
-                plan.listed |= dict.fromkeys((equal, equal + SIDECAR))
+                plan.borrow(equal, equal + SIDECAR)
                 return {"id": made["id"], "path": equal, **item, "isBorrowed": True}
         stem = f"{file_name(name)}_{item['hash']}{suffix}"
         path = plan.claim(f"{self._folder}/textures", stem, ".png", self._owner)

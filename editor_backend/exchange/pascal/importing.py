@@ -22,7 +22,8 @@ from editor_backend.scene.editing.specs import SCENE_VERSION, new_header
 from editor_backend.scene.entity import ATTRIBUTES, make_entity
 from editor_backend.scene.ids import numbered
 from editor_backend.scene.model import Scene
-from editor_backend.scene.prefabs.instances import new_instance
+from editor_backend.scene.prefab_editing.old_engine_rules import GUID_MARKER_VERSION
+from editor_backend.scene.prefabs.instances import MARKER, new_instance
 from editor_backend.scene.view import View
 
 MOST_TOLD = 200
@@ -82,7 +83,11 @@ def import_pascal(path: str, plan: Plan, version: int = SCENE_VERSION) -> Json:
 
     stem = posixpath.splitext(name)[0].removesuffix(".pascal")
     scene = plan.claim(folder, stem, ".scene.json")
-    plan.put_json(scene, header | {"entities": numbered(entries)})
+    entries = numbered(entries)
+    for entry in entries:
+        if version < GUID_MARKER_VERSION and MARKER in entry["traits"]:
+            entry["traits"][MARKER]["rootInstanceId"] = entry["id"]
+    plan.put_json(scene, header | {"entities": entries})
     told = list(warnings)[:MOST_TOLD]
     for rows, what in ((warnings, "warnings"), (not_drawn, "nodes that aren't drawn")):
         if len(rows) > MOST_TOLD:

@@ -28,7 +28,7 @@ from editor_backend.scene.prefabs.slots import Slot, left_behind
 from editor_backend.scene.view import View
 
 # Before this scene version, `rootInstanceId` is the entry's numeric id. From it on it is the GUID.
-_GUID_MARKER_VERSION = 11
+GUID_MARKER_VERSION = 11
 _ROOT_INSTANCE = ("traits", MARKER, "rootInstanceId")
 # The engine takes an override only for a field that its inspector shows.
 _NEVER_OVERRIDDEN = {
@@ -96,7 +96,7 @@ def _marker(view: View, inside: Expansion) -> Iterator[Misreading]:
     stored = dig(entry, _ROOT_INSTANCE)
     if stored is ABSENT or type(version) is not int or is_prefab(view.scene.header):
         return
-    if version < _GUID_MARKER_VERSION and type(stored) is not int:
+    if version < GUID_MARKER_VERSION and type(stored) is not int:
         cure = _setter(entry, _ROOT_INSTANCE, entry.get("id", 0))
         yield Misreading("warns that its rootInstanceId is no number", cure)
 

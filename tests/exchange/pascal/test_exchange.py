@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 from editor_backend.exchange.pascal.exporting import export_pascal
+from editor_backend.exchange.pascal.importing import import_pascal
 from editor_backend.jsontext.values import clone, encode
 from editor_backend.scene.refs import find
 from tests.building.support import Plot, box, change, make, remove, room
@@ -233,3 +234,14 @@ def test_a_house_goes_in_and_out_over_http(root, serve):
     daemon.post("import-asset", path="graph.json").refused("wrong_kind")
     assert not (root / "graph.scene.json").exists()
     daemon.post("import-asset", path="oak.mat.json").refused("wrong_kind")
+
+
+def test_an_imported_house_is_spelled_as_the_project_s_engine_reads_it(imported):
+    source, project = house(), imported.project
+    source["nodes"]["item_pane"] |= {"name": "Skylight", "visible": False}
+    project.put("/plans/house.json", source)
+    plan = project.plan()
+    scene = plan.json(import_pascal("/plans/house.json", plan, 9)["scene"])
+    (pane,) = (entity for entity in scene["entities"] if entity["name"] == "Skylight")
+    assert (scene["version"], pane["traits"]["PrefabInstance"]["rootInstanceId"]) == (9, pane["id"])
+    assert pane["overrides"]["1"]["EntityAttributes"] == {"name": "Skylight", "isActive": False}
