@@ -287,12 +287,12 @@ class CreateAsset(FileCall):
 
 
 class MoveFile(FileCall):
-    origin: str = required("The file to move.", alias="from")
+    origin: str = required("A file or folder.", alias="from")
     to: str = required("Its new path.")
 
 
 class DeleteAsset(FileCall):
-    path: str = required("The file to move to .editor/trash.")
+    path: str = required("A file or folder.")
     force: bool = Field(default=False, description="Even if other files refer to it.")
 
 

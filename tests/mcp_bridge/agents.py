@@ -16,6 +16,8 @@ from tests.projects import COMMAND, REQUIRE_ALL
 TYPESCRIPT = Path(__file__).parent / "typescript"
 # Each tool of the first release: its arguments (! is required), and the fields of its result.
 RELEASED = json.loads(Path(__file__).with_name("released_tools.json").read_bytes())
+# With one of these newer arguments, a tool gives another kind of result.
+ASK_FOR_ANOTHER_READ = {"usersOf", "stats"}
 
 
 class Agent:
@@ -32,7 +34,8 @@ class Agent:
         assert len(self.content[0]["text"]) < 25_000
         assert json.loads(self.content[0]["text"]) == structured
         assert result.get("isError", False) is not structured["ok"]
-        if structured["ok"] and tool in RELEASED and "cut" not in structured:
+        is_other_read = arguments.keys() & ASK_FOR_ANOTHER_READ
+        if structured["ok"] and tool in RELEASED and "cut" not in structured and not is_other_read:
             assert set(RELEASED[tool][1].split()) <= structured.keys()
         (self.succeeded if structured["ok"] else self.refused).add(tool)
         return structured
