@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from editor_backend.scene.building.elements.wall import centre_line
+from editor_backend.scene.building.curves import CentreLine
 from editor_backend.scene.building.plane import (
     NEAR,
     Point,
@@ -31,7 +31,8 @@ def with_bays(area: Element, around: Neighbourhood) -> Polygon:
         for wall in around.within(area.level, "Wall", [box]):
             if not wall["curve"]:
                 continue
-            centre = centre_line(wall).under(wall.frame.seen_from(area.frame))
+            frame = wall.frame.seen_from(area.frame)
+            centre = CentreLine(wall["start"], wall["end"], wall["curve"]).under(frame)
             start, *bulge, end = centre.points()
             if bulge and max(edge.distance(start), edge.distance(end)) <= NEAR:
                 way = 1 if edge.locate(start) < edge.locate(end) else -1
