@@ -90,7 +90,7 @@ class Walk:
             self.called.add(name)
         return reply
 
-    def call(self, name, /, target=None, refusals=(), *, writes=None, meant=False, **params):
+    def call(self, name, target=None, refusals=(), /, *, writes=None, meant=False, **params):
         """Makes a call on the document `target`, and checks its reply and what it saved.
 
         `refusals` are the codes that it may get. `writes` is for a call that always or never
@@ -117,7 +117,7 @@ class Walk:
         self.laws.note_author(self.author)
         return reply
 
-    def edit(self, name, /, target, refusals=("entity_not_found",), *, also=(), **params):
+    def edit(self, name, target, refusals=("entity_not_found",), /, *, also=(), **params):
         """A `call` that is one undo entry. It may change `target`, and the documents in `also`."""
         reply = self.call(name, target, refusals, **params)
         allowed = [target, *also, *reply.get("alsoChanged", ())]
