@@ -73,6 +73,7 @@ class Select(TypedDict, total=False):
     trait: str
     parent: Ref
     where: Annotated[str, Field(description="Such as Transform.y>3.")]
+    members: Annotated[bool, Field(description="Also instances' parts.")]
 
 
 @with_config(STRICT)

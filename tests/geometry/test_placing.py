@@ -198,3 +198,12 @@ def test_fields_cut_rows_down(level):
     assert reply["entities"][0]["traits"]["Renderable3DPrimitive"]["mesh"] == "cube"
     assert level.get("scene-state", fields="bounds")["entities"][0]["bounds"]["max"] == [10, 1, 10]
     assert "'name'" in level.get("scene-state", fields="nme").refused("invalid_request")["error"]
+
+
+def test_a_select_reaches_members_on_request(level):
+    level.act("place", prefabs=[TREE], grid={"origin": [0, 0], "count": [3, 1]}).ok()
+    op = {"op": "setTrait", "trait": "Transform", "fields": {"y": 7}, "space": "world"}
+    assert level.mutate(op | {"select": {"trait": "Renderable3D"}}).ok()["changed"] == 0
+    level.mutate(op | {"select": {"where": "Transform.y>=0", "name": "o", "members": True}}).ok()
+    raised = level.get("scene-state", members=1, where="Transform.y=7", fields="name")["entities"]
+    assert [row["name"] for row in raised] == ["Ground", "Body", "Body", "Body"]

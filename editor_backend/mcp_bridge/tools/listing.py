@@ -9,8 +9,11 @@ from editor_backend.mcp_bridge.scope import follows_the_proposal, means_a_docume
 from editor_backend.mcp_bridge.tools.tool import Tool
 
 # The instructions explain these once, so each tool gives only their type.
-_EXPLAINED_ONCE = Mutation.model_fields.keys() - {"source"}
+_EXPLAINED_ONCE = set(Mutation.model_fields) - {"source"}
 _ONLY_FOR_UNDO_STEPS = ("label", "coalesceKey")
+# These have no room to list what the instructions say that every edit takes.
+_LISTED_BRIEFLY = ("place", "snap", "look_at", "fit_colliders", "arrange")
+_ALWAYS_LISTED = ("scenePath", "proposal", "label")
 # A refusal states a limit to the rare caller who meets it.
 _UNLISTED_KEYWORDS = ("additionalProperties", "minLength", "maxLength", "minimum", "maximum")
 _OF_ONE_TYPE = {"items": "array", "minItems": "array", "maxItems": "array", "properties": "object"}
@@ -22,6 +25,8 @@ def listed(tool: Tool, *, unlisted: Container[str], structured: bool) -> Json:
     """The tool still accepts its `unlisted` arguments."""
     call = tool.call
     idle = [] if call.scope in ("scene", "asset") else [*_ONLY_FOR_UNDO_STEPS]
+    if tool.name in _LISTED_BRIEFLY:
+        idle += _EXPLAINED_ONCE.difference(_ALWAYS_LISTED)
     if not means_a_document(call):
         idle.append("scenePath")
     if not follows_the_proposal(call) and call.name != "open-document":

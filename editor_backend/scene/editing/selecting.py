@@ -100,7 +100,7 @@ class Selector:
         if not any(filters.values()):
             raise Refusal("invalid_op", "select needs a filter: name, trait, parent or where.")
         draft, spelled = self._draft, encode(select)
-        if filters.keys() != select.keys() and dict(select)["members"]:
+        if select.get("members"):
             return list(matching_with_members(draft, Filters(**filters)))
         matcher = Matcher(draft, Filters(**filters))
         if isinstance(matcher.parent, MemberOf):
