@@ -116,3 +116,49 @@ def test_a_thing_that_lands_indoors_is_brought_into_sight(start):
     expect(tab.field("Name")).to_have_value("Cube")
     tab.enter("Color", "#00ff00")
     eventually(lambda: share(tab.picture(), GREEN) > 0.01)
+
+
+@pytest.mark.unpainted
+def test_a_level_is_scattered_snapped_aimed_given_colliders_and_walked(start):
+    daemon, tab = start(
+        cube("Ground", y=-0.5, sx=12, sz=6),
+        cube("Start", x=-5, y=0.5),
+        cube("Goal", x=5, y=0.5),
+        cube("Crate", x=3, y=2),
+        cube("Hedge", y=0.5, sz=6),
+    )
+
+    def command(*labels):
+        tab.press("m")
+        for label in labels:
+            tab.item(label).click()
+
+    tab.select("Crate", "Goal")
+    command("Snap the first to the second…", "Top")
+    eventually(lambda: places(daemon)["Crate"] == [5, 1.5, 0])
+    tab.select("Crate", "Start")
+    command("Aim the first at the second")
+    assert eventually(lambda: daemon.transform("Crate").get("ry")) == pytest.approx(-1.5708, 1e-4)
+
+    tab.select("Start", "Goal")
+    command("Check the walk between them")
+    expect(tab.text("Hedge is in the way.")).to_be_visible()
+    tab.select("Ground")
+    command("Fit colliders…", "The best fit")
+    expect(tab.text("Fitted 1 collider")).to_be_visible()
+    tab.select("Start", "Goal")
+    command("Check the walk between them")
+    expect(tab.text("The walk is 10 m. This goes by colliders.")).to_be_visible()
+
+    tab.select("Ground")
+    tab.press("Shift+A")
+    tab.item("Scattered…").click()
+    tab.page.get_by_label("Prefabs").select_option(label="Lamp")
+    tab.field("How many").fill("few")
+    tab.answer("Place")
+    expect(tab.text("How many takes 1 number.")).to_be_visible()
+    tab.field("How many").fill("3")
+    tab.page.screenshot(path="/tmp/level_dialog.png")
+    tab.press("Enter")
+    expect(tab.row("Lamp 3")).to_be_visible()
+    assert [places(daemon)[f"Lamp {n}"][1] for n in (1, 2, 3)] == [0, 0, 0]

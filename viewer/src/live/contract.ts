@@ -1886,6 +1886,7 @@ export type SelectParams = {
   trait?: string;
   parent?: string | Record<string, unknown>;
   where?: string;
+  members?: boolean;
 };
 
 export type SetBaseSceneParams = {

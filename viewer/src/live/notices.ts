@@ -22,14 +22,20 @@ export interface Answer {
   label: string;
   danger?: boolean;
   /** Gets the input's text. A string in return says what is wrong, and keeps the question open. */
-  run: (text: string) => unknown;
+  run: (text: string, form: FormData) => unknown;
 }
+
+/** A text, a checkbox, or a list to choose several from. The form has it under its label. */
+export type FormField =
+  | { label: string; value: string | boolean; placeholder?: string }
+  | { label: string; choices: { value: string; label: string }[] };
 
 export interface Question {
   title: string;
   detail: string;
   items?: string[];
   input?: { label: string; value: string };
+  form?: FormField[];
   /** The last is the default. */
   answers: Answer[];
   /** Called when it goes, answered or not. */

@@ -16,6 +16,7 @@ const ENTITY_MENU: CommandName[][] = [
   ["cut", "copy", "paste"],
   ["rename", "duplicate", "remove"],
   ["group", "ungroup", "align", "drop"],
+  ["place", "putAgainst", "lookAt", "fitColliders", "walk"],
   ["hide", "frame", "openPrefab", "makePrefab", "exportEntity"],
 ];
 

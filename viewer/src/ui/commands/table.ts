@@ -1,18 +1,22 @@
 // Everything that a person can ask for. Keys, menus, buttons and the guide all come from here.
 import {
   AlignCenterVertical,
+  AlignEndVertical,
   ArrowDownToLine,
   Axis3d,
   ClipboardPaste,
   Component,
   Copy,
   CopyPlus,
+  Crosshair,
   Download,
   Eraser,
   EyeOff,
   FilePlus,
   Focus,
+  Footprints,
   Group,
+  LayoutGrid,
   type LucideIcon,
   Magnet,
   Move,
@@ -22,6 +26,7 @@ import {
   Rotate3d,
   Save,
   Scaling,
+  Scan,
   Scissors,
   Sun,
   Trash2,
@@ -59,10 +64,19 @@ import { inspectAsset, inspectedAsset, select } from "../../live/selection";
 import { world } from "../../live/store";
 import type { Node } from "../../scene/tree";
 import { placementOf } from "../../space/places";
-import { frameSelection, localAxes, ownLights, pickTool, snapping } from "../../viewport/tools";
+import {
+  frameSelection,
+  localAxes,
+  ownLights,
+  pickTool,
+  snapping,
+  walkPath,
+} from "../../viewport/tools";
 import { settleTyping } from "../fields/text-input";
 import { focusOn } from "../kit/focus";
 import { openMenu } from "../kit/menu";
+import { checkWalk, chooseColliders, chooseSide, lookAt, movingPair, pair } from "./level";
+import { choosePattern } from "./place-dialog";
 
 export interface Command {
   label: string;
@@ -114,6 +128,7 @@ function askForMenu(): void {
 function backOut(): void {
   if (inspectedAsset.value) inspectAsset(null);
   else if (reviewed.value) endReview();
+  else if (walkPath.value) walkPath.value = null;
   else if (cutKeys.value.size > 0) cancelCut();
   else select([]);
 }
@@ -150,6 +165,11 @@ export const COMMANDS = {
   ungroup: { label: "Ungroup", icon: Ungroup, keys: ["Mod+Shift+G"], takes: (nodes) => rearrangeable(nodes).filter(isGroup), run: ungroup },
   align: { label: "Align…", icon: AlignCenterVertical, keys: ["L"], takes: several, run: chooseAlignment },
   drop: { label: "Drop to the surface", icon: ArrowDownToLine, keys: ["G"], takes: (nodes) => posable(rearrangeable(nodes)), run: dropToSurface },
+  place: { label: "Place many…", icon: LayoutGrid, keys: ["Shift+A"], run: choosePattern },
+  putAgainst: { label: "Snap the first to the second…", icon: AlignEndVertical, takes: movingPair, run: chooseSide },
+  lookAt: { label: "Aim the first at the second", icon: Crosshair, takes: movingPair, run: lookAt },
+  fitColliders: { label: "Fit colliders…", icon: Scan, takes: editable, run: chooseColliders },
+  walk: { label: "Check the walk between them", icon: Footprints, takes: pair, run: checkWalk },
   exportEntity: { label: "Export…", icon: Download, takes: only, run: ([node]) => exportScene(node) },
   openPrefab: { label: "Open its prefab", icon: Component, keys: ["O"], takes: (nodes) => only(nodes).filter(prefabOf), run: ([node]) => node && openPrefab(node) },
   makePrefab: { label: "Make a prefab…", icon: Component, takes: (nodes) => only(rearrangeable(nodes)), run: ([node]) => node && createPrefab(node) },

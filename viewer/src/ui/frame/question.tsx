@@ -1,6 +1,6 @@
 // The dialog that asks the one open question.
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Answer, type Question, question } from "../../live/notices";
+import { type Answer, type FormField, type Question, question } from "../../live/notices";
 import { Button } from "../controls";
 
 const MOST_ITEMS = 8;
@@ -9,10 +9,34 @@ export function QuestionDialog() {
   return question.value && <Dialog key={question.value} asked={question.value} />;
 }
 
+function FormRow({ field }: { field: FormField }) {
+  const { label } = field;
+  const id = `form-${label.replace(/\W+/g, "-")}`;
+  return (
+    <>
+      <label for={id}>{label}</label>
+      {"choices" in field ? (
+        <select id={id} name={label} multiple size={6}>
+          {field.choices.map((it) => (
+            <option key={it.value} value={it.value}>
+              {it.label}
+            </option>
+          ))}
+        </select>
+      ) : typeof field.value === "boolean" ? (
+        <input id={id} name={label} type="checkbox" defaultChecked={field.value} />
+      ) : (
+        <input id={id} name={label} defaultValue={field.value} placeholder={field.placeholder} />
+      )}
+    </>
+  );
+}
+
 function Dialog({ asked }: { asked: Question }) {
   const { title, detail, items = [], input, answers } = asked;
   const dialog = useRef<HTMLDialogElement>(null);
   const field = useRef<HTMLInputElement>(null);
+  const form = useRef<HTMLFormElement>(null);
   const isBusy = useRef(false);
   const [fault, setFault] = useState("");
   useLayoutEffect(() => {
@@ -29,7 +53,10 @@ function Dialog({ asked }: { asked: Question }) {
   const answer = async (chosen?: Answer) => {
     if (isBusy.current) return;
     isBusy.current = true;
-    const outcome = await chosen?.run(field.current?.value.trim() ?? "");
+    const outcome = await chosen?.run(
+      field.current?.value.trim() ?? "",
+      new FormData(form.current ?? undefined),
+    );
     isBusy.current = false;
     if (typeof outcome === "string") setFault(outcome);
     else close();
@@ -62,6 +89,21 @@ function Dialog({ asked }: { asked: Question }) {
             }}
           />
         </label>
+      )}
+      {asked.form && (
+        <form
+          ref={form}
+          onInput={() => setFault("")}
+          onSubmit={(event) => {
+            event.preventDefault();
+            void answer(answers.at(-1));
+          }}
+        >
+          {asked.form.map((it) => (
+            <FormRow key={it.label} field={it} />
+          ))}
+          <button type="submit" hidden />
+        </form>
       )}
       {fault && (
         <p class="fault" role="alert">
