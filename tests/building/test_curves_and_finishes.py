@@ -73,6 +73,25 @@ def test_each_side_of_a_wall_has_its_own_finish(curve):
     assert plot.solid("W").volume() == approx(whole, rel=1e-4)
 
 
+@pytest.mark.parametrize("curve", [0, 1])
+def test_swapping_the_ends_of_a_wall_changes_nothing_that_is_seen(curve):
+    plot = Plot(wall("W", [0, 0], [4, 0], curve=curve), change("W", "Wall", leftColor=7))
+    sizes = {"width": 0.4, "height": 0.4, "depth": 0.2}
+    plot.do(make("door", "Door", "W", at=1), make("wallmount", "Box", "W", at=3, **sizes))
+    before = {name: plot.bounds(name) for name in ("W", "Door", "Box")}
+    leaf = np.ravel(plot.shape("Door").symbol[0])
+    plot.do(change("W", "Wall", start=[4, 0], end=[0, 0]))
+    assert {name: plot.solid(name).bounding_box() for name in before} == before
+    assert np.ravel(plot.shape("Door").symbol[0]) == approx(leaf)
+    assert (plot["W"]["Wall"]["rightColor"], "leftColor" in plot["W"]["Wall"]) == (7, False)
+
+
+def test_what_hangs_on_a_wall_bends_with_it():
+    plot = Plot(wall("W", [-2, 0], [2, 0]))
+    plot.do(make("wallmount", "Hook", "W"), change("W", "Wall", curve=1))
+    assert plot["Hook"]["Transform"]["z"] == approx(-0.95)
+
+
 def test_specs_for_furnishings_mounts_ceilings_and_hinges():
     plot = Plot(wall("W", [0, 0], [0, 4], thickness=0.2))
     sizes = {"width": 1, "height": 0.7, "depth": 0.3}

@@ -15,6 +15,8 @@ from editor_backend.scene.building_rules.change import BuildingChange, Spot, rou
 from editor_backend.scene.building_rules.edges import are_parallel, on_one_line
 from editor_backend.scene.drafting.draft import Draft
 
+# Reversed, each is its counterpart on the other side.
+_SIDES = ("leftColor", "leftMaterial", "rightMaterial", "rightColor")
 _OTHER_WAY = {"start": "end", "end": "start", "left": "right", "right": "left"}
 
 
@@ -73,8 +75,10 @@ def hold(change: BuildingChange, wall: Element, to: Line | None = None) -> None:
 
 def stay_in_place(change: BuildingChange) -> None:
     """For the walls whose ends the change itself has set, and the openings that it handed over."""
-    for old, new in list(change.changed("Wall", "start", "end")):
-        if old and new and (old["start"], old["end"]) != (new["start"], new["end"]):
+    for old, new in list(change.changed("Wall", "start", "end", "curve")):
+        if old and new and (old["start"], old["end"]) == (new["end"], new["start"]):
+            new = _turn_round(change, old, new)
+        if old and new and any(old[name] != new[name] for name in ("start", "end", "curve")):
             _stay_in_wall(change, old, new)
         if new:
             _offer_to_strays(change, new)
@@ -89,9 +93,26 @@ def stay_in_place(change: BuildingChange) -> None:
             _put(change, opening, wall, spot)
 
 
+def _turn_round(change: BuildingChange, old: Element, new: Element) -> Element | None:
+    """A wall whose ends are swapped keeps its bulge and its finishes where they were."""
+    if change.has_overlooked(new, *_SIDES):
+        swapped = dict(zip(_SIDES, map(old.values.get, reversed(_SIDES)), strict=True))
+        if fields := {name: to for name, to in swapped.items() if to != old.values.get(name)}:
+            change.set(new, fields)
+    if old["curve"] and change.has_overlooked(new, "curve"):
+        change.set(new, {"curve": -old["curve"]})
+    return change.current(new)
+
+
+def _is_same_arc(old: Element, new: Element) -> bool:
+    """Whether it is only turned round."""
+    return (old["start"], old["end"], old["curve"]) == (new["end"], new["start"], -new["curve"])
+
+
 def _stay_in_wall(change: BuildingChange, old: Element, new: Element) -> None:
     move_mounts(change, old, new)
-    if old["curve"] or new["curve"]:
+    is_curved = old["curve"] or new["curve"]
+    if is_curved and not _is_same_arc(old, new):
         return
     was = new.frame.line(old.line)
     for opening in openings_in(change.now, new):
@@ -99,7 +120,8 @@ def _stay_in_wall(change: BuildingChange, old: Element, new: Element) -> None:
         is_kept = before and before.entity.parent == opening.entity.parent
         if is_kept and change.has_overlooked(opening, "at"):
             at = place_of(opening, old)
-            spot = new.frame.line(Line(old.line.point(at), old.line.point(at + 1)))
+            along = centre_line(old).tangent(at)
+            spot = new.frame.line(Line(along.point(at), along.point(at + 1)))
             if "at" in opening.values or on_one_line(was, line_of(new)):
                 _put(change, opening, new, carried_spot(spot, was, line_of(new)))
     hold(change, new)
@@ -118,19 +140,30 @@ def _offer_to_strays(change: BuildingChange, wall: Element) -> None:
 
 def move_mounts(change: BuildingChange, old: Element, new: Element) -> None:
     """What is mounted on a wall keeps its place on it, as an opening does."""
+    draft = change.draft
+    for child in change.now.children(new.entity):
+        if child.kind.name == "WallMount" and not _has_posed(change, child):
+            was, now = map(wall_matrix, _lines_under(child, old, new))
+            if not transforms.close(was, now):
+                pose = transforms.multiply(now, transforms.relative_to(was, child.pose))
+                draft.set_world(child.entity, transforms.multiply(draft.world(new.entity), pose))
+
+
+def _lines_under(mount: Element, old: Element, new: Element) -> tuple[Line, Line]:
+    """The wall before and after. On a curve, a mount stays as far along it, in proportion."""
+    if (old["curve"] or new["curve"]) and not _is_same_arc(old, new):
+        before, after = centre_line(old), centre_line(new)
+        share = before.nearest((mount.pose[3], mount.pose[11])) / before.length
+        was, now = (
+            Line(arc.point(at), arc.tangent(at).point(at + 1))
+            for arc, at in ((before, share * before.length), (after, share * after.length))
+        )
+        return was, now
     was, now = old.line, new.line
     if are_parallel(was, now) and was.dx * now.dx + was.dz * now.dz < 0:
         now = Line(now.end, now.start)
     shift = shift_along(was, now)
-    now = Line(now.point(shift), now.point(shift + 1))
-    if transforms.close(wall_matrix(was), wall_matrix(now)):
-        return
-    draft = change.draft
-    for child in change.now.children(new.entity):
-        if child.kind.name == "WallMount" and not _has_posed(change, child):
-            on_wall = transforms.relative_to(wall_matrix(was), child.pose)
-            pose = transforms.multiply(wall_matrix(now), on_wall)
-            draft.set_world(child.entity, transforms.multiply(draft.world(new.entity), pose))
+    return was, Line(now.point(shift), now.point(shift + 1))
 
 
 def _has_posed(change: BuildingChange, mount: Element) -> bool:
