@@ -22,6 +22,7 @@ bench: .venv/.test
 	$(BIN)/python -m benchmarks $(ARGS)
 	$(BIN)/python -m benchmarks.documents
 	$(BIN)/python -m benchmarks.drawing
+	$(BIN)/python -m benchmarks.following
 	$(BIN)/python -m benchmarks.geometry
 	$(BIN)/python -m benchmarks.building
 	$(BIN)/python -m benchmarks.prefabs

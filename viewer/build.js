@@ -8,9 +8,8 @@ const here = fileURLToPath(new URL(".", import.meta.url));
 const outdir = join(here, "..", "editor_backend", "page");
 
 await rm(outdir, { recursive: true, force: true });
-await build({
+const options = {
   absWorkingDir: here,
-  entryPoints: { app: "src/main.tsx" },
   outdir,
   bundle: true,
   minify: true,
@@ -19,7 +18,18 @@ await build({
   loader: { ".woff2": "file", ".svg": "dataurl" },
   assetNames: "[name]",
   logLevel: "warning",
-});
+};
+await build({ ...options, entryPoints: { app: "src/main.tsx" } });
+const shim = join(here, "src", "follow", "app-three.js");
+const appsThree = {
+  name: "the app's three",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^three$/ }, ({ importer }) =>
+      importer === shim ? { external: true } : { path: shim },
+    ),
+};
+await build({ ...options, entryPoints: { three: "src/follow/index.ts" }, plugins: [appsThree] });
+await cp(join(here, "src", "follow", "types.d.ts"), join(outdir, "three.d.ts"));
 await cp(join(here, "mirror.js"), join(outdir, "mirror.js"));
 const draco = new URL(import.meta.resolve("three/addons/libs/draco/gltf/draco_decoder.wasm"));
 for (const name of ["draco_decoder.wasm", "draco_wasm_wrapper.js"]) {

@@ -17,7 +17,7 @@
  * @property {string[]} [removedMembers]
  * @property {string} [baseScene]
  *
- * @typedef {{path: string, guid: string | null, assetType: string, data: unknown}} Asset
+ * @typedef {{path: string, guid: string | null, assetType: string, data: unknown, stamp?: string | null}} Asset
  * @typedef {{type: string} & Record<string, any>} Message
  *
  * @typedef {object} Options
@@ -29,6 +29,8 @@
  * @property {string} [token] The daemon's `--token`, if it has one.
  * @property {(message: Message) => void} [onMessage] Called once the mirror has taken it in.
  * @property {() => void} [onDisconnect] Called when the connection, or an attempt at one, ends.
+ * @property {(error: Error & {code: string}) => void} [onRefusal] Called when the daemon is there, but
+ *   turns an attempt away: the token, the path or the proposal is wrong. Attempts go on until `close`.
  * @property {typeof WebSocket} [WebSocket] For a runtime without a global one.
  */
 
@@ -110,12 +112,22 @@ export class Mirror {
     // Runtimes differ on which of the two a failed attempt fires.
     socket.onclose = socket.onerror = () => {
       if (this.#socket !== socket) return;
+      if (!this.connected && this.#options.onRefusal) void this.#askWhy();
       this.#socket = undefined;
       this.connected = false;
       this.#retry = setTimeout(() => this.#connect(), this.#retryMs);
       this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
       this.#options.onDisconnect?.();
     };
+  }
+
+  /** A websocket doesn't tell why it was refused, but the same request over HTTP does. */
+  async #askWhy() {
+    const response = await fetch(this.#address.href.replace(/^ws/, "http")).catch(() => null);
+    const { code, error } = (await response?.json().catch(() => null)) ?? {};
+    // All that is wrong with a request that would have been let in is that it is no websocket.
+    if (!code || code === "invalid_request" || (response?.status ?? 0) >= 500) return;
+    this.#options.onRefusal?.(Object.assign(new Error(error), { code }));
   }
 
   /** @param {Message} message */
@@ -128,6 +140,10 @@ export class Mirror {
         for (const asset of message.assets) this.assets.set(asset.path, asset);
         this.revision = message.revision;
         this.scenePath = message.scenePath;
+        // A renamed document is found under its new path after a break.
+        if (this.#address.searchParams.has("path")) {
+          this.#address.searchParams.set("path", message.scenePath ?? "");
+        }
         this.state = message.state;
         this.connected = true;
         this.#retryMs = FIRST_RETRY_MS;
@@ -138,9 +154,9 @@ export class Mirror {
         this.revision = message.revision;
         break;
       case "asset": {
-        const { path, guid, assetType, data } = message;
+        const { path, guid, assetType, data, stamp } = message;
         if (data === null) this.assets.delete(path);
-        else this.assets.set(path, { path, guid, assetType, data });
+        else this.assets.set(path, { path, guid, assetType, data, stamp });
         break;
       }
       case "state":

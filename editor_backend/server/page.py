@@ -8,7 +8,12 @@ from editor_backend.errors import Refusal
 
 FOLDER = Path(__file__).parent.parent / "page"
 
-_TYPES = {".html": "text/html; charset=utf-8", ".js": "text/javascript", ".css": "text/css"}
+_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".ts": "text/plain; charset=utf-8",
+}
 _WITHOUT_PAGE = (
     "The daemon is running, but this install has no page, because npm was not available when "
     "it was built.\nInstall Node.js 20 or later and reinstall editor-backend, or install a wheel.\n"

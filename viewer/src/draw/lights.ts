@@ -126,6 +126,10 @@ export class Lights {
     scene.backgroundBlurriness = clamp(number(backdrop.backgroundBlurriness, 0), 0, 1);
   }
 
+  dispose(): void {
+    for (const lamp of [this.sun, ...this.lamps.values()]) lamp.dispose();
+  }
+
   /** The game tone-maps its backdrop too, which three.js does to a texture but not to a color. */
   private toneMapped(background: Color): Texture {
     background.toArray(this.backgroundPixel);

@@ -1,5 +1,13 @@
 // Draws the particles of every emitter at one moment.
-import { AdditiveBlending, Group, NormalBlending, Points, ShaderMaterial } from "three";
+import {
+  AdditiveBlending,
+  Box3,
+  Group,
+  NormalBlending,
+  Points,
+  ShaderMaterial,
+  Vector4,
+} from "three";
 import type { Effect } from "../scene/effects";
 import type { Placement } from "../scene/layout";
 import { fields, number } from "../scene/values";
@@ -54,12 +62,17 @@ export class Particles {
       const points = new Points(vertices.geometry, material);
       points.frustumCulled = false;
       points.renderOrder = 3;
+      points.onBeforeRender = (renderer) => {
+        this.height.value = renderer.getCurrentViewport(new Vector4()).height;
+      };
+      // Neither a ray nor a box around the scene takes any notice of them.
+      points.raycast = () => {};
+      vertices.geometry.boundingBox = new Box3();
       this.group.add(points);
     }
   }
 
-  update(emitters: Emitter[], moment: Moment, heightInPixels: number): void {
-    this.height.value = heightInPixels;
+  update(emitters: Emitter[], moment: Moment): void {
     this.plain.clear();
     this.glowing.clear();
     for (const { placed, effect } of emitters) {

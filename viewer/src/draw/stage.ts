@@ -197,7 +197,7 @@ export class Stage {
 
   render(camera: Camera, moment: Moment): void {
     const emitters = [...this.content.painter.emitters.values()];
-    this.particles.update(emitters, moment, this.renderer.domElement.height);
+    this.particles.update(emitters, moment);
     const { kept, content, lighting } = this;
     const [fog] = [...content.fogs].sort((a, b) => a.node.arrival - b.node.arrival);
     setFog(

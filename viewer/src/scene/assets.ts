@@ -1,9 +1,8 @@
 // The project's assets at one moment, by path and by GUID.
-import type { Asset as Streamed } from "../../mirror.js";
+import type { Asset } from "../../mirror.js";
 import { type Fields, isFields } from "./values";
 
-/** On a sidecar, `stamp` changes with the file that it describes, and is null without one. */
-export type Asset = Streamed & { stamp?: string | null };
+export type { Asset };
 
 /** Where the files behind the assets come from. */
 export interface Daemon {

@@ -1,6 +1,6 @@
 // The mirrored scene in the shape that drawing needs: a tree, and assets by GUID.
 import { type Message, Mirror, type Options } from "../../mirror.js";
-import { type Asset, Assets, type Daemon } from "./assets";
+import { Assets, type Daemon } from "./assets";
 import { Tree } from "./tree";
 import type { Fields } from "./values";
 
@@ -28,7 +28,6 @@ export class World implements Subject {
   tree = new Tree([]);
   rendering: Rendering = USUAL_RENDERING;
   private readonly daemon: Daemon;
-  private assetsByPath = new Map<string, Asset>();
   private builtAssets: Assets | null = null;
 
   constructor(
@@ -55,7 +54,7 @@ export class World implements Subject {
 
   /** Built when asked for, so a burst of changes costs one rebuild. */
   get assets(): Assets {
-    this.builtAssets ??= new Assets(new Map(this.assetsByPath), this.daemon);
+    this.builtAssets ??= new Assets(new Map(this.mirror.assets), this.daemon);
     return this.builtAssets;
   }
 
@@ -68,13 +67,7 @@ export class World implements Subject {
     if (message.type === "snapshot") {
       this.tree = new Tree(message.entities);
       this.rendering = message.rendering;
-      this.assetsByPath = new Map(message.assets.map((asset: Asset) => [asset.path, asset]));
-      this.builtAssets = null;
     }
-    if (message.type === "asset") {
-      if (message.data === null) this.assetsByPath.delete(message.path);
-      else this.assetsByPath.set(message.path, message as Message & Asset);
-      this.builtAssets = null;
-    }
+    if (message.type === "snapshot" || message.type === "asset") this.builtAssets = null;
   }
 }

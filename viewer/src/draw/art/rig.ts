@@ -122,11 +122,16 @@ export function bent(mesh: Mesh): BufferGeometry {
   const count = position?.count ?? 0;
   const [positions, normals] = [new Float32Array(count * 3), new Float32Array(count * 3)];
   const skinAt = isSkinned(mesh) ? skinOf(mesh) : undefined;
+  const isMorphed = !!mesh.morphTargetInfluences;
   const [at, facing] = [new Vector3(), new Vector3()];
   for (let n = 0; n < count; n++) {
-    mesh.getVertexPosition(n, at).toArray(positions, n * 3);
+    const skin = skinAt?.(n);
+    // three.js would mix the bones over again, which is most of the cost.
+    if (skin && position && !isMorphed) at.fromBufferAttribute(position, n).applyMatrix4(skin);
+    else mesh.getVertexPosition(n, at);
     if (normal) facing.fromBufferAttribute(normal, n);
-    if (skinAt) facing.transformDirection(skinAt(n));
+    if (skin) facing.transformDirection(skin);
+    at.toArray(positions, n * 3);
     facing.toArray(normals, n * 3);
   }
   const geometry = mesh.geometry.clone();
@@ -138,7 +143,7 @@ export function bent(mesh: Mesh): BufferGeometry {
   return made;
 }
 
-/** Gives the matrix that turns a vertex's normal: its bones', mixed by their weights. */
+/** Gives the matrix that moves a vertex: its bones', mixed by their weights. */
 function skinOf({ skeleton, geometry, bindMatrix, bindMatrixInverse }: SkinnedMesh) {
   const moves = skeleton.bones.map(({ matrixWorld }, index) => {
     const move = bindMatrixInverse.clone().multiply(matrixWorld);

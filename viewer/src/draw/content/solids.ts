@@ -1,5 +1,6 @@
 // Solid shapes, as one instanced mesh for each pairing of shape and material.
 import {
+  Box3,
   BufferAttribute,
   type BufferGeometry,
   type Color,
@@ -10,6 +11,7 @@ import {
   type Material,
   Matrix4,
   Sphere,
+  Vector3,
 } from "three";
 import type { Placement } from "../../scene/layout";
 import { Changed } from "../vertices";
@@ -26,6 +28,19 @@ const MIRROR = new Matrix4().makeScale(-1, 1, 1);
 const NOTHING = new Matrix4().makeScale(0, 0, 0);
 const mirrored = new Matrix4();
 const ball = new Sphere();
+
+/** Its box leaves out the free slots, which are shrunk to nothing at the origin. */
+class SlottedMesh extends InstancedMesh<BufferGeometry, Material> {
+  override computeBoundingBox(): void {
+    const [matrix, box] = [new Matrix4(), new Box3()];
+    this.boundingBox = new Box3();
+    for (let slot = 0; slot < this.count; slot++) {
+      this.getMatrixAt(slot, matrix);
+      if (matrix.equals(NOTHING) || !this.geometry.boundingBox) continue;
+      this.boundingBox.union(box.copy(this.geometry.boundingBox).applyMatrix4(matrix));
+    }
+  }
+}
 
 class Batch {
   mesh: InstancedMesh<BufferGeometry, Material>;
@@ -81,7 +96,7 @@ class Batch {
   }
 
   matrixAt(slot: number, into: Matrix4): Matrix4 {
-    return this.mesh.getMatrixAt(slot, into).premultiply(this.mesh.matrixWorld);
+    return this.mesh.getMatrixAt(slot, into).premultiply(this.mesh.matrix);
   }
 
   /** A mesh of just the instances that may reach into `frustum`, if any do. */
@@ -105,6 +120,7 @@ class Batch {
   finish(): void {
     const { instanceMatrix, instanceColor } = this.mesh;
     this.mesh.count = this.slots;
+    this.mesh.boundingBox = null;
     this.changed.upload(instanceColor ? [instanceMatrix, instanceColor] : []);
   }
 
@@ -118,9 +134,9 @@ class Batch {
   }
 
   private meshFor(shape: BufferGeometry, material: Material, capacity: number) {
-    const mesh = new InstancedMesh(shape, material, capacity);
+    const mesh = new SlottedMesh(shape, material, capacity);
     mesh.instanceColor = new InstancedBufferAttribute(new Float32Array(capacity * 3), 3);
-    mesh.boundingSphere = new Sphere();
+    mesh.boundingSphere = new Sphere(new Vector3(), Infinity);
     mesh.frustumCulled = mesh.matrixAutoUpdate = false;
     mesh.castShadow = !material.transparent;
     mesh.receiveShadow = true;

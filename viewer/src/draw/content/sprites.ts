@@ -58,6 +58,8 @@ export class Sprites {
   private readonly textures = new Shared<HTMLCanvasElement, CanvasTexture>(textureOf);
   private readonly shapes = new Shared<Point[][], BufferGeometry>(geometryOf);
   private arrangedAt: number | undefined;
+  /** As last arranged. A sprite that is drawn again in the same order keeps its rank. */
+  private ranks = new Map<Placement, Map<number, number>>();
 
   /** Without `inWorld` it is only listed, for its canvas to draw. */
   add2d(owner: Placement, sprite: Sprite, inWorld: boolean): void {
@@ -67,7 +69,9 @@ export class Sprites {
     const mesh = inWorld ? this.meshFor(owner, sprite, matrix, this.flat) : undefined;
     mesh?.material.setValues({ toneMapped: false, fog: false });
     this.in2d.set(owner, [...(this.in2d.get(owner) ?? []), { sprite, mesh }]);
-    this.arrangedAt = undefined;
+    const rank = this.ranks.get(owner)?.get(sprite.order);
+    if (rank === undefined) this.arrangedAt = undefined;
+    else if (mesh) mesh.renderOrder = renderOrderOf(rank);
   }
 
   add3d(owner: Placement, sprite: Sprite, facesCamera: boolean): void {
@@ -110,9 +114,10 @@ export class Sprites {
   arrange(shape: number): void {
     if (shape === this.arrangedAt) return;
     this.arrangedAt = shape;
-    for (const [rank, { mesh }] of this.ordered().entries()) {
-      // Over the floors' tints, and under all else that is seen through.
-      if (mesh) mesh.renderOrder = -1 / (rank + 2);
+    this.ranks = new Map();
+    for (const [rank, { owner, sprite, mesh }] of this.ordered().entries()) {
+      this.ranks.set(owner, (this.ranks.get(owner) ?? new Map()).set(sprite.order, rank));
+      if (mesh) mesh.renderOrder = renderOrderOf(rank);
     }
   }
 
@@ -171,6 +176,11 @@ class Shared<From, Made extends { dispose(): void }> {
     }
     this.released.clear();
   }
+}
+
+/** Over the floors' tints, and under all else that is seen through. */
+function renderOrderOf(rank: number): number {
+  return -1 / (rank + 2);
 }
 
 function matrixOf([left, top, width, height]: Rectangle): Matrix4 {
