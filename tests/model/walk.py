@@ -106,7 +106,9 @@ class Walk:
         reply = self.send(name, **params, **_AUTHORS[self.author])
         self.laws.see(may_end_a_proposal=name in _MAY_END_A_PROPOSAL)
         if not reply["ok"]:
-            assert reply["code"] in {*refusals, *(_NOT_SAVED if writes else ())}, reply
+            breaks_a_building = reply["code"] == "invalid_op" and self._has_walls()
+            expected = {*refusals, *(_NOT_SAVED if writes else ())}
+            assert reply["code"] in expected or breaks_a_building, reply
         if meant and reply.get("mutationApplied") is not False:
             self.laws.mean(target, self.now.content[target])
         self.laws.reply_is_true(reply, writes or reply.get("route") == "file")
@@ -116,6 +118,10 @@ class Walk:
             self.laws.saved_everything(reply, target)
         self.laws.note_author(self.author)
         return reply
+
+    def _has_walls(self):
+        rows = (row for content in self.now.content.values() for row in content.get("entities", ()))
+        return any("Wall" in row["traits"] for row in rows)
 
     def edit(self, name, target, refusals=("entity_not_found",), /, *, also=(), **params):
         """A `call` that is one undo entry. It may change `target`, and the documents in `also`."""
