@@ -89,6 +89,6 @@ class FileWatch:
             if document.displaced or document.path not in suspects:
                 continue
             if not await asyncio.to_thread(atomic.holding, file, document.file.pieces):
-                async with workspace.turn():
+                async with workspace.turn(), workspace.merge_lock:
                     if document in followed(workspace.session):
                         await merge_from_disk(workspace, document, thorough=True)

@@ -175,6 +175,11 @@ class Laws:
         for path in self.changed():
             self._authors[path] |= dict.fromkeys(self.changes(path), author)
 
+    def took_a_clear(self, path, author):
+        """Whoever removed an entity before, its absence is now this author's wish."""
+        self._authors[path] = dict.fromkeys(self._authors[path], author)
+        self.histories.end(path)
+
     # History
 
     def took_an_edit(self, entry, allowed):

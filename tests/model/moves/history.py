@@ -104,7 +104,7 @@ def clear(walk):
     clearing = {"reason": "to start again", "save": walk.chance(), **where}
     reply = walk.call("clear-scene", path, meant=True, **clearing)
     if reply.get("mutationApplied") is not False:
-        walk.laws.histories.end(path)
+        walk.laws.took_a_clear(path, walk.author)
         if path and reply["ok"]:
             walk.checkpoints[reply["checkpoint"]] = path, walk.laws.before.live[path]
     if walk.chance(0.3):
