@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from editor_backend.checks.problem import Problem
     from editor_backend.geometry.index import Space
 
-# The list of proposals waits for its counts only in scenes that have fewer entities than this.
+# The list of proposals must stay quick while others edit. It waits long for a count only after
+# the proposal's own edit, when its author wants to know, and only if the scene is small.
+_SHORT_WAIT_SECONDS, _LONG_WAIT_SECONDS = 0.3, 5
 _SMALL_SCENE = 1000
-_SECONDS_IF_SMALL, _SECONDS_IF_LARGE = 10, 0.05
 
 
 async def brought_by_proposal(subject: Subject, problems: list["Problem"]) -> list["Problem"]:
@@ -36,6 +37,7 @@ class _Count(NamedTuple):
     """It holds while `stamp` is the same."""
 
     stamp: object
+    proposal_revision: int
     task: asyncio.Task[int | None]
 
 
@@ -44,8 +46,7 @@ _counts = WeakKeyDictionary[Proposal, _Count]()
 
 async def count_new_problems(workspace: Workspace, proposals: list[Proposal]) -> list[int | None]:
     """None for a count that isn't ready. It goes on, and a later call has it."""
-    sizes = (len(o.scene.entities) for p in proposals for o in p.overlays.values())
-    seconds = _SECONDS_IF_SMALL if max(sizes, default=0) < _SMALL_SCENE else _SECONDS_IF_LARGE
+    seconds = _LONG_WAIT_SECONDS if any(map(_is_worth_a_wait, proposals)) else _SHORT_WAIT_SECONDS
     stamps = [_stamp(workspace, proposal) for proposal in proposals]
 
     async def count(proposal: Proposal, stamp: object) -> int | None:
@@ -54,7 +55,7 @@ async def count_new_problems(workspace: Workspace, proposals: list[Proposal]) ->
             await asyncio.wait([last.task])
         if not last or last.stamp != stamp:
             task = workspace.tasks.spawn(_count(workspace, proposal))
-            last = _counts[proposal] = _Count(stamp, task)
+            last = _counts[proposal] = _Count(stamp, proposal.revision, task)
         return await asyncio.shield(last.task)
 
     waits = [asyncio.ensure_future(wait) for wait in map(count, proposals, stamps)]
@@ -65,6 +66,12 @@ async def count_new_problems(workspace: Workspace, proposals: list[Proposal]) ->
     finally:
         for wait in waits:
             wait.cancel()
+
+
+def _is_worth_a_wait(proposal: Proposal) -> bool:
+    last = _counts.get(proposal)
+    is_small = all(len(o.scene.entities) < _SMALL_SCENE for o in proposal.overlays.values())
+    return is_small and not (last and last.proposal_revision == proposal.revision)
 
 
 def _stamp(workspace: Workspace, proposal: Proposal) -> object:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -26,6 +26,8 @@ class Inspection:
         self.spaces, self.shapes, self.view = spaces, spaces[0].shapes, spaces[0].shapes.view
         self.focus = None if focus is None else {k for k in focus if k in self.view.scene.entities}
         self.ran_out_of_time = False
+        # Laying out a wall is slow, and each is near many things.
+        self.figure = lru_cache(8192)(Space.figure)
         self._deadline = time.monotonic() + MAX_SECONDS
 
     def keys(self) -> Collection[int]:
@@ -59,6 +61,6 @@ class Inspection:
     def solids_in(self, box: Box) -> Iterator[Body]:
         """The solid bodies that may reach into a box, those of base scenes too."""
         for space in self.spaces:
-            for figure in map(space.figure, space.index.meeting(box)):
+            for figure in (self.figure(space, key) for key in space.index.meeting(box)):
                 near = np.flatnonzero(meet(figure.rough_boxes(), np.array(box)))
                 yield from (body for body in figure.bodies(near.tolist()) if body.solid)

@@ -7,10 +7,12 @@ from editor_backend.checks.inspection import Inspection
 from editor_backend.checks.problem import Problem, quoted
 from editor_backend.geometry.assembly import Figure
 from editor_backend.geometry.bounds import Box, enclose
-from editor_backend.geometry.elements import MEASURED_BY_SHAPE
+from editor_backend.geometry.elements import ELEMENT_TRAITS, MEASURED_BY_SHAPE
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.overlaps import Depths
+from editor_backend.geometry.parts import PRIMITIVE
 from editor_backend.scene.entity import Entity
+from editor_backend.scene.transforms import pose_of
 from editor_backend.scene.view import View
 
 # In metres. A thing that is pushed against another this hard still looks right.
@@ -25,7 +27,7 @@ def overlapping_solids(inspection: Inspection) -> Iterator[Problem]:
 
     @lru_cache(4096)
     def boxed(space: Space, key: int) -> tuple[Figure, Box]:
-        figure = space.figure(key)
+        figure = inspection.figure(space, key)
         return figure, enclose(figure.boxes()) or (0,) * 6
 
     for space in inspection.spaces:
@@ -47,11 +49,24 @@ def overlapping_solids(inspection: Inspection) -> Iterator[Problem]:
 
 
 def _belong_together(view: View, thing: Entity, other: Entity) -> bool:
-    """Whether one is a part of the other, or is a model of a door or window set into its wall."""
+    """Whether they are parts of one thing, or a model of a door or window and its wall."""
     scene = view.scene
     if _is_fabric(other):
         return "WallMount" in view.traits(thing) and scene.is_within(thing, other)
-    return scene.is_within(thing, other) or scene.is_within(other, thing)
+    if scene.is_within(thing, other) or scene.is_within(other, thing):
+        return True
+    return thing.parent == other.parent and all(
+        _is_modelling_shape(view, e) for e in (thing, other)
+    )
+
+
+def _is_modelling_shape(view: View, entity: Entity) -> bool:
+    """Whether it is a primitive in a group that was put somewhere, as a cloud's puffs are."""
+    group = view.scene.parent_of(entity)
+    if not group or PRIMITIVE not in entity.trait_names:
+        return False
+    is_placed = pose_of(view.traits(group)) != pose_of({})
+    return is_placed and ELEMENT_TRAITS.isdisjoint(group.trait_names)
 
 
 def _is_fabric(entity: Entity) -> bool:

@@ -67,6 +67,8 @@ URLS = {
     "checks": ("GET", "/api/checks", False),
     "usages": ("GET", "/api/usages", False),
     "stats": ("GET", "/api/stats", False),
+    "plan": ("GET", "/api/plan", False),
+    "paper": ("GET", "/api/paper", False),
     "diff": ("GET", "/api/diff", False),
     "history": ("GET", "/api/history", False),
     "proposals": ("GET", "/api/proposals", False),

@@ -8,12 +8,11 @@ from typing import Literal, NamedTuple
 
 import shapely
 
-from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import dig
 from editor_backend.plans import flat
 from editor_backend.plans.flat import Flat
 from editor_backend.plans.storeys import Storey, WorldElement
-from editor_backend.scene.building.element import elements_in
+from editor_backend.scene.building.element import Scale, elements_in
 from editor_backend.scene.building.measures import measure
 from editor_backend.scene.building.plane import Line, Point, box_of
 from editor_backend.scene.transforms import transform_point
@@ -26,14 +25,12 @@ _BESIDE = 0.1
 
 
 class Room(NamedTuple):
-    """`measures` are those of the call `measure`."""
-
     element: WorldElement
-    measures: Json
 
     @property
     def net_area(self) -> float:
-        return float(self.measures.get("netArea", 0))
+        label = self.element.shape.label
+        return label[1] * Scale(self.element.matrix).floor if label else 0
 
     @property
     def is_outdoor(self) -> bool:
@@ -41,18 +38,24 @@ class Room(NamedTuple):
 
 
 class Opening(NamedTuple):
-    """`line` runs from jamb to jamb in the middle of the wall. `tag` is such as D1 or W2."""
+    """`line` runs from jamb to jamb. `tag` is such as D1 or W2.
+
+    `cutout` reaches through the wall, and `gap` is the part of that which is in the wall.
+    """
 
     element: WorldElement
     kind: Literal["door", "window"]
     line: Line
-    depth: float
+    cutout: Flat
+    gap: Flat
+    width: float
     sill: float
     height: float
     tag: str = ""
 
-    def gap(self, margin: float = 0) -> Flat:
-        return shapely.Polygon(self.line.band(self.depth / 2 + margin))
+    @property
+    def depth(self) -> float:
+        return self.gap.area / self.width
 
     def beside(self, side: int, distance: float) -> Point:
         """A point in front of its middle, on the side 1 or -1."""
@@ -65,7 +68,7 @@ class Contents:
 
     @cached_property
     def rooms(self) -> list[Room]:
-        return [Room(zone, measure(self.view, zone.target)) for zone in self.storey.having("Zone")]
+        return [Room(zone) for zone in self.storey.having("Zone")]
 
     @cached_property
     def openings(self) -> list[Opening]:
@@ -101,10 +104,15 @@ class Contents:
         jambs = flat.polygons_in(element.section((bottom + top) / 2, "frame"))
         if len(jambs) != 2:
             return None
-        along = Line(*((jamb.centroid.x, jamb.centroid.y) for jamb in jambs))
-        line, depth = _fitted(along, flat.hull(element.corners("frame")), wall)
+        cutout = flat.shadow(element.corners("frame"))
+        # An opening as high as its wall leaves nothing of that to see from above.
+        gap = cutout & wall.footprint
+        gap = gap if gap.area > cutout.area / 2 else cutout
+        line = _across(Line(*((jamb.centroid.x, jamb.centroid.y) for jamb in jambs)), gap)
         kind: Literal["door", "window"] = "door" if "Door" in element.traits else "window"
-        return Opening(element, kind, line, depth, bottom - self.storey.floor, top - bottom)
+        width = measure(self.view, element.target).get("length", line.length)
+        sill = bottom - self.storey.floor
+        return Opening(element, kind, line, cutout, gap, width, sill, top - bottom)
 
     def _mounted(self, element: WorldElement, wall: WorldElement) -> Opening | None:
         """A model that cuts a hole, as Pascal's doors and windows do."""
@@ -117,19 +125,17 @@ class Contents:
         seen_from_above, heights = [(x, z) for x, _, z in corners], [y for _, y, _ in corners]
         start = max(seen_from_above, key=lambda point: math.dist(point, seen_from_above[0]))
         along = Line(start, max(seen_from_above, key=lambda point: math.dist(point, start)))
-        across = shapely.Polygon(along.band(1))
-        if not across.intersects(wall.footprint):
+        gap = shapely.Polygon(along.band(1)) & wall.footprint
+        if not gap.area:
             return None
-        sill = min(heights) - self.storey.floor
+        sill, height = max(min(heights) - self.storey.floor, 0), max(heights) - min(heights)
         kind: Literal["door", "window"] = "door" if sill < _THRESHOLD else "window"
-        line, depth = _fitted(along, across, wall)
-        return Opening(element, kind, line, depth, max(sill, 0), max(heights) - min(heights))
+        line = _across(along, gap)
+        cutout = shapely.Polygon(line.band(gap.area / line.length / 2 + 0.01))
+        return Opening(element, kind, line, cutout, gap, line.length, sill, height)
 
 
-def _fitted(along: Line, area: Flat, wall: WorldElement) -> tuple[Line, float]:
-    """The middle line of an area, and the depth of the wall there."""
-    start, _, end, _ = box_of(map(along.locate, flat.points_of(area)))
-    in_wall = flat.points_of(area & wall.footprint) or flat.points_of(area)
-    _, near, _, far = box_of(map(along.locate, in_wall))
-    middle = (near + far) / 2
-    return Line(along.point(start, middle), along.point(end, middle)), far - near
+def _across(along: Line, gap: Flat) -> Line:
+    """The line through the middle of a gap, from end to end."""
+    start, near, end, far = box_of(map(along.locate, flat.points_of(gap)))
+    return Line(along.point(start, (near + far) / 2), along.point(end, (near + far) / 2))

@@ -53,7 +53,7 @@ class Fabric:
     @cached_property
     def walls(self) -> Flat:
         """Of any height, and without their openings."""
-        gaps = (opening.gap() for opening in self.contents.openings)
+        gaps = (opening.gap for opening in self.contents.openings)
         return flat.united([*(wall.footprint for wall in self.storey.having("Wall")), *gaps])
 
     @cached_property
@@ -98,19 +98,22 @@ class Fabric:
         for stair in self.arriving:
             for tread in stair.treads:
                 yield from areas(_TREAD, tread.area & self.wells)
-            seen = flat.lines_in(_walking_line(stair) & self.wells)
+            seen = flat.lines_in(stair.walking_line & self.wells)
             if (path := max(seen, key=len, default=None)) and not self.storey.having("Stair"):
                 yield from _arrow(path[::-1], "DN", millimetre)
         for stair in self.storey.having("Stair"):
             for tread in reversed(stair.treads):
                 is_cut_off = tread.height > self.storey.floor + CUT_HEIGHT + 0.1
                 yield from areas(_HIGH_TREAD if is_cut_off else _TREAD, tread.area)
-            yield from _arrow(flat.points_of(_walking_line(stair)), "UP", millimetre)
+            post = stair.footprint - flat.united(tread.area for tread in stair.treads)
+            yield from areas(_RAILING, flat.without_slivers(post, 0.01))
+            yield from areas(_RAILING, flat.shadow(stair.corners("railing")))
+            yield from _arrow(flat.points_of(stair.walking_line), "UP", millimetre)
 
     def walls_and_openings(self) -> Iterator[Mark]:
         """Every opening shows, even a window that is higher than the cut."""
         openings = self.contents.openings
-        gaps = flat.united(opening.gap(margin=0.005) for opening in openings)
+        gaps = flat.united(opening.cutout for opening in openings)
         cut = self.storey.walls_at(min(CUT_HEIGHT, self.storey.height / 2))
         for fence in self.storey.having("Fence"):
             yield from areas(_RAILING, fence.footprint)
@@ -119,12 +122,6 @@ class Fabric:
         for opening in openings:
             yield from _door(opening) if opening.kind == "door" else _window(opening)
         yield from areas(_CUT_WALL, flat.without_slivers(cut - gaps, 0.002))
-
-
-def _walking_line(stair: WorldElement) -> Flat:
-    points = [stair.point(point) for point in getattr(stair.shape, "walking_line", ())]
-    points = points or [(tread.area.centroid.x, tread.area.centroid.y) for tread in stair.treads]
-    return shapely.LineString(points if len(points) > 1 else []).simplify(0.001)
 
 
 def _arrow(path: list[Point], word: str, millimetre: float) -> Iterator[Mark]:
@@ -138,26 +135,22 @@ def _arrow(path: list[Point], word: str, millimetre: float) -> Iterator[Mark]:
     yield Label(_ARROW, first.point(-3.6 * millimetre), word, 2)
 
 
-def _block(line: Line, start: float, end: float, depth: float) -> list[Point]:
-    return list(Line(line.point(start), line.point(end)).band(depth / 2))
-
-
 def _jambs(pen: Pen, opening: Opening) -> Iterator[Area]:
-    line, width = opening.line, min(_JAMB, opening.line.length / 4)
-    for start in (0, line.length - width):
-        yield Area(pen, [_block(line, start, start + width, opening.depth)])
+    line, width = opening.line, min(_JAMB, opening.width / 4)
+    between = Line(line.point(width), line.point(line.length - width))
+    yield from areas(pen, opening.gap - shapely.Polygon(between.band(line.length + opening.depth)))
 
 
 def _window(opening: Opening) -> Iterator[Mark]:
-    line = opening.line
-    yield Area(_WINDOW, [_block(line, 0, line.length, opening.depth)])
-    yield Area(_WINDOW, [_block(line, 0, line.length, min(0.04, opening.depth / 3))])
+    pane = flat.shadow(opening.element.corners("pane"))
+    yield from areas(_WINDOW, opening.gap)
+    yield from areas(_WINDOW, pane if pane.area else shapely.Polygon(opening.line.band(_LEAF / 4)))
     yield from _jambs(_WINDOW, opening)
 
 
 def _door(opening: Opening) -> Iterator[Mark]:
-    line, swing = opening.line, opening.element.swing
-    yield Area(_SWING._replace(fill=PAPER), [_block(line, 0, line.length, opening.depth)])
+    swing = opening.element.swing
+    yield from areas(_SWING._replace(fill=PAPER), opening.gap)
     yield from _jambs(_DOOR, opening)
     if not swing:
         return

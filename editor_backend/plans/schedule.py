@@ -10,6 +10,7 @@ from editor_backend.geometry.shapes import Shapes
 from editor_backend.plans.contents import Contents
 from editor_backend.plans.drawing import printable
 from editor_backend.plans.storeys import Survey, WorldElement, is_within
+from editor_backend.scene.building.measures import measure
 from editor_backend.scene.view import Target
 
 _ROOM_MEASURES = ("netArea", "area", "wallArea", "perimeter")
@@ -41,14 +42,15 @@ def schedule_rows(shapes: Shapes, only: Target | None) -> list[Json]:
 
 def _rows(contents: Contents) -> Iterator[tuple[WorldElement, Json]]:
     for room in contents.rooms:
-        measures = {name: room.measures.get(name) for name in _ROOM_MEASURES}
+        found = measure(contents.view, room.element.target)
+        measures = {name: found.get(name) for name in _ROOM_MEASURES}
         yield room.element, {"kind": "outdoor" if room.is_outdoor else "room", **measures}
     for opening in sorted(contents.openings, key=lambda opening: opening.kind):
         rooms = filter(None, (contents.room_beside(opening, side) for side in (1, -1)))
         row = {
             "kind": opening.kind,
             "tag": opening.tag,
-            "width": opening.line.length,
+            "width": opening.width,
             "height": opening.height,
             "sill": opening.sill,
             "rooms": " / ".join(sorted({room.element.target.name for room in rooms})),

@@ -10,8 +10,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from shapely import LineString
 
 from editor_backend.contract.base import Json
+from editor_backend.geometry.limits import FARTHEST
+from editor_backend.geometry.nodes import box_under
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.geometry.surface import normals_of
 from editor_backend.jsontext.values import dig, is_number
@@ -44,7 +47,10 @@ class WorldElement:
 
     @cached_property
     def shape(self) -> ElementShape:
-        return self._survey.shape_of(self.target)
+        """Empty if it reaches too far to compute with, as it then is for all geometry."""
+        shape = self._survey.shape_of(self.target)
+        boxes = (box_under(part.mesh.span, self.matrix) for part in shape.parts)
+        return shape if all(abs(v) < FARTHEST for box in boxes for v in box) else ElementShape()
 
     @cached_property
     def matrix(self) -> Matrix:
@@ -90,7 +96,14 @@ class WorldElement:
         corners = self.corners("stair")
         tops = corners[unit(normals_of(corners))[:, 1] > 0.999]
         heights = tops[:, 0, 1].round(4)
-        return [Tread(float(y), flat.shadow(tops[heights == y])) for y in np.unique(heights)]
+        found = (Tread(float(y), flat.shadow(tops[heights == y])) for y in np.unique(heights))
+        # The top of a spiral's post is no tread.
+        return [tread for tread in found if tread.area.intersects(self.walking_line)]
+
+    @cached_property
+    def walking_line(self) -> Flat:
+        """Up the middle of a stair."""
+        return LineString([self.point(point) for point in self.shape.walking_line]).simplify(0.001)
 
 
 @dataclass(eq=False)

@@ -6,6 +6,7 @@ from editor_backend.checks.advice import find_advice
 from editor_backend.checks.inspection import Inspection
 from tests.building.support import Plot, box, change, make, remove, room, wall
 from tests.plans.support import furniture, spaces_of
+from tests.support import cube, entity
 
 HALL, DEN = room("Hall", box(0, 0, 4, 3)), room("Den", box(4, 0, 7, 3))
 FRONT, INNER = make("door", "Front", "Hall Wall 1", at=1), make("door", "Inner", "Hall Wall 2")
@@ -100,3 +101,10 @@ def test_an_overlap_is_not_a_part_an_inset_or_a_joint():
     assert advice(plot) == []
     plot.do(furniture("Crate", 1, 0.3), furniture("Stool", 2.7, 2))
     assert advice(plot) == [("overlap", "Crate", "North"), ("overlap", "Stool", "Counter")]
+
+
+def test_primitives_that_are_moved_as_one_group_are_one_thing():
+    plot = Plot(entities=[entity("Cloud"), cube("Left", "Cloud"), cube("Right", "Cloud", x=0.5)])
+    assert advice(plot, "overlap") == [("overlap", "Right", "Left")]
+    plot.do(change("Cloud", "Transform", y=9))
+    assert advice(plot, "overlap") == []

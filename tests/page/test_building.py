@@ -77,7 +77,7 @@ def test_rooms_walls_and_openings_are_drawn_and_dragged(start):
     tab.press("Escape")
     dot = plan.sketch.locator("circle").bounding_box()
     tab.drag((dot["x"] + 5, dot["y"] + 5), 0, 120)
-    eventually(lambda: stored("Door 1", "Door")["at"] == 0.45)
+    eventually(lambda: stored("Door 1", "Door")["at"] == 0.5)
 
     tab.select("Room 1")
     before = daemon.document()
@@ -86,7 +86,9 @@ def test_rooms_walls_and_openings_are_drawn_and_dragged(start):
     plan.mouse.up()
     plan.drag((0, 1), (1, 1))
     eventually(lambda: stored("Room 1", "Zone")["polygon"][2] == [1, 1])
-    assert stored("Room 2", "Zone")["polygon"][3] == stored("Wall 1", "Wall")["start"] == [1, 1]
+    assert stored("Room 2", "Zone")["polygon"][3] == [1, 1]
+    # The loose wall still ends on the room's, so it stays.
+    assert stored("Wall 1", "Wall")["start"] == [0, 1]
     assert daemon.get("scene-state", trait="Wall")["totalCount"] == 8
     assert daemon.get("validate-scene")["warnings"] == []
     daemon.act("undo", force=True).ok()

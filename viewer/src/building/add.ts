@@ -1,13 +1,16 @@
-// Adds a floor or a roof that fits the room in which the person works.
+// Adds a floor, a roof or a stair to the room or the Level in which the person works.
+import type { SpecParams } from "../live/contract";
 import { addElement } from "../live/edits/add";
-import { nearest } from "../live/edits/landing";
+import { levelOf, nearest } from "../live/edits/landing";
 import type { Node } from "../scene/tree";
-import { fields, isPolygon, type Point } from "../scene/values";
+import { outlinesOn } from "./outlines";
 import { build } from "./tool";
 
-export function addCover(kind: "slab" | "roof", fallback: Point[], near?: Node) {
-  const room = nearest(near, ({ row }) => row.traits.Zone);
-  const { polygon } = fields(room?.row.traits.Zone);
-  if (isPolygon(polygon)) return build({ kind, polygon }, room);
-  return addElement(kind, { kind, polygon: fallback }, near);
+/** The daemon fits it to the room, or else to the Level. Only on an empty Level is it as `spec` says. */
+export function addFitted(spec: SpecParams, near?: Node) {
+  const level = levelOf(near);
+  const built = outlinesOn(level).map(({ node }) => node);
+  if (built.length === 0) return addElement(String(spec.kind), spec, near);
+  const room = nearest(near, (it) => it.row.traits.Zone && built.includes(it));
+  return build({ kind: spec.kind }, room ?? level);
 }

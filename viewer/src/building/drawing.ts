@@ -1,36 +1,48 @@
-// Draws walls and rooms, a corner for each click.
+// Draws walls, rooms, stairs and the line that splits a room, a point for each click.
 import type { Vector3 } from "three";
 import { levelOf } from "../live/edits/landing";
 import { select, selection } from "../live/selection";
 import { worldVersion } from "../live/store";
 import type { Node } from "../scene/tree";
 import { originOf } from "../space/places";
-import type { View } from "../viewport/view-tool";
-import { type Edge, outlinesOn, planPoint } from "./outlines";
+import type { Board } from "./board";
+import { type Edge, planPoint } from "./outlines";
+import { addWall, splitRoom } from "./rooms";
 import type { Sketch } from "./sketch";
-import { type Snapped, Snapper } from "./snapping";
+import { type Snapped, Snapper, snapTargets } from "./snapping";
+import { chosenThickness, stairShape } from "./state";
 import { build, type Tool } from "./tool";
+import { TypedLength } from "./typed-length";
 
 const SAME_METRES = 0.005;
+
+/** What to do first, and then. */
+const HINTS = {
+  wall: ["Click the wall's first corner.", "Click the next corner, or type a length. Enter ends."],
+  room: [
+    "Click the room's first corner.",
+    "Click the next corner, or type a length. The first corner or Enter closes it.",
+  ],
+  stair: ["Click the middle of the first step.", "Click where it ends or turns, or type a length."],
+  split: ["Click where the new wall starts.", "Click where it ends. The new room is on its right."],
+};
 
 export class Drawing implements Tool {
   private points: Vector3[] = [];
   private cursor: Snapped | null = null;
-  /** A length, as far as it has been typed. */
-  private typed = "";
+  private readonly typed = new TypedLength();
   private level: Node | null = null;
   private snapping: { version: number; snapper: Snapper } | undefined;
 
   constructor(
-    private readonly view: View,
-    private readonly kind: "wall" | "room",
+    private readonly board: Board,
+    private readonly kind: keyof typeof HINTS,
   ) {}
 
   hint(): string {
-    if (this.typed) return `${this.typed} m. Enter places the corner.`;
-    if (this.points.length === 0) return `Click the ${this.kind}'s first corner. Alt: no snapping.`;
-    const end = this.kind === "room" ? "The first corner or Enter closes it." : "Enter ends.";
-    return `Click the next corner, or type a length. ${end}`;
+    if (this.typed.text) return this.typed.hint("places the point");
+    const [first, then = ""] = HINTS[this.kind];
+    return this.points.length > 0 ? then : `${first} Alt: no snapping.`;
   }
 
   sketch(): Sketch {
@@ -51,7 +63,9 @@ export class Drawing implements Tool {
     const level = points.length > 0 ? this.level : levelOf(selection.peek().at(-1));
     const version = worldVersion.peek();
     if (level !== this.level || version !== this.snapping?.version) {
-      const snapper = new Snapper(this.view, level, outlinesOn(level), originOf(level).y);
+      // A stair stands beside a wall, not on its line.
+      const targets = this.kind === "stair" ? [] : snapTargets(level);
+      const snapper = new Snapper(this.board, level, targets, originOf(level).y);
       this.snapping = { version, snapper };
       this.level = level;
     }
@@ -60,56 +74,68 @@ export class Drawing implements Tool {
 
   click(event: MouseEvent): void {
     this.move(event);
-    if (this.cursor) this.place(this.next(this.cursor));
+    this.placeAtCursor();
   }
 
-  key({ key, ctrlKey, metaKey }: KeyboardEvent): boolean {
+  key(event: KeyboardEvent): boolean {
+    const { key, ctrlKey, metaKey } = event;
     if (this.points.length === 0) return false;
+    if (this.typed.take(event)) return true;
     if (ctrlKey || metaKey) {
       // Undo takes back the last wall, and so the chain has no end to go on from.
       if (key === "z" && this.kind === "wall") this.points = [];
       if (key !== "z" || this.kind === "wall") return false;
       this.points.pop();
-    } else if (/^[\d.,]$/.test(key)) this.typed += key.replace(",", ".");
-    else if (key === "Enter" && this.typed && this.cursor) this.place(this.next(this.cursor));
+    } else if (key === "Enter" && this.typed.text) this.placeAtCursor();
     else if (key === "Enter") this.finish();
-    else if (key === "Escape") [this.points, this.typed] = [[], ""];
+    else if (key === "Escape") [this.points, this.typed.text] = [[], ""];
     else if (key !== "Backspace" && key !== "Delete") return false;
-    else if (this.typed) this.typed = this.typed.slice(0, -1);
-    else if (this.kind === "room") this.points.pop();
+    else if (this.kind !== "wall") this.points.pop();
     return true;
   }
 
   /** Toward the pointer, and as far as a typed length says. */
   private next({ point }: Snapped): Vector3 {
-    const [last, length] = [this.points.at(-1), Number(this.typed)];
-    return last && length > 0 ? point.clone().sub(last).setLength(length).add(last) : point;
+    const [last, length] = [this.points.at(-1), this.typed.metres];
+    return last && length ? point.clone().sub(last).setLength(length).add(last) : point;
   }
 
-  private place(point: Vector3): void {
-    const { points, level } = this;
-    const [first, last] = [points[0], points.at(-1)];
+  private placeAtCursor(): void {
+    const { cursor, kind, level, points, typed } = this;
+    if (!cursor || (typed.text && !typed.metres)) return;
+    const [point, first, last] = [this.next(cursor), points[0], points.at(-1)];
     const isAt = (other?: Vector3) => !!other && other.distanceTo(point) < SAME_METRES;
-    this.typed = "";
-    if (last && !isAt(last) && this.kind === "wall") {
-      const [start, end] = [planPoint(level, last), planPoint(level, point)];
-      void build({ kind: "wall", start, end }, level);
+    const mayClose = cursor.isHeld || !!typed.text;
+    typed.text = "";
+    if (last && !isAt(last) && kind !== "room") {
+      const edge: Edge = [last, point];
+      if (kind === "wall") void addWall(level, edge, mayClose);
+      else {
+        this.points = [];
+        return void (kind === "split" ? splitRoom(level, edge) : addStair(level, edge));
+      }
     }
     if (!isAt(first) && !isAt(last)) points.push(point);
-    else if (points.length > (this.kind === "room" ? 2 : 1)) this.finish();
+    else if (points.length > (kind === "room" ? 2 : 1)) this.finish();
   }
 
   private finish(): void {
     const { points, level } = this;
     if (this.kind === "room" && points.length < 3) return;
     this.points = [];
-    if (this.kind === "wall") return;
+    if (this.kind !== "room") return;
     const polygon = points.map((point) => planPoint(level, point));
-    void build({ kind: "room", polygon, shareWalls: true }, level).then((made) => {
+    void build({ kind: "room", polygon, thickness: chosenThickness() }, level).then((made) => {
       if (made) select(made);
       // After a refusal the outline comes back, to be put right.
       else if (this.points.length === 0) this.points = points;
-      this.view.redraw();
+      this.board.redraw();
     });
   }
+}
+
+async function addStair(level: Node | null, edge: Edge): Promise<void> {
+  const [start, end] = edge.map((point) => planPoint(level, point));
+  const made = await build({ kind: "stair", start, end, shape: stairShape.peek() }, level);
+  if (made) select(made);
 }

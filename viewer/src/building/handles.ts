@@ -1,82 +1,28 @@
-// The dots on a selected element: its corners, or the middle of a door or window.
-import { Plane, Vector3 } from "three";
-import { mutate, type Op } from "../live/calls";
-import { canRearrange, setTrait } from "../live/edits";
-import { levelOf } from "../live/edits/landing";
-import { borrowed, selection } from "../live/selection";
-import { type Node, nameOf } from "../scene/tree";
+// The dots on a selected element: its corners, or the middle of a door or window. In the Plan a
+// wall has an arrow too, and a press on anything but a room drags it.
+import type { Vector3 } from "three";
+import { mutate } from "../live/calls";
+import { canRearrange } from "../live/edits";
+import { borrowed, selection, selectPicked } from "../live/selection";
+import { world } from "../live/store";
+import type { Node } from "../scene/tree";
 import { fields } from "../scene/values";
 import { placementOf } from "../space/places";
-import type { View } from "../viewport/view-tool";
+import type { Board } from "./board";
+import { acrossWall, type Drag, dragCorner, dragOpening, dragThing, dragWall } from "./drags";
 import { Slot } from "./openings";
-import { edgesOf, type Outline, outlineOf, outlinesOn, withCorner } from "./outlines";
-import { onCanvas, type Sketch } from "./sketch";
-import { Snapper } from "./snapping";
+import { outlineOf } from "./outlines";
+import type { Sketch } from "./sketch";
 import type { Tool } from "./tool";
+import { TypedLength } from "./typed-length";
 
 const GRAB_PIXELS = 9;
-const JOINED_METRES = 0.01;
-const JOINING = ["Wall", "Zone", "Slab"];
-
-interface Drag {
-  label: string;
-  /** What to show and what to send, if it were let go there. */
-  to(event: MouseEvent): { sketch: Sketch; ops: Op[] } | null;
-}
 
 interface Handle {
   point: Vector3;
+  /** It is an arrow that points both ways along this, rather than a dot. */
+  along?: Vector3;
   grab(event: MouseEvent): Drag;
-}
-
-function dragCorner(view: View, own: Outline, from: Vector3, isAlone: boolean): Drag {
-  const level = levelOf(own.node);
-  const others = outlinesOn(level).filter(({ node }) => node !== own.node);
-  const isHere = ({ x, z }: Vector3) => Math.hypot(x - from.x, z - from.z) < JOINED_METRES;
-  const meeting = [own, ...others.filter(({ corners }) => corners.some(isHere))];
-  const joined = isAlone || !JOINING.includes(own.trait) ? [own] : meeting;
-  // A room moves its own walls. Others go first, or a room would wall up what they then cover.
-  const rooms = joined.filter(({ trait }) => trait === "Zone");
-  const follows = ({ trait, node }: Outline) =>
-    trait === "Wall" && rooms.some((room) => room.node === node.parent);
-  const edited = [...joined.filter((it) => !rooms.includes(it) && !follows(it)), ...rooms];
-  const moving = joined.flatMap(({ corners }) => edgesOf(corners)).filter((e) => e.some(isHere));
-  const anchors = moving
-    .flat()
-    .filter((end) => !isHere(end))
-    .filter((end, index, all) => all.findIndex((it) => it.distanceTo(end) < 0.1) === index);
-  const still = others.filter((outline) => !meeting.includes(outline));
-  const snapper = new Snapper(view, level, still, from.y);
-  return {
-    label: `Move a corner of ${nameOf(own.node)}`,
-    to(event) {
-      const snapped = snapper.at(event, anchors);
-      if (!snapped) return null;
-      const { point, isHeld } = snapped;
-      const ops = edited.map((it) =>
-        setTrait(it.node, it.trait, withCorner(it, it.corners.findIndex(isHere), point)),
-      );
-      const dots = [{ point, kind: isHeld ? "held" : "free" } as const];
-      return { sketch: { dots, measured: anchors.map((anchor) => [anchor, point]) }, ops };
-    },
-  };
-}
-
-function dragOpening(view: View, node: Node, trait: string, slot: Slot): Drag {
-  const [start, end] = slot.wallEnds;
-  const face = new Plane().setFromCoplanarPoints(start, end, slot.centre.setY(start.y + 1));
-  const level = new Plane(new Vector3(0, 1, 0), -slot.centre.y);
-  return {
-    label: `Move ${nameOf(node)}`,
-    to(event) {
-      const ray = view.rayAt(event);
-      // Seen from above, a wall's face is only an edge.
-      const isFacing = Math.abs(ray.direction.dot(face.normal)) > Math.abs(ray.direction.y);
-      const point = ray.intersectPlane(isFacing ? face : level, new Vector3());
-      const moved = point && slot.movedTo(point);
-      return moved && { sketch: moved.sketch(), ops: [setTrait(node, trait, { at: moved.at })] };
-    },
-  };
 }
 
 function selected(): Node | undefined {
@@ -92,67 +38,102 @@ function openingOf(node: Node | undefined) {
 
 export class Handles implements Tool {
   private drag: Drag | undefined;
+  /** What was pressed on, if that wasn't a handle. */
+  private pressed: Node | undefined;
+  private pointer: MouseEvent | undefined;
   private moved: ReturnType<Drag["to"]> = null;
+  private readonly typed = new TypedLength();
 
-  constructor(private readonly view: View) {}
+  constructor(private readonly board: Board) {}
 
   /** An opening has no place of its own, so this also puts away the move handles. */
   hint(): string | null {
+    if (this.typed.text) return this.typed.hint("moves it");
+    if (this.drag?.takesLength && this.moved) return "Let go, or type how far it moves.";
     return openingOf(selected()) ? "Drag the dot to slide it along its wall." : null;
   }
 
   sketch(): Sketch | null {
-    const dots = this.handles().map(({ point }) => ({ point, kind: "corner" as const }));
-    return this.moved?.sketch ?? (dots.length > 0 ? { dots } : null);
+    if (this.moved) return this.moved.sketch;
+    const handles = this.handles();
+    const dots = handles.flatMap(({ point, along }) =>
+      along ? [] : { point, kind: "corner" as const },
+    );
+    const arrows = handles.flatMap(({ point, along }) => (along ? { point, along } : []));
+    return handles.length > 0 ? { dots, arrows } : null;
   }
 
   press(event: MouseEvent): boolean {
-    const { left, top } = this.view.canvas.getBoundingClientRect();
-    const grabbed = this.handles().find(({ point }) => {
-      const at = onCanvas(this.view, point);
-      return (
-        at && Math.hypot(left + at.x - event.clientX, top + at.y - event.clientY) < GRAB_PIXELS
-      );
+    const { left, top } = this.board.element.getBoundingClientRect();
+    const grabbed = this.handles().find(({ point, along }) => {
+      const at = this.board.onScreen(point);
+      const away = at && Math.hypot(left + at.x - event.clientX, top + at.y - event.clientY);
+      return away !== undefined && away < GRAB_PIXELS * (along ? 2 : 1);
     });
-    this.drag = grabbed?.grab(event);
+    const hit = !grabbed && this.board.dragsThings ? this.board.hit(event)?.node : undefined;
+    this.pressed = hit ?? undefined;
+    this.drag = grabbed ? grabbed.grab(event) : this.grabBody(event);
     return !!this.drag;
   }
 
   move(event: MouseEvent): boolean {
-    if (this.drag) this.moved = this.drag.to(event) ?? this.moved;
+    this.pointer = event;
+    if (this.drag) this.moved = this.drag.to(event, this.typed.metres) ?? this.moved;
     return !!this.drag;
   }
 
-  release(): boolean {
-    const { drag, moved } = this;
-    this.drag = undefined;
-    if (drag && moved) {
+  release(event?: MouseEvent): boolean {
+    const { drag, moved, pressed, typed } = this;
+    const isMistyped = !!typed.text && !typed.metres;
+    [this.drag, typed.text] = [undefined, ""];
+    if (!drag) return false;
+    const isAdding = !!event && !moved && (event.shiftKey || event.metaKey || event.ctrlKey);
+    if (pressed) selectPicked(pressed, isAdding);
+    if (!moved?.ops.length || isMistyped) this.moved = null;
+    else {
       void mutate(moved.ops, drag.label).then(() => {
         if (this.moved === moved) this.moved = null;
-        this.view.redraw();
+        this.board.redraw();
       });
     }
-    return !!drag;
-  }
-
-  key({ key }: KeyboardEvent): boolean {
-    if (key !== "Escape" || !this.drag) return false;
-    [this.drag, this.moved] = [undefined, null];
     return true;
   }
 
+  key(event: KeyboardEvent): boolean {
+    if (!this.drag) return false;
+    if (event.key === "Escape") [this.drag, this.moved, this.typed.text] = [undefined, null, ""];
+    else if (event.key === "Enter") this.release();
+    else if (!(this.drag.takesLength && this.moved && this.typed.take(event))) return false;
+    else if (this.pointer) this.move(this.pointer);
+    return true;
+  }
+
+  private grabBody(event: MouseEvent): Drag | undefined {
+    const node = this.pressed && world.tree.ownerOf(this.pressed);
+    if (!node || node !== this.pressed || !canRearrange(node)) return undefined;
+    const [opening, outline] = [openingOf(node), outlineOf(node)];
+    if (opening) return dragOpening(this.board, node, opening.trait, opening.slot);
+    if (outline?.trait === "Wall") return dragWall(this.board, outline, event);
+    return node.row.traits.Zone ? undefined : dragThing(this.board, node, event);
+  }
+
   private handles(): Handle[] {
-    const [{ view }, node] = [this, selected()];
+    const [{ board }, node] = [this, selected()];
     const opening = openingOf(node);
     if (opening) {
       const { node, trait, slot } = opening;
-      return [{ point: slot.centre, grab: () => dragOpening(view, node, trait, slot) }];
+      return [{ point: slot.centre, grab: () => dragOpening(board, node, trait, slot) }];
     }
     const outline = node && outlineOf(node);
     if (!outline) return [];
-    return outline.corners.map((point) => ({
-      point,
-      grab: ({ shiftKey }) => dragCorner(view, outline, point, shiftKey),
-    }));
+    const corners = outline.corners.map(
+      (point): Handle => ({
+        point,
+        grab: ({ shiftKey }) => dragCorner(board, outline, point, shiftKey),
+      }),
+    );
+    if (outline.trait !== "Wall" || !board.dragsThings) return corners;
+    const [point, along] = acrossWall(outline);
+    return [...corners, { point, along, grab: (event) => dragWall(board, outline, event) }];
   }
 }

@@ -1,29 +1,52 @@
 // The building tools, as one tool of the viewport: each event goes to the tool in use.
 import { computed, effect } from "@preact/signals";
+import { levelOf } from "../live/edits/landing";
 import { reviewed } from "../live/review";
-import { shownKey } from "../live/shown-level";
+import { selection } from "../live/selection";
+import { shownKey, shownLevel } from "../live/shown-level";
 import { activePath } from "../live/store";
 import { toolHint } from "../viewport/tools";
 import type { View, ViewTool } from "../viewport/view-tool";
+import { type Board, boardOf } from "./board";
 import { Drawing } from "./drawing";
 import { Handles } from "./handles";
 import { followShownLevel, showLevelOf } from "./levels";
 import { Opening } from "./openings";
+import { PlanBoard } from "./plan/board";
+import { Scaling } from "./plan/scans";
+import { showPlan } from "./plan/view";
+import { Merging } from "./rooms";
 import { showSketch } from "./sketch";
-import { buildTool } from "./state";
+import { type BuildTool, buildTool, planLevel, wantsPlan } from "./state";
 import type { Tool } from "./tool";
 
 const CLICK_SLOP_PIXELS = 4;
 
+/** Goes to the Plan of the Level that the person works on, or back to the 3D view. */
+export function togglePlan(): void {
+  const level = planLevel.value ? null : levelOf(selection.value.at(-1));
+  if (level) shownKey.value = level.row.key;
+  wantsPlan.value = !!level;
+}
+
+function toolFor(kind: BuildTool | null, board: Board): Tool {
+  if (!kind) return new Handles(board);
+  if (kind === "door" || kind === "window") return new Opening(board, kind);
+  if (kind === "merge") return new Merging(board);
+  return kind === "scale" ? new Scaling(board) : new Drawing(board, kind);
+}
+
 export function buildingTools(view: View): ViewTool {
-  const host = view.overlay.appendChild(document.createElement("div"));
+  // The Plan lies over the 3D view, and the tools get the pointer before either does.
+  const [space, plan] = [boardOf(view), new PlanBoard(() => requestAnimationFrame(show))];
+  const host = document.createElement("div");
+  view.overlay.append(plan.element, host);
+  showPlan(plan);
+  const board = computed(() => (planLevel.value ? plan : space));
   /** None during a review, which shows what can't be edited. */
   const current = computed((): Tool | null => {
-    const kind = buildTool.value;
     void shownKey.value;
-    if (reviewed.value) return null;
-    if (!kind) return new Handles(view);
-    return kind === "wall" || kind === "room" ? new Drawing(view, kind) : new Opening(view, kind);
+    return reviewed.value ? null : toolFor(buildTool.value, board.value);
   });
   let press = { x: 0, y: 0, isGrab: false, hasMoved: false };
 
@@ -33,21 +56,24 @@ export function buildingTools(view: View): ViewTool {
     buildTool.value = shownKey.value = null;
   });
   effect(() => {
-    view.canvas.style.cursor = current.value?.click ? "crosshair" : "";
-    view.redraw();
+    if (!shownLevel.value) wantsPlan.value = false;
+  });
+  effect(() => {
+    board.value.element.style.cursor = current.value?.click ? "crosshair" : "";
+    board.value.redraw();
   });
 
   function use(tool: Tool, event: MouseEvent): boolean {
     const { type, clientX: x, clientY: y } = event;
     if (type === "pointerdown") {
       press = { x, y, isGrab: event.button === 0 && !!tool.press?.(event), hasMoved: false };
-      if (press.isGrab) view.canvas.setPointerCapture((event as PointerEvent).pointerId);
+      if (press.isGrab) board.peek().element.setPointerCapture((event as PointerEvent).pointerId);
       return press.isGrab;
     }
     press.hasMoved ||=
       event.buttons > 0 && Math.hypot(x - press.x, y - press.y) > CLICK_SLOP_PIXELS;
     if (type === "pointermove") return (press.hasMoved || !!tool.click) && !!tool.move(event);
-    if (type === "pointerup") return !!tool.release?.();
+    if (type === "pointerup") return !!tool.release?.(event);
     if (type === "click" && !press.hasMoved) tool.click?.(event);
     return press.isGrab || !!tool.click;
   }
@@ -55,7 +81,7 @@ export function buildingTools(view: View): ViewTool {
   function show(): void {
     const tool = current.peek();
     toolHint.value = tool?.hint() ?? null;
-    showSketch(view, host, tool?.sketch() ?? null);
+    showSketch(board.peek(), host, tool?.sketch() ?? null);
   }
 
   return {

@@ -18,6 +18,10 @@ export function allLevels(): Node[] {
   return levels.sort((a, b) => originOf(b).y - originOf(a).y);
 }
 
+export function levelBelow(level: Node): Node | undefined {
+  return allLevels().find((it) => it.parent === level.parent && originOf(it).y < originOf(level).y);
+}
+
 function hiddenBy(shown: Node, selected: Node[]): Node[] {
   return world.tree.order.filter((node) => {
     const { Level, Roof, Ceiling } = node.row.traits;

@@ -1,17 +1,29 @@
 // Puts a door or a window into the wall that is clicked.
 import { Line3, Vector3 } from "three";
 import { traitSchemas } from "../live/catalog";
+import { levelOf } from "../live/edits/landing";
 import { select } from "../live/selection";
 import { sentenceCase } from "../live/words";
 import type { Node } from "../scene/tree";
-import { clamp, type Fields, number, rounded } from "../scene/values";
+import { clamp, type Fields, fields, number, type Point, rounded } from "../scene/values";
 import { matrixOf } from "../space/places";
-import type { View } from "../viewport/view-tool";
-import { type Edge, edgesOf, outlineOf } from "./outlines";
+import type { Board } from "./board";
+import { CentreLine } from "./centre-line";
+import { type Edge, edgesOf, outlineOf, outlinesOn, thicknessOf } from "./outlines";
 import type { Sketch } from "./sketch";
 import { build, type Tool } from "./tool";
 
 const STEP_METRES = 0.05;
+
+/** How much of a wall's end is behind the walls that meet it there. */
+function takenAt(wall: Node, end: Vector3): number {
+  const halves = outlinesOn(levelOf(wall)).map(({ node, trait, corners }) => {
+    if (trait !== "Wall" || node === wall) return 0;
+    const nearest = new Line3(...corners).closestPointToPoint(end, true, new Vector3());
+    return nearest.distanceTo(end) < 0.01 ? thicknessOf(node) / 2 : 0;
+  });
+  return halves.reduce((most, half) => Math.max(most, half), 0);
+}
 
 /** An opening with these fields, somewhere along a wall. */
 export class Slot {
@@ -19,8 +31,7 @@ export class Slot {
 
   private constructor(
     readonly wall: Node,
-    /** In the wall's own space. */
-    private readonly line: Line3,
+    private readonly line: CentreLine,
     private readonly values: Fields,
   ) {
     this.width = number(values.width, 1);
@@ -29,12 +40,13 @@ export class Slot {
   static in(wall: Node | null | undefined, values: Fields): Slot | undefined {
     const outline = wall ? outlineOf(wall) : undefined;
     if (outline?.trait !== "Wall") return undefined;
-    const ends = outline.stored.map(([x, z]) => new Vector3(x, 0, z));
-    return new Slot(outline.node, new Line3(...ends), values);
+    const [start, end] = outline.stored as [Point, Point];
+    const curve = number(fields(outline.node.row.traits.Wall).curve, 0);
+    return new Slot(outline.node, new CentreLine(start, end, curve), values);
   }
 
   get at(): number {
-    return number(this.values.at, this.line.distance() / 2);
+    return number(this.values.at, this.line.length / 2);
   }
 
   get centre(): Vector3 {
@@ -43,16 +55,16 @@ export class Slot {
   }
 
   get wallEnds(): Edge {
-    return [this.point(0, 0), this.point(this.line.distance(), 0)];
+    return [this.point(0, 0), this.point(this.line.length, 0)];
   }
 
   /** As near to a point of the world as it fits. */
   movedTo(point: Vector3): Slot {
     const { wall, line, width } = this;
     const local = point.clone().applyMatrix4(matrixOf(wall).invert());
-    const along = line.closestPointToPointParameter(local, true) * line.distance();
-    const stepped = Math.round(along / STEP_METRES) * STEP_METRES;
-    const at = rounded(clamp(stepped, width / 2, line.distance() - width / 2), 3);
+    const stepped = Math.round(line.nearest(local) / STEP_METRES) * STEP_METRES;
+    const [first = 0, last = 0] = this.wallEnds.map((end) => width / 2 + takenAt(wall, end));
+    const at = rounded(clamp(stepped, first, line.length - last), 3);
     return new Slot(wall, line, { ...this.values, at });
   }
 
@@ -66,14 +78,13 @@ export class Slot {
       lines: edgesOf([a, b, this.point(right, top), this.point(left, top)]),
       measured: [
         [this.point(0, bottom), a],
-        [b, this.point(this.line.distance(), bottom)],
+        [b, this.point(this.line.length, bottom)],
       ],
     };
   }
 
   private point(along: number, up: number): Vector3 {
-    const point = this.line.at(along / this.line.distance(), new Vector3());
-    return point.setY(up).applyMatrix4(matrixOf(this.wall));
+    return this.line.point(along).setY(up).applyMatrix4(matrixOf(this.wall));
   }
 }
 
@@ -81,7 +92,7 @@ export class Opening implements Tool {
   private slot: Slot | undefined;
 
   constructor(
-    private readonly view: View,
+    private readonly board: Board,
     private readonly kind: "door" | "window",
   ) {}
 
@@ -94,7 +105,7 @@ export class Opening implements Tool {
   }
 
   move(event: MouseEvent): undefined {
-    const hit = this.view.stage.hit(this.view.rayAt(event));
+    const hit = this.board.hit(event);
     const schemas = Object.entries(traitSchemas.peek().get(sentenceCase(this.kind))?.fields ?? {});
     const defaults = Object.fromEntries(schemas.map(([name, field]) => [name, field.default]));
     this.slot = hit ? Slot.in(hit.node, defaults)?.movedTo(hit.point) : undefined;

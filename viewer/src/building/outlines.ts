@@ -1,12 +1,14 @@
 // The points that define a building element, in the world.
 import { Vector3 } from "three";
-import { canRearrange } from "../live/edits";
+import { canRearrange, isActive } from "../live/edits";
+import { nearest } from "../live/edits/landing";
 import { world } from "../live/store";
 import type { Node } from "../scene/tree";
-import { type Fields, fields, isPoint, isPolygon, type Point } from "../scene/values";
-import { localPoint, matrixOf, placementOf } from "../space/places";
+import { type Fields, fields, isPoint, isPolygon, number, type Point } from "../scene/values";
+import { localPoint, matrixOf } from "../space/places";
+import { USUAL_THICKNESS } from "./state";
 
-const TRAITS = ["Wall", "Stair", "Zone", "Slab", "Ceiling", "Roof", "Site"];
+const TRAITS = ["Wall", "Stair", "Fence", "Zone", "Slab", "Ceiling", "Roof", "Site"];
 
 export type Edge = [from: Vector3, to: Vector3];
 
@@ -28,19 +30,34 @@ export function outlineOf(node: Node): Outline | undefined {
   }
 }
 
-/** The shown walls, rooms and floors of a Level, or with none of the whole scene. */
+/** The active walls, rooms and floors of a Level, or with none of the whole scene. */
 export function outlinesOn(level: Node | null): Outline[] {
   const { order } = world.tree;
   return (level ? order.slice(level.index, level.end) : order).flatMap((node) => {
     const { Wall, Zone, Slab } = node.row.traits;
-    const isShown = (Wall || Zone || Slab) && placementOf(node)?.active;
+    const isShown = (Wall || Zone || Slab) && !nearest(node, (it) => !isActive(it));
     return isShown ? (outlineOf(node) ?? []) : [];
   });
+}
+
+export function thicknessOf(wall: Node): number {
+  return number(fields(wall.row.traits.Wall).thickness, USUAL_THICKNESS);
 }
 
 export function edgesOf(corners: Vector3[]): Edge[] {
   const edges = corners.map((corner, index) => [corners.at(index - 1), corner] as Edge);
   return corners.length > 2 ? edges : edges.slice(1);
+}
+
+export function encloses(corners: Vector3[], { x, z }: Vector3): boolean {
+  const crossed = edgesOf(corners).filter(
+    ([a, b]) => a.z > z !== b.z > z && x < a.x + ((z - a.z) * (b.x - a.x)) / (b.z - a.z),
+  );
+  return crossed.length % 2 === 1;
+}
+
+export function areaOf(corners: Vector3[]): number {
+  return Math.abs(edgesOf(corners).reduce((sum, [a, b]) => sum + a.x * b.z - a.z * b.x, 0)) / 2;
 }
 
 /** A point of the world, as an element under `parent` stores it. */

@@ -2,7 +2,7 @@
 import { render } from "preact";
 import { Vector3 } from "three";
 import { rounded } from "../scene/values";
-import type { View } from "../viewport/view-tool";
+import type { Board } from "./board";
 import type { Edge } from "./outlines";
 
 export interface Sketch {
@@ -10,33 +10,37 @@ export interface Sketch {
   /** Lines that show their length. */
   measured?: Edge[];
   dots?: { point: Vector3; kind: "corner" | "held" | "free" }[];
+  arrows?: { point: Vector3; along: Vector3 }[];
 }
 
-/** In pixels from the canvas's corner, or nothing for a point behind the camera. */
-export function onCanvas({ camera, canvas }: View, point: Vector3) {
-  const { x, y, z } = point.clone().project(camera);
-  if (Math.abs(z) > 1) return undefined;
-  return { x: ((1 + x) * canvas.clientWidth) / 2, y: ((1 - y) * canvas.clientHeight) / 2 };
+/** A double arrow along x, in pixels. */
+const ARROW = "M-18 0l8-7v4.5H10V-7l8 7-8 7V2.5H-10V7Z";
+
+export function showSketch(board: Board, host: Element, sketch: Sketch | null): void {
+  render(sketch && <Drawing board={board} {...sketch} />, host);
 }
 
-export function showSketch(view: View, host: Element, sketch: Sketch | null): void {
-  view.camera.updateMatrixWorld();
-  render(sketch && <Drawing view={view} {...sketch} />, host);
-}
-
-function Drawing({ view, lines = [], measured = [], dots = [] }: Sketch & { view: View }) {
+function Drawing(props: Sketch & { board: Board }) {
+  const { board, lines = [], measured = [], dots = [], arrows = [] } = props;
   return (
     <svg class="sketch" role="img" aria-label="Sketch">
       {[...lines, ...measured].map((edge, index) => {
-        const [a, b] = edge.map((end) => onCanvas(view, end));
+        const [a, b] = edge.map((end) => board.onScreen(end));
         return a && b && <line key={index} x1={a.x} y1={a.y} x2={b.x} y2={b.y} />;
       })}
       {dots.map(({ point, kind }, index) => {
-        const at = onCanvas(view, point);
+        const at = board.onScreen(point);
         return at && <circle key={index} class={kind} cx={at.x} cy={at.y} r={5} />;
       })}
+      {arrows.map(({ point, along }, index) => {
+        const [at, ahead] = [point, point.clone().add(along)].map((it) => board.onScreen(it));
+        if (!at || !ahead) return null;
+        const degrees = (Math.atan2(ahead.y - at.y, ahead.x - at.x) * 180) / Math.PI;
+        const transform = `translate(${at.x} ${at.y}) rotate(${degrees})`;
+        return <path key={index} d={ARROW} transform={transform} />;
+      })}
       {measured.map(([from, to], index) => {
-        const at = onCanvas(view, new Vector3().lerpVectors(from, to, 0.5));
+        const at = board.onScreen(new Vector3().lerpVectors(from, to, 0.5));
         const length = rounded(from.distanceTo(to), 2);
         return (
           at &&

@@ -1,15 +1,17 @@
 // Where the pointer means on a floor: at a corner, on a wall, in line with a neighbour, on the grid.
-import { Line3, type Matrix4, type PerspectiveCamera, Plane, Vector3 } from "three";
+import { Line3, type Matrix4, Vector3 } from "three";
 import type { Node } from "../scene/tree";
+import { fields } from "../scene/values";
 import { matrixOf } from "../space/places";
-import type { View } from "../viewport/view-tool";
-import { edgesOf, type Outline } from "./outlines";
+import { type Board, pointOnFloor } from "./board";
+import { levelBelow } from "./levels";
+import { edgesOf, type Outline, outlinesOn, thicknessOf } from "./outlines";
+import { planLevel } from "./state";
 
 const REACH_PIXELS = 10;
 /** The grid is the finest of these whose squares are easy to tell apart. */
 const GRIDS = [0.05, 0.1, 0.25, 0.5, 1];
-const GRID_PIXELS = 6;
-const FARTHEST = 1000;
+const GRID_PIXELS = 4;
 
 export interface Snapped {
   point: Vector3;
@@ -17,25 +19,27 @@ export interface Snapped {
   isHeld: boolean;
 }
 
-function metresPerPixel(camera: PerspectiveCamera, at: Vector3, height: number): number {
-  const distance = camera.position.distanceTo(at);
-  return (2 * distance * Math.tan((camera.fov * Math.PI) / 360)) / height;
+/** A Level's outlines, and in the Plan also the walls of the storey below, which it shows. */
+export function snapTargets(level: Node | null): Outline[] {
+  const below = level && planLevel.peek() && levelBelow(level);
+  const ghosts = below ? outlinesOn(below).filter(({ trait }) => trait === "Wall") : [];
+  return [...outlinesOn(level), ...ghosts];
 }
 
-function nearest(points: Vector3[], to: Vector3, reach: number): Vector3 | undefined {
-  const near = points.filter((point) => point.distanceTo(to) < reach);
-  return near.sort((a, b) => a.distanceTo(to) - b.distanceTo(to))[0];
+/** The first of those that are nearest. */
+function nearest(points: Vector3[], to: Vector3): Vector3 | undefined {
+  return points.sort((a, b) => a.distanceTo(to) - b.distanceTo(to))[0];
 }
 
 /** Works in the Level's own space, so that the grid turns with a building. */
 export class Snapper {
   private readonly toWorld: Matrix4;
   private readonly toLevel: Matrix4;
-  private readonly corners: Vector3[];
-  private readonly edges: Line3[];
+  /** `half` is half a wall's thickness: a click on its face or its corner means its line. */
+  private readonly targets: { corners: Vector3[]; edges: Line3[]; half: number }[];
 
   constructor(
-    private readonly view: View,
+    private readonly board: Board,
     level: Node | null,
     outlines: Outline[],
     /** The height in the world that the pointer moves at. */
@@ -43,45 +47,63 @@ export class Snapper {
   ) {
     this.toWorld = matrixOf(level);
     this.toLevel = this.toWorld.clone().invert();
-    const flat = outlines.map(({ corners }) => corners.map((corner) => this.onPlan(corner)));
-    this.corners = flat.flat();
-    this.edges = flat.flatMap(edgesOf).map((edge) => new Line3(...edge));
+    this.targets = outlines.map(({ node, trait, corners: inWorld }) => {
+      const corners = inWorld.map((corner) => this.onPlan(corner));
+      const { curve } = fields(node.row.traits.Wall);
+      const edges = curve ? [] : edgesOf(corners).map((edge) => new Line3(...edge));
+      return { corners, edges, half: trait === "Wall" ? thicknessOf(node) / 2 : 0 };
+    });
   }
 
   /** `anchors` are the points that it is joined to. Alt turns all snapping off. */
   at(event: MouseEvent, anchors: Vector3[]): Snapped | null {
-    const { camera, canvas } = this.view;
-    const floor = new Plane(new Vector3(0, 1, 0), -this.floor);
-    const met = this.view.rayAt(event).intersectPlane(floor, new Vector3());
-    if (!met || met.distanceTo(camera.position) > FARTHEST) return null;
-    if (event.altKey) return { point: met, isHeld: false };
-    const pixel = metresPerPixel(camera, met, canvas.clientHeight);
+    const met = pointOnFloor(this.board, event, this.floor);
+    if (!met || event.altKey) return met && { point: met, isHeld: false };
     const others = anchors.map((anchor) => this.onPlan(anchor));
-    const { point, isHeld } = this.snap(this.onPlan(met), others, pixel);
+    const { point, isHeld } = this.snap(this.onPlan(met), others, this.board.metresPerPixel(met));
     return { point: point.clone().applyMatrix4(this.toWorld).setY(this.floor), isHeld };
+  }
+
+  /** How far to go from a point in a direction: in line with a corner, or else in whole steps. */
+  along(from: Vector3, direction: Vector3, free: number): number {
+    const pixel = this.board.metresPerPixel(from);
+    const corners = this.targets.flatMap(({ corners }) => corners);
+    const [inLine] = corners
+      .map((corner) => corner.clone().applyMatrix4(this.toWorld).sub(from).dot(direction))
+      .filter((distance) => Math.abs(distance - free) < (REACH_PIXELS * pixel) / 2)
+      .sort((a, b) => Math.abs(a - free) - Math.abs(b - free));
+    return inLine ?? Math.round(free / gridFor(pixel)) * gridFor(pixel);
   }
 
   private snap(free: Vector3, anchors: Vector3[], pixel: number): Snapped {
     const reach = REACH_PIXELS * pixel;
-    const corner = nearest([...anchors, ...this.corners], free, reach);
+    const near = [{ corners: anchors, half: 0 }, ...this.targets].flatMap(({ corners, half }) =>
+      corners.filter((it) => it.distanceTo(free) < Math.max(reach, reach / 2 + half * Math.SQRT2)),
+    );
+    const corner = nearest(near, free);
     if (corner) return { point: corner, isHeld: true };
 
-    const grid = GRIDS.find((size) => size >= GRID_PIXELS * pixel) ?? 1;
+    const grid = gridFor(pixel);
     const point = free.clone().divideScalar(grid).round().multiplyScalar(grid);
     for (const axis of ["x", "z"] as const) {
       const inLine = anchors.find((anchor) => Math.abs(anchor[axis] - free[axis]) < reach);
       if (inLine) point[axis] = inLine[axis];
     }
-    const feet = this.edges
-      .filter(
-        (edge) => edge.closestPointToPoint(free, true, new Vector3()).distanceTo(free) < reach,
-      )
-      .map((edge) => edge.closestPointToPoint(point, true, new Vector3()));
-    const foot = nearest(feet, free, Infinity);
+    const footOn = (edge: Line3, of: Vector3) => edge.closestPointToPoint(of, true, new Vector3());
+    const feet = this.targets.flatMap(({ edges, half }) =>
+      edges
+        .filter((edge) => footOn(edge, free).distanceTo(free) < Math.max(reach, reach / 2 + half))
+        .map((edge) => footOn(edge, point)),
+    );
+    const foot = nearest(feet, free);
     return { point: foot ?? point, isHeld: !!foot };
   }
 
   private onPlan(point: Vector3): Vector3 {
     return point.clone().applyMatrix4(this.toLevel).setY(0);
   }
+}
+
+function gridFor(metresPerPixel: number): number {
+  return GRIDS.find((size) => size >= GRID_PIXELS * metresPerPixel) ?? 1;
 }

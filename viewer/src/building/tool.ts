@@ -1,5 +1,6 @@
 // What each building tool answers to, and how it adds an element.
-import { mutate } from "../live/calls";
+import { post } from "../live/api";
+import { mutate, type Op } from "../live/calls";
 import type { SpecParams } from "../live/contract";
 import { nodesMade, refTo } from "../live/edits";
 import { world } from "../live/store";
@@ -15,22 +16,43 @@ export interface Tool {
   /** A press and a release in one place. A drag is the camera's. */
   click?(event: MouseEvent): void;
   press?(event: MouseEvent): boolean;
-  release?(): boolean;
+  release?(event: MouseEvent): boolean;
   key(event: KeyboardEvent): boolean;
 }
 
-let lastAdded: Promise<unknown> = Promise.resolve();
+let lastEdit: Promise<unknown> = Promise.resolve();
 
-/** One after another, each under a name of its own, so that an agent can be told of it. */
+/** Runs edits one after another, so that each sees the walls and the names of the one before. */
+export function inOrder<T>(edit: () => Promise<T>): Promise<T> {
+  const done = lastEdit.then(edit);
+  lastEdit = done.catch(reportError);
+  return done;
+}
+
+/** Such as "Room 3". A name of its own lets an agent be told of it. */
+export function freeName(kind: string): string {
+  const taken = new Set(world.tree.order.map(({ row }) => row.name));
+  let number = 1;
+  while (taken.has(`${sentenceCase(kind)} ${number}`)) number++;
+  return `${sentenceCase(kind)} ${number}`;
+}
+
+export function adding(spec: SpecParams, parent: Node | null) {
+  const name = freeName(String(spec.kind));
+  return { op: "addEntity", name, spec, parent: parent && refTo(parent) } as const;
+}
+
 export function build(spec: SpecParams, parent: Node | null): Promise<Node[] | undefined> {
-  const added = lastAdded.then(async () => {
-    const taken = new Set(world.tree.order.map(({ row }) => row.name));
-    let number = 1;
-    const named = () => `${sentenceCase(String(spec.kind))} ${number}`;
-    while (taken.has(named())) number++;
-    const op = { op: "addEntity", name: named(), spec, parent: parent && refTo(parent) } as const;
+  return inOrder(async () => {
+    const op = adding(spec, parent);
     return nodesMade((await mutate([op], `Add ${op.name}`))?.created);
   });
-  lastAdded = added.catch(reportError);
-  return added;
+}
+
+/** Asks the daemon, and changes nothing. */
+export function wouldWork(ops: Op[]): Promise<boolean> {
+  return post("scene-mutate", { ops, dryRun: true, source: "human" }).then(
+    () => true,
+    () => false,
+  );
 }

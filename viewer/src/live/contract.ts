@@ -261,6 +261,17 @@ export type Drawn = {
   triangles: number;
 };
 
+export type DrawnPlan = {
+  ok: true;
+  scenePath: string | null;
+  svg: string;
+  scale: number;
+  turn: number;
+  box: number[] | null;
+  outlines: Outlined[];
+  below: number[][][];
+};
+
 export type Dropped = {
   ok: true;
   saved: boolean;
@@ -655,6 +666,14 @@ export type OpenDocument = {
   selectionIds: number[];
 };
 
+export type Outlined = {
+  id: number | null;
+  guid: string | null;
+  name: string | null;
+  kind: "room" | "furniture" | "stair" | "fence" | "wall" | "opening";
+  rings: number[][][];
+};
+
 export type Pair = {
   a: string | null;
   b: string | null;
@@ -669,6 +688,12 @@ export type Pairs = {
   pairs: Pair[];
   truncated: boolean;
   warnings: string[];
+};
+
+export type PaperText = {
+  ok: true;
+  scenePath: string | null;
+  text: string;
 };
 
 export type Persistence = {
@@ -1625,6 +1650,13 @@ export type OverlapsParams = {
   limit?: number;
 };
 
+export type PaperParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  format: "svg" | "dxf" | "csv";
+  guid?: string | null;
+};
+
 export type ParticleSetParams = {
   scenePath?: string | null;
   proposal?: string | null;
@@ -1671,6 +1703,13 @@ export type PlaceParams = {
   randomTurn?: boolean;
   randomSize?: number[] | null;
   followSlope?: boolean;
+};
+
+export type PlanParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  guid: string;
+  scale?: number;
 };
 
 export type PrefabParams = {
@@ -2200,6 +2239,8 @@ export interface Calls {
   "checks": { params: ChecksParams; reply: Problems };
   "usages": { params: UsagesParams; reply: UsedBy };
   "stats": { params: StatsParams; reply: SceneStats };
+  "plan": { params: PlanParams; reply: DrawnPlan };
+  "paper": { params: PaperParams; reply: PaperText };
   "diff": { params: DiffParams; reply: Diff };
   "history": { params: HistoryParams; reply: History };
   "proposals": { params: NoQueryParams; reply: Proposals };
@@ -2215,4 +2256,4 @@ export interface Calls {
   "identity": { params: NoQueryParams; reply: Identity };
 }
 
-export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "walk", "fit-colliders", "drop-entities", "place", "snap", "look-at", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "usages", "stats", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];
+export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "walk", "fit-colliders", "drop-entities", "place", "snap", "look-at", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "usages", "stats", "plan", "paper", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];

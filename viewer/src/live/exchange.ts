@@ -24,7 +24,7 @@ function isReplaced(path: string): Promise<boolean> {
   );
 }
 
-async function importFile(file: File, overwrite = false): Promise<Imported | null> {
+export async function importFile(file: File, overwrite = false): Promise<Imported | null> {
   const title = `Importing ${file.name}`;
   const stopper = new AbortController();
   const offers = [{ label: "Cancel", run: () => stopper.abort() }];

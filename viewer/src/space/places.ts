@@ -27,6 +27,13 @@ interface Viewpoint {
 /** Null in a browser without WebGL. */
 export const viewport = signal<Viewpoint | null>(null);
 
+/** The Plan, while it lies over the viewport. */
+export const planView = signal<{
+  rayAt(event?: MouseEvent): Ray;
+  hit(event: MouseEvent): Spot | null;
+  shows(box: Box3): boolean;
+} | null>(null);
+
 export function placementOf(node: Node | null) {
   return viewport.peek()?.current().layout.of(node);
 }
@@ -40,7 +47,7 @@ export function originOf(node: Node | null): Vector3 {
 }
 
 /** What draws nothing counts as the point where it is. */
-function boundsOf(nodes: Node[]): Box3 {
+export function boundsOf(nodes: Node[]): Box3 {
   const box = new Box3();
   for (const node of nodes) {
     const bounds = placementOf(node)?.bounds;
@@ -58,6 +65,8 @@ export function localPoint(parent: Node | null, point: Vector3) {
 
 /** Where the pointer, or with none the middle of the view, meets a floor at that height. */
 export function floorPoint(height: number, event?: MouseEvent): Vector3 {
+  const plan = planView.peek();
+  if (plan) return plan.rayAt(event).origin.setY(height);
   const view = viewport.peek();
   const floor = new Plane(new Vector3(0, 1, 0), -height);
   const met = view?.rayAt(event).intersectPlane(floor, new Vector3());
@@ -69,15 +78,16 @@ export function floorPoint(height: number, event?: MouseEvent): Vector3 {
 
 /** Just in front of the surface under the pointer, which says what side of a wall is meant. */
 export function spotAt(event: MouseEvent): Spot {
-  const view = viewport.peek();
+  const [view, plan] = [viewport.peek(), planView.peek()];
+  if (plan) return plan.hit(event) ?? { node: null, point: floorPoint(0, event) };
   const hit = view?.current().hit(view.rayAt(event));
   if (!hit) return { node: null, point: floorPoint(0, event) };
   return { node: hit.node, point: hit.point.addScaledVector(hit.normal, 0.02) };
 }
 
 function isInSight(box: Box3): boolean {
-  const view = viewport.peek();
-  if (!view) return true;
+  const [view, plan] = [viewport.peek(), planView.peek()];
+  if (plan || !view) return plan?.shows(box) ?? true;
   const { x, y, z } = box.getCenter(new Vector3()).project(view.camera);
   const isOnScreen = Math.max(Math.abs(x), Math.abs(y)) < 0.9 && Math.abs(z) < 1;
   return isOnScreen && isSeenFrom(view.current(), box, view.camera.position);

@@ -4,7 +4,9 @@ import { type Camera, Euler, Matrix4, Object3D, Quaternion, Vector3 } from "thre
 import { TransformControls } from "three/addons/controls/TransformControls.js";
 import { PALETTE } from "../draw/palette";
 import type { Stage } from "../draw/stage";
+import { mutate, type Op } from "../live/calls";
 import { posable, setFields } from "../live/edits";
+import { movingWall } from "../live/edits/walls";
 import { drafts, type FieldEdit } from "../live/previews";
 import { reviewed } from "../live/review";
 import { describe, selection } from "../live/selection";
@@ -131,8 +133,24 @@ export class Gizmo implements ViewTool {
   private end(): void {
     const edits = this.edits();
     const label = `${VERBS[this.controls.mode]} ${describe(edits.map(({ node }) => node))}`;
-    if (edits.length > 0) void setFields(edits, label);
+    const wallMove = this.wallMove(edits);
+    if (wallMove) {
+      void mutate([wallMove], label).then(() => {
+        drafts.value = [];
+      });
+    } else if (edits.length > 0) void setFields(edits, label);
     else drafts.value = [];
+  }
+
+  /** One wall that slides along the floor takes along its rooms and the walls that meet it. */
+  private wallMove([edit, other]: FieldEdit[]): Op | undefined {
+    const leader = this.draggedLeader();
+    if (!edit || other || !leader || !edit.node.row.traits.Wall || edit.node.row.owner) return;
+    const { start, frame } = leader;
+    const { x = start.position.x, z = start.position.z, ...rest } = edit.fields;
+    if (Object.keys(rest).length > 0) return;
+    const to = new Vector3(Number(x), start.position.y, Number(z)).applyMatrix4(frame);
+    return movingWall(edit.node, to.sub(start.position.clone().applyMatrix4(frame)));
   }
 
   private edits(): FieldEdit[] {

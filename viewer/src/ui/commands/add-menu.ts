@@ -13,7 +13,7 @@ import {
   Torus,
   Triangle,
 } from "lucide-preact";
-import { addCover } from "../../building/add";
+import { addFitted } from "../../building/add";
 import { buildTool } from "../../building/state";
 import { assets } from "../../live/catalog";
 import type { SpecParams } from "../../live/contract";
@@ -51,6 +51,10 @@ function element(icon: LucideIcon, spec: SpecParams): MenuItem {
   return item(String(spec.kind), icon, (near) => addElement(String(spec.kind), spec, near));
 }
 
+function fitted(icon: LucideIcon, spec: SpecParams): MenuItem {
+  return item(String(spec.kind), icon, (near) => addFitted(spec, near));
+}
+
 /** It needs a wall, which the person then clicks. */
 function opening(kind: "door" | "window", icon: LucideIcon): MenuItem {
   return item(kind, icon, () => {
@@ -68,9 +72,9 @@ export function addMenu(): MenuSection[] {
       element(ROOM_ICON, { kind: "room", polygon, shareWalls: true }),
       element(ICONS.Wall, { kind: "wall", start: [-2, 0], end: [2, 0] }),
       element(ICONS.Zone, { kind: "zone", polygon }),
-      item("slab", ICONS.Slab, (near) => addCover("slab", polygon, near)),
-      element(ICONS.Stair, { kind: "stair", start: [-1.8, 0], end: [1.8, 0] }),
-      item("roof", ICONS.Roof, (near) => addCover("roof", polygon, near)),
+      fitted(ICONS.Slab, { kind: "slab", polygon }),
+      fitted(ICONS.Stair, { kind: "stair", start: [-1.8, 0], end: [1.8, 0] }),
+      fitted(ICONS.Roof, { kind: "roof", polygon }),
       opening("door", ICONS.Door),
       opening("window", ICONS.Window),
       thing("level", ICONS.Level, { kind: "level" }),

@@ -1,6 +1,7 @@
 // Reads what people type into a field, and writes values the way they would.
 import { Color } from "three";
 import type { FieldSchema } from "../../live/catalog";
+import { LENGTHS } from "../../scene/lengths";
 import { rounded } from "../../scene/values";
 
 /** Why a text isn't taken. If it is ambiguous, `readings` are the texts that it could mean. */
@@ -15,16 +16,6 @@ export class Fault {
 const LARGEST = 1e9;
 const DEGREES = 180 / Math.PI;
 const ANGLES = { "°": 1, º: 1, deg: 1, degrees: 1, rad: DEGREES };
-const LENGTHS = {
-  m: 1,
-  cm: 0.01,
-  mm: 0.001,
-  km: 1000,
-  in: 0.0254,
-  '"': 0.0254,
-  ft: 0.3048,
-  "'": 0.3048,
-};
 
 /** By stored unit: its sign on the page, how many of those it is, and what else may be typed. */
 const UNITS: Record<string, { sign: string; factor: number; typed: Record<string, number> }> = {

@@ -7,7 +7,14 @@ import { worldVersion } from "../../live/store";
 import { sentenceCase } from "../../live/words";
 import { isNumber, rounded } from "../../scene/values";
 
-const UNITS = { area: "m²", length: "m", perimeter: "m", volume: "m³" };
+const UNITS = {
+  netArea: "m²",
+  area: "m²",
+  wallArea: "m²",
+  length: "m",
+  perimeter: "m",
+  volume: "m³",
+};
 
 const wanted = computed(() => {
   const [only, other] = selection.value;
