@@ -26,6 +26,7 @@ from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import read_file
 from editor_backend.formats.restoring import restoring
 from editor_backend.scene.drafting.trials import clearing, inverse_of
+from editor_backend.scene.editing.merge_laws import BuildingLaws
 from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.model import Patch
 from editor_backend.session.picking import Change, pick
@@ -158,7 +159,8 @@ async def restore_checkpoint(route: LiveRoute, params: p.RestoreCheckpoint) -> H
     if params.entities is not None:
         change = Change(inverse_of(scene, patch), patch)
         keys = chosen_keys({document: change}, params.entities).get(document, set())
-        patch = pick(scene, change, keys, overwrite=True).patch
+        picked = pick(scene, change, keys, overwrite=True, laws=BuildingLaws(route.library))
+        patch = picked.patch
     patches = await with_consequences(route, {document: patch}, force=True)
     fields = await route.relay_change(patch := patches[document])
     for entity in past if past.layout.style == current.layout.style else ():

@@ -18,6 +18,7 @@ from editor_backend.dispatch.consequences import with_consequences
 from editor_backend.dispatch.routes import LiveRoute, Patches
 from editor_backend.errors import Refusal, brief
 from editor_backend.scene.drafting.draft import MAX_WARNINGS
+from editor_backend.scene.editing.merge_laws import keep_laws_after_choice
 from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.merging.conflicts import Conflict
 from editor_backend.scene.merging.merge import still_open, take_disk
@@ -323,4 +324,6 @@ def _resolved(
             remaining = still_open(remaining, [], mix, theirs)
         if len(with_file) < len(chosen):
             mix.apply(resolve_recorded(mix, ids, params.keep))
+        if params.keep == "disk":
+            keep_laws_after_choice(mix, inverse, document.file.scene() if with_file else None)
     return mix.changes_since(inverse), remaining

@@ -9,6 +9,7 @@ from editor_backend.contract.base import Json
 from editor_backend.formats.defaults import defaults_for
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.session.document import Document
+from editor_backend.session.laws_since import laws_since
 from editor_backend.session.multi_document import CherryPick
 from editor_backend.session.picking import Change, pick
 from editor_backend.session.proposal import Proposal
@@ -45,7 +46,7 @@ class ProposalAsOfNow:
         *,
         for_thread: bool = False,
     ) -> None:
-        self.revision = proposal.revision
+        self.revision, self._since = proposal.revision, proposal.id
         self._changes = {o.document: _copied(o.change) for o in proposal.changing()}
         self._missing = [document for document in self._changes if document.missing]
         self.large = for_thread or is_large(self._changes)
@@ -59,7 +60,8 @@ class ProposalAsOfNow:
         found = {}
         for document, change in self._changes.items():
             scene, defaults = self.scenes[document], defaults_for(document.kind)
-            patch = pick(scene, change, overwrite=True, defaults=defaults).patch
+            laws = laws_since(document, self._since, self._library, insists=False)
+            patch = pick(scene, change, overwrite=True, defaults=defaults, laws=laws).patch
             before = {key: scene.entities.get(key) for key in patch.entities}
             header = None if patch.header is None else scene.header
             found[document] = Change(Patch(before, header), patch)
@@ -69,7 +71,8 @@ class ProposalAsOfNow:
         """The first rows that an accept would be refused with, and how many there are in all."""
         rows = [missing_file_conflict(document) for document in self._missing]
         present = [document for document in self._changes if document not in self._missing]
-        picks = CherryPick(self._changes, self.scenes, self._library).take(dict.fromkeys(present))
+        picking = CherryPick(self._changes, self.scenes, self._library, since=self._since)
+        picks = picking.take(dict.fromkeys(present))
         total = len(rows) + sum(len(picked.conflicts) for picked in picks.values())
         for document, picked in picks.items():
             path = {"path": document.path}

@@ -6,6 +6,7 @@ from editor_backend.contract.base import Json
 from editor_backend.formats.codecs import StoredFile, read_file, reread_file
 from editor_backend.formats.defaults import defaults_for
 from editor_backend.jsontext.values import ABSENT, as_list, place
+from editor_backend.scene.editing.merge_laws import BuildingLaws
 from editor_backend.scene.merging.merge import merge
 from editor_backend.scene.merging.recorded import RECORD_KEY, record, unsettle
 from editor_backend.scene.model import Scene
@@ -39,7 +40,7 @@ def merge_files(
     disk = other.scene()
     was, *sides = (_take_record(scene) for scene in (common, live, disk))
     doubtful = my_match.doubtful | their_match.doubtful
-    mix, conflicts = merge(common, live, disk, doubtful, defaults_for(kind, traits))
+    mix, conflicts = merge(common, live, disk, doubtful, defaults_for(kind, traits), BuildingLaws())
     rows = [row for row in sides[0] if row in sides[1] or row not in was]
     rows += [row for row in sides[1] if row not in was and row not in rows]
     rows += [record(conflict, common, mix, disk) for conflict in conflicts]

@@ -15,6 +15,7 @@ from editor_backend.scene.prefabs.members import Expansion
 from editor_backend.scene.prefabs.nesting import nested_prefabs
 from editor_backend.scene.prefabs.rows import prefab_data
 from editor_backend.session.document import Document
+from editor_backend.session.laws_since import laws_since
 from editor_backend.session.picking import Change, Picked, pick
 
 Picks = dict[Document, Picked]
@@ -43,6 +44,8 @@ class CherryPick:
     library: Library
     overwrite: bool = False
     guard_references: bool = False
+    # The revision at which the changes were made, or begun.
+    since: int = 0
 
     def take(self, chosen: Chosen) -> Picks:
         """As `pick` does for one document, with the needs and conflicts that lie between them."""
@@ -89,6 +92,7 @@ class CherryPick:
             guard_references=self.guard_references,
             barred=barred,
             defaults=defaults_for(document.kind, self.library.traits),
+            laws=laws_since(document, self.since, self.library),
         )
 
     def _instances(self, chosen: Chosen) -> Iterator[tuple[Document, int, Json, Json]]:

@@ -6,6 +6,7 @@ from weakref import WeakSet
 from editor_backend.contract.base import Json
 from editor_backend.formats.defaults import defaults_for
 from editor_backend.jsontext.values import clone, dig, place, same
+from editor_backend.scene.building.index import is_indexed
 from editor_backend.scene.entity import PARENT, Entity, same_entity
 from editor_backend.scene.merging.conflicts import HEADER, Conflict
 from editor_backend.scene.merging.numbering import ID, set_id
@@ -13,6 +14,7 @@ from editor_backend.scene.merging.placement import copy_placement
 from editor_backend.scene.merging.sides import links_of
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.session.document import Document
+from editor_backend.session.laws_since import laws_since
 from editor_backend.session.picking import Change, pick
 
 # After this many changed entities, merging everything again is no dearer than catching up.
@@ -33,8 +35,9 @@ class _Watchers:
 class Overlay:
     """A proposal's part in one document: what each key that it touched was, and should become."""
 
-    def __init__(self, document: Document) -> None:
-        self.document = document
+    def __init__(self, document: Document, since: int = 0) -> None:
+        """`since` is the revision at which the proposal was begun."""
+        self.document, self._since = document, since
         self.change = Change(Patch(), Patch())
         self._layer: Scene | None = None
         # What the layer has changed, as the patch that takes it back to the document.
@@ -42,6 +45,8 @@ class Overlay:
         self._conflicts: list[Conflict] = []
         # Whether some entity shows as it does because of other entities, so any edit may matter.
         self._entangled = False
+        # What shows otherwise than proposed, to keep a building's laws. The next edit adopts it.
+        self._brought = frozenset[int]()
         self._merges = 0
         # What the document had when the layer was last up to date: its header, and at each key
         # that has changed since.
@@ -82,7 +87,9 @@ class Overlay:
         watchers = scene.followers.setdefault(_Watchers, _Watchers())
         assert isinstance(watchers, _Watchers)
         watchers.overlays.add(self)
-        picked = pick(scene, self.change, overwrite=True, defaults=defaults)
+        laws = laws_since(self.document, self._since, insists=False)
+        picked = pick(scene, self.change, overwrite=True, defaults=defaults, laws=laws)
+        self._brought = picked.brought
         self._beneath = self._as_in_document(picked.patch)
         self._conflicts, self._entangled = picked.conflicts, picked.entangled
         self._merges += 1
@@ -95,6 +102,10 @@ class Overlay:
         if self._entangled or self.document.kind != "scene":
             return None
         if new_header and wanted.header is not None:
+            return None
+        if _has_elements([*edited.values(), *map(scene.entities.get, edited)]) and _has_elements(
+            [*wanted.entities.values(), *self.change.base.entities.values()]
+        ):
             return None
         layer = layer.caught_up(edited)
         if any(self._bears_on_others(layer, key, old) for key, old in edited.items()):
@@ -157,7 +168,10 @@ class Overlay:
         The editor saw the document's later changes, so they join the base. A field in conflict
         that this edit leaves alone keeps its old base, and so is still in conflict.
         """
-        before = self.scene.apply(patch)
+        shown = self.scene
+        adopted = {key: shown.entities.get(key) for key in self._brought}
+        patch, self._brought = Patch(adopted | patch.entities, patch.header), frozenset()
+        before = shown.apply(patch)
         base = self._as_in_document(patch)
         self._beneath.absorb(base)
         conflicts, self._conflicts = self._conflicts, []
@@ -215,6 +229,10 @@ class Overlay:
     def forget(self, keys: Collection[int]) -> None:
         gone = Patch(dict.fromkeys(set(keys) - {HEADER}), {} if HEADER in keys else None)
         self.swap(Change(gone, gone))
+
+
+def _has_elements(entities: list[Entity | None]) -> bool:
+    return any(entity and is_indexed(entity) for entity in entities)
 
 
 def _structure(entity: Entity) -> object:

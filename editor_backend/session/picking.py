@@ -6,6 +6,7 @@ Accepting a proposal and reverting an old entry are both this. It costs what the
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
+from editor_backend.scene.editing.merge_laws import BuildingLaws, building_needs
 from editor_backend.scene.entity import Link
 from editor_backend.scene.merging.conflicts import HEADER, Conflict
 from editor_backend.scene.merging.fields import BUILT_IN, Defaults
@@ -30,6 +31,8 @@ class Picked:
     left_out: set[int]
     # Whether the outcome for some entity depended on other entities.
     entangled: bool
+    # The keys that were changed only because a building's laws ask for it.
+    brought: frozenset[int] = frozenset()
 
 
 def pick(
@@ -41,31 +44,39 @@ def pick(
     guard_references: bool = False,
     barred: Mapping[int, str] | None = None,
     defaults: Defaults = BUILT_IN,
+    laws: BuildingLaws | None = None,
 ) -> Picked:
     """Takes `keys` and what they need. At a conflict the scene stays, or with `overwrite` yields.
 
-    Either way the result keeps the laws in `merging.repair`. With `guard_references`, a reference
-    to an entity is in the way of removing it. `barred` gives the reasons of conflicts that the
-    caller knows of, which can't be overwritten.
+    Either way the result keeps the laws in `merging.repair`, and any `laws` of buildings. With
+    `guard_references`, a reference to an entity is in the way of removing it. `barred` gives the
+    reasons of conflicts that the caller knows of, which can't be overwritten.
     """
-    if keys is not None:
-        chosen = _with_needs(scene, change, set(keys))
-        change = change.only(key for key in change.keys if key in chosen)
-    layer = scene.layered()
-    with layer.transaction() as inverse:
-        mix = merge_change(
-            scene,
-            layer,
-            change,
-            overwrite=overwrite,
-            guard_references=guard_references,
-            barred=barred or {},
-            defaults=defaults,
-        )
-    conflicts, chosen = mix.conflicts(), set(change.keys)
+    whole, chosen = change, set(change.keys if keys is None else keys)
+    while True:
+        if keys is not None:
+            chosen = _with_needs(scene, whole, chosen)
+            change = whole.only(key for key in whole.keys if key in chosen)
+        left_behind = set(whole.keys) - chosen
+        layer = scene.layered()
+        with layer.transaction() as inverse:
+            mix = merge_change(
+                scene,
+                layer,
+                change,
+                overwrite=overwrite,
+                guard_references=guard_references,
+                barred=barred or {},
+                defaults=defaults,
+                laws=laws.without(left_behind) if laws and left_behind else laws,
+            )
+        if not (laws and (needed := building_needs(mix, whole, chosen, left_behind))):
+            break
+        chosen |= needed
+    conflicts = mix.conflicts()
     left_out = mix.taken_back if overwrite else {conflict.key for conflict in conflicts}
-    patch = layer.changes_since(inverse)
-    return Picked(layer, patch, chosen, conflicts, left_out & chosen, mix.entangled)
+    patch, brought = layer.changes_since(inverse), frozenset(mix.brought)
+    return Picked(layer, patch, chosen, conflicts, left_out & chosen, mix.entangled, brought)
 
 
 def _parts(scene: Scene, change: Change) -> dict[int, list[int]]:

@@ -45,14 +45,14 @@ class Proposal(Recoverable):
         self.name, self.description, self.origin, self.subject = name, description, origin, subject
         # The git branch on which it was made.
         self.branch = branch
-        self.overlays = {subject.id: Overlay(subject)}
+        self.overlays = {subject.id: Overlay(subject, number)}
         self.history = History[ProposalEntry]()
         # The revision at which it was rejected.
         self.rejected: int | None = None
 
     def overlay(self, document: Document) -> Overlay:
         if document.id not in self.overlays:
-            self.overlays[document.id] = Overlay(document)
+            self.overlays[document.id] = Overlay(document, self.id)
             self.needs_snapshot = True
         return self.overlays[document.id]
 

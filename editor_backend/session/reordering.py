@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from editor_backend.scene.editing.merge_laws import BuildingLaws
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.session.document import Document
 from editor_backend.session.packing import pack, unpack
@@ -36,10 +37,13 @@ def moved_to_top(document: Document, entry: DocumentEntry) -> Reordered:
     made = forward.pop()
     taking_back = Change(made, with_it.apply(made))
     patch, kept, entries = taking_back.wanted, 0, []
+    changed_since = set[int]()
+    laws = BuildingLaws(is_unseen=changed_since.__contains__)
     for later in moved[1:]:
         touched = with_it.apply(forward.pop())
+        changed_since.update(touched.entities)
         touched.absorb(patch)
-        picked = pick(with_it, taking_back, guard_references=True)
+        picked = pick(with_it, taking_back, guard_references=True, laws=laws)
         patch, kept = picked.patch, len(picked.conflicts)
         touched.absorb(patch)
         inverse = without.apply(_differing(without, picked.layer, touched))

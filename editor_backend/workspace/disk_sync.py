@@ -8,6 +8,7 @@ from typing import NamedTuple
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile, reread_file
 from editor_backend.formats.defaults import defaults_for
+from editor_backend.scene.editing.merge_laws import BuildingLaws
 from editor_backend.scene.merging.conflicts import Conflict
 from editor_backend.scene.merging.fields import Defaults
 from editor_backend.scene.merging.merge import merge, still_open
@@ -183,7 +184,7 @@ def _merge_file(document: Document, text: bytes, awaited: Scene, defaults: Defau
         base, ours, theirs = stored.scene(), live.layered(), file.scene()
         base.apply(as_made.base)
         ours.apply(as_made.wanted)
-        mix, found = merge(base, ours, theirs, alignment.doubtful, defaults)
+        mix, found = merge(base, ours, theirs, alignment.doubtful, defaults, BuildingLaws())
         merged_anew = set(as_made.keys)
         earlier = [conflict for conflict in document.conflicts if conflict.key not in merged_anew]
         conflicts = still_open(earlier, found, mix, theirs)

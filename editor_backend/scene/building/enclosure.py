@@ -99,6 +99,13 @@ def walls_of(room: Element, around: Neighbourhood) -> list[Element]:
 
 def walls_along(room: Element, edge: Line, around: Neighbourhood) -> list[tuple[Element, Span]]:
     """Each with the stretch of the edge that it closes, in the edge's direction."""
+    question = walls_along, room.level, room.frame.floor, edge.start, edge.end
+    return around.remembered(question, lambda: _find_walls_along(room, edge, around))
+
+
+def _find_walls_along(
+    room: Element, edge: Line, around: Neighbourhood
+) -> list[tuple[Element, Span]]:
     found = []
     for wall in around.within(room.level, "Wall", [box_of((edge.start, edge.end), NEAR)]):
         if on_one_floor(room, wall) and (span := edge.shared_span(line_of(wall), reach_of(wall))):

@@ -71,15 +71,18 @@ class ZoneFloor:
 
     def wall_area(self, scale: Scale) -> float:
         """Of the faces that look into it, up to its height, less their openings."""
-        return sum(self._face_area(edge) * scale.face(edge) for edge in regions.edges(self.net))
+        sides = [(wall, edges_of(footprint)) for wall, footprint in self._footprints]
+        edges = regions.edges(self.net)
+        return sum(self._face_area(edge, sides) * scale.face(edge) for edge in edges)
 
-    def _face_area(self, edge: Line) -> float:
+    def _face_area(self, edge: Line, walls: list[tuple[_StandingWall, list[Line]]]) -> float:
         """Of the walls that stand along one edge of the net floor."""
         faces, holes = [], []
-        for wall, footprint in self._footprints:
+        for wall, footprint in walls:
+            if not (sides := list(filter(None, map(edge.shared_span, footprint)))):
+                continue
             frame = wall.element.frame.seen_from(self._zone.frame)
             top = min(frame.height(height_of(wall.element, self._around)), self.height)
-            sides = filter(None, map(edge.shared_span, edges_of(footprint)))
             for low, high in sides:
                 faces.append(_panel(low, 0, high, top))
                 for _, (u0, y0, u1, y1) in self._around.holes(wall.element):

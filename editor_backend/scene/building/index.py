@@ -4,14 +4,14 @@ import math
 from collections.abc import Collection, Iterator, MutableMapping
 from itertools import product
 from threading import RLock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from editor_backend.scene.building.element import Element, elements_in, pose_matrix
 from editor_backend.scene.building.elements import ELEMENT_NAMES
 from editor_backend.scene.building.plane import ALONE, FLAT, ROOT, Box, PlanFrame, boxes_touch
 from editor_backend.scene.entity import Entity, Link
 from editor_backend.scene.indexes import Index, LayeredIndex, LayeredMap
-from editor_backend.scene.library import Prefab
+from editor_backend.scene.library import Library, Prefab
 from editor_backend.scene.model import Scene
 from editor_backend.scene.schema.fields import FARTHEST
 from editor_backend.scene.view import View
@@ -19,6 +19,7 @@ from editor_backend.scene.view import View
 # A level, a trait, and a square of a grid. Each doubling of size has a grid of its own.
 Cell = tuple[int, str, int, int, int]
 SMALLEST_CELL = 4
+_NO_LIBRARY = Library()
 
 
 class AncestorFrame(NamedTuple):
@@ -46,6 +47,9 @@ class ElementIndex:
         self._missing_parents: frozenset[Link] = frozenset()
         self._prefabs: dict[str, Prefab | None] = {}
         self._stacks: dict[int, list[Element]] = {}
+        self.library = _NO_LIBRARY
+        # For what is worked out from the elements' places. It is emptied when any of them changes.
+        self.derived: dict[object, Any] = {}
         if beneath:
             self.elements, self.stances = LayeredMap(beneath.elements), LayeredMap(beneath.stances)
             self._boxes, self._sizes = LayeredMap(beneath._boxes), beneath._sizes
@@ -89,7 +93,7 @@ class ElementIndex:
 
     def update(self, view: View) -> None:
         """Afterwards `replaced` has the keys that were placed anew."""
-        scene, prefabs = view.scene, view.library.prefabs
+        scene, prefabs, self.library = view.scene, view.library.prefabs, view.library
         for guid in [g for g, seen in self._prefabs.items() if prefabs.get(g) is not seen]:
             del self._prefabs[guid]
             self.stale.update(scene.by_prefab[guid])
@@ -112,7 +116,7 @@ class ElementIndex:
         placed: dict[Link, tuple[int, PlanFrame]] = {}
         for key in due:
             self._put(view, key, placed)
-        self.replaced = due
+        self.replaced, self.derived = due, {}
 
     def _stance(self, view: View, entity: Entity) -> AncestorFrame:
         if entity.prefab:
@@ -205,6 +209,12 @@ def index_of(view: View) -> ElementIndex:
     with index.updating:
         index.update(view)
     return index
+
+
+def last_library(scene: Scene) -> Library:
+    """The one with which its elements were last placed, for a caller that has none at hand."""
+    index = scene.bottom.followers.get(ElementIndex)
+    return index.library if isinstance(index, ElementIndex) else _NO_LIBRARY
 
 
 def _new_index(view: View) -> ElementIndex:

@@ -1,8 +1,9 @@
 """What an element may ask about its surroundings."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import chain
+from typing import TypeVar
 
 from editor_backend.scene.building.element import Element, Scale
 from editor_backend.scene.building.elements.kind import rectangle
@@ -18,6 +19,9 @@ from editor_backend.scene.view import View
 FARTHEST_STOREY = 4
 # Looking at one neighbour, against a call's budget of work.
 _STEPS = 2
+_MOST_REMEMBERED = 2000
+
+T = TypeVar("T")
 
 
 class Neighbourhood:
@@ -89,6 +93,17 @@ class Neighbourhood:
                     self.view.spend(_STEPS)
                     if element := self.element(key, trait):
                         yield element
+
+    def remembered(self, question: Hashable, answer: Callable[[], T]) -> T:
+        """For an answer that depends only on where the elements are. It is shared."""
+        if self.index.stale:
+            index_of(self.view)
+        known: dict[object, T] = self.index.derived
+        if question not in known:
+            if len(known) > _MOST_REMEMBERED:
+                known = self.index.derived = {}
+            known[question] = answer()
+        return known[question]
 
     def on_level(self, level: int, trait: str) -> list[Element]:
         keys = sorted(index_of(self.view).on_level(level, trait))

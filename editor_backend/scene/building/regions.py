@@ -26,15 +26,23 @@ def region(polygon: Polygon) -> Region:
 
 
 def union(areas: Iterable[Region]) -> Region:
-    return shapely.union_all([shapely.Polygon(), *areas], grid_size=_GRID)
+    every = list(areas) or [shapely.Polygon()]
+    return every[0] if len(every) == 1 else shapely.union_all(every, grid_size=_GRID)
 
 
 def common(area: Region, other: Region) -> Region:
-    return union(parts(area.intersection(other, grid_size=_GRID)))
+    return _solid(area.intersection(other, grid_size=_GRID))
 
 
 def less(area: Region, others: Iterable[Region]) -> Region:
-    return union(parts(area.difference(union(others), grid_size=_GRID)))
+    taken = list(others)
+    return _solid(area.difference(union(taken), grid_size=_GRID)) if taken else area
+
+
+def _solid(area: Region) -> Region:
+    """Without the lines and slivers that a cut leaves."""
+    pieces = parts(area)
+    return pieces[0] if len(pieces) == 1 else shapely.MultiPolygon(pieces)
 
 
 def grown(area: Region, distance: float) -> Region:
@@ -43,7 +51,8 @@ def grown(area: Region, distance: float) -> Region:
 
 def parts(area: Region) -> list[shapely.Polygon]:
     """Its separate pieces, the largest first. Lines and slivers don't count."""
-    found = (part for group in shapely.get_parts(area) for part in shapely.get_parts(group))
+    groups = getattr(area, "geoms", [area])
+    found = (part for group in groups for part in getattr(group, "geoms", [group]))
     solid = [p for p in found if isinstance(p, shapely.Polygon) and p.area > p.length * NEAR / 20]
     return sorted(solid, key=lambda part: -part.area)
 

@@ -1,6 +1,6 @@
 """Merges two versions of a document, or a change into a document that has moved on."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 import msgspec
 
@@ -17,6 +17,9 @@ from editor_backend.scene.merging.repair import repair
 from editor_backend.scene.merging.sides import Change, Side
 from editor_backend.scene.model import Scene
 
+# Holds further laws on a finished mix. Those of buildings are in a layer above this one.
+Laws = Callable[[Mix], None] | None
+
 
 def merge(
     base: Scene,
@@ -24,6 +27,7 @@ def merge(
     disk: Scene,
     doubtful: Collection[int] = (),
     defaults: Defaults = BUILT_IN,
+    laws: Laws = None,
 ) -> tuple[Scene, list[Conflict]]:
     """Merges three whole versions, which share keys (see `align`). At a conflict `live` stays.
 
@@ -35,7 +39,7 @@ def merge(
         was = base.entities.get(key)
         if disk.entities.get(key) is not was or (was and type(was.parent) is int):
             merge_entity(mix, key, doubtful=key in doubtful)
-    _finish(mix)
+    finish(mix, laws)
     return mix.scene, sorted(mix.conflicts(), key=lambda conflict: (conflict.key, conflict.pointer))
 
 
@@ -48,6 +52,7 @@ def merge_change(
     guard_references: bool,
     barred: Mapping[int, str],
     defaults: Defaults,
+    laws: Laws = None,
 ) -> Mix:
     """Merges a change into `layer`, a layer over `live`. It costs what the change does.
 
@@ -66,13 +71,15 @@ def merge_change(
             merge_header(mix)
         else:
             merge_entity(mix, key)
-    _finish(mix)
+    finish(mix, laws)
     return mix
 
 
-def _finish(mix: Mix) -> None:
+def finish(mix: Mix, laws: Laws = None) -> None:
     repair(mix)
     number_entities(mix)
+    if laws:
+        laws(mix)
 
 
 def merge_fields(
@@ -108,7 +115,7 @@ def take_side(live: Scene, theirs: Side, places: Iterable[Place]) -> Scene:
     mix = Mix(Side(live), Side(live), theirs, live.layered(), whole=True, overwrite=True)
     for key, pointer in places:
         mix.take(key, PARENT if _is_pose_under_another_parent(mix, key, pointer) else pointer)
-    _finish(mix)
+    finish(mix)
     return mix.scene
 
 

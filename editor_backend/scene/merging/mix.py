@@ -45,6 +45,9 @@ class Mix:
     taken_back: set[int] = field(default_factory=set)
     # Whether the outcome for some entity depended on other entities.
     entangled: bool = False
+    # The keys that the building laws wrote, and those without whose change they aren't kept.
+    brought: set[int] = field(default_factory=set)
+    needs: set[int] = field(default_factory=set)
     _taken: set[Place] = field(default_factory=set)
 
     def get(self, key: int) -> Entity | None:

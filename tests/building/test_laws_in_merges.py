@@ -1,0 +1,173 @@
+"""The laws of a building hold on accepts, reverts, undo past later work, and a file's changes."""
+
+import json
+
+import pytest
+
+from editor_backend.formats.file_merge import merge_files
+from tests.building.support import Plot, box, change, make, room, wall
+from tests.building.test_over_http import PLOT
+from tests.support import MAIN, eventually, scene, write
+
+HALL, DEN = room("Hall", box(0, 0, 4, 3)), room("Den", box(4, 0, 7, 3))
+P = {"proposal": "p"}
+
+
+@pytest.fixture
+def site(root, serve):
+    write(root / MAIN, scene(*PLOT))
+    return serve("--mode", "manual")
+
+
+def plot_of(daemon, **where):
+    return Plot(entities=daemon.document(**where)["entities"])
+
+
+def sound(daemon, **where):
+    plot = plot_of(daemon, **where)
+    assert plot.faults() == []
+    return plot
+
+
+def reshape(name, *corners):
+    return change(name, "Zone", polygon=box(*corners))
+
+
+def edit(daemon, *ops, **params):
+    """Returns its entry."""
+    daemon.mutate(*ops, **params).ok()
+    return daemon.history()[0]["entry"]
+
+
+def propose(daemon, *ops, name="p"):
+    daemon.act("propose", name=name).ok()
+    daemon.mutate(*ops, proposal=name).ok()
+
+
+def test_reverting_a_room_leaves_its_neighbour_closed(site):
+    hall = edit(site, HALL, make("door", "Door", "Hall Wall 2"))
+    edit(site, DEN)
+    site.act("revert-edit", entry=hall).ok()
+    plot = sound(site)
+    assert plot.walls() == Plot(DEN).walls() and plot.centre("Door") == [4, 1.5]
+
+
+def test_an_undo_past_the_files_new_room_leaves_that_closed(site):
+    edit(site, HALL)
+    site.act("save-all").ok()
+    outside = plot_of(site)
+    outside.do(DEN)
+    write(site.root / MAIN, site.stored() | {"entities": outside.scene.document()["entities"]})
+    eventually(lambda: "Den" in site.rows())
+    assert site.act("undo").ok()["did"]
+    assert sound(site).walls() == Plot(DEN).walls()
+    site.act("redo").ok()
+    assert len(sound(site).walls()) == 7
+
+
+def test_reverting_a_levels_height_brings_a_later_level_down(site):
+    taller = edit(site, change("Level", "Level", height=3))
+    edit(site, make("level", "Up"))
+    site.act("revert-edit", entry=taller).ok()
+    assert sound(site)["Up"]["Transform"]["y"] == 2.5
+
+
+def test_a_proposed_room_is_shown_and_accepted_closed_after_its_neighbour_shrank(site):
+    edit(site, HALL)
+    propose(site, DEN)
+    edit(site, reshape("Hall", 0, 0, 3, 3))
+    assert len(sound(site, **P).walls()) == 8
+    site.mutate(make("door", "Door", "Den Wall 4"), **P).ok()
+    edit(site, make("window", "Window", "Hall Wall 1"))
+    shown = site.document(**P)
+    site.act("accept-proposal", name="p").ok()
+    plot = sound(site)
+    assert plot.walls() == Plot(entities=shown["entities"]).walls() and len(plot.walls()) == 8
+    assert plot.centre("Door") == [4, 1.5]
+
+
+@pytest.mark.parametrize("chosen", ["Hall", "Hall Wall 2"])
+def test_accepting_only_a_room_or_only_its_wall_takes_both(site, chosen):
+    edit(site, HALL, DEN, make("roof", "Roof"))
+    propose(site, reshape("Hall", 0, 0, 5, 3), make("primitive", "Ball"))
+    reply = site.act("accept-proposal", name="p", entities=[site.rows()[chosen]["guid"]]).ok()
+    plot = sound(site)
+    assert [plot.measure(name)["area"] for name in ("Hall", "Den")] == [15, 6]
+    assert [[5, 0], [5, 3]] in plot.walls() and reply["remaining"] == 1
+
+
+def test_two_proposals_widen_two_rooms_under_one_roof(site):
+    edit(site, HALL, DEN, make("roof", "Roof"))
+    propose(site, reshape("Hall", -1, 0, 4, 3), name="west")
+    propose(site, reshape("Den", 4, 0, 9, 3), name="east")
+    for name in ("west", "east"):
+        site.act("accept-proposal", name=name).ok()
+    assert sound(site)["Roof"]["Roof"]["polygon"] == box(-1, 0, 9, 3)
+
+
+def test_a_roof_that_a_proposal_put_back_stays_and_a_later_door_keeps_its_place(site):
+    edit(site, HALL, make("roof", "Roof", polygon=box(0, 0, 4, 3)))
+    propose(site, reshape("Hall", -2, 0, 4, 3), change("Roof", "Roof", polygon=box(0, 0, 4, 3)))
+    edit(site, make("door", "Door", "Hall Wall 1", at=3))
+    site.act("accept-proposal", name="p").ok()
+    plot = sound(site)
+    assert plot["Roof"]["Roof"]["polygon"] == box(0, 0, 4, 3) and plot.centre("Door") == [3, 0]
+
+
+def test_a_proposed_door_where_a_wall_has_come_is_a_conflict(site):
+    edit(site, HALL)
+    propose(site, make("door", "Door", "Hall Wall 1", at=2), make("primitive", "Ball"))
+    edit(site, wall("Screen", [2, 0], [2, 2]))
+    (conflict,) = site.act("accept-proposal", name="p").refused("merge_conflict")["conflicts"]
+    assert conflict["name"] == "Door" and "'Screen'" in conflict["reason"]
+    site.mutate(change("Door", "Door", at=3), **P).ok()
+    site.act("accept-proposal", name="p").ok()
+    assert sound(site).centre("Door") == [3, 0]
+
+
+def test_a_files_change_meets_unsaved_work(site):
+    edit(site, HALL)
+    site.act("save-all").ok()
+    outside = plot_of(site)
+    outside.do(reshape("Hall", 0, 0, 3, 3), make("window", "Window", "Hall Wall 1", at=2))
+    edit(site, DEN)
+    write(site.root / MAIN, site.stored() | {"entities": outside.scene.document()["entities"]})
+    eventually(lambda: "Window" in site.rows())
+    assert len(sound(site).walls()) == 8
+
+    site.act("save-all").ok()
+    outside = plot_of(site)
+    outside.do(make("door", "Door", "Den Wall 1"))
+    edit(site, wall("Screen", [5.5, 0], [5.5, 2]))
+    write(site.root / MAIN, site.stored() | {"entities": outside.scene.document()["entities"]})
+    eventually(lambda: site.state()["conflicts"])
+    assert "'Screen'" in site.act("resolve-conflicts", keep="disk").refused("invalid_op")["error"]
+    edit(site, {"op": "removeEntity", "entity": "Screen"})
+    site.act("resolve-conflicts", keep="disk").ok()
+    assert sound(site).centre("Door") == [5.5, 0]
+
+
+def merged_by_git(base, ours, theirs):
+    texts = [json.dumps(plot.scene.document()).encode() for plot in (base, ours, theirs)]
+    text, conflicts = merge_files(*texts, MAIN)
+    return Plot(entities=json.loads(text)["entities"]), conflicts
+
+
+def branch(plot, *ops):
+    return Plot(*ops, entities=plot.scene.document()["entities"])
+
+
+def test_git_stacks_the_levels_and_joins_the_rooms_of_two_branches():
+    base = Plot(HALL)
+    ours = branch(base, make("level", "Ours"), DEN)
+    theirs = branch(base, make("level", "Theirs"), room("Porch", box(0, 3, 7, 5)))
+    plot, conflicts = merged_by_git(base, ours, theirs)
+    assert (conflicts, plot.faults(), plot["Theirs"]["Transform"]["y"]) == ([], [], 5)
+
+
+def test_git_takes_a_fault_that_a_branch_has_as_it_is():
+    base = Plot(HALL)
+    ours, theirs = branch(base, room("Shed", box(9, 0, 11, 2))), branch(base)
+    theirs.hold("Hall", "Zone", polygon=box(0, 0, 5, 3))
+    plot, conflicts = merged_by_git(base, ours, theirs)
+    assert (conflicts, plot.faults(), plot.walls()) == ([], theirs.faults(), ours.walls())
