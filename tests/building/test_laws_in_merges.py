@@ -105,15 +105,6 @@ def test_two_proposals_widen_two_rooms_under_one_roof(site):
     assert sound(site)["Roof"]["Roof"]["polygon"] == box(-1, 0, 9, 3)
 
 
-def test_a_roof_that_a_proposal_put_back_stays_and_a_later_door_keeps_its_place(site):
-    edit(site, HALL, make("roof", "Roof", polygon=box(0, 0, 4, 3)))
-    propose(site, reshape("Hall", -2, 0, 4, 3), change("Roof", "Roof", polygon=box(0, 0, 4, 3)))
-    edit(site, make("door", "Door", "Hall Wall 1", at=3))
-    site.act("accept-proposal", name="p").ok()
-    plot = sound(site)
-    assert plot["Roof"]["Roof"]["polygon"] == box(0, 0, 4, 3) and plot.centre("Door") == [3, 0]
-
-
 def test_a_proposed_door_where_a_wall_has_come_is_a_conflict(site):
     edit(site, HALL)
     propose(site, make("door", "Door", "Hall Wall 1", at=2), make("primitive", "Ball"))

@@ -58,7 +58,9 @@ all_ops = st.one_of(
     _op("duplicateEntity", entity=names, name=names),
     _op("instantiatePrefab", prefab=st.just("p-lamp"), name=names, parent=st.none() | names),
     _op(
-        "addEntity", name=names, spec=st.just({"kind": "room", "polygon": [[0, 0], [1, 0], [0, 1]]})
+        "addEntity",
+        name=names,
+        spec=st.just({"kind": "room", "polygon": [[0, 0], [1, 0], [0, 1]], "shareWalls": False}),
     ),
 )
 
