@@ -14,3 +14,15 @@ export function addFitted(spec: SpecParams, near?: Node) {
   const room = nearest(near, (it) => it.row.traits.Zone && built.includes(it));
   return build({ kind: spec.kind }, room ?? level);
 }
+
+/** It hangs in the middle of the selected wall. */
+export function addMounted(sizes: SpecParams, near?: Node) {
+  const wall = nearest(near, ({ row }) => row.traits.Wall);
+  return build({ kind: "wallmount", ...sizes }, wall ?? null);
+}
+
+/** It starts at 100 pixels to the metre. */
+export function addUnderlay(image: string, near?: Node) {
+  const scale = { start: [0, 0], end: [100, 0], length: 1 };
+  return build({ kind: "underlay", image, ...scale }, levelOf(near));
+}
