@@ -1,6 +1,7 @@
 """Runs the checks. A new one is a function that yields problems, and a line in `CHECKS`."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -10,6 +11,7 @@ from editor_backend.checks.inspection import Inspection
 from editor_backend.checks.overlapping import overlapping_solids
 from editor_backend.checks.problem import Problem
 from editor_backend.checks.resting import floating_or_sunk, ill_fitting_colliders
+from editor_backend.errors import Refusal
 from editor_backend.geometry.bounds import Bounds, Box, enclose
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.shapes import Shapes
@@ -39,11 +41,14 @@ def find_advice(inspection: Inspection) -> tuple[list[Problem], bool]:
 
 def placed(shapes: Shapes, problems: Iterable[Problem]) -> Iterator[Problem]:
     """Gives each problem that has no box its target's bounds, or else its target's origin."""
-    bounds = Bounds(shapes)
     for problem in problems:
         if problem.target and not problem.box:
             origin = shapes.view.world(problem.target)[3::4]
-            problem = replace(problem, box=bounds.of(problem.target) or (*origin, *origin))
+            box = None
+            # An instance that is too large to measure is one of the errors to be placed.
+            with suppress(Refusal):
+                box = Bounds(shapes).of(problem.target)
+            problem = replace(problem, box=box or (*origin, *origin))
         yield problem
 
 

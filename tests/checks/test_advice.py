@@ -2,11 +2,17 @@
 
 import pytest
 
-from editor_backend.checks.advice import find_advice
+from editor_backend.checks.advice import find_advice, placed
 from editor_backend.checks.inspection import Inspection
+from editor_backend.checks.problem import Problem
+from editor_backend.geometry import limits
+from editor_backend.geometry.shapes import Shapes
+from editor_backend.scene.library import Library, Prefab
+from editor_backend.scene.refs import locate
 from tests.building.support import Plot, box, change, make, remove, room, wall
+from tests.geometry.support import Project, instance
 from tests.plans.support import furniture, spaces_of
-from tests.support import cube, entity
+from tests.support import cube, entity, lamp_prefab
 
 HALL, DEN = room("Hall", box(0, 0, 4, 3)), room("Den", box(4, 0, 7, 3))
 FRONT, INNER = make("door", "Front", "Hall Wall 1", at=1), make("door", "Inner", "Hall Wall 2")
@@ -108,3 +114,12 @@ def test_primitives_that_are_moved_as_one_group_are_one_thing():
     assert advice(plot, "overlap") == [("overlap", "Right", "Left")]
     plot.do(change("Cloud", "Transform", y=9))
     assert advice(plot, "overlap") == []
+
+
+def test_what_is_too_large_to_measure_is_placed_at_its_origin(monkeypatch):
+    library = Library(prefabs={"p-lamp": Prefab("/lamp.prefab.json", lamp_prefab())})
+    view = Plot(entities=[instance("Lamp", "p-lamp", x=3)], library=library).view
+    monkeypatch.setattr(limits, "MAX_MEMBERS", 1)
+    problem = Problem("bad_prefab", "", locate(view, "Lamp"))
+    (found,) = placed(Shapes(view, Project().models), [problem])
+    assert found.row()["bounds"] == {"min": [3, 0, 0], "max": [3, 0, 0]}

@@ -1,7 +1,9 @@
 """A person builds with the viewport's tools, seen from above."""
 
+import pytest
 from playwright.sync_api import expect
 
+from tests.building.support import box, room
 from tests.page.support import RED, share
 from tests.support import entity, eventually
 
@@ -42,6 +44,7 @@ class Plan:
         self.tab.drag((x0, y0), x1 - x0, y1 - y0, release)
 
 
+@pytest.mark.unpainted
 def test_rooms_walls_and_openings_are_drawn_and_dragged(start):
     daemon, tab = start(*HOUSE)
     plan = Plan(tab)
@@ -93,6 +96,26 @@ def test_rooms_walls_and_openings_are_drawn_and_dragged(start):
     assert daemon.get("validate-scene")["warnings"] == []
     daemon.act("undo", force=True).ok()
     assert daemon.document() == before
+
+
+@pytest.mark.unpainted
+def test_a_walls_arrow_moves_its_rooms_and_a_stair_lands_in_the_house(start):
+    daemon, tab = start(*HOUSE)
+    daemon.mutate(room("Hall", box(-5, -2, 0, 2)), room("Den", box(0, -2, 4, 2))).ok()
+    plan = Plan(tab)
+    tab.choose("Add entity", "Stair")
+    stair = eventually(lambda: daemon.rows(bounds=1).get("Stair 1"))["bounds"]
+    assert -5 < stair["min"][0] < stair["max"][0] < 0 and -2 < stair["min"][2] < stair["max"][2] < 2
+
+    tab.select("Hall Wall 2")
+    tab.centre()
+    x, y = plan.at(0, 0)
+    tab.drag((x + 35, y), 30, 0)
+    moved = eventually(lambda: daemon.rows()["Den"]["traits"]["Zone"]["polygon"][0][0])
+    rows = daemon.rows()
+    assert moved > 0 and rows["Hall"]["traits"]["Zone"]["polygon"] == box(-5, -2, moved, 2)
+    assert rows["Hall Wall 2"]["traits"]["Wall"]["start"] == [moved, -2]
+    assert not rows["Hall Wall 2"]["traits"].get("Transform")
 
 
 def test_one_level_is_shown_and_drawn_on_without_changing_the_scene(start):

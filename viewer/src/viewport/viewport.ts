@@ -10,6 +10,7 @@ import { selection } from "../live/selection";
 import { highlights, snapshots, world, worldVersion } from "../live/store";
 import type { Node } from "../scene/tree";
 import { type Framing, framing } from "../space/framing";
+import { planView } from "../space/places";
 import { andSteeper, isSeenFrom } from "../space/sight";
 import { Gizmo } from "./gizmo";
 import { offerToTools, selectOnClick } from "./input";
@@ -203,7 +204,7 @@ export class Viewport implements View {
     this.stage.screen.element.hidden = !showInterface.value;
     if (showInterface.value) this.stage.screen.update(this.stage.rendering.oldEngine);
     this.frameOnceLoaded();
-    const playing = this.stage.hasParticles && particlesPlay.value;
+    const playing = this.stage.hasParticles && particlesPlay.value && !planView.peek();
     if (playing) this.particleClock += (now - (this.lastDrawn ?? now)) / 1000;
     this.lastDrawn = playing ? now : null;
 
