@@ -22,6 +22,7 @@ import msgspec
 from editor_backend.contract import exchange, results, space
 from editor_backend.contract.base import Json, Mode
 from editor_backend.contract.checks import Problems
+from editor_backend.contract.comments import Commented, ListedComment, ReviewNews
 from editor_backend.contract.ops import Op
 from editor_backend.contract.queries import as_query
 from editor_backend.contract.urls import ACTION_URL, URLS
@@ -252,6 +253,26 @@ class Client:
     def restore_proposal(self, name: str, **params: Any) -> results.Changed:
         """Brings back a rejected proposal: the last of that name, or the one with `id`."""
         return self._typed(results.Changed, "restore-proposal", name=name, **params)
+
+    def comment(self, proposal: str, text: str, **params: Any) -> Commented:
+        """`entity` and `point` say what it is about, and `replyTo` which comment it answers."""
+        return self._typed(Commented, "comment", proposal=proposal, text=text, **params)
+
+    def resolve_comment(self, number: int, **params: Any) -> Commented:
+        return self._typed(Commented, "resolve-comment", id=number, **params)
+
+    def comments(self, proposal: str) -> Iterator[ListedComment]:
+        for page in self.pages("comments", proposal=proposal):
+            yield from map(ListedComment.model_validate, page["comments"])
+
+    def wait_for_review(self, proposal: str, *, since: int = 0, timeout: float = 50) -> ReviewNews:
+        """Returns with what others say or decide after `since`, which is the last `latest`."""
+        asked, end = {"proposal": proposal, "actor": self.actor}, time.monotonic() + timeout
+        while True:
+            seconds = max(0, min(end - time.monotonic(), self.timeout / 2, 60))
+            news = self._typed(ReviewNews, "wait-for-review", **asked, since=since, timeout=seconds)
+            if not news.timedOut or time.monotonic() >= end:
+                return news
 
     def checkpoints(self) -> list[results.ListedCheckpoint]:
         return self._typed(results.Checkpoints, "checkpoints").checkpoints

@@ -198,6 +198,8 @@ _tallies = WeakKeyDictionary[Proposal, _Tally]()
 
 
 async def _proposal_row(workspace: Workspace, proposal: Proposal) -> Json:
+    discussion = workspace.session.discussion(proposal)
+    rejections = (d for d in reversed(discussion.decisions) if d.verdict == "rejected")
     row = {
         "id": proposal.id,
         "name": proposal.name,
@@ -207,6 +209,8 @@ async def _proposal_row(workspace: Workspace, proposal: Proposal) -> Json:
         "actor": proposal.origin.actor,
         "ts": proposal.origin.ts,
         "revision": proposal.revision,
+        "openThreads": discussion.open_threads(),
+        "reason": next((d.reason for d in rejections), None) if proposal.rejected else None,
     }
     stamp = proposal.revision, [(o.stamp(), o.document.missing) for o in proposal.changing()]
     library, tally = workspace.libraries.contents().library, _tallies.get(proposal)

@@ -24,6 +24,7 @@ from editor_backend.scene.drafting.draft import MAX_WARNINGS
 from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.validation import new_faults
 from editor_backend.scene.view import View
+from editor_backend.session.discussions import Verdict
 from editor_backend.session.document import Document
 from editor_backend.session.multi_document import CherryPick, Picks, library_after
 from editor_backend.session.picking import Change
@@ -249,6 +250,8 @@ async def accept_proposal(route: LiveRoute, params: review.AcceptProposal) -> Ha
     remaining = proposal.drop_accepted(session.tick(), taken)
     if not remaining:
         del session.proposals[proposal.id]
+    verdict: Verdict = "partly accepted" if remaining else "accepted"
+    session.decide(proposal, verdict, route.command.origin(""), entry=done.fields.get("entry"))
     done.fields.update(name=proposal.name, remaining=remaining)
     return done
 
@@ -261,10 +264,11 @@ async def accept_proposal(route: LiveRoute, params: review.AcceptProposal) -> Ha
     names_its_subject=True,
 )
 @on_document(reaches_closed=True)
-async def reject_proposal(route: LiveRoute, params: review.NamedProposal) -> HandlerResult:
+async def reject_proposal(route: LiveRoute, params: review.RejectProposal) -> HandlerResult:
     """Drop a proposal."""
     session = route.workspace.session
-    session.reject(session.proposal(params.name))
+    session.reject(proposal := session.proposal(params.name))
+    session.decide(proposal, "rejected", route.command.origin(""), reason=params.reason or None)
     return HandlerResult({"name": params.name})
 
 
@@ -283,4 +287,5 @@ async def restore_proposal(route: LiveRoute, params: review.RestoreProposal) -> 
     proposal = session.proposal(params.name, rejected=True, number=params.id)
     proposal.name = session.free_proposal_name(proposal.name)
     proposal.rejected, proposal.needs_snapshot = None, True
+    session.decide(proposal, "proposed again", route.command.origin(""))
     return HandlerResult({"name": proposal.name})

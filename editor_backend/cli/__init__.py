@@ -25,6 +25,8 @@ _COMMANDS = {
     "proposals": "proposals:proposals",
     "accept": "proposals:accept",
     "reject": "proposals:reject",
+    "comments": "comments:comments",
+    "comment": "comments:comment",
     "checkpoint": "checkpoint:checkpoint",
     "save": "save:save",
     "resolve": "resolve:resolve",

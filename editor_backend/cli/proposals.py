@@ -38,6 +38,10 @@ def _row(proposal: Json, rejected: bool) -> tuple[str, ...]:
     size = totals(proposal["counts"])
     if proposal["conflicts"]:
         size += f", {counted(proposal['conflicts'], 'conflict')}"
+    if proposal.get("newProblems"):
+        size += f", {counted(proposal['newProblems'], 'new problem')}"
+    if proposal["openThreads"]:
+        size += f", {counted(proposal['openThreads'], 'open thread')}"
     scene = proposal["scenePath"] or "untitled"
     if proposal["branch"]:
         scene += f" on {proposal['branch']}"
@@ -95,17 +99,22 @@ def accept(
 @click.command()
 @click.argument("name")
 @root_argument
+@click.option("-m", "--reason", metavar="TEXT", help="Why. Whoever proposed it is told.")
 @click.option("--undo", is_flag=True, help="Bring back one of the last 20 that were rejected.")
 @click.option("--id", "number", type=int, help="With --undo: which one, if several have the name.")
 @reports
-def reject(name: str, root: Path, undo: bool, number: int | None, as_json: bool) -> None:
+def reject(
+    name: str, root: Path, reason: str | None, undo: bool, number: int | None, as_json: bool
+) -> None:
     """Drop a proposal."""
     if number is not None and not undo:
         raise click.UsageError("--id chooses among rejected proposals, so it needs --undo.")
+    if reason is not None and undo:
+        raise click.UsageError("--reason is for rejecting, so it doesn't go with --undo.")
     with running_daemon(root) as client:
         action = "restore-proposal" if undo else "reject-proposal"
-        which = {} if number is None else {"id": number}
-        reply = client.call(action, name=name, source="human", **which)
+        more = {"id": number} if undo else {"reason": reason}
+        reply = client.call(action, name=name, source="human", **more)
     if as_json:
         print_json(reply)
         return

@@ -313,6 +313,9 @@ class ListedProposal(Shape):
     conflicts: int
     # None if it is rejected, or while a large scene is still being checked.
     newProblems: int | None = None
+    # The threads of comments that aren't resolved, and why it was rejected.
+    openThreads: int = 0
+    reason: str | None = None
 
 
 class Proposals(Success):

@@ -36,5 +36,9 @@ class AcceptProposal(NamedProposal, PickChanges):
     force: bool = breaking_references()
 
 
+class RejectProposal(NamedProposal):
+    reason: str | None = optional("Why. Whoever proposed it is told.", max_length=10_000)
+
+
 class RestoreProposal(NamedProposal):
     id: int | None = optional("Which of several rejected ones of that name. Default: the last.")

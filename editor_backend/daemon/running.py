@@ -48,6 +48,7 @@ async def running(options: Options, *, publish: bool = True) -> AsyncIterator[Da
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         stack.callback(api.close)
+        stack.callback(workspace.stopping.set)  # which ends the calls that wait
         await open_project(workspace, options)
         await web.SockSite(runner, listener).start()
         if publish:

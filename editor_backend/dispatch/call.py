@@ -70,6 +70,13 @@ class OnFiles:
 
 
 @dataclass(frozen=True)
+class OnSession:
+    """It changes something that the recovery log keeps, but no document and no file."""
+
+    run: Callable[["Command", Any], Awaitable["HandlerResult"]]
+
+
+@dataclass(frozen=True)
 class PlansWrites:
     """It works out files with no lock held, and may be cancelled. They are then written as one."""
 
@@ -97,7 +104,7 @@ class OnDocument:
     beside_renderer: bool = False
 
 
-Handler = Direct | OnFiles | PlansWrites | OnDocument
+Handler = Direct | OnFiles | OnSession | PlansWrites | OnDocument
 _RouteHandler = Callable[[Any, Any], Awaitable["HandlerResult"]]
 
 
@@ -207,4 +214,6 @@ def _declare(
 def _usual_scope(handler: Handler) -> Scope:
     if isinstance(handler, OnDocument):
         return "scene" if handler.in_proposal else "session"
+    if isinstance(handler, OnSession):
+        return "session"
     return "read" if isinstance(handler, Direct) else "file"

@@ -7,8 +7,9 @@ from contextlib import asynccontextmanager, suppress
 from hashlib import sha256
 
 from editor_backend.contract.base import Json, Mutation, Params
-from editor_backend.dispatch.call import Call, Direct, OnDocument, OnFiles, PlansWrites
+from editor_backend.dispatch.call import Call, Direct, OnDocument, OnFiles, OnSession, PlansWrites
 from editor_backend.dispatch.command import Command
+from editor_backend.dispatch.expectations import check_expectations
 from editor_backend.dispatch.parsing import parse_params
 from editor_backend.dispatch.planned_writes import PlannedWrites, write_planned
 from editor_backend.dispatch.replying import PendingReply, repeat, start_reply
@@ -111,6 +112,11 @@ class Dispatcher:
             return await self._plan_and_write(command, handler)
         if isinstance(handler, OnFiles):
             async with self._turn():
+                return start_reply(command, await handler.run(command, command.params), self.saves)
+        if isinstance(handler, OnSession):
+            async with self._turn(shares_saves=True, beside_renderer=True):
+                command.route, command.revision = "live", self.workspace.session.revision
+                check_expectations(command, lambda: None, [command.revision])
                 return start_reply(command, await handler.run(command, command.params), self.saves)
         assert isinstance(handler, OnDocument)
         return await self._on_document(command, handler)

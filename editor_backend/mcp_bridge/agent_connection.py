@@ -3,6 +3,7 @@
 import secrets
 import uuid
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 from editor_backend.api.registry import BY_NAME
@@ -10,19 +11,25 @@ from editor_backend.contract.base import Json, Mutation
 from editor_backend.contract.queries import as_query
 from editor_backend.dispatch.call import Call
 from editor_backend.errors import Refusal
+from editor_backend.mcp_bridge.review_inbox import ReviewInbox
 from editor_backend.mcp_bridge.target import Target
 
 # The last argument is the file, for a call that takes one.
 Dispatch = Callable[[Call, Json, bytes], Awaitable[Json]]
 
 _MOST_REPEATABLE = 1000
+# An agent makes one of these reads before it hands a proposal over.
+_BEFORE_HANDING_OVER = ("diff", "editor-state")
 
 
 class AgentConnection:
     def __init__(self, dispatch: Dispatch, *, review: bool) -> None:
         self._dispatch = dispatch
         self._target = Target(self._ask, review=review)
+        self._inbox = ReviewInbox(self._ask)
         self._actor = ""
+        # Whether anyone could have something to tell it, which is worth a request on each call.
+        self._is_in_a_review = False
         # What was added to each call whose id the agent knows: a repeat needs the same body.
         self._repeatable: dict[str, Json] = {}
 
@@ -43,7 +50,29 @@ class AgentConnection:
             outside = {"proposal": ""} if call.scope == "read" else {}
             added = await self._additions(call, params | outside)
             reply = await self._deliver(call, params, added)
-        return self._target.follow(call, params, _merged(params, added), reply)
+        reply = self._target.follow(call, params, _merged(params, added), reply)
+        self._is_in_a_review |= call.name == "comment"
+        if call.name in _BEFORE_HANDING_OVER and "proposal" in reply:
+            await self._add_new_problems(reply)
+        return reply
+
+    async def wait_for_review(self, proposal: str | None, seconds: float) -> Json:
+        return await self._inbox.wait(self._actor, proposal or self._target.proposal, seconds)
+
+    async def review_news(self) -> Json:
+        """The comments and decisions that no result has mentioned yet."""
+        self._is_in_a_review |= self._target.proposal is not None
+        if not self._is_in_a_review:
+            return {}
+        return await self._inbox.unmentioned(self._actor, self._target.proposal)
+
+    async def _add_new_problems(self, reply: Json) -> None:
+        with suppress(Refusal):
+            rows = {row["name"]: row for row in (await self._ask("proposals"))["proposals"]}
+            reply["newProblems"] = count = rows.get(reply["proposal"], {}).get("newProblems")
+            if count:
+                said = f"The proposal brings {count} new problem(s). check_scene lists them."
+                reply["warnings"] = [*reply.get("warnings", ()), said]
 
     async def _ask(self, name: str, /, **params: Any) -> Json:
         return await self._dispatch(BY_NAME[name], params, b"")

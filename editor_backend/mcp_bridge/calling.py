@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from editor_backend.contract.base import Json
 from editor_backend.contract.schemas import plain_schema
+from editor_backend.dispatch.parsing import parse_params
 from editor_backend.errors import Refusal
 from editor_backend.mcp_bridge.agent_connection import AgentConnection
 from editor_backend.mcp_bridge.guidance import in_tool_names
@@ -14,6 +15,9 @@ from editor_backend.mcp_bridge.truncate import fitted_page, truncated, truncated
 
 # Clients hang up on a message of 10 MiB.
 _MAX_IMAGE = 9 << 20
+WAIT = "wait_for_review"
+# After these the daemon may be out of reach, and another request would only wait for it again.
+_NO_ANSWER = ("no_renderer", "renderer_timeout")
 
 
 class ToolOutcome(NamedTuple):
@@ -33,6 +37,8 @@ async def call_tool(
         reply, png = refusal.reply() | {"error": in_tool_names(refusal.message)}, None
     if "warnings" in reply:
         reply["warnings"] = list(map(in_tool_names, reply["warnings"]))
+    if name != WAIT and reply.get("code") not in _NO_ANSWER:
+        reply |= await connection.review_news()
     return ToolOutcome(truncated(reply), png)
 
 
@@ -42,6 +48,9 @@ async def _reply(
     call, params = tool.translate(tool.call, checked_arguments(tool, arguments))
     if tool.name == "describe_schema" and "tool" in params:
         return _in_full(tool_set.tool(str(params["tool"])))
+    if tool.name == WAIT:
+        asked = parse_params(call, params).model_dump()
+        return await connection.wait_for_review(asked["proposal"], asked["timeout"])
     if call.name == "trait-schema" and not params:
         return truncated_traits(await connection.send(call, params))
     if "limit" in call.params.model_fields:

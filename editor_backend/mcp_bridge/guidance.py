@@ -11,31 +11,38 @@ You edit 3D scenes that people and other agents may be editing too. The best loo
 1. Read: get_editor_state, get_scene_state (filter it; bounds:true gives sizes), list_assets. \
 open_document makes another scene or prefab yours.
 2. Propose: {propose} Put related edits in one mutate_scene: all or none, one undo step.
-3. Place by measure, not by guess: read bounds, then drop_entities to rest things on what is below.
-4. Check: check_scene, find_overlaps, get_diff. 5. Look: capture_view.
-6. Hand over: give the person the proposal's name and get_editor_state's viewerUrl. {hand_over}
+3. Place by measure: read bounds, then drop_entities rests things on what is below.
+4. Check: check_scene (mend what is `new`), get_diff. 5. Look: capture_view.
+6. Hand over: give the person the proposal's name and get_editor_state's viewerUrl. \
+{hand_over}{talk}
 
 Units are metres and radians, Y is up, and floor plans are [x,z] points. Any colour may be given \
 as "#rrggbb". Name an entity by its GUID or exact name, and a part of a prefab instance as \
 {{"instance":NAME,"member":"Seat/Cushion"}}. Give a GUID to an argument that says guid, and for \
 an asset. describe_schema has the traits.
 A result that names a `proposal` changed or read only that, whatever its route says. \
-A refusal has a code, an error that says what to do, and mutationApplied (null means unknown). \
-A result that was too long says what is missing in `cut`. undo takes back only your own edits.
+A refusal says what to do, and mutationApplied (null means unknown). \
+`cut` says what a long result lacks. undo takes back only your own edits.
 
 Most tools also take scenePath and proposal, to mean another than yours for one call{outside}. \
 Edits take label (names the undo step), save (overrides the mode), coalesceKey (merges quick \
 repeats), expectedRevision, expectedHash and expectedScene (refuse if that changed) and \
 requestId (applies at most once; set for you)."""
 
+_TALK = """
+7. wait_for_review. Do what each comment asks, answer it with comment, and wait again until it is \
+decided. Any result may bring newComments."""
 
-def instructions(*, review: bool) -> str:
+
+def instructions(*, review: bool, can_talk: bool = True) -> str:
+    talk = _TALK if can_talk else ""
     if review:
         return _INSTRUCTIONS.format(
             propose="all your edits go into a proposal, which nobody else sees until a person "
             "accepts it. Call propose first to name it, and again for each alternative.",
             hand_over="You can't accept, save or write files.",
             outside="",
+            talk=talk,
         )
     return _INSTRUCTIONS.format(
         propose="after propose, your edits and reads go to that proposal, which nobody else sees "
@@ -43,6 +50,7 @@ def instructions(*, review: bool) -> str:
         hand_over="Accept it yourself only if you were asked for the finished change. Outside a "
         "proposal edits are live, and only saved:true means on disk (else save_all).",
         outside=' (proposal:"" is none)',
+        talk=talk,
     )
 
 

@@ -16,36 +16,41 @@ _ATTEMPTS = 3
 class RemoteDaemon:
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._client: Client | None = None
+        # A call has a client to itself, so that cancelling it hangs up on no other call.
+        self._idle: list[Client] = []
 
     async def dispatch(self, call: Call, params: Json, content: bytes) -> Json:
         """Repeats are safe: a mutation carries its requestId, and the rest are idempotent."""
         sent, cause = False, ""
         for _ in range(_ATTEMPTS):
+            client = None
             try:
-                return await self._attempt(call, params, content)
+                client = await self._take_client()
+                return await self._attempt(client, call, params, content)
             except NoDaemon as error:
                 sent, cause = sent or error.sent, str(error)
-                lost, self._client = self._client, None
-                if lost is None:
-                    break
-                lost.close()
-                if isinstance(error.__cause__, TimeoutError):
+                while self._idle:
+                    self._idle.pop().close()
+                if client is None or isinstance(error.__cause__, TimeoutError):
                     break
         if sent and issubclass(call.params, Mutation):
             raise Refusal("renderer_timeout", cause, applied=None)
         raise Refusal("no_renderer", cause)
 
-    async def _attempt(self, call: Call, params: Json, content: bytes) -> Json:
-        if self._client is None:
-            self._client = await to_thread.run_sync(connect, self._root, abandon_on_cancel=True)
-        client = self._client
+    async def _take_client(self) -> Client:
+        if self._idle:
+            return self._idle.pop()
+        return await to_thread.run_sync(connect, self._root, abandon_on_cancel=True)
+
+    async def _attempt(self, client: Client, call: Call, params: Json, content: bytes) -> Json:
         try:
             send = partial(_send, client, call, params, content)
             return await to_thread.run_sync(send, abandon_on_cancel=True)
         except get_cancelled_exc_class():
             client.hang_up()
             raise
+        finally:
+            self._idle.append(client)
 
 
 def _send(client: Client, call: Call, params: Json, content: bytes) -> Json:

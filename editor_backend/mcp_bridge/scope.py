@@ -37,4 +37,4 @@ def follows_the_proposal(call: Call) -> bool:
         return "proposal" in call.params.model_fields
     if call.scope == "file":
         return means_a_document(call)
-    return is_proposable(call) or is_only_live(call)
+    return is_proposable(call) or is_only_live(call) or call.name == "comment"

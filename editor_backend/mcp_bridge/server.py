@@ -1,5 +1,6 @@
 """Binds one agent's tools and resources to the MCP SDK."""
 
+from contextlib import AsyncExitStack
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from mcp.server.stdio import stdio_server
 from editor_backend import __version__
 from editor_backend.errors import Refusal, brief
 from editor_backend.mcp_bridge.agent_connection import AgentConnection, Dispatch
-from editor_backend.mcp_bridge.calling import call_tool
+from editor_backend.mcp_bridge.calling import WAIT, call_tool
 from editor_backend.mcp_bridge.guidance import instructions
 from editor_backend.mcp_bridge.remote import RemoteDaemon
 from editor_backend.mcp_bridge.resources import RESOURCES
@@ -40,7 +41,10 @@ class _Handlers:
         self._connection.introduce(client)
         async with anyio.create_task_group() as beside:
             beside.start_soon(_report_progress, context, name)
-            async with self._turn:
+            async with AsyncExitStack() as turn:
+                await turn.enter_async_context(self._turn)
+                if name == WAIT:
+                    await turn.aclose()  # it follows the calls before it, and holds up none
                 result, png = await call_tool(
                     self._connection, self._tool_set, name, params.arguments or {}
                 )
@@ -103,7 +107,7 @@ def agent_server(dispatch: Dispatch, tool_set: ToolSet) -> Server[Any]:
     return Server(
         "editor-backend",
         version=__version__,
-        instructions=instructions(review=tool_set.review),
+        instructions=instructions(review=tool_set.review, can_talk=WAIT in tool_set.tools),
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
         on_list_resources=handlers.list_resources,

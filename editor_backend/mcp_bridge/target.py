@@ -114,6 +114,10 @@ class Target:
         return f"{notes} You are in the proposal {brief(sent['proposal'])}. {way_out}"
 
     @property
+    def proposal(self) -> str | None:
+        return self._proposal
+
+    @property
     def _position(self) -> tuple[str | None, str | None]:
         return self._document, self._proposal
 
@@ -151,8 +155,8 @@ class Target:
             await self._ask("propose", name=name, scenePath=self._document, actor=actor)
             self._started.append(name)
             self._proposal = name
-        of_an_entry = call.scope == "read" and "entry" in params
-        return self._proposal if scope.follows_the_proposal(call) and not of_an_entry else None
+        names_another = "replyTo" in params or (call.scope == "read" and "entry" in params)
+        return self._proposal if scope.follows_the_proposal(call) and not names_another else None
 
     async def _at_own_document(self, call: Call, params: Json, own: str) -> Json:
         writes = issubclass(call.params, Mutation) and call.scope != "file"

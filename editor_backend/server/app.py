@@ -135,7 +135,8 @@ class Api:
         query = {name: value for name, value in request.query.items() if name != "token"}
         if request.method == "GET":
             assert call
-            return _json(await self._dispatcher.run(call, parse_params(call, query), query))
+            work = self._dispatcher.run(call, parse_params(call, query), query)
+            return _json(await (while_connected(request, work) if call.cancellable else work))
         if call and call.takes_file:
             params, content = parse_params(call, query), await _read_file(request)
             work = self._dispatcher.run(call, params, query, content)

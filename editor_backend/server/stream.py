@@ -66,7 +66,8 @@ class Stream(Observer):
     def _review_state(self) -> object:
         session = self._workspace.session
         proposals = [(p.id, p.revision, p.rejected) for p in session.proposals.values()]
-        return proposals, session.journal.last_seq, self._workspace.disk.checkpoints.revision
+        checkpoints = self._workspace.disk.checkpoints.revision
+        return proposals, session.journal.last_seq, checkpoints, session.discussions.revision
 
     def _send_state(self) -> None:
         self._state_due = False

@@ -22,9 +22,11 @@ def take_step(
     inverses = session.step(patches, redo, origin, route)
     steps = {document: Change(inverses[document], patch) for document, patch in patches.items()}
     if accepted and redo:
-        _take_again(session, accepted, steps)
+        _take_again(session, accepted, steps, origin)
     elif accepted and any(patches.values()):
-        return _propose_again(session, accepted, steps)
+        proposal = _propose_again(session, accepted, steps)
+        session.decide(proposal, "proposed again", origin)
+        return proposal
     return None
 
 
@@ -45,7 +47,7 @@ def _propose_again(session: Session, accepted: AcceptedProposal, steps: Steps) -
     return proposal
 
 
-def _take_again(session: Session, accepted: AcceptedProposal, steps: Steps) -> None:
+def _take_again(session: Session, accepted: AcceptedProposal, steps: Steps, by: Origin) -> None:
     """Whatever was edited in the proposal since the undo stays proposed."""
     if (proposal := _still_open(session, accepted)) is None:
         return
@@ -55,6 +57,7 @@ def _take_again(session: Session, accepted: AcceptedProposal, steps: Steps) -> N
     proposal.end_history(session.tick())
     if not proposal.changing():
         del session.proposals[proposal.id]
+    session.decide(proposal, "partly accepted" if proposal.changing() else "accepted", by)
 
 
 def _still_open(session: Session, accepted: AcceptedProposal) -> Proposal | None:

@@ -8,6 +8,7 @@ from editor_backend.contract.base import Json, Mode
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.formats.codecs import StoredFile
 from editor_backend.scene.model import Patch, Scene
+from editor_backend.session.discussions import Decision, Discussion, Discussions, Verdict
 from editor_backend.session.document import UNTITLED, Document
 from editor_backend.session.journal import Journal
 from editor_backend.session.proposal import Proposal
@@ -37,6 +38,7 @@ class Session:
         self.wipes = wipes
         self.documents: dict[int, Document] = {}
         self.proposals: dict[int, Proposal] = {}
+        self.discussions = Discussions()
         self.journal = Journal()
         self.mode: Mode = "auto"
         self.liveness: Liveness = "all"
@@ -308,6 +310,31 @@ class Session:
         taken = {proposal.name for proposal in self.listed_proposals()}
         numbered = (f"{name[:480]} ({number})" for number in count(2))
         return next(free for free in chain([name], numbered) if free not in taken)
+
+    def discussion(self, proposal: Proposal) -> Discussion:
+        return self.discussions.of(proposal.origin, proposal.name)
+
+    def decide(
+        self,
+        proposal: Proposal,
+        verdict: Verdict,
+        by: Origin,
+        *,
+        reason: str | None = None,
+        entry: int | None = None,
+    ) -> None:
+        """Notes in a proposal's discussion what has just become of it."""
+        decision = Decision(
+            id=self.tick(),
+            proposal=proposal.origin,
+            proposal_name=proposal.name,
+            origin=by,
+            verdict=verdict,
+            reason=reason,
+            entry=entry,
+        )
+        self.discussions.put(decision)
+        self.discussions.forget_old({kept.origin for kept in self.proposals.values()})
 
     def reject(self, proposal: Proposal) -> None:
         proposal.rejected, proposal.needs_snapshot = self.tick(), True

@@ -102,6 +102,8 @@ EXAMPLES = {
     "open-document": {"path": OTHER},
     "close-document": {"path": OTHER},
     "propose": {"name": "idea"},
+    "comment": {"proposal": "idea", "text": "Why?"},
+    "resolve-comment": lambda daemon: {"id": daemon.get("comments")["comments"][0]["id"]},
     "reject-proposal": {"name": "idea"},
     "restore-proposal": {"name": "idea"},
 }
@@ -173,6 +175,7 @@ def test_every_reset_ends_the_scenes_history_but_not_an_assets(manual):
 def test_the_other_actions_leave_history_and_files_alone(daemon):
     order = ["set-selection", "checkpoint", "delete-checkpoint", "discard-asset-edits", "save-all"]
     order += ["open-document", "close-document", "propose", "reject-proposal", "restore-proposal"]
+    order += ["comment", "resolve-comment"]
     assert sorted(order) == sorted(names("session"))
     files = project_files(daemon.root)
     for name in order:

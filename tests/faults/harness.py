@@ -24,6 +24,7 @@ from tests.support import MAIN, Daemon, cube, eventually, project_files, scene, 
 OTHER, BESIDE, CLIP = "other.scene.json", "beside.scene.json", "fx/spin.anim.json"
 _CALLS = ["add"] * 4 + ["undo", "undo", "redo", "save", "file", "file", "key", "mode"]
 _CALLS += ["beside", "beside", "propose", "propose", "propose", "accept", "reject"]
+_CALLS += ["comment", "comment"]
 _FAULTS = [None] * 8 + ["full disk", "failed rename"]
 # A run starts afresh after this many kills, since each check reads all that was ever added.
 _KILLS_A_RUN = 250
@@ -56,6 +57,8 @@ class Harness:
         self.mode, self.beside, self.proposal, self.proposed = "auto", [], None, []
         self.done, self.undoable, self.undone, self.filed = [], 0, [], []
         self.file_undone = []
+        # By proposal: whether each text is resolved, and what was decided.
+        self.comments, self.decisions = {}, {}
         self.calls = 0
         self.tally = Counter()
 
@@ -155,7 +158,7 @@ class Harness:
             reply = self.send(kind, "scene-mutate", ops=ops, scenePath=BESIDE, **once)
             self.beside.append(name)
             assert reply["saved"] == (self.mode == "auto")
-        elif kind in ("propose", "accept", "reject"):
+        elif kind in ("propose", "accept", "reject", "comment"):
             reply = self.review(kind, name, ops, once)
         elif kind == "key":
             key = {"trait": "Transform", "field": "x", "time": self.calls, "value": 1}
@@ -192,20 +195,30 @@ class Harness:
 
     def review(self, kind, name, ops, once):
         if self.proposal is None:
-            self.proposal = name
+            self.proposal, self.comments[name], self.decisions[name] = name, {}, []
             return self.send(
                 kind, "editor-action", action="propose", name=name, scenePath=BESIDE, **once
             )
+        if kind == "comment":
+            return self.comment(name, once)
         if kind == "propose" or not self.proposed:
             self.proposed.append(name)
             return self.send(kind, "scene-mutate", ops=ops, proposal=self.proposal, **once)
         action, accepted = f"{kind}-proposal", kind == "accept"
-        reply = self.send(kind, "editor-action", action=action, name=self.proposal, **once)
+        params = {"name": self.proposal, **once} | ({} if accepted else {"reason": name})
+        reply = self.send(kind, "editor-action", action=action, **params)
+        self.decisions[self.proposal].append(params.get("reason"))
         if accepted:
             self.beside += self.proposed
         self.proposal, self.proposed = None, []
         assert reply["saved"] == (accepted and self.mode == "auto")
         return reply
+
+    def comment(self, text, once):
+        send = partial(self.send, "comment", "editor-action")
+        reply = send(action="comment", proposal=self.proposal, text=text, **once)
+        is_resolved = self.comments[self.proposal][text] = self.random.random() < 0.5
+        return send(action="resolve-comment", id=reply["id"]) if is_resolved else reply
 
     def push(self, edit):
         self.done.append(edit)
@@ -236,6 +249,11 @@ class Harness:
         assert list(self.daemon.proposals()) == ([self.proposal] if self.proposal else [])
         if self.proposal:
             assert sorted(self.live(proposal=self.proposal)) == sorted(self.beside + self.proposed)
+        for name in list(self.comments)[-3:]:
+            listed = self.daemon.get("comments", proposal=name).ok()
+            said = [(row["text"], row["resolved"]) for row in listed["comments"]]
+            assert said == list(self.comments[name].items())
+            assert [row["reason"] for row in listed["decisions"]] == self.decisions[name]
         assert key_times(self.daemon.get("asset-def", path=CLIP)["data"]) == self.edits(int)
         assert added(self.daemon.stored(OTHER)) == self.filed
         assert (state["persistenceMode"], state["conflicts"], state["warnings"]) == (

@@ -120,6 +120,10 @@ def review_across_documents(agent, root):
     agent.ok("propose", name="Redder")
     agent.ok("asset_patch", path="oak.mat.json", patch={"color": "#802020"})
     assert agent.ok("list_proposals")["proposals"][0]["counts"]["assets"] == 1
+    asked = agent.ok("comment", text="Too red?", entity="oak.mat.json")["id"]
+    agent.ok("comment", replyTo=asked, resolve=True)
+    assert agent.ok("list_proposals", proposal="Redder")["comments"][0]["resolved"]
+    assert agent.ok("wait_for_review", timeout=0)["timedOut"]
     for decision in ("reject", "restore", "accept"):
         agent.ok("settle_proposal", name="Redder", decision=decision)
     assert json.loads((root / "oak.mat.json").read_bytes())["color"] == 0x802020

@@ -18,6 +18,7 @@ from editor_backend.contract.base import (
     optional,
     required,
 )
+from editor_backend.contract.comments import MAX_WAIT_SECONDS
 from editor_backend.contract.exchange import UploadAsset
 from editor_backend.contract.params import OnScene
 from editor_backend.contract.queries import ScanAssets
@@ -84,12 +85,43 @@ class _SettleProposal(AcceptProposal):
         "restore brings back one of the last 20 rejected."
     )
     id: int | None = optional("With restore: which of that name.")
+    reason: str | None = None
 
 
 def _settle_proposal(call: Call, arguments: Json) -> Request:
     parse_params(call, arguments)
     rest = dict(arguments)
     return BY_NAME[f"{rest.pop('decision')}-proposal"], rest
+
+
+class _ListProposals(Params):
+    proposal: str | None = optional("Instead: its comments and decisions.")
+    cursor: str | None = None
+
+
+def _list_proposals(call: Call, arguments: Json) -> Request:
+    return BY_NAME["comments" if "proposal" in arguments else "proposals"], arguments
+
+
+class _Comment(Params):
+    text: str | None = None
+    entity: str | None = None
+    point: list[Number] | None = None
+    replyTo: int | None = None
+    resolve: bool = False
+    proposal: str | None = None
+    requestId: str | None = None
+
+
+def _comment(call: Call, arguments: Json) -> Request:
+    if arguments.get("resolve") and "replyTo" in arguments and "text" not in arguments:
+        return BY_NAME["resolve-comment"], {"id": arguments["replyTo"]}
+    return BY_NAME["comment"], arguments
+
+
+class _WaitForReview(Params):
+    proposal: str | None = None
+    timeout: Number = Field(default=50, ge=0, le=MAX_WAIT_SECONDS, description="Seconds.")
 
 
 _ARRANGEMENTS = {
@@ -217,7 +249,33 @@ _LIST_ASSETS = Tool(
     "list_assets", replace(BY_NAME["scan-assets"], params=_ListAssets), translate=_list_assets
 )
 _MEASURE = Tool("measure", replace(BY_NAME["measure"], params=_Measure), translate=_measure)
+_LIST_PROPOSALS = Tool(
+    "list_proposals",
+    replace(
+        BY_NAME["proposals"],
+        params=_ListProposals,
+        description="The open and the rejected proposals, or with proposal its comments.",
+        advice="get_diff shows its changes.",
+    ),
+    translate=_list_proposals,
+)
+_COMMENT = Tool(
+    "comment",
+    replace(
+        BY_NAME["comment"],
+        params=_Comment,
+        description="Comment on your proposal, or answer the comment replyTo. resolve closes that "
+        "thread, with or without text.",
+    ),
+    translate=_comment,
+)
+_WAIT_FOR_REVIEW = Tool(
+    "wait_for_review", replace(BY_NAME["wait-for-review"], params=_WaitForReview)
+)
 COMPOSITE_TOOLS = (
+    _LIST_PROPOSALS,
+    _COMMENT,
+    _WAIT_FOR_REVIEW,
     _LIST_ASSETS,
     _MEASURE,
     _ARRANGE,

@@ -25,6 +25,7 @@ def listed(tool: Tool, *, unlisted: Container[str], structured: bool) -> Json:
     """The tool still accepts its `unlisted` arguments."""
     call = tool.call
     idle = [] if call.scope in ("scene", "asset") else [*_ONLY_FOR_UNDO_STEPS]
+    idle.append("autoSave")  # it is for a person's edits
     if tool.name in _LISTED_BRIEFLY:
         idle += _EXPLAINED_ONCE.difference(_ALWAYS_LISTED)
     if not means_a_document(call):

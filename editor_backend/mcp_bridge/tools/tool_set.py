@@ -20,6 +20,10 @@ _RARELY_NEEDED = (
     "coalesceKey", "requestId", "expectedRevision", "expectedHash", "expectedScene", "entityId",
     "returnScene", "rows", "precision", "remember", "autoSave",
 )  # fmt: skip
+# Under review an agent has these beside the reads, and the edits that a proposal can hold.
+_HARMLESS = ("propose", "open_document", "comment")
+# Under review these count as core tools.
+_FOR_TALKING = ("comment", "wait_for_review")
 # These show the model only the structured content of a result that has any, and so no picture.
 _DROP_PICTURES = ("codex", "claude-code")
 
@@ -35,12 +39,12 @@ class ToolSet:
         return {name: tool for name, tool in TOOLS.items() if not self._why_withheld(tool)}
 
     def _why_withheld(self, tool: Tool) -> str | None:
-        harmless = tool.call.scope == "read" or tool.name in ("propose", "open_document")
+        harmless = tool.call.scope == "read" or tool.name in _HARMLESS
         if self.review and not (harmless or is_proposable(tool.call)):
             return (
                 "is left out under review: you propose edits, and a person accepts and saves them"
             )
-        if self.core and not tool.call.core:
+        if self.core and not (tool.call.core or (self.review and tool.name in _FOR_TALKING)):
             return "isn't among the core tools that you have"
         return None
 

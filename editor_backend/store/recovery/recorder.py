@@ -11,6 +11,7 @@ import msgspec
 from msgspec.json import decode, encode
 
 from editor_backend.contract.base import Mode
+from editor_backend.session.discussions import Comment, Decision
 from editor_backend.session.document import Document
 from editor_backend.session.journal import KEPT_EVENTS
 from editor_backend.session.proposal import Proposal
@@ -24,6 +25,8 @@ COMPACT_BYTES = 1 << 20
 _JOURNAL = 0
 _SESSION = "session"
 _FACTS = "fact/"
+_REMARKS = "remark/"
+_read_remark = msgspec.json.Decoder(Comment | Decision).decode
 _read_step = msgspec.json.Decoder(Step).decode
 
 
@@ -78,6 +81,7 @@ class Recorder:
             if event["seq"] % (KEPT_EVENTS // 4) == 0:
                 log.cut(_JOURNAL, KEPT_EVENTS)
         session.journal.unlogged.clear()
+        written += self._stage_remarks()
         # The steps carry the counters, so those alone call for no new row.
         standing = (
             session.mode,
@@ -89,6 +93,16 @@ class Recorder:
             record = records.SessionRecord(*standing, session.clock, session.revision)
             log.put(_SESSION, encode(record))
             self._standing = standing
+        return written
+
+    def _stage_remarks(self) -> int:
+        """Each comment and decision is a row of its own."""
+        unlogged, written = self._session.discussions.unlogged, 0
+        for number, remark in unlogged.items():
+            pieces = [encode(remark)] if remark else []
+            self.log.put(f"{_REMARKS}{number}", *pieces)
+            written += sum(map(len, pieces))
+        unlogged.clear()
         return written
 
     def _stage(self, owner: Document | Proposal) -> int:
@@ -122,13 +136,19 @@ class Recorder:
         rows, events, session = self.log.rows(), list(self.log.events()), self._session
         record = decode(rows.pop(_SESSION, b"{}"), type=records.SessionRecord)
         streams: dict[int, dict[str, bytes]] = {}
+        remarks = []
         for name, value in rows.items():
             if name.startswith(_FACTS):
                 self.facts[name.removeprefix(_FACTS)] = decode(value)
+            elif name.startswith(_REMARKS):
+                remarks.append(_read_remark(value))
             else:
                 stream, _, part = name.partition("/")
                 streams.setdefault(int(stream), {})[part] = value
         owners = self._read_owners(streams)
+        for remark in sorted(remarks, key=lambda remark: remark.id):
+            session.discussions.put(remark)
+        session.discussions.unlogged.clear()
         for number, body in events:
             if number == _JOURNAL:
                 session.journal.events.append(decode(body))

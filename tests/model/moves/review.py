@@ -124,3 +124,24 @@ def save_as_a_backup(walk):
     assert not walk.laws.changed() and not walk.laws.written()
     for name, document in shown.items():
         assert_same_fields(document, walk.daemon.document(proposal=name))
+
+
+def _comments(walk, name):
+    rows = walk.daemon.get("comments", proposal=name).ok()["comments"]
+    return {row["id"]: (row["text"], row["resolved"]) for row in rows}
+
+
+@move(0.5)
+def discuss_a_proposal(walk):
+    """A comment changes nothing else, and stays whatever becomes of its proposal."""
+    name, path = _some_proposal(walk)
+    said, text = _comments(walk, name), f"<{walk.step}>"
+    about = {"entity": walk.entity(path)} if walk.chance() else {}
+    reply = edit_in(walk, name, "comment", text=text, **about)
+    if reply["ok"]:
+        resolved = walk.chance() or "resolve-comment" not in walk.called
+        walk.call("resolve-comment", id=reply["id"], resolved=resolved, writes=False).ok()
+        walk.laws.nothing_happened()
+        said[reply["id"]] = text, resolved
+    walk.pick([accept_a_proposal, reject_a_proposal, edit_a_proposal])(walk)
+    assert _comments(walk, name) == said

@@ -169,6 +169,30 @@ export type Cleared = {
   checkpoint: string;
 };
 
+export type Commented = {
+  ok: true;
+  saved: boolean;
+  mode: "auto" | "manual";
+  route: "live" | "file";
+  scenePath: string | null;
+  revision: number | null;
+  version: number | null;
+  graphHash: string | null;
+  unsavedChanges: boolean;
+  warnings: string[];
+  entry?: number | null;
+  alsoChanged?: string[] | null;
+  id: number;
+};
+
+export type Comments = {
+  ok: true;
+  comments: ListedComment[];
+  decisions: ListedDecision[];
+  totalCount: number;
+  nextCursor: string | null;
+};
+
 export type Conflict = {
   id: string;
   guid: string | null;
@@ -568,6 +592,32 @@ export type ListedCheckpoint = {
   scenePath: string | null;
 };
 
+export type ListedComment = {
+  id: number;
+  proposal: string;
+  source: string;
+  actor: string | null;
+  ts: number;
+  text: string;
+  entity: string | null;
+  entityName: string | null;
+  path: string | null;
+  point: number[] | null;
+  replyTo: number | null;
+  resolved: boolean;
+};
+
+export type ListedDecision = {
+  id: number;
+  proposal: string;
+  source: string;
+  actor: string | null;
+  ts: number;
+  decision: "accepted" | "partly accepted" | "rejected" | "proposed again";
+  reason: string | null;
+  entry: number | null;
+};
+
 export type ListedProposal = {
   name: string;
   id?: number | null;
@@ -580,6 +630,8 @@ export type ListedProposal = {
   counts: Record<string, number>;
   conflicts: number;
   newProblems?: number | null;
+  openThreads?: number;
+  reason?: string | null;
 };
 
 export type LoadedTexture = {
@@ -810,6 +862,15 @@ export type Resolved = {
   remaining: number;
 };
 
+export type ReviewNews = {
+  ok: true;
+  comments: ListedComment[];
+  decisions: ListedDecision[];
+  open: string[];
+  latest: number;
+  timedOut: boolean;
+};
+
 export type Row = {
   id: number | null;
   guid: string | null;
@@ -1012,6 +1073,26 @@ export type AcceptProposalParams = {
   name: string;
   expectedProposal?: number | null;
   force?: boolean;
+};
+
+export type AddCommentParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  text: string;
+  entity?: string | Record<string, unknown>;
+  point?: number[] | null;
+  replyTo?: number | null;
+  resolve?: boolean;
 };
 
 export type AddEntityParams = {
@@ -1463,6 +1544,13 @@ export type JournalParams = {
   limit?: number;
 };
 
+export type ListCommentsParams = {
+  limit?: number;
+  cursor?: string | null;
+  proposal?: string | null;
+  entry?: number | null;
+};
+
 export type LoadSceneParams = {
   scenePath?: string | null;
   proposal?: string | null;
@@ -1564,22 +1652,6 @@ export type MutationParams = {
   expectedRevision?: number | null;
   expectedHash?: string | null;
   expectedScene?: string | null;
-};
-
-export type NamedProposalParams = {
-  scenePath?: string | null;
-  proposal?: string | null;
-  save?: boolean | null;
-  source?: "agent" | "human";
-  autoSave?: boolean;
-  actor?: string | null;
-  label?: string | null;
-  coalesceKey?: string | null;
-  requestId?: string | null;
-  expectedRevision?: number | null;
-  expectedHash?: string | null;
-  expectedScene?: string | null;
-  name: string;
 };
 
 export type NewSceneParams = {
@@ -1765,6 +1837,23 @@ export type RaycastParams = {
   against?: "shapes" | "colliders" | null;
 };
 
+export type RejectProposalParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  name: string;
+  reason?: string | null;
+};
+
 export type RemoveEntityParams = {
   entity?: string | Record<string, unknown>;
   select?: SelectParams;
@@ -1776,6 +1865,23 @@ export type RemoveTraitParams = {
   select?: SelectParams;
   op: "removeTrait";
   trait: string;
+};
+
+export type ResolveCommentParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  id: number;
+  resolved?: boolean;
 };
 
 export type ResolveConflictsParams = {
@@ -2111,6 +2217,13 @@ export type UsagesParams = {
   entities?: number;
 };
 
+export type WaitForReviewParams = {
+  proposal?: string | null;
+  actor?: string | null;
+  since?: number;
+  timeout?: number;
+};
+
 export type WalkParams = {
   scenePath?: string | null;
   proposal?: string | null;
@@ -2219,8 +2332,12 @@ export interface Calls {
   "revert-edit": { params: RevertEditParams; reply: Picked };
   "propose": { params: ProposeParams; reply: Changed };
   "accept-proposal": { params: AcceptProposalParams; reply: Accepted };
-  "reject-proposal": { params: NamedProposalParams; reply: Changed };
+  "reject-proposal": { params: RejectProposalParams; reply: Changed };
   "restore-proposal": { params: RestoreProposalParams; reply: Changed };
+  "comment": { params: AddCommentParams; reply: Commented };
+  "resolve-comment": { params: ResolveCommentParams; reply: Commented };
+  "comments": { params: ListCommentsParams; reply: Comments };
+  "wait-for-review": { params: WaitForReviewParams; reply: ReviewNews };
   "checkpoint": { params: CheckpointParams; reply: Changed };
   "delete-checkpoint": { params: CheckpointParams; reply: Changed };
   "restore-checkpoint": { params: RestoreCheckpointParams; reply: Changed };
@@ -2256,4 +2373,4 @@ export interface Calls {
   "identity": { params: NoQueryParams; reply: Identity };
 }
 
-export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "walk", "fit-colliders", "drop-entities", "place", "snap", "look-at", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "usages", "stats", "plan", "paper", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];
+export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "walk", "fit-colliders", "drop-entities", "place", "snap", "look-at", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "comment", "resolve-comment", "comments", "wait-for-review", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "usages", "stats", "plan", "paper", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];
