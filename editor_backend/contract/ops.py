@@ -33,10 +33,10 @@ class Spec(TypedDict, total=False):
     effect: Annotated[str, Field(description="particle: the effect's GUID.")]
     start: Annotated[list[Number], Field(description="[x,z]. underlay: a pixel.")]
     end: list[Number]
-    curve: Annotated[Number, Field(description="wall, fence: metres of bulge to the left.")]
+    curve: Annotated[Number, Field(description="wall: bulge to the left.")]
     polygon: Annotated[
         list[list[Number]],
-        Field(description="[x,z] each. A slab or roof with none covers its Level."),
+        Field(description="[x,z] each. slab, roof: optional."),
     ]
     holes: Annotated[list[list[list[Number]]], Field(description="slab: polygons.")]
     shareWalls: Annotated[bool, Field(description="room: false doubles its neighbours' walls.")]
@@ -56,9 +56,9 @@ class Spec(TypedDict, total=False):
     turn: Annotated[str, Field(description="stair: left, right.")]
     railing: Annotated[str, Field(description="stair: left, right, both.")]
     side: Annotated[str, Field(description="wallmount: left, right.")]
-    style: Annotated[str, Field(description="fence: picket, boards, panel.")]
+    style: str
     image: Annotated[str, Field(description="underlay: a GUID.")]
-    length: Annotated[Number, Field(description="underlay: metres, start to end.")]
+    length: Annotated[Number, Field(description="underlay: metres.")]
     pitch: Annotated[Number, Field(description="roof: radians.")]
     overhang: Annotated[Number, Field(description="roof: metres.")]
     color: Annotated[GuidOrId, Field(description='"#rrggbb".')]
