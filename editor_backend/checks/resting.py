@@ -15,13 +15,14 @@ from editor_backend.geometry.index import Space
 from editor_backend.geometry.measured_edit import lineage
 from editor_backend.geometry.nearby import bodies_in
 from editor_backend.geometry.nodes import Body
+from editor_backend.geometry.placing.floors import FLOOR_WIDTH
 from editor_backend.geometry.surface import Surface
 from editor_backend.scene.entity import Entity
 
 # In metres. Things that come this close touch.
 _TOUCH = 0.05
 # A thing may be set this share of its height into the ground, as a tree's roots are.
-_ROOTED = 0.2
+ROOTED = 0.2
 # What covers this many times a thing's area can be its ground.
 _GROUND = 4
 _POINTS_TRIED = 200
@@ -54,6 +55,11 @@ def _can_hold(other: Box | list[float], box: Box) -> bool:
     return other[0] < x < other[3] and other[2] < z < other[5] and area >= _GROUND * own
 
 
+def _is_floor_for(other: Box, box: Box) -> bool:
+    """A worktop is too narrow to be one, and a sink may be set into that."""
+    return _can_hold(other, box) and min(other[3] - other[0], other[5] - other[2]) >= FLOOR_WIDTH
+
+
 def _unrested(inspection: Inspection, figure: Figure, box: Box) -> Problem | None:
     spaces, entity = inspection.spaces, figure.entity
     near = [
@@ -75,10 +81,10 @@ def _unrested(inspection: Inspection, figure: Figure, box: Box) -> Problem | Non
     over = [
         (top - box[1], body)
         for top, body, is_inside in tops
-        if (is_inside or top < box[4]) and _can_hold(body.box(), box)
+        if (is_inside or top < box[4]) and _is_floor_for(body.box(), box)
     ]
     depth, ground = max(over, key=lambda found: found[0], default=(0, None))
-    if ground and depth > max(_TOUCH, _ROOTED * height):
+    if ground and depth > max(_TOUCH, ROOTED * height):
         message = f"{quoted(entity)} is sunk {depth:.2f} m into {quoted(ground.entity)}."
         return Problem("sunk", message, entity, ground.entity)
     below = [(box[1] - top, body) for top, body, _ in tops if top < box[4]]

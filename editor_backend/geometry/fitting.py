@@ -62,18 +62,23 @@ def fit_collider(mesh: Mesh, shape: str = "trimesh", scale: Vector = (1, 1, 1)) 
     """For a mesh that is drawn at a world scale. A flat one can't be convex, and gets a box."""
     if shape == "trimesh" or (shape == "convex" and convex_hull(mesh)):
         return Fit({"shape": shape})
-    return fit_box(box_under(mesh.span, IDENTITY), "box" if shape == "convex" else shape, scale)
+    return _fit_box(box_under(mesh.span, IDENTITY), "box" if shape == "convex" else shape, scale)
 
 
-def fit_box(box: Box, shape: str, scale: Vector, *, is_slim: bool = False) -> Fit:
-    """A slim shape takes the narrower side, as suits a figure that holds its arms out."""
+def _trunk(box: Box) -> Box:
+    """A figure stands on its pivot. What reaches further to one side is an arm or a sword."""
+    half = min(-box[0], -box[2], box[3], box[5])
+    return (-half, box[1], -half, half, box[4], half) if half > 0 else box
+
+
+def _fit_box(box: Box, shape: str, scale: Vector) -> Fit:
     low, high = np.reshape(box, (2, 3))
     x, y, z = (tidy(round(value, 5)) for value in ((low + high) / 2).tolist())
     halves = np.maximum((high - low) / 2 * scale, _LEAST_HALF)
     if shape == "box":
         sizes = dict(zip(("halfW", "halfH", "halfD"), (halves / scale).tolist(), strict=True))
     else:
-        across = halves[::2].min() if is_slim else halves[::2].max()
+        across = halves[::2].max()
         radius = {"sphere": halves.max(), "capsule": min(across, halves[1])}.get(shape, across)
         sizes = {"radius": float(radius / radius_scale(shape, scale))}
         if shape != "sphere":
@@ -160,7 +165,7 @@ class _Fitter:
     def _refit(self, target: Target, fields: Json, replaced: Target | None) -> Iterator[Json]:
         now = as_object(self._view.traits(target).get(COLLIDER))
         wanted = self._settings(replaced) | ({"mesh": ""} if now.get("mesh") else {}) | fields
-        if wanted.items() - now.items():
+        if any(now.get(name) != value for name, value in wanted.items()):
             yield set_trait(target, COLLIDER, wanted)
 
     def _child_name(self, holder: Target, target: Target) -> str:
@@ -205,7 +210,7 @@ class _Fitter:
             )
         if shape is None or shape in MESH_SHAPES:
             shape = self._natural_shape(node, scale)
-        return fit_box(box, shape, scale, is_slim=SKINNED in node.traits)
+        return _fit_box(_trunk(box) if SKINNED in node.traits else box, shape, scale)
 
     def _natural_shape(self, node: Node, scale: Vector) -> str:
         """For what has no mesh file, which a convex or trimesh collider needs."""

@@ -158,7 +158,6 @@ def test_a_level_is_scattered_snapped_aimed_given_colliders_and_walked(start):
     tab.answer("Place")
     expect(tab.text("How many takes 1 number.")).to_be_visible()
     tab.field("How many").fill("3")
-    tab.page.screenshot(path="/tmp/level_dialog.png")
     tab.press("Enter")
     expect(tab.row("Lamp 3")).to_be_visible()
     assert [places(daemon)[f"Lamp {n}"][1] for n in (1, 2, 3)] == [0, 0, 0]

@@ -34,7 +34,8 @@ _ROOM_HEIGHT = 2.0
 
 def add_in_clear(spaces: list[Space], params: AddInClear, prefab: str | None) -> MeasuredEdit:
     view, spec = spaces[0].shapes.view, dict[str, Any](params.spec or {})
-    if (kind := spec.get("kind", "empty")) in _PLACE_THEMSELVES:
+    kind = spec.get("kind", "empty")
+    if kind in _PLACE_THEMSELVES or (kind in _AREAS and "polygon" not in spec):
         raise Refusal("invalid_op", f"A {kind} has a place of its own. Use create-entity.")
     op = instance_op(prefab, AT_ORIGIN) if prefab else {"op": "addEntity", "spec": spec}
     sample, parent = sample_of(spaces[0].shapes, op), locate_parent(view, params.parent)

@@ -73,12 +73,15 @@ def _end_at(spaces: list[Space], where: Vector | str, walker: Walker) -> _End:
         return _End((x, y, z), _places_of(shapes, target))
     x, z = (box[0] + box[3]) / 2, (box[2] + box[5]) / 2
     if not {"Zone", "Level"}.isdisjoint(view.traits(target)):
-        (floor,) = floors_for([Space(shown, spaces[0].index)], target, None)
+        floors = floors_for([Space(shown, spaces[0].index)], target, None)
         room = Layer(np.array((-1, -1, 1, 1)) * (walker.radius + 0.1), 0, walker.height)
-        spot = find_spot(spaces, [floor], [room], keeps_doorways=False)
-        return _End(spot.point if spot else floor.point)
+        spot = find_spot(spaces, floors, [room], keeps_doorways=False)
+        return _End(spot.point if spot else (x, box[1], z))
     if box[4] - box[1] < min(box[3] - box[0], box[5] - box[2]) / 2:
         return _End((x, box[4], z))  # a platform, which is stood on
+    pivot_x, _, pivot_z = view.world(target)[3::4]
+    if box[0] < pivot_x < box[3] and box[2] < pivot_z < box[5]:
+        x, z = pivot_x, pivot_z
     return _End((x, box[1], z), _places_of(shapes, target))
 
 
