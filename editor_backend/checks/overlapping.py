@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from editor_backend.checks.inspection import Inspection
 from editor_backend.checks.problem import Problem, quoted
+from editor_backend.checks.resting import ROOTED
 from editor_backend.geometry.assembly import Figure
 from editor_backend.geometry.bounds import Box, enclose
 from editor_backend.geometry.elements import ELEMENT_TRAITS, MEASURED_BY_SHAPE
@@ -39,6 +40,9 @@ def overlapping_solids(inspection: Inspection) -> Iterator[Problem]:
             a, b = first.entity, second.entity
             if common[4] - common[1] <= _INSET:
                 continue
+            # What is under a thing's pivot, as roots are, may be in the ground. See `sunk`.
+            if _stands_on(first, p, q) or _stands_on(second, q, p):
+                continue
             if space is own:
                 a, b = sorted((a, b), key=lambda e: (_is_fabric(e), -e.key))
                 if _belong_together(inspection.view, a, b):
@@ -46,6 +50,12 @@ def overlapping_solids(inspection: Inspection) -> Iterator[Problem]:
             if (depth := depths.between(first, second)) > _TOLERANCE:
                 message = f"{quoted(a)} goes {depth:.2f} m into {quoted(b)}."
                 yield Problem("overlap", message, a, b, common)
+
+
+def _stands_on(figure: Figure, box: Box, ground: Box) -> bool:
+    """Whether its pivot is near its foot, and no lower than the top of the other."""
+    pivot = figure.frame[7]
+    return ground[4] - _INSET <= pivot <= box[1] + ROOTED * (box[4] - box[1])
 
 
 def _belong_together(view: View, thing: Entity, other: Entity) -> bool:

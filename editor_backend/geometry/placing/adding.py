@@ -23,9 +23,9 @@ from editor_backend.scene.view import Target, View
 # How far above the floor a thing with no shape goes.
 _HEIGHTS = {"light": 2.0, "camera": 1.6}
 _NO_SHAPE = [Layer(np.array((-0.1, -0.1, 0.1, 0.1)), 0, 0.2)]
-_PLACE_THEMSELVES = ("level", "2d", "door", "window")
+_PLACE_THEMSELVES = ("level", "2d", "door", "window", "wallmount", "underlay")
 # These make floor, or cover it, and so need none.
-_AREAS = ("room", "zone", "slab", "roof")
+_AREAS = ("room", "zone", "slab", "roof", "ceiling")
 _POINT_FIELDS = ("start", "end", "polygon", "holes")
 # A building's points stay round numbers.
 _GRID = 0.25
