@@ -34,15 +34,15 @@ _AIRBORNE = frozenset(("Animator", "Camera", "WallMount", "CharacterController3D
 
 
 def floating_or_sunk(inspection: Inspection) -> Iterator[Problem]:
-    for figure in map(inspection.spaces[0].figure, inspection.keys()):
+    for entity in map(inspection.view.scene.entities.__getitem__, inspection.keys()):
         if inspection.is_late():
             return
-        box = enclose(figure.boxes())
-        if not box or not all(map(math.isfinite, box)):
+        if not _BUILT.isdisjoint(entity.trait_names):
             continue
-        is_built = not _BUILT.isdisjoint(figure.entity.trait_names)
-        if not is_built and (problem := _unrested(inspection, figure, box)):
-            yield problem
+        figure = inspection.spaces[0].figure(entity.key)
+        box = enclose(figure.boxes())
+        if box and all(map(math.isfinite, box)) and (found := _unrested(inspection, figure, box)):
+            yield found
 
 
 def _widened(box: Box) -> Box:

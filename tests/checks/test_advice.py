@@ -81,6 +81,7 @@ def test_headroom_in_a_room_through_a_door_and_on_a_stair():
     plot.do(furniture("Beam", 2.5, 2.4, y=2.1, size=(0.3, 0.15, 0.8)))
     plot.do(change("Front", "Door", height=1.8), change("Upper", "Level", height=1.9))
     assert advice(plot) == [
+        ("floating", "Beam", "Stair"),
         ("headroom", "Front"),
         ("headroom", "Loft"),
         ("headroom", "Stair", "Beam"),
