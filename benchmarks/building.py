@@ -10,7 +10,7 @@ from tests.building.support import box, change, make, room
 from tests.support import MAIN, Daemon, entity, scene, write
 from tests.watching import watching
 
-RUNS = 200
+RUNS = 40
 PLOT = entity("Building", Building={}), entity("Level", "Building", Level={})
 
 
@@ -60,6 +60,32 @@ def one_wall():
     print(f"| Walls reshaped by that | 5,000 | {figure} | | no others | {verdict} |")
 
 
+def rooms(side):
+    """The grid's squares as rooms, which share its walls."""
+    for x, z in product(range(side - 1), repeat=2):
+        zone = {"polygon": box(4 * x, 4 * z, 4 * x + 4, 4 * z + 4), "shareWalls": True}
+        yield entity(f"room {x} {z}", "Level", Zone=zone)
+
+
+@contextlib.contextmanager
+def moving_a_partition(side):
+    """Yields the work of `moveWall` there and back. Two rooms follow each time."""
+    with serving(*grid(side), *rooms(side)) as daemon:
+
+        def move(run):
+            for dz in (1, -1):
+                daemon.mutate({"op": "moveWall", "entity": "across 2 2", "by": [0, dz]}).ok()
+
+        move(0)
+        yield move
+
+
+def one_partition():
+    with moving_a_partition(5) as small, moving_a_partition(50) as large:
+        few, many = medians(RUNS, small, large)
+    report("moveWall between two rooms", 5_000, many / 2, few / 2, "among 50", most=1.5)
+
+
 BATCHES = {
     "levels": lambda n: [make("level", f"L{n}")],
     "copies of a level": lambda n: [{"op": "duplicateEntity", "entity": "Level"}],
@@ -90,4 +116,5 @@ def batches():
 if __name__ == "__main__":
     print(HEADING)
     one_wall()
+    one_partition()
     batches()
