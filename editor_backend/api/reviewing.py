@@ -70,14 +70,22 @@ class _Picks(NamedTuple):
 
 
 async def _pick(
-    route: Route, changes: Mapping[Document, Change], params: review.PickChanges, *, reverting: bool
+    route: Route,
+    changes: Mapping[Document, Change],
+    params: review.PickChanges,
+    since: int,
+    *,
+    reverting: bool,
 ) -> _Picks:
+    """`since` is the revision at which the changes were made, or 0 if that says nothing."""
     overwrite = params.onConflict == "overwrite"
     scenes = {document: route.scene_of(document) for document in changes}
     chosen = chosen_keys(changes, params.entities)
     # A revert may go on in a scene that lives without its file. A proposal waits for that file.
     missing = [document for document in chosen if document.missing and not reverting]
-    picking = CherryPick(changes, scenes, route.library, overwrite, guard_references=reverting)
+    picking = CherryPick(
+        changes, scenes, route.library, overwrite, guard_references=reverting, since=since
+    )
     picked = picking.take({d: keys for d, keys in chosen.items() if d not in missing})
     rows = [missing_file_conflict(document) for document in missing] + [
         conflict.describe_pick(scenes[document]) | {"path": document.path}
@@ -181,7 +189,8 @@ async def revert_edit(route: Route, params: review.RevertEdit) -> HandlerResult:
         changes[half.owner] = Change(after, before)
     if not isinstance(route, FileRoute):
         route.document = next((d for d in documents if not d.is_asset), route.document)
-    picks = await _pick(route, changes, params, reverting=True)
+    since = 0 if route.proposal else entry.stamp
+    picks = await _pick(route, changes, params, since, reverting=True)
     label = f"Revert {entry.origin.label}"
     performed = EditResult(picks.fields, label, "!revert", {"reverted": entry.id})
     newest = all(half.owner.history.undo[-1] is half.entry for half in halves)
@@ -242,7 +251,7 @@ async def accept_proposal(route: LiveRoute, params: review.AcceptProposal) -> Ha
         )
     changes = {overlay.document: overlay.change for overlay in proposal.changing()}
     route.document = proposal.subject
-    picks = await _pick(route, changes, params, reverting=False)
+    picks = await _pick(route, changes, params, proposal.id, reverting=False)
     payload = {"proposal": proposal.name, "proposedBy": proposal.origin.actor}
     performed = EditResult(picks.fields, f"Accept {proposal.name}", "!accept", payload)
     done = route.commit(performed, picks.patches, accepted=proposal.as_accepted())

@@ -9,6 +9,8 @@ def laws_since(
     document: Document, revision: int, library: Library | None = None, *, insists: bool = True
 ) -> BuildingLaws:
     """What the history says has changed since then is what the change's author didn't see."""
+    if not revision:
+        return BuildingLaws(library, insists=insists)
     if document.revision <= revision:
         return BuildingLaws(library, None, insists)
     later = [entry for entry in document.history.entries() if entry.stamp > revision]

@@ -105,6 +105,15 @@ def test_two_proposals_widen_two_rooms_under_one_roof(site):
     assert sound(site)["Roof"]["Roof"]["polygon"] == box(-1, 0, 9, 3)
 
 
+def test_a_roof_that_a_proposal_put_back_stays_and_a_later_door_keeps_its_place(site):
+    edit(site, HALL, make("roof", "Roof", polygon=box(0, 0, 4, 3)))
+    propose(site, reshape("Hall", -2, 0, 4, 3), change("Roof", "Roof", polygon=box(0, 0, 4, 3)))
+    edit(site, make("door", "Door", "Hall Wall 1", at=3))
+    site.act("accept-proposal", name="p").ok()
+    plot = sound(site)
+    assert plot["Roof"]["Roof"]["polygon"] == box(0, 0, 4, 3) and plot.centre("Door") == [3, 0]
+
+
 def test_a_proposed_door_where_a_wall_has_come_is_a_conflict(site):
     edit(site, HALL)
     propose(site, make("door", "Door", "Hall Wall 1", at=2), make("primitive", "Ball"))
@@ -154,6 +163,14 @@ def test_git_stacks_the_levels_and_joins_the_rooms_of_two_branches():
     theirs = branch(base, make("level", "Theirs"), room("Porch", box(0, 3, 7, 5)))
     plot, conflicts = merged_by_git(base, ours, theirs)
     assert (conflicts, plot.faults(), plot["Theirs"]["Transform"]["y"]) == ([], [], 5)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_git_keeps_one_branchs_door_in_place_when_the_other_slid_its_wall(order):
+    base = Plot(wall("W", [0, 0], [6, 0]))
+    edits = change("W", "Wall", start=[-2, 0]), make("door", "D", "W", at=3)
+    plot, conflicts = merged_by_git(base, *(branch(base, op) for op in edits[::order]))
+    assert (conflicts, plot.centre("D")) == ([], [3, 0])
 
 
 def test_git_takes_a_fault_that_a_branch_has_as_it_is():

@@ -84,7 +84,10 @@ def stay_in_place(change: BuildingChange) -> None:
             _offer_to_strays(change, new)
     for key in change.touched():
         before, opening = _opening_at(change.then, key), _opening_at(change.now, key)
-        if not (before and opening and before.values.get("at") == opening.values.get("at")):
+        if not opening:
+            continue
+        if not before or before.values.get("at") != opening.values.get("at"):
+            _put_as_in_theirs(change, opening)
             continue
         was, wall = change.then.host(before), change.now.host(opening)
         if change.merging or not (was and wall and was.key != wall.key):
@@ -107,6 +110,18 @@ def _turn_round(change: BuildingChange, old: Element, new: Element) -> Element |
 def _is_same_arc(old: Element, new: Element) -> bool:
     """Whether it is only turned round."""
     return (old["start"], old["end"], old["curve"]) == (new["end"], new["start"], -new["curve"])
+
+
+def _put_as_in_theirs(change: BuildingChange, opening: Element) -> None:
+    """A file placed it along its wall as that was before this side moved the wall's ends."""
+    theirs = change.merging and change.merging.theirs
+    placed = theirs and _opening_at(theirs, opening.key)
+    was, wall = theirs and placed and theirs.host(placed), change.now.host(opening)
+    if was and wall and was.key == wall.key and not (was["curve"] or wall["curve"]):
+        at, line = place_of(opening, was), wall.frame.line(was.line)
+        spot = wall.frame.line(Line(was.line.point(at), was.line.point(at + 1)))
+        if "at" in opening.values:
+            _put(change, opening, wall, carried_spot(spot, line, line_of(wall)))
 
 
 def _stay_in_wall(change: BuildingChange, old: Element, new: Element) -> None:
