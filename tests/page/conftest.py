@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import editor_backend
+from tests.page.probe import Probe
 from tests.page.support import Tab
 from tests.projects import REQUIRE_ALL
 from tests.support import MAIN, scene, write
@@ -71,6 +72,19 @@ def open_tab(context, request):
     for page in context.pages:
         page.close()
     assert problems == []
+
+
+@pytest.fixture
+def probe_of(context, root, serve):
+    """Serves a scene of these entities, and gives a probe on it."""
+
+    def probe_of(*entities):
+        write(root / MAIN, scene(*entities))
+        return Probe(context.new_page(), serve("--mode", "manual"))
+
+    yield probe_of
+    for page in context.pages:
+        page.close()
 
 
 @pytest.fixture

@@ -6,8 +6,7 @@ import math
 import pytest
 
 from editor_backend.scene.schema.traits import TRAITS
-from tests.page.probe import Probe
-from tests.support import MAIN, cube, entity, scene, write
+from tests.support import cube, entity, write
 
 
 def track(first=None, last=None, **options):
@@ -23,16 +22,9 @@ def player(name, parent=None, row=None, **animator):
     return entity(name, parent, Animator={"clips": clips, **animator})
 
 
-@pytest.fixture
-def probe_of(context, root, serve):
-    def probe_of(*entities):
-        write(root / MAIN, scene(*entities))
-        return Probe(context.new_page(), serve())
-
+@pytest.fixture(autouse=True)
+def clip(root):
     write(root / "go.anim.json", {"id": "a-go", "duration": 1, "loop": False, "tracks": [STEADY]})
-    yield probe_of
-    for page in context.pages:
-        page.close()
 
 
 def xs_at(probe, seconds):

@@ -10,9 +10,8 @@ from pytest import approx
 
 from editor_backend.scene.schema.traits import TRAITS
 from tests.geometry.support import Maker
-from tests.page.probe import Probe
 from tests.page.support import GREEN, RED, capture, share
-from tests.support import MAIN, cube, entity, eventually, scene, set_trait, write
+from tests.support import cube, entity, eventually, set_trait, write
 
 BLUE = 0x0000FF
 
@@ -42,17 +41,6 @@ def write_arm(root):
 
 def arm(name, **traits):
     return entity(name, SkinnedModel={"model": "m-arm"}, **traits)
-
-
-@pytest.fixture
-def probe_of(context, root, serve):
-    def probe_of(*entities):
-        write(root / MAIN, scene(*entities))
-        return Probe(context.new_page(), serve("--mode", "manual"))
-
-    yield probe_of
-    for page in context.pages:
-        page.close()
 
 
 def test_a_skin_follows_its_clip_or_its_bones_and_carries_things(root, probe_of):
@@ -183,6 +171,10 @@ def test_fog_text_colliders_and_a_path_in_a_3d_scene(root, start):
     daemon, tab = start(
         entity("Eye", Camera={"fov": 90}),
         entity("Wall", **wall),
+        *(
+            entity(f"Lamp {n}", Light={"lightType": "ambient", "renderingLayerMask": 2})
+            for n in (1, 2)
+        ),
         entity(
             "Mist", Fog={"enabled": True, "mode": "height", "height": 0, "density": 1, "color": RED}
         ),
@@ -206,7 +198,11 @@ def test_fog_text_colliders_and_a_path_in_a_3d_scene(root, start):
     )
     assert count((255, 63, 210), path=[[-1, -1, -3], [1, -1, -3]]) > 60
     later = daemon.act("capture-view", time=1, width=16, height=16).ok()["notDrawn"]
-    assert [(row["name"], row["reason"][:7]) for row in later] == [("Ball", "Physics")]
+    assert [(row["name"], row["reason"][:7]) for row in later] == [
+        ("Lamp 1", "Only th"),
+        ("Ball", "Physics"),
+    ]
+    assert later[0]["reason"].endswith("renderingLayerMask. Entities with one: 2.")
 
     without = tab.still_picture()
     tab.button("Show colliders").click()

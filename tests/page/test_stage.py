@@ -8,21 +8,10 @@ from editor_backend.geometry.primitives import PRIMITIVES
 from tests.building.support import box, make
 from tests.exchange.test_import import draco_model, meshopt_model
 from tests.geometry.support import Maker, Project, boxes_model, instance, shape
-from tests.page.probe import Probe, image_at
-from tests.support import MAIN, add, cube, entity, eventually, remove, scene, set_trait, write
+from tests.page.probe import image_at
+from tests.support import add, cube, entity, eventually, remove, set_trait, write
 
 BLUE = {"mesh": "cube", "color": 0x0000FF}
-
-
-@pytest.fixture
-def probe_of(context, root, serve):
-    def probe_of(*entities):
-        write(root / MAIN, scene(*entities))
-        return Probe(context.new_page(), serve("--mode", "manual"))
-
-    yield probe_of
-    for page in context.pages:
-        page.close()
 
 
 def blue(name, parent=None, **transform):

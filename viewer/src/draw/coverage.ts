@@ -22,8 +22,6 @@ type Gap = (values: Fields, assets: Assets) => unknown;
 
 const isEnabled: Gap = ({ enabled }) => enabled === true;
 const isVisible: Gap = (values) => values.isVisible !== false;
-const isMasked: Gap = (values) => number(values.renderingLayerMask, 1) !== 1;
-const MASKED = "Only the game keeps lights to their renderingLayerMask.";
 const isMoving = (values: Fields) => (values.bodyType ?? "dynamic") === "dynamic";
 const PHYSICS = "Physics moves it in the game. Here it is where it starts.";
 
@@ -43,9 +41,6 @@ const GAPS: [trait: string, applies: Gap, reason: string][] = [
   ["CharacterAnimator2D", isVisible, "The game chooses its clip by how it moves."],
   ["CameraFrame", ({ active }) => active !== false, "Only the game fits the camera to this box."],
   ["Renderable2D", ({ material }) => material, "Drawn plainly: only the game runs its shader."],
-  ["Renderable3D", isMasked, MASKED],
-  ["Renderable3DPrimitive", isMasked, MASKED],
-  ["Light", isMasked, MASKED],
   ["UIFocusable", ({ autoFocus }) => autoFocus === true, "Only the game rings what has the focus."],
   [
     "MaterialInstance",
@@ -100,6 +95,11 @@ export function gapsOf(traits: Fields, assets: Assets, gaps = GAPS): string[] {
 
 export function gapsInPlayOf(traits: Fields, assets: Assets): string[] {
   return gapsOf(traits, assets, GAPS_IN_PLAY);
+}
+
+export function hasLightMask({ Light, Renderable3D, Renderable3DPrimitive }: Fields): boolean {
+  const all = [Light, Renderable3D, Renderable3DPrimitive];
+  return all.some((values) => number(fields(values).renderingLayerMask, 1) !== 1);
 }
 
 /** A game's own trait may draw something. One whose name says so is taken at its word. */

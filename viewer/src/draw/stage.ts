@@ -217,10 +217,7 @@ export class Stage {
 
   /** Whatever isn't drawn as it should be. */
   problems(): { node: Node; reason: string }[] {
-    return [
-      ...[...this.content.troubled].map(({ node, problem }) => ({ node, reason: problem ?? "" })),
-      ...[...this.lights.limited].map(([{ node }, reason]) => ({ node, reason })),
-    ];
+    return this.content.problems(this.lights.limited);
   }
 
   /** What to frame in order to see `nodes`, or with none the whole scene. Never empty. */

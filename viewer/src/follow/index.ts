@@ -88,8 +88,7 @@ class Follower implements Live {
   }
 
   notDrawn() {
-    const troubled = [...this.content.troubled].map((one) => [one, one.problem ?? ""] as const);
-    return [...troubled, ...(this.lights?.limited ?? [])].map(([{ node }, reason]) => {
+    return this.content.problems(this.lights?.limited).map(({ node, reason }) => {
       return { guid: node.row.guid, name: node.row.name, reason };
     });
   }

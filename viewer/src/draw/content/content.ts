@@ -8,6 +8,7 @@ import { fields } from "../../scene/values";
 import type { Subject } from "../../scene/world";
 import { forgetFailures } from "../art/files";
 import { Uses } from "../art/uses";
+import { hasLightMask } from "../coverage";
 import { Widgets } from "../screen/widgets";
 import { COARSE_SHAPES, FINE_SHAPES } from "../shapes";
 import { type Manner, Painter } from "./painter";
@@ -58,7 +59,8 @@ export class Content {
   readonly levels = new Set<Placement>();
   /** Those that a review has something to say about. */
   readonly marked = new Set<Placement>();
-  readonly troubled = new Set<Placement>();
+  private readonly masked = new Set<Placement>();
+  private readonly troubled = new Set<Placement>();
   /** Holds everything but the ground. In a large scene it only grows, which costs nothing. */
   readonly bounds = new Box3();
   detailed = true;
@@ -104,6 +106,16 @@ export class Content {
     this.pen.finish();
     if (!this.options.steady && tree.byKey.size <= MOST_IN_FULL_DETAIL) this.measure();
     return drawn;
+  }
+
+  /** Whatever isn't drawn as it should be. `more` adds the reasons that others know of. */
+  problems(more: Iterable<[Placement, string]> = []): { node: Node; reason: string }[] {
+    const own = [...this.troubled].map((placed) => [placed, placed.problem ?? ""] as const);
+    // Said once, since a scene that uses masks has them on nearly everything.
+    const { size } = this.masked;
+    const masks = `Only the game keeps lights to a renderingLayerMask. Entities with one: ${size}.`;
+    const first = [...this.masked].slice(0, 1).map((placed) => [placed, masks] as const);
+    return [...own, ...first, ...more].map(([{ node }, reason]) => ({ node, reason }));
   }
 
   /** Has the next update draw this entity again. */
@@ -194,6 +206,7 @@ export class Content {
     keep(this.lights, placed, isReal && traits.Light);
     keep(this.levels, placed, isReal && isShown && traits.Level);
     keep(this.marked, placed, isShown && lookOf(node));
+    keep(this.masked, placed, isReal && hasLightMask(traits));
     keep(this.troubled, placed, isReal && placed.problem);
     onDrawn?.(placed);
   }
