@@ -6,6 +6,7 @@ from itertools import combinations
 import pytest
 from pytest import approx
 
+from editor_backend.client import find
 from tests.geometry.support import boxes_model, shape
 from tests.support import MAIN, Daemon, add, entity, scene, set_trait, write, write_project
 
@@ -207,3 +208,22 @@ def test_a_select_reaches_members_on_request(level):
     level.mutate(op | {"select": {"where": "Transform.y>=0", "name": "o", "members": True}}).ok()
     raised = level.get("scene-state", members=1, where="Transform.y=7", fields="name")["entities"]
     assert [row["name"] for row in raised] == ["Ground", "Body", "Body", "Body"]
+
+
+def test_the_python_client_lays_out_a_level_through_a_renderer(daemon):
+    daemon.request("POST", "/api/upload-asset?name=tile.glb", boxes_model(MODELS["tile"])).ok()
+    daemon.connect_renderer()
+    with find(daemon.root) as editor:
+        assert editor.place(TILE, name="T", grid={"origin": [40, 0], "count": [2, 1]}).count == 2
+        assert (
+            editor.add_in_clear(spec={"kind": "primitive"}, name="C", at=[41, 0, 1]).on.name
+            == "T 1"
+        )
+        assert editor.snap("T 2", "T 1", side="front").position == [40, 0, 2]
+        assert editor.align("C", "T 1", axis="x", side="min").changed == 1
+        assert editor.look_at("C", [40.5, 0, 9]).target == [40.5, 0, 9]
+        assert editor.fit_colliders(editor.group("T 1", "T 2").guid).fitted == 2
+        assert editor.ungroup("Group").changed == 2
+        assert editor.walk([41, 0, 0.5], "T 2").length == 2.5
+        assert list(editor.fields("pose", name="T 2")) == [{"pose": [40, 0, 2, 0, 0, 0, 1, 1, 1]}]
+    assert "instantiatePrefab" in daemon.printed_by_renderer.read_text()
