@@ -73,8 +73,9 @@ def test_accepting_names_what_no_longer_fits(daemon):
     door = {"op": "addEntity", "parent": "Wall", "spec": {"kind": "door", "at": 5}}
     daemon.mutate(door, remove(target), **P).ok()
     daemon.mutate(set_trait("Wall", "Wall", end=[3, 0]), set_trait("Sun", "Aim", at=target)).ok()
-    said = " ".join(daemon.act("accept-proposal", name="cosy").ok()["warnings"])
-    assert "leaves the wall" in said and f"dangling reference to '{target}'" in said
+    accepted = daemon.act("accept-proposal", name="cosy", onConflict="skip").ok()
+    assert "leaves the wall" in accepted["skipped"][0]["reason"]
+    assert f"dangling reference to '{target}'" in " ".join(accepted["warnings"])
 
 
 def test_undoing_an_entry_of_two_documents_is_not_said_to_miss_it(daemon, lamp):

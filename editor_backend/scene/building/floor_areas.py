@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from editor_backend.scene.building import regions
@@ -33,18 +34,26 @@ class ZoneFloor:
     def __init__(self, zone: Element, around: Neighbourhood) -> None:
         self._zone, self._around = zone, around
         self._walls = list(self._standing_walls())
-        self.gross = regions.less(regions.region(with_bays(zone, around)), self._smaller_zones())
         self._footprints = [*((wall, wall.footprint) for wall in self._walls), *self._corners()]
-        self.net = regions.less(self.gross, (regions.region(f) for _, f in self._footprints))
+        self._outlines = (
+            with_bays(zone, around),
+            tuple(sorted(self._smaller_zones())),
+            tuple(sorted(footprint for _, footprint in self._footprints)),
+        )
+        self.gross, self.net = _floors(*self._outlines)
         self.height = max(zone.frame.inverse().height(top_of_room(zone, around)), 0)
 
-    def _smaller_zones(self) -> Iterator[regions.Region]:
+    def label(self) -> tuple[Point, float] | None:
+        """Where its name goes on a plan, and its net area."""
+        return _label(*self._outlines)
+
+    def _smaller_zones(self) -> Iterator[Polygon]:
         """Where Zones overlap, the floor is the smaller one's, so that it is counted once."""
         zone = self._zone
         for other in self._around.near(zone, "Zone"):
             if on_one_floor(zone, other) and _precedence(other) < _precedence(zone):
                 frame = other.frame.seen_from(zone.frame)
-                yield regions.region(tuple(map(frame.point, with_bays(other, self._around))))
+                yield tuple(map(frame.point, with_bays(other, self._around)))
 
     def _standing_walls(self) -> Iterator[_StandingWall]:
         for wall in self._around.near(self._zone, "Wall"):
@@ -92,6 +101,23 @@ class ZoneFloor:
         if not faces:
             return 0
         return regions.less(regions.union(faces), holes).area
+
+
+# An edit asks for the floors of all the rooms near it, and most are as they were.
+@lru_cache(maxsize=1024)
+def _floors(
+    outline: Polygon, smaller: tuple[Polygon, ...], walls: tuple[Polygon, ...]
+) -> tuple[regions.Region, regions.Region]:
+    gross = regions.less(regions.region(outline), map(regions.region, smaller))
+    return gross, regions.less(gross, map(regions.region, walls))
+
+
+@lru_cache(maxsize=1024)
+def _label(
+    outline: Polygon, smaller: tuple[Polygon, ...], walls: tuple[Polygon, ...]
+) -> tuple[Point, float] | None:
+    _, net = _floors(outline, smaller, walls)
+    return None if net.is_empty else (regions.inner_point(net), round(net.area, 6))
 
 
 def _precedence(zone: Element) -> tuple[float, float, int]:

@@ -91,10 +91,13 @@ def _ordered_like(corners: Polygon, like: Polygon) -> Polygon:
 def inner_point(area: Region) -> Point:
     """Where a label goes: its centre, or else the place that is farthest from its edges."""
     largest = parts(area)[0]
-    centre, widest = largest.centroid, polylabel(largest, 0.05)
-    room_at_centre, most_room = (largest.boundary.distance(at) for at in (centre, widest))
-    is_clear = largest.contains(centre) and room_at_centre > 0.8 * most_room
-    x, z = (centre if is_clear else widest).coords[0]
+    place = largest.centroid
+    if not math.isclose(largest.area, largest.convex_hull.area):
+        widest = polylabel(largest, 0.05)
+        room_at_centre, most_room = (largest.boundary.distance(at) for at in (place, widest))
+        if not largest.contains(place) or room_at_centre < 0.8 * most_room:
+            place = widest
+    x, z = place.coords[0]
     return round(x, 6), round(z, 6)
 
 

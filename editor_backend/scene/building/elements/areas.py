@@ -132,11 +132,10 @@ class Zone(ElementKind):
         yield from (zone.key for zone in around.near(element, "Zone"))
 
     def recipe(self, element: Element, around: Neighbourhood) -> Recipe:
-        from editor_backend.scene.building import floor_areas, regions
+        from editor_backend.scene.building import floor_areas
 
         wells = tuple(sorted(wells_in(element, -_WELL_DEPTH, around)))
-        net = floor_areas.ZoneFloor(element, around).net
-        label = None if net.is_empty else (regions.inner_point(net), round(net.area, 6))
+        label = floor_areas.ZoneFloor(element, around).label()
         return AreaRecipe(
             "zone", with_bays(element, around), Finish(element["color"]), wells, label
         )
