@@ -23,13 +23,14 @@ from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.consequences import commit_edit, with_consequences
 from editor_backend.dispatch.routes import FileRoute, LiveRoute, Route
 from editor_backend.errors import Refusal
-from editor_backend.scene.drafting.trials import inverse_of
 from editor_backend.scene.editing import actions, upgrading
 from editor_backend.scene.editing.copying import copy_out
 from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.editing.transaction import Edit
 from editor_backend.scene.model import Scene
-from editor_backend.scene.reading.diff import diff_page, diff_rows
+from editor_backend.scene.reading.comparison import Comparison
+from editor_backend.scene.reading.diff import diff_page
+from editor_backend.scene.reading.sentences import lines_of
 from editor_backend.scene.refs import locate, ref_to
 from editor_backend.scene.view import View
 from editor_backend.session.wipes import ADVICE
@@ -97,12 +98,14 @@ async def _dry_run(route: Route, edit: Edit) -> HandlerResult:
     await with_consequences(route, {document: patch})
     if route.proposal is None and document.wipes.wipes(document, patch):
         warnings.append(f"Saving this would be refused as a wipe. {ADVICE}")
-    rows = list(diff_rows(inverse_of(route.scene, patch), patch, route.library))
+    after = route.scene.layered()
+    views = View(route.scene, route.library), View(after, route.library)
+    comparison = Comparison(*views, after.apply(patch), patch)
+    rows = list(comparison.rows())
     if len(rows) > DRY_RUN_ROWS:
         warnings.append(f"The diff shows {DRY_RUN_ROWS} of {len(rows)} rows.")
-    return HandlerResult(
-        performed.fields | {"dryRun": True, "diff": diff_page(rows, 0, DRY_RUN_ROWS)}
-    )
+    diff = {"lines": lines_of(comparison, DRY_RUN_ROWS), "diff": diff_page(rows, 0, DRY_RUN_ROWS)}
+    return HandlerResult(performed.fields | {"dryRun": True} | diff)
 
 
 async def _write_through(live: LiveRoute, edit: Edit) -> HandlerResult:

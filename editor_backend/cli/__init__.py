@@ -16,6 +16,8 @@ _COMMANDS = {
     "setup": "setup:setup",
     "status": "status:status",
     "diff": "diff:diff",
+    "report": "report.command:report",
+    "picture": "picture:picture",
     "log": "undo:log",
     "undo": "undo:undo",
     "redo": "undo:redo",

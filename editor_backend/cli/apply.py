@@ -103,7 +103,7 @@ def _print_reply(reply: Json, op_count: int) -> None:
         where = f"{scene}: " if scene and scene not in reply["error"] else ""
         say(f"Error: {where}{reply['error']} [{reply['code']}]", err=True)
     elif reply.get("diff"):
-        print_diff(scene, reply["diff"])
+        print_diff(scene, reply)
     elif changed := reply.get("changed", op_count):
         effect = f"{changed:,} of {counted(op_count, 'op')} changed it"
         say(f"{scene or 'untitled'}: {effect} ({saved_or_not(reply)})")

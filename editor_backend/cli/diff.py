@@ -1,48 +1,109 @@
-"""`diff`: what saving, or accepting a proposal, would change."""
+"""`diff`: what saving or accepting a proposal would change, or what has changed in git."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import click
 
-from editor_backend.cli.common import FAILED, print_json, reports, root_argument, running_daemon
+from editor_backend.cli.change_text import Item, figure_cells, file_heading, items_of, totals
+from editor_backend.cli.common import (
+    FAILED,
+    print_json,
+    print_warnings,
+    reports,
+    root_argument,
+    running_daemon,
+)
 from editor_backend.cli.conflicts import print_conflicts
-from editor_backend.cli.terminal import counted, say
+from editor_backend.cli.terminal import say, say_table
 from editor_backend.client import Client
 from editor_backend.contract.base import Json
 
 ENTITY_SECTIONS = ("added", "removed", "changed")
 _SECTIONS = (*ENTITY_SECTIONS, "assets")
-_LONGEST_VALUE = 200
+_COLOURS = {"added": "green", "removed": "red", "changed": "yellow"}
+
+unfold_option = click.option(
+    "--all", "unfold", is_flag=True, help="List each of many like changes."
+)
 
 
 @click.command()
 @root_argument
 @click.option("--scene", metavar="PATH", help="Only this scene or prefab, and the assets.")
 @click.option("--proposal", metavar="NAME", help="Show what accepting it would change.")
+@click.option("--against", metavar="NAME", help="Compare --proposal with this other one.")
 @click.option("--from", "checkpoint", metavar="CHECKPOINT", help="Compare with a checkpoint.")
+@click.option("--git", metavar="REF", help="Compare the files with a commit, or A..B. No daemon.")
+@unfold_option
 @click.option("--exit-code", is_flag=True, help="Exit with 1 if there are differences.")
 @reports
 def diff(
     root: Path,
     scene: str | None,
     proposal: str | None,
+    against: str | None,
     checkpoint: str | None,
+    git: str | None,
+    unfold: bool,
     exit_code: bool,
     as_json: bool,
 ) -> None:
-    """Show what saving would change, in every document."""
+    """Show what saving would change, in every document, or what has changed in git."""
+    if git is not None:
+        if proposal or against or checkpoint:
+            raise click.UsageError("--git goes with none of --proposal, --against and --from.")
+        reply = _git_diff(root, git, scene)
+        if as_json:
+            print_json(reply)
+        else:
+            _print_git_diff(reply, unfold)
+        if not reply["ok"] or (exit_code and reply["documents"]):
+            raise SystemExit(FAILED)
+        return
+    subject = {"scenePath": scene, "proposal": proposal, "against": against, "from": checkpoint}
     with running_daemon(root) as client:
-        reply = whole_diff(client, scenePath=scene, proposal=proposal, **{"from": checkpoint})
+        reply = whole_diff(client, **subject)
     if as_json:
         print_json(reply)
     else:
-        print_changes(reply)
+        print_changes(reply, unfold)
         if (revision := reply.get("proposalRevision")) is not None:
             say(f"This is revision {revision}. `accept --revision {revision}` takes no later one.")
+        if figures := reply.get("figures"):
+            say_table(
+                [("", against or "", proposal or "", ""), *map(figure_cells, figures)], if_empty=""
+            )
     if exit_code and (reply["documents"] or any(reply["diff"]["counts"].values())):
         raise SystemExit(FAILED)
+
+
+def _git_diff(root: Path, spelling: str, scene: str | None) -> Json:
+    from editor_backend.errors import Refusal
+    from editor_backend.store.config import read_config
+    from editor_backend.store.paths import SCENE_KINDS
+    from editor_backend.store.versions import versions
+    from editor_backend.workspace.git_changes import GitChanges
+
+    with versions(root, spelling) as (before, after):
+        changes = GitChanges(before, after, read_config(root).schemas())
+        files = changes.files
+        if scene is not None:
+            path = after.project.resolve(scene, *SCENE_KINDS).key
+            if path not in before.files and path not in after.files:
+                raise Refusal("not_found", f"Neither {before.name} nor {after.name} has {path}.")
+            files = [f for f in files if f.kind not in SCENE_KINDS or path in (f.was, f.now)]
+        reply = {"ok": not any(file.error for file in files)} | changes.heading()
+        return reply | {"documents": [file.row() for file in files], "warnings": changes.warnings}
+
+
+def _print_git_diff(reply: Json, unfold: bool) -> None:
+    for file in reply["documents"]:
+        say(f"{file['path']}: {file_heading(file)}", "red" if "error" in file else None)
+        _print_items(items_of(file), unfold)
+    if not reply["documents"]:
+        say(f"No changes between {reply['before']['name']} and {reply['after']['name']}.")
+    print_warnings(reply)
 
 
 def whole_diff(client: Client, **subject: Any) -> Json:
@@ -50,69 +111,41 @@ def whole_diff(client: Client, **subject: Any) -> Json:
     reply = _every_page(client, subject)
     others = [] if subject.get("scenePath") else reply.get("documents", [])
     for other in others:
-        changes = _every_page(client, subject | {"scenePath": other["path"] or ""})["diff"]
+        own = _every_page(client, subject | {"scenePath": other["path"] or ""})
+        other["lines"], changes = own["lines"], own["diff"]
         other["diff"] = changes | {"assets": [], "counts": changes["counts"] | {"assets": 0}}
     return reply | {"documents": others}
 
 
 def _every_page(client: Client, subject: Json) -> Json:
-    reply, *later = client.pages("diff", limit=100_000, **subject)
+    reply, *later = client.pages("diff", limit=1_000_000, **subject)
     for page in later:
         for section in _SECTIONS:
             reply["diff"][section] += page["diff"][section]
     return reply | {"nextCursor": None}
 
 
-def print_changes(reply: Json) -> None:
+def print_changes(reply: Json, unfold: bool = False) -> None:
     """Prints a `whole_diff`."""
     if any(reply["diff"]["counts"].values()) or not reply["documents"]:
-        print_diff(reply["scenePath"], reply["diff"])
+        print_diff(reply["scenePath"], reply, unfold)
     for other in reply["documents"]:
-        print_diff(other["path"], other["diff"])
+        print_diff(other["path"], other, unfold)
     print_conflicts(reply.get("conflicts") or [])
 
 
-def totals(counts: Json) -> str:
-    parts = [f"{counts[section]:,} {section}" for section in ENTITY_SECTIONS if counts[section]]
-    parts += [counted(counts["assets"], "asset")] if counts["assets"] else []
-    return ", ".join(parts) or "no changes"
+def print_diff(scene_path: str | None, reply: Json, unfold: bool = False) -> None:
+    """Prints a reply's `lines`, with the values that its `diff` has for each."""
+    changes = reply["diff"]
+    say(f"{scene_path or 'untitled'}: {totals(changes['counts'])}")
+    _print_items(items_of(reply), unfold)
+    listed = sum(len(changes[section]) for section in _SECTIONS)
+    if unlisted := sum(changes["counts"].values()) - listed:
+        say(f"  and {unlisted:,} more")
 
 
-def print_diff(scene_path: str | None, changes: Json) -> None:
-    counts = changes["counts"]
-    say(f"{scene_path or 'untitled'}: {totals(counts)}")
-    for sign, section, colour in (("+", "added", "green"), ("-", "removed", "red")):
-        for row in changes[section]:
-            traits = [
-                t for t in row.get("traits", ()) if t not in ("Transform", "EntityAttributes")
-            ]
-            say(f"{sign} {_title(row)}" + (f" ({', '.join(traits)})" if traits else ""), colour)
-    heading = None
-    for row in changes["changed"]:
-        if heading != (heading := (row["id"], row["guid"])):
-            say(f"~ {_title(row)}", "yellow")
-        place = ".".join(filter(None, (row["trait"], row["field"]))) or row["pointer"]
-        _print_change(f"{row['member']}/{place}" if row.get("member") else place, row)
-    for row in changes["assets"]:
-        say(f"~ {row['path']} ({counted(row['changed'], 'value')})", "yellow")
-        for change in row.get("changes", ()):
-            _print_change(change["pointer"].removeprefix("/"), change)
-    if unlisted := sum(counts.values()) - sum(len(changes[section]) for section in _SECTIONS):
-        say(f"and {unlisted:,} more")
-
-
-def _print_change(place: str, change: Json) -> None:
-    say(f"    {place}: {_spelt(change['before'], place)} -> {_spelt(change['after'], place)}")
-
-
-def _title(row: Json) -> str:
-    return row["name"] or row["guid"] or ("the scene" if row["id"] is None else f"#{row['id']}")
-
-
-def _spelt(value: Any, place: str) -> str:
-    if value is None:
-        return "(unset)"
-    if type(value) is int and place.lower().endswith("color") and 0 <= value <= 0xFFFFFF:
-        return f"#{value:06x}"
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "..."
+def _print_items(items: list[Item], unfold: bool, depth: int = 1) -> None:
+    for item in items:
+        say("  " * depth + item.text, _COLOURS.get(item.change))
+        if unfold or not item.is_folded:
+            _print_items(item.below, unfold, depth + 1)

@@ -13,7 +13,7 @@ from editor_backend.cli.common import (
     save_option,
     scene_option,
 )
-from editor_backend.cli.diff import print_changes, whole_diff
+from editor_backend.cli.diff import print_changes, unfold_option, whole_diff
 from editor_backend.cli.picking import only_option, pick, print_merged, side_option
 from editor_backend.cli.terminal import moment, say, say_table
 
@@ -57,15 +57,16 @@ def history(root: Path, scene: str | None, proposal: str | None, limit: int, as_
 @click.command()
 @_entry_argument
 @root_argument
+@unfold_option
 @reports
-def show(entry: int, root: Path, as_json: bool) -> None:
+def show(entry: int, root: Path, unfold: bool, as_json: bool) -> None:
     """Show what one entry of `history` changed."""
     with running_daemon(root) as client:
         reply = whole_diff(client, entry=entry)
     if as_json:
         print_json(reply)
     else:
-        print_changes(reply)
+        print_changes(reply, unfold)
 
 
 @click.command()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from editor_backend.cli.change_text import totals
 from editor_backend.cli.common import (
     as_person,
     print_json,
@@ -13,7 +14,7 @@ from editor_backend.cli.common import (
     running_daemon,
     save_option,
 )
-from editor_backend.cli.diff import print_changes, totals, whole_diff
+from editor_backend.cli.diff import print_changes, whole_diff
 from editor_backend.cli.picking import only_option, pick, print_merged, side_option
 from editor_backend.cli.terminal import counted, say, say_table
 from editor_backend.contract.base import Json

@@ -12,10 +12,15 @@ _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _WIDEST_COLUMN = 40
 
 
+def inert(text: str) -> str:
+    """With the characters that would act on a terminal, or break a line, spelt out."""
+    return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
 def say(line: str = "", colour: str | None = None, *, err: bool = False) -> None:
-    inert = _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], line)
+    text = inert(line)
     coloured = colour and not os.environ.get("NO_COLOR")
-    click.echo(click.style(inert, fg=colour) if coloured else inert, err=err)
+    click.echo(click.style(text, fg=colour) if coloured else text, err=err)
 
 
 def warn(text: str) -> None:

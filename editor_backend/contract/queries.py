@@ -75,6 +75,7 @@ class Measure(OfScene):
 class Diff(OfScene, Paged):
     checkpoint: str | None = optional("Compare with this checkpoint instead.", alias="from")
     entry: int | None = optional("What this entry of history changed, instead.")
+    against: str | None = optional("Another proposal to compare with.")
     rows: bool = Field(default=False, description="Add the changed entities as rows to draw.")
 
 

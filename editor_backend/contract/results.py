@@ -65,6 +65,32 @@ class FieldChange(Named):
     after: Any
 
 
+class ChangeLine(Shape):
+    """A change in plain words. `names` says what the GUIDs among its values stand for."""
+
+    change: Literal["added", "removed", "changed"]
+    text: str
+    id: int | None
+    guid: str | None
+    names: dict[str, str] | None = None
+
+
+class DiffLine(ChangeLine):
+    """One that stands for `count` like changes has the first of them as `items`."""
+
+    count: int | None = None
+    items: list[ChangeLine] | None = None
+
+
+class Figure(Shape):
+    measure: Literal["area", "netArea", "triangles"]
+    label: str
+    unit: str
+    guid: str | None
+    before: float | None
+    after: float | None
+
+
 class SceneDiff(Shape):
     added: list[Named]
     removed: list[Named]
@@ -76,6 +102,7 @@ class SceneDiff(Shape):
 class Mutated(Changed):
     changed: int
     created: list[Created]
+    lines: list[DiffLine] | None = None
     diff: SceneDiff | None = None
     scene: Json | None = None
 
@@ -273,11 +300,13 @@ class ChangedDocument(Shape):
 
 class Diff(Success):
     scenePath: str | None
+    lines: list[DiffLine] = []
     diff: SceneDiff
     nextCursor: str | None
     documents: list[ChangedDocument] = []
     conflicts: list[PickConflict] | None = None
     proposalRevision: int | None = None
+    figures: list[Figure] | None = None
     rows: dict[str, list[Json]] | None = None
 
 

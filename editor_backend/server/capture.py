@@ -13,18 +13,15 @@ from pydantic import ValidationError
 from yarl import URL
 
 from editor_backend.contract.base import Json
-from editor_backend.contract.pictures import CaptureView, Drawing
+from editor_backend.contract.pictures import Drawing
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import encode
-from editor_backend.scene.reading.rows import watch_key
-from editor_backend.scene.refs import locate
-from editor_backend.scene.view import View
 from editor_backend.server.feed import Watcher
 from editor_backend.server.guards import Guards
 from editor_backend.server.page import has_page
 from editor_backend.server.stream import Stream
 from editor_backend.store.browsers import find_browser
-from editor_backend.workspace.subjects import Subject, find_subject
+from editor_backend.workspace.subjects import Subject
 from editor_backend.workspace.workspace import Workspace
 
 IDLE_SECONDS = 120
@@ -32,7 +29,7 @@ START_SECONDS = 30
 TAB_SECONDS = 10
 DRAW_SECONDS = 120
 # A viewer that doesn't report its camera may have ignored any parameter beyond these.
-_BASICS = {"scenePath", "proposal", "view", "focus", "only", "width", "height", "time"}
+_BASICS = {"view", "focus", "only", "width", "height", "time"}
 
 _FLAGS = (
     "--headless",
@@ -59,12 +56,8 @@ class Camera:
         self._idle_timer: asyncio.TimerHandle | None = None
         self._lock = asyncio.Lock()
 
-    async def capture(self, params: CaptureView) -> Json:
-        workspace = self._workspace
-        if params.scenePath is None and params.proposal is None:
-            _ = workspace.active
-        subject = await find_subject(workspace, params.scenePath, params.proposal)
-        _request(subject, params)  # refuses a wrong reference before any browser starts
+    async def capture(self, subject: Subject, request: Json) -> Json:
+        """`request` is the message that a tab gets, as `api.pictures` makes it."""
         async with self._lock:
             if self._idle_timer:
                 self._idle_timer.cancel()
@@ -72,7 +65,7 @@ class Camera:
                 # A tab that the browser has frozen is passed over.
                 for tab in [w for w in self._viewers() if self._shows(w, subject)][-1:]:
                     seconds = DRAW_SECONDS if tab is self._headless_tab else TAB_SECONDS
-                    if picture := await self._ask(tab, subject, params, seconds):
+                    if picture := await self._ask(tab, subject, request, seconds):
                         return picture
                     if tab is self._headless_tab:
                         self.close()
@@ -81,7 +74,7 @@ class Camera:
                 assert self._headless_tab
                 if not self._shows(self._headless_tab, subject):
                     self._stream.show(self._headless_tab, subject.document, subject.proposal)
-                if picture := await self._ask(self._headless_tab, subject, params, DRAW_SECONDS):
+                if picture := await self._ask(self._headless_tab, subject, request, DRAW_SECONDS):
                     return picture
                 raise Refusal("no_viewer", "The browser did not draw the picture. Try again.")
             finally:
@@ -95,12 +88,12 @@ class Camera:
         return feed.document is subject.document and feed.proposal is subject.proposal
 
     async def _ask(
-        self, watcher: Watcher, subject: Subject, params: CaptureView, seconds: float
+        self, watcher: Watcher, subject: Subject, request: Json, seconds: float
     ) -> Json | None:
         """Asks one tab for the picture. Returns None if it gives no usable one in time."""
         assert watcher.captures is not None
         number, revision = next(self._ids), subject.revision
-        watcher.sender.send(encode({"type": "capture", "id": number, **_request(subject, params)}))
+        watcher.sender.send(encode({"type": "capture", "id": number, **request}))
         answer = watcher.captures[number] = asyncio.get_running_loop().create_future()
         try:
             said = await asyncio.wait_for(answer, seconds)
@@ -114,7 +107,7 @@ class Camera:
             drawing = Drawing.model_validate(said)
         except ValidationError:
             return None
-        if drawing.camera is None and params.model_dump(exclude_defaults=True).keys() - _BASICS:
+        if drawing.camera is None and _asks_for_more(request):
             return None
         return drawing.model_dump(include=set(Drawing.model_fields)) | {"revision": revision}
 
@@ -167,15 +160,8 @@ class Camera:
         self._browser = self._headless_tab = None
 
 
-def _request(subject: Subject, params: CaptureView) -> Json:
-    """What a tab is asked to draw: the parameters, with each entity given by its row's key."""
-    scene = subject.scene
-
-    def key(ref: object) -> str | None:
-        return None if ref is None else watch_key(scene, locate(View(scene, subject.library), ref))
-
-    return params.model_dump(exclude={"scenePath", "proposal"}) | {
-        "focus": key(params.focus),
-        "only": key(params.only),
-        "hide": [key(ref) for ref in params.hide or ()],
-    }
+def _asks_for_more(request: Json) -> bool:
+    asked = (
+        name for name, value in request.items() if value is not False and value not in (None, [])
+    )
+    return not _BASICS.issuperset(asked)

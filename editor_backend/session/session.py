@@ -7,13 +7,14 @@ from typing import Literal
 from editor_backend.contract.base import Json, Mode
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.formats.codecs import StoredFile
+from editor_backend.scene.drafting.trials import inverse_of
 from editor_backend.scene.model import Patch, Scene
+from editor_backend.scene.reading.summary import summarise
 from editor_backend.session.discussions import Decision, Discussion, Discussions, Verdict
 from editor_backend.session.document import UNTITLED, Document
 from editor_backend.session.journal import Journal
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.steps import Origin
-from editor_backend.session.summary import summarise
 from editor_backend.session.timeline import Timeline
 from editor_backend.session.wipes import WipePolicy
 
@@ -347,7 +348,7 @@ def _spans(patches: dict[Document, Patch]) -> tuple[int, ...]:
 
 
 def summary_of(document: Document, scene: Scene, patch: Patch) -> str:
-    return summarise(scene, patch, document.name.rpartition("/")[2])
+    return summarise(inverse_of(scene, patch), patch, document.name.rpartition("/")[2])
 
 
 def dropped_warning(dropped: int) -> list[str]:

@@ -214,7 +214,9 @@ class Catalog:
             return None  # a symlink: its target is listed under its own key
         try:
             data = (
-                _scene_identity(path) if kind == "scene" else read_object(atomic.read(path)[0], key)
+                _read_scene_identity(path)
+                if kind == "scene"
+                else read_object(atomic.read(path)[0], key)
             )
         except (Refusal, OSError) as error:
             # Half-written, perhaps: instances keep their prefab until it can be read again.
@@ -232,13 +234,18 @@ class Catalog:
         )
 
 
-def _scene_identity(path: ProjectPath) -> Json:
+def _read_scene_identity(path: ProjectPath) -> Json:
     """A scene may be large, and its id is nearly always its first key."""
     with open(path.file, "rb") as stream:
         leading = _LEADING_ID.match(stream.read(4096))
-    text = leading[1] if leading else atomic.read(path)[0]
-    with reading(text, path.key):
-        if leading:
-            return {"id": decode(text)}
+    return scene_identity(leading[0] if leading else atomic.read(path)[0], path.key)
+
+
+def scene_identity(text: bytes, key: str) -> Json:
+    """A scene's `id`, from its text or from a start of that which has it."""
+    if leading := _LEADING_ID.match(text):
+        with reading(leading[1], key):
+            return {"id": decode(leading[1])}
+    with reading(text, key):
         span = members(text).get("id")
         return {"id": decode(text[span.start : span.end])} if span else {}

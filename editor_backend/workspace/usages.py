@@ -110,14 +110,14 @@ async def read_usages(workspace: Workspace) -> Usages:
                 usages.add(User(key.removesuffix(SIDECAR)), [source_of(key, listing.data or {})])
             elif listing.data is None or listing.unreadable:
                 text = _text_of(workspace.disk.project, key)
-                usages.add_guids(User(key), _quoted_in(text, guids) - {listing.guid})
+                usages.add_guids(User(key), quoted_in(text, guids) - {listing.guid})
             else:
                 collect_strings(listing.data, strings := set[str]())
                 usages.add_guids(User(key), strings - {listing.guid})
         for model, each in uris.items():
             usages.add(User(model), filter(None, (linked_path(model, uri) for uri in each)))
         for user, texts in unsaved:
-            usages.add_guids(user, _quoted_in(b"".join(texts), guids))
+            usages.add_guids(user, quoted_in(b"".join(texts), guids))
         return usages
 
     return await asyncio.to_thread(work)
@@ -136,7 +136,7 @@ def _text_of(project: Project, key: str) -> bytes:
     return b""
 
 
-def _quoted_in(text: bytes, wanted: set[bytes]) -> set[str]:
+def quoted_in(text: bytes, wanted: set[bytes]) -> set[str]:
     """A GUID may be quoted inside a string of JSON too, as in Animator.clips."""
     found = set[bytes]()
     for start in range(0, len(text), _CHUNK_BYTES):

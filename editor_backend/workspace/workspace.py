@@ -5,10 +5,9 @@ import logging
 from collections.abc import AsyncIterator, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from editor_backend.contract.base import Json
-from editor_backend.contract.pictures import CaptureView
 from editor_backend.errors import Refusal
 from editor_backend.session.document import Document
 from editor_backend.session.session import Session
@@ -19,6 +18,9 @@ from editor_backend.workspace.library import Libraries
 from editor_backend.workspace.measuring import Measurer
 from editor_backend.workspace.recovery_log import RecoveryLog
 from editor_backend.workspace.relay import Relay
+
+if TYPE_CHECKING:
+    from editor_backend.workspace.subjects import Subject
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -59,7 +61,7 @@ class Tasks:
 
 
 class PictureTaker(Protocol):
-    async def capture(self, params: CaptureView) -> Json: ...
+    async def capture(self, subject: "Subject", request: Json) -> Json: ...
 
 
 class Workspace:

@@ -19,7 +19,7 @@ def test_status_diff_undo_and_save_cover_every_document(root, editor, run):
     editor.mutate([set_trait("Cone", y=2)], scenePath=TWO)
     assert run("diff", "--exit-code", exits=1).stdout.splitlines() == [
         f"{TWO}: 1 changed",
-        "~ Cone",
+        "  Cone moved from (0, 0, 0) to (0, 2, 0)",
         "    Transform.y: (unset) -> 2",
     ]
     assert f"Open      {TWO}, unsaved" in run("status").stdout
@@ -69,7 +69,7 @@ def test_a_proposal_is_read_accepted_in_part_rejected_and_brought_back(root, edi
     row = f"Lift  revision {revision}  /main.scene.json  robot  2 changed  Off the floor\n"
     assert run("proposals").stdout == row
     assert "Proposed  Lift" in run("status").stdout
-    assert "~ Ball" in run("diff", "--proposal", "Lift").stdout
+    assert "Ball moved from (0, 0, 0) to (0, 1, 0)" in run("diff", "--proposal", "Lift").stdout
 
     assert "Still proposed: 1 change" in run("accept", "Lift", "--only", "Box").stdout
     run("reject", "Lift")

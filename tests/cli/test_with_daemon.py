@@ -50,12 +50,12 @@ def test_a_person_reviews_and_saves_an_agents_work(root, editor, run, monkeypatc
 
     assert run("diff", "--exit-code", exits=1).stdout.splitlines() == [
         "/main.scene.json: 1 added, 1 removed, 1 changed",
-        "+ Lamp (Light)",
-        "- Ball",
-        "~ Box",
+        "  Box moved from (0, 0, 0) to (0, 2, 0)",
         "    Transform.y: (unset) -> 2",
+        "  Ball removed from (0, 0, 0)",
+        "  Lamp, a light, added at (0, 0, 0)",
     ]
-    assert "\x1b[32m+ Lamp" in run("diff", color=True, env={"NO_COLOR": None}).stdout
+    assert "\x1b[32m  Lamp" in run("diff", color=True, env={"NO_COLOR": None}).stdout
     assert "\x1b" not in run("diff", color=True, env={"NO_COLOR": "1"}).stdout
     assert json.loads(run("diff", "--json").stdout)["diff"]["counts"]["added"] == 1
     assert {"Mode      manual", "Undo      Tidy"} < set(run("status").stdout.splitlines())

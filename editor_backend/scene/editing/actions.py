@@ -11,6 +11,7 @@ from editor_backend.scene.editing.copying import Copied, paste
 from editor_backend.scene.editing.ops import apply_ops, remove_all
 from editor_backend.scene.editing.prefab_actions import act_on_entity
 from editor_backend.scene.editing.result import EditResult
+from editor_backend.scene.reading.summary import summarise
 from editor_backend.scene.refs import locate, locate_parent, ref_to
 from editor_backend.scene.view import MemberOf
 
@@ -30,8 +31,9 @@ _EVENTS = {
 
 
 def apply_batch(ops: list[Any], draft: Draft, *, coalescing: bool = False) -> EditResult:
-    outcome = apply_ops(draft, ops)
-    performed = EditResult(outcome.reply(), f"Batch of {len(ops)} ops", "!batch")
+    with draft.scene.transaction() as inverse:
+        outcome = apply_ops(draft, ops)
+    performed = EditResult(outcome.reply(), "", "!batch")
     if len(ops) == 1:
         payload = performed.payload = outcome.payloads[0]
         performed.event, verb = _EVENTS[ops[0]["op"]]
@@ -40,6 +42,7 @@ def apply_batch(ops: list[Any], draft: Draft, *, coalescing: bool = False) -> Ed
         performed.label = verb.format(trait=ops[0].get("trait")) + named
     else:
         performed.payload = {"count": len(ops), "ops": outcome.payloads}
+        performed.label = summarise(inverse, draft.scene.changes_since(inverse), "the scene")
     if coalescing and all(op["op"] == "setTrait" for op in ops):
         edited = (outcome.subjects, [(op["trait"], sorted(op.get("fields") or ())) for op in ops])
         performed.gesture = hashlib.sha256(repr(edited).encode()).hexdigest()[:16]

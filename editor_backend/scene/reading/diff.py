@@ -5,14 +5,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import ABSENT, Pointer, differences, dig, or_null, read_pointer
-from editor_backend.scene.entity import ATTRIBUTES
+from editor_backend.jsontext.values import (
+    ABSENT,
+    Pointer,
+    differences,
+    dig,
+    or_null,
+    read_pointer,
+    spell_pointer,
+)
+from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.merging.conflicts import TRAIT_DEPTHS, trait_and_field
 from editor_backend.scene.model import Patch
 from editor_backend.scene.prefabs.members import Expansion
 
 SECTIONS = ("added", "removed", "changed", "assets")
+_LISTED_VALUES = 200
 
 Row = tuple[str, Json]
 
@@ -22,18 +31,34 @@ def diff_rows(before: Patch, after: Patch, library: Library | None = None) -> It
 
     With a library, a change to an instance's member names it.
     """
+    yield from header_rows(before, after)
+    for key in sorted(after.entities):
+        yield from entity_rows(before.entities[key], after.entities[key], library)
+
+
+def header_rows(before: Patch, after: Patch) -> Iterator[Row]:
     if before.header is not None and after.header is not None:
         yield from _changes({"id": None, "guid": None, "name": None}, before.header, after.header)
-    for key in sorted(after.entities):
-        old, new = before.entities[key], after.entities[key]
-        if old and new and library and old.prefab and old.prefab == new.prefab:
-            yield from _instance_changes(
-                new.named(), *(Expansion(e.data, library) for e in (old, new))
-            )
-        elif old and new:
-            yield from _changes(new.named(), old.data, new.data)
-        elif entity := old or new:
-            yield "added" if new else "removed", entity.named() | {"traits": entity.trait_names}
+
+
+def entity_rows(old: Entity | None, new: Entity | None, library: Library | None) -> Iterator[Row]:
+    if old and new and library and old.prefab and old.prefab == new.prefab:
+        yield from _instance_changes(new.named(), *(Expansion(e.data, library) for e in (old, new)))
+    elif old and new:
+        yield from _changes(new.named(), old.data, new.data)
+    elif entity := old or new:
+        yield "added" if new else "removed", entity.named() | {"traits": entity.trait_names}
+
+
+def asset_rows(path: str | None, kind: str, before: Json, after: Json) -> list[Row]:
+    """One row for the whole asset, or none if it is the same."""
+    values = [
+        {"pointer": spell_pointer(pointer), "before": or_null(was), "after": or_null(now)}
+        for pointer, was, now in differences(before, after)
+    ]
+    row: Json = {"path": path, "type": kind, "changed": len(values)}
+    row |= {"pointers": [v["pointer"] for v in values[:20]], "changes": values[:_LISTED_VALUES]}
+    return [("assets", row)] if values else []
 
 
 def _instance_changes(subject: Json, old: Expansion, new: Expansion) -> Iterator[Row]:

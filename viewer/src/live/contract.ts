@@ -126,6 +126,14 @@ export type Captured = {
   revision: number | null;
 };
 
+export type ChangeLine = {
+  change: "added" | "removed" | "changed";
+  text: string;
+  id: number | null;
+  guid: string | null;
+  names?: Record<string, string> | null;
+};
+
 export type Changed = {
   ok: true;
   saved: boolean;
@@ -255,12 +263,24 @@ export type Deleted = {
 export type Diff = {
   ok: true;
   scenePath: string | null;
+  lines?: DiffLine[];
   diff: SceneDiff;
   nextCursor: string | null;
   documents?: ChangedDocument[];
   conflicts?: PickConflict[] | null;
   proposalRevision?: number | null;
+  figures?: Figure[] | null;
   rows?: Record<string, Record<string, unknown>[]> | null;
+};
+
+export type DiffLine = {
+  change: "added" | "removed" | "changed";
+  text: string;
+  id: number | null;
+  guid: string | null;
+  names?: Record<string, string> | null;
+  count?: number | null;
+  items?: ChangeLine[] | null;
 };
 
 export type Discarded = {
@@ -406,6 +426,15 @@ export type FieldChange = {
   field: string | null;
   before: unknown;
   after: unknown;
+};
+
+export type Figure = {
+  measure: "area" | "netArea" | "triangles";
+  label: string;
+  unit: string;
+  guid: string | null;
+  before: number | null;
+  after: number | null;
 };
 
 export type FileChanged = {
@@ -685,6 +714,7 @@ export type Mutated = {
   alsoChanged?: string[] | null;
   changed: number;
   created: Created[];
+  lines?: DiffLine[] | null;
   diff?: SceneDiff | null;
   scene?: Record<string, unknown> | null;
 };
@@ -1247,6 +1277,9 @@ export type CaptureViewParams = {
   labels?: boolean;
   colliders?: boolean;
   path?: number[][] | null;
+  changes?: boolean;
+  entry?: number | null;
+  git?: string | null;
   width?: number;
   height?: number;
   time?: number | null;
@@ -1406,6 +1439,7 @@ export type DiffParams = {
   proposal?: string | null;
   from?: string | null;
   entry?: number | null;
+  against?: string | null;
   rows?: boolean;
 };
 

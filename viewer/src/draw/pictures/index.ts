@@ -1,7 +1,9 @@
 // Answers the daemon's `capture` messages.
 import type { Message } from "../../../mirror.js";
-import type { Node } from "../../scene/tree";
-import type { World } from "../../scene/world";
+import { Assets } from "../../scene/assets";
+import { Review } from "../../scene/review";
+import { type Node, Tree } from "../../scene/tree";
+import type { Subject, World } from "../../scene/world";
 import type { Request } from "./request";
 import { Studio } from "./studio";
 
@@ -15,13 +17,27 @@ export function answerCapture(world: World, message: Message): void {
     .then((answer) => world.mirror.send({ type: "captured", id: message.id, ...answer }));
 }
 
+/** The tab's scene or the one that the request holds, with its changes laid over it. */
+function sceneFor(world: World, { scene, changes }: Request): Subject {
+  let { tree, assets } = world;
+  if (scene) {
+    // Those of the commit come first, so they win where a GUID has another path now.
+    const files = scene.assets.map((asset) => [asset.path, asset] as const);
+    tree = new Tree(scene.entities);
+    assets = new Assets(new Map([...files, ...assets.byPath, ...files]), assets.daemon);
+  }
+  if (!changes) return { tree, assets };
+  const review = new Review({ tree, assets }, changes);
+  const laid = { tree: review.tree, assets: review.assets };
+  review.end();
+  return laid;
+}
+
 async function picture(world: World, request: Request) {
   // Fixed now: while models load, the tab may go on to another scene.
-  const { tree, assets, rendering } = world;
-  const { url, notDrawn, cutAway, unlabelled, ...rest } = await studio.take(
-    { tree, assets, rendering },
-    request,
-  );
+  const subject = { ...sceneFor(world, request), rendering: world.rendering };
+  const { tree } = subject;
+  const { url, notDrawn, cutAway, unlabelled, ...rest } = await studio.take(subject, request);
   const named = (node: Node) => {
     const { name, member = null } = node.row;
     return { name, guid: tree.ownerOf(node).row.guid, member };

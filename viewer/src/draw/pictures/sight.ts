@@ -1,6 +1,7 @@
 // Finds what stands between a camera and the things that it is meant to show.
 import { type Box3, Ray, Raycaster, Vector2, Vector3 } from "three";
 import type { Placement } from "../../scene/layout";
+import { isGhost } from "../../scene/review";
 import { contains } from "../../scene/tree";
 import type { Pen } from "../content/pen";
 import { solidHits } from "../content/rays";
@@ -12,6 +13,7 @@ const MOST_SAMPLED = 60;
 const SHUT_IN = 0.7;
 /** What is narrower is a cupboard or a car, whose outside is what there is to see. */
 const SMALLEST_ROOM = 2;
+const COVERS = ["wall", "slab", "ceiling", "roof"];
 // biome-ignore format: one list
 const OUTWARDS = [[1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1], [0, 1, 0]].map((way) => new Vector3(...way));
 
@@ -34,11 +36,17 @@ function sizeOf(box: Box3): number {
 }
 
 /** What hides some of `subject`. Small things that stand on it, as in a room, belong to the view. */
-export function inTheWay(pen: Pen, camera: Lens, subject: Placement, box: Box3): Placement[] {
+export function inTheWay(
+  pen: Pen,
+  camera: Lens,
+  subject: Placement | null,
+  box: Box3,
+): Placement[] {
   const footprint = box.clone().expandByVector(new Vector3(0, Infinity, 0));
   const between = box.clone().expandByPoint(camera.position);
   const others = [...pen.solids.byOwner.keys()].filter(({ node, ownBounds }) => {
-    if (!between.intersectsBox(ownBounds) || contains(subject.node, node)) return false;
+    if (!between.intersectsBox(ownBounds) || (subject && contains(subject.node, node)))
+      return false;
     return !(footprint.containsBox(ownBounds) && sizeOf(ownBounds) < sizeOf(box));
   });
   const found = new Set<Placement>();
@@ -49,6 +57,31 @@ export function inTheWay(pen: Pen, camera: Lens, subject: Placement, box: Box3):
     const ray = rayTo(camera, point.multiply(size).add(box.min));
     const untried = others.filter((one) => !found.has(one) && ray.intersectsBox(one.ownBounds));
     for (const placed of before(pen, ray, box, untried)) found.add(placed);
+  }
+  return [...found];
+}
+
+/** The walls, roofs, upper floors and other large things that hide one of these places. */
+export function covering(pen: Pen, camera: Lens, sights: Box3[]): Placement[] {
+  const roleOf = (placed: Placement) => pen.solids.byOwner.get(placed)?.[0]?.role;
+  const found = new Set<Placement>();
+  let ceiling = Infinity;
+  for (const box of sights) {
+    for (const placed of inTheWay(pen, camera, null, box)) {
+      const [role, { node, ownBounds }] = [roleOf(placed), placed];
+      const isItsWall = role === "wall" && ownBounds.containsPoint(box.getCenter(new Vector3()));
+      const isCover = role
+        ? COVERS.includes(role)
+        : isThin(ownBounds) && sizeOf(ownBounds) > sizeOf(box);
+      if (!isCover || isItsWall || isGhost(node)) continue;
+      found.add(placed);
+      if (role === "slab") ceiling = Math.min(ceiling, ownBounds.min.y);
+    }
+  }
+  // What stood on a floor that is taken away would hang in the air.
+  const isWanted = (box: Box3) => sights.some((sight) => sight.intersectsBox(box));
+  for (const placed of ceiling < Infinity ? pen.solids.byOwner.keys() : []) {
+    if (placed.ownBounds.min.y >= ceiling && !isWanted(placed.ownBounds)) found.add(placed);
   }
   return [...found];
 }

@@ -1,7 +1,8 @@
 // Takes pictures on a canvas of its own, one at a time, and without waiting for a frame.
-import { type Box3, Plane, Vector3 } from "three";
+import { Box3, Plane, Vector3 } from "three";
 import { poseAll } from "../../scene/clips";
 import type { Placement } from "../../scene/layout";
+import { ghostKey } from "../../scene/review";
 import { shapeOf } from "../../scene/shape";
 import type { Node } from "../../scene/tree";
 import type { Subject } from "../../scene/world";
@@ -15,7 +16,7 @@ import { describe, type Shot, shotFor } from "./cameras";
 import { writeLabels } from "./labels";
 import { isPlan, type Request } from "./request";
 import { Section } from "./section";
-import { inTheWay, lid } from "./sight";
+import { covering, inTheWay, lid } from "./sight";
 
 export interface Picture {
   /** A PNG, as a data: URL. */
@@ -63,7 +64,7 @@ export class Studio {
     stage.show({
       ...AS_STORED,
       overrides: time == null ? AS_STORED.overrides : poseAll(stage.world, time),
-      hidden: new Set(asked.hide),
+      hidden: new Set(asked.hide?.flatMap((key) => [key, ghostKey(key)])),
       only: asked.only ?? undefined,
       plan,
       onScreen,
@@ -151,10 +152,17 @@ function compose(stage: Stage, request: Request, cutHeight: number) {
   const isPlaced = request.position || request.view === "camera";
   let blocking: Placement[] = [];
   if (cutHeight === Infinity && !isPlaced) {
-    blocking = subject ? inTheWay(pen, shot.camera, subject, box) : lid(pen, shot.camera, box);
+    const sights = request.region?.sights.map(boxOf) ?? [];
+    if (subject) blocking = inTheWay(pen, shot.camera, subject, box);
+    else if (sights.length > 0) blocking = covering(pen, shot.camera, sights);
+    else blocking = lid(pen, shot.camera, box);
     stage.show({ cutAway: keysOf(blocking) });
   }
   return { shot, cutAway: blocking.map(({ node }) => node) };
+}
+
+function boxOf({ min, max }: Record<"min" | "max", number[]>): Box3 {
+  return new Box3(new Vector3().fromArray(min), new Vector3().fromArray(max));
 }
 
 /** A plan is of the rooms and walls, not of the land around them. */
@@ -162,7 +170,7 @@ function overview(stage: Stage, request: Request): Box3 {
   const isBuilt = ({ node, ownBounds }: Placement) =>
     !ownBounds.isEmpty() && shapeOf(node.row)?.parts.some(({ role }) => ON_A_PLAN.includes(role));
   const built = isPlan(request) ? [...stage.layout.byKey.values()].filter(isBuilt) : [];
-  if (built.length === 0) return stage.boundsOf([]);
+  if (built.length === 0) return request.region ? boxOf(request.region.frame) : stage.boundsOf([]);
   const box = withoutOutliers(built.map(({ ownBounds }) => ownBounds));
   box.max.y = request.cutHeight ?? box.max.y;
   return box.expandByVector(DOOR_SWING);

@@ -1,8 +1,9 @@
 // The list of what a diff changes.
-import { ArrowRight } from "lucide-preact";
+import { ArrowRight, ChevronDown, ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import { counted } from "../../live/words";
-import type { Thing } from "./things";
+import type { Fold, Thing } from "./things";
 import { type Line, type Names, Value } from "./values";
 
 const MOST_LINES = 24;
@@ -31,33 +32,71 @@ interface Props {
   /** What goes before a thing's name, and after it. */
   lead?: (thing: Thing) => ComponentChildren;
   trail?: (thing: Thing) => ComponentChildren;
+  /** What goes before the one line of many like things. */
+  leadOfMany?: (things: Thing[], sentence: string) => ComponentChildren;
 }
 
-export function ChangeList({ things, onChoose, lead, trail }: Props) {
-  const names: Names = new Map(things.map(({ key, name }) => [key, name]));
+export function ChangeList(props: Props) {
+  const names: Names = new Map(props.things.map(({ key, name }) => [key, name]));
+  const groups = Map.groupBy(props.things, (thing): Fold | string => thing.fold ?? thing.key);
   return (
     <ul class="changes">
-      {things.map((thing) => (
-        <li key={thing.key} aria-label={thing.name}>
-          <header>
-            {lead?.(thing)}
-            <button type="button" onClick={() => onChoose(thing)}>
-              <b>{thing.name}</b>
-              <span class={`tag ${thing.kind}`}>
-                {thing.type === "particle" ? "effect" : thing.type || thing.kind}
-              </span>
-            </button>
-            {trail?.(thing)}
-          </header>
-          {thing.note && <p>{thing.note}</p>}
-          {thing.lines.slice(0, MOST_LINES).map((line, index) => (
-            <Change key={index} line={line} names={names} />
-          ))}
-          {thing.lines.length > MOST_LINES && (
-            <p>and {counted(thing.lines.length - MOST_LINES, "more field")}</p>
-          )}
-        </li>
-      ))}
+      {[...groups.values()].map(([first, ...rest]) => {
+        if (!first) return null;
+        const shared = { ...props, names };
+        return first.fold ? (
+          <Folded key={first.key} {...shared} things={[first, ...rest]} fold={first.fold} />
+        ) : (
+          <OneThing key={first.key} {...shared} thing={first} />
+        );
+      })}
     </ul>
+  );
+}
+
+function Folded({ fold: { sentence }, ...props }: Props & { names: Names; fold: Fold }) {
+  const [isOpen, setOpen] = useState(false);
+  const { things, leadOfMany } = props;
+  const Arrow = isOpen ? ChevronDown : ChevronRight;
+  return (
+    <>
+      <li class="fold" aria-label={sentence}>
+        <header>
+          {leadOfMany?.(things, sentence)}
+          <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+            <span class={`sentence ${things[0]?.kind}`}>
+              <b>{sentence}</b>
+            </span>
+            <Arrow size={13} />
+          </button>
+        </header>
+      </li>
+      {isOpen && things.map((thing) => <OneThing key={thing.key} {...props} thing={thing} />)}
+    </>
+  );
+}
+
+function OneThing({ thing, names, onChoose, lead, trail }: Props & { names: Names; thing: Thing }) {
+  const { name, sentence = name, kind, type, lines } = thing;
+  const bold = sentence.startsWith(name) ? name : "";
+  return (
+    <li aria-label={name} class={thing.fold && "unfolded"}>
+      <header>
+        {lead?.(thing)}
+        <button type="button" onClick={() => onChoose(thing)}>
+          <span class={`sentence ${kind}`}>
+            <b>{bold}</b>
+            {sentence.slice(bold.length)}
+          </span>
+          {type && <span class={`tag ${kind}`}>{type === "particle" ? "effect" : type}</span>}
+        </button>
+        {trail?.(thing)}
+      </header>
+      {thing.note && <p>{thing.note}</p>}
+      {lines.slice(0, MOST_LINES).map((line, index) => (
+        <Change key={index} line={line} names={names} />
+      ))}
+      {lines.length > MOST_LINES && <p>and {counted(lines.length - MOST_LINES, "more field")}</p>}
+    </li>
   );
 }

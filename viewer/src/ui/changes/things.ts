@@ -1,12 +1,15 @@
 // A diff as things, each with what changed in it.
 import type { Row } from "../../../mirror.js";
-import { assets, assetWithGuid } from "../../live/catalog";
+import { assets } from "../../live/catalog";
 import type { Diff, Named } from "../../live/contract";
 import type { WholeDiff } from "../../live/diffs";
-import { world } from "../../live/store";
 import { fileName, pathParts } from "../../live/words";
 import { fields, list, text } from "../../scene/values";
 import { type Line, linesOf } from "./values";
+
+export interface Fold {
+  sentence: string;
+}
 
 export interface Thing {
   /** An entity's key, an asset's path, or "" for the document's own settings. */
@@ -17,14 +20,16 @@ export interface Thing {
   type?: string;
   lines: Line[];
   note?: string;
+  /** What happened to it, as the daemon says it. */
+  sentence?: string;
+  /** Many like changes share one, and show as that one line until it is unfolded. */
+  fold?: Fold;
 }
 
 export function thingsOf(page: WholeDiff): Thing[] {
   const [before, after] = [byEntity(page.rows.before), byEntity(page.rows.after)];
   const entities = entitiesOf(page).map((thing): Thing => {
     const [was, is] = [before.get(thing.key), after.get(thing.key)];
-    if (thing.kind !== "changed")
-      return { ...thing, note: about((is ?? was)?.[0], is ? after : before) };
     if (!(was && is && (was[0]?.prefab || is[0]?.prefab))) return thing;
     const lines = instanceLines(was, is);
     return { ...thing, lines, note: lines.length ? undefined : "Only what it overrides differs" };
@@ -37,12 +42,21 @@ function byEntity(rows: Row[]): Map<string, Row[]> {
   return Map.groupBy(rows, ({ key, owner }) => owner ?? key);
 }
 
-function entitiesOf({ diff }: Pick<Diff, "diff">): Thing[] {
+function keyOf({ guid, id }: Pick<Named, "guid" | "id">): string {
+  return guid ?? (id === null ? "" : `#${id}`);
+}
+
+function entitiesOf({ diff, lines = [] }: Pick<Diff, "diff" | "lines">): Thing[] {
+  const said = new Map<string, Pick<Thing, "sentence" | "fold">>();
+  for (const line of lines) {
+    const fold = line.items ? { sentence: line.text } : undefined;
+    for (const item of line.items ?? [line]) said.set(keyOf(item), { sentence: item.text, fold });
+  }
   const things = new Map<string, Thing>();
-  const thingOf = ({ guid, id, name }: Named, kind: Thing["kind"]): Thing => {
-    const key = guid ?? (id === null ? "" : `#${id}`);
-    const called = name || (key ? "Unnamed" : "Settings");
-    const thing = things.get(key) ?? { key, kind, name: called, lines: [] };
+  const thingOf = (row: Named, kind: Thing["kind"]): Thing => {
+    const key = keyOf(row);
+    const name = row.name || (key ? "Unnamed" : "Settings");
+    const thing = things.get(key) ?? { key, kind, name, lines: [], ...said.get(key) };
     things.set(key, thing);
     return thing;
   };
@@ -57,18 +71,6 @@ function entitiesOf({ diff }: Pick<Diff, "diff">): Thing[] {
 
 function within(part: string | undefined, lines: Line[]): Line[] {
   return part ? lines.map((line) => ({ ...line, label: `${part}: ${line.label}` })) : lines;
-}
-
-/** What an added or removed entity is, and where. */
-function about(row: Row | undefined, side: Map<string, Row[]>): string {
-  const key = row?.parentKey ?? "";
-  const parent = side.get(key)?.[0] ?? world.tree.byKey.get(key)?.row;
-  const prefab = assetWithGuid(row?.prefab);
-  const words = [
-    prefab && `Instance of ${prefab.name}`,
-    parent && `${prefab ? "in" : "In"} ${parent.name}`,
-  ];
-  return words.filter(Boolean).join(", ");
 }
 
 /** An instance stores overrides, whose absence says nothing. So it is compared as it is drawn. */

@@ -15,7 +15,6 @@ const journal = fresh([reviewVersion], () => get("editor-journal", { limit: MOST
 function summary({ type, payload }: JournalEvent): string {
   const [verb, label] = [sentenceCase(type.replace("!", "")), text(payload.label)];
   if (type === "!write") return `Wrote ${fileName(text(payload.path))}`;
-  if (text(payload.summary) && /^Batch of \d+ ops$/.test(label)) return text(payload.summary);
   const needsVerb = (type === "!undo" || type === "!redo") && !label.startsWith(verb);
   return needsVerb && label ? `${verb}: ${label}` : label || verb;
 }

@@ -1,0 +1,1 @@
+"""`report`: a branch's changes as two pages for a pull request."""
