@@ -26,6 +26,7 @@ from editor_backend.scene.merging.recorded import resolve_recorded
 from editor_backend.scene.model import Patch
 from editor_backend.scene.validation import structure_faults, version_warnings
 from editor_backend.session.document import Document
+from editor_backend.session.session import Session
 from editor_backend.store.paths import SCENE_KINDS, WRITABLE, ProjectPath
 from editor_backend.workspace.disk_sync import merge_all_from_disk, merge_from_disk
 from editor_backend.workspace.opening import (
@@ -247,14 +248,30 @@ async def discard_asset_edits(route: LiveRoute, params: p.DiscardAssetEdits) -> 
     command, workspace, session = route.command, route.workspace, route.workspace.session
     parked = {asset.name: asset for asset in session.assets() if asset.dirty}
     named = [workspace.disk.project.resolve(path).key for path in params.paths or parked]
-    fields = await workspace.relay.relay_change(route.request())
     discarded, origin = sorted(parked.keys() & named), command.origin("Discard asset edits")
+    for path in discarded:
+        _refuse_to_drop_half_an_edit(session, parked[path])
+    fields = await workspace.relay.relay_change(route.request())
     command.warnings += [f"{path} has no unsaved edits." for path in named if path not in parked]
     for path in discarded:
         session.close(parked[path], origin)
     if discarded:
         session.journal.note("!discard", origin, {"paths": discarded[:50]})
     return HandlerResult({"discarded": discarded} | fields)
+
+
+def _refuse_to_drop_half_an_edit(session: Session, asset: Document) -> None:
+    """A clip's tracks may have followed a rename that is still unsaved in its scene."""
+    for entry in asset.history.undo:
+        for number in asset.work.tied_to.intersection(entry.spans):
+            other = session.documents.get(number)
+            if other and other.unsaved and asset.id in other.work.tied_to:
+                raise Refusal(
+                    "in_use",
+                    f"{asset.name} holds part of {entry.origin.label!r}, whose rest is unsaved in "
+                    f"{other.name}. Undo that edit, or use revert-scene there, first.",
+                    usedBy=[other.name],
+                )
 
 
 @action(

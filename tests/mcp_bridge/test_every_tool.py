@@ -38,6 +38,7 @@ def edit_entities(agent, root):
     agent.refusal("invalid_request", "set_transform", entity="Ball", scale=[1, 2])
 
     lamp = agent.ok("create_entity", spec={"kind": "primitive"}, name="Lamp")["guid"]
+    assert agent.ok("upgrade_scene")["upgraded"] == 0
     copy = agent.ok("duplicate_entity", guid=lamp, name="Bulb")["guid"]
     agent.ok("reparent_entity", guid=copy, parentGuid=lamp)
     agent.refusal("invalid_op", "reparent_entity", guid=lamp, parentGuid=copy)

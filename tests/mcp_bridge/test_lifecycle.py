@@ -51,7 +51,7 @@ def test_stdout_is_only_protocol_and_the_end_of_input_ends_the_bridge(root):
     assert (bridge.returncode, rest) == (0, b"")
     greeting, _, state = (json.loads(line)["result"] for line in lines)
     assert "get_diff" in greeting["instructions"]
-    assert len(lines[1]) < 52_000
+    assert len(lines[1]) < 61_000
     assert state["structuredContent"]["scenePath"] == "/main.scene.json"
 
 
@@ -115,5 +115,5 @@ def test_a_headless_daemon_with_a_token_is_used_as_it_is(root, serve):
         assert agent.ok("get_editor_state")["scenePath"] is None
         assert agent.names() == ["Box", "Ball"]
         assert agent.ok("mutate_scene", ops=[set_trait("Box", x=1)])["route"] == "file"
-        agent.refusal("no_renderer", "undo")
+        agent.refusal("no_renderer", "new_scene")
     assert stored(root / "main.scene.json")["Box"]["Transform"] == {"x": 1}

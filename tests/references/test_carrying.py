@@ -170,3 +170,12 @@ def test_dropping_a_rename_takes_its_tracks_back_too(root, manual, action, param
     assert not manual.state()["unsavedChanges"] and project_files(root) == before
     if "force" in params:
         assert not manual.act("undo").ok()["did"]
+
+
+def test_half_of_an_unsaved_rename_cannot_be_discarded(root, manual):
+    manual.mutate(rename("Arm", "Wing")).ok()
+    manual.act("discard-asset-edits", all=True).refused("in_use")
+    manual.act("undo").ok()
+    manual.act("asset-patch", path=WAVE_FILE, patch={"duration": 9}).ok()
+    manual.mutate(add("Rug")).ok()
+    assert manual.act("discard-asset-edits", all=True).ok()["discarded"]

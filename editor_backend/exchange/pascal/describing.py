@@ -8,7 +8,7 @@ from editor_backend.errors import Refusal
 from editor_backend.exchange.pascal import fields, stairs
 from editor_backend.exchange.pascal.fields import NoEquivalent
 from editor_backend.exchange.pascal.nodes import as_number
-from editor_backend.exchange.pascal.origins import Origin
+from editor_backend.exchange.pascal.origins import Origin, model_guid
 from editor_backend.exchange.pascal.poses import matrix_of, split
 from editor_backend.exchange.pascal.reading import is_old_roof, is_turned_round
 from editor_backend.jsontext.values import UUID, as_object
@@ -105,6 +105,8 @@ class Describing:
         whole = (self._around.element(entity.key, name) for name in _ELEMENTS if name in traits)
         element = next(filter(None, whole), None)
         if not (element or origin.guid):
+            if entity.guid == model_guid(str(entity.parent)):
+                return None
             if entity.prefab or traits.keys() - {"Transform", ATTRIBUTES}:
                 named = ", ".join(sorted(traits.keys() - {"Transform", ATTRIBUTES}))
                 what = "a prefab's instance" if entity.prefab else named

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
 from editor_backend.exchange.pascal.describing import Describing
-from editor_backend.exchange.pascal.items import ItemModels
+from editor_backend.exchange.pascal.items import ItemModel, ItemModels
 from editor_backend.exchange.pascal.nodes import Node, read_tree
-from editor_backend.exchange.pascal.origins import ORIGIN, Origin
+from editor_backend.exchange.pascal.origins import ORIGIN, Origin, model_guid
 from editor_backend.exchange.pascal.reading import NotDrawn, Reading, push_of
 from editor_backend.exchange.plan import Plan
 from editor_backend.formats.scene_file import is_pascal
@@ -45,6 +45,7 @@ def import_pascal(path: str, plan: Plan, version: int = SCENE_VERSION) -> Json:
     nodes, header = read_tree(document["nodes"], warn), new_header(str(uuid4()), version)
     reading, models = Reading(nodes), ItemModels(plan, folder, warn)
     counts, entries, not_drawn = Counter[str](), list[Json](), []
+    holders, held_models = _holders_of_boxes(nodes, models), list[Json]()
     for node in nodes:
         counts[node.type] += 1
         label = (
@@ -57,7 +58,16 @@ def import_pascal(path: str, plan: Plan, version: int = SCENE_VERSION) -> Json:
             not_drawn.append(
                 {"guid": node.guid, "name": label, "type": node.type, "reason": str(reason)}
             )
-        entries.append(_entry(node, label, traits, models, header))
+        model = models.of(node) if node.type == "item" and traits else None
+        if model and model.hole and "WallMount" in traits:
+            traits["WallMount"] = {"hole": model.hole}
+        if model and node.guid in holders:
+            entries.append(_entry(node, label, traits, None, header))
+            held_models.append(_model_under(node, model, header))
+        else:
+            if node.type == "item" and traits and not model:
+                traits["Furnishing"] = _box_of(node)
+            entries.append(_entry(node, label, traits, model, header))
 
     def view() -> View:
         entities = [make_entity(key, key, entry) for key, entry in enumerate(entries, 1)]
@@ -83,7 +93,7 @@ def import_pascal(path: str, plan: Plan, version: int = SCENE_VERSION) -> Json:
 
     stem = posixpath.splitext(name)[0].removesuffix(".pascal")
     scene = plan.claim(folder, stem, ".scene.json")
-    entries = numbered(entries)
+    entries = numbered([*entries, *held_models])
     for entry in entries:
         if version < GUID_MARKER_VERSION and MARKER in entry["traits"]:
             entry["traits"][MARKER]["rootInstanceId"] = entry["id"]
@@ -102,25 +112,45 @@ def import_pascal(path: str, plan: Plan, version: int = SCENE_VERSION) -> Json:
     }
 
 
-def _entry(node: Node, name: str, traits: Json, models: ItemModels, header: Json) -> Json:
+def _holders_of_boxes(nodes: list[Node], models: ItemModels) -> set[str]:
+    """The items that something without a model stands on.
+
+    Engine 0.3.0 loses the parent of a plain entity under an instance. So such an item is a plain
+    entity itself, and its model is a child.
+    """
+    holders: set[str] = set()
+    for node in reversed(nodes):
+        if node.parent and node.parent.type == "item":
+            is_instance = node.type == "item" and node.guid not in holders and models.of(node)
+            if not is_instance:
+                holders.add(node.parent.guid)
+    return holders
+
+
+def _model_under(item: Node, model: ItemModel, header: Json) -> Json:
+    entry = new_instance(model.prefab, "Model", model_guid(item.guid), header)
+    entry["traits"][ATTRIBUTES] = {"parentId": item.guid}
+    return entry
+
+
+def _box_of(item: Node) -> Json:
+    sizes = (max(size, 0.001) for size in item.triple("asset.dimensions", 1))
+    return dict(zip(("width", "height", "depth"), sizes, strict=True))
+
+
+def _entry(node: Node, name: str, traits: Json, model: ItemModel | None, header: Json) -> Json:
     parent = node.parent.guid if node.parent else ""
     origin = Origin(
         node.guid, node.data, key=node.key, parent=parent, push=push_of(node), version=1
     )
     link = {"parentId": parent} if parent else {}
     hidden = {"isActive": False} if node.is_lost or node.data.get("visible") is False else {}
-    is_item = node.type == "item" and traits
-    if is_item and (model := models.of(node)):
-        if model.hole and "WallMount" in traits:
-            traits["WallMount"] = {"hole": model.hole}
+    if model:
         entry = new_instance(model.prefab, name, node.guid, header)
         entry["traits"] |= {ATTRIBUTES: link} if link else {}
         edits = object_at(entry, ("overrides", "1"))
         edits |= traits | {ATTRIBUTES: edits[ATTRIBUTES] | hidden}
         return entry | {ORIGIN: origin.spell()}
-    if is_item:
-        sizes = (max(size, 0.001) for size in node.triple("asset.dimensions", 1))
-        traits["Furnishing"] = dict(zip(("width", "height", "depth"), sizes, strict=True))
     attributes = {"name": name, **link, "guid": node.guid, **hidden}
     traits = {"Transform": {}, **traits, ATTRIBUTES: attributes}
     return {"name": name, "traits": traits, ORIGIN: origin.spell()}

@@ -8,6 +8,7 @@ import msgspec
 from editor_backend.contract.base import Json
 from editor_backend.exchange.pascal.nodes import child_id
 from editor_backend.jsontext.values import UUID, as_list, as_object, encode, is_number
+from editor_backend.scene.prefabs.identity import guid_of_seed
 
 # The key of an entity, and of a scene's header, that holds it.
 ORIGIN = "pascal"
@@ -89,3 +90,8 @@ def alike(a: Any, b: Any) -> bool:
     if type(a) is type(b) is dict:
         return a.keys() == b.keys() and all(alike(a[key], b[key]) for key in a)
     return type(a) is type(b) and bool(a == b)
+
+
+def model_guid(item_guid: str) -> str:
+    """The GUID of an item's model, where that is a child of the item and no node of its own."""
+    return guid_of_seed(f"model of {item_guid}")

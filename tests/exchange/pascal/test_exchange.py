@@ -7,6 +7,7 @@ from pytest import approx
 from editor_backend.exchange.pascal.exporting import export_pascal
 from editor_backend.exchange.pascal.importing import import_pascal
 from editor_backend.jsontext.values import clone, encode
+from editor_backend.scene.editing.upgrading import engine_faults
 from editor_backend.scene.refs import find
 from tests.building.support import Plot, box, change, make, remove, room
 from tests.exchange.pascal.support import Imported, document, house, item, node, pane_model
@@ -245,3 +246,15 @@ def test_an_imported_house_is_spelled_as_the_project_s_engine_reads_it(imported)
     (pane,) = (entity for entity in scene["entities"] if entity["name"] == "Skylight")
     assert (scene["version"], pane["traits"]["PrefabInstance"]["rootInstanceId"]) == (9, pane["id"])
     assert pane["overrides"]["1"]["EntityAttributes"] == {"name": "Skylight", "isActive": False}
+
+
+def test_a_box_on_a_modelled_item_keeps_its_parent_in_the_old_engine(imported):
+    vase = item("item_vase", position=[1, 1, 0])
+    table = item("item_table", vase, src="/items/pane/model.glb", position=[4, 0, 4])
+    given = document(node("site_a", node("building_a", node("level_0", table, level=0))))
+    made = Imported(given, imported.project)
+    assert list(engine_faults(made.view)) == []
+    below = [entity.name for entity in made.scene.subtree(find(made.scene, "item_table"))]
+    assert sorted(below) == ["Item 1", "Item 2", "Model"]
+    exported = export_pascal(made.view)
+    assert exported.document["nodes"] == given["nodes"] and not exported.skipped
