@@ -11,19 +11,26 @@ from editor_backend.scene.model import Scene
 
 
 class Alignment(NamedTuple):
-    """`doubtful` holds keys that were paired by nothing better than a shared name."""
+    """A new version's entities under their old keys.
+
+    `doubtful` holds the keys that were paired by a guess, such as a name that several entities
+    share.
+    """
 
     entities: list[Entity]
     doubtful: frozenset[int]
 
 
 def number(texts: list[bytes]) -> list[Entity]:
-    """Entities of a file that is read for the first time."""
+    """Reads the entities of a file for the first time, and gives them keys in order."""
     return clear_of_ids([read_entity(at, at, text) for at, text in enumerate(texts, 1)])
 
 
 def clear_of_ids(entities: list[Entity]) -> list[Entity]:
-    """A key doubles as the id of an entity that has none, so it has to avoid the stored ones."""
+    """Moves the keys past the stored ids if only some entities have one.
+
+    A key doubles as the id of an entity that has none, so the two must not collide.
+    """
     ids = {entity.stored_id for entity in entities}
     if None not in ids or len(ids) == 1:
         return entities
@@ -36,7 +43,9 @@ def _top_id(entities: Iterable[Entity]) -> int:
 
 
 def align(texts: list[bytes], earlier: list[Entity], *others: Scene) -> Alignment:
-    """Matches by GUID, else by the file's id, else by content, else by name.
+    """Reads a new version's entities, and gives each the key that it had in `earlier`.
+
+    It matches by GUID, else by the file's id, else by content, else by name.
 
     `others` are scenes that share keys with `earlier`. What they added is matched by GUID alone,
     and their keys are never given to anything else.
@@ -62,9 +71,11 @@ def align(texts: list[bytes], earlier: list[Entity], *others: Scene) -> Alignmen
         waiting.pop(None, None)
         paired = []
         for at, new in list(unmatched.items()) if waiting else ():
-            twins = waiting.get(identity(new))
-            if twins and not (new.guid and twins[-1].guid and new.guid != twins[-1].guid):
-                old = twins.pop()
+            candidates = waiting.get(identity(new))
+            if candidates and not (
+                new.guid and candidates[-1].guid and new.guid != candidates[-1].guid
+            ):
+                old = candidates.pop()
                 matched[at] = old
                 del free[old.key], unmatched[at]
                 paired.append(old.key)
@@ -87,9 +98,9 @@ def align(texts: list[bytes], earlier: list[Entity], *others: Scene) -> Alignmen
     taken = {entity.key for entity in earlier} if unmatched else set()
     for at, new in list(unmatched.items()):
         for other in others:
-            if (twin := other.linked(new.guid)) and twin.key not in taken:
-                taken.add(twin.key)
-                matched[at] = twin
+            if (known := other.linked(new.guid)) and known.key not in taken:
+                taken.add(known.key)
+                matched[at] = known
                 del unmatched[at]
                 break
 
@@ -105,7 +116,7 @@ def align(texts: list[bytes], earlier: list[Entity], *others: Scene) -> Alignmen
 
 
 def _content(entity: Entity) -> bytes:
-    """Without the numeric id, which an entity may gain or change while it stays the same."""
+    """An entity's text without its numeric id, which may change while the entity stays the same."""
     return canonical({name: value for name, value in entity.data.items() if name != "id"})
 
 
@@ -132,6 +143,7 @@ _Placed = tuple[tuple[float, int], int]
 
 
 def _longest_rising(items: list[_Placed]) -> list[_Placed]:
+    """The longest subsequence that is in rising order."""
     if items == sorted(items):
         return items
     tails: list[_Placed] = []

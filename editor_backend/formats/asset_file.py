@@ -12,6 +12,8 @@ from editor_backend.scene.model import Patch
 
 
 class AssetFile(StoredFile):
+    """An asset's bytes. Its whole JSON is the header."""
+
     def __init__(self, kind: str, data: Json, text: bytes, formatting: OriginalFormatting) -> None:
         super().__init__(kind, data, Layout(text, Style.of(text)), formatting, [text])
 
@@ -37,6 +39,7 @@ def read_asset_file(
 
 
 def reread_asset_file(text: bytes, path: str, earlier: StoredFile) -> AssetFile:
+    """Reads a later version of the file, and keeps the spelling of the earlier ones for undo."""
     file = read_asset_file(earlier.kind, text, path)
     if file.layout.style == earlier.layout.style:
         file.formatting.frames = earlier.formatting.frames | {

@@ -8,6 +8,6 @@ from editor_backend.scene.schema.traits import TRAITS, Trait
 
 
 def defaults_for(kind: str, traits: Mapping[str, Trait] = TRAITS) -> Defaults:
-    """`traits` are the project's, which may declare more than the built-in ones."""
+    """The default values for one kind of document. `traits` may include the project's own."""
     rules = next((rules for name, rules in SCHEMAS.items() if name == kind), {})
     return Defaults(traits, {tuple(name.split(".")): rule.default for name, rule in rules.items()})

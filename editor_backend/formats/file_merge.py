@@ -57,12 +57,13 @@ def merge_files(
 
 
 def _unsettled(ancestor: StoredFile, sides: list[StoredFile]) -> StoredFile:
+    """The ancestor, with its recorded conflicts prepared for this merge. See `unsettle`."""
     scene = ancestor.scene()
     patch = unsettle(scene, *(Scene(side.header) for side in sides))
     return ancestor.patched(patch, scene.apply(patch))
 
 
 def _take_record(scene: Scene) -> list[Json]:
-    """Earlier merges' unresolved conflicts are merged row by row, not as one value."""
+    """Removes and returns a scene's recorded conflicts, which are merged row by row."""
     scene.header = dict(scene.header)
     return as_list(scene.header.pop(RECORD_KEY, None))

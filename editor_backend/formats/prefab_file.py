@@ -19,11 +19,15 @@ from editor_backend.scene.prefabs.rows import entities_of_rows, rows_of_entities
 
 
 class PrefabFile(StoredFile):
-    """A row's text depends on the rows that it names, so a patch works them all out again."""
+    """A prefab's bytes, and its rows as entities.
+
+    A row's text depends on the rows that it names, so a patch works them all out again.
+    """
 
     def __init__(self, header: Json, entities: list[Entity], rows: SceneFile) -> None:
         super().__init__("prefab", header, rows.layout, rows.formatting, rows.pieces)
-        self._entities, self._rows = entities, rows
+        self._entities = entities
+        self._rows = rows
         self._meant = rows_of_entities(header, entities)
 
     def __iter__(self) -> Iterator[Entity]:
@@ -51,7 +55,7 @@ class PrefabFile(StoredFile):
         )
 
     def learn_spellings(self, rows: dict[int, Entity | None]) -> None:
-        """A row that is written differently from what it means comes back as it was written."""
+        """Remembers how rows were written, where we would write them otherwise, for undo."""
         for key, row in rows.items():
             if row and row.text != self.layout.style.spell(self._meant[key], 2):
                 self.formatting.entities.setdefault(key, {})[canonical(self._meant[key])] = row.text

@@ -36,7 +36,7 @@ class Block(NamedTuple):
 
 
 class SceneFile(StoredFile):
-    """A patched file shares its unchanged blocks."""
+    """A scene's bytes, in blocks of entities. A patched file shares its unchanged blocks."""
 
     def __init__(
         self, header: Json, layout: Layout, blocks: list[Block], formatting: OriginalFormatting
@@ -113,6 +113,7 @@ class SceneFile(StoredFile):
         return entity.respelled(text or self.layout.style.spell(data, 2))
 
     def _blocks(self, entities: list[Entity]) -> list[Block]:
+        """Joins entities into one block, or into several once they are too many for one."""
         size = BLOCK_ENTITIES if len(entities) > 2 * BLOCK_ENTITIES else len(entities) or 1
         runs = (entities[start : start + size] for start in range(0, len(entities), size))
         return [_block(run, self.layout, self.formatting) for run in runs]
@@ -147,14 +148,17 @@ class Split(NamedTuple):
         return map(bytes, self.items)
 
     def inherited(self, earlier: StoredFile) -> OriginalFormatting | None:
-        """The habits that still hold in this later version of a file."""
+        """The earlier version's formatting, if the file's style is still the same."""
         restyled = self.layout.style != earlier.layout.style
         return None if restyled else msgspec.structs.replace(earlier.formatting, frames={})
 
     def assemble(
         self, entities: Iterable[Entity], formatting: OriginalFormatting | None = None
     ) -> SceneFile:
-        """It takes a block at a time, so that a large file is never held in both forms."""
+        """Builds the file from these parts and its entities.
+
+        It takes a block at a time, so that a large file is never held in both forms.
+        """
         formatting = msgspec.structs.replace(formatting or OriginalFormatting(), separators={})
         remaining, odd = iter(entities), self.odd_separators
         blocks: list[Block] = []
@@ -197,6 +201,7 @@ def _is_pascal_node(node: Json) -> bool:
 
 
 def not_imported(path: str) -> Refusal:
+    """The refusal for a Pascal file that is given where a scene is wanted."""
     return Refusal(
         "wrong_kind",
         f"{path} is a Pascal file, not a scene. Import it: import-asset writes a scene beside it.",
@@ -204,6 +209,7 @@ def not_imported(path: str) -> Refusal:
 
 
 def split(text: bytes, path: str) -> Split:
+    """Takes a scene's text apart into header, layout and the entities' undecoded texts."""
     masked = without_lone_surrogates(text)
     with reading(masked, path):
         span = members(text).get("entities")

@@ -27,12 +27,17 @@ class OriginalFormatting(msgspec.Struct):
 
 
 def frame_key(header: Json) -> bytes:
+    """The key under which `OriginalFormatting.frames` keeps the spelling of a header."""
     return msgspec.json.encode(header, order="sorted")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`frame` is the file with `[]` for its entities. The rest is the white space inside that."""
+    """A file's text around its entities.
+
+    `frame` is the file with `[]` for its entities. The other bytes are the white space in that
+    list.
+    """
 
     frame: bytes
     style: Style
@@ -43,7 +48,10 @@ class Layout:
 
 
 class StoredFile(ABC):
-    """Immutable but for `formatting`. The file's bytes are its `pieces`, joined."""
+    """One version of a file: its exact bytes, and the content that they hold.
+
+    The bytes are its `pieces`, joined. It is immutable but for `formatting`.
+    """
 
     def __init__(
         self,
@@ -53,8 +61,11 @@ class StoredFile(ABC):
         formatting: OriginalFormatting,
         pieces: list[bytes],
     ) -> None:
-        self.kind, self.header, self.layout = kind, header, layout
-        self.formatting, self.pieces = formatting, pieces
+        self.kind = kind
+        self.header = header
+        self.layout = layout
+        self.formatting = formatting
+        self.pieces = pieces
         # The entities whose place in memory the last patch changed, as this file holds them.
         self.rewritten: Sequence[Entity] = ()
         self._hashes: list[Any] = []
@@ -65,7 +76,10 @@ class StoredFile(ABC):
 
     @abstractmethod
     def patched(self, patch: Patch, before: Patch) -> Self:
-        """`before` holds, for each key of `patch`, the entity that this file has (its inverse)."""
+        """The file's next version, with the patch applied.
+
+        `before` is the patch's inverse: for each of its keys, the entity that this file has.
+        """
 
     def remember(self, entity: Entity) -> None:  # noqa: B027
         """Keeps the spelling of another version's entity, for when that comes back."""
@@ -74,16 +88,21 @@ class StoredFile(ABC):
         return b"".join(self.pieces)
 
     def holds(self, text: bytes) -> bool:
+        """Whether its bytes are exactly `text`."""
         offsets = accumulate(map(len, self.pieces), initial=0)
         return len(text) == sum(map(len, self.pieces)) and all(
             map(text.startswith, self.pieces, offsets)
         )
 
     def scene(self) -> Scene:
+        """A new scene with the file's content."""
         return Scene(self.header, self)
 
     def sha256(self, earlier: "StoredFile | None" = None) -> str:
-        """Given the file that this was patched from, it resumes after their common start."""
+        """The hash of its bytes.
+
+        Given the `earlier` version, it skips the start that they share.
+        """
         if not self._hashes:
             hashes = []
             if earlier:

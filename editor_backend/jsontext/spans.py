@@ -15,7 +15,7 @@ _CLOSE = re.compile(rb"\s*\}")
 
 
 class KeySpan(NamedTuple):
-    """Offsets of the separator before the key, of the key, and of the value."""
+    """Where a member lies in the text: the offsets of its separator, its key and its value."""
 
     lead: int
     key: int
@@ -31,7 +31,7 @@ def members(text: bytes) -> dict[str, KeySpan]:
     values = _raw_members(memoryview(text)[start:])
     found: dict[str, KeySpan] = {}
     position = opening + 1
-    # The decoder gives no offsets, and searching could find an earlier twin, so walk forward.
+    # The decoder gives no offsets, and searching could find an equal text, so walk forward.
     for name, value in values.items():
         key = _KEY.match(text, position)
         if key is None or decode(key[1]) != name or not text.startswith(value, key.end()):
@@ -69,6 +69,7 @@ def rewrite(text: bytes, value: dict[str, Any], style: Style, depth: int = 0) ->
 
 
 def _respell(text: bytes, value: Any, style: Style, depth: int) -> bytes:
+    """A value's text changed to hold `value`, keeping as many of its bytes as it can."""
     if same(decode(text), value):
         return text
     if text.startswith(b"{") and type(value) is dict:

@@ -20,6 +20,7 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 def _as_javascript(match: re.Match[bytes]) -> bytes:
+    """Spells a number as JavaScript does, such as 1 for 1.0."""
     number = Decimal(match[0].decode()).normalize()
     if not number:
         return b"0"
@@ -28,7 +29,11 @@ def _as_javascript(match: re.Match[bytes]) -> bytes:
 
 @dataclass(frozen=True)
 class Style:
-    """`newline` is empty for a file on one line, where `spaced` tells `: ` from `:`."""
+    """A file's white space and escaping.
+
+    `newline` is empty for a file on one line. `spaced` tells `: ` from `:`, and `escaped` says that
+    characters beyond ASCII are written as escapes.
+    """
 
     newline: bytes = b"\n"
     indent: bytes = b"  "
@@ -37,6 +42,7 @@ class Style:
 
     @classmethod
     def of(cls, text: bytes) -> "Style":
+        """Guesses the style of a text from its first member."""
         first = _FIRST_MEMBER.search(text)
         if first is None:
             return cls()
@@ -44,6 +50,7 @@ class Style:
         return cls(first[1] or b"", first[2] or b"", bool(first[3]), escaped)
 
     def line(self, depth: int) -> bytes:
+        """A line break with the indentation of that depth."""
         return self.newline + self.indent * depth
 
     @property
@@ -67,4 +74,5 @@ class Style:
 
 
 def new_file(value: Any) -> bytes:
+    """The bytes of a new JSON file, in the default style."""
     return Style().spell(value) + b"\n"

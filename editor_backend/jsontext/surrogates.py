@@ -14,10 +14,12 @@ _STOOD_IN = re.compile(_STAND_IN + rb"([dD][89a-fA-F][0-9a-fA-F]{2})")
 
 
 def with_stand_ins(text: bytes) -> bytes:
+    """Replaces each escape of half a pair with its stand-in."""
     return _ESCAPE.sub(lambda match: _STAND_IN + match[1] if match[1] else match[0], text)
 
 
 def without_stand_ins(text: bytes) -> bytes:
+    """Turns the stand-ins back into escapes."""
     return _STOOD_IN.sub(rb"\\u\1", text) if _STAND_IN in text else text
 
 

@@ -34,23 +34,24 @@ _CANONICAL = Style()
 _USUAL_KEYS = frozenset(("id", "name", "traits"))
 
 
-class Run(msgspec.Struct, frozen=True, gc=False):
-    """Part of a file, and the offsets at which each entity in it starts and ends."""
+class TextRun(msgspec.Struct, frozen=True, gc=False):
+    """Part of a file's text, and the offsets at which each entity in it starts and ends."""
 
     text: bytes
     bounds: "array[int]"
 
 
 class Entity(msgspec.Struct, frozen=True, gc=False):
-    """Immutable, and held as text: that is small, and decoding it makes a private copy.
+    """One entity, immutable and held as JSON text. Text is small, and decoding it makes a copy.
 
     `key` is its identity while the scene is loaded, and `rank` its place in the file. A stored
-    entity is number `at` in a run of its file, so that no text is held twice.
+    entity is number `at` in a run of its file's text, so that no text is held twice. `mentions` has
+    the strings in it that may be GUIDs.
     """
 
     key: int
     rank: float
-    source: bytes | Run
+    source: bytes | TextRun
     guid: str
     name: str
     parent: Link
@@ -68,32 +69,37 @@ class Entity(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def id(self) -> int:
+        """The numeric id that replies give: the file's, or the key if the file has none."""
         return self.key if self.stored_id is None else self.stored_id
 
     @property
     def data(self) -> Json:
+        """Its JSON, decoded anew each time, so the caller may change it."""
         data: Json = decode(self.text)
         return data
 
     @property
     def title(self) -> str:
+        """How messages name it."""
         return f"'{self.name[:80]}' ({self.guid[:80] or f'id {self.id}'})"
 
     def named(self) -> Json:
+        """How replies name it: by id, GUID and name."""
         return {"id": self.id, "guid": self.guid or None, "name": self.name}
 
     def with_data(self, data: Json) -> "Entity":
         return make_entity(self.key, self.rank, data)
 
     def respelled(self, text: bytes) -> "Entity":
-        """With a text that means the same for the indexes."""
+        """The same entity with another text, which must give the indexes the same facts."""
         return msgspec.structs.replace(self, source=text, at=0)
 
     def detached(self) -> "Entity":
-        """To be kept outside its scene, where it would hold on to a whole outdated run."""
+        """The same entity with a text of its own, so that keeping it doesn't keep its whole run."""
         return self if isinstance(self.source, bytes) else self.respelled(self.text)
 
     def placed(self, key: int, rank: float) -> "Entity":
+        """The same entity under another key and rank."""
         if key == self.key and rank == self.rank:
             return self
         return msgspec.structs.replace(self, key=key, rank=rank)
@@ -103,15 +109,19 @@ in_file_order = attrgetter("rank", "key")
 
 
 def joined(entities: list[Entity], separators: list[bytes]) -> tuple[list[Entity], bytes]:
-    """Their texts, each after its separator, and the same entities as parts of that."""
+    """Joins the entities' texts, each after its separator.
+
+    Returns the same entities as parts of the joined text, and that text.
+    """
     texts = [entity.text for entity in entities]
     pieces = list(chain.from_iterable(zip(separators, texts, strict=True)))
-    run = Run(b"".join(pieces), array("I", accumulate(map(len, pieces))))
+    run = TextRun(b"".join(pieces), array("I", accumulate(map(len, pieces))))
     replace = msgspec.structs.replace
     return [replace(entity, source=run, at=at) for at, entity in enumerate(entities)], run.text
 
 
 def read_entity(key: int, rank: float, text: bytes) -> Entity:
+    """Makes an entity from its JSON text."""
     data = decode(text)
     if type(data) is not dict:
         raise msgspec.ValidationError(f"entities holds {text[:40].decode(errors='replace')}")
@@ -119,6 +129,7 @@ def read_entity(key: int, rank: float, text: bytes) -> Entity:
 
 
 def make_entity(key: int, rank: float, data: Json) -> Entity:
+    """Makes an entity from decoded JSON."""
     text = encode(data)
     if len(text) > MAX_DEPTH * 2 - 4:
         # An entity stands two levels into its file, which has to stay readable.
@@ -127,7 +138,7 @@ def make_entity(key: int, rank: float, data: Json) -> Entity:
 
 
 def instance_name(entry: Json) -> str | None:
-    """The engine reads the name among the root's edits. The entry's own is only a label."""
+    """A prefab instance's name. The engine reads it among the root's edits, so those come first."""
     root = str(as_object(dig(entry, ("traits", "PrefabInstance"))).get("localId"))
     for edits in (("members", "/", "traits"), ("overrides", root)):
         if type(name := dig(entry, (*edits, ATTRIBUTES, "name"))) is str:
@@ -136,6 +147,7 @@ def instance_name(entry: Json) -> str | None:
 
 
 def _describe(key: int, rank: float, text: bytes, data: Json) -> Entity:
+    """Makes an entity, reading from its JSON the facts that the indexes need."""
     traits = as_object(data.get("traits"))
     attributes = as_object(traits.get(ATTRIBUTES))
     guid, name = attributes.get("guid"), attributes.get("name")
@@ -180,7 +192,7 @@ def lean_entity(
     trait_names: tuple[str, ...],
     mentions: tuple[str, ...],
 ) -> Entity:
-    """An entity that holds no object of its own where it can share an equal one."""
+    """Makes an entity that shares its strings and numbers with equal ones, to save memory."""
     return Entity(
         key,
         key if rank == key else rank,
@@ -201,12 +213,12 @@ def _shared(strings: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def canonical(data: Any) -> bytes:
-    """Equal for values that differ only in white space and in how they are spelled."""
+    """A text that is equal for values which differ only in white space and spelling."""
     return _CANONICAL.spell(data)
 
 
 def same_entity(a: Entity | None, b: Entity | None) -> bool:
-    """Whether a file holding one also holds the other."""
+    """Whether two entities have the same content and the same place in the file."""
     if a is None or b is None:
         return a is b
     if a.rank != b.rank:
@@ -220,5 +232,5 @@ def same_entity(a: Entity | None, b: Entity | None) -> bool:
 
 
 def same_data(a: Entity | None, b: Entity | None) -> bool:
-    """Whatever their places in the file, and the order of their keys."""
+    """Whether two entities have the same content, whatever their places and the order of keys."""
     return same_entity(a, b) or bool(a and b and same(a.data, b.data))

@@ -11,7 +11,10 @@ _LISTED = 256
 
 
 class Index(Generic[T]):
-    """Values to entity keys. Most values have one key, which is kept without a container."""
+    """Leads from a value, such as a name, to the keys of the entities that have it.
+
+    Most values have one key, which is kept without a container.
+    """
 
     def __init__(self, values: Sequence[T] = (), keys: Sequence[int] = ()) -> None:
         self.keys: dict[T, int | list[int] | set[int]]
@@ -25,9 +28,10 @@ class Index(Generic[T]):
                     self.keys[value] = group if len(group) <= _LISTED else set(group)
 
     def copy(self) -> "Index[T]":
-        twin, keys = Index[T](), self.keys
-        twin.keys = keys | {v: held.copy() for v, held in keys.items() if not isinstance(held, int)}
-        return twin
+        other, keys = Index[T](), self.keys
+        containers = {v: held.copy() for v, held in keys.items() if not isinstance(held, int)}
+        other.keys = keys | containers
+        return other
 
     def add(self, value: T, key: int) -> None:
         held = self.keys.get(value)
@@ -70,6 +74,8 @@ class Index(Generic[T]):
 
 
 class LayeredIndex(Index[T]):
+    """An index that keeps only its differences from the one beneath."""
+
     def __init__(self, beneath: Index[T]) -> None:
         self.beneath = beneath
         self._added: Index[T] = Index()
@@ -105,12 +111,17 @@ class LayeredIndex(Index[T]):
 
 
 class _LayeredKeys(Collection[int]):
-    """Never copied, since one value may have every entity."""
+    """One value's keys in a layered index.
+
+    It copies none, since one value may have every entity.
+    """
 
     def __init__(
         self, beneath: Collection[int], added: Collection[int], hidden: Collection[int]
     ) -> None:
-        self._beneath, self._added, self._hidden = beneath, added, hidden
+        self._beneath = beneath
+        self._added = added
+        self._hidden = hidden
 
     def __len__(self) -> int:
         return len(self._beneath) + len(self._added) - len(self._hidden)
@@ -123,6 +134,8 @@ class _LayeredKeys(Collection[int]):
 
 
 class LayeredMap(MutableMapping[int, T]):
+    """A map that keeps only its differences from the one beneath. None marks a removed key."""
+
     def __init__(self, beneath: MutableMapping[int, T]) -> None:
         self.beneath = beneath
         self._own: dict[int, T | None] = {}
@@ -132,7 +145,10 @@ class LayeredMap(MutableMapping[int, T]):
         return self._own.keys()
 
     def uncover(self, key: int, *, was_there: bool) -> None:
-        """Drops its own value. `was_there` says whether that had covered a value beneath."""
+        """Drops its own value at a key.
+
+        `was_there` says whether that had covered a value beneath.
+        """
         if self._own.pop(key) is not None:
             self._growth -= 1
         if was_there:

@@ -1,4 +1,4 @@
-"""The indexed scene, and the patch that every change of it is."""
+"""The scene with its indexes, and the patch, which is the form that every change of it takes."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
@@ -43,6 +43,7 @@ class Patch:
 def patch_between(
     old_header: Json, old: Mapping[int, Entity], header: Json, entities: Iterable[Entity]
 ) -> Patch:
+    """The patch from one header and set of entities to another. They are matched by key."""
     new = {entity.key: entity for entity in entities}
     changed: dict[int, Entity | None] = dict.fromkeys(old.keys() - new.keys())
     for key, entity in new.items():
@@ -62,7 +63,11 @@ def _index_of(fact: str, entities: list[Entity]) -> Index[Any]:
 
 
 class Scene:
-    """`header` is the document with an empty `entities`. It is replaced, never mutated."""
+    """The content of a document: its entities by key, their indexes, and a header.
+
+    `header` is the file's JSON with an empty `entities`. It is replaced, never mutated. Each `by_…`
+    index leads from a value to keys. `by_shape` goes by the tuple of an entity's trait names.
+    """
 
     def __init__(self, header: Json | None = None, entities: Iterable[Entity] = ()) -> None:
         self.header: Json = {"entities": []} if header is None else header
@@ -95,20 +100,26 @@ class Scene:
         return Scene(self.header, self.entities.values())
 
     def layered(self) -> "Scene":
-        """A copy that costs only what is then done to it. It holds until this scene changes."""
+        """A copy to edit, which costs only what is done to it.
+
+        It is valid until this scene changes.
+        """
         layer = copy(self)
-        layer.entities, layer._inverses = LayeredMap(self.entities), []
-        layer.followers, layer.beneath, layer._snapshots = {}, self, None
+        layer.entities = LayeredMap(self.entities)
+        layer._inverses = []
+        layer.followers = {}
+        layer.beneath = self
+        layer._snapshots = None
         for name, index in vars(self).items():
             if isinstance(index, Index):
                 setattr(layer, name, LayeredIndex(index))
         return layer
 
     def caught_up(self, formerly: Mapping[int, Entity | None]) -> "Scene":
-        """Returns this layer as it stands on a scene that has changed, at the cost of that change.
+        """This layer, brought up to date after the scene beneath it has changed.
 
-        `formerly` is what the scene beneath had at each changed key. The result shows the scene's
-        own entity at those keys. It takes over this layer's containers, so don't use this again.
+        `formerly` is what that scene had at each changed key. The result shows the scene's own
+        entity at those keys. It takes over this layer's containers, so don't use this one again.
         """
         assert self.beneath and isinstance(self.entities, LayeredMap)
         for key, old in formerly.items():
@@ -123,12 +134,13 @@ class Scene:
             if isinstance(index, LayeredIndex):
                 index.beneath = getattr(self.beneath, name)
         layer = copy(self)
-        layer.followers, layer._order = {}, None
+        layer.followers = {}
+        layer._order = None
         layer._count([entity for key in formerly if (entity := layer.entities.get(key))])
         return layer
 
     def own_keys(self) -> Iterable[int]:
-        """Of a layer: where it may differ from the scene beneath."""
+        """The keys at which this layer may differ from the scene beneath."""
         assert isinstance(self.entities, LayeredMap)
         return self.entities.own_keys()
 
@@ -138,7 +150,7 @@ class Scene:
         return self.beneath.bottom if self.beneath else self
 
     def over_bottom(self) -> dict[int, Entity | None]:
-        """What it has, wherever it may differ from `bottom`."""
+        """Its entities at every key where it may differ from `bottom`."""
         keys = [*self.beneath.over_bottom(), *self.own_keys()] if self.beneath else []
         return {key: self.entities.get(key) for key in keys}
 
@@ -146,7 +158,9 @@ class Scene:
         """A copy for another thread to read. It costs nothing unless this changes meanwhile."""
         bottom = self.bottom
         frozen = copy(bottom)
-        frozen.followers, frozen._inverses, frozen._snapshots = {}, [], None
+        frozen.followers = {}
+        frozen._inverses = []
+        frozen._snapshots = None
         bottom._snapshots = bottom._snapshots or WeakSet()
         bottom._snapshots.add(frozen)
         if self is not bottom:
@@ -155,7 +169,9 @@ class Scene:
         return frozen
 
     def _leave_snapshots(self) -> None:
-        self.entities, self._snapshots = copy(self.entities), None
+        """Copies its containers before a change, so that its snapshots keep the old ones."""
+        self.entities = copy(self.entities)
+        self._snapshots = None
         for name, index in vars(self).items():
             if isinstance(index, Index):
                 setattr(self, name, index.copy())
@@ -163,7 +179,10 @@ class Scene:
     # Changing
 
     def put(self, key: int, new: Entity | None) -> None:
-        """The one place where entities change, so no edit escapes an open transaction."""
+        """Sets or removes an entity.
+
+        Every change comes here, so none escapes an open transaction.
+        """
         if self._snapshots:
             self._leave_snapshots()
         if old := self.entities.get(key):
@@ -199,7 +218,8 @@ class Scene:
             if entity.stored_id and entity.stored_id > top_id:
                 top_id = entity.stored_id
         self.next_key = max(top_key, top_id if top_id < 1 << 53 else 0) + 1
-        self.next_rank, self._top_stored_id = top_rank // 1 + 1, top_id
+        self.next_rank = top_rank // 1 + 1
+        self._top_stored_id = top_id
 
     def _index(self, entity: Entity, *, add: bool) -> None:
         key, kind = entity.key, type(self.by_name)
@@ -221,6 +241,7 @@ class Scene:
         self.entities.update((entity.key, entity) for entity in equals)
 
     def reserve(self, next_key: int, next_rank: float) -> None:
+        """Makes sure that new entities get at least this key and this rank."""
         self.next_key = max(self.next_key, next_key)
         self.next_rank = max(self.next_rank, next_rank)
 
@@ -230,7 +251,7 @@ class Scene:
         self.header = header
 
     def apply(self, patch: Patch) -> Patch:
-        """Returns the inverse."""
+        """Changes the scene by a patch, and returns the patch that takes that back."""
         with self.transaction() as inverse:
             for key, entity in patch.entities.items():
                 self.put(key, entity)
@@ -240,9 +261,9 @@ class Scene:
 
     @contextmanager
     def transaction(self, *, keep: bool = True) -> Iterator[Patch]:
-        """Yields the inverse of what the block does. An exception leaves no trace.
+        """Yields a patch that collects the inverse of what the block does. An exception rolls back.
 
-        Transactions nest: an inner one becomes part of the outer. `keep=False` is a trial.
+        Transactions nest: an inner one becomes part of the outer. `keep=False` always rolls back.
         """
         inverse = Patch()
         counters = self.next_key, self.next_rank
@@ -260,7 +281,7 @@ class Scene:
                 self._inverses[-1].absorb(inverse)
 
     def changes_since(self, inverse: Patch) -> Patch:
-        """The patch that leads here from the state that `inverse` restores, less its no-ops."""
+        """The smallest patch that leads here from the state that `inverse` restores."""
         now = self.entities.get
         changed = {k: now(k) for k, old in inverse.entities.items() if not same_entity(old, now(k))}
         unchanged_header = inverse.header is None or same(inverse.header, self.header)
@@ -296,24 +317,34 @@ class Scene:
         return self._order
 
     def ordered(self, keys: Iterable[int] | None = None) -> list[Entity]:
+        """The entities of these keys, or all, in file order."""
         if keys is None:
             return [self.entities[key] for key in self.order()]
         return sorted((self.entities[key] for key in keys), key=in_file_order)
 
     def document(self) -> Json:
+        """The whole scene as the JSON of its file."""
         return {**self.header, "entities": [entity.data for entity in self.ordered()]}
 
     def with_id(self, number: int) -> Collection[int]:
+        """The keys of the entities whose `id` is this number."""
         if keys := self.by_stored_id[number]:
             return keys
         entity = self.entities.get(number)
         return (number,) if entity and entity.stored_id is None else ()
 
     def with_trait(self, trait: str) -> list[int]:
-        """By their own traits: an instance's prefab is not consulted."""
+        """The keys of the entities that have a trait themselves.
+
+        An instance's prefab isn't consulted.
+        """
         return [k for shape in self.by_shape if trait in shape for k in self.by_shape[shape]]
 
     def linked(self, link: Link) -> Entity | None:
+        """The entity that a GUID or a stored id names.
+
+        Of several, it is the one with the lowest key.
+        """
         keys = self.by_guid[link] if isinstance(link, str) else self.by_stored_id[link]
         return self.entities[min(keys)] if keys else None
 
@@ -328,7 +359,7 @@ class Scene:
                     yield from self.by_parent[link]
 
     def ancestors(self, entity: Entity) -> Iterator[Entity]:
-        """Nearest first. A cycle ends the walk."""
+        """The entities above one, nearest first. A cycle ends the walk."""
         seen = {entity.key}
         while (parent := self.parent_of(entity)) and parent.key not in seen:
             seen.add(parent.key)
@@ -345,7 +376,10 @@ class Scene:
                     yield queue[-1]
 
     def is_within(self, entity: Entity, root: Entity) -> bool:
-        """Costs the lesser of the entity's depth and the root's subtree."""
+        """Whether the entity is the root or below it.
+
+        It costs the lesser of the entity's depth and the size of the root's subtree.
+        """
         if entity.key == root.key:
             return True
         for above, _ in zip(self.ancestors(entity), self.subtree(root), strict=False):
@@ -365,6 +399,7 @@ class Scene:
         return [entity for key, entity in placed.items() if key in wanted]
 
     def cycles(self) -> list[list[Entity]]:
+        """Each ring of entities that are their own ancestors."""
         found = []
         walk_of: dict[int, int] = {}
         for start in self.entities.values():

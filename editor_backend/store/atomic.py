@@ -50,6 +50,7 @@ def _signature(status: os.stat_result) -> Signature:
 
 
 def signature(file: Path | str) -> Signature | None:
+    """The file's signature, or None if it can't be found."""
     try:
         return _signature(os.stat(file))
     except OSError:
@@ -127,6 +128,7 @@ def _flush_to_drive(descriptor: int) -> None:
 
 
 def discard(temporary: Path) -> None:
+    """Deletes a temporary file, if it is there."""
     with contextlib.suppress(OSError):
         _unlock(temporary)
         temporary.unlink()
@@ -186,6 +188,7 @@ def _is_respelling(source: Path, target: Path) -> bool:
 
 
 def _sync_folder(folder: Path) -> None:
+    """Makes a rename in the folder survive a power cut."""
     if os.name == "nt":
         return  # a folder can't be opened there
     try:

@@ -18,7 +18,7 @@ _DUE = "renames.json"
 
 
 class Replacement(NamedTuple):
-    """`over` is what the file holds now, or None if it is new."""
+    """A file's new content. `over` is what the file holds now, or None if it is new."""
 
     file: Path
     content: bytes
@@ -50,12 +50,17 @@ class Batch:
         replacements: Sequence[Replacement],
         moves: Sequence[tuple[Path, Path]] = (),
     ) -> None:
-        self._project, self._replacements, self._moves = project, replacements, moves
+        self._project = project
+        self._replacements = replacements
+        self._moves = moves
         self._new_folders: list[Path] = []
         self._renames: list[_Rename] = []
 
     def stage(self) -> Path:
-        """Returns the first file to be renamed. Once that is gone, the batch counts."""
+        """Writes the temporary files, and returns the first file to be renamed.
+
+        After a crash, the batch has happened if that file is gone.
+        """
         for file, content, over in self._replacements:
             replacing = None if over is None else atomic.holding(file, [over])
             if replacing is None and (over is not None or os.path.lexists(file)):
@@ -74,6 +79,7 @@ class Batch:
             self._new_folders.append(folder)
 
     def finish(self) -> None:
+        """Does the renames. If one fails, it takes the earlier ones back."""
         _rename_all(self._project, self._renames, self._take_back)
 
     def _take_back(self, number: int) -> None:
@@ -88,6 +94,7 @@ class Batch:
             atomic.write_atomically(file, over)
 
     def clean_up(self) -> None:
+        """Removes the temporary files that are left, and the new folders that stayed empty."""
         for rename in self._renames[: len(self._replacements)]:
             atomic.discard(self._project.root / rename.source)
         for folder in reversed(self._new_folders):
@@ -98,6 +105,7 @@ class Batch:
 def _rename_all(
     project: Project, renames: Sequence[_Rename], take_back: Callable[[int], object]
 ) -> None:
+    """Does the renames, with their list on disk meanwhile for `finish_interrupted`."""
     root, due, done = project.root, project.state / _DUE, 0
     if len(renames) > 1:
         atomic.write_atomically(due, msgspec.json.encode(renames))
@@ -134,7 +142,7 @@ def finish_interrupted(project: Project) -> None:
 
 
 def _target(project: Project, spelling: str) -> Path:
-    """It is in the project, or in the trash."""
+    """Resolves a rename's target, which must be in the project or in its trash."""
     file = Path(os.path.realpath(project.root / spelling))
     return (
         file if file.is_relative_to(project.root / trash.FOLDER) else project.resolve(spelling).file

@@ -25,7 +25,7 @@ _WINDOWS_FOLDERS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
 
 
 def find_browser(named: str | None = None) -> str | None:
-    """`named` is the user's own choice, for which nothing else stands in."""
+    """The browser's path, or None. If the user has `named` one, no other is tried."""
     return next(filter(None, map(shutil.which, [named] if named else _candidates())), None)
 
 

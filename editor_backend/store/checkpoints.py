@@ -24,12 +24,17 @@ _SCHEMA = """CREATE TABLE checkpoints (
 
 
 class Checkpoint(NamedTuple):
+    """A scene's whole text, and the path that it had."""
+
     scene_path: str | None
     text: bytes
 
 
 class Checkpoints:
-    """Each method blocks, and may run in any thread."""
+    """The checkpoints in `.editor/checkpoints.db`.
+
+    Each method blocks, and may run in any thread.
+    """
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -77,6 +82,10 @@ class Checkpoints:
             )
 
     def add_automatic(self, reason: str, checkpoint: Checkpoint) -> str:
+        """Adds a checkpoint under a new name, and returns that.
+
+        The last `KEPT_AUTOMATIC` are kept.
+        """
         with self._open() as db:
             (number,) = db.execute(
                 "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence"
@@ -108,6 +117,7 @@ class Checkpoints:
 
 
 def _insert(db: sqlite3.Connection, name: str, checkpoint: Checkpoint, *, automatic: bool) -> bool:
+    """Adds a checkpoint. Returns False if its name is taken."""
     path, text = checkpoint
     packs = len(text) > _PLAIN_BYTES or text[:2] == _ZLIB
     row = (

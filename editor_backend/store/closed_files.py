@@ -17,6 +17,8 @@ SETTLED_NS = 2_000_000_000
 
 @dataclass
 class Loaded:
+    """A parsed file. It is `settled` once it is old enough for its signature to be trusted."""
+
     file: StoredFile
     scene: Scene
     signature: object
@@ -30,10 +32,13 @@ def load(path: ProjectPath) -> Loaded:
 
 
 class ClosedFiles:
+    """A cache of the files that were read last."""
+
     def __init__(self) -> None:
         self._kept: dict[str, Loaded] = {}
 
     async def get(self, path: ProjectPath) -> Loaded:
+        """The file as it is on disk now. It is parsed again only if it has changed."""
         loaded = self._kept.get(path.key)
         now, signature = time.time_ns(), atomic.signature(path.file)
         if loaded and not (signature and signature == loaded.signature):

@@ -51,6 +51,7 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 def advice_for(error: sqlite3.Error | OSError) -> str:
+    """What the user can do about a failed write, as the start of a sentence."""
     name = getattr(error, "sqlite_errorname", "")
     if isinstance(error, PermissionError) or name.startswith(
         ("SQLITE_READONLY", "SQLITE_CANTOPEN")
@@ -62,6 +63,7 @@ def advice_for(error: sqlite3.Error | OSError) -> str:
 
 
 def set_aside(file: Path, *, copy: bool = False) -> Path:
+    """Moves or copies a damaged database to a new name, and returns that."""
     aside = file.with_name(f"{file.stem}.damaged-{time.time_ns() // 1_000_000}{file.suffix}")
     for suffix in _PARTS:
         if (part := Path(f"{file}{suffix}")).exists():
@@ -70,5 +72,6 @@ def set_aside(file: Path, *, copy: bool = False) -> Path:
 
 
 def remove(file: Path, *, keep_main: bool = False) -> None:
+    """Deletes a database. With `keep_main`, it deletes only the -wal and -shm files."""
     for suffix in _PARTS[:-1] if keep_main else _PARTS:
         Path(f"{file}{suffix}").unlink(missing_ok=True)

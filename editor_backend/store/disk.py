@@ -11,8 +11,11 @@ from editor_backend.store.writer import Writer
 
 
 class Disk:
+    """Holds the parts that read and write one project's files."""
+
     def __init__(self, project_lock: ProjectLock) -> None:
-        self.project_lock, self.project = project_lock, project_lock.project
+        self.project_lock = project_lock
+        self.project = project_lock.project
         self.config = read_config(self.project.root)
         self.catalog = Catalog(self.project)
         self.closed = ClosedFiles()
@@ -20,7 +23,10 @@ class Disk:
         self.checkpoints = Checkpoints(self.project)
 
     async def keep_checkpoint(self, reason: str, path: str | None, text: bytes) -> str:
-        """Comes before anything that replaces a scene beyond undo."""
+        """Makes an automatic checkpoint, before a scene is replaced beyond undo.
+
+        Returns its name.
+        """
         return await asyncio.to_thread(
             self.checkpoints.add_automatic, reason, Checkpoint(path, text)
         )

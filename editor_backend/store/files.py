@@ -8,6 +8,8 @@ from editor_backend.store.paths import Project
 
 
 class ProjectFiles:
+    """Reads a project's files by path."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
 
@@ -20,6 +22,7 @@ class ProjectFiles:
             raise
 
     def stamp(self, path: str) -> atomic.Signature | None:
+        """A value that changes when the file does. None if there is no such file."""
         return None if "\0" in path else atomic.signature(f"{self.project.root}{path}")
 
     def names_in(self, folder: str) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def current_branch(root: Path) -> str | None:
-    """None outside a repository, on a detached HEAD, or with no git."""
+    """The branch's name. None outside a repository, on a detached HEAD, or with no git."""
     command = ["git", "branch", "--show-current"]
     try:
         answer = subprocess.run(

@@ -79,9 +79,10 @@ class ProjectLock:
         return published and log.is_in_place
 
     def keep(self, log: LogFile, *, thorough: bool = False) -> None:
-        """Follows a renamed root, and makes a deleted `.editor/` anew. It never makes the root.
+        """Follows a renamed root with the lock and the log, and remakes a deleted `.editor/`.
 
-        Raises `Refusal`, `OSError` or `sqlite3.Error` while the log has nowhere to be.
+        It never makes the root. Raises `Refusal`, `OSError` or `sqlite3.Error` while the log has
+        nowhere to be.
         """
         project = self.project
         if log.is_in_place:

@@ -132,10 +132,12 @@ def read_format_1(db: sqlite3.Connection, session: Session, recorder: Recorder) 
         waiting = {name: decode(value, type=_Snapshot) for name, value in shelved.items()}
         bodies = db.execute("SELECT body FROM events ORDER BY seq")
         events = [decode(body, type=_Event) for (body,) in bodies]
-        receipts = {name: decode(value, type=dict[str, Any]) for name, value in requests.items()}
+        stored_replies = {
+            name: decode(value, type=dict[str, Any]) for name, value in requests.items()
+        }
     except (msgspec.DecodeError, TypeError) as error:
         raise sqlite3.DatabaseError(str(error)) from None
-    for name, stored_reply in receipts.items():
+    for name, stored_reply in stored_replies.items():
         owed = stored_reply.pop("owes", None)
         recorder.log.put_request(name, encode(stored_reply | {"to_save": [owed] if owed else []}))
     for path, count in versions.items():
@@ -163,6 +165,7 @@ def read_format_1(db: sqlite3.Connection, session: Session, recorder: Recorder) 
 
 
 def _restore(session: Session, snapshot: _Snapshot, text: bytes) -> Document | None:
+    """Adds a snapshot's scene, assets and history to the session. Returns the scene's document."""
     past, record, scene = snapshot.session, snapshot.scene, None
     for path, asset in past.assets.items():
         document = _asset(session, path, asset.stored)
@@ -175,12 +178,11 @@ def _restore(session: Session, snapshot: _Snapshot, text: bytes) -> Document | N
         scene.outlives_file = True
         scene.unsaved = scene.scene.apply(record.edits.patch())
         scene.scene.reserve(past.next_key, past.next_rank)
-        scene.missing, scene.conflicts, scene.same_id_files = (
-            record.missing,
-            record.conflicts,
-            record.twins,
-        )
-        scene.selection, scene.may_be_empty = past.selection, past.state in record.safe_states
+        scene.missing = record.missing
+        scene.conflicts = record.conflicts
+        scene.same_id_files = record.twins
+        scene.selection = past.selection
+        scene.may_be_empty = past.state in record.safe_states
     undo, redo = past.history.get("undo", []), past.history.get("redo", [])
     ids = {id(entry): session.tick() for entry in (*undo, *reversed(redo))}
     stacks: dict[Document, tuple[list[DocumentEntry], list[DocumentEntry]]] = {}
@@ -247,7 +249,7 @@ def _replay(session: Session, step: _Step) -> None:
 
 
 def _top_entry(session: Session, redo: bool) -> OwnedEntry | None:
-    """In this format an undo took back an outside change as it did any other entry."""
+    """The entry that an undo or a redo took. In this format, undo took outside changes too."""
     if redo:
         return session.timeline().next(redo)
     documents = [*filter(None, [session.chosen]), *session.assets()]

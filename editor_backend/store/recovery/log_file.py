@@ -28,8 +28,9 @@ INSERT INTO commits VALUES (0)"""
 
 
 class LogFile:
-    """Changes wait in memory until `commit` writes them as one. If it fails, they keep waiting.
+    """The recovery log's SQLite file.
 
+    Changes wait in memory until `commit` writes them as one. If it fails, they keep waiting.
     Commits are counted in a second file too, which shows if the log ever comes back shorter.
     """
 
@@ -75,6 +76,7 @@ class LogFile:
     # Where it is
 
     def _found(self) -> tuple[int, ...]:
+        """The inodes of the files that are at the log's path now."""
         try:
             return os.stat(self.file).st_ino, os.stat(f"{self.file}-wal").st_ino
         except OSError:
@@ -82,6 +84,7 @@ class LogFile:
 
     @property
     def is_in_place(self) -> bool:
+        """Whether the files at its path are still the ones that it has open."""
         return bool(self._identity) and self._found() == self._identity
 
     @property
@@ -121,6 +124,7 @@ class LogFile:
             yield stream, _checked(body, crc)
 
     def request(self, name: str) -> bytes | None:
+        """The reply that is stored under a requestId."""
         if name in self._requests:
             return self._requests[name]
         row = self._db.execute("SELECT value FROM requests WHERE name = ?", (name,)).fetchone()
@@ -129,7 +133,7 @@ class LogFile:
     # Writing
 
     def put(self, name: str, *pieces: bytes) -> None:
-        """With no pieces it deletes the row."""
+        """Sets a row to the pieces, joined. With no pieces it deletes the row."""
         self._rows[name] = pieces
 
     def put_request(self, name: str, value: bytes | None) -> None:
@@ -139,17 +143,21 @@ class LogFile:
         self._events.append((stream, event))
 
     def cut(self, stream: int, kept: int = 0) -> None:
-        """With none kept, it is for when rows in the same commit stand in for the events."""
+        """Drops all but the last `kept` events of a stream.
+
+        With none kept, rows in the same commit must stand in for the events.
+        """
         self._cuts[stream] = kept
         if not kept:
             self._events = [event for event in self._events if event[0] != stream]
 
     @property
     def is_behind(self) -> bool:
+        """Whether any change waits to be committed."""
         return bool(self._events or self._rows or self._requests or self._cuts)
 
     def commit(self) -> None:
-        """Raises `sqlite3.Error`."""
+        """Writes all that waits, in one SQLite transaction. Raises `sqlite3.Error`."""
         number = self.commits + 1
         with self._db as db:
             for stream, kept in self._cuts.items():
@@ -171,10 +179,14 @@ class LogFile:
             if not self._events:
                 db.execute("UPDATE commits SET count = ?", (number,))
         self.commits = number
-        self._events, self._rows, self._requests, self._cuts = [], {}, {}, {}
+        self._events = []
+        self._rows = {}
+        self._requests = {}
+        self._cuts = {}
         self._count()
 
     def _count(self) -> None:
+        """Writes the number of commits to the second file."""
         # A count that lags only misses a fault; it never reports a false one.
         with suppress(OSError):
             if self._counter is None:
@@ -184,6 +196,7 @@ class LogFile:
 
 
 def acknowledged_commits(file: Path) -> int:
+    """How many commits the log should have, by the count that is kept beside it."""
     try:
         return int(_counter_of(file).read_bytes())
     except (OSError, ValueError):

@@ -17,12 +17,15 @@ from editor_backend.store.recovery.request_ids import judge_interrupted_rename
 
 
 class Recovered(NamedTuple):
+    """The session as the log had it, its recorder, and what to tell the user of any damage."""
+
     session: Session
     recorder: Recorder
     notices: list[str]
 
 
 def recover(file: Path, wipes: WipePolicy) -> Recovered:
+    """Brings the session back from the log. A damaged log is set aside, and a new one begun."""
     try:
         try:
             return _recover(file, wipes)
@@ -80,7 +83,7 @@ def _has_wal(file: Path) -> bool:
 
 
 def _migrate(file: Path, wipes: WipePolicy) -> None:
-    """The old file stays until one rename puts the finished new one in its place."""
+    """Converts a log of format 1. The old file stays until one rename puts the new in its place."""
     if not file.exists():
         return
     new = file.with_suffix(".new")

@@ -32,6 +32,8 @@ _read_step = msgspec.json.Decoder(Step).decode
 
 @dataclass
 class _Stream:
+    """What the log holds of one document or proposal."""
+
     # For each stored row, what it was made from.
     sources: dict[str, object] = field(default_factory=dict)
     sizes: dict[str, int] = field(default_factory=dict)
@@ -39,15 +41,20 @@ class _Stream:
 
     @property
     def is_due(self) -> bool:
+        """Whether its steps have grown enough to be replaced by new rows."""
         content = self.sizes.get("file", 0) + self.sizes.get("record", 0)
         return self.event_bytes > max(COMPACT_BYTES, content // 4)
 
 
 class Recorder:
-    """`facts` are small named values that outlive a restart, such as a file's count of writes."""
+    """Turns the session's changes into rows and events of the log, and reads them back.
+
+    `facts` are small named values that outlive a restart, such as a file's count of writes.
+    """
 
     def __init__(self, log: LogFile, session: Session) -> None:
-        self.log, self._session = log, session
+        self.log = log
+        self._session = session
         self.facts: dict[str, Any] = {}
         # Whether the daemon was stopped with nothing unsaved, and the mode that the last one had.
         self.at_rest = False
@@ -56,7 +63,7 @@ class Recorder:
         self._standing: object = None
 
     def remember(self, name: str, value: object) -> None:
-        """None forgets it."""
+        """Sets a fact. None forgets it."""
         if self.facts.get(name) != value:
             self.facts[name] = value
             pieces = [] if value is None else [encode(value)]
@@ -64,7 +71,8 @@ class Recorder:
 
     def stage(self) -> int:
         """Hands the log all that is new, and returns the bytes of the rows among that."""
-        session, log, written = self._session, self.log, 0
+        session, log = self._session, self.log
+        written = 0
         owners: list[Document | Proposal] = [
             *session.documents.values(),
             *session.proposals.values(),
@@ -96,7 +104,7 @@ class Recorder:
         return written
 
     def _stage_remarks(self) -> int:
-        """Each comment and decision is a row of its own."""
+        """Hands the log the new comments and decisions, each as a row. Returns their bytes."""
         unlogged, written = self._session.discussions.unlogged, 0
         for number, remark in unlogged.items():
             pieces = [encode(remark)] if remark else []
@@ -106,6 +114,10 @@ class Recorder:
         return written
 
     def _stage(self, owner: Document | Proposal) -> int:
+        """Hands the log an owner's new steps, or new rows if those are due.
+
+        Returns the rows' bytes.
+        """
         stream = self._streams.setdefault(owner.id, _Stream())
         for step in () if owner.needs_snapshot else owner.unlogged:
             self.log.append(owner.id, event := encode(step))
@@ -116,6 +128,10 @@ class Recorder:
         return self._replace_rows(owner.id, list(records.rows_of(owner))) if due else 0
 
     def _replace_rows(self, number: int, rows: list[records.Row]) -> int:
+        """Replaces a stream's rows and drops its steps.
+
+        Returns the bytes of the rows that changed.
+        """
         stream, written = self._streams[number], 0
         for part in stream.sizes.keys() - {row.part for row in rows}:
             self.log.put(f"{number}/{part}")
@@ -126,12 +142,16 @@ class Recorder:
                 self.log.put(f"{number}/{row.part}", *(pieces := row.value()))
                 stream.sizes[row.part] = sum(map(len, pieces))
                 written += stream.sizes[row.part]
-        stream.sources, stream.event_bytes = sources, 0
+        stream.sources = sources
+        stream.event_bytes = 0
         self.log.cut(number)
         return written
 
     def recover(self) -> None:
-        """Raises `sqlite3.Error` if the log is damaged. Anything else is a fault of ours."""
+        """Fills the empty session from the log.
+
+        Raises `sqlite3.Error` if the log is damaged. Any other exception is a fault of ours.
+        """
         self.log.check()
         rows, events, session = self.log.rows(), list(self.log.events()), self._session
         record = decode(rows.pop(_SESSION, b"{}"), type=records.SessionRecord)
@@ -156,7 +176,8 @@ class Recorder:
                 owners[number].replay(_read_step(body))
                 owners[number].unlogged.clear()
                 self._streams[number].event_bytes += len(body)
-        session.mode, self.at_rest = record.mode, record.at_rest
+        session.mode = record.mode
+        self.at_rest = record.at_rest
         session.chosen = session.documents.get(record.chosen or 0)
         session.last_path = record.last_path
         session.clock = max([record.clock, *(owner.revision for owner in owners.values())])
@@ -164,6 +185,7 @@ class Recorder:
         session.revision = max([record.revision, *(document.revision for document in shared)])
 
     def _read_owners(self, streams: dict[int, dict[str, bytes]]) -> dict[int, Document | Proposal]:
+        """Restores the documents, and then the proposals on them, from their rows."""
         session, owners = self._session, dict[int, Document | Proposal]()
         for number in sorted(streams, key=lambda n: (not records.is_document(streams[n]), n)):
             rows = streams[number]
