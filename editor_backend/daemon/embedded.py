@@ -13,7 +13,10 @@ from editor_backend.daemon.startup import Options
 
 @contextmanager
 def embedded(root: Path) -> Iterator[str]:
-    """Yields its URL. Raises `Refusal` with `in_use` if a daemon holds the project."""
+    """Runs a daemon in a thread, and yields its URL.
+
+    Raises `Refusal` with `in_use` if another daemon holds the project.
+    """
     started: Future[tuple[str, Callable[[], object]]] = Future()
 
     async def serve() -> None:

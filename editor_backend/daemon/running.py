@@ -20,13 +20,15 @@ STOP_SECONDS = 0.5
 
 
 class Daemon(NamedTuple):
+    """A daemon that is ready for calls."""
+
     workspace: Workspace
     guards: Guards
 
 
 @contextlib.asynccontextmanager
 async def running(options: Options, *, publish: bool = True) -> AsyncIterator[Daemon]:
-    """Yields once the daemon is ready. Leaving stops it, and never saves."""
+    """Starts a daemon, and yields once it is ready. Leaving the block stops it, and never saves."""
     if not is_loopback(options.host) and not options.token:
         raise Refusal(
             "unauthorized", f"--host {options.host} is reachable by others, so it needs --token."

@@ -28,7 +28,7 @@ _HOLDER = "holder/"
 
 @dataclass(frozen=True)
 class Options:
-    """`port` None is the default port, or any free one if that is taken."""
+    """How to run a daemon. With `port` None it takes the default port, or else any free one."""
 
     root: Path
     port: int | None = None
@@ -53,6 +53,7 @@ def listen(host: str, port: int | None) -> socket.socket:
 
 
 def assemble(project_lock: ProjectLock, options: Options) -> Workspace:
+    """Builds the workspace, with the session that the recovery log holds."""
     disk = Disk(project_lock)
     finish_interrupted(project_lock.project)
     wipes = WipePolicy(disk.config.structure, options.wipe_guard)
@@ -62,7 +63,8 @@ def assemble(project_lock: ProjectLock, options: Options) -> Workspace:
     project_lock.notices += notices
     # The mode comes back as it was, unless the daemon was stopped with nothing unsaved.
     afresh = recorder.at_rest or not recorder.log.commits
-    recorder.left_in, recorder.at_rest = session.mode if recorder.log.commits else None, False
+    recorder.left_in = session.mode if recorder.log.commits else None
+    recorder.at_rest = False
     session.mode = options.mode or ((disk.config.mode or "auto") if afresh else session.mode)
     session.set_liveness("none" if options.headless else "all")
     _remember_holders(disk.catalog, recorder)
@@ -70,7 +72,10 @@ def assemble(project_lock: ProjectLock, options: Options) -> Workspace:
 
 
 def _remember_holders(catalog: Catalog, recorder: Recorder) -> None:
-    """So that a copy made while no daemon runs doesn't take over from the file in use."""
+    """Keeps in the log which file each GUID means.
+
+    So a copy that is made while no daemon runs doesn't take over from the file in use.
+    """
 
     def remember(changed: dict[str, Listing]) -> None:
         for guid in {listing.guid for listing in changed.values() if listing.guid}:
@@ -81,6 +86,7 @@ def _remember_holders(catalog: Catalog, recorder: Recorder) -> None:
 
 
 async def open_project(workspace: Workspace, options: Options) -> None:
+    """Finishes what a crash cut short, opens the first scene, and starts watching the files."""
     session, disk = workspace.session, workspace.disk
     if options.scene is not None:
         path = disk.project.resolve(options.scene, "scene")

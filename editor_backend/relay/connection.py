@@ -18,6 +18,8 @@ _INVALID_PARAMS = -32602
 
 
 class Sender(Protocol):
+    """The sending side of the renderer's socket."""
+
     closed: bool
 
     def send(self, message: bytes) -> None: ...
@@ -26,6 +28,7 @@ class Sender(Protocol):
 
 
 def unknown_outcome(cause: str) -> Refusal:
+    """The refusal for a call that the renderer may or may not have performed."""
     return Refusal(
         "renderer_timeout",
         f"The renderer {cause}, so it is unknown whether the call took effect. No file was "
@@ -35,14 +38,18 @@ def unknown_outcome(cause: str) -> Refusal:
 
 
 class Connection:
-    """`on_unasked` gets each notification, and each answer that nobody waits for any more."""
+    """Sends requests to a renderer, and matches its answers to them.
+
+    `on_unasked` gets each notification, and each answer that nobody waits for any more.
+    """
 
     def __init__(self, sender: Sender, hello: Hello, timeout: float) -> None:
         self.hello = hello
         self.on_unasked: Callable[[int, Frame], None] = lambda arrival, frame: None
         # How many calls in a row it has left unanswered, and the id of the last call.
         self.silences = self.last_id = 0
-        self._sender, self.timeout = sender, timeout
+        self._sender = sender
+        self.timeout = timeout
         self._arrivals = count()
         self._waiting: dict[int, asyncio.Future[tuple[int, Frame] | None]] = {}
 
@@ -56,15 +63,21 @@ class Connection:
     def answer(self, request_id: object, result: Json) -> None:
         self._sender.send(protocol.frame(id=request_id, result=result))
 
-    def patience(self, arrived: float) -> float:
-        """Callers queued behind a stall share it. Those behind honest work get the full time."""
+    def seconds_to_wait(self, arrived: float) -> float:
+        """How many seconds to wait for an answer to a call that came at `arrived`.
+
+        While the renderer is stalled, a call's time in the queue counts against its timeout.
+        """
         seconds = self.timeout - (time.monotonic() - arrived if self.silences else 0)
         if self.closed or seconds <= 0.01:
             raise unknown_outcome("went away" if self.closed else "is not answering")
         return seconds
 
     async def request(self, method: str, params: object, seconds: float) -> tuple[int, msgspec.Raw]:
-        """Returns the result, and its place among the messages that arrived."""
+        """Sends a request and waits.
+
+        Returns the answer's place in the order of arrival, and its result.
+        """
         number = self.last_id = self.last_id + 1
         waiting = self._waiting[number] = asyncio.get_running_loop().create_future()
         self._sender.send(protocol.frame(id=number, method=method, params=params))
@@ -84,7 +97,7 @@ class Connection:
         return arrival, frame.result
 
     def receive(self, text: bytes) -> None:
-        """Garbage is dropped."""
+        """Handles one message from the renderer. One that isn't JSON-RPC is dropped."""
         try:
             frame = protocol.read_frame(text)
         except (ValueError, RecursionError):
@@ -110,6 +123,7 @@ class Connection:
 
 
 def _refusal(method: str, error: Json) -> Refusal:
+    """A renderer's JSON-RPC error as a refusal."""
     data, message = dict(as_object(error.get("data"))), str(error.get("message"))
     code = data.pop("code", None)
     if error.get("code") == protocol.METHOD_NOT_FOUND:

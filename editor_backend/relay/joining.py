@@ -17,7 +17,7 @@ from editor_backend.workspace.workspace import Startup, Workspace
 
 
 class TurnedAway(Exception):
-    """`answer` is the message that tells the renderer why."""
+    """A renderer may not join. `answer` is the message that tells it why."""
 
     def __init__(self, request_id: int | str | None, reason: str) -> None:
         error = {"code": protocol.REFUSED, "message": reason}
@@ -28,7 +28,10 @@ class TurnedAway(Exception):
 async def joined(
     workspace: Workspace, saves: SaveQueue, first_message: bytes, sender: Sender
 ) -> AsyncIterator[Connection]:
-    """Raises `TurnedAway`, or yields the connection to which its later messages go."""
+    """Lets a renderer join for the length of the block, and yields its connection.
+
+    Raises `TurnedAway` if its hello is wrong, or another renderer is connected.
+    """
     frame = protocol.Frame()
     try:
         frame = protocol.read_frame(first_message)
@@ -59,6 +62,7 @@ def _check(workspace: Workspace, hello: protocol.Hello) -> None:
 
 
 async def _join(workspace: Workspace, connection: Connection, hello_id: object) -> Renderer:
+    """Answers the hello, and makes the renderer's scene the active document."""
     session, hello = workspace.session, connection.hello
     _check(workspace, hello)
     document = await _scene_of(workspace, hello)
@@ -78,7 +82,10 @@ async def _join(workspace: Workspace, connection: Connection, hello_id: object) 
 
 
 async def _scene_of(workspace: Workspace, hello: protocol.Hello) -> Document:
-    """With no path it has an untitled scene, or if it wants one sent, it gets the usual one."""
+    """The document that a renderer starts with: the one that it names.
+
+    If it names none, it has an untitled scene, or with `wantsScene` it gets the default one.
+    """
     key, chosen = hello.scenePath, workspace.session.chosen
     if key:
         key = workspace.disk.project.resolve(key, "scene").key

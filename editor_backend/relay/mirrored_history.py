@@ -6,7 +6,10 @@ from editor_backend.session.timeline import OwnedEntry
 
 
 class MirroredHistory:
-    """The daemon keeps an entry for every edit. The renderer has those since its last reload."""
+    """Tracks which undo entries the renderer has too.
+
+    The daemon keeps an entry for every edit. The renderer has those since its last reload.
+    """
 
     def __init__(self) -> None:
         self.shared_entries: set[int] = set()
@@ -16,13 +19,16 @@ class MirroredHistory:
         self.summary: Json = {}
 
     def note_own_change(self, document: Document) -> None:
-        """Follows a change that the renderer made. It can't undo a part in another document."""
+        """Notes that the renderer can undo its newest edit, unless that spans documents."""
         newest = document.history.undo[-1] if document.history.undo else None
         if newest and newest.stamp == document.revision and not newest.spans:
             self.shared_entries.add(newest.id)
 
     def is_for_renderer(self, document: Document, top: OwnedEntry | None) -> bool:
-        """Whether an undo or a redo goes to it, where the daemon would take `top`."""
+        """Whether the renderer is to do an undo or a redo.
+
+        `top` is the entry that the daemon would take.
+        """
         if top is None:
             return self.diverged or not document.history
         return top.owner is document and (self.diverged or top.entry.id in self.shared_entries)

@@ -37,7 +37,7 @@ _MAX_UNREAD = 1000
 
 
 class _Asked(NamedTuple):
-    """`document` is None for an announcement."""
+    """A request that was sent to the renderer. `document` is None if it only told of a change."""
 
     request: Request
     document: Document | None
@@ -52,18 +52,26 @@ class _Unasked(NamedTuple):
 
 
 class Renderer(Relay, Observer):
-    """As an observer, it sends the renderer whatever the daemon itself changes in its scene."""
+    """Relays edits to a connected renderer, and keeps its scene in step with the daemon's.
+
+    As an observer, it sends the renderer whatever the daemon itself changes in that scene.
+    """
 
     def __init__(self, workspace: Workspace, connection: Connection, document: Document) -> None:
         super().__init__()
-        self._workspace, self._connection = workspace, connection
-        connection.on_unasked = self._hold
+        self._workspace = workspace
+        self._connection = connection
+        connection.on_unasked = self._queue_unasked
         self._late: dict[int | str | None, _Asked] = {}
         self._unasked: deque[_Unasked] = deque()
-        # What it is known to hold: a document under a path, a patch on its way in, and a library.
-        self._document, self._path = document, document.path
-        self._its_own: Patch | None = None
+        # The scene that the renderer has, and the path that it knows it by.
+        self._document = document
+        self._path = document.path
+        # Patches that it has already, so their commit isn't sent to it: the last one that it made
+        # itself, and the last one that it was told of beforehand.
+        self._made_by_renderer: Patch | None = None
         self._announced: Patch | None = None
+        # The library that it was last sent.
         self._library: Library | None = None
         self._history = MirroredHistory()
         self._has_unreported = False
@@ -112,14 +120,15 @@ class Renderer(Relay, Observer):
     ) -> EditResult | None:
         if document is not self._document or not self._history.is_for_renderer(document, top):
             return None
-        revision, performed = document.revision, await self.perform(document, request)
-        if performed and performed.patch:
+        revision = document.revision
+        edit_result = await self.perform(document, request)
+        if edit_result and edit_result.patch:
             undisturbed = document.revision == revision
-            if expected and undisturbed and amounts_to(performed.patch, expected):
-                performed.patch = self._its_own = expected
+            if expected and undisturbed and amounts_to(edit_result.patch, expected):
+                edit_result.patch = self._made_by_renderer = expected
             else:
                 self._history.diverged = True
-        return performed
+        return edit_result
 
     async def relay_change(
         self,
@@ -146,10 +155,13 @@ class Renderer(Relay, Observer):
         return _for_the_reply(fields)
 
     async def _ask(self, asked: _Asked, extra: Json) -> tuple[int, msgspec.Raw]:
-        """Lets go of the edit lock while it waits, so that other documents keep working."""
+        """Sends a request and waits for the answer.
+
+        Lets go of the edit lock while it waits, so that other documents keep working.
+        """
         connection, request, lock = self._connection, asked.request, self._workspace.edit_lock
         self._refuse_unless_idle()
-        seconds = connection.patience(request.arrived)
+        seconds = connection.seconds_to_wait(request.arrived)
         params = request.params | extra | {"scenePath": self._path}
         self.idle.clear()
         lock.release()
@@ -170,7 +182,10 @@ class Renderer(Relay, Observer):
             )
 
     def _read(self, result: msgspec.Raw, document: Document, request: Request | None) -> EditResult:
-        """`request` is None for a change that a person made in the renderer itself."""
+        """Reads a renderer's answer as the result of an edit.
+
+        `request` is None for a change that a person made in the renderer itself.
+        """
         of_scene = not document.is_asset
         try:
             check_depth(bytes(result), "The answer")
@@ -194,7 +209,7 @@ class Renderer(Relay, Observer):
             if of_scene:
                 self._has_unreported = self._history.diverged = True
             fields["warnings"] = [UNREPORTED, *as_list(fields.get("warnings"))]
-        self._its_own = Patch() if patch is None else patch
+        self._made_by_renderer = Patch() if patch is None else patch
         label = str(fields.get("label") or action or "Edit")[:200]
         if scope != "history":
             fields.pop("label", None)
@@ -204,12 +219,13 @@ class Renderer(Relay, Observer):
             label,
             "!edit" if of_scene else "!asset",
             gesture=gesture if isinstance(gesture, str) else None,
-            patch=self._its_own,
+            patch=self._made_by_renderer,
         )
 
     # What it says unasked
 
-    def _hold(self, arrival: int, frame: Frame) -> None:
+    def _queue_unasked(self, arrival: int, frame: Frame) -> None:
+        """Queues a notification or a late answer, to be committed in the next turn."""
         if frame.method:
             self._unasked.append(_Unasked(arrival, frame.params, None))
         elif (asked := self._late.pop(frame.id, None)) and frame.error is None:
@@ -246,6 +262,7 @@ class Renderer(Relay, Observer):
             await asyncio.sleep(0.02)
 
     def _read_unasked(self, before: float = float("inf")) -> None:
+        """Commits the queued messages, or only those that arrived `before` some answer."""
         while self._unasked and self._unasked[0].arrival < before:
             try:
                 self._commit_unasked(self._unasked.popleft())
@@ -272,9 +289,11 @@ class Renderer(Relay, Observer):
     # What it is told
 
     def _now_holds(self, document: Document) -> None:
-        """It has been given a whole scene, which ends its own history."""
-        self._document, self._path = document, document.path
-        self._history, self._has_unreported = MirroredHistory(), False
+        """Notes that the renderer has been given a whole scene, which ends its own history."""
+        self._document = document
+        self._path = document.path
+        self._history = MirroredHistory()
+        self._has_unreported = False
 
     def send_scene(self) -> None:
         self._notify_of_scene("replace-scene")
@@ -293,7 +312,7 @@ class Renderer(Relay, Observer):
     def check_change(self, document: Document, patch: Patch) -> None:
         if document is not self._document or not patch:
             return
-        if patch is self._its_own or patch is self._announced:
+        if patch is self._made_by_renderer or patch is self._announced:
             return
         self._refuse_unless_idle()
         if self._has_unreported:
@@ -310,7 +329,7 @@ class Renderer(Relay, Observer):
     def changed(self, document: Document, patch: Patch, inverse: Patch, origin: Origin) -> None:
         if document is not self._document or patch is self._announced:
             return
-        if patch is self._its_own:
+        if patch is self._made_by_renderer:
             self._history.note_own_change(document)
         elif self._has_unreported and origin.is_outside_change:
             # Replacing its world would destroy edits that only the renderer has.
@@ -330,4 +349,5 @@ class Renderer(Relay, Observer):
 
 
 def _for_the_reply(fields: Json) -> Json:
+    """A renderer's answer without its report of the changes."""
     return {key: value for key, value in fields.items() if key not in ("document", "changes")}

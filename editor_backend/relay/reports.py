@@ -11,12 +11,17 @@ from editor_backend.session.document import Document
 
 
 class _Changes(msgspec.Struct):
+    """A renderer's list of changed entities, and of the GUIDs of removed ones."""
+
     upsert: list[Json] = []
     remove: list[str] = []
 
 
 def reported_patch(document: Document, fields: Json) -> Patch | None:
-    """None if it reports nothing. Raises `ValueError` if the report is malformed."""
+    """The patch that a renderer's answer reports, or None.
+
+    Raises `ValueError` if it is malformed.
+    """
     scene = document.scene
     if "document" in fields:
         data = msgspec.convert(fields["document"], Json)

@@ -49,7 +49,9 @@ class Camera:
     """Takes one picture at a time. A browser that it started is closed once it has been idle."""
 
     def __init__(self, workspace: Workspace, stream: Stream, guards: Guards) -> None:
-        self._workspace, self._stream, self._guards = workspace, stream, guards
+        self._workspace = workspace
+        self._stream = stream
+        self._guards = guards
         self._ids = count(1)
         self._browser: subprocess.Popen[bytes] | None = None
         self._headless_tab: Watcher | None = None
@@ -81,6 +83,7 @@ class Camera:
                 self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.close)
 
     def _viewers(self) -> list[Watcher]:
+        """The connected tabs that can take pictures."""
         return [w for w in self._stream.watchers if w.captures is not None and not w.sender.closed]
 
     def _shows(self, watcher: Watcher, subject: Subject) -> bool:
@@ -112,6 +115,7 @@ class Camera:
         return drawing.model_dump(include=set(Drawing.model_fields)) | {"revision": revision}
 
     async def _start_browser(self) -> Watcher:
+        """Starts a headless browser on the page, and waits until its tab has connected."""
         url, named = self._workspace.url, self._workspace.disk.config.browser
         advice = f"Open {url}/ in a browser, or"
         if not has_page():

@@ -24,6 +24,7 @@ def is_loopback(host: str) -> bool:
 
 
 def in_url(host: str) -> str:
+    """A host as a URL spells it: an IPv6 address goes in brackets."""
     return f"[{host}]" if ":" in host else host
 
 
@@ -35,9 +36,10 @@ def _is_address(name: str) -> bool:
 
 
 class Guards:
-    """A `token` that the user gave is asked of every caller.
+    """Checks each request's origin and caller.
 
-    Without one we make a token, and ask it of everyone but the user who runs the daemon.
+    A `token` that the user gave is asked of every caller. Without one we make a token, and ask it
+    of everyone but the user who runs the daemon.
     """
 
     def __init__(self, host: str, port: int, token: str | None, allowed_origins: list[str]) -> None:
@@ -51,7 +53,7 @@ class Guards:
         self.token = token or secrets.token_hex(24)
         self._owner_needs_token = bool(token)
         self._owner_check = OwnerCheck()
-        self._browser_ticket = secrets.token_hex(24)
+        self._browser_secret = secrets.token_hex(24)
         # A browser sends a cookie to every port of a host, so also to other users' servers. Hence
         # the port in its name, and a cookie for the owner that works only on their connections.
         self._cookie_name = f"editor-backend-{port}"
@@ -94,7 +96,7 @@ class Guards:
         """
         offered = request.query.get("token", "")
         if _same(offered, self.token) or (
-            _same(offered, self._browser_ticket) and await self._is_owner(request)
+            _same(offered, self._browser_secret) and await self._is_owner(request)
         ):
             return await self._trade_for_cookie(request) if request.path == "/" else None
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
@@ -116,15 +118,16 @@ class Guards:
     def page_query(self) -> dict[str, str]:
         """What to add to the page's address for a browser that we start.
 
-        Other users can read a command line, so this is never the token. It is a ticket that works
+        Other users can read a command line, so this is never the token. It is a secret that works
         only on the owner's connections.
         """
-        return {"token": self._browser_ticket} if self._owner_needs_token else {}
+        return {"token": self._browser_secret} if self._owner_needs_token else {}
 
     async def _is_owner(self, request: web.Request) -> bool:
         return await self._owner_check.is_owner(request.transport)
 
     async def _trade_for_cookie(self, request: web.Request) -> web.Response:
+        """Redirects a browser to the page without its token, and gives it a cookie instead."""
         cookie = self._owners_cookie if await self._is_owner(request) else self._guests_cookie
         address = request.rel_url.without_query_params("token")
         response = web.Response(status=303, headers={"Location": str(address)})

@@ -20,6 +20,8 @@ _IPV4_BITS = 0xFFFF_FFFF
 
 
 class OwnerCheck:
+    """Looks up who is behind each connection, and remembers the answer."""
+
     def __init__(self) -> None:
         self._owner = psutil.Process().username()
         self._answers: WeakKeyDictionary[asyncio.BaseTransport, bool] = WeakKeyDictionary()
@@ -29,7 +31,7 @@ class OwnerCheck:
         self._threads = ThreadPoolExecutor(4, "owner-check")
 
     async def is_owner(self, connection: asyncio.BaseTransport | None) -> bool:
-        """Looks once for each connection, in a thread. None is a connection that has closed."""
+        """Whether the daemon's user made the connection. None is a connection that has closed."""
         if connection is None:
             return False
         if connection not in self._answers:
@@ -53,7 +55,7 @@ class OwnerCheck:
         return False
 
     def _likeliest_first(self) -> list[psutil.Process]:
-        """A caller has usually just started, as curl has, or has just called, as a browser has."""
+        """All processes, those first that have just started, as curl has, or have just called."""
         last_active = {}
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
@@ -63,6 +65,7 @@ class OwnerCheck:
         return sorted(last_active, key=last_active.__getitem__, reverse=True)
 
     def _is_owners_end(self, process: psutil.Process, caller: _Endpoint, daemon: _Endpoint) -> bool:
+        """Whether the process is the owner's, and holds the caller's end of the connection."""
         try:
             return process.username() == self._owner and any(
                 end.raddr and (_endpoint(end.laddr), _endpoint(end.raddr)) == (caller, daemon)

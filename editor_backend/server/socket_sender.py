@@ -12,7 +12,10 @@ Message = bytes | asyncio.Future[bytes]
 
 
 class SocketSender:
-    """With `pace`, messages go out in bursts that far apart, off the path of an edit."""
+    """Queues messages for a websocket, and drops a client that falls too far behind.
+
+    With `pace`, messages go out in bursts that many seconds apart, so that they don't slow edits.
+    """
 
     def __init__(
         self,
@@ -41,7 +44,7 @@ class SocketSender:
             self._filled.set()
 
     def abort(self) -> None:
-        """A polite close would wait for a stalled peer."""
+        """Drops the connection at once. A polite close would wait for a stalled client."""
         self.closed = True
         self._queue.clear()
         self._writer.cancel()

@@ -31,7 +31,7 @@ def take_step(
 
 
 def _propose_again(session: Session, accepted: AcceptedProposal, steps: Steps) -> Proposal:
-    """The changes join what is left of the proposal, or else it comes back with just them."""
+    """Proposes the undone changes again, in what is left of their proposal or in a new one."""
     proposal = _still_open(session, accepted)
     if proposal is None:
         number = session.tick() if accepted.id in session.proposals else accepted.id
@@ -48,7 +48,7 @@ def _propose_again(session: Session, accepted: AcceptedProposal, steps: Steps) -
 
 
 def _take_again(session: Session, accepted: AcceptedProposal, steps: Steps, by: Origin) -> None:
-    """Whatever was edited in the proposal since the undo stays proposed."""
+    """Takes redone changes out of their proposal. What was edited in it since stays proposed."""
     if (proposal := _still_open(session, accepted)) is None:
         return
     for document, step in steps.items():
@@ -61,12 +61,15 @@ def _take_again(session: Session, accepted: AcceptedProposal, steps: Steps, by: 
 
 
 def _still_open(session: Session, accepted: AcceptedProposal) -> Proposal | None:
-    """It is known by who started it and when, since its name and number may have changed."""
+    """The accepted proposal, if it is open.
+
+    It goes by its origin, as its name and id can change.
+    """
     return next((p for p in session.listed_proposals() if p.origin == accepted.origin), None)
 
 
 def _rebase(overlay: Overlay, step: Change, *, adding: bool) -> None:
-    """Changes that started from the state before the step now start from the one after it.
+    """Moves the base of an overlay's changes from before an undo or redo to after it.
 
     With `adding`, the keys that the overlay lacks are proposed as they were before the step.
     """
@@ -79,7 +82,9 @@ def _rebase(overlay: Overlay, step: Change, *, adding: bool) -> None:
             pairs.base.entities[key], pairs.wanted.entities[key] = now, wanted.entities[key]
     if after.header is not None:
         if wanted.header is None and adding:
-            pairs.base.header, pairs.wanted.header = after.header, before.header
+            pairs.base.header = after.header
+            pairs.wanted.header = before.header
         elif wanted.header is not None and same(base.header, before.header):
-            pairs.base.header, pairs.wanted.header = after.header, wanted.header
+            pairs.base.header = after.header
+            pairs.wanted.header = wanted.header
     overlay.swap(pairs)

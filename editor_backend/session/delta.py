@@ -1,4 +1,4 @@
-"""One JSON value told by how it differs from another, so that keeping it costs what changed."""
+"""Stores a JSON value as its difference from another, which costs only what changed."""
 
 from typing import Any
 
@@ -8,11 +8,13 @@ from editor_backend.jsontext.values import as_list, as_object, encode
 
 
 class Whole(msgspec.Struct, tag="whole", array_like=True):
+    """A value that is stored in full."""
+
     value: Any
 
 
 class Members(msgspec.Struct, tag="members", array_like=True):
-    """`keys` is the object's keys in order, unless the other has the same."""
+    """An object, as the members that differ. `keys` is set if its keys or their order do."""
 
     changed: "dict[str, Delta]"
     keys: list[str] | None = None
@@ -30,6 +32,7 @@ Delta = Whole | Members | Splice
 
 
 def delta_of(value: Any, other: Any) -> Delta:
+    """How `value` differs from `other`."""
     if type(value) is dict and type(other) is dict:
         changed = {
             key: delta_of(item, other[key]) if key in other else Whole(item)
@@ -47,7 +50,7 @@ def delta_of(value: Any, other: Any) -> Delta:
 
 
 def value_of(delta: Delta, other: Any) -> Any:
-    """It shares its unchanged parts with `other`."""
+    """Rebuilds a value from its delta. The result shares its unchanged parts with `other`."""
     if isinstance(delta, Whole):
         return delta.value
     if isinstance(delta, Members):
@@ -61,7 +64,10 @@ def value_of(delta: Delta, other: Any) -> Any:
 
 
 def _identical(a: Any, b: Any) -> bool:
-    """Python's equality ignores the order of keys, and takes true for 1."""
+    """Whether two values are spelled alike.
+
+    `==` ignores the order of keys, and takes true for 1.
+    """
     return bool(a == b) and (type(a) is str or encode(a) == encode(b))
 
 

@@ -16,7 +16,10 @@ Verdict = Literal["accepted", "partly accepted", "rejected", "proposed again"]
 
 
 class Remark(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """A proposal is known by who started it and when, since its name and number can change."""
+    """A comment or a decision.
+
+    It names its proposal by who started that and when, since a name and an id can change.
+    """
 
     id: int
     proposal: Origin
@@ -34,7 +37,10 @@ class Place(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Comment(Remark, frozen=True, tag="comment"):
-    """A reply names the first comment of its thread, which alone says whether that is resolved."""
+    """A comment on a proposal.
+
+    A reply names the first comment of its thread, which alone says whether that is resolved.
+    """
 
     text: str
     place: Place
@@ -47,6 +53,8 @@ class Comment(Remark, frozen=True, tag="comment"):
 
 
 class Decision(Remark, frozen=True, tag="decision"):
+    """What became of a proposal, and why."""
+
     verdict: Verdict
     reason: str | None = None
     # The undo entry of an accept.
@@ -55,7 +63,7 @@ class Decision(Remark, frozen=True, tag="decision"):
 
 @dataclass
 class Discussion:
-    """`name` is the proposal's at the time of the `latest` remark."""
+    """The remarks on one proposal. `name` is what it was called at the `latest` of them."""
 
     proposal: Origin
     name: str
@@ -88,6 +96,8 @@ class Discussion:
 
 
 class Discussions:
+    """The discussions of all proposals, open or ended."""
+
     def __init__(self) -> None:
         self._by_proposal: dict[Origin, Discussion] = {}
         # The remarks that the recovery log has yet to take, by id. None is one that has gone.
@@ -99,9 +109,11 @@ class Discussions:
         return iter(self._by_proposal.values())
 
     def of(self, proposal: Origin, name: str) -> Discussion:
+        """A proposal's discussion, or an empty one if it has none yet."""
         return self._by_proposal.get(proposal) or Discussion(proposal, name)
 
     def holding(self, comment_id: int) -> Discussion:
+        """The discussion that has this comment."""
         for discussion in self:
             if comment_id in discussion.comments:
                 return discussion
@@ -112,7 +124,8 @@ class Discussions:
         discussion = self.of(remark.proposal, remark.proposal_name)
         self._by_proposal[remark.proposal] = discussion
         if remark.id > discussion.latest:
-            discussion.latest, discussion.name = remark.id, remark.proposal_name
+            discussion.latest = remark.id
+            discussion.name = remark.proposal_name
         if isinstance(remark, Comment):
             discussion.comments[remark.id] = remark
         else:
@@ -129,6 +142,7 @@ class Discussions:
         return first
 
     def forget_old(self, kept_proposals: Container[Origin]) -> None:
+        """Drops the oldest discussions of proposals that are gone. See `KEPT_DISCUSSIONS`."""
         ended = sorted(
             (d for d in self if d.proposal not in kept_proposals), key=lambda d: d.latest
         )

@@ -12,7 +12,11 @@ E = TypeVar("E", bound=Entry)
 
 
 class History(Generic[E]):
-    """`edited_at` is the revision of the last edit, and `dropped` counts those cut off."""
+    """The undo and redo stacks of one document or proposal.
+
+    `edited_at` is the revision of the last edit. `dropped` counts the entries cut off by the
+    limits.
+    """
 
     def __init__(
         self,
@@ -21,15 +25,17 @@ class History(Generic[E]):
         edited_at: int = 0,
         dropped: int = 0,
     ) -> None:
-        self.undo, self.redo = undo or [], redo or []
-        self.edited_at, self.dropped = edited_at, dropped
+        self.undo = undo or []
+        self.redo = redo or []
+        self.edited_at = edited_at
+        self.dropped = dropped
         self._bytes = sum(entry.size for entry in self.entries())
 
     def __bool__(self) -> bool:
         return bool(self.undo or self.redo)
 
     def entries(self) -> list[E]:
-        """Oldest first."""
+        """The entries of both stacks, oldest first."""
         return [*self.undo, *reversed(self.redo)]
 
     def stack(self, redo: bool) -> list[E]:
@@ -41,7 +47,7 @@ class History(Generic[E]):
         return next((entry for entry in stack if redo or entry.is_undoable), None)
 
     def continued_by(self, later: Origin) -> E | None:
-        """The entry that an edit is one gesture with, and so takes the place of."""
+        """The last entry, if this edit continues its gesture and so is to be merged into it."""
         if later.gesture is None or self.redo or not self.undo:
             return None
         last = self.undo[-1].origin
@@ -49,7 +55,10 @@ class History(Generic[E]):
         return self.undo[-1] if same_hand and 0 <= later.ts - last.ts <= COALESCE_MS else None
 
     def push(self, entry: E) -> int:
-        """Returns how many old entries made room for its size. The newest always stays."""
+        """Adds an entry and clears the redo stack.
+
+        Returns how many old entries were dropped for its size. The newest always stays.
+        """
         if self.undo and self.undo[-1].id == entry.id:
             self._bytes -= self.undo.pop().size
         self._bytes += entry.size - sum(undone.size for undone in self.redo)
@@ -70,7 +79,7 @@ class History(Generic[E]):
         self.stack(not redo).append(turned)
 
     def reorder(self, newest: list[E]) -> None:
-        """Replaces as many of the newest undo entries."""
+        """Puts these entries in the place of as many at the top of the undo stack."""
         self.undo[-len(newest) :] = newest
         self._bytes = sum(entry.size for entry in self.entries())
 

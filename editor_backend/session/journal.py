@@ -9,6 +9,8 @@ KEPT_EVENTS = 2000
 
 
 class Journal:
+    """The latest events of the whole project. `unlogged` has those not yet in the recovery log."""
+
     def __init__(self) -> None:
         self.events: deque[Json] = deque(maxlen=KEPT_EVENTS)
         self.unlogged: list[Json] = []
@@ -18,6 +20,7 @@ class Journal:
         return int(self.events[-1]["seq"]) if self.events else 0
 
     def note(self, kind: str, origin: Origin, payload: Json, **about: object) -> None:
+        """Adds an event. `about` is more fields, such as its route and path."""
         event = {
             "seq": self.last_seq + 1,
             "ts": origin.ts,

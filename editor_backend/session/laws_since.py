@@ -8,7 +8,10 @@ from editor_backend.session.document import Document
 def laws_since(
     document: Document, revision: int, library: Library | None = None, *, insists: bool = True
 ) -> BuildingLaws:
-    """What the history says has changed since then is what the change's author didn't see."""
+    """The building laws for merging a change that was made at `revision`.
+
+    They are told which entities history has changed since, which the change's author didn't see.
+    """
     if not revision:
         return BuildingLaws(library, insists=insists)
     if document.revision <= revision:

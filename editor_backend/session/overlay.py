@@ -37,7 +37,8 @@ class Overlay:
 
     def __init__(self, document: Document, since: int = 0) -> None:
         """`since` is the revision at which the proposal was begun."""
-        self.document, self._since = document, since
+        self.document = document
+        self._since = since
         self.change = Change(Patch(), Patch())
         self._layer: Scene | None = None
         # What the layer has changed, as the patch that takes it back to the document.
@@ -74,15 +75,19 @@ class Overlay:
             self._layer = None
         elif self._edited or scene.header is not self._header:
             self._layer = self._merge_edited(layer)
-        self._header, self._edited = scene.header, {}
+        self._header = scene.header
+        self._edited = {}
 
     def note_edit(self, key: int, old: Entity | None) -> None:
+        """Notes that the document has changed an entity, for `_catch_up`."""
         if self._layer is not None:
             self._edited.setdefault(key, old)
             if len(self._edited) > _MOST_FOLLOWED + len(self._beneath.entities):
-                self._layer, self._edited = None, {}
+                self._layer = None
+                self._edited = {}
 
     def _merge_all(self) -> Scene:
+        """Merges all of the changes onto the document, and returns the new layer."""
         scene, defaults = self.document.scene, defaults_for(self.document.kind)
         watchers = scene.followers.setdefault(_Watchers, _Watchers())
         assert isinstance(watchers, _Watchers)
@@ -91,7 +96,8 @@ class Overlay:
         picked = pick(scene, self.change, overwrite=True, defaults=defaults, laws=laws)
         self._brought = picked.brought
         self._beneath = self._as_in_document(picked.patch)
-        self._conflicts, self._entangled = picked.conflicts, picked.entangled
+        self._conflicts = picked.conflicts
+        self._entangled = picked.entangled
         self._merges += 1
         return picked.layer
 
@@ -153,11 +159,12 @@ class Overlay:
         return any(other in proposed for other in neighbours)
 
     def difference(self) -> Change:
-        """From the document as it now is, to `scene`."""
+        """The change that leads from the document as it now is to `scene`."""
         patch = self.scene.changes_since(self._beneath)
         return Change(self._as_in_document(patch), patch)
 
     def _as_in_document(self, patch: Patch) -> Patch:
+        """What the document holds at each key of the patch."""
         scene = self.document.scene
         header = None if patch.header is None else scene.header
         return Patch({key: scene.entities.get(key) for key in patch.entities}, header)
@@ -170,11 +177,13 @@ class Overlay:
         """
         shown = self.scene
         adopted = {key: shown.entities.get(key) for key in self._brought}
-        patch, self._brought = Patch(adopted | patch.entities, patch.header), frozenset()
+        patch = Patch(adopted | patch.entities, patch.header)
+        self._brought = frozenset()
         before = shown.apply(patch)
         base = self._as_in_document(patch)
         self._beneath.absorb(base)
-        conflicts, self._conflicts = self._conflicts, []
+        conflicts = self._conflicts
+        self._conflicts = []
         for conflict in conflicts:
             if not _answers(conflict, before, patch):
                 self._conflicts.append(conflict)
@@ -186,6 +195,7 @@ class Overlay:
         return Change(base, patch)
 
     def _keep_base(self, conflict: Conflict, base: Patch) -> None:
+        """Puts the old base back into `base` at the place of a conflict, so that it stays one."""
         key, pointer = conflict.key, conflict.pointer
         if not pointer and key in base.entities:
             base.entities[key] = self.change.base.entities[key]
@@ -213,7 +223,8 @@ class Overlay:
                 base.entities[key], wanted.entities[key] = old and old.detached(), new
                 self._reserve(new)
         if pairs.wanted.header is not None:
-            former.base.header, former.wanted.header = base.header or {}, wanted.header or {}
+            former.base.header = base.header or {}
+            former.wanted.header = wanted.header or {}
             differs = not same(pairs.base.header, pairs.wanted.header)
             base.header = pairs.base.header if differs else None
             wanted.header = pairs.wanted.header if differs else None
@@ -222,11 +233,12 @@ class Overlay:
         return former
 
     def _reserve(self, entity: Entity | None) -> None:
-        """The document's own new entities must not take the keys of proposed ones."""
+        """Keeps the document's own new entities off the key and rank of a proposed one."""
         if entity:
             self.document.scene.reserve(entity.key + 1, entity.rank // 1 + 1)
 
     def forget(self, keys: Collection[int]) -> None:
+        """Drops the changes of these keys."""
         gone = Patch(dict.fromkeys(set(keys) - {HEADER}), {} if HEADER in keys else None)
         self.swap(Change(gone, gone))
 
@@ -240,6 +252,7 @@ def _structure(entity: Entity) -> object:
 
 
 def _stays(entity: Entity, shown: Entity | None) -> bool:
+    """Whether the proposal leaves an entity in its place in the hierarchy."""
     return shown is not None and _structure(shown) == _structure(entity)
 
 
@@ -252,6 +265,7 @@ def _answers(conflict: Conflict, before: Patch, after: Patch) -> bool:
 
 
 def _data(patch: Patch, key: int) -> Json | None:
+    """A private copy of the JSON that a patch has at a key, which may be `HEADER`."""
     if key == HEADER:
         return None if patch.header is None else clone(patch.header)
     entity = patch.entities.get(key)

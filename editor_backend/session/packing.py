@@ -18,7 +18,10 @@ _read_delta = msgspec.json.Decoder(Delta).decode
 
 
 class Packed(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A row is `[key, rank, what]`: an entity (an object), a delta (a list) or null for none."""
+    """A patch in a form that can be stored.
+
+    A row is `[key, rank, what]`: an entity (an object), a delta (a list) or null for none.
+    """
 
     rows: list[tuple[int, float, msgspec.Raw]] = []
     header: Delta | None = None
@@ -31,12 +34,15 @@ class Packed(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def as_raw(text: bytes) -> msgspec.Raw:
-    """A strict decoder would refuse the whole message for half a surrogate pair."""
+    """Wraps JSON text for a message. Half a surrogate pair is replaced, or decoding would fail."""
     return msgspec.Raw(with_stand_ins(text) if b"\\" in text else text)
 
 
 def pack(patch: Patch, against: Scene | Patch | None = None) -> Packed:
-    """Unpacking it needs the same `against`: the content that the patch applies to."""
+    """Makes a patch storable. Large entities are kept as their difference from `against`.
+
+    `against` is the content that the patch applies to, and `unpack` needs the same.
+    """
     rows = []
     for key, entity in patch.entities.items():
         if entity is None:
@@ -54,6 +60,7 @@ def pack(patch: Patch, against: Scene | Patch | None = None) -> Packed:
 def unpack(
     packed: Packed, against: Scene | Patch | None = None, only: Container[int] | None = None
 ) -> Patch:
+    """Gets the patch back, or `only` some of its keys. `against` is as it was for `pack`."""
     against = Patch() if against is None else against
     entities = {
         key: _entity(key, rank, bytes(what), against)

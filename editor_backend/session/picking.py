@@ -20,7 +20,7 @@ __all__ = ["Change", "Picked", "pick"]
 
 @dataclass(frozen=True)
 class Picked:
-    """`layer` is the document with `patch` applied."""
+    """The outcome of a cherry-pick. `layer` is the document with `patch` applied."""
 
     layer: Scene
     patch: Patch
@@ -46,11 +46,13 @@ def pick(
     defaults: Defaults = BUILT_IN,
     laws: BuildingLaws | None = None,
 ) -> Picked:
-    """Takes `keys` and what they need. At a conflict the scene stays, or with `overwrite` yields.
+    """Merges the change's `keys`, and those that they need, into a layer over the scene.
 
-    Either way the result keeps the laws in `merging.repair`, and any `laws` of buildings. With
-    `guard_references`, a reference to an entity is in the way of removing it. `barred` gives the
-    reasons of conflicts that the caller knows of, which can't be overwritten.
+    At a conflict the scene's value stays, or with `overwrite` the change's wins. Either way the
+    result keeps the laws in `merging.repair`, and any `laws` of buildings.
+
+    With `guard_references`, a reference to an entity is in the way of removing it. `barred` gives
+    the reasons of conflicts that the caller knows of, which can't be overwritten.
     """
     whole, chosen = change, set(change.keys if keys is None else keys)
     while True:

@@ -11,7 +11,10 @@ from editor_backend.session.session import Session
 
 
 def leave_proposals_behind(session: Session, document: Document) -> Document | None:
-    """Call it before a document becomes another file. Its proposals get a copy of the old one."""
+    """Moves a document's proposals to a copy of it, and returns that copy.
+
+    Call it before the document becomes another file.
+    """
     if not (proposals := session.proposals_on(document)):
         return None
     copy = session.new_document(document.path, document.file)
@@ -46,6 +49,7 @@ def _move(proposal: Proposal, old: Document, new: Document, change: Change) -> N
 
 
 def _rekeyed(change: Change, scene: Scene) -> Change:
+    """The same change, under the keys that its entities have in another scene."""
     moved = Change(Patch(header=change.base.header), Patch(header=change.wanted.header))
     for old_key, base in change.base.entities.items():
         found = base and _counterpart(base, scene)
@@ -61,6 +65,7 @@ def _rekeyed(change: Change, scene: Scene) -> Change:
 
 
 def _counterpart(entity: Entity, scene: Scene) -> Entity | None:
+    """The same entity in another scene: by GUID or id, or else by name and content."""
     if link := entity.guid or entity.stored_id:
         return scene.linked(link)
     namesakes = scene.ordered(scene.by_name[entity.name])

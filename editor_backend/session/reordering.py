@@ -13,8 +13,9 @@ from editor_backend.session.steps import DocumentEntry
 
 
 class Reordered(NamedTuple):
-    """`entries` replace as many at the end of the history, and `patch` undoes the last of them.
+    """A history in which one entry has moved to the top.
 
+    `entries` replace as many at the end of the undo stack, and `patch` undoes the last of them.
     Where a later change is in the way it stays, and `kept` counts those places.
     """
 

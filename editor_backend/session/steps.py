@@ -47,7 +47,11 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Entry(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """`id` is the revision that it made, and `stamp` that of its last making, undo or redo."""
+    """One step of undo.
+
+    `id` is the revision that it made. `stamp` is the revision at which it was last made, undone or
+    redone.
+    """
 
     id: int
     stamp: int
@@ -59,12 +63,14 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def is_undoable(self) -> bool:
-        """Undo passes over the others. They can still be reverted."""
+        """Whether undo may take it. Undo skips the others, which can still be reverted."""
         return not (self.origin.is_outside_change or self.is_left_over)
 
 
 class DocumentEntry(Entry, frozen=True):
-    """Holds the other side of an edit, which each undo and redo swaps for the present one.
+    """An entry in a document's history.
+
+    `other_side` is the patch that undoes it, or once it is undone, the patch that redoes it.
 
     An edit that `spans` documents has an entry in each, under one id. The first is the document
     that was edited, and the others followed it.
@@ -84,10 +90,14 @@ class Pairs(msgspec.Struct, frozen=True, array_like=True):
 
 
 class ProposalEntry(Entry, frozen=True):
+    """An entry in a proposal's history. `other_side` is the pairs that an undo or redo swaps in."""
+
     other_side: list[Pairs]
 
 
 class Edited(msgspec.Struct, frozen=True, tag="edited", omit_defaults=True):
+    """An edit of a document."""
+
     revision: int
     patch: Packed
     origin: Origin
@@ -96,6 +106,8 @@ class Edited(msgspec.Struct, frozen=True, tag="edited", omit_defaults=True):
 
 
 class Proposed(msgspec.Struct, frozen=True, tag="proposed"):
+    """An edit in a proposal."""
+
     revision: int
     pairs: list[Pairs]
     origin: Origin
@@ -119,6 +131,8 @@ class Saved(msgspec.Struct, frozen=True, tag="saved", omit_defaults=True):
 
 
 class Selected(msgspec.Struct, frozen=True, tag="selected"):
+    """A change of the selection."""
+
     keys: list[int]
 
 
@@ -126,7 +140,10 @@ Step = Edited | Proposed | Stepped | Saved | Selected
 
 
 class Recoverable:
-    """Says what the recovery log has yet to take: some steps or, if `needs_snapshot`, all of it."""
+    """A document or a proposal, as the recovery log sees it.
+
+    The log has yet to take the `unlogged` steps or, if `needs_snapshot`, the whole state.
+    """
 
     def __init__(self, number: int) -> None:
         self.id = number

@@ -18,13 +18,17 @@ class OwnedEntry(NamedTuple):
 
 
 class Timeline:
-    """A new edit in any of them ends the redo of all, as it would in a single history."""
+    """Reads several histories as one, so that undo takes the newest entry of any of them.
+
+    A new edit in one ends the redo of all, as it would in a single history.
+    """
 
     def __init__(self, owners: Sequence[Document | Proposal]) -> None:
         self._owners = owners
         self._edited_at = max((owner.history.edited_at for owner in owners), default=0)
 
     def _stack(self, owner: Document | Proposal, redo: bool) -> Sequence[Entry]:
+        """An owner's undo or redo entries, without the redos that a later edit has ended."""
         stack: Sequence[Entry] = owner.history.stack(redo)
         return [entry for entry in stack if entry.stamp > self._edited_at] if redo else stack
 
@@ -35,7 +39,7 @@ class Timeline:
         return top if top and (not redo or top.entry.stamp > self._edited_at) else None
 
     def entries(self) -> list[OwnedEntry]:
-        """Newest first. An entry that spans documents is there once."""
+        """All entries, newest first. One that spans documents is there once."""
         found = {
             entry.id: OwnedEntry(entry, owner, undone)
             for owner in reversed(self._owners)
@@ -49,6 +53,7 @@ class Timeline:
         return sum(owner.history.dropped for owner in self._owners)
 
     def summary(self) -> Json:
+        """What undo and redo would do, as `editor-state` gives it."""
         undo, redo = self.next(False), self.next(True)
         return {
             "canUndo": undo is not None,

@@ -11,7 +11,11 @@ from editor_backend.session.steps import DocumentEntry
 
 
 class UndoPlan(NamedTuple):
-    """`entries` has the entry's part in each document. Some have later changes to move past."""
+    """What an undo or a redo would do.
+
+    `entries` has the entry's part in each document, and `patches` what to apply there. `reordered`
+    is for the documents in which later entries lie on top of it.
+    """
 
     redo: bool
     entries: dict[Document, DocumentEntry]
@@ -27,6 +31,7 @@ class UndoPlan(NamedTuple):
 
 
 def plan_undo(session: Session, document: Document, entry: DocumentEntry, redo: bool) -> UndoPlan:
+    """Works out an undo or a redo of the entry. It changes nothing."""
     plan = UndoPlan(redo, _parts(session, document, entry, redo), {}, {}, [])
     if len(plan.entries) < len(entry.spans):
         plan.warnings.append(
@@ -49,6 +54,7 @@ def plan_undo(session: Session, document: Document, entry: DocumentEntry, redo: 
 def _parts(
     session: Session, document: Document, entry: DocumentEntry, redo: bool
 ) -> dict[Document, DocumentEntry]:
+    """The entry's part in each document that still has it. Refuses a redo that would lack one."""
     parts = {}
     for number in entry.spans or [document.id]:
         owner = session.documents.get(number)

@@ -16,6 +16,8 @@ def keys_of(patch: Patch) -> list[int]:
 
 @dataclass
 class UnsavedWork:
+    """Who made a document's unsaved edits, what they first were, and what they are tied to."""
+
     # Who has edited each unsaved key. A key that isn't listed counts as someone else's.
     authors: dict[int, frozenset[str]] = field(default_factory=dict)
     # The unsaved edits as they were before the file began to change outside. Every later outside
@@ -25,6 +27,7 @@ class UnsavedWork:
     tied_to: set[int] = field(default_factory=set)
 
     def note_edit(self, keys: list[int], author: str | None, were_unsaved: Container[int]) -> None:
+        """Records an edit's author for each of its keys. None is an unknown author."""
         self.forget_as_made(keys)
         alone = frozenset([author] if author else [])
         for key in keys:
@@ -40,12 +43,16 @@ class UnsavedWork:
         return key in self.authors and self.authors[key].issubset(authors)
 
     def note_save(self, written: Iterable[int]) -> None:
+        """Forgets what a full save has made needless."""
         self.forget_as_made(written)
         self.authors = {key: self.authors[key] for key in self.as_made.keys if key in self.authors}
         self.tied_to = set()
 
     def remember_as_made(self, stored: Patch, live: Patch) -> None:
-        """Takes the two sides of some keys from before an outside change. Earlier ones stay."""
+        """Remembers the stored and the edited values of some keys, from before an outside change.
+
+        A key that is remembered already keeps its earlier values.
+        """
         self.as_made.base.absorb(stored)
         self.as_made.wanted.absorb(live)
 

@@ -50,7 +50,7 @@ class WipePolicy:
         return ContentLevel.STRUCTURE if total else ContentLevel.NOTHING
 
     def may_stay_empty(self, document: "Document", patch: Patch) -> bool:
-        """Whether the state that an edit leads to inherits the present one's permission."""
+        """Whether a scene that is empty on purpose still counts as that after the patch."""
         scene = document.scene
         return (
             document.may_be_empty
@@ -65,10 +65,10 @@ class WipePolicy:
         permitted: bool | None = None,
         being_saved: bool = False,
     ) -> bool:
-        """Whether saving, after the patch if there is one, is refused.
+        """Whether saving the document, after the patch if there is one, would wipe its file.
 
-        `permitted` is known for a state that history returns to. With `being_saved`, the present
-        state counts as the stored one.
+        `permitted` says whether the result may be empty, if the caller knows, as an undo does. With
+        `being_saved`, the present state counts as the stored one.
         """
         if not self._enabled or document.kind != "scene" or not document.has_file:
             return False
@@ -81,7 +81,7 @@ class WipePolicy:
         return after < stored and not permitted
 
     def wipes_other(self, document: "Document", replaced: Iterable[Entity]) -> bool:
-        """The same, for saving the document over another scene."""
+        """Whether saving the document over a scene that holds `replaced` would wipe that."""
         fills = (
             ContentLevel.CONTENT if self._is_content(e.trait_names) else ContentLevel.STRUCTURE
             for e in replaced

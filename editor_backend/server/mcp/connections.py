@@ -29,6 +29,8 @@ _OPTIONS = {
 
 
 class Connections:
+    """The open MCP sessions, by id."""
+
     def __init__(self, dispatch: Dispatch, idle_seconds: float) -> None:
         self._dispatch = dispatch
         self._idle_seconds = idle_seconds
@@ -60,6 +62,7 @@ class Connections:
         await asyncio.gather(*self._servers, return_exceptions=True)
 
     async def _connect(self, request: web.Request, body: bytes) -> web.StreamResponse:
+        """Starts a session with its own server, and answers its first request."""
         tool_set = _tool_set(request.query)
         if len(self._open) >= _MOST_CONNECTIONS:
             return _error(503, "Too many agents are connected. Idle ones expire; try later.")
