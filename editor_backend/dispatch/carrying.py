@@ -55,7 +55,10 @@ async def carry_references(route: Route, patches: Patches, *, force: bool) -> Pa
 
 
 def _may_matter(route: Route, document: Document, patch: Patch) -> bool:
-    """Every edit comes here, so this must be cheap."""
+    """Whether a patch could break a track or a reference.
+
+    Every edit comes here, so this must be cheap.
+    """
     if document.is_asset:
         return False
     scene = route.scene_of(document)
@@ -69,6 +72,7 @@ def _may_matter(route: Route, document: Document, patch: Patch) -> bool:
 
 
 async def _document_named(route: Route, patches: Patches, name: str) -> Document:
+    """The document that a rewrite is for. Refuses one that this route can't change."""
     if edited := next((document for document in patches if document.name == name), None):
         return edited
     untitled = route.workspace.session.live_at(None)
@@ -108,6 +112,7 @@ class _Search:
         self._unreadable: list[Break] = []
 
     async def plan(self) -> Plan:
+        """Works out the rewrites that the edit needs, and what it breaks."""
         if prefabs := await asyncio.to_thread(self._add_edited):
             await self._add_users(holders_of(self._before, prefabs))
         searched: set[str] = set()
@@ -121,7 +126,10 @@ class _Search:
         return plan
 
     def _add_edited(self) -> set[str]:
-        """Returns the GUIDs of the prefabs whose instances are reshaped too."""
+        """Shows the planner the edited documents.
+
+        Returns the GUIDs of the edited prefabs whose instances change shape too.
+        """
         prefabs: set[str] = set()
         for document, (scene, patch) in self._edited.items():
             if document.kind != "prefab":
@@ -139,6 +147,7 @@ class _Search:
         self._planner.add(SceneChange(name, scene, patch, self._before, self._after))
 
     async def _add_users(self, guids: set[str]) -> None:
+        """Shows the planner the open documents, and the closed files that have one of the GUIDs."""
         route, workspace = self._route, self._route.workspace
         for document in list(workspace.session.documents.values()):
             if document.is_asset or document.name in self._seen:

@@ -10,7 +10,10 @@ from editor_backend.workspace.scene_choice import default_scene
 def check_expectations(
     command: Command, sha256: Callable[[], str | None], revisions: Sequence[int] = ()
 ) -> None:
-    """`sha256` gives the hash of the call's file, and `revisions` count as its present one."""
+    """Refuses a call whose `expectedScene`, `expectedRevision` or `expectedHash` doesn't hold.
+
+    `sha256` gives the hash of the call's file. `expectedRevision` may be any of `revisions`.
+    """
     workspace, params = command.workspace, command.params
     if params.expectedScene is not None:
         active, named = workspace.session.active, params.expectedScene

@@ -17,7 +17,10 @@ from editor_backend.workspace.saving import SaveResult
 
 
 class PlannedWrites(NamedTuple):
-    """`fields` gives the reply's, from where the files that are replaced were kept."""
+    """The files that a call has worked out, but not written yet.
+
+    `fields` makes the reply's fields, given the places in the trash of the files that are replaced.
+    """
 
     label: str
     writes: list[NewContent]
@@ -30,7 +33,7 @@ class PlannedWrites(NamedTuple):
 
 
 def exact_path(project: Project, spelling: str) -> ProjectPath:
-    """For a file to write: a link must not lead the write to a file of another kind."""
+    """Resolves the path of a file to write. Refuses a link that leads to another kind of file."""
     path = project.resolve(spelling)
     if path.file.suffix.lower() != posixpath.splitext(spelling)[1].lower():
         raise Refusal("wrong_kind", f"{brief(spelling)} leads to {path.key}. Choose another path.")
@@ -38,6 +41,7 @@ def exact_path(project: Project, spelling: str) -> ProjectPath:
 
 
 def refuse_unless_listed(path: ProjectPath) -> None:
+    """Refuses a path in a folder where the catalog never looks, such as `node_modules`."""
     if skipped := next(filter(is_skipped, path.key.split("/")[:-1]), None):
         raise Refusal(
             "invalid_request",
@@ -47,7 +51,10 @@ def refuse_unless_listed(path: ProjectPath) -> None:
 
 
 async def write_planned(command: Command, planned: PlannedWrites) -> HandlerResult:
-    """It needs both locks. Raises `FileChanged` if the files aren't what it was worked out on."""
+    """Writes the planned files, all or none, and updates the catalog and their documents.
+
+    The caller has the turn. Raises `FileChanged` if a file has changed since the plan was made.
+    """
     workspace, disk, writes = command.workspace, command.workspace.disk, planned.writes
     if not all(path.file.exists() for path in planned.needs):
         raise FileChanged

@@ -62,7 +62,10 @@ async def warn_of_prefab_impact(
 async def _warn_of_masking(
     route: Route, holders: set[str], before: Library, after: Library, own: Patch | None
 ) -> None:
-    """Every step of a drag comes here, so it reads no files: closed scenes are left out."""
+    """Warns of instances whose overrides hide what the edit changes in their prefab.
+
+    Every step of a drag comes here, so it reads no files: closed scenes are left out.
+    """
     scenes = {}
     for document in route.workspace.session.documents.values():
         if document.open and document.kind == "scene":
@@ -87,6 +90,7 @@ async def _warn_of_masking(
 
 
 def _may_break(prefab: Scene, patch: Patch, library: Library) -> bool:
+    """Whether a patch removes, moves or renames something that other files may rely on."""
     for key, new in patch.entities.items():
         if (old := prefab.entities.get(key)) is None:
             continue
@@ -100,6 +104,7 @@ def _may_break(prefab: Scene, patch: Patch, library: Library) -> bool:
 
 
 def _shape_of(row: Entity, library: Library) -> list[object]:
+    """The members of a nested instance: their addresses, names and traits, without any values."""
     return [(m.steps, m.address.key, m.name, list(m.traits)) for m in expand(row.data, library)]
 
 

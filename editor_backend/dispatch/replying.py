@@ -1,4 +1,4 @@
-"""From what a handler did to the reply: the receipt, and the save if one is due."""
+"""Turns what a handler did into the reply, after the save if one is due. Also answers retries."""
 
 import asyncio
 from collections.abc import Sequence
@@ -17,38 +17,41 @@ _TAKING_BACK = ("!undo", "!revert", "!load", "!clear", "!restore", "!discard")
 
 @dataclass
 class PendingReply:
-    """A call that is in the log. Its reply waits for its saves, with no lock held."""
+    """The reply of a call that is applied and logged, but may still wait for its saves."""
 
     command: Command
-    done: HandlerResult
+    result: HandlerResult
     saving: dict[Document, "asyncio.Future[SaveOutcome]"] = field(default_factory=dict)
 
     async def reply(self) -> Json:
-        command, done = self.command, self.done
+        """Waits for the saves with no lock held, and builds the reply. Raises if a save failed."""
+        command, result = self.command, self.result
         if not self.saving:
-            return command.reply(done.fields, done.stored)
+            return command.reply(result.fields, result.stored)
         outcomes = {document: await future for document, future in self.saving.items()}
-        results = {d: self._own(d, o) for d, o in outcomes.items() if isinstance(o, SaveResult)}
+        results = {
+            d: self._for_this_call(d, o) for d, o in outcomes.items() if isinstance(o, SaveResult)
+        }
         if refusal := next((o for o in outcomes.values() if isinstance(o, Refusal)), None):
-            raise self._unsaved(refusal, [d for d, result in results.items() if result.saved])
-        command.warnings += [result.warning for result in results.values() if result.warning]
+            raise self._applied_but_unsaved(refusal, [d for d, r in results.items() if r.saved])
+        command.warnings += [r.warning for r in results.values() if r.warning]
         own = next((r for d, r in results.items() if d.path == command.scene_path), SaveResult())
-        stored = replace(own, saved=all(result.saved for result in results.values()))
+        stored = replace(own, saved=all(r.saved for r in results.values()))
         if command.request_id:
             with command.workspace.transaction():
-                command.request_id.record(command.reply(done.fields, stored))
-        return command.reply(done.fields, stored)
+                command.request_id.record(command.reply(result.fields, stored))
+        return command.reply(result.fields, stored)
 
-    def _own(self, document: Document, stored: SaveResult) -> SaveResult:
+    def _for_this_call(self, document: Document, stored: SaveResult) -> SaveResult:
         """What a save that several calls may have shared means for this one."""
-        done = self.done
+        result = self.result
         if stored.left_out is None:
-            if stored.version and done.takes_along and not document.is_asset:
+            if stored.version and result.takes_along and not document.is_asset:
                 return replace(stored, warning="Saving took earlier unsaved edits along.")
             return stored
-        work = self.command.work_to_save(done.fields.get("entry"))
+        work = self.command.work_to_save(result.fields.get("entry"))
         reason = stored.left_out.get(work) if work else None
-        if not done.changed:
+        if not result.changed:
             reason = "the file may differ from what the call found"
         if not reason:
             return stored
@@ -58,30 +61,35 @@ class PendingReply:
             f"{reason}. save-all, or save:true, writes both.",
         )
 
-    def _unsaved(self, refusal: Refusal, saved: list[Document]) -> Refusal:
-        if not self.done.changed:
+    def _applied_but_unsaved(self, refusal: Refusal, saved: list[Document]) -> Refusal:
+        """A failed save's refusal, reworded to say that the edit itself is applied."""
+        if not self.result.changed:
             return refusal
         happened = "The edit is applied and live, but not saved."
         if names := ", ".join(document.name for document in saved):
             happened = f"The edit is applied and live, but saved only in {names}."
-        return refusal.after(happened, self.command.reply(self.done.fields))
+        return refusal.after(happened, self.command.reply(self.result.fields))
 
 
-def start_reply(command: Command, done: HandlerResult, saves: SaveQueue) -> PendingReply:
-    """Adds the call's receipt to the transaction. Don't await between the change and this."""
-    to_save: Sequence[Document] = done.to_save if command.saves else ()
+def start_reply(command: Command, result: HandlerResult, saves: SaveQueue) -> PendingReply:
+    """Stores the reply under the call's requestId, and asks for the saves that are due.
+
+    Don't await between the change and this, so that both reach the recovery log together.
+    """
+    to_save: Sequence[Document] = result.to_save if command.saves else ()
     if command.request_id:
         paths = [document.path for document in to_save if document.path]
         seq = command.workspace.session.journal.last_seq
-        command.request_id.record(command.reply(done.fields, done.stored), paths, seq)
-    return _with_saves(command, done, to_save, saves)
+        command.request_id.record(command.reply(result.fields, result.stored), paths, seq)
+    return _with_saves(command, result, to_save, saves)
 
 
 def _with_saves(
-    command: Command, done: HandlerResult, documents: Sequence[Document], saves: SaveQueue
+    command: Command, result: HandlerResult, documents: Sequence[Document], saves: SaveQueue
 ) -> PendingReply:
-    work = command.work_to_save(done.fields.get("entry")) if documents else None
-    return PendingReply(command, done, {d: saves.request(d, work) for d in documents})
+    """Queues a save of each document, and returns the reply that waits for them."""
+    work = command.work_to_save(result.fields.get("entry")) if documents else None
+    return PendingReply(command, result, {d: saves.request(d, work) for d in documents})
 
 
 async def repeat(command: Command, stored_reply: StoredReply, saves: SaveQueue) -> PendingReply:
@@ -96,7 +104,8 @@ async def repeat(command: Command, stored_reply: StoredReply, saves: SaveQueue) 
             raise refusal
         if not stored_reply.to_save:
             return _Repeated(command, HandlerResult(first))
-        command.route, command.scene_path = first["route"], first["scenePath"]
+        command.route = first["route"]
+        command.scene_path = first["scenePath"]
         command.revision = first["revision"]
         session, journal = workspace.session, workspace.session.journal
         since = [event for event in journal.events if event["seq"] > stored_reply.seq]
@@ -119,9 +128,12 @@ async def repeat(command: Command, stored_reply: StoredReply, saves: SaveQueue) 
 
 
 class _Repeated(PendingReply):
+    """A retry that has nothing to save, and so gets the stored reply as it is."""
+
     async def reply(self) -> Json:
-        return self.done.fields
+        return self.result.fields
 
 
 def _takes_back(event: Json) -> bool:
+    """Whether a journal event may have taken an earlier edit back."""
     return event["type"] in _TAKING_BACK or event["payload"].get("keep") == "disk"

@@ -16,8 +16,11 @@ QUIET_SECONDS = 0.25
 
 
 class FileWatch:
+    """The background tasks that notice what other programs do to the project's files."""
+
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._disk = workspace, workspace.disk
+        self._workspace = workspace
+        self._disk = workspace.disk
         self._due = asyncio.Event()
         self._suspects: set[str] = set()
         self._looked_at = 0
@@ -32,13 +35,17 @@ class FileWatch:
         return {root, *self._disk.catalog.folders, *own}
 
     def _keys(self, paths: set[Path]) -> set[str]:
-        """A binary file is known by the `.meta.json` beside it."""
+        """The catalog's keys for changed paths.
+
+        A binary file goes by the `.meta.json` beside it.
+        """
         root, listed = self._disk.project.root, self._disk.catalog.files
         keys = {"/" + p.relative_to(root).as_posix() for p in paths if p.is_relative_to(root)}
         sidecars = {key + SUFFIXES["meta"] for key in keys}
         return {key for key in keys if key.lower().endswith(".json")} | (sidecars & listed.keys())
 
     async def _follow_hints(self) -> None:
+        """Refreshes the catalog at each hint, and wakes the task that merges."""
         workspace, catalog = self._workspace, self._disk.catalog
         async for paths in hints(self._folders):
             keys = self._keys(paths or set())
@@ -57,7 +64,10 @@ class FileWatch:
                     self._due.set()
 
     async def _merge_changed_files(self) -> None:
-        """Apart from the hints, so that a stalled renderer doesn't hold up the catalog."""
+        """Merges changed files into their documents.
+
+        It is a task of its own, so that a stalled renderer doesn't hold up the catalog.
+        """
         workspace, session = self._workspace, self._workspace.session
         while True:
             try:
@@ -77,13 +87,19 @@ class FileWatch:
                     await retry_unopened(workspace)
 
     def _unmerged(self) -> bool:
-        """It looks only once the catalog has changed, so that saving a scene costs no scan."""
+        """Whether a prefab or an asset has conflicts from a git merge.
+
+        It looks only once the catalog has changed, so that saving a scene costs no scan.
+        """
         catalog, before = self._disk.catalog, self._looked_at
         self._looked_at = catalog.revision
         return before != catalog.revision and bool(catalog.unmerged())
 
     async def _compare_content(self) -> None:
-        workspace, suspects, self._suspects = self._workspace, self._suspects, set()
+        """Compares the hinted files by content, since `stat` can miss a change."""
+        workspace = self._workspace
+        suspects = self._suspects
+        self._suspects = set()
         for document in followed(workspace.session):
             file = self._disk.project.root / document.name[1:]
             if document.displaced or document.path not in suspects:

@@ -7,7 +7,10 @@ from editor_backend.workspace.workspace import Workspace
 
 
 async def load_document(workspace: Workspace, path: ProjectPath) -> Document:
-    """It shares its content with the cache of closed files, so `hold` it before changing it."""
+    """Makes a document from a file, without adding it to the session.
+
+    It shares its content with the cache of closed files, so call `hold` before changing it.
+    """
     loaded = await workspace.disk.closed.get(path)
     document = workspace.session.new_document(path.key, loaded.file, loaded.scene)
     document.disk_signature = loaded.signature
@@ -16,7 +19,7 @@ async def load_document(workspace: Workspace, path: ProjectPath) -> Document:
 
 
 def hold(workspace: Workspace, document: Document) -> Document:
-    """Makes it part of the session, if it isn't yet, without opening it."""
+    """Adds a document to the session, if it isn't there yet, without opening it."""
     if document.id not in workspace.session.documents:
         workspace.disk.closed.forget(document.name)
         workspace.session.add(document, opened=False)

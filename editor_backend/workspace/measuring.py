@@ -41,22 +41,28 @@ class _Trail:
 
     @classmethod
     def of(cls, scene: Scene) -> "_Trail":
+        """The trail of the scene under all of this one's layers. It is made on first use."""
         trail = scene.bottom.followers.setdefault(cls, cls())
         assert isinstance(trail, cls)
         return trail
 
     def note(self, key: int, old: Entity | None, new: Entity | None) -> None:
+        """Remembers what a key held before its first change since the last snapshot."""
         if key not in self._way_back:
             self._way_back[key] = old and old.detached()
 
     def leave(self, scene: Scene) -> Entities:
-        """Takes `scene` for the last snapshot, and returns what the one before had."""
+        """Takes `scene` as the next snapshot. Returns what the last had where they may differ."""
         own = scene.over_bottom()
         earlier = {key: scene.bottom.entities.get(key) for key in own} | self._way_back
         self._way_back = own
         return earlier
 
     def arrive(self, snapshot: Scene, earlier: Entities) -> None:
+        """Hands the indexes over to a snapshot, and tells them what changed.
+
+        For the measuring thread.
+        """
         snapshot.followers = self._followers
         now = snapshot.entities.get
         changed = {key: old for key, old in earlier.items() if old is not now(key)}
@@ -67,6 +73,7 @@ class _Trail:
             unindexed.absorb(Patch(changed))
 
     def space(self, shapes: "Shapes") -> "Space":
+        """The shapes with their spatial index, brought up to date."""
         from editor_backend.geometry.index import Space, SpatialIndex
 
         # One that fails half way is made anew.
@@ -77,7 +84,10 @@ class _Trail:
 
 
 class Measurer:
-    """`views` are a scene and then its base scenes, as they are at the call."""
+    """Runs geometry off the event loop.
+
+    Each method's `views` are a scene and then its base scenes, as they are at the call.
+    """
 
     def __init__(self, files: ProjectFiles) -> None:
         self._files = files
@@ -96,6 +106,7 @@ class Measurer:
         return [Shapes(view, self.models) for view in views]
 
     async def measure(self, views: Sequence[View], work: Callable[[list["Shapes"]], T]) -> T:
+        """Runs `work` on the shapes of the views, in the measuring thread."""
         steps = [(trail := _Trail.of(view.scene), trail.leave(view.scene)) for view in views]
         frozen = [view.snapshot() for view in views]
 
@@ -123,7 +134,10 @@ class Measurer:
         return await self.measure(views, indexed)
 
     async def aside(self, views: Sequence[View], work: Callable[[list["Shapes"]], T]) -> T:
-        """For work that reads everything anyway. It keeps nothing, and holds up no measure."""
+        """As `measure`, but in another thread and with no caches, so that it holds up no measure.
+
+        It is for work that reads the whole scene anyway.
+        """
         frozen = [view.snapshot() for view in views]
         return await asyncio.to_thread(lambda: work(self._shapes(frozen)))
 

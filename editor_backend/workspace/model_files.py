@@ -17,10 +17,11 @@ MAX_FOLDER_FILES = 50_000
 
 
 class ModelFiles(NamedTuple):
-    """No sidecar is among these paths. `loaded` is the source, or else its plain copy.
+    """The paths of one model's files, without their sidecars.
 
-    `made` has the materials, images and clips, which other models may share, and `linked` the
-    files that the source points to.
+    `loaded` is the file that the engine loads: the source, or its plain copy. `made` has the
+    materials, images and clips, which other models may share. `linked` has the files that the
+    source points to.
     """
 
     source: str
@@ -67,6 +68,7 @@ async def read_models(catalog: Catalog) -> dict[str, ModelFiles]:
 
 
 def _prefab_of(catalog: Catalog, model: str, sidecar: Json) -> str | None:
+    """The path of the prefab that the model's import made."""
     if RECORD in sidecar:
         return next(iter(catalog.with_guid(dig(sidecar, (RECORD, "prefab", "id")), "prefab")), None)
     # The engine's import keeps no record, but its prefab names the model.
@@ -76,6 +78,7 @@ def _prefab_of(catalog: Catalog, model: str, sidecar: Json) -> str | None:
 
 
 def _made_of(catalog: Catalog, model: str, sidecar: Json) -> Iterator[str]:
+    """The paths of the materials, images and clips that the model's import made."""
     for kind in ("materials", "textures", "clips"):
         for item in as_object(dig(sidecar, (RECORD, kind))).values():
             yield from (k.removesuffix(SIDECAR) for k in catalog.with_guid(dig(item, ("id",)))[:1])

@@ -14,7 +14,10 @@ from editor_backend.workspace.workspace import Startup, Workspace
 
 
 async def read_document(workspace: Workspace, path: ProjectPath | None) -> Document:
-    """Makes one from its file, or for None an untitled scaffold. It isn't in the session yet."""
+    """Makes a document from its file, or for None an untitled scene.
+
+    It isn't in the session yet.
+    """
     session, disk = workspace.session, workspace.disk
     if path is None:
         return session.new_document(None, await empty_scene_file(disk, random_guid()))
@@ -30,11 +33,12 @@ async def held_document(workspace: Workspace, path: ProjectPath) -> Document:
 
 
 async def stored_document(workspace: Workspace, path: ProjectPath) -> Document:
-    """The document of a file just as it is stored. `hold` it before changing it."""
+    """The document of a file just as it is stored. Call `hold` before changing it."""
     return await _up_to_date(workspace, workspace.session.stored_at(path.key), path)
 
 
 async def _up_to_date(workspace: Workspace, known: Document | None, path: ProjectPath) -> Document:
+    """`known` with outside changes merged, or else a new document from the file."""
     if known:
         await merge_from_disk(workspace, known)
     if known is None or known.path != path.key:
@@ -49,7 +53,7 @@ async def _up_to_date(workspace: Workspace, known: Document | None, path: Projec
 
 
 async def hold_unmerged(workspace: Workspace) -> None:
-    """Holds the assets in which git left conflicts, so that those are listed."""
+    """Adds to the session the assets in which git left conflicts, so that those are listed."""
     disk = workspace.disk
     for key in disk.catalog.unmerged():
         with suppress(Refusal):
@@ -57,6 +61,7 @@ async def hold_unmerged(workspace: Workspace) -> None:
 
 
 def replace_active(workspace: Workspace, document: Document) -> None:
+    """Makes a document the active one. The one before is closed, and keeps its unsaved work."""
     session = workspace.session
     if session.chosen and session.chosen is not document:
         session.set_aside(session.chosen)
@@ -74,12 +79,15 @@ async def kept_or_read(workspace: Workspace, key: str | None) -> Document:
 
 
 def empty_document(workspace: Workspace, key: str | None) -> Document:
-    """One that stands in for a scene which can't be read."""
+    """An empty scene, to stand in for one that can't be read."""
     return workspace.session.new_document(key, new_scene_file([], random_guid()))
 
 
 async def open_default_scene(workspace: Workspace) -> None:
-    """Never fails: in place of a scene that can't be read, it opens an untitled one."""
+    """Opens the scene that a daemon starts with.
+
+    If that can't be read, it opens an untitled one.
+    """
     key = default_scene(workspace, live=True)
     try:
         document = await kept_or_read(workspace, key)
@@ -105,9 +113,9 @@ async def retry_unopened(workspace: Workspace) -> None:
 
 
 async def resume(workspace: Workspace) -> None:
-    """Takes in what happened to the files while their documents weren't followed.
+    """Merges what happened to the files while no daemon or renderer was following them.
 
-    One with nothing unsaved whose file has gone, as in a change of branch, is closed.
+    A document with nothing unsaved whose file has gone, as in a change of branch, is closed.
     """
     session = workspace.session
     saved = [d for d in session.tabs() if not (d.dirty or d is session.active)]
@@ -119,7 +127,7 @@ async def resume(workspace: Workspace) -> None:
 
 
 def release_active(workspace: Workspace) -> None:
-    """With nothing live, the active document stays so only if it holds more than its file does."""
+    """Closes the active document when nothing is live, unless it has unsaved work or history."""
     session = workspace.session
     if (chosen := session.chosen) and not (chosen.dirty or chosen.history):
         session.set_aside(chosen)

@@ -19,12 +19,22 @@ _FAILURES = (sqlite3.Error, OSError, Refusal)
 
 
 class RecoveryLog:
+    """Writes the session's changes to `.editor/recovery.db`.
+
+    A failed write fails no call. It is kept in `error` for replies to warn of, and tried again.
+    """
+
     def __init__(self, project_lock: ProjectLock, recorder: Recorder, session: Session) -> None:
-        self.recorder, self._project_lock, self._session = recorder, project_lock, session
+        self.recorder = recorder
+        self._project_lock = project_lock
+        self._session = session
         self.error: str | None = None
 
     def locate(self) -> None:
-        """Comes before a look at the project, whose folder may have been renamed."""
+        """Finds the project again if its folder was renamed.
+
+        Call it before using a project's path.
+        """
         if not self.recorder.log.is_in_place:
             self.commit()
 
@@ -34,7 +44,8 @@ class RecoveryLog:
 
     def commit(self, *, thorough: bool = False) -> None:
         """Writes all that is new to the log, as one. `Workspace.transaction` ends with this."""
-        log, written = self.recorder.log, self.recorder.stage()
+        log = self.recorder.log
+        written = self.recorder.stage()
         try:
             self._project_lock.keep(log, thorough=thorough)
             if log.is_behind:
@@ -53,6 +64,7 @@ class RecoveryLog:
             memory.trim()
 
     async def keep_trying(self) -> None:
+        """Runs in the background: retries a failed write, and restores a deleted `.editor/`."""
         while True:
             await asyncio.sleep(RETRY_SECONDS)
             if self.error or not self._project_lock.is_whole(self.recorder.log):
@@ -61,6 +73,7 @@ class RecoveryLog:
                     observer.updated()
 
     def close(self) -> None:
+        """Writes the log a last time, noting whether any work is unsaved."""
         self.recorder.at_rest = not any(d.dirty for d in self._session.documents.values())
         self._session.observers.clear()
         self.commit()

@@ -27,7 +27,10 @@ class Request:
 
 
 class Relay:
-    """This base stands for no renderer: nothing is relayed, so the daemon does everything."""
+    """What the daemon asks of an outside renderer. `relay.renderer.Renderer` implements it.
+
+    This base class stands for no renderer: nothing is relayed, so the daemon does everything.
+    """
 
     def __init__(self) -> None:
         # Cleared while a call waits for the renderer's answer, with the edit lock let go.
@@ -37,18 +40,19 @@ class Relay:
     # Asking about it
 
     def describe(self) -> Json | None:
-        """Its name and scene, for `editor-state`."""
+        """The renderer's name and scene, for `editor-state`. None if there is no renderer."""
         return None
 
     def has_loaded(self, document: Document | None) -> bool:
+        """Whether this is the scene that the renderer has."""
         return False
 
     def is_ahead(self, document: Document) -> bool:
-        """Whether it has made edits in the document that it never reported."""
+        """Whether the renderer has made edits in the document that it never reported."""
         return False
 
     def warnings(self, path: str | None) -> list[str]:
-        """What any reply about this scene has to add."""
+        """The warnings that every reply about this scene must carry."""
         return []
 
     def undo_summary(self, document: Document | None, timeline: Timeline) -> Json:
@@ -58,13 +62,19 @@ class Relay:
     # Relaying. None means that the daemon is to do it.
 
     async def perform(self, document: Document, request: Request) -> EditResult | None:
-        """The daemon then commits the result's patch, or calls `resend_scene`."""
+        """Has the renderer perform a call.
+
+        The caller must then commit the result's patch, or call `resend_scene`.
+        """
         return None
 
     async def step(
         self, document: Document, top: OwnedEntry | None, expected: Patch | None, request: Request
     ) -> EditResult | None:
-        """An undo or redo of `top`. The result's patch is `expected` itself if it did just that."""
+        """Has the renderer undo or redo `top`.
+
+        If it did just what was `expected`, the result's patch is that very object.
+        """
         return None
 
     async def relay_change(
@@ -86,10 +96,13 @@ class Relay:
         """Refuses a change by the daemon that would replace what only the renderer has."""
 
     def resend_scene(self, document: Document) -> None:
-        """Makes it drop whatever it has beyond the daemon's document."""
+        """Sends the renderer the daemon's document, so that it drops whatever else it has."""
 
     def catch_up(self) -> None:
-        """Takes in what it said unasked, and notices if it has left. It needs the edit lock."""
+        """Commits what the renderer reported by itself, and notices if it has left.
+
+        The caller holds the edit lock.
+        """
 
     async def await_late_answer(self, request_id: str, arrived: float) -> None:
         """Waits while an earlier try of a call, which timed out, may yet take effect."""

@@ -31,7 +31,8 @@ def note_same_id_files(disk: Disk, document: Document) -> None:
         )
         # The catalog may have seen a rename's new name before its old one.
         if same_id_files != document.same_id_files and signature_of(disk, document.name):
-            document.same_id_files, document.needs_snapshot = same_id_files, True
+            document.same_id_files = same_id_files
+            document.needs_snapshot = True
 
 
 def new_homes(disk: Disk, document: Document) -> list[str]:
@@ -60,7 +61,8 @@ async def return_to_old_path(workspace: Workspace, document: Document) -> None:
     if workspace.session.find(renamed.path) or not (
         soon or renamed.path in files_with_its_id(disk, document)
     ):
-        document.renamed, document.needs_snapshot = None, True
+        document.renamed = None
+        document.needs_snapshot = True
         return
     if renamed.file and renamed.file is not document.file:
         document.rebase(renamed.file)  # what was saved into the backup meanwhile is unsaved again
@@ -71,6 +73,7 @@ async def return_to_old_path(workspace: Workspace, document: Document) -> None:
 async def follow_move(
     workspace: Workspace, document: Document, path: str, renamed: Renamed | None = None
 ) -> None:
+    """Gives a document its file's new path, and takes its checkpoints along."""
     old = document.name
     set_path(workspace, document, path)
     document.renamed = renamed
@@ -88,7 +91,8 @@ def set_path(workspace: Workspace, document: Document, path: str) -> None:
 
 
 def made_by_us(session: Session, path: str) -> None:
-    """A file that a call puts at a document's old path is a new one, and no return."""
+    """Notes that a call made the file at `path`, so that no renamed document returns to it."""
     for document in session.documents.values():
         if document.renamed and document.renamed.path == path:
-            document.renamed, document.needs_snapshot = None, True
+            document.renamed = None
+            document.needs_snapshot = True

@@ -13,14 +13,17 @@ SaveOutcome = SaveResult | Refusal
 
 
 class _DueSave(NamedTuple):
-    """`wanted` has each caller's own work, or None for one who asked for everything."""
+    """One document's next save. `wanted` has each caller's own work, or None for everything."""
 
     wanted: list[OwnWork | None]
     outcome: "asyncio.Future[SaveOutcome]"
 
 
 class SaveQueue:
-    """A save queues behind the calls that are already waiting for their turn, so they share it."""
+    """The saves that calls have asked for.
+
+    A save queues behind the calls that already wait for their turn, so those share it.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -46,7 +49,8 @@ class SaveQueue:
         """Makes the saves that are due. The caller has the turn."""
         if not self._due:
             return
-        due, self._due = self._due, {}
+        due = self._due
+        self._due = {}
         outcomes: dict[Document, SaveOutcome] = {}
         try:
             with self._workspace.transaction():

@@ -28,7 +28,10 @@ _LEADING_VERSION = re.compile(rb'[^{]*\{[^{\[]*"version"\s*:\s*(\d{1,9})\s*,')
 
 
 def default_scene(workspace: Workspace, *, live: bool = False) -> str | None:
-    """None is an untitled scene. Only for a `live` one may it be that, or a prefab, by choice."""
+    """The path of the scene to use when a call names none. None is an untitled scene.
+
+    With `live`, the document that was last active comes first, even a prefab or an untitled scene.
+    """
     session, disk = workspace.session, workspace.disk
     chosen, last = session.chosen, session.last_path
     if workspace.startup.wanted_scene:
@@ -48,6 +51,7 @@ def default_scene(workspace: Workspace, *, live: bool = False) -> str | None:
 
 
 async def scene_for_file_route(workspace: Workspace) -> ProjectPath:
+    """The scene file that a call means when it names none and nothing is open."""
     disk, key = workspace.disk, default_scene(workspace)
     if key is None or not os.path.isfile(disk.project.root / key[1:]):
         await disk.catalog.rescan()
@@ -90,7 +94,7 @@ async def version_for_new_scene(disk: Disk) -> int:
 
 
 def _version_of(file: Path) -> int | None:
-    """None if the file can't tell. A scene may be large, so its start is tried first."""
+    """A scene file's version, or None. A scene may be large, so its start is tried first."""
     try:
         with file.open("rb") as stream:
             start = stream.read(4096)
@@ -103,6 +107,7 @@ def _version_of(file: Path) -> int | None:
 
 
 async def _configured_scaffold(disk: Disk) -> Scene | None:
+    """The scene that `editor.toml` names as the model for new ones, if it names one."""
     if disk.config.scaffold is None:
         return None
     try:
@@ -116,6 +121,7 @@ async def _configured_scaffold(disk: Disk) -> Scene | None:
 
 
 def _entities_like(model: Scene | None) -> list[Json]:
+    """Copies of the model's entities with fresh GUIDs, or for None the built-in scaffold."""
     if model is None:
         return scaffold_entities(random_guid)
     return numbered(fresh_copies(View(model, Library()), model.ordered(), random_guid))

@@ -13,7 +13,7 @@ _LISTED_CONFLICTS = 1000
 
 
 def conflicts_of(document: Document) -> list[Conflict]:
-    """With its file, and those that a git merge recorded in it."""
+    """A document's conflicts: those with its file, and those that a git merge recorded in it."""
     return [*document.conflicts, *recorded_conflicts(document.scene)]
 
 
@@ -24,7 +24,7 @@ def _conflict_rows(documents: list[Document]) -> Json:
 
 
 def conflict_id(document: Document, conflict: Conflict) -> str:
-    """An asset's are listed beside the scene's, so they have to differ from those."""
+    """A conflict's id in replies. An asset's gets a suffix, as it is listed beside the scene's."""
     return f"{conflict.id}-{document.id}" if document.is_asset else conflict.id
 
 
@@ -44,6 +44,7 @@ def _content(document: Document | None, scene: Scene) -> Json:
 
 
 def _row(workspace: Workspace, document: Document) -> Json:
+    """One item of the reply's `documents`."""
     active = document is workspace.session.active
     return {
         "path": document.path,
@@ -61,7 +62,7 @@ def _row(workspace: Workspace, document: Document) -> Json:
 def editor_state(
     workspace: Workspace, named: Document | None = None, proposal: Proposal | None = None
 ) -> Json:
-    """The fields of one document are the active one's, unless another is `named`."""
+    """Builds the reply. It describes the active document, unless another is `named`."""
     session, relay, disk = workspace.session, workspace.relay, workspace.disk
     document, unopened = named or session.active, workspace.startup.unopened
     scene, path = (document.scene, document.path) if document else (Scene(), None)

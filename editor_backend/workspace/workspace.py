@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 @dataclass
 class Startup:
-    """What is left of the start, until a scene has been opened by name."""
+    """Which scene the daemon was to start with. It is reset once a scene has been opened."""
 
     wanted_scene: str | None = None
     # A scene that couldn't be opened, and why.
@@ -36,7 +36,7 @@ class Startup:
 
 
 class Tasks:
-    """Work that ends with the daemon."""
+    """The background tasks, which end with the daemon."""
 
     def __init__(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()
@@ -53,7 +53,7 @@ class Tasks:
             logger.error("A background task failed", exc_info=task.exception())
 
     async def cancel(self) -> None:
-        """Until all have ended, since a library may swallow a cancellation."""
+        """Cancels every task, again and again until all have ended: a library may swallow one."""
         while self._running:
             for task in self._running:
                 task.cancel()
@@ -61,17 +61,24 @@ class Tasks:
 
 
 class PictureTaker(Protocol):
+    """Takes the pictures of `capture-view`."""
+
     async def capture(self, subject: "Subject", request: Json) -> Json: ...
 
 
 class Workspace:
-    """Whatever changes the session or a file does so in a `turn`. Reads need none."""
+    """All that a call works with: the session, the disk, the recovery log and the renderer.
+
+    Whatever changes the session or a file does so in a `turn`. Reads need none.
+    """
 
     # The server provides it, since pictures are drawn by the page that it serves.
     camera: PictureTaker
 
     def __init__(self, session: Session, disk: Disk, recorder: Recorder) -> None:
-        self.session, self.disk, self.relay = session, disk, Relay()
+        self.session = session
+        self.disk = disk
+        self.relay = Relay()
         self.recovery_log = RecoveryLog(disk.project_lock, recorder, session)
         self.libraries = Libraries(session, disk.catalog, disk.config.schemas())
         self.measurer = Measurer(ProjectFiles(disk.project))
@@ -85,7 +92,10 @@ class Workspace:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """However the block ends, what it changed is then logged, and the watchers are told."""
+        """Logs what the block changed as one write, and then tells the watchers.
+
+        It does so however the block ends. Unlike `Scene.transaction`, it rolls nothing back.
+        """
         try:
             yield
         finally:
@@ -115,6 +125,7 @@ class Workspace:
 
     @property
     def active(self) -> Document:
+        """The active document. Refuses if there is none, as with `--headless` and no renderer."""
         if self.session.active is None:
             raise Refusal(
                 "no_renderer",
@@ -130,6 +141,7 @@ class Workspace:
         return any(session.unsaved()) or any(map(self.relay.is_ahead, session.live()))
 
     def is_unsaved(self, document: Document) -> bool:
+        """Whether the document, or the renderer's copy of it, differs from its file."""
         return document.dirty or self.relay.is_ahead(document)
 
     def version_of(self, path: str) -> int:
@@ -137,5 +149,6 @@ class Workspace:
         return int(self.recovery_log.recorder.facts.get(f"version{path}", 0))
 
     def count_write(self, path: str) -> int:
+        """Counts one more write of the file, and returns its new version."""
         self.recovery_log.recorder.remember(f"version{path}", version := self.version_of(path) + 1)
         return version
