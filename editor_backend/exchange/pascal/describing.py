@@ -8,7 +8,7 @@ from editor_backend.errors import Refusal
 from editor_backend.exchange.pascal import fields, stairs
 from editor_backend.exchange.pascal.fields import NoEquivalent
 from editor_backend.exchange.pascal.nodes import as_number
-from editor_backend.exchange.pascal.origins import Origin, model_guid
+from editor_backend.exchange.pascal.origins import PascalOrigin, model_guid
 from editor_backend.exchange.pascal.poses import matrix_of, split
 from editor_backend.exchange.pascal.reading import is_old_roof, is_turned_round
 from editor_backend.jsontext.values import UUID, as_object
@@ -59,7 +59,7 @@ class Described:
     type: str
     parent: "Described | None"
     frame: Matrix
-    origin: Origin = field(default_factory=Origin)
+    origin: PascalOrigin = field(default_factory=PascalOrigin)
     entity: Entity | None = None
     fields: Json = field(default_factory=dict)
     # The bottom and the top of a wall, which Pascal works out from several fields.
@@ -101,7 +101,7 @@ class Describing:
                 node.fields["children"] = [child.id for child in node.children]
 
     def _describe(self, entity: Entity, above: Described | None) -> Described | None:
-        origin, traits = Origin.of(entity.data), self._view.traits(entity)
+        origin, traits = PascalOrigin.of(entity.data), self._view.traits(entity)
         whole = (self._around.element(entity.key, name) for name in _ELEMENTS if name in traits)
         element = next(filter(None, whole), None)
         if not (element or origin.guid):
@@ -202,7 +202,12 @@ class Describing:
         return group
 
     def _fields(
-        self, entity: Entity, kind: str, origin: Origin, element: Element | None, frame: Matrix
+        self,
+        entity: Entity,
+        kind: str,
+        origin: PascalOrigin,
+        element: Element | None,
+        frame: Matrix,
     ) -> tuple[Json, Matrix]:
         """With the frame of its children."""
         host = self._around.host(element) if element and kind in ("door", "window") else None

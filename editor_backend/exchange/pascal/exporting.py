@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from editor_backend.contract.base import Json
 from editor_backend.exchange.pascal.describing import Described, Describing
 from editor_backend.exchange.pascal.nodes import child_id
-from editor_backend.exchange.pascal.origins import Origin, alike, relisted
+from editor_backend.exchange.pascal.origins import PascalOrigin, alike, relisted
 from editor_backend.exchange.pascal.settling import settle
 from editor_backend.jsontext.values import as_list, as_object
 from editor_backend.scene.entity import Entity
@@ -44,7 +44,7 @@ def export_pascal(view: View, only: Entity | None = None) -> PascalFile:
     for entity, reason in sorted(reasons, key=lambda pair: pair[0].rank):
         skipped.append({"guid": entity.guid or None, "name": entity.name, "reason": reason})
 
-    origin, roots = Origin.of(view.scene.header), [node.id for node in described.roots]
+    origin, roots = PascalOrigin.of(view.scene.header), [node.id for node in described.roots]
     document = dict(origin.node)
     document["nodes"] = dict(reversed(keyed.items())) | as_object(document.get("nodes"))
     if roots != origin.read.get("roots"):

@@ -11,7 +11,7 @@ from editor_backend.errors import Refusal, brief
 from editor_backend.exchange.pascal.describing import Describing
 from editor_backend.exchange.pascal.items import ItemModel, ItemModels
 from editor_backend.exchange.pascal.nodes import Node, read_tree
-from editor_backend.exchange.pascal.origins import ORIGIN, Origin, model_guid
+from editor_backend.exchange.pascal.origins import ORIGIN, PascalOrigin, model_guid
 from editor_backend.exchange.pascal.reading import NotDrawn, Reading, push_of
 from editor_backend.exchange.plan import Plan
 from editor_backend.formats.scene_file import is_pascal
@@ -78,12 +78,14 @@ def import_pascal(path: str, plan: Plan, version: int = SCENE_VERSION) -> Json:
     around = Neighbourhood(view())
     described = Describing(around.view)
     for key, (node, entry) in enumerate(zip(nodes, entries, strict=True), 1):
-        entry[ORIGIN] = Origin.of(entry).having_read(described.nodes[key].fields).spell()
+        entry[ORIGIN] = PascalOrigin.of(entry).having_read(described.nodes[key].fields).spell()
         for fault in checks.faults(around, key):
             node.warn(fault)
     strays = {key: value for key, value in document["nodes"].items() if type(value) is not dict}
     roots = [node.id for node in described.roots]
-    header[ORIGIN] = Origin(header["id"], document | {"nodes": strays}, {"roots": roots}).spell()
+    header[ORIGIN] = PascalOrigin(
+        header["id"], document | {"nodes": strays}, {"roots": roots}
+    ).spell()
     for root in as_list(document.get("rootNodeIds")):
         if type(root) is not str or root not in document["nodes"]:
             warn(f"The root {brief(root)} is not in the file.")
@@ -140,7 +142,7 @@ def _box_of(item: Node) -> Json:
 
 def _entry(node: Node, name: str, traits: Json, model: ItemModel | None, header: Json) -> Json:
     parent = node.parent.guid if node.parent else ""
-    origin = Origin(
+    origin = PascalOrigin(
         node.guid, node.data, key=node.key, parent=parent, push=push_of(node), version=1
     )
     link = {"parentId": parent} if parent else {}

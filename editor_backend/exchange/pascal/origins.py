@@ -14,7 +14,7 @@ from editor_backend.scene.prefabs.identity import guid_of_seed
 ORIGIN = "pascal"
 
 
-class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
+class PascalOrigin(msgspec.Struct, frozen=True, omit_defaults=True):
     """`read` is what an export would have said at first, where that differs from the node.
 
     It is stored as a string, which the engine passes over.
@@ -35,18 +35,18 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.version > 0 or not self.guid
 
     @staticmethod
-    def of(entry: Json) -> "Origin":
+    def of(entry: Json) -> "PascalOrigin":
         try:
-            return msgspec.json.decode(str(entry.get(ORIGIN, "{}")), type=Origin)
+            return msgspec.json.decode(str(entry.get(ORIGIN, "{}")), type=PascalOrigin)
         except (msgspec.DecodeError, RecursionError):
-            return Origin()
+            return PascalOrigin()
 
     def spell(self) -> str:
         """A UUID of Pascal's is written with escapes, or it would pass for a reference."""
         text = encode(msgspec.to_builtins(self)).decode()
         return UUID.sub(lambda uuid: uuid[0].replace("-", r"\u002d"), text)
 
-    def having_read(self, fields: Json) -> "Origin":
+    def having_read(self, fields: Json) -> "PascalOrigin":
         read = {name: v for name, v in fields.items() if not alike(v, self.node.get(name))}
         return msgspec.structs.replace(self, read=read)
 
