@@ -33,13 +33,13 @@ def draw_dimensions(
     faces = [edge for part in outlines for edge in edges_of(flat.points_of(part.boundary))]
     x0, z0, x1, z1 = box
     for side in edges_of(((x0, z0), (x1, z0), (x1, z1), (x0, z1))) if faces else ():
-        facing = [face for face in faces if _is_seen_from(side, face, solid)]
+        facing = [face for face in faces if _is_seen_from(side, face, solid, face.length / 2)]
         corners = [end for face in facing for end in (face.start, face.end)]
         whole = _stops(side, flat.points_of(solid.envelope))
         in_facade = [
             end
             for opening in openings
-            if any(_is_in(face, opening) for face in facing)
+            if any(_shows_in(side, face, solid, opening) for face in facing)
             for end in (opening.line.start, opening.line.end)
         ]
         partitions = [point for face in facing for point in _walls_behind(face, walls)]
@@ -59,15 +59,18 @@ def _stops(side: Line, points: list[Point]) -> list[float]:
     return along[:1] + [b for a, b in pairwise(along) if b - a > _SAME]
 
 
-def _is_seen_from(side: Line, face: Line, solid: Flat) -> bool:
+def _is_seen_from(side: Line, face: Line, solid: Flat, along: float) -> bool:
+    """Whether the face looks toward that side, with nothing before it this far along."""
     if face.dx * side.dx + face.dz * side.dz < 0.99999:
         return False
-    start = face.point(face.length / 2, -2 * _SAME)
+    start = face.point(along, -2 * _SAME)
     return not solid.intersects(shapely.LineString([start, side.point(side.locate(start)[0], -1)]))
 
 
-def _is_in(face: Line, opening: Opening) -> bool:
-    return face.distance(opening.line.point(opening.line.length / 2)) < opening.depth / 2 + 0.02
+def _shows_in(side: Line, face: Line, solid: Flat, opening: Opening) -> bool:
+    middle = opening.line.point(opening.line.length / 2)
+    is_in_face = face.distance(middle) < opening.depth / 2 + 0.02
+    return is_in_face and _is_seen_from(side, face, solid, face.locate(middle)[0])
 
 
 def _walls_behind(face: Line, walls: Flat) -> Iterator[Point]:
