@@ -69,8 +69,7 @@ def _warnings(landing: "Landing") -> list[str]:
 @edits()
 async def place(route: Route, params: s.Place) -> HandlerResult:
     """Add many instances, at world [x,z] points: a grid, along a line, or scattered."""
-    disk = route.workspace.disk
-    guids = {named: await prefab_guid(disk, named) for named in dict.fromkeys(params.prefabs)}
+    guids = {each: await prefab_guid(route.subject, each) for each in dict.fromkeys(params.prefabs)}
 
     def work(spaces: list["Space"]) -> MeasuredEdit:
         from editor_backend.geometry.placing.placing import place
@@ -110,7 +109,7 @@ async def look_at(route: Route, params: s.LookAt) -> HandlerResult:
 @edits()
 async def add_in_clear(route: Route, params: s.AddInClear) -> HandlerResult:
     """Add one thing at the nearest spot that has floor under it and room for it."""
-    prefab = await prefab_guid(route.workspace.disk, params.prefab) if params.prefab else None
+    prefab = await prefab_guid(route.subject, params.prefab) if params.prefab else None
 
     def work(spaces: list["Space"]) -> MeasuredEdit:
         from editor_backend.geometry.placing.adding import add_in_clear

@@ -21,10 +21,12 @@ from editor_backend.dispatch.call import (
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.consequences import commit_edit
 from editor_backend.dispatch.routes import Route
+from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import document_of
 from editor_backend.jsontext.values import read_object
 from editor_backend.store import atomic
 from editor_backend.store.paths import ASSET_KINDS, SUFFIXES
+from editor_backend.workspace.new_files import find_unwritten
 from editor_backend.workspace.references import find_file
 from editor_backend.workspace.subjects import sync_if_stale
 from editor_backend.workspace.workspace import Workspace
@@ -112,13 +114,17 @@ async def asset_def(workspace: Workspace, query: q.AssetDef) -> Json:
     """An asset or prefab document, unsaved edits included."""
     kinds = [kind for kind in SUFFIXES if kind != "scene"]
     disk, session = workspace.disk, workspace.session
-    if disk.project.kind_of(query.path) or "/" in query.path:
+    await sync_if_stale(workspace)
+    proposal = None if query.proposal is None else session.proposal(query.proposal)
+    if new := find_unwritten(workspace, proposal, query.path):
+        path = disk.project.resolve(new.name)
+    elif disk.project.kind_of(query.path) or "/" in query.path:
         path = disk.project.resolve(query.path, *kinds)
     else:
         path = await find_file(disk, query.path, *kinds)
-    await sync_if_stale(workspace)
-    proposal = None if query.proposal is None else session.proposal(query.proposal)
-    held = session.find(path.key)
+    held = new or session.find(path.key)
+    if held and held.is_blank and not new:
+        raise Refusal("not_found", f"{path.key} is gone, since its accept was taken back.")
     proposed = bool(proposal and held and held.id in proposal.overlays)
     unsaved = held in list(session.unsaved())
     if held and (proposed or unsaved):

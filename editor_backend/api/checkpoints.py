@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from hashlib import sha256
 
-from editor_backend.api.reviewing import chosen_keys
+from editor_backend.api.reviewing import chosen_keys, names_of
 from editor_backend.contract import params as p
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json
@@ -104,7 +104,7 @@ async def _restore_file(
 ) -> HandlerResult:
     """Writes the checkpoint's own bytes, so it also mends a file that is unreadable or gone."""
     command.refuse_unless_writing()
-    if params.entities is not None:
+    if params.entities is not None or params.dryRun:
         raise not_open(path.key)
     workspace, disk, name = command.workspace, command.workspace.disk, params.name
     command.scene_path, kept = path.key, await checkpoint_for(disk, name, path.kind)
@@ -156,10 +156,12 @@ async def restore_checkpoint(route: LiveRoute, params: p.RestoreCheckpoint) -> H
     patch, past = await asyncio.to_thread(
         lambda: restoring(scene, current, text, name, document.file.scene(), awaited)
     )
-    if params.entities is not None:
+    if params.entities is not None or params.dryRun:
         change = Change(inverse_of(scene, patch), patch)
         keys = chosen_keys({document: change}, params.entities).get(document, set())
         picked = pick(scene, change, keys, overwrite=True, laws=BuildingLaws(route.library))
+        if params.dryRun:
+            return HandlerResult({"dryRun": True, "taken": names_of(document, change, picked.keys)})
         patch = picked.patch
     patches = await with_consequences(route, {document: patch}, force=True)
     fields = await route.relay_change(patch := patches[document])

@@ -76,8 +76,14 @@ class Compared:
 
 def _rows(document: Document, change: Change, library: Library) -> list[Row]:
     if document.is_asset:
-        return asset_rows(document.path, document.kind, *(side.header or {} for side in change))
+        rows = asset_rows(document.path, document.kind, *(side.header or {} for side in change))
+        return [(kind, row | _if_added(document, change)) for kind, row in rows]
     return list(diff_rows(*change, library))
+
+
+def _if_added(document: Document, change: Change) -> Json:
+    """Marks the row of a file that the change makes."""
+    return {"added": True} if document.made_in_proposal and change.base.header == {} else {}
 
 
 def counts_of(changes: Changes, library: Library) -> Json:
@@ -195,6 +201,7 @@ def _page(compared: Compared, query: q.Diff, start: int) -> Json:
         "diff": diff_page(rows, start, limit),
         "documents": [
             {"path": d.path, "type": d.kind, "counts": counts_of({d: change}, compared.library)}
+            | _if_added(d, change)
             for d, change in others.items()
         ],
         "nextCursor": str(start + limit) if start + limit < len(rows) else None,

@@ -187,9 +187,9 @@ async def upgrade_scene(route: Route, params: p.OnScene) -> HandlerResult:
     return await commit_edit(route, await route.perform_here(upgrading.upgrade_scene))
 
 
-@action("set-selection", r.Changed, CHANGES_NO_DOCUMENT)
-@on_document()
-async def set_selection(route: LiveRoute, params: p.ManyEntities) -> HandlerResult:
+@action("set-selection", r.Changed, CHANGES_NO_DOCUMENT, scope="session")
+@on_document(in_proposal=True)
+async def set_selection(route: Route, params: p.ManyEntities) -> HandlerResult:
     """Select entities, or none. Not an edit."""
     relayed = await route.relay(route.request())
     done = route.commit(relayed) if relayed and relayed.patch else None

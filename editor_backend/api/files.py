@@ -1,19 +1,20 @@
-"""Calls that always write a file, in either mode, and the checks that all such calls share."""
+"""Calls that write a file in either mode, and the checks that all such calls share."""
 
 import asyncio
 import contextlib
 import hashlib
 import os
 
+from editor_backend.api.proposed_files import propose_asset
 from editor_backend.assets.edits import replace_data
 from editor_backend.assets.schemas import default_document
 from editor_backend.contract import params as p
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.call import (
-    OnFiles,
     additive,
     destructive,
+    on_files_or_in_proposal,
     post,
 )
 from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBeforeRename
@@ -139,14 +140,14 @@ async def _store(
     tool="write_asset",
     names_its_subject=True,
 )
-@OnFiles
+@on_files_or_in_proposal
 async def asset_write(command: Command, params: p.AssetWrite) -> HandlerResult:
-    """Write an asset file now, in either mode."""
+    """Write an asset file now, in either mode. In a proposal it waits for the accept."""
     disk, kind = command.workspace.disk, params.type
-    path, library = (
-        disk.project.resolve(params.path, kind),
-        command.workspace.libraries.contents().library,
-    )
+    path = disk.project.resolve(params.path, kind)
+    if params.proposal is not None:
+        return await propose_asset(command, params, path)
+    library = command.workspace.libraries.contents().library
     over, old = await claim(command, path), None
     with contextlib.suppress(Refusal):
         old = None if over is None else read_file(kind, over, path.key)
@@ -183,11 +184,13 @@ def taken(path: ProjectPath) -> Refusal:
     tool="create_asset",
     names_its_subject=True,
 )
-@OnFiles
+@on_files_or_in_proposal
 async def create_asset(command: Command, params: p.CreateAsset) -> HandlerResult:
     """Make an asset file with default values, or a scaffold scene."""
     disk, kind, guid = command.workspace.disk, params.type, random_guid()
     path = disk.project.resolve(params.path, kind)
+    if params.proposal is not None:
+        return await propose_asset(command, params, path)
     if os.path.exists(path.file):
         raise taken(path)
     await claim(command, path)

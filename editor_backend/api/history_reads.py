@@ -84,6 +84,7 @@ async def _proposal_row(workspace: Workspace, proposal: Proposal) -> Json:
         "description": proposal.description,
         "scenePath": proposal.subject.path,
         "branch": proposal.branch,
+        "source": proposal.origin.source,
         "actor": proposal.origin.actor,
         "ts": proposal.origin.ts,
         "revision": proposal.revision,

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 from functools import partial
 
+from editor_backend.api.proposed_files import propose_prefab
 from editor_backend.contract import params as p
 from editor_backend.contract import results as r
 from editor_backend.dispatch.call import (
@@ -13,7 +14,7 @@ from editor_backend.dispatch.call import (
 )
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.consequences import commit_edit
-from editor_backend.dispatch.routes import Route
+from editor_backend.dispatch.routes import ProposalRoute, Route
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import read_file
 from editor_backend.jsontext.style import new_file
@@ -33,16 +34,19 @@ from editor_backend.workspace.references import prefab_guid
 @action("prefab", r.EntityMade, additive("It never replaces a file, and undo takes back the rest."))
 @edits()
 async def prefab(route: Route, params: p.Prefab) -> HandlerResult:
-    """Instantiate a prefab, or create one from a subtree (always writes the prefab file). On an
+    """Instantiate a prefab, or create one from a subtree (written at once, unless proposed). On an
     instance: apply its overrides to the prefab for all instances, revert them, replace its prefab,
     or detach it into plain entities.
     """
     disk = route.workspace.disk
     if params.prefabAction == "create":
-        return await _create(route, params, disk.project.resolve(params.path or "", "prefab"))
+        path = disk.project.resolve(params.path or "", "prefab")
+        if isinstance(route, ProposalRoute):
+            return await propose_prefab(route, params, path)
+        return await _create(route, params, path)
     looked_up = {}
     if params.prefabAction in ("instantiate", "replace"):
-        looked_up["path"] = await prefab_guid(disk, params.path or "")
+        looked_up["path"] = await prefab_guid(route.subject, params.path or "")
     else:
         await disk.catalog.refresh(key for key, _ in disk.catalog.of_kind("prefab"))
     if params.prefabAction == "apply":

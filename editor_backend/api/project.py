@@ -17,6 +17,7 @@ from editor_backend.dispatch.call import (
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.store.config import write_mode
 from editor_backend.store.paths import SUFFIXES, WRITABLE
+from editor_backend.workspace.new_files import listings
 from editor_backend.workspace.state import editor_state
 from editor_backend.workspace.subjects import find_subject, not_open, sync_if_stale
 from editor_backend.workspace.usages import read_usages
@@ -117,7 +118,8 @@ async def scan_assets(workspace: Workspace, query: q.ScanAssets) -> Json:
     importable = await catalog.importable()
     rows: list[Json] = []
     part = (query.name or "").casefold()
-    for key, listing in sorted(catalog.files.items()):
+    proposal = None if query.proposal is None else workspace.session.proposal(query.proposal)
+    for key, listing in sorted(listings(workspace, proposal).items()):
         if key.removesuffix(SUFFIXES["meta"]) in used:
             continue
         row = {"path": key, "guid": listing.guid, "name": listing.name, "type": listing.kind}
@@ -129,7 +131,8 @@ async def scan_assets(workspace: Workspace, query: q.ScanAssets) -> Json:
     start = offset_of(query.cursor)
     end = start + (query.limit or len(rows))
     if prefabs := [row for row in rows[start:end] if row["type"] == "prefab"]:
-        library, guids = workspace.libraries.contents().library, [row["guid"] for row in prefabs]
+        library = workspace.libraries.contents(proposal).library
+        guids = [row["guid"] for row in prefabs]
         boxes = await workspace.measurer.prefab_bounds(guids, library)
         for prefab, box in zip(prefabs, boxes, strict=True):
             prefab["bounds"] = box

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from editor_backend.api.undoing import file_to_undo_in, not_your_edit
@@ -22,6 +22,7 @@ from editor_backend.dispatch.routes import FileRoute, LiveRoute, Patches, Route
 from editor_backend.errors import Refusal, brief
 from editor_backend.scene.drafting.draft import MAX_WARNINGS
 from editor_backend.scene.editing.result import EditResult
+from editor_backend.scene.merging.conflicts import HEADER
 from editor_backend.scene.validation import new_faults
 from editor_backend.scene.view import View
 from editor_backend.session.discussions import Verdict
@@ -36,18 +37,23 @@ from editor_backend.store.paths import WRITABLE
 from editor_backend.workspace.disk_sync import merge_all_from_disk
 
 _LISTED_CONFLICTS = 1000
+_SETTINGS = "#settings"
 
 
 def chosen_keys(
     changes: Mapping[Document, Change], names: list[str] | None
 ) -> dict[Document, set[int] | None]:
-    """A name is an entity's GUID or watch key, or a document's path for all of its changes."""
+    """A name is an entity's GUID or watch key, or a document's path for all of its changes.
+
+    The path with `#settings` after it is only what the document holds beside its entities.
+    """
     if names is None:
         return dict.fromkeys(changes)
     known: dict[str, list[tuple[Document, list[int]]]] = {}
     for document, change in changes.items():
         for spelling in (document.name, document.name[1:]):
             known[spelling] = [(document, change.keys)]
+            known[spelling + _SETTINGS] = [(document, [HEADER])]
         for key in change.wanted.entities:
             sides = filter(None, (change.base.entities[key], change.wanted.entities[key]))
             for name in {f"#{key}", *(entity.guid for entity in sides if entity.guid)}:
@@ -61,6 +67,15 @@ def chosen_keys(
         for document, keys in known[name]:
             chosen.setdefault(document, set()).update(keys)
     return {document: chosen[document] for document in changes if document in chosen}
+
+
+def names_of(document: Document, change: Change, keys: set[int]) -> list[str]:
+    """How `chosen_keys` knows these keys, after the path of their document."""
+    names = [document.name]
+    for key in sorted(keys):
+        entity = change.wanted.entities.get(key) or change.base.entities.get(key)
+        names.append(entity.guid or f"#{key}" if entity else document.name + _SETTINGS)
+    return names
 
 
 class _Picks(NamedTuple):
@@ -112,6 +127,9 @@ async def _pick(
     _warn_of_faults(route, picked)
     patches = await with_consequences(route, patches)
     fields = {"changed": changed, "overwritten" if overwrite else "skipped": rows}
+    if params.dryRun:
+        names = (names_of(d, changes[d], one.keys) for d, one in picked.items())
+        fields |= {"dryRun": True, "taken": list(chain.from_iterable(names))}
     return _Picks(picked, patches, fields)
 
 
@@ -191,6 +209,8 @@ async def revert_edit(route: Route, params: review.RevertEdit) -> HandlerResult:
         route.document = next((d for d in documents if not d.is_asset), route.document)
     since = 0 if route.proposal else entry.stamp
     picks = await _pick(route, changes, params, since, reverting=True)
+    if params.dryRun:
+        return HandlerResult(picks.fields)
     label = f"Revert {entry.origin.label}"
     performed = EditResult(picks.fields, label, "!revert", {"reverted": entry.id})
     newest = all(half.owner.history.undo[-1] is half.entry for half in halves)
@@ -252,10 +272,13 @@ async def accept_proposal(route: LiveRoute, params: review.AcceptProposal) -> Ha
     changes = {overlay.document: overlay.change for overlay in proposal.changing()}
     route.document = proposal.subject
     picks = await _pick(route, changes, params, proposal.id, reverting=False)
+    taken = {document: one.keys - one.left_out for document, one in picks.picked.items()}
+    if params.dryRun:
+        left = sum(len(set(c.keys) - taken.get(d, set())) for d, c in changes.items())
+        return HandlerResult(picks.fields | {"name": proposal.name, "remaining": left})
     payload = {"proposal": proposal.name, "proposedBy": proposal.origin.actor}
     performed = EditResult(picks.fields, f"Accept {proposal.name}", "!accept", payload)
     done = route.commit(performed, picks.patches, accepted=proposal.as_accepted())
-    taken = {document: one.keys - one.left_out for document, one in picks.picked.items()}
     remaining = proposal.drop_accepted(session.tick(), taken)
     if not remaining:
         del session.proposals[proposal.id]

@@ -6,6 +6,7 @@ from editor_backend.contract.params import UndoRedo
 from editor_backend.contract.review import RevertEdit
 from editor_backend.dispatch.call import action, additive, edits
 from editor_backend.dispatch.command import Command, HandlerResult
+from editor_backend.dispatch.new_files import check_new_files
 from editor_backend.dispatch.routes import FileRoute, LiveRoute, ProposalRoute, Route
 from editor_backend.errors import Refusal
 from editor_backend.session.document import Document
@@ -88,6 +89,8 @@ async def _step(
             route.proposal.step(session.tick(), redo)
         return HandlerResult(fields)
     plan = plan_undo(session, top.owner, top.entry, redo) if top else None
+    if plan:
+        await check_new_files(route, plan.patches, force=params.force)
     if isinstance(route, LiveRoute) and (done := await _ask_renderer(route, top, plan)):
         return done
     if plan is None:

@@ -79,6 +79,10 @@ def required(description: str, **limits: Any) -> Any:
     return Field(description=description, **limits)
 
 
+def only_trying() -> Any:
+    return Field(default=False, description="Only say what it would take.")
+
+
 def breaking_references() -> Any:
     return Field(default=False, description="Even if it breaks tracks or references.")
 

@@ -14,6 +14,7 @@ from editor_backend.contract.base import (
     Number,
     Params,
     breaking_references,
+    only_trying,
     optional,
     required,
 )
@@ -188,6 +189,7 @@ class Checkpoint(OnScene):
 
 class RestoreCheckpoint(Checkpoint):
     entities: list[str] | None = optional("Only these GUIDs, and what they need.")
+    dryRun: bool = only_trying()
 
 
 class ResolveConflicts(Mutation):

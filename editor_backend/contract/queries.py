@@ -93,6 +93,7 @@ class Journal(Params):
 class ScanAssets(Params):
     type: str | None = optional("Only this type, such as prefab.")
     name: str | None = optional("Part of the name or path.")
+    proposal: str | None = optional("With the files that this proposal makes.")
     unused: bool = Field(default=False, description="Only what no scene reaches.")
     limit: int | None = optional("Rows in a page. Default: all.", ge=1, le=1_000_000)
     cursor: str | None = optional("nextCursor of the page before.")

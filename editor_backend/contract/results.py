@@ -37,6 +37,7 @@ class Changed(Success):
     warnings: list[str]
     entry: int | None = None
     alsoChanged: list[str] | None = None
+    proposal: str | None = None
 
 
 class Named(Shape):
@@ -154,6 +155,8 @@ class PickConflict(Shape):
 
 class Picked(Changed):
     changed: int
+    # With `dryRun`: the entities and the paths of the documents that it would take.
+    taken: list[str] | None = None
     skipped: list[PickConflict] | None = None
     overwritten: list[PickConflict] | None = None
 
@@ -296,6 +299,8 @@ class ChangedDocument(Shape):
     path: str | None
     type: str
     counts: dict[str, int]
+    # Whether the changes make the file.
+    added: bool = False
 
 
 class Diff(Success):
@@ -335,6 +340,7 @@ class ListedProposal(Shape):
     branch: str | None = None
     description: str | None
     scenePath: str | None
+    source: str = "agent"
     actor: str | None
     ts: int
     revision: int

@@ -4,7 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from editor_backend.contract.base import Mutation, Name, breaking_references, optional, required
+from editor_backend.contract.base import (
+    Mutation,
+    Name,
+    breaking_references,
+    only_trying,
+    optional,
+    required,
+)
 
 
 class PickChanges(Mutation):
@@ -14,6 +21,7 @@ class PickChanges(Mutation):
     onConflict: Literal["skip", "overwrite"] | None = optional(
         "What to do where other work is in the way. Default: refuse."
     )
+    dryRun: bool = only_trying()
 
 
 class RevertEdit(PickChanges):

@@ -67,6 +67,8 @@ class OnFiles:
     """It changes files, whatever is open, under the edit lock."""
 
     run: Callable[["Command", Any], Awaitable["HandlerResult"]]
+    # Whether, given a proposal, it puts the file in that instead.
+    in_proposal: bool = False
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,10 @@ def on_document(**options: Any) -> Callable[[_RouteHandler], OnDocument]:
     return lambda run: OnDocument(run, **options)
 
 
+def on_files_or_in_proposal(run: _RouteHandler) -> OnFiles:
+    return OnFiles(run, in_proposal=True)
+
+
 def edits(**options: Any) -> Callable[[_RouteHandler], OnDocument]:
     """For an edit that works on every route: live, in a proposal and on a file."""
     return on_document(on_file=True, in_proposal=True, **options)
@@ -149,6 +155,11 @@ class Call:
     @property
     def is_action(self) -> bool:
         return self.url == ACTION_URL
+
+    @property
+    def works_in_proposal(self) -> bool:
+        """Whether it is a change that can be given `proposal`."""
+        return isinstance(self.handler, OnDocument | OnFiles) and self.handler.in_proposal
 
     @property
     def uses_query(self) -> bool:

@@ -2,6 +2,7 @@
 
 from editor_backend.dispatch.carrying import carry_references
 from editor_backend.dispatch.command import HandlerResult
+from editor_backend.dispatch.new_files import check_new_files
 from editor_backend.dispatch.prefab_impact import warn_of_prefab_impact
 from editor_backend.dispatch.routes import LiveRoute, Patches, Route
 from editor_backend.errors import Refusal
@@ -11,6 +12,7 @@ from editor_backend.scene.editing.result import EditResult
 async def with_consequences(route: Route, patches: Patches, *, force: bool = False) -> Patches:
     """Returns the patches with those that must follow from them. It commits nothing."""
     force = force or bool(route.command.body.get("force"))
+    await check_new_files(route, patches, force=force)
     carried = await carry_references(route, patches, force=force)
     for document, patch in patches.items():
         own = None if document is route.document else patches.get(route.document)

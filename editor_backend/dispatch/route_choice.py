@@ -63,7 +63,8 @@ async def live_route(
     proposal = None if params.proposal is None else workspace.session.proposal(params.proposal)
     route: Route
     if proposal:
-        document = await _document(command, path, proposal.subject, closed_too=True)
+        new = proposal.new_file(path.key) if path else None
+        document = new or await _document(command, path, proposal.subject, closed_too=True)
         route = ProposalRoute(command, document, proposal)
     else:
         document = await _document(command, path, None, closed_too=handler.reaches_closed)

@@ -17,7 +17,7 @@ from editor_backend.errors import Refusal
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.editing.transaction import Edit, transact
-from editor_backend.scene.library import Library
+from editor_backend.scene.library import Library, Prefab
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.faults import missing_prefab_warnings
 from editor_backend.session.accepted import take_step
@@ -32,6 +32,8 @@ from editor_backend.session.wipes import ADVICE, wipe_refusal
 from editor_backend.store import atomic
 from editor_backend.store.paths import ProjectPath
 from editor_backend.workspace.file_edits import FileEdit, write_edit
+from editor_backend.workspace.loading import hold
+from editor_backend.workspace.new_files import make_way
 from editor_backend.workspace.opening import held_document, replace_active, stored_document
 from editor_backend.workspace.relay import Request
 from editor_backend.workspace.save_queue import SaveQueue
@@ -137,7 +139,8 @@ class Route(ABC):
 
     async def other_document(self, path: ProjectPath) -> Document:
         """A second document that the same entry is to change."""
-        return await held_document(self.workspace, path)
+        new = self.proposal and self.proposal.new_file(path.key)
+        return new or await held_document(self.workspace, path)
 
     @abstractmethod
     def commit(
@@ -184,6 +187,7 @@ class LiveRoute(Route):
         to_save = [document for document in patches if document not in unsaveable]
         for document, patch in patches.items():
             self._check(document, patch, permitted, saving=document in to_save)
+        self._warn_of_missing_prefabs(patches)
         takes_along = self._takes_along(to_save) and not permitted
         changed = [document for document, patch in patches.items() if patch]
         self._open(changed)
@@ -201,6 +205,7 @@ class LiveRoute(Route):
     def check_step(self, plan: UndoPlan) -> None:
         for document, patch in plan.patches.items():
             self._check(document, patch, plan.entries[document].may_be_empty, saving=True)
+        self._warn_of_missing_prefabs(plan.patches)
 
     def commit_step(self, plan: UndoPlan, origin: Origin, fields: Json) -> HandlerResult:
         documents = list(plan.patches)
@@ -217,6 +222,8 @@ class LiveRoute(Route):
         """An edit opens the documents that it changes. There is one untitled scene at a time."""
         session = self.workspace.session
         for document in documents:
+            if document.is_absent:
+                self.command.warnings += make_way(self.workspace, document)
             if document.open and document.id in session.documents:
                 continue
             if unused := None if document.path else session.live_at(None):
@@ -224,6 +231,14 @@ class LiveRoute(Route):
                     replace_active(self.workspace, document)
                 session.close(unused, self.command.origin("Close"))
             session.add(document)
+
+    def _warn_of_missing_prefabs(self, patches: Patches) -> None:
+        library = self.library
+        for document, patch in patches.items():
+            if document.kind == "prefab" and document.is_blank and patch.header:
+                library = library.with_prefab(Prefab(document.name, patch.header))
+        for document, patch in patches.items():
+            self.command.warnings += missing_prefab_warnings(document.scene, patch, library)
 
     def _takes_along(self, documents: list[Document]) -> bool:
         return any(d.unsaved and not d.is_asset and d not in self.saves for d in documents)
@@ -245,7 +260,6 @@ class LiveRoute(Route):
                 "Close that, or save it under a path.",
             )
         relay.check_change(document, patch)
-        command.warnings += missing_prefab_warnings(document.scene, patch, self.library)
         wipes, queued = document.wipes, document in self.saves
         if not wipes.wipes(document, patch, permitted=permitted, being_saved=queued):
             return
@@ -281,6 +295,8 @@ class ProposalRoute(Route):
     ) -> HandlerResult:
         patches = {self.document: performed.patch} if patches is None else patches
         if patches := {document: patch for document, patch in patches.items() if patch}:
+            for document in patches:
+                hold(self.workspace, document)
             first = next(iter(patches))
             origin = self.command.origin(performed.label, performed.gesture)
             summary = summary_of(first, self.scene_of(first), patches[first])

@@ -3,6 +3,7 @@
 from editor_backend.contract.base import Json
 from editor_backend.formats.align import Alignment
 from editor_backend.formats.asset_file import read_asset_file, reread_asset_file
+from editor_backend.formats.no_file import NoFile
 from editor_backend.formats.prefab_file import (
     read_prefab_file,
     reopen_prefab_file,
@@ -53,6 +54,8 @@ def reopen_file(
     formatting: OriginalFormatting,
 ) -> StoredFile:
     """The file as it was held before: `keys` and `ranks` are those of its entities, in order."""
+    if not text:
+        return NoFile(kind)
     if kind not in ("scene", "prefab"):
         return read_asset_file(kind, text, path, formatting)
     reopen = reopen_scene_file if kind == "scene" else reopen_prefab_file

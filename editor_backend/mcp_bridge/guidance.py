@@ -40,7 +40,7 @@ def instructions(*, review: bool, can_talk: bool = True) -> str:
         return _INSTRUCTIONS.format(
             propose="all your edits go into a proposal, which nobody else sees until a person "
             "accepts it. Call propose first to name it, and again for each alternative.",
-            hand_over="You can't accept, save or write files.",
+            hand_over="You can't accept or save. New assets get their files once accepted.",
             outside="",
             talk=talk,
         )

@@ -19,7 +19,7 @@ def replaces_the_active(call: Call) -> bool:
 
 def is_proposable(call: Call) -> bool:
     """Whether it is an edit that a proposal can hold."""
-    return isinstance(call.handler, OnDocument) and call.handler.in_proposal
+    return call.works_in_proposal and call.scope != "session"
 
 
 def is_only_live(call: Call) -> bool:
@@ -36,5 +36,5 @@ def follows_the_proposal(call: Call) -> bool:
     if call.scope == "read":
         return "proposal" in call.params.model_fields
     if call.scope == "file":
-        return means_a_document(call)
-    return is_proposable(call) or is_only_live(call) or call.name == "comment"
+        return means_a_document(call) or is_proposable(call)
+    return call.works_in_proposal or is_only_live(call) or call.name == "comment"

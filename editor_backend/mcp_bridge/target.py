@@ -63,7 +63,7 @@ class Target:
         elif call.name == "propose":
             self._document, self._proposal = reply["scenePath"] or "", reply["name"]
             self._started.append(reply["name"])
-        elif call.name in ("accept-proposal", "reject-proposal"):
+        elif call.name in ("accept-proposal", "reject-proposal") and not sent.get("dryRun"):
             if reply["name"] == self._proposal and not reply.get("remaining"):
                 self._proposal = None
         elif call.name == "save-all" and "path" in params:
@@ -150,6 +150,8 @@ class Target:
             if edits:
                 self._check_own(params["proposal"])
             return params["proposal"] or None
+        if call.name == "create-asset" and params.get("type") == "scene" and not self._review:
+            return None  # no proposal can hold a new scene
         if self._review and edits and self._proposal is None:
             name = f"{actor} {len(self._started) + 1}"
             await self._ask("propose", name=name, scenePath=self._document, actor=actor)

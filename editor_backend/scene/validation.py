@@ -134,8 +134,8 @@ class _Checker:
         if entity.prefab:
             yield from self._instance_faults(entity, references)
         for guid in sorted(references):
-            is_known = not guid or guid in self._assets or view.scene.by_guid[guid]
-            if not (is_known or view.member_with(guid)):
+            is_file = guid in self._assets or view.library.has(guid)
+            if guid and not (is_file or view.scene.by_guid[guid] or view.member_with(guid)):
                 yield "dangling_reference", f"it has a dangling reference to {brief(guid)}"
 
     def _trait_faults(

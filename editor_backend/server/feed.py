@@ -1,6 +1,7 @@
 """One view of one document, as messages for everyone who watches it that way."""
 
 import asyncio
+from copy import copy
 from dataclasses import dataclass, field
 
 import msgspec
@@ -65,6 +66,8 @@ class Feed:
             return None
         if pinned is None:
             return proposal.subject if proposal else session.active
+        if proposal and pinned.is_blank and pinned.id in proposal.overlays:
+            return pinned
         if proposal and (held := session.find(pinned.path)) and held.id in proposal.overlays:
             return held
         return session.live_at(pinned.path)
@@ -116,6 +119,19 @@ class Feed:
         watcher.sender.send(self._snapshot())
         if self._ended:
             watcher.sender.send(encode({"type": "closed"}))
+
+    def switched(self, watcher: Watcher, proposal: Proposal | None) -> "Feed":
+        """A feed of another proposal, or of none. The watcher is sent only the rows that differ."""
+        feed = copy(self)
+        feed.watchers, feed.proposal, feed._ended = [watcher], proposal, False
+        feed._proposed = Patch(dict(self._proposed.entities))
+        feed._missed = Patch(dict(self._missed.entities))
+        if (wanted := feed._wanted()) and wanted is self.document and not self._base:
+            feed._follow_proposal(wanted, None)
+            feed.update()
+        else:
+            feed._reset(wanted)
+        return feed
 
     def _reset(self, document: Document | None) -> None:
         self._look_at(document)
@@ -213,11 +229,12 @@ class Feed:
             self._reset(wanted)
             return
         if self.proposal and wanted and self._proposed_at != self.revision:
-            self._follow_proposal(wanted, self.proposal)
+            steps = self.proposal.history.undo
+            self._follow_proposal(wanted, steps[-1].origin if steps else None)
         if (contents := self._workspace.libraries.contents(self.proposal)) is not self._contents:
             self._follow_library(contents)
 
-    def _follow_proposal(self, document: Document, proposal: Proposal) -> None:
+    def _follow_proposal(self, document: Document, origin: Origin | None) -> None:
         shown, missed = self._proposed, self._missed
         self._proposed, self._missed, self._proposed_at = self._overlaid(), Patch(), self.revision
         shown.absorb(missed)
@@ -226,9 +243,7 @@ class Feed:
         )
         if changed := self._scene.changes_since(shown):
             inverse = Patch({key: shown.entities[key] for key in changed.entities})
-            self._send_change(
-                inverse, proposal.history.undo[-1].origin if proposal.history.undo else None
-            )
+            self._send_change(inverse, origin)
 
     def _follow_library(self, contents: Contents) -> None:
         earlier, self._contents = self._contents, contents

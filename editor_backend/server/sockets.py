@@ -67,6 +67,8 @@ async def serve_watcher(workspace: Workspace, stream: watch.Stream, request: web
         async for message in socket:
             with contextlib.suppress(ValueError, TypeError, RecursionError):
                 said = msgspec.json.decode(message.data, type=Json)
+                if said.get("type") == "switch":
+                    stream.switch(watcher, said.get("proposal"))
                 answer = (watcher.captures or {}).get(said.get("id", 0))
                 if answer and not answer.done():
                     answer.set_result(said)

@@ -34,12 +34,34 @@ class Stream(Observer):
     def show(self, watcher: Watcher, pinned: Document | None, proposal: Proposal | None) -> None:
         """Starts a watcher with a snapshot, or moves it to another feed."""
         self.leave(watcher)
-        wanted = watcher.resolved, pinned, proposal
-        feed = next((f for f in self._feeds if (f.resolved, f.pinned, f.proposal) == wanted), None)
-        if feed is None:
-            self._feeds.append(feed := Feed(self._workspace, *wanted))
+        if (feed := self._feed_of(watcher.resolved, pinned, proposal)) is None:
+            self._feeds.append(feed := Feed(self._workspace, watcher.resolved, pinned, proposal))
         feed.join(watcher)
         self.watchers[watcher], self._state = feed, b""
+
+    def switch(self, watcher: Watcher, name: object) -> None:
+        """Lays another proposal over what a watcher follows, at the cost of what differs."""
+        proposals = self._workspace.session.listed_proposals()
+        proposal, old = next((p for p in proposals if p.name == name), None), self.watchers[watcher]
+        if proposal is not old.proposal:
+            old.update()
+            self.leave(watcher)
+            feed = old.switched(watcher, proposal)
+            if shared := self._feed_of(feed.resolved, feed.pinned, proposal):
+                shared.update()
+                (feed := shared).watchers.append(watcher)
+            else:
+                self._feeds.append(feed)
+            self.watchers[watcher] = feed
+        answer = {"asked": name, "proposal": proposal and proposal.name}
+        revision = self.watchers[watcher].revision
+        watcher.sender.send(encode({"type": "switched", **answer, "revision": revision}))
+
+    def _feed_of(
+        self, resolved: bool, pinned: Document | None, proposal: Proposal | None
+    ) -> Feed | None:
+        wanted = resolved, pinned, proposal
+        return next((f for f in self._feeds if (f.resolved, f.pinned, f.proposal) == wanted), None)
 
     def leave(self, watcher: Watcher) -> None:
         if feed := self.watchers.pop(watcher, None):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile, document_of
+from editor_backend.formats.no_file import NoFile
 from editor_backend.jsontext.values import same
 from editor_backend.scene.entity import Entity, same_entity
 from editor_backend.scene.merging.conflicts import HEADER, Conflict
@@ -68,6 +69,8 @@ class Document(Recoverable):
         self.outlives_file = False
         # Whether another file has taken its path. It is then kept only for its proposals.
         self.displaced = False
+        # Whether a proposal made it. Only then can it be blank: see `workspace/new_files.py`.
+        self.made_in_proposal = False
         self.may_be_empty = wipes.fill(self.scene) < ContentLevel.CONTENT
         self.conflicts: list[Conflict] = []
         # The conflicts that an entry ended, which open again when it is undone.
@@ -95,6 +98,20 @@ class Document(Recoverable):
         return self.path is not None and not self.missing
 
     @property
+    def is_blank(self) -> bool:
+        """Whether the project lacks it, since its proposal isn't accepted, or no longer is."""
+        return self.made_in_proposal and not self.scene.header
+
+    @property
+    def is_unwritten(self) -> bool:
+        return isinstance(self.file, NoFile)
+
+    @property
+    def is_absent(self) -> bool:
+        """Whether no file has it either. It then has no claim on its path."""
+        return self.is_blank and self.is_unwritten
+
+    @property
     def dirty(self) -> bool:
         """Whether it holds anything that no file does."""
         return bool(self.unsaved) or (self.missing and self.outlives_file)
@@ -111,7 +128,8 @@ class Document(Recoverable):
 
     def sha256(self) -> str | None:
         """Of the file, if that is there and readable."""
-        return self.file.sha256() if self.has_file and not self.disk_error else None
+        is_there = self.has_file and not (self.disk_error or self.is_unwritten)
+        return self.file.sha256() if is_there else None
 
     def data(self) -> Json:
         return document_of(self.kind, self.scene)
@@ -127,10 +145,14 @@ class Document(Recoverable):
 
     def rendered(self) -> StoredFile:
         """The file as a save would write it."""
+        if self.is_blank:
+            return NoFile(self.kind)
         return self.file.patched(self.edits(), self.unsaved) if self.unsaved else self.file
 
     def rendered_with(self, patch: Patch) -> StoredFile:
         """The file with this patch in place of the unsaved edits."""
+        if self.made_in_proposal and patch.header == {}:
+            return NoFile(self.kind)
         stored, present = self.unsaved.entities, self.scene.entities
         before = {key: stored[key] if key in stored else present.get(key) for key in patch.entities}
         header = None if patch.header is None else self.file.header

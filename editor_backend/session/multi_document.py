@@ -16,11 +16,10 @@ from editor_backend.scene.prefabs.nesting import nested_prefabs
 from editor_backend.scene.prefabs.rows import prefab_data
 from editor_backend.session.document import Document
 from editor_backend.session.laws_since import laws_since
+from editor_backend.session.needs import Chosen, with_new_files
 from editor_backend.session.picking import Change, Picked, pick
 
 Picks = dict[Document, Picked]
-# None stands for all of a document's keys.
-Chosen = Mapping[Document, set[int] | None]
 
 
 def library_after(library: Library, picks: Picks) -> Library:
@@ -49,12 +48,14 @@ class CherryPick:
 
     def take(self, chosen: Chosen) -> Picks:
         """As `pick` does for one document, with the needs and conflicts that lie between them."""
+        chosen = with_new_files(self.changes, chosen)
         picks = {document: self._pick(document, keys) for document, keys in chosen.items()}
         if not self._prefabs:
             return picks
         while needed := self._needed_rows(picks):
-            for document, keys in needed.items():
-                picks[document] = self._pick(document, keys | _keys(picks, document))
+            for document, keys in with_new_files(self.changes, needed).items():
+                more = None if keys is None else keys | _keys(picks, document)
+                picks[document] = self._pick(document, more)
         after = library_after(self.library, picks)
         barred = {document: dict(_self_nesting(picks[document], after)) for document in picks}
         waiting: dict[Document, set[int]] = {}

@@ -80,6 +80,8 @@ def _rests_on_others(document: Document, file: Scene, picked: Picked, library: L
         for guid in entity.mentions:
             if (target := live.linked(guid)) and not result.linked(guid):
                 return f"{entity.title} refers to {target.title}, which is unsaved"
+    if picked.patch and document.made_in_proposal and "id" not in result.header:
+        return "without that there would be no such file" if result.header else ""
     if document.is_asset:
         return ""
     if document.wipes.fill(result) < document.wipes.fill(file) and not document.may_be_empty:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from editor_backend.contract.base import Json
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.session.document import Document
 from editor_backend.session.history import History
@@ -64,6 +65,15 @@ class Proposal(Recoverable):
         """The overlays that hold a change, with that of its subject first."""
         found = (overlay for overlay in self.overlays.values() if overlay.change.wanted)
         return sorted(found, key=lambda overlay: overlay.document is not self.subject)
+
+    def new_files(self) -> dict[Document, Json]:
+        """The prefabs and assets that it makes, with their headers."""
+        blank = (overlay for overlay in self.overlays.values() if overlay.document.is_blank)
+        return {o.document: o.scene.header for o in blank if "id" in o.scene.header}
+
+    def new_file(self, path: str) -> Document | None:
+        """Inside the proposal the path means this one, even if another file has taken it since."""
+        return next((document for document in self.new_files() if document.path == path), None)
 
     def edit(
         self, revision: int, patches: dict[Document, Patch], origin: Origin, summary: str

@@ -81,7 +81,8 @@ class Session:
 
     def all_at(self, path: str | None) -> list[Document]:
         """While unsaved work waits in one, the file route edits the file in another."""
-        return [d for d in self.documents.values() if d.path == path and not d.displaced]
+        at_path = (document for document in self.documents.values() if document.path == path)
+        return [document for document in at_path if not (document.displaced or document.is_absent)]
 
     def stored_at(self, path: str) -> Document | None:
         """The document that stands for the file just as it is, with no unsaved edits."""
@@ -200,6 +201,8 @@ class Session:
         """Forgets the documents that hold nothing which their files don't."""
         closed: list[Document] = []
         for document in list(self.documents.values()):
+            if document.is_absent and document in self.tabs() and document is not self.chosen:
+                self.set_aside(document)
             if document.dirty or (document.open and not document.is_asset):
                 continue
             if self.proposals_on(document):
@@ -348,7 +351,10 @@ def _spans(patches: dict[Document, Patch]) -> tuple[int, ...]:
 
 
 def summary_of(document: Document, scene: Scene, patch: Patch) -> str:
-    return summarise(inverse_of(scene, patch), patch, document.name.rpartition("/")[2])
+    name = document.name.rpartition("/")[2]
+    if document.made_in_proposal and not (scene.header and patch.header != {}):
+        return f"{'Removed' if scene.header else 'Added'} {name}"
+    return summarise(inverse_of(scene, patch), patch, name)
 
 
 def dropped_warning(dropped: int) -> list[str]:

@@ -59,7 +59,7 @@ class Listing(NamedTuple):
     kind: str
     guid: str | None
     name: str
-    signature: atomic.Signature
+    signature: atomic.Signature | None
     data: Json | None = None
     binary: atomic.Signature | None = None
     foreign: bool = True

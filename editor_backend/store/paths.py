@@ -3,8 +3,9 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,13 @@ class ProjectPath(NamedTuple):
     @property
     def stem(self) -> str:
         return self.file.name.removesuffix(SUFFIXES.get(self.kind or "", "")).removesuffix(".json")
+
+
+def free_path(key: str, kind: str, is_taken: Callable[[str], bool]) -> str:
+    """The path itself, or else one such as `/oak-2.mat.json`."""
+    stem, suffix = key[: -len(SUFFIXES[kind])], SUFFIXES[kind]
+    numbered = (f"{stem}-{number}{suffix}" for number in count(2))
+    return next(path for path in chain([key], numbered) if not is_taken(path))
 
 
 def _is_pascal(file: Path) -> bool:

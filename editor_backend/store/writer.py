@@ -123,11 +123,15 @@ class Writer:
         files: Sequence[NewContent],
         before_rename: BeforeRename,
         moves: Mapping[ProjectPath, ProjectPath] = {},
+        trashed: Sequence[ProjectPath] = (),
     ) -> None:
-        """Writes files of any kind and then moves files, all or none."""
+        """Writes files of any kind and then moves files, some to the trash: all or none."""
         for target in moves.values():
             self._writable(target)
-        await self._run(files, {path: to.file for path, to in moves.items()}, before_rename)
+        targets = {path: to.file for path, to in moves.items()}
+        for path in trashed:
+            targets[path] = self.project.root / await self._place_in_trash(path.key)
+        await self._run(files, targets, before_rename)
 
     async def trash(self, paths: Sequence[ProjectPath], before_rename: BeforeRename) -> str:
         """Moves files to one folder of the trash, all or none. Returns that folder."""

@@ -20,6 +20,7 @@ from editor_backend.session.steps import Origin
 from editor_backend.store import atomic
 from editor_backend.store.disk import Disk
 from editor_backend.workspace.loading import hold, load_document
+from editor_backend.workspace.new_files import has_file_to_merge
 from editor_backend.workspace.renames import (
     follow_rename,
     new_homes,
@@ -41,7 +42,7 @@ def followed(session: Session) -> list[Document]:
 
 
 def looks_changed(disk: Disk, document: Document) -> bool:
-    if document.path is None or disk.project_lock.lost:
+    if document.path is None or document.is_absent or disk.project_lock.lost:
         return False
     if document.displaced and new_homes(disk, document):
         return True
@@ -68,7 +69,11 @@ async def merge_from_disk(
     change that a call has just made to the file.
     """
     disk, session, relay = workspace.disk, workspace.session, workspace.relay
-    if document.path is None or not (thorough or looks_changed(disk, document)):
+    if (
+        document.path is None
+        or document.is_absent
+        or not (thorough or looks_changed(disk, document))
+    ):
         return
     workspace.recovery_log.locate()
     # The renderer's answer will build on the content that it was asked about.
@@ -78,6 +83,9 @@ async def merge_from_disk(
         document.disk_signature = signature_of(disk, document.path)
         await disk.catalog.refresh([document.path])  # its own file may be back there
         await _send_proposals_after_file(workspace, document)
+        return
+    is_in_between = document.is_unwritten or document.is_blank
+    if is_in_between and not await has_file_to_merge(workspace, document):
         return
     await return_to_old_path(workspace, document)
     seen, was_missing, guid = signature_of(disk, document.path), document.missing, document.guid

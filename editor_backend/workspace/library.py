@@ -11,6 +11,7 @@ from editor_backend.session.document import Document
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.session import Session
 from editor_backend.store.catalog import Catalog
+from editor_backend.store.paths import free_path
 
 
 class Contents(NamedTuple):
@@ -40,6 +41,8 @@ class Libraries:
             by_path = dict(self._current.by_path)
             for overlay in overlays:
                 path, kind = overlay.document.name, overlay.document.kind
+                if overlay.document.is_absent:
+                    path = free_path(path, kind, by_path.__contains__)  # as an accept would
                 by_path[path] = Asset(path, kind, document_of(kind, overlay.scene))
             contents = self._indexed(by_path, contents)
             self._proposed[proposal] = (now, proposal.revision), contents
@@ -50,7 +53,10 @@ class Libraries:
         files = {path: Asset(path, f.kind, f.data) for path, f in listings if f.data is not None}
         for document in self._session.documents.values():
             current = self._session.is_live(document) and not document.missing
-            if document.kind != "scene" and (current or (document.is_asset and document.dirty)):
+            if document.is_blank:
+                if document.dirty:
+                    files.pop(document.name, None)
+            elif document.kind != "scene" and (current or (document.is_asset and document.dirty)):
                 files[document.name] = Asset(document.name, document.kind, self._data_of(document))
         return files
 

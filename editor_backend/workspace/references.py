@@ -12,6 +12,7 @@ from editor_backend.session.proposal import Proposal
 from editor_backend.store import atomic
 from editor_backend.store.disk import Disk
 from editor_backend.store.paths import ProjectPath
+from editor_backend.workspace.new_files import find_unwritten
 from editor_backend.workspace.subjects import Subject, subject_at
 from editor_backend.workspace.workspace import Workspace
 
@@ -38,7 +39,11 @@ async def find_file(disk: Disk, guid_or_path: str, *kinds: str) -> ProjectPath:
     )
 
 
-async def prefab_guid(disk: Disk, guid_or_path: str) -> str:
+async def prefab_guid(subject: Subject, guid_or_path: str) -> str:
+    disk = subject.workspace.disk
+    new = find_unwritten(subject.workspace, subject.proposal, guid_or_path)
+    if new and new.kind == "prefab":
+        return str(Subject(subject.workspace, new, subject.proposal).scene.header["id"])
     path = await find_file(disk, guid_or_path, "prefab")
     guid = disk.catalog.files[path.key].guid
     if guid is None:
@@ -106,9 +111,7 @@ async def with_guids(subject: Subject, ops: list[Any]) -> list[Any]:
         try:
             if (field, named) not in guids:
                 guids[field, named] = await (
-                    prefab_guid(subject.workspace.disk, named)
-                    if field == "prefab"
-                    else _base_guid(subject, named)
+                    prefab_guid(subject, named) if field == "prefab" else _base_guid(subject, named)
                 )
         except Refusal as refusal:
             refusal.details["opIndex"] = index

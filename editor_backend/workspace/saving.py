@@ -3,16 +3,22 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from editor_backend import memory
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile
+from editor_backend.formats.no_file import NoFile
+from editor_backend.scene.merging.conflicts import HEADER
 from editor_backend.session.document import Document
+from editor_backend.session.needs import names_file
 from editor_backend.session.own_work import OwnPart, OwnWork, holds_only, own_part
+from editor_backend.session.unsaved import keys_of
 from editor_backend.session.wipes import wipe_refusal
 from editor_backend.store import atomic
 from editor_backend.store.writer import NOTHING_TO_LOG, BeforeRename, NewContent
 from editor_backend.workspace.disk_sync import merge_from_disk
+from editor_backend.workspace.new_files import unwritten_files
 from editor_backend.workspace.workspace import Workspace
 
 UNTITLED = "The scene is untitled. To write it, give save-all a path such as house.scene.json."
@@ -55,16 +61,22 @@ async def write_files(
     """
     disk = workspace.disk
     paths = {document: disk.project.resolve(document.name, document.kind) for document in files}
-    if len(files) == 1:
+    trashed = [paths[document] for document, file in files.items() if isinstance(file, NoFile)]
+    if len(files) == 1 and not trashed:
         ((document, file),) = files.items()
-        replaced = None if document.missing else document.file if over is None else over
+        is_new = document.missing or document.is_unwritten
+        replaced = None if is_new else document.file if over is None else over
         written = await disk.writer.write(
             paths[document], file, replaced, unlock=unlock, before_rename=before_rename
         )
         document.disk_signature = written.signature or object()
     else:
-        contents = [NewContent(paths[d], file.text(), d.file.text()) for d, file in files.items()]
-        await disk.writer.write_all(contents, before_rename)
+        contents = [
+            NewContent(paths[d], file.text(), None if d.is_unwritten else d.file.text())
+            for d, file in files.items()
+            if paths[d] not in trashed
+        ]
+        await disk.writer.write_all(contents, before_rename, trashed=trashed)
     if any(len(file.rewritten) > _WORTH_TRIMMING for file in files.values()):
         asyncio.get_running_loop().call_soon(memory.trim)  # by then the old version is freed
     return {
@@ -97,7 +109,8 @@ async def save(
         if workspace.relay.is_ahead(document):
             return {document: SaveResult(saved=False)}
         try:
-            results = await _save_group(workspace, group, only, overwrite)
+            results = await _write_new_files_in_use(workspace, group, only)
+            results |= await _save_group(workspace, group, only, overwrite)
         except atomic.FileChanged:
             continue
         for member in group:
@@ -124,6 +137,29 @@ def _tied_to(workspace: Workspace, document: Document) -> list[Document]:
             if other not in group and member.id in other.work.tied_to and can_be_saved(other):
                 group.append(other)
     return group[1:]
+
+
+async def _write_new_files_in_use(
+    workspace: Workspace, group: list[Document], only: Sequence[OwnWork] | None
+) -> dict[Document, SaveResult]:
+    """An edit that is saved may use a file that was accepted, and is still unsaved itself."""
+    unwritten = unwritten_files(workspace, None)
+    left = [d for d in unwritten if d not in group or not (only is None or holds_only(d, only))]
+    authors, needed = [work.author for work in only or ()], list[Document]()
+    for user in chain(group, needed) if left else ():
+        edits = user.edits()
+        keys = [
+            k for k in keys_of(edits) if not only or user in needed or user.work.is_by(k, authors)
+        ]
+        header, entities = (
+            edits.header if HEADER in keys else None,
+            [*map(edits.entities.get, keys)],
+        )
+        others = [d for d in left if d is not user and d not in needed]
+        needed += [d for d in others if names_file(header, entities, unwritten[d]["id"])]
+    for document in needed:
+        await merge_from_disk(workspace, document)
+    return await _save_group(workspace, needed, None, overwrite=False)
 
 
 async def _save_group(
@@ -191,7 +227,8 @@ def _obstacle(document: Document, overwrite: bool) -> Refusal | None:
 async def _overwrite(workspace: Workspace, document: Document, file: StoredFile) -> SaveResult:
     """Writes over a read-only file too. What can't be merged is kept in the trash first."""
     disk, over, checkpoint, trash = workspace.disk, None, None, None
-    if not document.missing and (document.disk_error or document.is_asset):
+    is_there = not (document.missing or document.is_unwritten)
+    if is_there and (document.disk_error or document.is_asset):
         path = disk.project.resolve(document.name, document.kind)
         over = (await asyncio.to_thread(atomic.read, path))[0]
         if not document.is_asset:

@@ -63,7 +63,7 @@ async def subject_at(
     workspace: Workspace, path: ProjectPath, proposal: Proposal | None = None
 ) -> Subject:
     session = workspace.session
-    document = session.find(path.key)
+    document = (proposal and proposal.new_file(path.key)) or session.find(path.key)
     proposed_on = proposal and document and document.id in proposal.overlays
     if not (document and (session.is_live(document) or proposed_on)):
         document = session.stored_at(path.key)

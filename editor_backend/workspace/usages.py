@@ -13,6 +13,7 @@ from editor_backend.scene.reading.sprites import sprite_guids
 from editor_backend.store import atomic
 from editor_backend.store.catalog import Listing
 from editor_backend.store.paths import Project
+from editor_backend.workspace.new_files import unwritten_files
 from editor_backend.workspace.workspace import Workspace
 
 _CHUNK_BYTES = 1 << 20
@@ -99,11 +100,13 @@ async def read_usages(workspace: Workspace) -> Usages:
         (user, [encode(patch.header), *(e.text for e in patch.entities.values() if e)])
         for user, _, patch in edits
     ]
+    unwritten = {str(h["id"]): d.name for d, h in unwritten_files(workspace, None).items()}
     kinds = {user.path: kind for user, kind, _ in edits}
     kinds |= {key.removesuffix(SIDECAR): listing.kind for key, listing in files.items()}
 
     def work() -> Usages:
         owners = {g: key.removesuffix(SIDECAR) for key in in_use for g in _guids_of(files[key])}
+        owners |= unwritten
         usages, guids = Usages(owners, kinds), {guid.encode(errors="replace") for guid in owners}
         for key, listing in files.items():
             if listing.kind == "meta":

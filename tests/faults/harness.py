@@ -59,6 +59,8 @@ class Harness:
         self.file_undone = []
         # By proposal: whether each text is resolved, and what was decided.
         self.comments, self.decisions = {}, {}
+        # The entities of which a proposal has made a prefab.
+        self.prefabs = set()
         self.calls = 0
         self.tally = Counter()
 
@@ -169,7 +171,9 @@ class Harness:
             assert reply["saved"] == (self.mode == "auto")
         else:
             action = "save-all" if kind == "save" else kind
-            reply = self.send(kind, "editor-action", action=action, **once)
+            # Without force, an undo is refused if the last edit was in another document.
+            meant = {"force": True} if kind == "undo" else {}
+            reply = self.send(kind, "editor-action", action=action, **meant, **once)
             self.follow(kind, reply)
         if self.mode == "manual" and kind != "save":
             assert [self.daemon.read(path) for path in (MAIN, BESIDE, CLIP)] == before, (
@@ -179,6 +183,7 @@ class Harness:
             assert added(self.daemon.stored()) == self.edits(str)
         if reply.get("saved") and kind in ("beside", "accept", "save"):
             assert sorted(added(self.daemon.stored(BESIDE))) == sorted(self.beside)
+            assert self.written_prefabs() == self.prefabs & set(self.beside)
         if reply.get("saved") and kind in ("key", "save"):
             assert key_times(self.daemon.stored(CLIP)) == self.edits(int)
 
@@ -203,7 +208,10 @@ class Harness:
             return self.comment(name, once)
         if kind == "propose" or not self.proposed:
             self.proposed.append(name)
-            return self.send(kind, "scene-mutate", ops=ops, proposal=self.proposal, **once)
+            reply = self.send(kind, "scene-mutate", ops=ops, proposal=self.proposal, **once)
+            if self.random.random() < 0.25:
+                self.make_prefab(name, reply["created"][0]["guid"])
+            return reply
         action, accepted = f"{kind}-proposal", kind == "accept"
         params = {"name": self.proposal, **once} | ({} if accepted else {"reason": name})
         reply = self.send(kind, "editor-action", action=action, **params)
@@ -213,6 +221,15 @@ class Harness:
         self.proposal, self.proposed = None, []
         assert reply["saved"] == (accepted and self.mode == "auto")
         return reply
+
+    def make_prefab(self, name, guid):
+        params = {"prefabAction": "create", "entityGuid": guid, "path": f"{name}.prefab.json"}
+        once = {"proposal": self.proposal, "requestId": f"prefab {name}"}
+        self.send("prefab", "editor-action", action="prefab", **params, **once)
+        self.prefabs.add(name)
+
+    def written_prefabs(self):
+        return {file.name.partition(".")[0] for file in self.root.glob("n-*.prefab.json")}
 
     def comment(self, text, once):
         send = partial(self.send, "comment", "editor-action")
@@ -249,6 +266,9 @@ class Harness:
         assert list(self.daemon.proposals()) == ([self.proposal] if self.proposal else [])
         if self.proposal:
             assert sorted(self.live(proposal=self.proposal)) == sorted(self.beside + self.proposed)
+        listed = self.daemon.get("scan-assets", name="n-", type="prefab").ok()["assets"]
+        accepted = self.prefabs & set(self.beside)
+        assert {row["name"] for row in listed} == accepted >= self.written_prefabs()
         for name in list(self.comments)[-3:]:
             listed = self.daemon.get("comments", proposal=name).ok()
             said = [(row["text"], row["resolved"]) for row in listed["comments"]]

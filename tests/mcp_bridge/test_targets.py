@@ -92,16 +92,20 @@ def test_under_review_no_tool_changes_a_file_or_a_document(root, daemon):
             assert not lift(agent, "Ball", 1, **escape)["ok"]
         lift(agent, "Ball", 1, save=True)
         agent.call("mutate_scene", ops=[{"op": "setBaseScene", "baseScene": TWO}])
-        agent.call("prefab", prefabAction="create", entityGuid="g-ball", path="a.prefab.json")
+        agent.ok("prefab", prefabAction="create", entityGuid="g-ball", path="a.prefab.json")
+        agent.ok("create_asset", type="particle", path="fog.particle.json")
+        agent.ok("write_asset", type="material", path="oak.mat.json", data={"color": 3})
+        agent.refusal("no_live_world", "create_asset", type="scene", path="new.scene.json")
         agent.call("copy_entities", guids=["g-ball"], to=TWO)
         agent.refusal("invalid_request", "open_document", path=TWO, activate=True)
-        for tool in ("save_all", "settle_proposal", "write_asset", "persistence", "load_scene"):
+        for tool in ("save_all", "settle_proposal", "delete_asset", "persistence", "load_scene"):
             assert "review" in agent.refusal("invalid_request", tool)["error"]
         assert project_files(root) == before and not person.state().unsavedChanges
 
         person.accept(first)
         assert stored(root / MAIN[1:])["Box"]["Transform"] == {"y": 1}
         assert stored(root / TWO[1:])["Cone"]["Transform"] == {"y": 1}
+        assert project_files(root).keys() - before.keys() == {"a.prefab.json", "fog.particle.json"}
         assert lift(agent, "Box", 2)["proposal"] and height(person, "Box") == 1
 
 

@@ -59,17 +59,17 @@ def test_nothing_of_a_proposal_is_saved_or_seen_by_others(proposing):
 def test_a_call_that_can_only_write_a_file_is_refused(proposing):
     files = project_files(proposing.root)
     for reply in (
-        proposing.post("asset-write", path=OAK, type="material", data={"color": 1}, **P),
-        proposing.post("create-asset", path="a.mat.json", type="material", **P),
+        proposing.post("create-asset", path="a.scene.json", type="scene", **P),
         proposing.post("move-file", **{"from": OAK, "to": "b.mat.json"}, **P),
         proposing.post("delete-asset", path=OAK, **P),
         proposing.act("save-all", **P),
         proposing.act("load-scene", path=OTHER, **P),
-        proposing.act("prefab", prefabAction="create", entityGuid="g-table", path=f"a{LAMP}", **P),
         proposing.mutate(add("Rug"), proposal="nobody's"),
     ):
         assert reply.get("mutationApplied") is False, reply
     proposing.mutate(add("Rug"), save=True, **P)
+    proposing.post("asset-write", path=OAK, type="material", data={"color": 1}, **P).ok()
+    proposing.act("prefab", prefabAction="create", entityGuid="g-table", path=f"a{LAMP}", **P).ok()
     proposing.mutate({"op": "setBaseScene", "baseScene": "s-other"}, **P)
     proposing.act("clear-scene", reason="test", **P)
     assert project_files(proposing.root) == files and not proposing.state()["unsavedChanges"]
@@ -223,3 +223,19 @@ def test_a_watcher_of_a_proposal_sees_both_sides_and_others_see_neither(proposin
         assert not any(message["type"] == "asset" for message in plain.seen)
         daemon.act("reject-proposal", name="cosy").ok()
         own.next_of("closed")
+
+
+def test_a_dry_run_says_what_a_part_would_take_and_takes_nothing(daemon):
+    daemon.act("propose", name="part").ok()
+    daemon.mutate(add("Shelf"), add("Book", "Shelf"), add("Rug"), proposal="part").ok()
+    daemon.act("checkpoint", name="bare").ok()
+    trial = daemon.act("accept-proposal", name="part", entities=["g-book"], dryRun=True).ok()
+    assert (trial["taken"], trial["remaining"]) == (["/main.scene.json", "g-shelf", "g-book"], 1)
+    assert "Book" not in daemon.rows() and daemon.proposals()["part"]["counts"]["added"] == 3
+    entry = daemon.act("accept-proposal", name="part").ok()["entry"]
+    for action, which in (
+        ("revert-edit", {"entry": entry}),
+        ("restore-checkpoint", {"name": "bare"}),
+    ):
+        trial = daemon.act(action, entities=["g-shelf"], dryRun=True, **which).ok()
+        assert trial["taken"][1:] == ["g-shelf", "g-book"] and "Book" in daemon.rows()

@@ -75,6 +75,7 @@ class _DocumentRecord(msgspec.Struct, tag="document"):
     authors: list[tuple[frozenset[str], list[int]]] = []
     as_made: Pairs | None = None
     tied_to: set[int] = set()
+    made_in_proposal: bool = False
 
 
 class _ProposalRecord(msgspec.Struct, tag="proposal"):
@@ -142,6 +143,7 @@ def _document_record(document: Document, history: _HistoryRecord) -> _DocumentRe
         list(edited.items()),
         packed_pairs(document, work.as_made),
         work.tied_to,
+        document.made_in_proposal,
     )
 
 
@@ -165,7 +167,7 @@ def _proposal_record(proposal: Proposal, history: _HistoryRecord) -> _ProposalRe
 
 
 def is_document(rows: Mapping[str, bytes]) -> bool:
-    return "file" in rows
+    return "keys" in rows
 
 
 def _history(record: _HistoryRecord, rows: Mapping[str, bytes], kind: type[Any]) -> History[Any]:
@@ -180,7 +182,8 @@ def read_document(number: int, rows: Mapping[str, bytes], wipes: WipePolicy) -> 
     record = decode(rows["record"], type=_DocumentRecord)
     keys = decode(rows["keys"], type=_FileRecord)
     name = record.path or "untitled"
-    file = reopen_file(record.kind, rows["file"], name, keys.keys, keys.ranks, record.habits)
+    text = rows.get("file", b"")  # the log keeps no empty row, as of a file yet to be written
+    file = reopen_file(record.kind, text, name, keys.keys, keys.ranks, record.habits)
     document = Document(number, record.path, file, wipes)
     document.unsaved = document.scene.apply(unpack(record.edits, document.scene))
     document.scene.reserve(record.next_key, record.next_rank)
@@ -191,6 +194,7 @@ def read_document(number: int, rows: Mapping[str, bytes], wipes: WipePolicy) -> 
     document.missing, document.same_id_files = record.missing, record.twins
     document.renamed = Renamed(*record.renamed) if record.renamed else None
     document.displaced, document.work.tied_to = record.displaced, record.tied_to
+    document.made_in_proposal = record.made_in_proposal
     document.outlives_file = (
         not document.is_asset if record.outlives_file is None else record.outlives_file
     )

@@ -14,7 +14,9 @@ export type Accepted = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   changed: number;
+  taken?: string[] | null;
   skipped?: PickConflict[] | null;
   overwritten?: PickConflict[] | null;
   remaining: number;
@@ -36,6 +38,7 @@ export type AddedInClear = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   walls?: EdgeWall[] | null;
   on: Named | null;
 };
@@ -53,6 +56,7 @@ export type Aimed = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   target: number[];
 };
 
@@ -69,6 +73,7 @@ export type Arranged = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   changed: number;
 };
 
@@ -147,12 +152,14 @@ export type Changed = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
 };
 
 export type ChangedDocument = {
   path: string | null;
   type: string;
   counts: Record<string, number>;
+  added?: boolean;
 };
 
 export type Checkpoints = {
@@ -173,6 +180,7 @@ export type Cleared = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   cleared: Record<string, number>;
   checkpoint: string;
 };
@@ -190,6 +198,7 @@ export type Commented = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   id: number;
 };
 
@@ -233,6 +242,7 @@ export type Copied = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   created: Named[];
 };
 
@@ -257,6 +267,7 @@ export type Deleted = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   deleted: number;
 };
 
@@ -296,6 +307,7 @@ export type Discarded = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   discarded: string[];
 };
 
@@ -329,6 +341,7 @@ export type Dropped = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   dropped: Landed[];
 };
 
@@ -381,6 +394,7 @@ export type EntityMade = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   walls?: EdgeWall[] | null;
 };
 
@@ -397,6 +411,7 @@ export type Exported = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   path: string;
   bytes: number;
   skipped: Skipped[];
@@ -450,6 +465,7 @@ export type FileChanged = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   path: string;
   trash?: string | null;
 };
@@ -467,6 +483,7 @@ export type FilesChanged = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   path: string;
   trash?: string | null;
   files?: string[];
@@ -486,6 +503,7 @@ export type Fitted = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   fitted: number;
   shapes: Record<string, number>;
 };
@@ -556,6 +574,7 @@ export type Imported = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   path: string;
   type: string;
   trash: string[];
@@ -653,6 +672,7 @@ export type ListedProposal = {
   branch?: string | null;
   description: string | null;
   scenePath: string | null;
+  source?: string;
   actor: string | null;
   ts: number;
   revision: number;
@@ -712,6 +732,7 @@ export type Mutated = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   changed: number;
   created: Created[];
   lines?: DiffLine[] | null;
@@ -810,7 +831,9 @@ export type Picked = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   changed: number;
+  taken?: string[] | null;
   skipped?: PickConflict[] | null;
   overwritten?: PickConflict[] | null;
 };
@@ -842,6 +865,7 @@ export type PlacedMany = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   count: number;
   bounds: Record<string, number[]> | null;
   first: string;
@@ -888,6 +912,7 @@ export type Resolved = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   resolved: number;
   remaining: number;
 };
@@ -932,6 +957,7 @@ export type Saved = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   assets: AssetsSaved;
   documents: AssetsSaved;
   trash: string[];
@@ -993,6 +1019,7 @@ export type Snapped = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   side: "left" | "right" | "front" | "back" | "top" | "bottom";
   position: number[];
 };
@@ -1010,6 +1037,7 @@ export type Stepped = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   did: boolean;
   proposedAgain?: string | null;
 };
@@ -1047,6 +1075,7 @@ export type Upgraded = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  proposal?: string | null;
   upgraded: number;
 };
 
@@ -1100,6 +1129,7 @@ export type AcceptProposalParams = {
   expectedScene?: string | null;
   entities?: string[] | null;
   onConflict?: "skip" | "overwrite" | null;
+  dryRun?: boolean;
   name: string;
   expectedProposal?: number | null;
   force?: boolean;
@@ -1950,6 +1980,7 @@ export type RestoreCheckpointParams = {
   expectedScene?: string | null;
   name: string;
   entities?: string[] | null;
+  dryRun?: boolean;
 };
 
 export type RestoreProposalParams = {
@@ -1984,6 +2015,7 @@ export type RevertEditParams = {
   expectedScene?: string | null;
   entities?: string[] | null;
   onConflict?: "skip" | "overwrite" | null;
+  dryRun?: boolean;
   entry: number;
   force?: boolean;
 };
@@ -2008,6 +2040,7 @@ export type SaveAllParams = {
 export type ScanAssetsParams = {
   type?: string | null;
   name?: string | null;
+  proposal?: string | null;
   unused?: boolean;
   limit?: number | null;
   cursor?: string | null;
@@ -2408,3 +2441,4 @@ export interface Calls {
 }
 
 export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "walk", "fit-colliders", "drop-entities", "place", "snap", "look-at", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "comment", "resolve-comment", "comments", "wait-for-review", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "usages", "stats", "plan", "paper", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];
+export const WORK_IN_PROPOSAL = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "fit-colliders", "drop-entities", "place", "snap", "look-at", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "undo", "redo", "revert-edit", "asset-write", "create-asset"];
