@@ -1,7 +1,7 @@
 // The building tools, as one tool of the viewport: each event goes to the tool in use.
 import { computed, effect } from "@preact/signals";
 import { levelOf } from "../live/edits/landing";
-import { reviewed } from "../live/review";
+import { isReadOnly } from "../live/review";
 import { selection } from "../live/selection";
 import { shownKey, shownLevel } from "../live/shown-level";
 import { activePath } from "../live/store";
@@ -43,10 +43,10 @@ export function buildingTools(view: View): ViewTool {
   view.overlay.append(plan.element, host);
   showPlan(plan);
   const board = computed(() => (planLevel.value ? plan : space));
-  /** None during a review, which shows what can't be edited. */
+  /** None while a review shows what can't be edited. */
   const current = computed((): Tool | null => {
     void shownKey.value;
-    return reviewed.value ? null : toolFor(buildTool.value, board.value);
+    return isReadOnly.value ? null : toolFor(buildTool.value, board.value);
   });
   let press = { x: 0, y: 0, isGrab: false, hasMoved: false };
 

@@ -1,8 +1,10 @@
 // What each building tool answers to, and how it adds an element.
+
 import { post } from "../live/api";
 import { mutate, type Op } from "../live/calls";
 import type { SpecParams } from "../live/contract";
 import { nodesMade, refTo } from "../live/edits";
+import { asShown } from "../live/proposal";
 import { world } from "../live/store";
 import { sentenceCase } from "../live/words";
 import type { Node } from "../scene/tree";
@@ -51,7 +53,7 @@ export function build(spec: SpecParams, parent: Node | null): Promise<Node[] | u
 
 /** Asks the daemon, and changes nothing. */
 export function wouldWork(ops: Op[]): Promise<boolean> {
-  return post("scene-mutate", { ops, dryRun: true, source: "human" }).then(
+  return post("scene-mutate", { ops, dryRun: true, source: "human", ...asShown() }).then(
     () => true,
     () => false,
   );

@@ -1,7 +1,8 @@
 // Makes calls as a person, and reports what was refused.
 import { type Code, type Params, post, Refusal, type Reply } from "./api";
-import type { Calls, Changed } from "./contract";
+import { type Calls, type Changed, WORK_IN_PROPOSAL } from "./contract";
 import { ask, dismiss, notify } from "./notices";
+import { asShown, nextStep, ownEdits } from "./proposal";
 import { activePath, caughtUp, connection, state, world } from "./store";
 import { explain, firstOf, forPeople } from "./words";
 
@@ -46,6 +47,7 @@ export async function outcome<T>(sent: Promise<T>, on: Handlers = {}): Promise<T
   try {
     const reply = await sent;
     const { warnings = [], revision, scenePath } = reply as Partial<Changed>;
+    if ((reply as Partial<Changed>).proposal) ownEdits.value++;
     // The last call's complaint is over once another has gone through.
     dismiss(({ tone, offers }) => tone === "error" && !offers);
     const detail = firstOf(warnings.map(forPeople).filter(Boolean));
@@ -53,11 +55,7 @@ export async function outcome<T>(sent: Promise<T>, on: Handlers = {}): Promise<T
     await caughtUp(() => {
       const shown = state.peek();
       const isElsewhere = (scenePath ?? "") !== activePath.peek();
-      return (
-        !revision ||
-        isElsewhere ||
-        Math.max(world.mirror.revision, shown?.revision ?? 0) >= revision
-      );
+      return !revision || isElsewhere || Math.max(world.revision, shown?.revision ?? 0) >= revision;
     });
     return reply;
   } catch (refusal) {
@@ -68,9 +66,14 @@ export async function outcome<T>(sent: Promise<T>, on: Handlers = {}): Promise<T
   }
 }
 
+/** While a proposal is shown, it takes every call that it can. */
+function whereTo(name: string) {
+  return WORK_IN_PROPOSAL.includes(name) ? asShown() : {};
+}
+
 /** A route that changes files or settings. */
 export function call<Name extends keyof Calls>(name: Name, params: Params<Name>, on?: Handlers) {
-  return outcome(post<Reply<Name>>(name, params), on);
+  return outcome(post<Reply<Name>>(name, { ...whereTo(name), ...params }), on);
 }
 
 /** Refused if the daemon has moved on to another document than the one shown. */
@@ -79,13 +82,20 @@ function asPerson() {
 }
 
 export function act<Name extends keyof Calls>(action: Name, params?: Params<Name>, on?: Handlers) {
-  return outcome(postEdit<Reply<Name>>("editor-action", { action, ...asPerson(), ...params }), on);
+  const body = { action, ...asPerson(), ...whereTo(action), ...params };
+  return outcome(postEdit<Reply<Name>>("editor-action", body), on);
 }
 
 /** Applies `ops` as one undo entry. */
 export function mutate(ops: Op[], label: string) {
-  const body = { ops, label: label.slice(0, 200), ...asPerson() };
+  const body = { ops, label: label.slice(0, 200), ...asPerson(), ...asShown() };
   return outcome(postEdit<Reply<"scene-mutate">>("scene-mutate", body));
+}
+
+/** Undoes or redoes: in the proposal that is shown, unless its last step was being accepted. */
+export function step(kind: "undo" | "redo") {
+  const next = nextStep(kind);
+  return act(kind, next && !next.proposal ? { proposal: undefined } : {});
 }
 
 /** For an answer to a question: a refusal comes back as words, to be shown in the dialog. */

@@ -2,8 +2,9 @@
 import { computed, signal } from "@preact/signals";
 import { get } from "./api";
 import type { ListedAsset } from "./contract";
+import { asShown } from "./proposal";
 import { fresh } from "./reads";
-import { assetVersion, snapshots } from "./store";
+import { assetVersion, reviewVersion, shownProposal, snapshots } from "./store";
 import { pathParts } from "./words";
 
 /** The contract leaves a schema's fields open; these are the facts that the page uses. */
@@ -57,7 +58,11 @@ export function fieldSchema(schema: Schema | undefined, name: string): FieldSche
 }
 
 const asked = signal(0);
-const listing = fresh([snapshots, assetVersion, asked], () => get("scan-assets"));
+/** Any of them may make a prefab. */
+const proposalEdits = computed(() => shownProposal.value && reviewVersion.value);
+const listing = fresh([snapshots, assetVersion, asked, shownProposal, proposalEdits], () =>
+  get("scan-assets", asShown()),
+);
 
 /** The daemon calls all of these `binary`. */
 const BINARY_TYPES = {

@@ -1,7 +1,7 @@
 // Reads a diff whole: with the rows that it draws, and the diffs of the other documents in it.
 import type { Row } from "../../mirror.js";
 import { get, type Params } from "./api";
-import type { Diff } from "./contract";
+import type { Diff, Named } from "./contract";
 
 const MOST_OTHERS = 12;
 
@@ -10,6 +10,11 @@ export type WholeDiff = Omit<Diff, "rows"> & {
   rows: Record<"before" | "after", Row[]>;
   others: Diff[];
 };
+
+/** How a call that takes some of the changes names an entity, or the document's own settings. */
+export function thingKey({ guid, id }: Pick<Named, "guid" | "id">, scenePath: string | null) {
+  return guid ?? (id === null ? `${scenePath ?? "(untitled)"}#settings` : `#${id}`);
+}
 
 export async function readDiff(params: Params<"diff">): Promise<WholeDiff> {
   const page = await get("diff", { ...params, rows: true });

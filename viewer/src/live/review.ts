@@ -1,15 +1,15 @@
-// What is under review: a proposal, a history entry or a checkpoint, and what can be done with it.
+// What is under review: a proposal, a history entry or a checkpoint, and its changes.
 import { batch, computed, effect, signal } from "@preact/signals";
-import { get, type Refusal } from "./api";
-import { act, faultOf } from "./calls";
-import { readDiff, type WholeDiff } from "./diffs";
-import { ANY_SHOWN, openDocument } from "./documents";
-import { ask, notify } from "./notices";
+import { get, Refusal } from "./api";
+import { readDiff } from "./diffs";
+import { openDocument } from "./documents";
+import { ownEdits } from "./proposal";
 import { fresh } from "./reads";
 import { inspectAsset } from "./selection";
-import { activePath, reviewVersion, state, worldVersion } from "./store";
+import { activePath, reviewVersion, shownProposal, state, worldVersion } from "./store";
 
 export const MOST_REVIEWED = 1000;
+const COUNT_AGAIN_MS = 2000;
 
 export interface Subject {
   kind: "proposal" | "entry" | "checkpoint";
@@ -19,30 +19,47 @@ export interface Subject {
   scenePath: string;
 }
 
-/** Which of its changes to take: by key, or with undefined all. */
-export type Part = string[] | undefined;
-
 export const reviewed = signal<Subject | null>(null);
 export const side = signal<"before" | "after">("after");
-/** The keys of the things whose tick the person has taken off. */
-export const unticked = signal<ReadonlySet<string>>(new Set());
+/** Whether a click in a proposal is for editing it. Otherwise it is for commenting. */
+export const adjusting = signal(false);
+/** Whether the viewport shows something that the tools must leave alone. */
+export const isReadOnly = computed(
+  () => !!reviewed.value && !(shownProposal.value && adjusting.value && side.value === "after"),
+);
 
-export const proposals = fresh([reviewVersion, worldVersion], () => get("proposals"));
+/** In a large scene, the daemon's count of new problems comes later. */
+const countsAwaited = signal(0);
+let countAgain: number | undefined;
+
+export const proposals = fresh([reviewVersion, worldVersion, countsAwaited], async () => {
+  const listed = await get("proposals");
+  clearTimeout(countAgain);
+  if (listed.proposals.some(({ newProblems }) => newProblems == null)) {
+    countAgain = setTimeout(() => countsAwaited.value++, COUNT_AGAIN_MS);
+  }
+  return listed;
+});
+export const reviewedProposal = computed(() =>
+  shownProposal.value
+    ? proposals.value?.proposals.find(({ name }) => name === shownProposal.value)
+    : undefined,
+);
 export const checkpoints = fresh([reviewVersion], () => get("checkpoints"));
 export const historyLength = signal(100);
 export const history = fresh([reviewVersion, activePath, historyLength], () =>
   get("history", { limit: historyLength.value }),
 );
 
-const lastRead = fresh([reviewed, reviewVersion, worldVersion, state], async () => {
-  const subject = reviewed.value;
+const lastRead = fresh([reviewed, reviewVersion, worldVersion, state, ownEdits], async () => {
+  const [subject, edits] = [reviewed.value, ownEdits.value];
   if (!subject) return null;
   const { kind, id, scenePath } = subject;
   const which = { [kind === "checkpoint" ? "from" : kind]: id };
   const page = await readDiff({ ...which, scenePath, limit: MOST_REVIEWED }).catch(
     (refusal: Refusal) => refusal,
   );
-  return { subject, page };
+  return { subject, page, edits };
 });
 
 /** Of what is under review: its diff, or why there is none. Undefined until it has been read. */
@@ -50,6 +67,11 @@ export const changes = computed(() => {
   const read = reviewed.value && lastRead.value;
   return read && isReviewed(read.subject.kind, read.subject.id) ? read.page : undefined;
 });
+export const shownDiff = computed(() =>
+  changes.value instanceof Refusal ? undefined : changes.value,
+);
+/** How many of `ownEdits` the diff has. */
+export const editsInDiff = computed(() => lastRead.value?.edits ?? 0);
 
 export function changeCount(...parts: { counts: Record<string, number> }[]): number {
   return parts.flatMap(({ counts }) => Object.values(counts)).reduce((sum, it) => sum + it, 0);
@@ -59,110 +81,34 @@ export function isReviewed(kind: Subject["kind"], id: Subject["id"]): boolean {
   return reviewed.value?.kind === kind && reviewed.value.id === id;
 }
 
+/** The call that takes a subject's changes, whatever is in their way. */
+export function takingCall({ kind, id }: Subject): object {
+  const anyway = { onConflict: "overwrite", force: true };
+  return {
+    proposal: { action: "accept-proposal", name: id, ...anyway },
+    entry: { action: "revert-edit", entry: id, ...anyway },
+    checkpoint: { action: "restore-checkpoint", name: id },
+  }[kind];
+}
+
 export async function review(subject: Subject): Promise<void> {
   if (subject.scenePath !== activePath.value && !(await openDocument(subject.scenePath))) return;
   batch(() => {
     inspectAsset(null);
+    if (!isReviewed(subject.kind, subject.id)) adjusting.value = false;
     reviewed.value = subject;
-    unticked.value = new Set();
+    shownProposal.value = subject.kind === "proposal" ? String(subject.id) : null;
     side.value = "after";
   });
 }
 
 export function endReview(): void {
-  reviewed.value = null;
+  batch(() => {
+    reviewed.value = shownProposal.value = null;
+    adjusting.value = false;
+  });
 }
 
 effect(() => {
   if (activePath.value !== reviewed.peek()?.scenePath) endReview();
 });
-
-/**
- * Accepts a proposal, reverts an entry or restores a checkpoint.
- * `shown` is the diff that the person decided on. A proposal that has changed since is refused.
- */
-export async function take(
-  subject: Subject,
-  shown: WholeDiff,
-  entities: Part,
-  listConflicts: (refusal: Refusal) => string[],
-  onConflict?: "skip" | "overwrite",
-): Promise<void> {
-  const { kind, id, title } = subject;
-  const again = (choice: typeof onConflict) => () =>
-    take(subject, shown, entities, listConflicts, choice);
-  const on = {
-    merge_conflict: (refusal: Refusal) =>
-      ask({
-        title: "Later work is in the way",
-        detail: "These were changed since. Keep them as they are now, or overwrite them?",
-        items: listConflicts(refusal),
-        answers: [
-          { label: "Overwrite them", danger: true, run: again("overwrite") },
-          { label: "Keep them", run: again("skip") },
-        ],
-      }),
-  };
-  const name = String(id);
-  const expectedProposal = shown.proposalRevision;
-  const revision_conflict = () =>
-    notify({
-      tone: "info",
-      title: "Nothing was accepted",
-      detail: `“${title}” or the open document changed after it was shown. Look at it again.`,
-    });
-  const reply = await {
-    proposal: () =>
-      act(
-        "accept-proposal",
-        { name, entities, onConflict, expectedProposal },
-        { ...on, revision_conflict },
-      ),
-    entry: () => act("revert-edit", { entry: Number(id), entities, onConflict }, on),
-    checkpoint: () => act("restore-checkpoint", { name, entities }),
-  }[kind]();
-  if (!reply) return;
-  const isPartial = !!entities || onConflict === "skip";
-  const verb = { proposal: "Accepted", entry: "Reverted", checkpoint: "Restored" }[kind];
-  notify({ tone: "done", title: `${verb} ${isPartial ? "part of " : ""}“${title}”` });
-  if ("remaining" in reply && reply.remaining) unticked.value = new Set();
-  else if (reviewed.value === subject) endReview();
-}
-
-export function bringBack(name: string, id?: number | null) {
-  return act("restore-proposal", { name, id, ...ANY_SHOWN });
-}
-
-export async function reject(name: string): Promise<void> {
-  const id = proposals.value?.proposals.find((listed) => listed.name === name)?.id;
-  if (!(await act("reject-proposal", { name, ...ANY_SHOWN }))) return;
-  if (isReviewed("proposal", name)) endReview();
-  notify({
-    tone: "info",
-    title: `Rejected “${name}”`,
-    offers: [{ label: "Bring it back", run: () => bringBack(name, id) }],
-  });
-}
-
-export function makeCheckpoint(): void {
-  const run = (name: string) =>
-    name ? faultOf((on) => act("checkpoint", { name }, on)) : "Give it a name.";
-  ask({
-    title: "New checkpoint",
-    detail:
-      "Keeps the document as it is now, unsaved work included, to compare with or go back to.",
-    input: { label: "Checkpoint name", value: "" },
-    answers: [{ label: "Make checkpoint", run }],
-  });
-}
-
-export function deleteCheckpoint(name: string): void {
-  const run = async () => {
-    if ((await act("delete-checkpoint", { name })) && isReviewed("checkpoint", name)) endReview();
-  };
-  ask({
-    title: `Delete the checkpoint “${name}”?`,
-    detail: "This can't be undone.",
-    answers: [{ label: "Delete", danger: true, run }],
-  });
-}

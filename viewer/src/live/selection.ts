@@ -5,6 +5,7 @@ import { type Node, nameOf } from "../scene/tree";
 import { post } from "./api";
 import type { EditorState } from "./contract";
 import { notify } from "./notices";
+import { asShown } from "./proposal";
 import { activePath, highlight, liveTree, state, world } from "./store";
 import { counted } from "./words";
 
@@ -54,7 +55,7 @@ export function select(nodes: Node[]): void {
   const ids = [...new Set(nodes.flatMap((node) => world.tree.ownerOf(node).row.id ?? []))];
   const who = { source: "human", actor: THIS_TAB, expectedScene: activePath.peek() };
   unanswered++;
-  void post("editor-action", { action: "set-selection", ids, ...who })
+  void post("editor-action", { action: "set-selection", ids, ...who, ...asShown() })
     .catch(() => {}) // Looking around still works while the daemon is away.
     .then(() => unanswered--);
 }

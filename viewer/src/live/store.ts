@@ -24,6 +24,10 @@ export const worldVersion = signal(0);
 export const assetVersion = signal(0);
 /** Rises when proposals, checkpoints or the journal have changed. */
 export const reviewVersion = signal(0);
+/** The proposal that is shown on top of the document, and that edits go to. */
+export const shownProposal = signal<string | null>(null);
+/** A new value whenever that proposal turns out to be accepted or rejected. */
+export const endedProposal = signal<{ name: string } | null>(null);
 /** The rows that someone else has just changed, and when. */
 export const highlights = signal<ReadonlyMap<string, number>>(new Map());
 
@@ -61,7 +65,14 @@ function onMessage(message: Message): void {
     });
   }
   if (message.type === "state") state.value = message.state;
-  if (message.type === "change" && message.source !== "human") highlight(message.upsert);
+  const isSettled = !world.switching;
+  if (message.type === "change" && message.source !== "human" && isSettled) {
+    highlight(message.upsert);
+  }
+  const hasEnded = message.type === "closed" || (message.type === "switched" && !message.proposal);
+  if (hasEnded && isSettled && shownProposal.value) {
+    endedProposal.value = { name: shownProposal.value };
+  }
   if (message.type === "review") reviewVersion.value++;
   if (message.type === "asset") assetVersion.value++;
   if (message.type === "change" || message.type === "asset") announceChange();

@@ -13,6 +13,10 @@ export interface Changes {
   rows: Record<Side, Row[]>;
   assets?: { path: string; changes?: ({ pointer: string } & Partial<Record<Side, unknown>>)[] }[];
   side: Side;
+  /** Whether the world shows the changes already. Its rows are then the newer ones. */
+  isApplied?: boolean;
+  /** Further changes that the world shows, and that are to be drawn as if they weren't there. */
+  leftOut?: Record<Side, Row[]>;
 }
 
 /** `gone` and `left` are ghosts: of what was removed, and at the place that something has left. */
@@ -84,24 +88,28 @@ export class Review implements Subject {
   }
 }
 
-function lay({ rows, side }: Changes, live: Tree): Map<string, Marked | null> {
+function lay({ rows, side, isApplied, leftOut }: Changes, live: Tree): Map<string, Marked | null> {
   const before = new Map(rows.before.map((row) => [row.key, row]));
   const after = new Map(rows.after.map((row) => [row.key, row]));
   const laid = new Map<string, Marked | null>();
   const ghosts = new Map<string, Look>();
+  for (const { key } of leftOut?.after ?? []) laid.set(key, null);
+  for (const row of leftOut?.before ?? []) laid.set(row.key, row);
   for (const key of new Set([...before.keys(), ...after.keys()])) {
     const [was, is] = [before.get(key), after.get(key)];
     // A wall that only its neighbour has reshaped is shown, but is no change of its own.
     const differs = JSON.stringify({ ...was, shape: 0 }) !== JSON.stringify({ ...is, shape: 0 });
     const look = !was ? "added" : !is ? "removed" : differs ? "changed" : undefined;
-    const row = side === "before" ? was : is;
+    const row = side === "before" ? was : isApplied ? live.byKey.get(key)?.row : is;
     laid.set(key, row ? { ...row, look } : null);
     if (was && !is) ghosts.set(key, "gone");
     if (was && is && differs && placeOf(was) !== placeOf(is)) ghosts.set(key, "left");
   }
   if (side === "before") return laid;
 
-  const earlier = (key: string) => (laid.has(key) ? before.get(key) : live.byKey.get(key)?.row);
+  const earlier = (key: string) =>
+    before.get(key) ??
+    (after.has(key) ? undefined : laid.has(key) ? laid.get(key) : live.byKey.get(key)?.row);
   const earlierChildren = Map.groupBy(rows.before, (row) => row.parentKey);
   for (const [key, look] of ghosts) {
     if (look !== "left" || ghosts.size > MOST_GHOSTS) continue;

@@ -26,6 +26,10 @@ export class World implements Subject {
   /** Resolves with the first snapshot. */
   readonly loaded: Promise<void>;
   tree = new Tree([]);
+  /** The highest that any message has given. */
+  revision = 0;
+  /** Until the daemon has answered `switchTo`, a change is only another view. */
+  switching: { proposal: string | null } | null = null;
   rendering: Rendering = USUAL_RENDERING;
   private readonly daemon: Daemon;
   private builtAssets: Assets | null = null;
@@ -62,7 +66,20 @@ export class World implements Subject {
     return this.assets.data(guid);
   }
 
+  /** Asks to see a proposal on top of the document, or none. Only what differs is sent. */
+  switchTo(proposal: string | null): void {
+    this.switching = { proposal };
+    this.mirror.send({ type: "switch", proposal });
+  }
+
   private take(message: Message): void {
+    this.revision = Math.max(
+      message.type === "snapshot" ? 0 : this.revision,
+      message.revision ?? 0,
+    );
+    if (message.type === "switched" && message.asked === this.switching?.proposal) {
+      this.switching = null;
+    }
     if (message.type === "change") this.tree.change(message.upsert, message.remove);
     if (message.type === "snapshot") {
       this.tree = new Tree(message.entities);

@@ -8,7 +8,7 @@ import { mutate, type Op } from "../live/calls";
 import { posable, setFields } from "../live/edits";
 import { movingWall } from "../live/edits/walls";
 import { drafts, type FieldEdit } from "../live/previews";
-import { reviewed } from "../live/review";
+import { isReadOnly } from "../live/review";
 import { describe, selection } from "../live/selection";
 import { type Placement, readTransform } from "../scene/layout";
 import type { Node } from "../scene/tree";
@@ -81,7 +81,7 @@ export class Gizmo implements ViewTool {
     const placed = this.stage.layout.of(this.leader);
     if (
       toolHint.value ||
-      reviewed.value ||
+      isReadOnly.value ||
       !placed?.active ||
       fields(placed.traits.EntityAttributes).layer === "ui"
     ) {

@@ -18,7 +18,7 @@ export function offerToTools(host: HTMLElement, tools: ViewTool[]): void {
     host.addEventListener(type, offer, FIRST);
   }
   const offerKey = (event: KeyboardEvent) => {
-    if ((event.target as Element).closest("input, select, [role=menu], dialog")) return;
+    if ((event.target as Element).closest("input, select, textarea, [role=menu], dialog")) return;
     if (!tools.some((tool) => tool.onKey?.(event))) return;
     event.preventDefault();
     event.stopPropagation();

@@ -2,27 +2,38 @@
 import { effect, untracked } from "@preact/signals";
 import type { Row } from "../../mirror.js";
 import type { Stage } from "../draw/stage";
-import { Refusal } from "../live/api";
-import { changes, reviewed, side, unticked } from "../live/review";
+import { reviewed, shownDiff, side } from "../live/review";
+import { shownProposal } from "../live/store";
+import { unticked } from "../live/ticks";
 import type { Changes } from "../scene/review";
 import { keepChangesInView } from "../space/places";
 
 const MOST_LOOKED_FOR = 20;
 
 function ticked(): Changes | null {
-  const page = changes.value;
-  if (!page || page instanceof Refusal) return null;
+  const page = shownDiff.value;
+  if (!page) return null;
   const { before, after } = page.rows;
   const isPrefabOut = page.documents?.some(({ path }) => unticked.value.has(path ?? ""));
   const hasRow = new Set([...before, ...after].map(({ key }) => key));
   /** A member that comes without its instance has changed with its prefab. */
   const isTicked = ({ key, owner }: Row) =>
     owner && !hasRow.has(owner) ? !isPrefabOut : !unticked.value.has(owner ?? key);
+  const rowsThat = (wanted: boolean) => ({
+    before: before.filter((row) => isTicked(row) === wanted),
+    after: after.filter((row) => isTicked(row) === wanted),
+  });
+  const isApplied = !!shownProposal.value;
+  const assets = (page.diff.assets as NonNullable<Changes["assets"]>).flatMap((asset) => {
+    if (!unticked.value.has(asset.path)) return asset;
+    const changes = asset.changes?.map((change) => ({ ...change, after: change.before }));
+    return isApplied ? { ...asset, changes } : [];
+  });
   return {
-    rows: { before: before.filter(isTicked), after: after.filter(isTicked) },
-    assets: page.diff.assets.filter(
-      ({ path }) => !unticked.value.has(String(path)),
-    ) as Changes["assets"],
+    rows: rowsThat(true),
+    leftOut: isApplied ? rowsThat(false) : undefined,
+    isApplied,
+    assets,
     side: side.value,
   };
 }

@@ -8,6 +8,7 @@ import type { ListedAsset } from "../contract";
 import { faultOfName, withSuffix } from "../names";
 import { ask, notify } from "../notices";
 import { describe, inspectAsset, inspectedAsset } from "../selection";
+import { shownProposal } from "../store";
 import { fileName, pathParts } from "../words";
 import { canEdit, setFields } from ".";
 
@@ -30,7 +31,7 @@ function askForNew(type: keyof typeof ASSET_KINDS, value: string, make: (path: s
     make(withSuffix(name.includes("/") ? name : folder + name, suffix));
   ask({
     title: `New ${word}`,
-    detail: `Its file is written at once, in ${folder || "the project's folder"}.`,
+    detail: `Its file is written ${shownProposal.value ? "once this is accepted" : "at once"}, in ${folder || "the project's folder"}.`,
     input: { label: "File name", value },
     answers: [{ label: "Create", run }],
   });

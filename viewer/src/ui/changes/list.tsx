@@ -1,14 +1,14 @@
 // The list of what a diff changes.
 import { ArrowRight, ChevronDown, ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { counted } from "../../live/words";
 import type { Fold, Thing } from "./things";
 import { type Line, type Names, Value } from "./values";
 
 const MOST_LINES = 24;
 
-function Change({ line, names }: { line: Line; names: Names }) {
+export function Change({ line, names }: { line: Line; names?: Names }) {
   const { label, fate, schema, before, after } = line;
   return (
     <p>
@@ -29,18 +29,27 @@ function Change({ line, names }: { line: Line; names: Names }) {
 interface Props {
   things: Thing[];
   onChoose: (thing: Thing) => void;
-  /** What goes before a thing's name, and after it. */
+  /** The key of a thing to mark and to scroll to. */
+  current?: string;
+  /** What goes before a thing's name, after it, and under its lines. */
   lead?: (thing: Thing) => ComponentChildren;
   trail?: (thing: Thing) => ComponentChildren;
+  below?: (thing: Thing) => ComponentChildren;
   /** What goes before the one line of many like things. */
   leadOfMany?: (things: Thing[], sentence: string) => ComponentChildren;
+  /** Whether a thing shows even while it is folded with others. */
+  standsOut?: (thing: Thing) => boolean;
 }
 
 export function ChangeList(props: Props) {
   const names: Names = new Map(props.things.map(({ key, name }) => [key, name]));
   const groups = Map.groupBy(props.things, (thing): Fold | string => thing.fold ?? thing.key);
+  const list = useRef<HTMLUListElement>(null);
+  useEffect(() => {
+    list.current?.querySelector("li[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  }, [props.current]);
   return (
-    <ul class="changes">
+    <ul ref={list} class="changes">
       {[...groups.values()].map(([first, ...rest]) => {
         if (!first) return null;
         const shared = { ...props, names };
@@ -56,7 +65,8 @@ export function ChangeList(props: Props) {
 
 function Folded({ fold: { sentence }, ...props }: Props & { names: Names; fold: Fold }) {
   const [isOpen, setOpen] = useState(false);
-  const { things, leadOfMany } = props;
+  const { things, current, leadOfMany, standsOut } = props;
+  const shown = things.filter((thing) => isOpen || thing.key === current || standsOut?.(thing));
   const Arrow = isOpen ? ChevronDown : ChevronRight;
   return (
     <>
@@ -71,16 +81,19 @@ function Folded({ fold: { sentence }, ...props }: Props & { names: Names; fold: 
           </button>
         </header>
       </li>
-      {isOpen && things.map((thing) => <OneThing key={thing.key} {...props} thing={thing} />)}
+      {shown.map((thing) => (
+        <OneThing key={thing.key} {...props} thing={thing} />
+      ))}
     </>
   );
 }
 
-function OneThing({ thing, names, onChoose, lead, trail }: Props & { names: Names; thing: Thing }) {
+function OneThing({ thing, names, ...props }: Props & { names: Names; thing: Thing }) {
+  const { current, onChoose, lead, trail, below } = props;
   const { name, sentence = name, kind, type, lines } = thing;
   const bold = sentence.startsWith(name) ? name : "";
   return (
-    <li aria-label={name} class={thing.fold && "unfolded"}>
+    <li aria-label={name} aria-current={thing.key === current} class={thing.fold && "unfolded"}>
       <header>
         {lead?.(thing)}
         <button type="button" onClick={() => onChoose(thing)}>
@@ -97,6 +110,7 @@ function OneThing({ thing, names, onChoose, lead, trail }: Props & { names: Name
         <Change key={index} line={line} names={names} />
       ))}
       {lines.length > MOST_LINES && <p>and {counted(lines.length - MOST_LINES, "more field")}</p>}
+      {below?.(thing)}
     </li>
   );
 }

@@ -2,9 +2,10 @@
 import type { Row } from "../../../mirror.js";
 import { assets } from "../../live/catalog";
 import type { Diff, Named } from "../../live/contract";
-import type { WholeDiff } from "../../live/diffs";
+import { thingKey, type WholeDiff } from "../../live/diffs";
 import { fileName, pathParts } from "../../live/words";
 import { fields, list, text } from "../../scene/values";
+import { same } from "../fields/field";
 import { type Line, linesOf } from "./values";
 
 export interface Fold {
@@ -12,8 +13,9 @@ export interface Fold {
 }
 
 export interface Thing {
-  /** An entity's key, an asset's path, or "" for the document's own settings. */
+  /** An entity's key, a file's path, or what names the document's own settings. */
   key: string;
+  isSettings?: boolean;
   name: string;
   kind: "added" | "removed" | "changed";
   /** Of an asset or a prefab. */
@@ -42,11 +44,8 @@ function byEntity(rows: Row[]): Map<string, Row[]> {
   return Map.groupBy(rows, ({ key, owner }) => owner ?? key);
 }
 
-function keyOf({ guid, id }: Pick<Named, "guid" | "id">): string {
-  return guid ?? (id === null ? "" : `#${id}`);
-}
-
-function entitiesOf({ diff, lines = [] }: Pick<Diff, "diff" | "lines">): Thing[] {
+function entitiesOf({ diff, scenePath, lines = [] }: Pick<Diff, "diff" | "scenePath" | "lines">) {
+  const keyOf = (row: Pick<Named, "guid" | "id">) => thingKey(row, scenePath);
   const said = new Map<string, Pick<Thing, "sentence" | "fold">>();
   for (const line of lines) {
     const fold = line.items ? { sentence: line.text } : undefined;
@@ -55,8 +54,9 @@ function entitiesOf({ diff, lines = [] }: Pick<Diff, "diff" | "lines">): Thing[]
   const things = new Map<string, Thing>();
   const thingOf = (row: Named, kind: Thing["kind"]): Thing => {
     const key = keyOf(row);
-    const name = row.name || (key ? "Unnamed" : "Settings");
-    const thing = things.get(key) ?? { key, kind, name, lines: [], ...said.get(key) };
+    const isSettings = !row.guid && row.id === null;
+    const name = row.name || (isSettings ? "Settings" : "Unnamed");
+    const thing = things.get(key) ?? { key, kind, isSettings, name, lines: [], ...said.get(key) };
     things.set(key, thing);
     return thing;
   };
@@ -103,16 +103,22 @@ function assetThing(row: Record<string, unknown>): Thing {
     .flatMap(({ pointer, before, after }) =>
       linesOf({ pointer: text(pointer), type }, before, after),
     );
-  return { key, name, type, kind: "changed", lines };
+  if (!row.added) return { key, name, type, kind: "changed", lines };
+  const set = lines.filter(
+    (line) => line.label !== "Id" && !same(line.after, line.schema?.default),
+  );
+  return { key, name, type, kind: "added", lines: set, note: `New file: ${key}` };
 }
 
 /** Another document is taken or left whole. */
 function documentsOf({ documents = [], others }: WholeDiff): Thing[] {
-  return documents.map(({ path, type }) => {
+  return documents.map(({ path, type, added }) => {
     const own = others.find(({ scenePath }) => scenePath === path);
-    const lines = (own ? entitiesOf(own) : []).flatMap(({ name, kind, lines }) =>
+    const things = (own ? entitiesOf(own) : []).filter(({ isSettings }) => !(added && isSettings));
+    const lines = things.flatMap(({ name, kind, lines }) =>
       kind === "changed" ? within(name, lines) : [{ label: name, fate: kind }],
     );
-    return { key: path ?? "", name: fileName(path), type, kind: "changed", lines };
+    const [kind, note] = added ? (["added", `New file: ${path}`] as const) : (["changed"] as const);
+    return { key: path ?? "", name: fileName(path), type, kind, lines, note };
   });
 }

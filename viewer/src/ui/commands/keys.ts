@@ -21,7 +21,7 @@ function nameOfKey({ key, code, ctrlKey, metaKey, shiftKey }: KeyboardEvent): st
 function belongsTo(target: HTMLElement, key: string): boolean {
   if (target.closest("[role=menu]")) return true;
   const isClipboard = /^Mod\+[CXV]$/.test(key);
-  if (!target.matches("input:not([type=checkbox]), select")) {
+  if (!target.matches("input:not([type=checkbox]), select, textarea")) {
     return isClipboard && !getSelection()?.isCollapsed;
   }
   // Text that is still being typed has the browser's own undo.

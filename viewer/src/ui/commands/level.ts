@@ -4,6 +4,7 @@ import { get, type Params, type Reply } from "../../live/api";
 import { act, outcome } from "../../live/calls";
 import { canEdit, isInWall, refTo } from "../../live/edits";
 import { notify } from "../../live/notices";
+import { asShown } from "../../live/proposal";
 import { activePath } from "../../live/store";
 import { counted, sentenceCase } from "../../live/words";
 import { type Node, nameOf } from "../../scene/tree";
@@ -61,7 +62,9 @@ export async function checkWalk([start, goal]: Node[]): Promise<void> {
   if (!start || !goal) return;
   const named = (node: Node) => node.row.guid ?? nameOf(node);
   const scenePath = activePath.value;
-  const reply = await outcome(get("walk", { from: named(start), to: named(goal), scenePath }));
+  const reply = await outcome(
+    get("walk", { from: named(start), to: named(goal), scenePath, ...asShown() }),
+  );
   if (!reply || scenePath !== activePath.value) return;
   const { path, length, against, reason, blockedBy } = reply;
   walkPath.value = path;

@@ -1,6 +1,6 @@
 // Runs commands, and shows them as buttons and in menus.
 import { Command as CommandIcon } from "lucide-preact";
-import { reviewed } from "../../live/review";
+import { isReadOnly } from "../../live/review";
 import { claimSelection, inspectedAsset, inTurn, select, selection } from "../../live/selection";
 import type { Node } from "../../scene/tree";
 import { IconButton } from "../controls";
@@ -37,7 +37,7 @@ export function run({ local, takes, run }: Command): void {
 
 /** Behind an asset or a review, the selected entities are out of mind. */
 function isSelectionCovered(): boolean {
-  return !!(inspectedAsset.value || reviewed.value);
+  return !!(inspectedAsset.value || isReadOnly.value);
 }
 
 function isOff({ takes, available }: Command): boolean {

@@ -34,7 +34,7 @@ import {
   Ungroup,
   Upload,
 } from "lucide-preact";
-import { act } from "../../live/calls";
+import { step } from "../../live/calls";
 import { openDocument } from "../../live/documents";
 import {
   duplicate,
@@ -58,9 +58,9 @@ import { createPrefab } from "../../live/edits/assets";
 import { cancelCut, canPaste, cutKeys, hold, paste } from "../../live/edits/clipboard";
 import { openPrefab, prefabOf } from "../../live/edits/prefabs";
 import { exportScene } from "../../live/exchange";
-import { endReview, reviewed, side } from "../../live/review";
+import { endReview, isReadOnly, reviewed, side } from "../../live/review";
 import { clearScene, save, saveAs } from "../../live/saving";
-import { inspectAsset, inspectedAsset, select } from "../../live/selection";
+import { inspectAsset, inspectedAsset, select, selection } from "../../live/selection";
 import { world } from "../../live/store";
 import type { Node } from "../../scene/tree";
 import { placementOf } from "../../space/places";
@@ -127,7 +127,7 @@ function askForMenu(): void {
 /** Leaves the innermost thing that the person is in. */
 function backOut(): void {
   if (inspectedAsset.value) inspectAsset(null);
-  else if (reviewed.value) endReview();
+  else if (reviewed.value && (isReadOnly.value || selection.value.length === 0)) endReview();
   else if (walkPath.value) walkPath.value = null;
   else if (cutKeys.value.size > 0) cancelCut();
   else select([]);
@@ -151,8 +151,8 @@ export const COMMANDS = {
   clearScene: { label: "Clear scene…", icon: Eraser, run: clearScene },
   importFiles: view("Import…", null, click("file-picker"), Upload),
   exportScene: { label: "Export…", icon: Download, run: () => exportScene() },
-  undo: { label: "Undo", icon: Undo2, keys: ["Mod+Z"], run: () => act("undo") },
-  redo: { label: "Redo", icon: Redo2, keys: ["Mod+Shift+Z", "Mod+Y"], run: () => act("redo") },
+  undo: { label: "Undo", icon: Undo2, keys: ["Mod+Z"], run: () => step("undo") },
+  redo: { label: "Redo", icon: Redo2, keys: ["Mod+Shift+Z", "Mod+Y"], run: () => step("redo") },
 
   cut: { label: "Cut", icon: Scissors, keys: ["Mod+X"], takes: rearrangeable, run: (nodes) => hold(nodes, true) },
   copy: { label: "Copy", icon: Copy, keys: ["Mod+C"], takes: rearrangeable, run: (nodes) => hold(nodes, false) },

@@ -12,6 +12,7 @@ import { ReviewTools, Subjects } from "../review/subjects";
 import { Changes, ChangeTools } from "./changes";
 import { Conflicts, ConflictTools, shownConflicts } from "./conflicts";
 import { History } from "./history";
+import { Problems } from "./problems";
 
 interface Tab {
   name: string;
@@ -44,6 +45,7 @@ export function Dock() {
       Tools: ReviewTools,
       badge: waiting > 0 && <b class="count">{waiting}</b>,
     },
+    { name: "Problems", Panel: Problems },
   ];
   if (conflicts > 0) {
     const badge = <b class="count bad">{conflicts}</b>;

@@ -2,6 +2,7 @@
 import { ChevronDown } from "lucide-preact";
 import { assets, listAssetsAgain } from "../../live/catalog";
 import { openDocument } from "../../live/documents";
+import { nextStep } from "../../live/proposal";
 import { setMode } from "../../live/saving";
 import { connection, state } from "../../live/store";
 import { fileName } from "../../live/words";
@@ -46,7 +47,8 @@ function fileMenu(): MenuSection[] {
 }
 
 export function TopBar() {
-  const { unsavedChanges, undo, persistenceMode } = state.value ?? {};
+  const { unsavedChanges, persistenceMode } = state.value ?? {};
+  const [undo, redo] = [nextStep("undo"), nextStep("redo")];
   return (
     <header class="top-bar">
       <img src="/page/icon.svg" alt="" width={18} height={18} />
@@ -57,8 +59,8 @@ export function TopBar() {
       </span>
       <DocumentTabs />
       <span class={`connection ${connection.value}`}>{CONNECTION[connection.value]}</span>
-      <CommandButton name="undo" hint={undo?.undoLabel} disabled={!undo?.canUndo} />
-      <CommandButton name="redo" hint={undo?.redoLabel} disabled={!undo?.canRedo} />
+      <CommandButton name="undo" hint={undo?.label} disabled={!undo} />
+      <CommandButton name="redo" hint={redo?.label} disabled={!redo} />
       <span class="mode-label">Saving of agents' edits</span>
       <Segmented
         label="Saving of agents' edits"

@@ -27,6 +27,7 @@ import { Viewport } from "../../viewport/viewport";
 import { applyAsset, draggedAsset } from "../assets/use";
 import { CommandButton, menuItem, openEntityMenu } from "../commands/run";
 import { IconButton, Menu } from "../controls";
+import { commentPins } from "../review/pins";
 import { ReviewSwitch } from "../review/switch";
 import { BuildingToolbar } from "./building-toolbar";
 import { Banners, Notices } from "./notices";
@@ -51,7 +52,10 @@ export function View() {
       setTimeout(() => openEntityMenu(detail.node, detail));
     });
     try {
-      viewport.value = new Viewport(host.current, (view) => [buildingTools(view)]);
+      viewport.value = new Viewport(host.current, (view) => [
+        commentPins(view),
+        buildingTools(view),
+      ]);
     } catch (error) {
       setFailure(`The 3D view needs WebGL 2; the rest of the page works without it. ${error}`);
     }

@@ -1,6 +1,6 @@
 // The right-hand panel: the selected entities or asset, or with neither a guide to the keys.
 import { assets } from "../../live/catalog";
-import { reviewed } from "../../live/review";
+import { isReadOnly, reviewed } from "../../live/review";
 import { claimSelection, inspectedAsset, selection, selectionId } from "../../live/selection";
 import { keysOf } from "../commands/run";
 import { COMMANDS } from "../commands/table";
@@ -19,7 +19,7 @@ export function Inspector() {
     <aside class="panel inspector" aria-label="Inspector" onFocusIn={claimSelection}>
       {asset ? (
         <AssetInspector key={asset.path} asset={asset} />
-      ) : reviewed.value ? (
+      ) : reviewed.value && (isReadOnly.value || !leader) ? (
         <ReviewPanel subject={reviewed.value} />
       ) : leader ? (
         <EntityInspector key={selectionId.value} leader={leader} />

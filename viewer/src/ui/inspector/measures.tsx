@@ -1,6 +1,7 @@
 // The area, length and volume of the selected part of a building, as the daemon measures them.
 import { computed } from "@preact/signals";
 import { get } from "../../live/api";
+import { asShown } from "../../live/proposal";
 import { fresh } from "../../live/reads";
 import { selection } from "../../live/selection";
 import { worldVersion } from "../../live/store";
@@ -23,7 +24,7 @@ const wanted = computed(() => {
   return isMeasured && !other && !only.row.baseScene ? only.row.guid : null;
 });
 const measured = fresh([wanted, worldVersion], async () =>
-  wanted.value ? get("measure", { guid: wanted.value }).catch(() => null) : null,
+  wanted.value ? get("measure", { guid: wanted.value, ...asShown() }).catch(() => null) : null,
 );
 
 export function Measures() {

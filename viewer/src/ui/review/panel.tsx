@@ -1,50 +1,45 @@
-// Beside the viewport during a review: the changes, each with a tick box, and the verdict.
-import { X } from "lucide-preact";
+// Beside the viewport during a review: the changes with their ticks and threads, and the verdict.
+import { MessageSquarePlus, X } from "lucide-preact";
 import { Refusal } from "../../live/api";
+import { draft, setDraft, threads, topic } from "../../live/comments";
 import type { WholeDiff } from "../../live/diffs";
+import { ownEdits } from "../../live/proposal";
 import {
   changeCount,
   changes,
-  deleteCheckpoint,
+  editsInDiff,
   endReview,
   history,
   MOST_REVIEWED,
-  proposals,
-  reject,
+  reviewedProposal,
   type Subject,
-  take,
-  unticked,
 } from "../../live/review";
+import { select } from "../../live/selection";
+import { world } from "../../live/store";
+import { areTicksTrue, tick, tickedPart, unticked } from "../../live/ticks";
+import { deleteCheckpoint, isDeciding, reject, take } from "../../live/verdicts";
 import { counted, explain } from "../../live/words";
-import { fields, list, text } from "../../scene/values";
+import { list } from "../../scene/values";
 import { frameChanges } from "../../space/places";
-import { ChangeList } from "../changes/list";
+import { Change, ChangeList } from "../changes/list";
 import { type Thing, thingsOf } from "../changes/things";
-import { placeOf, valueWords } from "../changes/values";
 import { Button, IconButton } from "../controls";
+import { conflictWords } from "./conflict-words";
+import { NewProblems } from "./new-problems";
+import { markAsSeen, news, noveltyOf } from "./seen";
+import { Composer, focusComposer, ThreadView } from "./threads";
 
 const WORDS = {
   proposal: { kind: "Proposal", verb: "Accept", none: "It holds no changes yet." },
   entry: { kind: "Edit", verb: "Revert", none: "It changed nothing here." },
   checkpoint: { kind: "Since the checkpoint", verb: "Restore", none: "Nothing has changed since." },
 };
+const MOST_LISTED = 20;
 
-/** The reason of a conflict whose values say it all. */
-const BOTH_CHANGED = "It was changed since.";
-
-function conflictWords(row: unknown): string {
-  const { name, path, pointer, trait, field, live, wanted, reason } = fields(row);
-  const { label, schema } = placeOf({
-    pointer: text(pointer),
-    trait: text(trait),
-    field: text(field),
-  });
-  const who = text(name) || text(path);
-  const isExplained = !!reason && reason !== BOTH_CHANGED;
-  if (isExplained && (pointer || !(live || wanted))) return `${who}: ${text(reason)}`;
-  if (!trait && !field && !pointer)
-    return `${who} was ${live == null ? "deleted" : "changed or built on"}`;
-  return `${who}: ${label} is now ${valueWords(live, schema)}, and would become ${valueWords(wanted, schema)}`;
+interface Props {
+  subject: Subject;
+  page: WholeDiff;
+  things: Thing[];
 }
 
 export function ReviewPanel({ subject }: { subject: Subject }) {
@@ -52,8 +47,9 @@ export function ReviewPanel({ subject }: { subject: Subject }) {
   const { kind, id, title } = subject;
   const about =
     kind === "proposal"
-      ? proposals.value?.proposals.find(({ name }) => name === id)?.description
+      ? reviewedProposal.value?.description
       : kind === "entry" && history.value?.entries.find(({ entry }) => entry === id)?.label;
+  const shown = page && !(page instanceof Refusal) && { subject, page, things: thingsOf(page) };
   return (
     <>
       <header class="review-title">
@@ -64,82 +60,154 @@ export function ReviewPanel({ subject }: { subject: Subject }) {
         </div>
         <IconButton icon={X} label="End the review" hint="Esc" onClick={endReview} />
       </header>
-      {page instanceof Refusal ? (
-        <p class="empty">{Object.values(explain(page)).join(". ")}</p>
-      ) : (
-        page && <Verdict subject={subject} page={page} />
+      {page instanceof Refusal && <p class="empty">{Object.values(explain(page)).join(". ")}</p>}
+      {shown && <Totals {...shown} />}
+      {shown ? <Things {...shown} /> : <div class="scroll" />}
+      {kind === "proposal" && <Composer />}
+      {kind === "proposal" && <NewProblems />}
+      {shown && <Verdict {...shown} />}
+    </>
+  );
+}
+
+function Tick({ subject, things, label }: Omit<Props, "page"> & { label: string }) {
+  const keys = things.map(({ key }) => key);
+  const off = keys.filter((key) => unticked.value.has(key)).length;
+  return (
+    <input
+      type="checkbox"
+      aria-label={label}
+      checked={off === 0}
+      indeterminate={off > 0 && off < keys.length}
+      onChange={() => tick(subject, keys, off > 0)}
+    />
+  );
+}
+
+function Totals({ subject, page, things }: Props) {
+  const part = tickedPart.value;
+  const { count, withdrawn } = news.value;
+  const said = [
+    count > 0 && `${counted(count, "thing")} changed`,
+    withdrawn.length > 0 && `no longer in it: ${withdrawn.slice(0, MOST_LISTED).join(", ")}`,
+  ].filter(Boolean);
+  return (
+    <>
+      {things.length > 0 && (
+        // biome-ignore lint/a11y/noLabelWithoutControl: Tick is an input
+        <label class="note">
+          <Tick subject={subject} things={things} label="All changes" />
+          {part
+            ? `${part.length} of ${things.length}`
+            : `${counted(changeCount(page.diff, ...(page.documents ?? [])), "change")} to ${counted(things.length, "thing")}`}
+          {page.nextCursor && `, in the first ${MOST_REVIEWED} changes`}
+        </label>
+      )}
+      {said.length > 0 && (
+        <p class="note novelty">
+          <span>Since you last looked: {said.join("; ")}</span>
+          <button type="button" class="link" onClick={markAsSeen}>
+            Seen
+          </button>
+        </p>
       )}
     </>
   );
 }
 
-function Verdict({ subject, page }: { subject: Subject; page: WholeDiff }) {
+function commentOn({ key, name }: Thing): void {
+  const node = world.tree.byKey.get(key);
+  select(node ? [node] : []);
+  topic.value = { name, entity: key };
+  focusComposer();
+}
+
+function Things({ subject, page, things }: Props) {
+  const listed = new Set(things.map(({ key }) => key));
+  const threadsOn = Map.groupBy(threads.value, ({ first: { entity } }) =>
+    entity && listed.has(entity) ? entity : null,
+  );
+  return (
+    <div class="scroll">
+      {things.length === 0 && <p class="empty">{WORDS[subject.kind].none}</p>}
+      {page.conflicts?.slice(0, MOST_LISTED).map((row, index) => (
+        <p key={index} class="note clash">
+          {conflictWords(row)}
+        </p>
+      ))}
+      {threadsOn.get(null)?.map((thread) => (
+        <ThreadView key={thread.number} thread={thread} showsTopic />
+      ))}
+      <ChangeList
+        things={things}
+        current={topic.value?.entity}
+        onChoose={({ key, type }) => frameChanges(type ? [] : [key])}
+        standsOut={({ key }) => threadsOn.has(key) || noveltyOf(key)?.isNew === false}
+        lead={(thing) => (
+          <Tick subject={subject} things={[thing]} label={`Include ${thing.name}`} />
+        )}
+        leadOfMany={(many, sentence) => (
+          <Tick subject={subject} things={many} label={`Include ${sentence}`} />
+        )}
+        trail={(thing) =>
+          subject.kind === "proposal" &&
+          !thing.isSettings && (
+            <IconButton icon={MessageSquarePlus} label="Discuss" onClick={() => commentOn(thing)} />
+          )
+        }
+        below={({ key }) => (
+          <>
+            <Novelty of={key} />
+            {threadsOn.get(key)?.map((thread) => (
+              <ThreadView key={thread.number} thread={thread} />
+            ))}
+          </>
+        )}
+      />
+    </div>
+  );
+}
+
+function Novelty({ of }: { of: string }) {
+  const novelty = noveltyOf(of);
+  if (!novelty) return null;
+  return (
+    <div class="novelty">
+      <p>{novelty.isNew ? "New" : "Changed"} since you last looked</p>
+      {novelty.lines.slice(0, MOST_LISTED).map((line, index) => (
+        <Change key={index} line={line} />
+      ))}
+    </div>
+  );
+}
+
+function Verdict({ subject, page, things }: Props) {
   const { kind, id } = subject;
-  const things = thingsOf(page);
-  const isTicked = ({ key }: Thing) => !unticked.value.has(key);
-  const ticked = things.filter(isTicked);
-  const isWhole = ticked.length === things.length;
+  const [part, reason] = [tickedPart.value, draft.value.trim()];
   const isUndone =
     kind === "entry" && history.value?.entries.some((it) => it.entry === id && it.undone);
-  const tick = (some: Thing[], on: boolean) => {
-    const keys = new Set(some.map(({ key }) => key));
-    unticked.value = new Set(
-      on ? [...unticked.value].filter((key) => !keys.has(key)) : [...unticked.value, ...keys],
-    );
-  };
+  const isSettled = areTicksTrue.value && editsInDiff.value === ownEdits.value && !isDeciding.value;
   const takeTicked = () =>
-    take(subject, page, isWhole ? undefined : ticked.flatMap(({ key }) => key || []), ({ reply }) =>
-      list(reply.conflicts).map(conflictWords),
-    );
-
+    take(subject, page, part, ({ reply }) => list(reply.conflicts).map(conflictWords));
+  const rejectIt = async () => (await reject(subject, reason)) && setDraft("", String(id));
   return (
-    <>
-      {things.length > 0 && (
-        <label class="note">
-          <input
-            type="checkbox"
-            aria-label="All changes"
-            checked={isWhole}
-            indeterminate={!isWhole && ticked.length > 0}
-            onChange={() => tick(things, !isWhole)}
-          />
-          {isWhole
-            ? `${counted(changeCount(page.diff, ...(page.documents ?? [])), "change")} to ${counted(things.length, "thing")}`
-            : `${ticked.length} of ${things.length}`}
-          {page.nextCursor && `, in the first ${MOST_REVIEWED} changes`}
-        </label>
-      )}
-      <div class="scroll">
-        {things.length === 0 && <p class="empty">{WORDS[kind].none}</p>}
-        {page.conflicts?.slice(0, 20).map((row, index) => (
-          <p key={index} class="note clash">
-            {conflictWords(row)}
-          </p>
-        ))}
-        <ChangeList
-          things={things}
-          onChoose={({ key, type }) => frameChanges(type ? [] : [key])}
-          lead={(thing) => (
-            <input
-              type="checkbox"
-              aria-label={`Include ${thing.name}`}
-              checked={isTicked(thing)}
-              disabled={!thing.key}
-              onChange={() => tick([thing], !isTicked(thing))}
-            />
-          )}
-        />
-      </div>
-      <div class="verdict">
-        {kind === "proposal" && <Button onClick={() => reject(String(id))}>Reject</Button>}
-        {kind === "checkpoint" && (
-          <Button onClick={() => deleteCheckpoint(String(id))}>Delete checkpoint</Button>
-        )}
-        {isUndone && <small>This edit is undone.</small>}
-        <Button tone="primary" disabled={ticked.length === 0 || isUndone} onClick={takeTicked}>
-          {isWhole ? WORDS[kind].verb : `${WORDS[kind].verb} ${ticked.length}`}
+    <div class="verdict">
+      {kind === "proposal" && (
+        <Button title="What you have written is sent as the reason" onClick={rejectIt}>
+          {reason ? "Reject with reason" : "Reject"}
         </Button>
-      </div>
-    </>
+      )}
+      {kind === "checkpoint" && (
+        <Button onClick={() => deleteCheckpoint(String(id))}>Delete checkpoint</Button>
+      )}
+      {isUndone && <small>This edit is undone.</small>}
+      <Button
+        tone="primary"
+        disabled={(part ?? things).length === 0 || isUndone || !isSettled}
+        onClick={takeTicked}
+      >
+        {part ? `${WORDS[kind].verb} ${part.length}` : WORDS[kind].verb}
+      </Button>
+    </div>
   );
 }

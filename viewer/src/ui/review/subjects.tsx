@@ -1,28 +1,34 @@
 // The Review tab: proposals, history entries and checkpoints to choose from.
-import { Flag } from "lucide-preact";
+import { Flag, GitPullRequestArrow, MessageSquare } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import type { ListedProposal } from "../../live/contract";
 import {
-  bringBack,
   changeCount,
   checkpoints,
   history,
   historyLength,
   isReviewed,
-  makeCheckpoint,
   proposals,
   review,
   type Subject,
 } from "../../live/review";
 import { activePath } from "../../live/store";
+import { bringBack, makeCheckpoint, startProposal } from "../../live/verdicts";
 import { counted, fileName } from "../../live/words";
 import { Button } from "../controls";
 import { When, Who } from "../kit/who";
+import { hasChangedSinceSeen } from "./seen";
 
 export function ReviewTools() {
   return (
-    <Button onClick={makeCheckpoint}>
-      <Flag size={13} /> New checkpoint
-    </Button>
+    <>
+      <Button onClick={startProposal}>
+        <GitPullRequestArrow size={13} /> New proposal
+      </Button>
+      <Button onClick={makeCheckpoint}>
+        <Flag size={13} /> New checkpoint
+      </Button>
+    </>
   );
 }
 
@@ -74,9 +80,32 @@ function Column({
   );
 }
 
+function elsewhere(path: string | null) {
+  return (path ?? "") !== activePath.value && <span>{fileName(path)}</span>;
+}
+
+function ProposalChoice({ proposal }: { proposal: ListedProposal }) {
+  const { name, scenePath, source, actor, branch, conflicts, newProblems, openThreads } = proposal;
+  return (
+    <Choice kind="proposal" id={name} title={name} scenePath={scenePath ?? ""}>
+      <Who source={source} actor={actor} />
+      {counted(changeCount(proposal), "change")}
+      {conflicts > 0 && <span class="tag removed">{counted(conflicts, "conflict")}</span>}
+      {!!newProblems && <span class="tag">{counted(newProblems, "new problem")}</span>}
+      {!!openThreads && (
+        <span class="who human" title={counted(openThreads, "open thread")}>
+          <MessageSquare size={12} /> {openThreads}
+        </span>
+      )}
+      {hasChangedSinceSeen(proposal) && <span class="who">updated</span>}
+      {elsewhere(scenePath)}
+      {branch && <span title="The git branch on which it was made">on {branch}</span>}
+    </Choice>
+  );
+}
+
 export function Subjects() {
   const here = activePath.value;
-  const elsewhere = (path: string | null) => (path ?? "") !== here && <span>{fileName(path)}</span>;
   const listed = proposals.value;
   return (
     <div class="subjects">
@@ -85,20 +114,12 @@ export function Subjects() {
         none="What an agent proposes waits here for you."
         rows={
           listed && [
-            ...listed.proposals.map(({ name, scenePath, actor, branch, counts, conflicts }) => (
-              <Choice key={name} kind="proposal" id={name} title={name} scenePath={scenePath ?? ""}>
-                <Who actor={actor} />
-                {counted(changeCount({ counts }), "change")}
-                {conflicts > 0 && <span class="tag removed">{counted(conflicts, "conflict")}</span>}
-                {elsewhere(scenePath)}
-                {branch && <span title="The git branch on which it was made">on {branch}</span>}
-              </Choice>
-            )),
-            ...listed.rejected.map(({ name, id, ts, counts }) => (
+            ...listed.proposals.map((it) => <ProposalChoice key={it.name} proposal={it} />),
+            ...listed.rejected.map(({ name, id, ts, counts, reason }) => (
               <li key={id} class="rejected">
                 <s
                   class="wrap"
-                  title={`Rejected, with ${counted(changeCount({ counts }), "change")}`}
+                  title={`Rejected, with ${counted(changeCount({ counts }), "change")}${reason ? `: ${reason}` : ""}`}
                 >
                   {name}
                 </s>

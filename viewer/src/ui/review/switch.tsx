@@ -1,5 +1,6 @@
-// Over the viewport during a review: the before and after switch, and what the colours mean.
-import { reviewed, side } from "../../live/review";
+// Over the viewport during a review: before or after, commenting or adjusting, and what the colours mean.
+import { adjusting, reviewed, side } from "../../live/review";
+import { shownProposal } from "../../live/store";
 import { Segmented } from "../controls";
 
 export function ReviewSwitch() {
@@ -19,6 +20,20 @@ export function ReviewSwitch() {
           side.value = chosen;
         }}
       />
+      {shownProposal.value && (
+        <Segmented
+          label="What a click does"
+          value={adjusting.value}
+          options={[
+            { value: false, label: "Comment", title: "Click a thing and write" },
+            { value: true, label: "Adjust", title: "Edit the proposal with the usual tools" },
+          ]}
+          onChange={(chosen) => {
+            adjusting.value = chosen;
+            side.value = "after";
+          }}
+        />
+      )}
       {["added", "removed", "changed"].map((kind) => (
         <span key={kind} class={`tag ${kind}`}>
           {kind}

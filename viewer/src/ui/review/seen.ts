@@ -1,0 +1,131 @@
+// What has changed in a proposal since the person last looked at it. This browser remembers that.
+import { computed, effect, signal, untracked } from "@preact/signals";
+import type { ListedProposal } from "../../live/contract";
+import type { WholeDiff } from "../../live/diffs";
+import { ownEdits } from "../../live/proposal";
+import { editsInDiff, reviewedProposal, shownDiff } from "../../live/review";
+import type { Fields } from "../../scene/values";
+import { thingsOf } from "../changes/things";
+import { type Line, linesOf } from "../changes/values";
+
+const STORED_AS = "seen proposals";
+const MOST_REMEMBERED = 30;
+/** The values of longer things are compared, but not kept. */
+const MOST_CHARACTERS = 1000;
+
+interface SeenThing {
+  name: string;
+  hash: number;
+  traits?: Fields;
+}
+
+interface Look {
+  revision: number;
+  things: Record<string, SeenThing>;
+}
+
+export interface Novelty {
+  isNew: boolean;
+  lines: Line[];
+}
+
+function idOf({ ts, id }: ListedProposal): string {
+  return `${ts} ${id}`;
+}
+
+function hashOf(text: string): number {
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
+  return hash;
+}
+
+function lookAt(page: WholeDiff): Look {
+  const rows = Map.groupBy(page.rows.after, ({ key, owner }) => owner ?? key);
+  const things = thingsOf(page).map(({ key, name, kind, lines }): [string, SeenThing] => {
+    const own = (rows.get(key) ?? []).map(({ parentKey, traits }) => ({ parentKey, traits }));
+    const values = lines.map(({ label, after, fate }) => [label, after, fate]);
+    const hash = hashOf(JSON.stringify([name, kind, own.length > 0 ? own : values]));
+    const traits = own[0]?.traits;
+    const isShort = traits && JSON.stringify(traits).length <= MOST_CHARACTERS;
+    return [key, { name, hash, traits: isShort ? traits : undefined }];
+  });
+  return { revision: page.proposalRevision ?? 0, things: Object.fromEntries(things) };
+}
+
+const lastLooks = signal(
+  new Map<string, Look>(JSON.parse(localStorage.getItem(STORED_AS) ?? "[]")),
+);
+
+function remember(id: string, look: Look): void {
+  const others = [...lastLooks.peek()].filter(([other]) => other !== id);
+  let kept = [...others, [id, look] as const].slice(-MOST_REMEMBERED);
+  lastLooks.value = new Map(kept);
+  for (; kept.length > 0; kept = kept.slice(1)) {
+    try {
+      localStorage.setItem(STORED_AS, JSON.stringify(kept));
+      return;
+    } catch {
+      // The browser's storage is full, so the oldest one goes.
+    }
+  }
+}
+
+/** For the proposal under review: how it was when the person came to it, and how it is. */
+const compared = signal<{ id: string; earlier: Look; now: Look; edits: number } | null>(null);
+
+function follow(id: string, page: WholeDiff): void {
+  const [last, now, edits] = [compared.value, lookAt(page), editsInDiff.value];
+  let earlier = last?.id === id ? last.earlier : (lastLooks.value.get(id) ?? now);
+  if (last?.id === id && (edits !== last.edits || edits !== ownEdits.value)) {
+    // What the person has just done themselves is no news, unless that thing was news already.
+    const things = { ...now.things };
+    for (const key of Object.keys({ ...earlier.things, ...last.now.things })) {
+      const was = earlier.things[key];
+      if (was?.hash === last.now.things[key]?.hash) continue;
+      if (was) things[key] = was;
+      else delete things[key];
+    }
+    earlier = { ...earlier, things };
+  }
+  compared.value = { id, earlier, now, edits };
+  remember(id, now);
+}
+
+const reviewedId = computed(() => reviewedProposal.value && idOf(reviewedProposal.value));
+
+effect(() => {
+  const [id, page] = [reviewedId.value, reviewedId.value && shownDiff.value];
+  if (id && page) untracked(() => follow(id, page));
+  else if (!id) compared.value = null;
+});
+
+export function noveltyOf(key: string): Novelty | undefined {
+  const [was, is] = [compared.value?.earlier.things[key], compared.value?.now.things[key]];
+  if (!is || was?.hash === is.hash) return undefined;
+  const [before, after] = [was?.traits, is.traits];
+  const traits = before && after ? Object.keys({ ...before, ...after }) : [];
+  const lines = traits.flatMap((trait) =>
+    linesOf({ pointer: "", trait }, before?.[trait], after?.[trait]),
+  );
+  return { isNew: !was, lines };
+}
+
+/** How many things are new or different, and the names of those that it no longer changes. */
+export const news = computed(() => {
+  const { earlier, now } = compared.value ?? {};
+  const keys = Object.keys(now?.things ?? {});
+  const withdrawn = Object.entries(earlier?.things ?? {}).filter(([key]) => !now?.things[key]);
+  return {
+    count: keys.filter((key) => earlier?.things[key]?.hash !== now?.things[key]?.hash).length,
+    withdrawn: withdrawn.map(([, { name }]) => name),
+  };
+});
+
+export function markAsSeen(): void {
+  if (compared.value) compared.value = { ...compared.value, earlier: compared.value.now };
+}
+
+export function hasChangedSinceSeen(proposal: ListedProposal): boolean {
+  const look = lastLooks.value.get(idOf(proposal));
+  return !!look && look.revision < proposal.revision && idOf(proposal) !== reviewedId.value;
+}
