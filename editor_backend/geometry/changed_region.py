@@ -8,8 +8,8 @@ from editor_backend.geometry.bounds import Bounds, Box, enclose, spell_box
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.scene.reading.sentences import BUILDING_PARTS
 
-# In metres. This much of the surroundings tells where a change is.
-_SURROUNDINGS = 3.0
+# In metres along x, y and z. This much of the surroundings tells where a change is.
+_SURROUNDINGS = (2.0, 0.5, 2.0)
 _MOST_SIGHTS = 16
 
 
@@ -40,8 +40,8 @@ def region_of(sides: list[ChangedBoxes]) -> Json | None:
     parts = [box for side in sides for box in side.building_parts]
     frame, changed = enclose(side.scene for side in sides), enclose(things + parts)
     if frame and changed:
-        low = (max(changed[axis] - _SURROUNDINGS, frame[axis]) for axis in range(3))
-        high = (min(changed[axis] + _SURROUNDINGS, frame[axis]) for axis in range(3, 6))
+        low = (max(changed[axis] - _SURROUNDINGS[axis], frame[axis]) for axis in range(3))
+        high = (min(changed[axis] + _SURROUNDINGS[axis - 3], frame[axis]) for axis in range(3, 6))
         frame = enclose([(*low, *high), changed])
     if not (spelt := spell_box(frame or changed)):
         return None

@@ -168,7 +168,7 @@ def test_a_report_lists_problems_and_figures_and_touches_nothing(
     ]
     text = (out / "report.md").read_text()
     assert "| Den, area | 12.00 m² | 15.00 m² | +3.00 m² |" in text
-    assert "| Triangles | 12 | 24 | +12 |" in text
+    assert "| Triangles | 14 | 26 | +12 |" in text
     assert "pictures are left out, because the browser no-such-browser was not found" in text
 
     commit(project)

@@ -16,7 +16,7 @@ from editor_backend.cli.report.blocks import (
 )
 from editor_backend.cli.terminal import inert
 
-_MARKUP = re.compile(r"[\\`*_\[\]|~$]|^[#+=-]|#$")
+_MARKUP = re.compile(r"[\\`*_\[\]|~$]|^[#=]|^[+-](?!\d)|#$")
 _NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")
 # GitHub and GitLab link these even when they are escaped, but not across a space of no width.
 _LINKED = re.compile(r"(?<=@)|(?<=:)(?=//)|(?<=www)(?=\.)", re.I)

@@ -53,13 +53,10 @@ def verdict_of(found: Json) -> str:
     if not files:
         return "No changes to scenes, prefabs or assets."
     new = [problem["severity"] for file in files for problem in file["newProblems"]]
-    parts = [counted(new.count("error"), "new error")] if "error" in new else []
-    parts += (
-        [counted(new.count("advice"), "new piece of advice", "new pieces of advice")]
-        if "advice" in new
-        else []
-    )
-    parts = parts or ["No new problems"]
+    parts = ["No new problems"]
+    if new:
+        errors = counted(new.count("error"), "error") if "error" in new else "no errors"
+        parts = [f"{counted(len(new), 'new problem')} ({errors})"]
     if mended := sum(len(file["mendedProblems"]) for file in files):
         parts.append(f"{counted(mended, 'problem')} mended")
     changed = sum(file["status"] != "unchanged" for file in files)
@@ -109,7 +106,7 @@ def _document(file: Json) -> Iterator[Block]:
         yield Heading(3, "Changes")
         yield Items(_shortened(items))
     if figures := file["figures"]:
-        yield Heading(3, "Areas and triangles" if figures[0]["unit"] else "Triangles")
+        yield Heading(3, "Measures")
         yield Table([("", "Before", "After", "Difference"), *map(figure_cells, figures)])
 
 

@@ -26,6 +26,8 @@ export interface Shot {
 
 /** From a given position people expect to see about what an eye would. */
 const WALKING_FIELD_OF_VIEW = 50;
+/** Changes are seen from higher up, so that fewer walls are in the way. */
+const OVER_WALLS = new Vector3(0.42, 0.95, 0.75).normalize();
 /** As shares of a room's size. */
 const [CORNER, FLOOR_CENTRE] = [new Vector3(0.85, 0.6, 0.95), new Vector3(0.45, 0.25, 0.5)];
 
@@ -74,7 +76,8 @@ function framed(stage: Stage, request: Request, view: keyof typeof DIRECTIONS, b
   const fov = request.fov ?? (position ? WALKING_FIELD_OF_VIEW : FIELD_OF_VIEW);
   const camera = new PerspectiveCamera(fov, width / height);
   if (position) return { camera, target: box.getCenter(new Vector3()) };
-  const direction = view === "orbit" ? bestDirection(box) : DIRECTIONS[view];
+  const usual = view === "orbit" ? bestDirection(box) : DIRECTIONS[view];
+  const direction = usual === DIRECTIONS.orbit && request.region ? OVER_WALLS : usual;
   if (target) box.translate(new Vector3(...target).sub(box.getCenter(new Vector3())));
   if (view === "orbit" || request.fov) {
     return { camera, target: (target ? frame : frameTightly)(camera, box, direction) };

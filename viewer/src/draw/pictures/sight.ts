@@ -3,6 +3,7 @@ import { type Box3, Ray, Raycaster, Vector2, Vector3 } from "three";
 import type { Placement } from "../../scene/layout";
 import { isGhost } from "../../scene/review";
 import { contains } from "../../scene/tree";
+import type { Content } from "../content/content";
 import type { Pen } from "../content/pen";
 import { solidHits } from "../content/rays";
 import type { Lens } from "./cameras";
@@ -62,7 +63,7 @@ export function inTheWay(
 }
 
 /** The walls, roofs, upper floors and other large things that hide one of these places. */
-export function covering(pen: Pen, camera: Lens, sights: Box3[]): Placement[] {
+export function covering({ pen, layout }: Content, camera: Lens, sights: Box3[]): Placement[] {
   const roleOf = (placed: Placement) => pen.solids.byOwner.get(placed)?.[0]?.role;
   const found = new Set<Placement>();
   let ceiling = Infinity;
@@ -80,8 +81,9 @@ export function covering(pen: Pen, camera: Lens, sights: Box3[]): Placement[] {
   }
   // What stood on a floor that is taken away would hang in the air.
   const isWanted = (box: Box3) => sights.some((sight) => sight.intersectsBox(box));
-  for (const placed of ceiling < Infinity ? pen.solids.byOwner.keys() : []) {
-    if (placed.ownBounds.min.y >= ceiling && !isWanted(placed.ownBounds)) found.add(placed);
+  for (const placed of ceiling < Infinity ? layout.byKey.values() : []) {
+    const { ownBounds: box } = placed;
+    if (!box.isEmpty() && box.min.y >= ceiling && !isWanted(box)) found.add(placed);
   }
   return [...found];
 }

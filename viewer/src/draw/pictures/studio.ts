@@ -154,7 +154,7 @@ function compose(stage: Stage, request: Request, cutHeight: number) {
   if (cutHeight === Infinity && !isPlaced) {
     const sights = request.region?.sights.map(boxOf) ?? [];
     if (subject) blocking = inTheWay(pen, shot.camera, subject, box);
-    else if (sights.length > 0) blocking = covering(pen, shot.camera, sights);
+    else if (sights.length > 0) blocking = covering(stage.content, shot.camera, sights);
     else blocking = lid(pen, shot.camera, box);
     stage.show({ cutAway: keysOf(blocking) });
   }
