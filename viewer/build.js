@@ -29,6 +29,13 @@ const appsThree = {
     ),
 };
 await build({ ...options, entryPoints: { three: "src/follow/index.ts" }, plugins: [appsThree] });
+// It goes into a game's source, so it stays readable.
+await build({
+  ...options,
+  entryPoints: { modoki: "src/modoki/index.ts" },
+  external: ["three", "@modoki/engine/runtime"],
+  minify: false,
+});
 await cp(join(here, "src", "follow", "types.d.ts"), join(outdir, "three.d.ts"));
 await cp(join(here, "mirror.js"), join(outdir, "mirror.js"));
 const draco = new URL(import.meta.resolve("three/addons/libs/draco/gltf/draco_decoder.wasm"));

@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
+from editor_backend.api.baking import plan_bake
 from editor_backend.contract.base import Json
 from editor_backend.contract.exchange import Exported, ExportScene
 from editor_backend.dispatch.call import (
@@ -45,7 +46,8 @@ async def export_scene(command: Command, params: ExportScene) -> PlannedWrites:
     is_paper = params.to.lower().endswith(_PAPERS)
     command.refuse_unless_writing(reads_proposal=is_paper)
     target = exact_path(workspace.disk.project, params.to)
-    if (exists := os.path.lexists(target.file)) and not params.overwrite:
+    is_bake = target.kind == "prefab"
+    if (exists := os.path.lexists(target.file)) and not (params.overwrite or is_bake):
         raise Refusal(
             "already_exists", f"{target.key} exists. Choose another path, or pass overwrite."
         )
@@ -54,6 +56,8 @@ async def export_scene(command: Command, params: ExportScene) -> PlannedWrites:
     views = await with_bases(subject, warnings)
     revisions = [] if subject.revision is None else [subject.revision, subject.document.revision]
     check_expectations(command, subject.document.sha256, revisions)
+    if is_bake:
+        return await plan_bake(command, params, target, subject, views)
 
     def planned(content: bytes, fields: Json) -> PlannedWrites:
         fields |= {"path": target.key, "from": subject.document.path, "bytes": len(content)}

@@ -109,10 +109,27 @@ async def _prepare(
     command: Command, params: x.Importing, name: str, add_to: Callable[["Plan"], Json]
 ) -> PlannedWrites:
     """`add_to` puts the import into a plan, and returns the reply's fields."""
-    workspace, disk, loop = command.workspace, command.workspace.disk, asyncio.get_running_loop()
+    workspace = command.workspace
     command.refuse_unless_writing()
     check_expectations(command, lambda: None, [workspace.session.revision])
-    version = await version_for_new_scene(disk) if name.lower().endswith(".json") else None
+    is_pascal = name.lower().endswith(".json")
+    version = await version_for_new_scene(workspace.disk) if is_pascal else None
+
+    def add_as_asked(plan: "Plan") -> Json:
+        plan.scene_version, plan.colliders = version or plan.scene_version, params.colliders
+        return add_to(plan)
+
+    return await plan_import(command, "Import", add_as_asked, _with_trash)
+
+
+async def plan_import(
+    command: Command,
+    verb: str,
+    add_to: Callable[["Plan"], Json],
+    with_trash: Callable[[Json, list[str]], Json],
+) -> PlannedWrites:
+    """Runs `add_to` in a thread. `with_trash` completes the fields that it returns."""
+    workspace, disk, loop = command.workspace, command.workspace.disk, asyncio.get_running_loop()
 
     async def current_library() -> Library:
         await disk.catalog.rescan()
@@ -126,7 +143,6 @@ async def _prepare(
 
         files = RememberedFiles(disk.project)
         plan = Plan(library, files, disk.catalog.made)
-        plan.scene_version, plan.colliders = version or plan.scene_version, params.colliders
         fields = add_to(plan)
         # A file that gets a new name is written under its old one first.
         stored = {plan.renamed_from.get(key, key): new for key, new in plan.writes.items()}
@@ -137,9 +153,9 @@ async def _prepare(
         resolve = disk.project.resolve
         moves = {resolve(old): resolve(new) for new, old in plan.renamed_from.items()}
         return PlannedWrites(
-            f"Import {fields['path']}",
+            f"{verb} {fields['path']}",
             writes,
-            lambda trash: _with_trash(fields, trash),
+            lambda trash: with_trash(fields, trash),
             moves,
             lambda: follow_moves(command, moves),
             needs=[resolve(key) for key in plan.borrowed] if writes else (),

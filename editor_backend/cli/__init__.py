@@ -39,6 +39,7 @@ _COMMANDS = {
     "apply": "apply:apply",
     "import": "importing:import_files",
     "export": "exporting:export",
+    "bake": "bake:bake",
     "check-renderer": "check_renderer:check_renderer",
     "merge-driver": "git:merge_driver",
 }

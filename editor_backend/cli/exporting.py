@@ -40,7 +40,7 @@ def export(
     """
     params = {"scenePath": scene, "only": only, "overwrite": overwrite, "source": "human"}
     with any_daemon(root) as client:
-        reply = client.call("export-scene", to=_in_project(to, root), proposal=proposal, **params)
+        reply = client.call("export-scene", to=in_project(to, root), proposal=proposal, **params)
     if as_json:
         print_json(reply)
         return
@@ -57,7 +57,7 @@ def export(
     print_warnings(reply)
 
 
-def _in_project(to: Path, root: Path) -> str:
+def in_project(to: Path, root: Path) -> str:
     """As the shell sees it if that is in the project, and else from the project's root."""
     if (file := to.resolve()).is_relative_to(root):
         return file.relative_to(root).as_posix()

@@ -1,4 +1,4 @@
-"""`setup`: connects a project to agents and to git."""
+"""`setup`: connects a project to agents, to git and to other programs."""
 
 import json
 import sys
@@ -9,6 +9,7 @@ import click
 from editor_backend.cli.common import FOLDER, print_json, reports
 from editor_backend.cli.git import setup_git
 from editor_backend.cli.mcp import review_option, tools_option
+from editor_backend.cli.setup_modoki import setup_modoki
 from editor_backend.cli.terminal import say
 from editor_backend.client import find
 from editor_backend.contract.base import Json
@@ -23,10 +24,11 @@ _DEFAULT_ADDRESS = "http://127.0.0.1:7420"
 
 @click.group()
 def setup() -> None:
-    """Connect a project to agents or to git."""
+    """Connect a project to agents, to git or to another program."""
 
 
 setup.add_command(setup_git)
+setup.add_command(setup_modoki)
 
 
 @setup.command("mcp")

@@ -22,7 +22,8 @@ class UploadAsset(Importing):
 
 class ExportScene(Mutation):
     to: str = required(
-        "In the project: .glb, .pascal.json, a plan (.svg, .dxf) or a schedule (.csv)."
+        "In the project: .glb, .pascal.json, a plan (.svg, .dxf) or a schedule (.csv). "
+        "A .prefab.json bakes the buildings, with colliders: instantiate it once for the game."
     )
     only: Ref | None = optional("Only this subtree, in its world pose. For a plan, a Level.")
     overwrite: bool = Field(default=False, description="Replace an existing file.")
@@ -80,3 +81,6 @@ class Exported(Changed):
     triangles: int | None = None
     scale: int | None = None
     rows: int | None = None
+    # Of a bake: how many files changed, and the scene's instance that stands in for its buildings.
+    writtenCount: int | None = None
+    instance: str | None = None

@@ -42,7 +42,7 @@ def export_file(path: str, scenes: list[Shapes], only: Target | None) -> Exporte
     raise Refusal(
         "wrong_kind",
         f"{path} can't be exported to. "
-        "The name must end in .glb, .pascal.json, .svg, .dxf or .csv.",
+        "The name must end in .glb, .prefab.json, .pascal.json, .svg, .dxf or .csv.",
     )
 
 

@@ -75,7 +75,8 @@ class _Chosen:
 
 
 class Selection:
-    def __init__(self) -> None:
+    def __init__(self, *, merges_repeats: bool = True) -> None:
+        self._merges_repeats = merges_repeats
         self.roots: list[Item] = []
         self.skipped = Skipped()
         self.warnings: list[str] = []
@@ -91,7 +92,8 @@ class Selection:
             shapes.expect(filter(shapes.is_active, below))
         chosen, finder = list(self._choose(shapes, roots)), ClipFinder(shapes.view)
         self._part_floors(shapes, chosen)
-        self._merge_repeats(chosen, finder)
+        if self._merges_repeats:
+            self._merge_repeats(chosen, finder)
         self._node_count += sum(1 + len(each.members) for each in chosen)
         if self._node_count > MAX_NODES:
             raise Refusal(

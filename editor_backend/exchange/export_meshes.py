@@ -9,7 +9,7 @@ from editor_backend.gltf.builder import Builder
 from editor_backend.mesh import Mesh, Part, unit
 
 
-def _faceted(mesh: Mesh, *, flat: bool) -> Mesh:
+def faceted(mesh: Mesh, *, flat: bool) -> Mesh:
     """A copy in which no two triangles share a vertex. It gets normals and UVs if it has none."""
     corners = mesh.positions[mesh.triangles]
     faces = unit(normals_of(corners)).repeat(3, 0)
@@ -50,7 +50,7 @@ class MeshWriter:
         key = mesh, flat, flat or (lacks and self._materials.is_textured(material))
         if key not in self._geometry:
             self._geometry[key] = self._builder.geometry(
-                _faceted(mesh, flat=flat) if key[2] else mesh
+                faceted(mesh, flat=flat) if key[2] else mesh
             )
         stored = self._geometry[key]
         attributes = dict(stored["attributes"])

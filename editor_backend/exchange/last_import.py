@@ -17,6 +17,7 @@ FRAME = "frame of "
 # From the surest sign that two parts are the same to the weakest. A pose alone is never enough,
 # since many models have all their parts at the origin.
 _ROUNDS = (
+    ("part",),
     ("kind", "name", "shape", "pose"),
     ("kind", "name", "shape", "pose", "key"),
     ("kind", "name", "shape"),

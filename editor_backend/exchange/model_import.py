@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
+from editor_backend.exchange.bake_marks import marks_of, scene_baked_into
 from editor_backend.exchange.clips import ClipFiles, clips_of
 from editor_backend.exchange.engine_cache import drop_stale_cache
 from editor_backend.exchange.last_import import FRAME, adopted, recognise
@@ -61,6 +62,7 @@ class _ModelImport:
         self.warnings: list[str] = []
         self.record: Json = {"source": self.name, "path": self.engine_path}
         self.clips = animation_names(model.gltf) if model.is_skinned else []
+        self.baked_scene = scene_baked_into(model.gltf.json)
         if self.last.get("colliders") if plan.colliders is None else plan.colliders:
             self.record["colliders"] = True
 
@@ -68,12 +70,15 @@ class _ModelImport:
         plan, model = self.plan, self.model
         shown = (piece for piece in model.pieces if piece.node.is_shown)
         boxes = {piece.name: box for piece in shown if (box := _box(model, piece))}
-        self.warnings += warnings_of(model, enclose(boxes.values()))
+        if not self.baked_scene:
+            self.warnings += warnings_of(model, enclose(boxes.values()))
         for path in dict.fromkeys((self.engine_path, model.path)):
             self.warnings += drop_stale_cache(plan, path)
 
         materials = MaterialFiles(plan, self.folder, self.owner, self.last, self.generated)
-        material_guids = materials.write(model.materials.values())
+        material_guids = materials.write(
+            material for piece, material in model.materials.items() if not _project_material(piece)
+        )
         self.warnings += materials.textures.warnings
         self.record |= {"materials": materials.record, "textures": materials.textures.record}
         listed = as_list(self.generated.get("meshes"))
@@ -143,6 +148,8 @@ class _ModelImport:
         root = Row(ROOT, prefix.capitalize())
         source = {"glbPath": self.guid, "postprocessor": "none", "prefix": prefix}
         root.traits["ModelSource"] = source
+        if self.baked_scene:
+            root.traits["Baked"] = {"scene": self.baked_scene}
         animations = [] if model.is_skinned else animations_of(model.gltf)
         rows = rows_of(model, root, {node for each in animations for node in each.channels})
 
@@ -205,7 +212,10 @@ class _ModelImport:
         self, rows: list[Row], meshes: MeshFiles, materials: dict[Material, str], last_rows: Json
     ) -> None:
         """Writes the mesh files, and gives each piece's row the trait that draws it."""
-        used = {piece: materials[material] for piece, material in self.model.materials.items()}
+        used = {
+            piece: _project_material(piece) or materials[material]
+            for piece, material in self.model.materials.items()
+        }
         earlier: dict[Piece, str] = {}
         for row in rows:
             mesh = dig(last_rows.get(str(row.last_key)), ("traits", "Renderable3D", "mesh"))
@@ -216,7 +226,8 @@ class _ModelImport:
             if row.piece:
                 drawn = {"mesh": guids[row.piece], "material": used[row.piece], "isVisible": True}
                 row.traits["Renderable3D"] = drawn
-                if self.record.get("colliders"):
+                collides = marks_of(row.piece.node.json).get("collides", True)
+                if self.record.get("colliders") and collides:
                     row.traits["Collider3D"] = {"shape": "trimesh"}
 
     def _dress_rig(self, rows: list[Row], materials: dict[Material, str]) -> list[Row]:
@@ -281,6 +292,12 @@ class _ModelImport:
             sidecar["rig"] = rig | {"clips": self.clips}
         sidecar[RECORD] = record | {"hash": digest(plan.read(self.engine_path))}
         plan.put_record(path, sidecar)
+
+
+def _project_material(piece: Piece) -> str | None:
+    """A baked part goes on using its material's file, so that edits of that reach the game."""
+    guid = marks_of(piece.node.json).get("material")
+    return guid if type(guid) is str else None
 
 
 def _check_images(model: Model) -> None:

@@ -8,6 +8,7 @@ from functools import reduce
 import numpy as np
 
 from editor_backend.contract.base import Json
+from editor_backend.exchange.bake_marks import marks_of
 from editor_backend.exchange.poses import Pose, poses_of
 from editor_backend.exchange.records import digest
 from editor_backend.gltf.model import Model
@@ -169,6 +170,8 @@ def _add_clues(model: Model, rows: list[Row]) -> None:
             row.clues["material"] = model.materials[row.piece].name
             if mesh_name := model.gltf.item("meshes", owner.json["mesh"]).get("name"):
                 row.clues["mesh"] = str(mesh_name)
+            if part := marks_of(owner.json).get("part"):
+                row.clues["part"] = str(part)
         else:
             row.clues["shape"] = "".join(shapes[owner])
 

@@ -113,6 +113,9 @@ class Colliders(Shapes):
 
     reader_type = _ColliderReader
 
+    def _is_shown(self, entity: Entity, traits: Json) -> bool:
+        return True
+
     def _is_on(self, traits: Json) -> bool:
         return True
 

@@ -16,6 +16,7 @@ from editor_backend.mesh import Part
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.prefabs.edits import edits_members
 from editor_backend.scene.prefabs.members import Member, template
+from editor_backend.scene.stand_ins import is_stand_in
 from editor_backend.scene.transforms import IDENTITY, Matrix, as_drawn, compose, multiply, pose_of
 from editor_backend.scene.view import MemberOf, Target, View
 
@@ -66,14 +67,18 @@ class Shapes:
             entity = self.view.scene.parent_of(entity)
         active = self._active[entity.key] if entity else True
         for link in reversed(chain):
-            active = self._active[link.key] = active and self._is_on(self.view.traits(link))
+            active = self._active[link.key] = active and self._is_shown(
+                link, self.view.traits(link)
+            )
         return active
 
     def lay_out(self, entity: Entity) -> tuple[Node, Figure]:
         """The entity's node, and what it and its members would show if it were active."""
         self.check_time()
         traits = self.view.traits(entity)
-        node = Node(entity.name, traits, None, self.view.world(entity), self._is_on(traits))
+        node = Node(
+            entity.name, traits, None, self.view.world(entity), self._is_shown(entity, traits)
+        )
         if entity.prefab:
             members, built = self._assembly(entity, traits)
             if entity.prefab not in self.view.library.prefabs:
@@ -112,6 +117,9 @@ class Shapes:
         yield from (node.traits for node in members.children.get(None, ()))
         scene = self.view.scene
         yield from (self.view.traits(scene.entities[key]) for key in scene.child_keys(entity))
+
+    def _is_shown(self, entity: Entity, traits: Json) -> bool:
+        return self._is_on(traits) and not is_stand_in(self.view.scene, entity, traits)
 
     def _is_on(self, traits: Json) -> bool:
         return as_object(traits.get(ATTRIBUTES)).get("isActive") is not False

@@ -1,6 +1,7 @@
 """`editor.toml`, the project's optional settings."""
 
 import tomllib
+from collections.abc import Callable, Iterable, MutableMapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -63,6 +64,24 @@ def read_config(root: Path) -> Config:
 
 
 def write_mode(root: Path, mode: Mode) -> None:
+    _edit_config(root, lambda settings: settings.update(mode=mode))
+
+
+def allow_origins(root: Path, origins: Iterable[str]) -> list[str]:
+    """Adds those that aren't allowed yet, and returns them."""
+    known = {origin.rstrip("/").lower() for origin in read_config(root).allowed_origins}
+    wanted = dict.fromkeys(origin.rstrip("/").lower() for origin in origins)
+
+    def add(settings: MutableMapping[str, Any]) -> None:
+        settings.setdefault("allowed_origins", [])
+        settings["allowed_origins"].extend(added)
+
+    if added := [origin for origin in wanted if origin not in known]:
+        _edit_config(root, add)
+    return added
+
+
+def _edit_config(root: Path, edit: Callable[[MutableMapping[str, Any]], None]) -> None:
     """The rest of the file stays as it is, comments included."""
     import tomlkit
 
@@ -70,7 +89,7 @@ def write_mode(root: Path, mode: Mode) -> None:
     try:
         text = file.read_bytes().decode("utf-8-sig") if file.exists() else ""
         settings = tomlkit.parse(text)
-        settings["mode"] = mode
+        edit(settings)
         write_atomically(file, tomlkit.dumps(settings).encode())
     except (OSError, ValueError) as error:
         raise Refusal("save_failed", f"editor.toml can't be updated: {error}.") from None

@@ -12,6 +12,7 @@ from editor_backend.scene.prefabs.edits import edits_members, read_edit
 from editor_backend.scene.prefabs.instances import PLACEMENT
 from editor_backend.scene.prefabs.members import Expansion, Member, template
 from editor_backend.scene.prefabs.nesting import changed_instances
+from editor_backend.scene.stand_ins import is_stand_in
 from editor_backend.scene.view import MemberOf, Target, View
 
 _KEYS = ("key", "parentKey", "owner")
@@ -81,6 +82,9 @@ def watch_rows(view: View, entity: Entity, *, resolved: bool) -> Iterator[Json]:
         yield row
         return
     traits = as_object(row["traits"])
+    if is_stand_in(view.scene, entity, traits):
+        yield row | {"traits": _with_defaults(view, traits), "standIn": True}
+        return
     inside = view.partial_expansion(entity) if entity.prefab else None
     members = list(inside.tree.present.values())[1:] if inside else []
     shapes = {
@@ -169,6 +173,8 @@ def instance_rows(scene: Scene, old: Library, new: Library, *, resolved: bool) -
     like: dict[bytes, tuple[str, list[Json], list[str]]] = {}
     for entity in changed_instances(scene, old, new):
         key, likeness = watch_key(scene, entity), _likeness(entity.data, old, new)
+        if any("Baked" in view.traits(entity) for view in (before, after)):
+            likeness = b""  # its place decides whether it has members
         if likeness in like:
             first, rows, gone = like[likeness]
             inside = after.partial_expansion(entity)

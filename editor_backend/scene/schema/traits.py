@@ -93,6 +93,10 @@ TRAITS: dict[str, Trait] = {
         "Plays a timeline, by GUID.",
         timeline=asset("timeline"), time=size(0, "s"), speed=1, playing=True, loop=False,
     ).extended(**runtime(lastTime=0, started=False)),
+    "Baked": trait(
+        "Marks the baked buildings of a scene. At that scene's origin, only the game shows them.",
+        scene="",
+    ),
     "PrefabInstance": trait(
         "Marks an instance. The prefab actions keep it.",
         source=Field("string"), localId=Field("integer"), rootInstanceId=Field("parent"),

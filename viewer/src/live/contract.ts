@@ -420,6 +420,8 @@ export type Exported = {
   triangles?: number | null;
   scale?: number | null;
   rows?: number | null;
+  writtenCount?: number | null;
+  instance?: string | null;
 };
 
 export type Failure = {
