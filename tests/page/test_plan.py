@@ -83,6 +83,13 @@ def build_storey(plan, names):
     plan.shows("D2")
 
 
+def start_proposal(tab, name):
+    tab.panel("Review")
+    tab.button("New proposal").click()
+    tab.enter("Proposal name", name)
+    expect(tab.page.get_by_role("dialog")).to_have_count(0)
+
+
 @pytest.mark.slow
 def test_a_house_is_built_renovated_and_printed_in_the_page(start):
     daemon, tab = start(*HOUSE)
@@ -105,16 +112,36 @@ def test_a_house_is_built_renovated_and_printed_in_the_page(start):
     tab.page.get_by_role("combobox", name="Shape").select_option("hip")
     eventually(lambda: plan.stored("Roof 1", "Roof").get("shape") == "hip")
     plan.shows("DN")
+    built = daemon.document()
+
+    start_proposal(tab, "Study")
+    plan.use("Split a room", (-2.5, 0), (-2.5, 5))
+    plan.name_it("Study")
+    plan.use("Put in a door", (-2.5, 2))
+    plan.shows("D3")
+    tab.press("Escape")
+    start_proposal(tab, "Longer kitchen")
+    tab.choose("Show one level", "Ground")
+    plan.shows("Kitchen")
+    plan.drag((5, -2), (6, -2))
+    plan.shows("17.76 m²")
+    name, svg = plan.download("Plan as SVG")
+    assert name == "main - Ground - Longer kitchen.svg" and "17.76 m²" in svg
+    assert daemon.document() == built
+    for name in ("Longer kitchen", "Study"):
+        tab.panel("Review").get_by_role("button", name=name, exact=True).click()
+        plan.click((4, 4))
+        tab.button("Accept").click()
+        expect(tab.text(f"Accepted “{name}”")).to_be_visible()
     assert [p for p in daemon.get("checks")["problems"] if p["kind"] != "needs_upgrade"] == []
 
     tab.choose("Show one level", "Ground")
-    plan.shows("Kitchen")
     name, svg = plan.download("Plan as SVG")
-    assert name == "main - Ground.svg" and "14.06 m²" in svg and "1:50 on A3" in svg
+    assert name == "main - Ground.svg" and "11.30" in svg and "1:50 on A3" in svg
     assert "DIMENSION" in plan.download("Plan as DXF")[1]
     rows = csv.DictReader(io.StringIO(plan.download("Schedule as CSV")[1]))
     areas = {row["name"]: row["netArea"] for row in rows if row["kind"] == "room"}
-    assert (len(areas), areas["Kitchen"], areas["Bath"]) == (6, "14.06", "14.06")
+    assert (len(areas), areas["Kitchen"], areas["Study"]) == (7, "17.76", "11.04")
 
 
 def test_walls_corners_and_rooms_are_edited_by_one_gesture_each(start):
