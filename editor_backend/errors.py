@@ -1,6 +1,6 @@
-"""The one exception for every refusal, and the table of its codes."""
+"""The one exception for every refusal, the table of its codes, and messages that carry data."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -52,6 +52,59 @@ CODES: dict[Code, Meaning] = {
 }
 
 
+class Message(str):
+    """A text that knows the code and the data of what it says. Make one with `coded`.
+
+    Adding texts with + keeps their codes. An f-string gives a plain text.
+    """
+
+    codes: tuple[dict[str, Any], ...] = ()
+
+    def __add__(self, other: str) -> str:
+        return joined([self, other], "")
+
+    def __radd__(self, other: str) -> str:
+        return joined([other, self], "")
+
+
+def coded(code: str, text: str, **data: Any) -> str:
+    """The text is for programs. The page says it to a person, in `viewer/src/live/messages.ts`."""
+    message = Message(text)
+    message.codes = ({"code": code, "text": str(text), "data": data},)
+    return message
+
+
+def joined(texts: Iterable[str], between: str = " ") -> str:
+    parts = list(texts)
+    message = Message(between.join(parts))
+    message.codes = tuple(_codes_in(parts))
+    return message
+
+
+def sentence(words: str) -> str:
+    """With a capital letter and a full stop."""
+    message = Message(f"{words[0].upper()}{words[1:]}.")
+    message.codes = tuple(
+        each | {"text": message[:-1]} if each["text"] == words else each
+        for each in _codes_in(words)
+    )
+    return message
+
+
+def with_messages(reply: dict[str, Any]) -> dict[str, Any]:
+    """Lists the codes of a reply's texts under `messages`, if they have any."""
+    texts = [reply.get(name) for name in ("error", "warnings", "breaks")]
+    found = {each["text"]: each for each in (*reply.get("messages", ()), *_codes_in(texts))}
+    return reply | {"messages": list(found.values())} if found else reply
+
+
+def _codes_in(value: object) -> Iterator[dict[str, Any]]:
+    if isinstance(value, Message):
+        yield from value.codes
+    for item in value if isinstance(value, list) else ():
+        yield from _codes_in(item)
+
+
 class Refusal(Exception):
     """`applied` is False if nothing changed, True if something did and None if that is unknown."""
 
@@ -81,11 +134,11 @@ class Refusal(Exception):
             "mutationApplied": self.applied,
             "saved": False,
         }
-        return {**verdict, **self.details, **verdict}
+        return with_messages({**verdict, **self.details, **verdict})
 
     def after(self, what_happened: str, fields: dict[str, Any]) -> "Refusal":
         """The same refusal, for a call whose earlier part did take effect."""
-        refusal = Refusal(self.code, f"{what_happened} {self.message}", applied=True)
+        refusal = Refusal(self.code, joined([what_happened, self.message]), applied=True)
         refusal.details = {**fields, **self.details}
         return refusal
 

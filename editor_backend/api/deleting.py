@@ -9,7 +9,7 @@ from editor_backend.contract.exchange import FilesChanged
 from editor_backend.contract.params import DeleteAsset
 from editor_backend.dispatch.call import OnFiles, destructive, post
 from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBeforeRename
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.store.paths import ProjectPath
 from editor_backend.workspace.model_files import (
     files_to_move,
@@ -47,7 +47,9 @@ async def delete_asset(command: Command, params: DeleteAsset) -> HandlerResult:
         if not params.force:
             message = f"{path.key} is used by {listed}. Change those first, or pass force:true."
             raise Refusal("in_use", message, usedBy=users)
-        command.warnings.append(f"References to it are left dangling in {listed}.")
+        command.warnings.append(
+            coded("left_dangling", f"References to it are left dangling in {listed}.", paths=users)
+        )
     for document in filter(None, (workspace.session.find(file.key) for file in files)):
         # So that the deletion isn't taken for a rename to a copy.
         note_same_id_files(disk, document)

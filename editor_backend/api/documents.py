@@ -16,7 +16,7 @@ from editor_backend.dispatch.call import (
 from editor_backend.dispatch.command import Command, HandlerResult
 from editor_backend.dispatch.consequences import with_consequences
 from editor_backend.dispatch.routes import LiveRoute, Patches
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal, brief, coded
 from editor_backend.scene.drafting.draft import MAX_WARNINGS
 from editor_backend.scene.editing.merge_laws import keep_laws_after_choice
 from editor_backend.scene.editing.result import EditResult
@@ -137,7 +137,12 @@ async def close_document(route: LiveRoute, params: d.CloseDocument) -> HandlerRe
         raise Refusal("not_open", f"{key or 'An untitled scene'} is not open.")
     if workspace.relay.has_loaded(document):
         raise Refusal(
-            "in_use", f"The renderer has {document.name} loaded. Use load-scene to switch it."
+            "in_use",
+            coded(
+                "renderer_has_it",
+                f"The renderer has {document.name} loaded. Use load-scene to switch it.",
+                path=document.name,
+            ),
         )
     await merge_from_disk(workspace, document)
     _refuse_unless_forced(document, params.force)
@@ -227,7 +232,10 @@ async def revert_scene(route: LiveRoute, params: Mutation) -> HandlerResult:
     if document.disk_error:
         raise document.disk_error
     if not document.has_file:
-        raise Refusal("not_found", "The scene has no file to go back to. Use undo or new-scene.")
+        raise Refusal(
+            "not_found",
+            coded("never_saved", "The scene has no file to go back to. Use undo or new-scene."),
+        )
     patches = await _dropping_unsaved(route, document)
     fields = await route.relay_change(patches[document])
     performed = EditResult(fields, "Revert to the file", "!revert")
@@ -287,7 +295,10 @@ async def resolve_conflicts(route: LiveRoute, params: p.ResolveConflicts) -> Han
     known = {conflict_id(o, c): (o, c) for o in documents for c in conflicts_of(o)}
     ids = list(dict.fromkeys(known if params.ids is None else params.ids))
     if unknown := [name for name in ids if name not in known]:
-        raise Refusal("not_found", f"No conflict is {brief(unknown[0])}. editor-state lists them.")
+        raise Refusal(
+            "not_found",
+            coded("conflict_gone", f"No conflict is {brief(unknown[0])}. editor-state lists them."),
+        )
     chosen: dict[Document, list[Conflict]] = {}
     for document, conflict in map(known.__getitem__, ids):
         chosen.setdefault(document, []).append(conflict)

@@ -5,6 +5,7 @@ from editor_backend.api import (
     assets,
     checking,
     checkpoints,
+    clipboard,
     comments,
     comparing,
     deleting,
@@ -35,6 +36,7 @@ from editor_backend.errors import Refusal, brief, did_you_mean
 # In the order in which the reference and the list of tools show them.
 _FEATURES = (
     editing,
+    clipboard,
     spatial,
     arranging,
     prefabs,

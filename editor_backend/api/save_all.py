@@ -15,7 +15,7 @@ from editor_backend.dispatch.call import (
 )
 from editor_backend.dispatch.command import NOT_SAVED, Command, HandlerResult
 from editor_backend.dispatch.routes import LiveRoute
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded, joined
 from editor_backend.formats.codecs import StoredFile, read_file
 from editor_backend.scene.model import Patch
 from editor_backend.session.document import Document
@@ -88,16 +88,19 @@ async def _save(
 def _put_back(command: Command, document: Document, refusal: Refusal) -> Refusal:
     """Otherwise the next edit would build on a wiped world, and its save would pass the guard."""
     if document.disk_error:
-        advice = (
-            "The stored scene can't be read back: call load_scene with force before writing again."
+        advice = coded(
+            "cannot_put_back",
+            "The stored scene can't be read back: call load_scene with force before writing again.",
         )
-        return Refusal(refusal.code, f"{refusal} {advice}", sessionRestored=False)
+        return Refusal(refusal.code, joined([refusal.message, advice]), sessionRestored=False)
     origin = command.origin("Put back the stored scene")
     command.workspace.session.commit({document: document.reverting()}, origin, "!revert", {})
     advice = (
         "The session holds the stored scene again, and undo still reaches earlier unsaved work."
     )
-    return Refusal(refusal.code, f"{refusal} {advice}", applied=True, sessionRestored=True)
+    return Refusal(
+        refusal.code, joined([refusal.message, advice]), applied=True, sessionRestored=True
+    )
 
 
 def _report(
@@ -133,11 +136,11 @@ def _report(
     if not failed:
         return HandlerResult(fields, stored=stored)
     causes = [
-        o.message if d is subject else f"{o.message} It stays unsaved." for d, o in failed.items()
+        o.message if d is subject else o.message + " It stays unsaved." for d, o in failed.items()
     ]
     first = next(iter(failed.values()))
     code = first.code if failed.keys() - assets else "save_failed"
-    refusal = Refusal(code, " ".join(causes[:10]), applied=any(o.applied for o in failed.values()))
+    refusal = Refusal(code, joined(causes[:10]), applied=any(o.applied for o in failed.values()))
     route.describe()
     refusal.details = command.reply(fields, stored)
     for failure in reversed(failed.values()):
@@ -190,7 +193,12 @@ async def _save_as(
         if over is not None:
             if not overwrite:
                 raise Refusal(
-                    "already_exists", f"{target.key} exists. Pass overwrite to replace it."
+                    "already_exists",
+                    coded(
+                        "file_exists",
+                        f"{target.key} exists. Pass overwrite to replace it.",
+                        path=target.key,
+                    ),
                 )
             if document.kind == "scene" and document.wipes.wipes_other(document, replaced or ()):
                 raise wipe_refusal(target.key)

@@ -7,7 +7,7 @@ from typing import Any
 from editor_backend.assets.schemas import DETAILS, SCHEMAS
 from editor_backend.assets.timeline import item_fault, items_of
 from editor_backend.contract.base import AssetType, Json
-from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.errors import Refusal, brief, coded, did_you_mean
 from editor_backend.jsontext.values import (
     ABSENT,
     UUID,
@@ -96,7 +96,7 @@ def refuse_new_faults(kind: AssetType, old: Json, data: Json, library: Library) 
     known = _contradictions(kind, old)
     for rule, fault in _contradictions(kind, data).items():
         if rule not in known:
-            raise Refusal("invalid_op", f"{fault}.")
+            raise Refusal("invalid_op", fault + ".")
     if kind == "animation":
         held_keys = set(_keys_past_limits(old, library))
         for fault in _keys_past_limits(data, library):
@@ -116,10 +116,16 @@ def _refusal_of(name: str, field: Field, value: Any) -> Refusal | None:
     if convert(field, value) is ABSENT:
         # A fraction where a count belongs is past the field's limits, not of another type.
         is_fraction = field.type == "integer" and is_number(value)
-        message = f"{name} should be {expectation(field)}, not {brief(value)}."
+        message = coded(
+            "wrong_value",
+            f"{name} should be {expectation(field)}, not {brief(value)}.",
+            field=name,
+            takes=expectation(field),
+            value=brief(value),
+        )
         return Refusal("invalid_op" if is_fraction else "invalid_asset", message)
     fault = limit_fault(name, field, value)
-    return Refusal("invalid_op", f"{fault}.") if fault else None
+    return Refusal("invalid_op", fault + ".") if fault else None
 
 
 def _contradictions(kind: AssetType, data: Json) -> dict[str, str]:
@@ -193,7 +199,7 @@ def _faults(kind: AssetType, data: Json, library: Library) -> Iterator[str]:
                 yield _path_fault(name, value, library)
             elif names_asset(field.asset, value) and not UUID.fullmatch(value):
                 yield f"{name} is {brief(value)}: {UUID_RULE}."
-    yield from (f"{fault}." for fault in _contradictions(kind, data).values())
+    yield from (fault + "." for fault in _contradictions(kind, data).values())
     yield from (fault for _, fault in _item_faults(kind, data))
     if kind == "material":
         yield from _idle_settings(data)
@@ -203,7 +209,10 @@ def _idle_settings(material: Json) -> Iterator[str]:
     opacity = material.get("opacity", 1)
     cut_out = material.get("alphaTest")
     if is_number(opacity) and opacity < 1 and not (material.get("transparent") or cut_out):
-        yield "opacity shows only with transparent:true."
+        yield coded("opacity_idle", "opacity shows only with transparent:true.")
     kind, shader = material.get("type", "pbr"), material.get("shader") or "builtin"
     if kind in ("pbr", "unlit") and shader not in ("builtin", kind):
-        yield 'shader counts only with type "custom". type chooses the kind: pbr, unlit or custom.'
+        yield coded(
+            "shader_idle",
+            'shader counts only with type "custom". type chooses the kind: pbr, unlit or custom.',
+        )

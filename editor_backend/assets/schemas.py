@@ -57,6 +57,10 @@ SCHEMAS: dict[AssetType, dict[str, Field]] = {
         "worldSpace": False,
         "emission.rateOverTime": size(20),
         "shape.type": choice(*_SHAPES, default="cone"),
+        **_rare("shape.radius shape.length", replace(size(1), unit="m")),
+        **_rare("shape.angle", Field("number", 25, unit="deg", description="Half of a cone's.")),
+        **_rare("shape.size", _list("Half of a box's sides, as [x,y,z].", [1, 1, 1])),
+        **_rare("shape.fromShell", False),
         **_range("startLifetime", size(1), size(2)),
         **_range("startSpeed", size(1), size(2)),
         **_range("startSize", size(0.1), size(0.2)),
@@ -64,6 +68,9 @@ SCHEMAS: dict[AssetType, dict[str, Field]] = {
         "gravity": replace(_list("[x,y,z]. A number g means [0,-g,0].", [0, 0, 0]), also="number"),
         **each("sizeOverLife.points opacityOverLife.points", _CURVE),
         "render.blend": "normal",
+        **_rare("startOpacity", share(1)),
+        **_rare("drag", size(0)),
+        **_rare("render.tilesX render.tilesY", _count(1, least=1)),
     }),
     "material": declared({
         "version": 1,
@@ -115,16 +122,15 @@ DETAILS: dict[AssetType, dict[str, Field]] = {
     "particle": {
         **each("gravity.* sizeOverLife.points.*.v opacityOverLife.points.*.v", _NUMBER),
         **each(
-            "sizeOverLife.points.*.t opacityOverLife.points.*.t startOpacity collision.bounce "
+            "sizeOverLife.points.*.t opacityOverLife.points.*.t collision.bounce "
             "colorOverLife.colorStops.*.t colorOverLife.alphaStops.*.t "
             "colorOverLife.alphaStops.*.alpha subEmitters.*.probability",
             share(None),
         ),
         **_range("startRotation", _NUMBER, _NUMBER),
         **_range("rotationSpeed", _NUMBER, _NUMBER),
-        **each("emission.bursts.*.time shape.radius shape.length drag", size(None)),
+        "emission.bursts.*.time": size(None),
         **each("emission.bursts.*.count subEmitters.*.count trail.segments", _count()),
-        **each("render.tilesX render.tilesY", _count(least=1)),
     },
     "material": {"textureRepeat.*": size(None)},
     "animation": {"tracks.*.keys.*.t": size(None)},

@@ -13,6 +13,8 @@ URLS = {
     "copy-entities": ("POST", "/api/editor-action", True),
     "upgrade-scene": ("POST", "/api/editor-action", True),
     "set-selection": ("POST", "/api/editor-action", True),
+    "copy-content": ("POST", "/api/copy-content", False),
+    "paste-entities": ("POST", "/api/editor-action", True),
     "raycast": ("GET", "/api/raycast", False),
     "overlaps": ("GET", "/api/overlaps", False),
     "walk": ("GET", "/api/walk", False),

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Iterable
 
 from editor_backend.dispatch.routes import Patches, Route
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.jsontext.values import encode
 from editor_backend.scene.drafting.draft import MAX_WARNINGS
 from editor_backend.scene.library import Asset, Library, Prefab
@@ -34,7 +34,9 @@ async def carry_references(route: Route, patches: Patches, *, force: bool) -> Pa
         try:
             document = await _document_named(route, patches, name)
         except Refusal as refusal:
-            breaks.append(Break(name, f"{name} would have to follow, and can't. {refusal}"))
+            breaks.append(
+                Break(name, f"{name} would have to follow, and can't. " + refusal.message)
+            )
             continue
         if patch := _rewritten(route, document, patches.get(document, Patch()), rewrite):
             patches[document] = patch
@@ -50,7 +52,9 @@ async def carry_references(route: Route, patches: Patches, *, force: bool) -> Pa
     said += plan.lost
     route.command.warnings += said[:MAX_WARNINGS]
     if len(said) > MAX_WARNINGS:
-        route.command.warnings.append("More broken tracks were left out. See validate-scene.")
+        route.command.warnings.append(
+            coded("more_faults", "More broken tracks were left out. See validate-scene.")
+        )
     return patches
 
 
@@ -78,7 +82,9 @@ async def _document_named(route: Route, patches: Patches, name: str) -> Document
     untitled = route.workspace.session.live_at(None)
     if untitled and untitled.name == name:
         if route.command.route == "file":
-            raise Refusal("not_open", "Use open-document on the edited file first.")
+            raise Refusal(
+                "not_open", coded("open_it_first", "Use open-document on the edited file first.")
+            )
         return untitled
     document = await route.other_document(route.workspace.disk.project.resolve(name))
     if document.disk_error:

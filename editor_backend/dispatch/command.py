@@ -10,7 +10,7 @@ from typing import Literal
 
 from editor_backend.contract.base import Json, Mutation
 from editor_backend.dispatch.call import Call
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, with_messages
 from editor_backend.jsontext.values import as_list
 from editor_backend.session.document import Document
 from editor_backend.session.own_work import OwnWork
@@ -100,9 +100,10 @@ class Command:
         """`fields` can't override the daemon's word, since a renderer may have given them."""
         workspace, of_scene = self.workspace, self.scene_path is not None
         kept = {"checkpoint": stored.checkpoint, "trash": stored.trash}
-        warnings = [*self.warnings, *map(str, as_list(fields.get("warnings")))]
+        given = as_list(fields.get("warnings"))
+        warnings = [*self.warnings, *(one if isinstance(one, str) else str(one) for one in given)]
         warnings += filter(None, [stored.warning])
-        return {
+        reply = {
             "ok": True,
             **{name: copy for name, copy in kept.items() if copy},
             **fields,
@@ -116,7 +117,9 @@ class Command:
             "graphHash": stored.sha256 if of_scene else None,
             "unsavedChanges": workspace.unsaved,
             "warnings": list(dict.fromkeys(warnings)),
-        } | {"ok": True}
+        }
+        reply.pop("messages", None)
+        return with_messages(reply | {"ok": True})
 
     def note_write(self, path: str, label: str, **payload: object) -> None:
         """A write with no undo is in the journal, since no history shows it."""

@@ -20,7 +20,7 @@ from editor_backend.dispatch.route_choice import (
     subject_path,
     takes_file_route,
 )
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, with_messages
 from editor_backend.formats.codecs import document_of
 from editor_backend.store.atomic import FileChanged
 from editor_backend.store.recovery.request_ids import RequestId
@@ -50,7 +50,7 @@ class Dispatcher:
         try:
             if isinstance(call.handler, Direct):
                 reply = await call.handler.run(self.workspace, params)
-                return {"ok": True, **self._with_warnings(reply)}
+                return with_messages({"ok": True, **self._with_warnings(reply)})
             assert isinstance(params, Mutation)
             if call.takes_file:
                 # So that a requestId tells another file from a repeat.
@@ -64,7 +64,7 @@ class Dispatcher:
 
     async def _mutate(self, command: Command) -> Json:
         try:
-            return self._with_warnings(await self._once(command), of_log=True)
+            return with_messages(self._with_warnings(await self._once(command), of_log=True))
         except Refusal as refusal:
             refusal.details = self._with_warnings(refusal.details, of_log=True)
             raise

@@ -7,7 +7,7 @@ from itertools import islice
 
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.routes import Route
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal, brief, coded
 from editor_backend.jsontext.values import encode
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Library, Prefab
@@ -49,13 +49,23 @@ async def warn_of_prefab_impact(
             if own and path.key == route.document.path:
                 (user := user.layered()).apply(own)
             if lost := await asyncio.to_thread(list, broken_by_prefab_change(user, before, after)):
-                more = f" validate-scene lists it and {len(lost) - 1:,} more." if lost[1:] else ""
+                more = (
+                    coded(
+                        "and_more_faults",
+                        f" validate-scene lists it and {len(lost) - 1:,} more.",
+                        count=len(lost) - 1,
+                    )
+                    if lost[1:]
+                    else ""
+                )
                 route.command.warnings.append(
-                    f"{path.key} relies on what this changes in {document.name}. {lost[0]}{more}"
+                    f"{path.key} relies on what this changes in {document.name}. {lost[0]}" + more
                 )
                 named += 1
         if named == MAX_NAMED_FILES:
-            route.command.warnings.append("There may be more. validate-scene lists a file's own.")
+            route.command.warnings.append(
+                coded("more_faults", "There may be more. validate-scene lists a file's own.")
+            )
             return
 
 

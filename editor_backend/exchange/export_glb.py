@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.exchange.export_animations import AnimationWriter, animation_of
 from editor_backend.exchange.export_items import Item, Skipped
 from editor_backend.exchange.export_materials import MaterialWriter
@@ -76,8 +76,12 @@ class GlbWriter:
         if self.builder.size > MAX_UNPACKED_BYTES:
             raise Refusal(
                 "too_large",
-                f"The file would hold over {MAX_UNPACKED_BYTES >> 20} MiB of geometry and images, "
-                "which is the limit. Export one subtree at a time, with only.",
+                coded(
+                    "export_too_large",
+                    f"The file would hold over {MAX_UNPACKED_BYTES >> 20} MiB of geometry and images, "
+                    "which is the limit. Export one subtree at a time, with only.",
+                    mebibytes=MAX_UNPACKED_BYTES >> 20,
+                ),
             )
 
     def _write_item(self, item: Item, parent: Written | None) -> None:

@@ -3,7 +3,7 @@
 import posixpath
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.exchange.asset_import import ENVIRONMENTS, IMAGES, import_asset
 from editor_backend.exchange.left_out import some
 from editor_backend.exchange.plan import Imported, Plan
@@ -39,7 +39,13 @@ def import_folder(folder: str, paths: list[str], plan: Plan) -> Json:
     if others := [p for p in paths if p.lower().endswith(_OTHER_MODELS) and _stem(p) not in stems]:
         warnings.append(f"These must be converted to .glb first: {some(others)}.")
     if len(made) > _MAX_LISTED:
-        warnings.append(f"Only {_MAX_LISTED} of the {len(made):,} are listed. scan-assets has all.")
+        warnings.append(
+            coded(
+                "some_listed",
+                f"Only {_MAX_LISTED} of the {len(made):,} are listed. scan-assets has all.",
+                count=len(made),
+            )
+        )
     return {
         "type": "folder",
         "imported": [_row(path, each) for path, each in list(made.items())[:_MAX_LISTED]],

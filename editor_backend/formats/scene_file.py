@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.formats.align import Alignment, align, clear_of_ids
 from editor_backend.formats.stored import Layout, OriginalFormatting, StoredFile, frame_key
 from editor_backend.jsontext.spans import members, rewrite
@@ -204,7 +204,11 @@ def not_imported(path: str) -> Refusal:
     """The refusal for a Pascal file that is given where a scene is wanted."""
     return Refusal(
         "wrong_kind",
-        f"{path} is a Pascal file, not a scene. Import it: import-asset writes a scene beside it.",
+        coded(
+            "pascal_file",
+            f"{path} is a Pascal file, not a scene. Import it: import-asset writes a scene beside it.",
+            path=path,
+        ),
     )
 
 

@@ -10,14 +10,22 @@ from typing import Any
 
 import msgspec
 
-from editor_backend.errors import Refusal
+from editor_backend.errors import Message, Refusal
 from editor_backend.jsontext.surrogates import with_stand_ins, without_lone_surrogates
 
 MAX_DEPTH = 128
 
 # msgspec rather than orjson, which would turn an integer past 64 bits into a float.
 _decode = msgspec.json.Decoder().decode
-encode = msgspec.json.Encoder().encode
+
+
+def _plain(value: Any) -> str:
+    if isinstance(value, Message):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} is not JSON.")
+
+
+encode = msgspec.json.Encoder(enc_hook=_plain).encode
 
 # Stands for a key that isn't there, as opposed to one that is null.
 ABSENT: Any = object()

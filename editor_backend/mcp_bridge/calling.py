@@ -35,6 +35,7 @@ async def call_tool(
             raise Refusal("too_large", "The picture is too large. Ask for fewer pixels.")
     except Refusal as refusal:
         reply, png = refusal.reply() | {"error": in_tool_names(refusal.message)}, None
+    reply.pop("messages", None)  # an agent reads the texts themselves
     if "warnings" in reply:
         reply["warnings"] = list(map(in_tool_names, reply["warnings"]))
     if name != WAIT and reply.get("code") not in _NO_ANSWER:

@@ -4,9 +4,8 @@ from collections.abc import Awaitable, Callable
 from itertools import islice
 from typing import Any, NamedTuple
 
-import msgspec
-
 from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import encode
 
 # In bytes of UTF-8, which is never less than the characters however a client counts them.
 MAX_TEXT = 24_000
@@ -34,11 +33,11 @@ _TIGHTER = (
 
 
 def as_text(result: Json) -> str:
-    return msgspec.json.encode(result).decode()
+    return encode(result).decode()
 
 
 def _excess(result: Json) -> float:
-    return len(msgspec.json.encode(result)) / (MAX_TEXT - _ROOM_FOR_NOTE)
+    return len(encode(result)) / (MAX_TEXT - _ROOM_FOR_NOTE)
 
 
 async def fitted_page(read: Callable[[int], Awaitable[Json]], wanted: Any) -> Json:

@@ -3,7 +3,7 @@
 import math
 from functools import cached_property
 
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.geometry.index import Space
 from editor_backend.plans import dimensions
 from editor_backend.plans.contents import Contents
@@ -93,5 +93,9 @@ def _chosen(survey: Survey, only: Target | None) -> Storey:
     if len(found) == 1:
         return found[0]
     names = ", ".join(s.level.title for s in (found or survey.storeys)[:10] if s.level)
-    advice = f"Give one of these as only: {names}." if names else "This scene has none."
-    raise Refusal("invalid_request", f"A plan shows one active Level. {advice}")
+    advice = (
+        coded("choose_level", f"Give one of these as only: {names}.")
+        if names
+        else "This scene has none."
+    )
+    raise Refusal("invalid_request", "A plan shows one active Level. " + advice)

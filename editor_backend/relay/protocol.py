@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from editor_backend.contract.base import Json
+from editor_backend.jsontext.values import encode
 
 PROTOCOL = 1
 MAX_MESSAGE_BYTES = 1 << 31
@@ -27,7 +28,7 @@ read_frame = msgspec.json.Decoder(Frame).decode
 
 
 def frame(**fields: Any) -> bytes:
-    return msgspec.json.encode({"jsonrpc": "2.0", **fields})
+    return encode({"jsonrpc": "2.0", **fields})
 
 
 class Hello(msgspec.Struct, omit_defaults=True):

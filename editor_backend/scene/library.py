@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.errors import Refusal, brief, coded, did_you_mean
 from editor_backend.jsontext.values import as_list, as_object
 from editor_backend.scene.schema.traits import TRAITS, Trait
 
@@ -72,7 +72,10 @@ class Library(msgspec.Struct, dict=True):
         if guid_or_path not in paths:
             raise Refusal(
                 "not_found",
-                f"No prefab is {brief(guid_or_path)}.{did_you_mean(guid_or_path, paths)} "
-                "scan-assets lists the prefabs.",
+                coded(
+                    "prefab_missing",
+                    f"No prefab is {brief(guid_or_path)}.{did_you_mean(guid_or_path, paths)} "
+                    "scan-assets lists the prefabs.",
+                ),
             )
         return paths[guid_or_path]

@@ -1,7 +1,6 @@
-"""`/files/{path}`: the project's models, images and fonts, for the page to draw."""
+"""`/files/{path}`: the project's models, images and fonts to draw, and its exports to download."""
 
 import asyncio
-from pathlib import PurePosixPath
 from typing import BinaryIO
 
 from aiohttp import web
@@ -24,6 +23,7 @@ _TYPES = {
     ".otf": "font/otf",
     ".woff": "font/woff",
     ".woff2": "font/woff2",
+    ".pascal.json": "application/json",
 }
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; sandbox",
@@ -37,11 +37,10 @@ _HEADERS = {
 
 async def serve_file(project: Project, request: web.Request) -> web.Response:
     path = project.resolve(request.match_info["path"])
-    content_type = _TYPES.get(PurePosixPath(path.key).suffix.lower())
+    name = path.key.lower()
+    content_type = next((kind for end, kind in _TYPES.items() if name.endswith(end)), None)
     if content_type is None:
-        raise Refusal(
-            "wrong_kind", f"{brief(path.key, 200)} is not a {', '.join(_TYPES)} file to draw."
-        )
+        raise Refusal("wrong_kind", f"{brief(path.key, 200)} is not a {', '.join(_TYPES)} file.")
     # Not a FileResponse, which would send a stale `.gz` that lies beside the file.
     body = await asyncio.to_thread(_opened, path)
     return web.Response(body=body, content_type=content_type, headers=_HEADERS)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch, Scene
 
@@ -94,5 +94,9 @@ class WipePolicy:
 def wipe_refusal(path: str | None) -> Refusal:
     return Refusal(
         "scene_wipe_blocked",
-        f"This would wipe {path}, so it was refused and the project did not change. {ADVICE}",
+        coded(
+            "wipe_refused",
+            f"This would wipe {path}, so it was refused and the project did not change. {ADVICE}",
+            path=path,
+        ),
     )

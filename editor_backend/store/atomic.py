@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from editor_backend.contract.base import MAX_FILE_BYTES
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.store.paths import ProjectPath
 
 TEMPORARY_SUFFIX = ".editor-tmp"
@@ -80,7 +80,11 @@ def read(path: ProjectPath) -> tuple[bytes, Signature]:
     except (FileNotFoundError, NotADirectoryError):
         raise Refusal(
             "not_found",
-            f"{path.key} doesn't exist. scan-assets lists files; create-asset makes one.",
+            coded(
+                "file_missing",
+                f"{path.key} doesn't exist. scan-assets lists files; create-asset makes one.",
+                path=path.key,
+            ),
         ) from None
     except OSError as error:
         message = f"{path.key} can't be read: {error.strerror}."

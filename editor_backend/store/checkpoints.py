@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.errors import Refusal, brief, coded, did_you_mean
 from editor_backend.store.database import advice_for, open_database
 from editor_backend.store.paths import Project
 
@@ -78,7 +78,11 @@ class Checkpoints:
         if not added and self.get(name) != checkpoint:
             raise Refusal(
                 "already_exists",
-                f"A checkpoint is named {brief(name)}. Use another name, or delete-checkpoint.",
+                coded(
+                    "checkpoint_exists",
+                    f"A checkpoint is named {brief(name)}. Use another name, or delete-checkpoint.",
+                    name=name,
+                ),
             )
 
     def add_automatic(self, reason: str, checkpoint: Checkpoint) -> str:

@@ -10,6 +10,7 @@ import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.formats.codecs import StoredFile
+from editor_backend.jsontext.values import encode
 from editor_backend.scene.model import Patch
 from editor_backend.session.accepted import take_step
 from editor_backend.session.document import Document
@@ -45,7 +46,7 @@ class _LogEditBeforeRename(BeforeRename):
 
     def about_to_rename(self, source: Path, sha256: str) -> None:
         with self._workspace.transaction():
-            text = msgspec.json.encode(self._logged).decode()
+            text = encode(self._logged).decode()
             self._workspace.recovery_log.recorder.remember(_UNDER_WAY, text)
             self._receipt.about_to_rename(source, sha256)
 

@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import suppress
 
 from editor_backend import memory
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.session.session import Session
 from editor_backend.store.database import advice_for
 from editor_backend.store.project_lock import ProjectLock
@@ -54,9 +54,12 @@ class RecoveryLog:
         except _FAILURES as error:
             advice = "" if isinstance(error, Refusal) else f" {advice_for(error)}, or save."
             was_sound = self.error is None
-            self.error = (
+            self.error = coded(
+                "no_recovery_log",
                 f"The recovery log can't be written ({error}). Until it can, a crash would lose "
-                f"unsaved edits and forget requestIds.{advice}"
+                f"unsaved edits and forget requestIds.{advice}",
+                cause=str(error),
+                advice=advice.strip(),
             )
             if was_sound:
                 logger.warning("%s", self.error)

@@ -1,6 +1,7 @@
 """What `editor-state` answers."""
 
 from editor_backend.contract.base import Json
+from editor_backend.errors import with_messages
 from editor_backend.scene.merging.conflicts import Conflict
 from editor_backend.scene.merging.recorded import recorded_conflicts
 from editor_backend.scene.model import Scene
@@ -76,7 +77,7 @@ def editor_state(
     content, left_in = _content(document, scene), workspace.recovery_log.recorder.left_in
     chooser = document and document.selected_by
     warnings = [*disk.project_lock.notices, disk.project_lock.lost, workspace.recovery_log.error]
-    return {
+    state = {
         "rendererConnected": session.liveness == "all" or relay.describe() is not None,
         "renderer": relay.describe(),
         "scenePath": path,
@@ -98,3 +99,4 @@ def editor_state(
         "viewerUrl": workspace.url + "/",
         "warnings": [warning for warning in warnings if warning],
     }
+    return with_messages(state)

@@ -45,6 +45,11 @@ def with_a_proposal(daemon):
     return {"name": "idea"}
 
 
+def with_content(daemon):
+    copied = daemon.post("copy-content", entities=["Crate"], scenePath=OTHER).ok()
+    return {"content": copied["content"]}
+
+
 def with_no_ids(daemon):
     write(daemon.root / MAIN, without_ids(daemon.stored()))
     return {}
@@ -75,6 +80,7 @@ EXAMPLES = {
     "reparent-entity": {"guid": "g-chair", "parentId": 0},
     "prefab": {"prefabAction": "instantiate", "path": "lamp.prefab.json"},
     "copy-entities": {"guids": ["g-crate"], "scenePath": OTHER, "to": MAIN},
+    "paste-entities": with_content,
     "upgrade-scene": with_no_ids,
     "revert-edit": with_an_entry,
     "accept-proposal": with_a_proposal,

@@ -77,6 +77,8 @@ def test_every_call_has_a_tool_or_a_reason_for_none():
     without = {call.name for call in CALLS if not call.tool}
     in_another_tool = {"trait-schema", "asset-schema", "get-persistence", "scenes", "upload-asset"}
     in_another_tool |= {"usages", "stats"}
+    # The content would go through an agent's context. copy_entities needs none.
+    without -= {"copy-content", "paste-entities"}
     assert without - in_another_tool == {"stop", "identity"}
 
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from uuid import NAMESPACE_URL, uuid5
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal, brief, coded
 from editor_backend.exchange.model_import import import_model
 from editor_backend.exchange.names import file_name
 from editor_backend.exchange.pascal.nodes import Node, Warn
@@ -75,7 +75,13 @@ class ItemModels:
             self._warn(f"The model {brief(source)} can't be used, so it is a box. {refusal}")
             return None
         if model is None:
-            self._warn(f"The model {brief(source)} is not in the project, so it is a box.")
+            self._warn(
+                coded(
+                    "model_missing",
+                    f"The model {brief(source)} is not in the project, so it is a box.",
+                    source=source,
+                )
+            )
         else:
             self.files |= dict.fromkeys(model.files)
         return model

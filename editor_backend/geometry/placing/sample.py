@@ -19,7 +19,7 @@ from editor_backend.scene.editing.transaction import transact
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.instances import scene_version_like
 from editor_backend.scene.transforms import Matrix, compose, multiply, pose_of
-from editor_backend.scene.view import View
+from editor_backend.scene.view import Target, View
 
 AT_ORIGIN = {"x": 0, "y": 0, "z": 0}
 
@@ -74,14 +74,19 @@ def sample_of(shapes: Shapes, op: Json) -> Sample:
     transact(draft, partial(apply_batch, [op]))
     root = next(entity for entity in draft.scene.ordered() if not entity.parent)
     alone = Shapes(View(draft.scene, library), shapes.models)
-    figures = alone.figures(root)
+    return Sample(root.name, corners_of(alone, [root]), pose_of(draft.traits(root)))
+
+
+def corners_of(shapes: Shapes, roots: list[Target]) -> Array:
+    """Of every triangle in and below them, in the world."""
+    figures, name = [figure for root in roots for figure in shapes.figures(root)], roots[0].name
     if sum(figure.triangles for figure in figures) > MAX_DROPPED_TRIANGLES:
         raise Refusal(
             "too_large",
-            f"{root.name} has over {MAX_DROPPED_TRIANGLES:,} triangles, which is the limit.",
+            f"{name} has over {MAX_DROPPED_TRIANGLES:,} triangles, which is the limit.",
         )
     corners = [body.mesh.corners(body.matrix) for figure in figures for body in figure.bodies()]
     merged = np.concatenate(corners) if corners else np.zeros((0, 3, 3))
     if not np.isfinite(merged).all():
-        raise Refusal("invalid_op", f"{root.name} is too large to be measured.")
-    return Sample(root.name, merged, pose_of(draft.traits(root)))
+        raise Refusal("invalid_op", f"{name} is too large to be measured.")
+    return merged

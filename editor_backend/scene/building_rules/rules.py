@@ -10,7 +10,7 @@ from itertools import chain
 from typing import TypeVar
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded, sentence
 from editor_backend.jsontext.values import as_object
 from editor_backend.scene.building import checks
 from editor_backend.scene.building.element import Element, elements_in, pose_matrix
@@ -146,7 +146,10 @@ class BuildingRules:
             if reset := [
                 name for name in kind.required if name in (was or ()) and name not in stored
             ]:
-                raise Refusal("invalid_op", f"{kind.name}.{reset[0]} has no default.")
+                raise Refusal(
+                    "invalid_op",
+                    coded("no_default", f"{kind.name}.{reset[0]} has no default.", field=reset[0]),
+                )
             return
         if kind.is_strict and edited - upkeep.LOOKS:
             _refuse_new_faults(element, around, inverse)
@@ -173,12 +176,12 @@ class BuildingRules:
             if op < 0:
                 raise Refusal("invalid_op", message)
             raise Refusal(
-                "invalid_op", f"Op {op}: {message}" if self._ops > 1 else message, opIndex=op
+                "invalid_op", f"Op {op}: " + message if self._ops > 1 else message, opIndex=op
             )
         told = 0
         for key in keys:
             for fault in checks.lesser_faults(change.given, key):
-                draft.warn(f"{draft.scene.entities[key].title}: {fault}.")
+                draft.warn(f"{draft.scene.entities[key].title}: " + fault + ".")
                 told += 1
             if told > MAX_WARNINGS:
                 break
@@ -203,7 +206,7 @@ def _refuse_new_faults(element: Element, around: Neighbourhood, inverse: Patch) 
         broken = []  # a later op may mend it, and the end of the call will tell
     for fault in chain(element.range_faults(), element.kind.faults(element, around), broken):
         if fault not in known:
-            raise Refusal("invalid_op", f"{fault[0].upper()}{fault[1:]}.")
+            raise Refusal("invalid_op", sentence(fault))
 
 
 def refusal_for(change: BuildingChange, breach: Breach) -> Refusal:
@@ -213,6 +216,10 @@ def refusal_for(change: BuildingChange, breach: Breach) -> Refusal:
 def posed_opening(opening: Target) -> Refusal:
     return Refusal(
         "invalid_op",
-        f"A Transform doesn't move {opening.title}, since its wall places it. Set its `at` "
-        "instead, and leave its Transform at the defaults.",
+        coded(
+            "wall_places_it",
+            f"A Transform doesn't move {opening.title}, since its wall places it. Set its `at` "
+            "instead, and leave its Transform at the defaults.",
+            name=opening.name,
+        ),
     )

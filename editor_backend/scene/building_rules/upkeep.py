@@ -60,4 +60,4 @@ def newly_broken(change: BuildingChange, keys: Collection[int]) -> Iterator[Brea
 
 def spell(change: BuildingChange, breach: Breach) -> str:
     entity = change.now.scene.entities.get(breach.key) or change.given.scene.entities[breach.key]
-    return f"{entity.title}: {breach.words}."
+    return f"{entity.title}: " + breach.words + "."

@@ -40,7 +40,7 @@ class Consistency:
                 continue
             for rule, fault in self._faults(draft.current(target), trait).items():
                 if rule not in known:
-                    raise Refusal("invalid_op", f"{target.title}: {fault}.", opIndex=op_index)
+                    raise Refusal("invalid_op", f"{target.title}: " + fault + ".", opIndex=op_index)
 
     def _faults(self, target: Target, trait: str) -> dict[str, str]:
         traits, library = self._draft.traits(target), self._draft.library

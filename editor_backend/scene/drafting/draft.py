@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal, brief, coded
 from editor_backend.jsontext.values import (
     ABSENT,
     as_object,
@@ -93,14 +93,20 @@ class Draft(View):
         if steps > self._steps_left:
             raise Refusal(
                 "too_large",
-                f"This call is too much work. It may edit about {MAX_STEPS // STEPS_PER_EDIT:,} "
-                "entities, and its ops with where, times the entities, may come to 100 million. "
-                "Name the entities or their parent, or split the call.",
+                coded(
+                    "too_much_at_once",
+                    f"This call is too much work. It may edit about {MAX_STEPS // STEPS_PER_EDIT:,} "
+                    "entities, and its ops with where, times the entities, may come to 100 million. "
+                    "Name the entities or their parent, or split the call.",
+                ),
             )
 
     def warn(self, message: str) -> None:
         if len(self._warnings) >= MAX_WARNINGS:
-            message = "More warnings were left out. validate-scene lists the scene's faults."
+            message = coded(
+                "more_faults",
+                "More warnings were left out. validate-scene lists the scene's faults.",
+            )
         self._warnings[message] = None
 
     def warnings(self) -> list[str]:
@@ -108,7 +114,13 @@ class Draft(View):
             if guid and not self.scene.by_guid[guid]:
                 for entity in self.scene.ordered(self.scene.by_mention[guid]):
                     if not (entity.prefab and guid in held_guids(entity.data)):
-                        self.warn(f"{entity.title} still refers to the removed entity {guid}.")
+                        self.warn(
+                            coded(
+                                "refers_to_removed",
+                                f"{entity.title} still refers to the removed entity {guid}.",
+                                name=entity.name,
+                            )
+                        )
         return list(self._warnings)
 
     def current(self, target: T) -> T:
@@ -157,7 +169,10 @@ class Draft(View):
         ):
             raise Refusal(
                 "too_large",
-                f"A call may add at most {MAX_NEW_ENTITIES:,} entities or 128 MiB. Split it.",
+                coded(
+                    "too_much_at_once",
+                    f"A call may add at most {MAX_NEW_ENTITIES:,} entities or 128 MiB. Split it.",
+                ),
             )
 
     def _put(self, entity: Entity, replaced_bytes: int = 0) -> Entity:
@@ -199,7 +214,12 @@ class Draft(View):
         if isinstance(root, MemberOf):
             return self._remove_member(root)
         if (kept := self.prefab_root) and kept.key == root.key:
-            raise Refusal("invalid_op", "A prefab keeps its root. delete-asset removes the prefab.")
+            raise Refusal(
+                "invalid_op",
+                coded(
+                    "prefab_keeps_root", "A prefab keeps its root. delete-asset removes the prefab."
+                ),
+            )
         free = free_local_id(self.scene) if kept else 0
         doomed = list(self.scene.subtree(root))
         for entity in doomed:
@@ -236,8 +256,12 @@ class Draft(View):
         if len(self.scene.by_guid[parent.guid]) > 1:
             raise Refusal(
                 "invalid_op",
-                f"{parent.title} shares its GUID, so nothing can refer to it. "
-                "Give it a new EntityAttributes.guid first.",
+                coded(
+                    "shared_guid",
+                    f"{parent.title} shares its GUID, so nothing can refer to it. "
+                    "Give it a new EntityAttributes.guid first.",
+                    name=parent.name,
+                ),
             )
         return parent.guid or self._set_guid(parent, self.new_guid()).guid
 
@@ -319,8 +343,11 @@ class Draft(View):
             asset = self.library.assets.get(str(material))
             named = asset.path if asset else brief(material)
             self.warn(
-                f"color won't show while the shape has the material {named}. "
-                'Change that with asset-patch, or set material to "".'
+                coded(
+                    "color_covered",
+                    f"color won't show while the shape has the material {named}. "
+                    'Change that with asset-patch, or set material to "".',
+                )
             )
         return fields
 

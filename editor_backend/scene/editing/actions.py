@@ -7,7 +7,7 @@ from editor_backend.contract import params as p
 from editor_backend.contract.base import Json
 from editor_backend.scene.building_rules.rules import keeping_laws
 from editor_backend.scene.drafting.draft import Draft
-from editor_backend.scene.editing.copying import Copied, paste
+from editor_backend.scene.editing.copying import Copied, check_wall_for, paste
 from editor_backend.scene.editing.ops import apply_ops, remove_all
 from editor_backend.scene.editing.prefab_actions import act_on_entity
 from editor_backend.scene.editing.result import EditResult
@@ -85,8 +85,10 @@ def delete_entities(call: p.DeleteEntities, draft: Draft) -> EditResult:
 
 def paste_entities(copied: Copied, under: Any, draft: Draft) -> EditResult:
     parent = locate_parent(draft, under)
+    for name in copied.openings:
+        check_wall_for(draft, name, parent)
     with keeping_laws(draft) as building_rules:
-        roots = paste(draft, copied, parent)
+        roots = paste(draft, copied, [parent] * len(copied.roots))
         building_rules.after("duplicateEntity", roots)
     created = [root.named() for root in roots]
     label = f"Paste {created[0]['name'] if len(created) == 1 else f'{len(created)} entities'}"

@@ -23,8 +23,10 @@ class Copied(NamedTuple):
     entities: list[Json]
     header: Json
     outside: list[tuple[str, str, str]]
-    # The names of the roots that are doors or windows in a wall.
-    openings: tuple[str, ...] = ()
+    # The originals of the topmost ones, by the GUIDs of their copies.
+    roots: dict[str, Target]
+    # The names of those that are doors or windows in a wall.
+    openings: tuple[str, ...]
 
 
 def fresh_copies(view: View, entities: list[Entity], new_guid: Callable[[], str]) -> list[Json]:
@@ -40,13 +42,15 @@ def fresh_copies(view: View, entities: list[Entity], new_guid: Callable[[], str]
     copies = []
     for entity, original in zip(entities, originals, strict=True):
         data = replace_strings(original, remap)
-        place(
-            data, ("guid",) if entity.prefab else ("traits", ATTRIBUTES, "guid"), fresh[entity.key]
-        )
+        place(data, _guid_pointer(entity), fresh[entity.key])
         if (parent := scene.parent_of(entity)) and parent.key in fresh:
             place(data, PARENT, fresh[parent.key])
         copies.append(data)
     return copies
+
+
+def _guid_pointer(entity: Entity) -> tuple[str, ...]:
+    return ("guid",) if entity.prefab else ("traits", ATTRIBUTES, "guid")
 
 
 def _derived_anew(view: View, instances: list[Entity], remap: dict[str, str]) -> dict[str, str]:
@@ -96,12 +100,15 @@ def copy_out(view: View, refs: list[Any], new_guid: Callable[[], str] = random_g
     """For `paste` into any document."""
     targets, scene = [locate(view, ref) for ref in refs], view.scene
     entities: dict[object, Json] = {}
+    chosen: dict[object, Target] = {t.key: t for t in targets if isinstance(t, Entity)}
     for root in scene.top_down([target for target in targets if isinstance(target, Entity)]):
         if root.key not in entities:
             entities.update({entity.key: entity.data for entity in _subtree(view, root)[1]})
     members = [t for t in targets if isinstance(t, MemberOf) and t.key not in entities]
     for member in members:
-        entities.update({entity.guid: entity.data for entity in _subtree(view, member)[1]})
+        below = _subtree(view, member)[1]
+        entities.update({entity.guid: entity.data for entity in below})
+        chosen[below[0].guid] = member
 
     made = (make_entity(at, at, data) for at, data in enumerate(entities.values(), 1))
     source = View(Scene({"version": scene_version_like(scene.header)}, made), view.library)
@@ -114,34 +121,39 @@ def copy_out(view: View, refs: list[Any], new_guid: Callable[[], str] = random_g
         if not (source.scene.by_guid[guid] or source.member_with(guid))
     ]
     copies = fresh_copies(source, originals, new_guid)
-    for entity, data in zip(originals, copies, strict=True):
+    roots = {}
+    for key, entity, data in zip(entities, originals, copies, strict=True):
         if source.scene.parent_of(entity) is None:
             place(data, PARENT, "")
-    tops = {entity.guid for entity in originals if source.scene.parent_of(entity) is None}
-    openings = tuple(t.name for t in targets if t.guid in tops and _is_in_wall(view, t))
-    return Copied(copies, scene.header, outside, openings)
+            roots[dig(data, _guid_pointer(entity))] = chosen[key]
+    openings = tuple(root.name for root in roots.values() if is_in_wall(view, root))
+    return Copied(copies, scene.header, outside, roots, openings)
 
 
-def _is_in_wall(view: View, target: Target) -> bool:
+def is_in_wall(view: View, target: Target) -> bool:
     parent, traits = view.parent(target), view.traits(target)
     return bool(
         ("Door" in traits or "Window" in traits) and parent and "Wall" in view.traits(parent)
     )
 
 
-def paste(draft: Draft, copied: Copied, parent: Target | None) -> list[Target]:
-    """Returns the new roots. Instances are restated if the two files' versions differ."""
+def check_wall_for(view: View, name: str, parent: Target | None) -> None:
+    if not (parent and "Wall" in view.traits(parent)):
+        raise Refusal("invalid_op", f"{brief(name)} belongs in a wall. Paste it on one.")
+
+
+def paste(draft: Draft, copied: Copied, parents: list[Target | None]) -> list[Target]:
+    """Returns the new roots, each under its parent.
+
+    Instances are restated if the two files' versions differ.
+    """
     draft.check_room(len(copied.entities), 0)
-    if copied.openings and not (parent and "Wall" in draft.traits(parent)):
-        raise Refusal(
-            "invalid_op", f"{brief(copied.openings[0])} belongs in a wall. Paste it on one."
-        )
-    link, roots = draft.link_to(additions.stand_in(parent)), []
+    links, roots = [draft.link_to(additions.stand_in(parent)) for parent in parents], list[Entity]()
     restated = scene_version_like(copied.header) != scene_version_like(draft.scene.header)
     made = []
     for data in map(clone, copied.entities):
         if is_root := dig(data, PARENT) == "":
-            place(data, PARENT, link)
+            place(data, PARENT, links[len(roots)])
         made.append(draft.add(data))
         if is_root:
             roots.append(made[-1])
@@ -152,4 +164,5 @@ def paste(draft: Draft, copied: Copied, parent: Target | None) -> list[Target]:
         there = draft.scene.by_guid[guid] or draft.member_with(guid)
         fate = "was not copied with it" if there else "is not in this document"
         draft.warn(f"The copy of {brief(name)} refers to {title}, which {fate}.")
-    return [additions.settle(draft, draft.current(root), parent) for root in roots]
+    placed = zip(roots, parents, strict=True)
+    return [additions.settle(draft, draft.current(root), parent) for root, parent in placed]

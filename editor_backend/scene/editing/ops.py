@@ -63,7 +63,7 @@ def _apply(draft: Draft, batch: Sequence[ops.Op], building_rules: BuildingRules)
             building_rules.after(op["op"], subjects)
         except Refusal as refusal:
             code = "invalid_op" if refusal.code == "invalid_request" else refusal.code
-            message = f"Op {index} ({op['op']}): {refusal}" if len(batch) > 1 else refusal.message
+            message = (f"Op {index} ({op['op']}): " if len(batch) > 1 else "") + refusal.message
             raise Refusal(code, message, opIndex=index, **refusal.details) from None
         if draft.writes > writes:
             outcome.changed += 1
@@ -187,20 +187,23 @@ def _add_entity(draft: Draft, op: ops.AddEntity) -> list[Target]:
 
 def _reparent_entity(draft: Draft, op: ops.ReparentEntity) -> list[Target]:
     target, parent = locate(draft, op["entity"]), locate_parent(draft, op["parent"])
+    target = reparent(draft, target, parent, keep_world=op.get("keepWorld", True))
+    if (sort_order := op.get("sortOrder")) is not None:
+        target = draft.set_trait(target, ATTRIBUTES, {"sortOrder": sort_order})
+    return [target]
+
+
+def reparent(draft: Draft, target: Target, parent: Target | None, *, keep_world: bool) -> Target:
     was = draft.parent(target)
     moves = (was and identity(was)) != (parent and identity(parent))
-    world = draft.world(target) if moves and op.get("keepWorld", True) else None
+    world = draft.world(target) if moves and keep_world else None
     if isinstance(target, MemberOf) and moves:
         target = additions.lift(draft, target, parent)
     if isinstance(target, Entity):
         stand_in = additions.stand_in(parent)
         target = draft.set_parent(target, stand_in and draft.current(stand_in))
         target = additions.settle(draft, target, parent)
-    if world:
-        target = draft.set_world(target, world)
-    if (sort_order := op.get("sortOrder")) is not None:
-        target = draft.set_trait(target, ATTRIBUTES, {"sortOrder": sort_order})
-    return [target]
+    return draft.set_world(target, world) if world else target
 
 
 def _duplicate_entity(draft: Draft, op: ops.DuplicateEntity) -> list[Target]:

@@ -1,7 +1,7 @@
 """Moves an instance's overrides into its prefab, so that the instance looks as it did."""
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal, brief, coded
 from editor_backend.jsontext.values import clone, encode, replace_strings
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.entity import Entity
@@ -130,7 +130,10 @@ class _Mover:
             row, slash, inner = "", "/", path[2:]
         entity = prefab.scene.linked(int(row)) if row.isdecimal() else prefab.prefab_root
         if entity is None:
-            raise Refusal("invalid_op", "The prefab has changed meanwhile. Send the call again.")
+            raise Refusal(
+                "invalid_op",
+                coded("try_again", "The prefab has changed meanwhile. Send the call again."),
+            )
         if not slash:
             return entity
         nested = prefab.expansion(entity)

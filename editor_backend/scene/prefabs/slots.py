@@ -1,7 +1,7 @@
 """Writes an instance's edits of one member, as the engine stores them in that file's version."""
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal, brief, coded
 from editor_backend.jsontext.values import (
     ABSENT,
     Pointer,
@@ -156,10 +156,14 @@ class Slot:
         elif is_for_old_engine(self._header) and (left := left_behind(self._inside, self._member)):
             raise Inexpressible(
                 "invalid_op",
-                f"A file of version {self._header.get('version')} has no way to remove "
-                f"{brief(self._member.name)}: the engine would go on drawing {brief(left.name)}, "
-                "which comes from a nested prefab. Set its EntityAttributes.isActive to false, "
-                "edit the prefab, or detach the instance first.",
+                coded(
+                    "member_stays",
+                    f"A file of version {self._header.get('version')} has no way to remove "
+                    f"{brief(self._member.name)}: the engine would go on drawing {brief(left.name)}, "
+                    "which comes from a nested prefab. Set its EntityAttributes.isActive to false, "
+                    "edit the prefab, or detach the instance first.",
+                    name=self._member.name,
+                ),
             )
         else:
             lists, local_id = self._lists()[-1]

@@ -1,7 +1,7 @@
 """Traits that are well formed, but that the engine would skip or replace without a word."""
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import brief, did_you_mean
+from editor_backend.errors import brief, coded, did_you_mean
 from editor_backend.jsontext.values import as_object, dig
 from editor_backend.scene.library import Library
 
@@ -26,9 +26,11 @@ def unusable_traits(traits: Json, library: Library) -> dict[str, str]:
     faults = {}
     shape, mesh = as_object(traits.get("Collider3D")).get("shape"), collider_mesh(traits)
     if shape in MESH_SHAPES and not (mesh and type(mesh) is str):
-        faults["collider"] = (
+        faults["collider"] = coded(
+            "collider_needs_mesh",
             f"a {shape} Collider3D needs a mesh on its own entity, and there is none, so the "
-            "engine would skip it. fit-colliders puts colliders where the meshes are"
+            "engine would skip it. fit-colliders puts colliders where the meshes are",
+            shape=shape,
         )
     clip = as_object(traits.get("SkeletalAnimator")).get("clip")
     clips = _clips_of(traits, library) if clip and type(clip) is str else None

@@ -8,7 +8,7 @@ from typing import Any
 from rapidfuzz.distance import OSA
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.errors import Refusal, brief, coded, did_you_mean
 from editor_backend.jsontext.values import ABSENT, UUID, is_number, same
 from editor_backend.scene.schema.fields import FARTHEST, Field, FieldType, Trait
 
@@ -161,11 +161,17 @@ def _check_value(
 ) -> Any:
     converted = convert(field, value)
     if converted is ABSENT:
-        fault = f"{label} takes {expectation(field)}, not {brief(value)}."
+        fault = coded(
+            "wrong_value",
+            f"{label} takes {expectation(field)}, not {brief(value)}.",
+            field=label,
+            takes=expectation(field),
+            value=brief(value),
+        )
         is_fraction = field.type == "integer" and is_number(value)
         if not field.lenient or (is_fraction and not field.soft_limits):
             raise Refusal("invalid_op", fault)
-        warn(f"{fault} It is stored as given.")
+        warn(fault + " It is stored as given.")
         return value
     is_new = not same(converted, present)
     if (limit := limit_fault(label, field, converted)) and is_new and not field.soft_limits:
@@ -227,7 +233,13 @@ def contradictions(trait: str, fields: Mapping[str, Field], given: Json) -> dict
             continue
         if low > high or (field.below and low == high):
             relation = "below" if field.below else "at most"
-            found[key] = f"{prefix}{key} is {low:g}, but should be {relation} {other}, {high:g}"
+            found[key] = coded(
+                "values_at_odds",
+                f"{prefix}{key} is {low:g}, but should be {relation} {other}, {high:g}",
+                field=key,
+                other=other,
+                relation=relation,
+            )
     if trait == "Camera" and value_of("near") == 0 and value_of("projection") != "orthographic":
         found["projection"] = "Camera.near is 0, which only an orthographic camera can have"
     return found

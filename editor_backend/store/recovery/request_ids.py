@@ -8,6 +8,7 @@ import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
+from editor_backend.jsontext.values import encode
 from editor_backend.store.recovery.recorder import Recorder
 
 _RENAMING = "renaming"
@@ -58,7 +59,7 @@ class RequestId:
         self._recorder.log.put_request(self.id, None)
 
     def _put(self, stored_reply: StoredReply) -> None:
-        self._recorder.log.put_request(self.id, msgspec.json.encode(stored_reply))
+        self._recorder.log.put_request(self.id, encode(stored_reply))
 
 
 def judge_interrupted_rename(recorder: Recorder) -> None:
@@ -69,6 +70,4 @@ def judge_interrupted_rename(recorder: Recorder) -> None:
         if stored_reply.unless_exists:
             happened = not os.path.exists(stored_reply.unless_exists)
             stored_reply.unless_exists = None
-            recorder.log.put_request(
-                request_id, msgspec.json.encode(stored_reply) if happened else None
-            )
+            recorder.log.put_request(request_id, encode(stored_reply) if happened else None)

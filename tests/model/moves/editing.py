@@ -111,6 +111,16 @@ def copy(walk):
         walk.edit("copy-entities", to, guids=[walk.entity(source)], to=to, **where)
 
 
+@move(1)
+def cut_and_paste(walk):
+    (source, where), (to, there) = walk.scene(), walk.scene()
+    copied = walk.daemon.post("copy-content", entities=[walk.entity(source)], **where)
+    if copied["ok"] and walk.has_room(to):
+        refusals = ("invalid_op", "in_use", "scene_wipe_blocked")
+        params = {"content": copied["content"], "cut": True, **there}
+        walk.edit("paste-entities", to, refusals, also=[source], **params)
+
+
 @move(2)
 def remove_everything(walk):
     path, where = walk.scene()

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from editor_backend.errors import coded
 from editor_backend.scene.building import enclosure
 from editor_backend.scene.building.bays import with_bays
 from editor_backend.scene.building.elements.kind import (
@@ -120,7 +121,11 @@ class Zone(ElementKind):
         top = enclosure.top_of_room(element, around)
         for edge in edges_of(enclosure.outline_of(element)):
             if gaps := enclosure.gaps_along(element, edge, around):
-                words = f"the room is open {_spelled(gaps[0])}. mergeRooms opens a room to the next"
+                words = coded(
+                    "room_open",
+                    f"the room is open {_spelled(gaps[0])}. mergeRooms opens a room to the next",
+                    where=_spelled(gaps[0]),
+                )
                 yield Breach("closed", element.key, words)
             elif gaps := enclosure.gaps_along(element, edge, around, top):
                 words = (

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from editor_backend.errors import coded
 from editor_backend.scene.building.curves import CentreLine
 from editor_backend.scene.building.elements.kind import (
     Breach,
@@ -120,9 +121,12 @@ class Opening(ElementKind):
             what = f"is blocked: the wall {other.entity.title} runs into the {noun}"
         else:
             return
-        fits = " or ".join(f"{a:g} to {b:g}" for a, b in free_places(element, wall, around)[:8])
+        free = free_places(element, wall, around)[:8]
+        fits = " or ".join(f"{a:g} to {b:g}" for a, b in free)
         advice = f"It fits with at from {fits}" if fits else "No free stretch is as wide as it"
         words = f"the {noun}, {u1 - u0:g} m wide at {(u0 + u1) / 2:g}, {what}. {advice}"
+        data = {"what": what, "kind": noun, "width": u1 - u0, "free": free}
+        words = coded("opening_misfit", words, **data)
         yield Breach("opening", element.key, words, (other.key, wall.key))
 
     def recipe(self, element: Element, around: Neighbourhood) -> Recipe | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
+from editor_backend.errors import coded
 from editor_backend.scene.building.curves import CentreLine
 from editor_backend.scene.building.elements.kind import (
     ElementKind,
@@ -97,8 +98,13 @@ class Wall(ElementKind):
     def clashes(self, element: Element, around: Neighbourhood) -> Iterator[str]:
         for twin, (low, high) in islice(twins_of(element, around), 1):
             yield (
-                f"it doubles the wall {twin.entity.title} for {high - low:.4g} m. "
-                "Remove one, or leave a room's shareWalls on"
+                coded(
+                    "wall_doubled",
+                    f"it doubles the wall {twin.entity.title} for {high - low:.4g} m. "
+                    "Remove one, or leave a room's shareWalls on",
+                    wall=twin.entity.name,
+                    length=high - low,
+                )
             )
 
     def dependants(self, element: Element, around: Neighbourhood) -> Iterator[int]:
