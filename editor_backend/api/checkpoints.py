@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from hashlib import sha256
 
+from editor_backend.errors import coded
 from editor_backend.api.reviewing import chosen_keys, names_of
 from editor_backend.contract import params as p
 from editor_backend.contract import results as r
@@ -93,8 +94,12 @@ async def _scene_of_checkpoint(command: Command) -> str | None:
     if active and active.path and own not in (None, active.path):
         raise Refusal(
             "invalid_request",
-            f"That checkpoint is of {own}, and {active.path} is open. "
-            "Give the one that it should replace as path.",
+            coded(
+                "checkpoint_of_other",
+                f"That checkpoint is of {own}, and {active.path} is open. "
+                "Give the one that it should replace as path.",
+                path=own,
+            ),
         )
     return None if active else own
 

@@ -23,9 +23,11 @@ from editor_backend.dispatch.planned_writes import refuse_unless_listed
 from editor_backend.errors import Refusal, brief
 from editor_backend.exchange.names import url_fault
 from editor_backend.exchange.records import PLAIN_COPY
+from editor_backend.formats.codecs import read_file
+from editor_backend.scene.model import Patch
 from editor_backend.store import atomic
 from editor_backend.store.files import RememberedFiles
-from editor_backend.store.paths import SUFFIXES, Project, ProjectPath, windows_warnings
+from editor_backend.store.paths import SUFFIXES, WRITABLE, Project, ProjectPath, windows_warnings
 from editor_backend.store.writer import NewContent
 from editor_backend.workspace.model_files import (
     ModelFiles,
@@ -58,7 +60,7 @@ async def move_file(command: Command, params: MoveFile) -> HandlerResult:
     source = await named_file(command, params.origin)
     target = disk.project.respelled(source, params.to) or _target(disk.project, source, params.to)
     is_folder = source.file.is_dir()
-    moves, writes = await _work_out(command, source, target)
+    moves, writes = await _work_out(command, source, target, params.name)
     target = moves.get(source, target)
     await check_moves(command, moves)
     command.scene_path = target.key if target.kind == "scene" else None
@@ -94,7 +96,7 @@ def _target(project: Project, source: ProjectPath, spelling: str) -> ProjectPath
 
 
 async def _work_out(
-    command: Command, source: ProjectPath, target: ProjectPath
+    command: Command, source: ProjectPath, target: ProjectPath, name: str | None
 ) -> tuple[Moves, list[NewContent]]:
     """All that moves along, and the files to write so that every model stays whole."""
     if source.kind == "scene":
@@ -126,6 +128,8 @@ async def _work_out(
         keys = {old: new for old, new in keys.items() if old != new or old == source.key}
         keep_links(plan, keys, uris, unshared)
         keep_records(plan, keys, sidecars)
+        if name:
+            _set_name(plan, project.resolve((model and model.prefab) or source.key), name)
         moves = {}
         for old, new in keys.items():
             for key in with_sidecars(project, old):
@@ -137,6 +141,15 @@ async def _work_out(
         ]
 
     return await asyncio.to_thread(work)
+
+
+def _set_name(plan: "Plan", path: ProjectPath, name: str) -> None:
+    """A file that holds no name goes by its file name."""
+    if path.kind in WRITABLE:
+        file = read_file(path.kind, plan.writes.get(path.key) or plan.read(path.key), path.key)
+        if "name" in file.header:
+            named = file.patched(Patch(header=file.header | {"name": name}), Patch())
+            plan.put(path.key, named.text())
 
 
 def _model_moves(

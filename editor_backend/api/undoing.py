@@ -1,5 +1,6 @@
 """`undo` and `redo`."""
 
+from editor_backend.errors import coded
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json
 from editor_backend.contract.params import UndoRedo
@@ -40,8 +41,12 @@ async def file_to_undo_in(command: Command) -> str | None:
     if is_edit and not redo and last["payload"]["entry"] not in in_reach:
         raise Refusal(
             "invalid_request",
-            f"Your last edit was in {last['path']}, so nothing was undone. Give that as "
-            "scenePath to undo there, or the path of the document that you mean.",
+            coded(
+                "undo_in_file",
+                f"Your last edit was in {last['path']}, so nothing was undone. Give that as "
+                "scenePath to undo there, or the path of the document that you mean.",
+                path=last["path"],
+            ),
         )
     return newest.owner.path if newest else None
 
@@ -78,7 +83,9 @@ async def _step(
                 f"Nothing was undone. {elsewhere} To undo {top.entry.origin.label!r} instead, "
                 f"give {top.owner.name} as scenePath, or pass force:true.",
             )
-        command.warnings.append(f"This call is on the active document. {elsewhere}")
+        command.warnings.append(
+            coded("on_active", "This call is on the active document. ") + elsewhere
+        )
     if top and not command.may_take_back(top.entry.origin, params.force):
         raise not_your_edit(command, route.timeline, top, verb)
     fields: Json = {"did": False}
@@ -138,20 +145,30 @@ def _last_work_elsewhere(command: Command) -> str | None:
     for proposal in session.listed_proposals():
         made = proposal.history.undo[-1].origin if proposal.history.undo else None
         if made and (made.source, made.actor) == caller and made.ts > (last["ts"] if last else 0):
-            return (
+            return coded(
+                "undo_in_proposal",
                 f"Your last edit was in the proposal {proposal.name!r}: "
-                "give proposal to undo there."
+                "give proposal to undo there.",
+                name=proposal.name,
             )
     if last is None:
         return None
     if last["route"] == "file" and "entry" not in last["payload"]:
-        return f"Your last call wrote {last['path']}, which has no undo."
+        return coded(
+            "undo_misses_write",
+            f"Your last call wrote {last['path']}, which has no undo.",
+            path=last["path"],
+        )
     other = session.live_at(last["path"])
     here = {entry.id for entry in session.active.history.entries()} if session.active else ()
     # An entry may have changed several documents, with the active one among them.
     elsewhere = other is not session.active and last["payload"].get("entry") not in here
     if other and other in session.tabs() and elsewhere:
-        return f"Your last edit was in {other.name}: give that as scenePath to undo there."
+        return coded(
+            "undo_elsewhere",
+            f"Your last edit was in {other.name}: give that as scenePath to undo there.",
+            path=other.path,
+        )
     return None
 
 

@@ -291,6 +291,7 @@ class CreateAsset(FileCall):
 class MoveFile(FileCall):
     origin: str = required("A file or folder.", alias="from")
     to: str = required("Its new path.")
+    name: Name | None = optional("Replaces the name in a prefab or asset.")
 
 
 class DeleteAsset(FileCall):

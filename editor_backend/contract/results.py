@@ -12,6 +12,14 @@ class Shape(BaseModel):
     model_config = ConfigDict(extra="allow", defer_build=True)
 
 
+class CodedMessage(Shape):
+    """The meaning of `text`, which is all or a part of the error or of a warning."""
+
+    code: str
+    text: str
+    data: Json
+
+
 class Failure(Shape):
     ok: Literal[False]
     code: Code
@@ -19,6 +27,7 @@ class Failure(Shape):
     mutationApplied: bool | None
     saved: Literal[False]
     opIndex: int | None = None
+    messages: list[CodedMessage] | None = None
 
 
 class Success(Shape):
@@ -37,6 +46,7 @@ class Changed(Success):
     warnings: list[str]
     entry: int | None = None
     alsoChanged: list[str] | None = None
+    messages: list[CodedMessage] | None = None
     proposal: str | None = None
 
 
@@ -266,6 +276,7 @@ class EditorState(Success):
     fileMissing: bool = False
     configuredMode: Mode | None = None
     previousMode: Mode | None = None
+    messages: list[CodedMessage] | None = None
     warnings: list[str]
 
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from editor_backend.errors import coded
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBeforeRename
 from editor_backend.errors import Refusal
@@ -273,7 +274,11 @@ class LiveRoute(Route):
             relay.resend_scene(document)
             raise wipe_refusal(document.path)
         command.warnings.append(
-            f"This leaves {document.path} wiped, which save-all will refuse. {ADVICE}"
+            coded(
+                "scene_emptied",
+                f"This leaves {document.path} wiped, which save-all will refuse. {ADVICE}",
+                path=document.path,
+            )
         )
 
 

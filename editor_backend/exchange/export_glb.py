@@ -78,8 +78,8 @@ class GlbWriter:
                 "too_large",
                 coded(
                     "export_too_large",
-                    f"The file would hold over {MAX_UNPACKED_BYTES >> 20} MiB of geometry and images, "
-                    "which is the limit. Export one subtree at a time, with only.",
+                    f"The file would hold over {MAX_UNPACKED_BYTES >> 20} MiB of geometry and "
+                    "images, which is the limit. Export one subtree at a time, with only.",
                     mebibytes=MAX_UNPACKED_BYTES >> 20,
                 ),
             )

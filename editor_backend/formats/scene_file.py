@@ -206,7 +206,8 @@ def not_imported(path: str) -> Refusal:
         "wrong_kind",
         coded(
             "pascal_file",
-            f"{path} is a Pascal file, not a scene. Import it: import-asset writes a scene beside it.",
+            f"{path} is a Pascal file, not a scene. Import it: "
+            "import-asset writes a scene beside it.",
             path=path,
         ),
     )

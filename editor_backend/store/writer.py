@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from editor_backend.errors import coded
 from editor_backend.contract.base import MAX_FILE_BYTES
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile
@@ -72,8 +73,12 @@ class Writer:
         if over is not None and not unlock and atomic.is_read_only(path.file):
             raise Refusal(
                 "save_failed",
-                f"{path.key} is read-only, so it is as it was. Check it out or make it writable, "
-                "or use save-all with overwrite.",
+                coded(
+                    "read_only",
+                    f"{path.key} is read-only, so it is as it was. Check it out or make it "
+                    "writable, or use save-all with overwrite.",
+                    path=path.key,
+                ),
             )
         earlier = over if isinstance(over, StoredFile) else None
         pieces = [over] if isinstance(over, bytes) else earlier.pieces if earlier else None

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from typing import Any
 
+from editor_backend.errors import coded
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.jsontext.values import read_object
@@ -35,7 +36,11 @@ async def find_file(disk: Disk, guid_or_path: str, *kinds: str) -> ProjectPath:
     hint = did_you_mean(guid_or_path, (key for key, _ in catalog.of_kind(*kinds)))
     raise Refusal(
         "not_found",
-        f"No {wanted} is {brief(guid_or_path)}.{hint} scan-assets lists them.",
+        coded(
+            "asset_missing",
+            f"No {wanted} is {brief(guid_or_path)}.{hint} scan-assets lists them.",
+            kind=wanted,
+        ),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from editor_backend.errors import coded
 from editor_backend import memory
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import StoredFile
@@ -21,7 +22,9 @@ from editor_backend.workspace.disk_sync import merge_from_disk
 from editor_backend.workspace.new_files import unwritten_files
 from editor_backend.workspace.workspace import Workspace
 
-UNTITLED = "The scene is untitled. To write it, give save-all a path such as house.scene.json."
+UNTITLED = coded(
+    "untitled", "The scene is untitled. To write it, give save-all a path such as house.scene.json."
+)
 _WORTH_TRIMMING = 20_000
 ATTEMPTS = 5
 
@@ -208,17 +211,29 @@ def _obstacle(document: Document, overwrite: bool) -> Refusal | None:
         merged = "resolve-conflicts to choose, " if document.conflicts else ""
         return Refusal(
             "save_failed",
-            f"{path} was changed or deleted on disk after it was edited here. Use {merged}"
-            "save-all with overwrite to keep the edit, or discard-asset-edits to keep the file.",
+            coded(
+                "asset_changed_too",
+                f"{path} was changed or deleted on disk after it was edited here. Use {merged}"
+                "save-all with overwrite to keep the edit, or discard-asset-edits "
+                "to keep the file.",
+                path=path,
+            ),
         )
     if document.conflicts:
         return Refusal(
             "merge_conflict",
-            f"{path} changed on disk in {len(document.conflicts)} place(s) that unsaved "
-            "edits changed too. editor-state lists them; settle them with resolve-conflicts.",
+            coded(
+                "changed_too",
+                f"{path} changed on disk in {len(document.conflicts)} place(s) that unsaved "
+                "edits changed too. editor-state lists them; settle them with resolve-conflicts.",
+                path=path,
+            ),
         )
     if error and not overwrite:
-        refusal = Refusal("unreadable_file", f"{error} Or save-all with overwrite.")
+        refusal = Refusal(
+            "unreadable_file",
+            coded("broken_file", f"{error} Or save-all with overwrite.", cause=error.message),
+        )
         refusal.details = error.details
         return refusal
     return None

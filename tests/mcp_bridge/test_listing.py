@@ -79,7 +79,7 @@ def test_every_call_has_a_tool_or_a_reason_for_none():
     in_another_tool |= {"usages", "stats"}
     # The content would go through an agent's context. copy_entities needs none.
     without -= {"copy-content", "paste-entities"}
-    assert without - in_another_tool == {"stop", "identity"}
+    assert without - in_another_tool == {"stop", "identity", "plan", "paper"}
 
 
 def test_what_removes_work_is_marked_destructive():

@@ -95,9 +95,10 @@ class Draft(View):
                 "too_large",
                 coded(
                     "too_much_at_once",
-                    f"This call is too much work. It may edit about {MAX_STEPS // STEPS_PER_EDIT:,} "
-                    "entities, and its ops with where, times the entities, may come to 100 million. "
-                    "Name the entities or their parent, or split the call.",
+                    f"This call is too much work. It may edit about "
+                    f"{MAX_STEPS // STEPS_PER_EDIT:,} entities, and its ops with where, times the "
+                    "entities, may come to 100 million. Name the entities or their parent, "
+                    "or split the call.",
                 ),
             )
 

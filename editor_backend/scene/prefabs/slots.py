@@ -159,9 +159,10 @@ class Slot:
                 coded(
                     "member_stays",
                     f"A file of version {self._header.get('version')} has no way to remove "
-                    f"{brief(self._member.name)}: the engine would go on drawing {brief(left.name)}, "
-                    "which comes from a nested prefab. Set its EntityAttributes.isActive to false, "
-                    "edit the prefab, or detach the instance first.",
+                    f"{brief(self._member.name)}: the engine would go on drawing "
+                    f"{brief(left.name)}, which comes from a nested prefab. Set its "
+                    "EntityAttributes.isActive to false, edit the prefab, "
+                    "or detach the instance first.",
                     name=self._member.name,
                 ),
             )
