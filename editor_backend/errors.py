@@ -93,7 +93,7 @@ def sentence(words: str) -> str:
 
 def with_messages(reply: dict[str, Any]) -> dict[str, Any]:
     """Lists the codes of a reply's texts under `messages`, if they have any."""
-    texts = [reply.get(name) for name in ("error", "warnings", "breaks")]
+    texts = [reply.get(name) for name in ("error", "warnings", "breaks", "problems")]
     found = {each["text"]: each for each in (*reply.get("messages", ()), *_codes_in(texts))}
     return reply | {"messages": list(found.values())} if found else reply
 
@@ -101,8 +101,9 @@ def with_messages(reply: dict[str, Any]) -> dict[str, Any]:
 def _codes_in(value: object) -> Iterator[dict[str, Any]]:
     if isinstance(value, Message):
         yield from value.codes
-    for item in value if isinstance(value, list) else ():
-        yield from _codes_in(item)
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _codes_in(item)
 
 
 class Refusal(Exception):

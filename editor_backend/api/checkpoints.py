@@ -5,7 +5,6 @@ import os
 from contextlib import suppress
 from hashlib import sha256
 
-from editor_backend.errors import coded
 from editor_backend.api.reviewing import chosen_keys, names_of
 from editor_backend.contract import params as p
 from editor_backend.contract import results as r
@@ -23,7 +22,7 @@ from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBefo
 from editor_backend.dispatch.consequences import with_consequences
 from editor_backend.dispatch.expectations import check_expectations
 from editor_backend.dispatch.routes import FileRoute, LiveRoute, Route
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.formats.codecs import read_file
 from editor_backend.formats.restoring import restoring
 from editor_backend.scene.drafting.trials import clearing, inverse_of

@@ -146,7 +146,7 @@ async def _work_out(
 def _set_name(plan: "Plan", path: ProjectPath, name: str) -> None:
     """A file that holds no name goes by its file name."""
     if path.kind in WRITABLE:
-        file = read_file(path.kind, plan.writes.get(path.key) or plan.read(path.key), path.key)
+        file = read_file(path.kind, plan.read(path.key), path.key)
         if "name" in file.header:
             named = file.patched(Patch(header=file.header | {"name": name}), Patch())
             plan.put(path.key, named.text())

@@ -1,6 +1,5 @@
 """`undo` and `redo`."""
 
-from editor_backend.errors import coded
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json
 from editor_backend.contract.params import UndoRedo
@@ -9,7 +8,7 @@ from editor_backend.dispatch.call import action, additive, edits
 from editor_backend.dispatch.command import Command, HandlerResult
 from editor_backend.dispatch.new_files import check_new_files
 from editor_backend.dispatch.routes import FileRoute, LiveRoute, ProposalRoute, Route
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.session.document import Document
 from editor_backend.session.timeline import OwnedEntry, Timeline
 from editor_backend.session.undoing import UndoPlan, plan_undo

@@ -11,10 +11,9 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from editor_backend.errors import coded
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBeforeRename
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.editing.transaction import Edit, transact

@@ -26,7 +26,7 @@ class Fault(NamedTuple):
 
     @classmethod
     def of(cls, target: Target, kind: FaultKind, words: str) -> "Fault":
-        return cls(kind, f"{target.title}: {words}.", target)
+        return cls(kind, f"{target.title}: " + words + ".", target)
 
     @property
     def words(self) -> str:

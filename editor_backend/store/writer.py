@@ -7,9 +7,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from editor_backend.errors import coded
 from editor_backend.contract.base import MAX_FILE_BYTES
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.formats.codecs import StoredFile
 from editor_backend.store import atomic, trash
 from editor_backend.store.atomic import FileChanged, Signature

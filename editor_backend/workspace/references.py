@@ -4,9 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator
 from typing import Any
 
-from editor_backend.errors import coded
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.errors import Refusal, brief, coded, did_you_mean
 from editor_backend.jsontext.values import read_object
 from editor_backend.scene.view import View
 from editor_backend.session.proposal import Proposal

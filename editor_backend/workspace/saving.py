@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from editor_backend.errors import coded
 from editor_backend import memory
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.formats.codecs import StoredFile
 from editor_backend.formats.no_file import NoFile
 from editor_backend.scene.merging.conflicts import HEADER

@@ -14,6 +14,7 @@ export type Accepted = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   changed: number;
   taken?: string[] | null;
@@ -38,6 +39,7 @@ export type AddedInClear = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   walls?: EdgeWall[] | null;
   on: Named | null;
@@ -56,6 +58,7 @@ export type Aimed = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   target: number[];
 };
@@ -73,6 +76,7 @@ export type Arranged = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   changed: number;
 };
@@ -152,6 +156,7 @@ export type Changed = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
 };
 
@@ -180,9 +185,16 @@ export type Cleared = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   cleared: Record<string, number>;
   checkpoint: string;
+};
+
+export type CodedMessage = {
+  code: string;
+  text: string;
+  data: Record<string, unknown>;
 };
 
 export type Commented = {
@@ -198,6 +210,7 @@ export type Commented = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   id: number;
 };
@@ -229,6 +242,14 @@ export type ConnectedRenderer = {
   scenePath: string | null;
 };
 
+export type Content = {
+  scenePath: string;
+  version: number;
+  entities: Record<string, unknown>[];
+  roots: CopiedRoot[];
+  outside: string[][];
+};
+
 export type Copied = {
   ok: true;
   saved: boolean;
@@ -242,8 +263,22 @@ export type Copied = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   created: Named[];
+};
+
+export type CopiedContent = {
+  ok: true;
+  content: Content;
+};
+
+export type CopiedRoot = {
+  guid: string;
+  original: string | Record<string, unknown>;
+  parent: string | Record<string, unknown> | null;
+  inWall: boolean;
+  pose: number[] | null;
 };
 
 export type Created = {
@@ -267,6 +302,7 @@ export type Deleted = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   deleted: number;
 };
@@ -307,6 +343,7 @@ export type Discarded = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   discarded: string[];
 };
@@ -341,6 +378,7 @@ export type Dropped = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   dropped: Landed[];
 };
@@ -375,6 +413,7 @@ export type EditorState = {
   fileMissing?: boolean;
   configuredMode?: "auto" | "manual" | null;
   previousMode?: "auto" | "manual" | null;
+  messages?: CodedMessage[] | null;
   warnings: string[];
 };
 
@@ -394,6 +433,7 @@ export type EntityMade = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   walls?: EdgeWall[] | null;
 };
@@ -411,6 +451,7 @@ export type Exported = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   path: string;
   bytes: number;
@@ -431,6 +472,7 @@ export type Failure = {
   mutationApplied: boolean | null;
   saved: false;
   opIndex?: number | null;
+  messages?: CodedMessage[] | null;
 };
 
 export type FieldChange = {
@@ -467,6 +509,7 @@ export type FileChanged = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   path: string;
   trash?: string | null;
@@ -485,6 +528,7 @@ export type FilesChanged = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   path: string;
   trash?: string | null;
@@ -505,6 +549,7 @@ export type Fitted = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   fitted: number;
   shapes: Record<string, number>;
@@ -576,6 +621,7 @@ export type Imported = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   path: string;
   type: string;
@@ -734,6 +780,7 @@ export type Mutated = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   changed: number;
   created: Created[];
@@ -833,6 +880,7 @@ export type Picked = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   changed: number;
   taken?: string[] | null;
@@ -867,6 +915,7 @@ export type PlacedMany = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   count: number;
   bounds: Record<string, number[]> | null;
@@ -914,6 +963,7 @@ export type Resolved = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   resolved: number;
   remaining: number;
@@ -959,6 +1009,7 @@ export type Saved = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   assets: AssetsSaved;
   documents: AssetsSaved;
@@ -1021,6 +1072,7 @@ export type Snapped = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   side: "left" | "right" | "front" | "back" | "top" | "bottom";
   position: number[];
@@ -1039,6 +1091,7 @@ export type Stepped = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   did: boolean;
   proposedAgain?: string | null;
@@ -1077,6 +1130,7 @@ export type Upgraded = {
   warnings: string[];
   entry?: number | null;
   alsoChanged?: string[] | null;
+  messages?: CodedMessage[] | null;
   proposal?: string | null;
   upgraded: number;
 };
@@ -1370,6 +1424,28 @@ export type CloseDocumentParams = {
   expectedScene?: string | null;
   path: string;
   force?: boolean;
+};
+
+export type ContentParams = {
+  scenePath: string;
+  version: number;
+  entities: Record<string, unknown>[];
+  roots: CopiedRootParams[];
+  outside: string[][];
+};
+
+export type CopiedRootParams = {
+  guid: string;
+  original: string | Record<string, unknown>;
+  parent: string | Record<string, unknown> | null;
+  inWall: boolean;
+  pose: number[] | null;
+};
+
+export type CopyContentParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  entities: (string | Record<string, unknown>)[];
 };
 
 export type CopyEntitiesParams = {
@@ -1697,6 +1773,7 @@ export type MoveFileParams = {
   discardUnsaved?: boolean;
   from: string;
   to: string;
+  name?: string | null;
 };
 
 export type MoveWallParams = {
@@ -1810,6 +1887,25 @@ export type ParticleSetParams = {
   expectedScene?: string | null;
   path: string;
   def: Record<string, unknown>;
+};
+
+export type PasteEntitiesParams = {
+  scenePath?: string | null;
+  proposal?: string | null;
+  save?: boolean | null;
+  source?: "agent" | "human";
+  autoSave?: boolean;
+  actor?: string | null;
+  label?: string | null;
+  coalesceKey?: string | null;
+  requestId?: string | null;
+  expectedRevision?: number | null;
+  expectedHash?: string | null;
+  expectedScene?: string | null;
+  content: ContentParams;
+  parent?: string | Record<string, unknown> | null;
+  cut?: boolean;
+  force?: boolean;
 };
 
 export type PersistenceParams = {
@@ -2367,6 +2463,8 @@ export interface Calls {
   "copy-entities": { params: CopyEntitiesParams; reply: Copied };
   "upgrade-scene": { params: OnSceneParams; reply: Upgraded };
   "set-selection": { params: ManyEntitiesParams; reply: Changed };
+  "copy-content": { params: CopyContentParams; reply: CopiedContent };
+  "paste-entities": { params: PasteEntitiesParams; reply: Copied };
   "raycast": { params: RaycastParams; reply: Hits };
   "overlaps": { params: OverlapsParams; reply: Pairs };
   "walk": { params: WalkParams; reply: Walked };
@@ -2442,5 +2540,5 @@ export interface Calls {
   "identity": { params: NoQueryParams; reply: Identity };
 }
 
-export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "raycast", "overlaps", "walk", "fit-colliders", "drop-entities", "place", "snap", "look-at", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "comment", "resolve-comment", "comments", "wait-for-review", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "usages", "stats", "plan", "paper", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];
-export const WORK_IN_PROPOSAL = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "fit-colliders", "drop-entities", "place", "snap", "look-at", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "undo", "redo", "revert-edit", "asset-write", "create-asset"];
+export const CALL_NAMES = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "copy-content", "paste-entities", "raycast", "overlaps", "walk", "fit-colliders", "drop-entities", "place", "snap", "look-at", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "asset-def", "asset-schema", "undo", "redo", "save-all", "open-document", "close-document", "load-scene", "new-scene", "revert-scene", "discard-asset-edits", "resolve-conflicts", "revert-edit", "propose", "accept-proposal", "reject-proposal", "restore-proposal", "comment", "resolve-comment", "comments", "wait-for-review", "checkpoint", "delete-checkpoint", "restore-checkpoint", "clear-scene", "checkpoints", "asset-write", "create-asset", "move-file", "delete-asset", "import-asset", "upload-asset", "export-scene", "scene-state", "measure", "validate-scene", "checks", "usages", "stats", "plan", "paper", "diff", "history", "proposals", "editor-journal", "capture-view", "editor-state", "get-persistence", "persistence", "stop", "scenes", "scan-assets", "trait-schema", "identity"];
+export const WORK_IN_PROPOSAL = ["scene-mutate", "create-entity", "duplicate-entity", "delete-entities", "reparent-entity", "copy-entities", "upgrade-scene", "set-selection", "paste-entities", "fit-colliders", "drop-entities", "place", "snap", "look-at", "add-in-clear", "align-entities", "group-entities", "ungroup-entities", "prefab", "asset-patch", "particle-set", "anim-set-clip", "anim-add-key", "timeline-set", "timeline-add-clip", "undo", "redo", "revert-edit", "asset-write", "create-asset"];
