@@ -29,7 +29,11 @@ from editor_backend.scene.model import Patch
 from editor_backend.store import atomic
 from editor_backend.store.catalog import BINARIES
 from editor_backend.store.paths import SUFFIXES, WRITABLE, ProjectPath, windows_warnings
-from editor_backend.workspace.disk_sync import followed, merge_all_from_disk, merge_from_disk
+from editor_backend.workspace.disk_sync import (
+    documents_to_sync,
+    merge_all_from_disk,
+    merge_from_disk,
+)
 from editor_backend.workspace.renames import made_by_us
 from editor_backend.workspace.saving import SaveResult, keeps_changing
 from editor_backend.workspace.scene_choice import empty_scene_file
@@ -104,7 +108,9 @@ async def catch_up(command: Command, paths: list[ProjectPath]) -> None:
         made_by_us(workspace.session, path.key)
         await drop_unsaved(command, path)
     await workspace.disk.catalog.refresh(keys)
-    await merge_all_from_disk(workspace, [d for d in followed(workspace.session) if d.path in keys])
+    await merge_all_from_disk(
+        workspace, [d for d in documents_to_sync(workspace.session) if d.path in keys]
+    )
 
 
 async def _store(

@@ -32,7 +32,7 @@ Scope = Literal["scene", "asset", "reset", "history", "session", "file", "read"]
 
 
 class Effect(NamedTuple):
-    """What an agent's client goes by when it decides whether to ask the person first."""
+    """Whether a call reads, adds or destroys. An agent's client asks the person by this."""
 
     kind: Literal["read", "additive", "destructive"]
     reason: str
@@ -57,14 +57,14 @@ CHANGES_NO_DOCUMENT = additive("It changes no document.")
 
 @dataclass(frozen=True)
 class Direct:
-    """It gets the workspace, takes no lock, and returns the reply's fields. Reads run this way."""
+    """A handler that takes no lock, and returns the reply's fields. Reads run this way."""
 
     run: Callable[[Workspace, Any], Awaitable[Json]]
 
 
 @dataclass(frozen=True)
 class OnFiles:
-    """It changes files, whatever is open, under the edit lock."""
+    """A handler that changes files under the edit lock, whether or not they are open."""
 
     run: Callable[["Command", Any], Awaitable["HandlerResult"]]
     # Whether, given a proposal, it puts the file in that instead.
@@ -73,21 +73,27 @@ class OnFiles:
 
 @dataclass(frozen=True)
 class OnSession:
-    """It changes something that the recovery log keeps, but no document and no file."""
+    """A handler that changes what the recovery log keeps, but no document and no file."""
 
     run: Callable[["Command", Any], Awaitable["HandlerResult"]]
 
 
 @dataclass(frozen=True)
 class PlansWrites:
-    """It works out files with no lock held, and may be cancelled. They are then written as one."""
+    """A handler that works out new files with no lock held, and may be cancelled meanwhile.
+
+    The dispatcher then writes those files, all or none.
+    """
 
     run: Callable[["Command", Any], Awaitable["PlannedWrites"]]
 
 
 @dataclass(frozen=True)
 class OnDocument:
-    """It gets a route to its document, under the edit lock. Every such call has the live route."""
+    """A handler that gets a route to one document, under the edit lock.
+
+    It always has the live route. The fields say which others it has.
+    """
 
     run: Callable[[Any, Any], Awaitable["HandlerResult"]]
     # Whether it has the file route, for a document that isn't open.
@@ -111,7 +117,7 @@ _RouteHandler = Callable[[Any, Any], Awaitable["HandlerResult"]]
 
 
 def on_document(**options: Any) -> Callable[[_RouteHandler], OnDocument]:
-    """The options are the fields of `OnDocument`."""
+    """Declares an `OnDocument` handler. The options are that class's fields."""
     return lambda run: OnDocument(run, **options)
 
 
@@ -120,7 +126,7 @@ def on_files_or_in_proposal(run: _RouteHandler) -> OnFiles:
 
 
 def edits(**options: Any) -> Callable[[_RouteHandler], OnDocument]:
-    """For an edit that works on every route: live, in a proposal and on a file."""
+    """Declares an edit that works on every route: live, in a proposal and on a file."""
     return on_document(on_file=True, in_proposal=True, **options)
 
 
@@ -129,6 +135,8 @@ def edits(**options: Any) -> Callable[[_RouteHandler], OnDocument]:
 
 @dataclass(frozen=True)
 class Call:
+    """One call of the API: its name, URL, parameters, reply and handler."""
+
     name: str
     params: type[Params]
     result: type[Success]
@@ -184,18 +192,18 @@ _Declare = Callable[[Handler | Callable[[Workspace, Any], Awaitable[Json]]], Cal
 def action(
     name: str, result: type[Success], effect: Effect, **options: Unpack[_Options]
 ) -> _Declare:
-    """A call that is posted to the one URL of actions. Its tool has its name."""
+    """Declares a call that is posted to the one URL of actions. Its MCP tool has its name."""
     defaults: _Options = {"url": ACTION_URL, "tool": name.replace("-", "_"), "headless": False}
     return _declare("POST", name, result, effect, defaults | options)
 
 
 def post(name: str, result: type[Success], effect: Effect, **options: Unpack[_Options]) -> _Declare:
-    """A call that is posted to a URL of its own."""
+    """Declares a call that is posted to a URL of its own."""
     return _declare("POST", name, result, effect, options)
 
 
 def get(name: str, result: type[Success], **options: Unpack[_Options]) -> _Declare:
-    """A read, which has its parameters in the query."""
+    """Declares a read, which has its parameters in the query."""
     return _declare("GET", name, result, READS, options)
 
 

@@ -21,10 +21,10 @@ async def with_consequences(route: Route, patches: Patches, *, force: bool = Fal
 
 
 async def commit_edit(
-    route: Route, performed: EditResult, patches: Patches | None = None, *, force: bool = False
+    route: Route, edit_result: EditResult, patches: Patches | None = None, *, force: bool = False
 ) -> HandlerResult:
     """Commits an edit together with its consequences, as one undo entry."""
-    asked = {route.document: performed.patch} if patches is None else patches
+    asked = {route.document: edit_result.patch} if patches is None else patches
     try:
         patches = await with_consequences(route, asked, force=force)
     except Refusal:
@@ -32,5 +32,5 @@ async def commit_edit(
             route.workspace.relay.resend_scene(route.document)
         raise
     if also := [document.path for document in patches if document not in asked]:
-        performed.fields["alsoChanged"] = also
-    return route.commit(performed, patches)
+        edit_result.fields["alsoChanged"] = also
+    return route.commit(edit_result, patches)

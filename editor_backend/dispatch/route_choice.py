@@ -18,7 +18,10 @@ from editor_backend.workspace.subjects import not_open
 
 
 async def subject_path(command: Command, handler: OnDocument) -> ProjectPath | None:
-    """None is the active document, the proposal's, or the untitled one."""
+    """The path of the document that a call works on.
+
+    None stands for the active document, the proposal's, or the untitled scene.
+    """
     workspace, params = command.workspace, command.params
     if params.proposal is not None and not handler.in_proposal:
         if command.call.name == "save-all" or command.call.scope == "reset":
@@ -34,6 +37,7 @@ async def subject_path(command: Command, handler: OnDocument) -> ProjectPath | N
 
 
 def takes_file_route(command: Command, handler: OnDocument, path: ProjectPath | None) -> bool:
+    """Whether the call edits the file directly, because its document isn't live."""
     session, params = command.workspace.session, command.params
     if params.proposal is not None or not (handler.on_file or handler.on_any_file):
         return False
@@ -59,6 +63,7 @@ def leaves_renderer_alone(command: Command, handler: OnDocument, path: ProjectPa
 async def live_route(
     command: Command, handler: OnDocument, path: ProjectPath | None, saves: SaveQueue
 ) -> Route:
+    """Sets up the live route or a proposal's, on a document that is up to date with its file."""
     workspace, params = command.workspace, command.params
     proposal = None if params.proposal is None else workspace.session.proposal(params.proposal)
     route: Route
@@ -80,6 +85,10 @@ async def live_route(
 async def _document(
     command: Command, path: ProjectPath | None, default: Document | None, *, closed_too: bool
 ) -> Document:
+    """The document at `path`, or else `default` or the active one, with outside changes merged.
+
+    With `closed_too`, it needn't be open.
+    """
     workspace, session = command.workspace, command.workspace.session
     if path is None and command.params.subject is None:
         document = default or workspace.active
@@ -100,7 +109,10 @@ async def _document(
 async def file_route(
     command: Command, handler: OnDocument, named: ProjectPath | None
 ) -> HandlerResult:
-    """Edits a file. If that changes under the write, the edit is worked out again."""
+    """Runs the handler on a file that isn't open, and writes the result.
+
+    If another program changes the file meanwhile, the edit is worked out again.
+    """
     workspace = command.workspace
     path = named or await scene_for_file_route(workspace)
     if handler.on_any_file:

@@ -53,7 +53,7 @@ def reopen_file(
     ranks: list[float],
     formatting: OriginalFormatting,
 ) -> StoredFile:
-    """The file as it was held before: `keys` and `ranks` are those of its entities, in order."""
+    """Reads a file from the recovery log. `keys` and `ranks` are those that its entities had."""
     if not text:
         return NoFile(kind)
     if kind not in ("scene", "prefab"):

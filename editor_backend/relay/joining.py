@@ -86,11 +86,12 @@ async def _scene_of(workspace: Workspace, hello: protocol.Hello) -> Document:
 
     If it names none, it has an untitled scene, or with `wantsScene` it gets the default one.
     """
-    key, chosen = hello.scenePath, workspace.session.chosen
+    key = hello.scenePath
+    last_active = workspace.session.last_active
     if key:
         key = workspace.disk.project.resolve(key, "scene").key
     elif hello.wantsScene:
-        key = default_scene(workspace, live=not (chosen and chosen.kind == "prefab"))
+        key = default_scene(workspace, live=not (last_active and last_active.kind == "prefab"))
     try:
         return await kept_or_read(workspace, key)
     except Refusal:

@@ -25,7 +25,7 @@ from editor_backend.session.proposal import Proposal
 from editor_backend.session.steps import Origin
 from editor_backend.store.catalog import Listing
 from editor_backend.store.paths import ASSET_KINDS
-from editor_backend.workspace.library import Contents
+from editor_backend.workspace.library import LibraryContents
 from editor_backend.workspace.references import base_scenes
 from editor_backend.workspace.state import editor_state
 from editor_backend.workspace.subjects import Subject
@@ -37,6 +37,8 @@ _SENT_KINDS = (*ASSET_KINDS, "mesh", "meta", "animset")
 
 @dataclass(eq=False)
 class Watcher:
+    """One client of `/ws/watch`, with the options that it connected with."""
+
     sender: SocketSender
     resolved: bool
     reviews: bool = False
@@ -45,7 +47,11 @@ class Watcher:
 
 
 class Feed:
-    """It follows `pinned` across renames, or without one the proposal's document or the active."""
+    """Sends one document's changes to all who watch it with the same options.
+
+    It follows `pinned` across renames. Without that, it shows the proposal's document or the active
+    one.
+    """
 
     def __init__(
         self,
@@ -54,13 +60,17 @@ class Feed:
         pinned: Document | None,
         proposal: Proposal | None,
     ) -> None:
-        self._workspace, self._session = workspace, workspace.session
-        self.resolved, self.pinned, self.proposal = resolved, pinned, proposal
+        self._workspace = workspace
+        self._session = workspace.session
+        self.resolved = resolved
+        self.pinned = pinned
+        self.proposal = proposal
         self.watchers: list[Watcher] = []
         self._ended = False
         self._look_at(self._wanted() or pinned)
 
     def _wanted(self) -> Document | None:
+        """The document that the feed should show now. None if that has gone."""
         session, pinned, proposal = self._session, self.pinned, self.proposal
         if proposal and (proposal.rejected or proposal.id not in session.proposals):
             return None
@@ -73,8 +83,9 @@ class Feed:
         return session.live_at(pinned.path)
 
     def _look_at(self, document: Document | None) -> None:
-        """Notes what the watchers hold once they have a snapshot of it."""
-        self.document, self._path = document, document and document.path
+        """Switches to a document, and notes what the watchers will hold after a snapshot of it."""
+        self.document = document
+        self._path = document and document.path
         self.pinned = self.pinned and (document or self.pinned)
         self._contents = self._workspace.libraries.contents(self.proposal)
         self._base = self._scene.header.get("baseScene")
@@ -83,7 +94,8 @@ class Feed:
         self._bases: dict[str, Document | None] = {}
         self._beneath: dict[str, Subject] = {}
         # Under a proposal: the rows that aren't the document's, and the way back to those that are.
-        self._proposed, self._missed = self._overlaid(), Patch()
+        self._proposed = self._overlaid()
+        self._missed = Patch()
         self._proposed_at = self.revision
 
     @property
@@ -106,6 +118,7 @@ class Feed:
         return look | {"oldEngine": is_for_old_engine(scene.header)}
 
     def _overlaid(self) -> Patch:
+        """What the proposal changes in the document."""
         overlay = self.proposal and self.document and self.proposal.overlays.get(self.document.id)
         return overlay.difference().wanted if overlay else Patch()
 
@@ -114,6 +127,7 @@ class Feed:
             watcher.sender.send(message)
 
     def join(self, watcher: Watcher) -> None:
+        """Adds a watcher, and sends it a snapshot."""
         self.update()
         self.watchers.append(watcher)
         watcher.sender.send(self._snapshot())
@@ -123,7 +137,9 @@ class Feed:
     def switched(self, watcher: Watcher, proposal: Proposal | None) -> "Feed":
         """A feed of another proposal, or of none. The watcher is sent only the rows that differ."""
         feed = copy(self)
-        feed.watchers, feed.proposal, feed._ended = [watcher], proposal, False
+        feed.watchers = [watcher]
+        feed.proposal = proposal
+        feed._ended = False
         feed._proposed = Patch(dict(self._proposed.entities))
         feed._missed = Patch(dict(self._missed.entities))
         if (wanted := feed._wanted()) and wanted is self.document and not self._base:
@@ -134,12 +150,16 @@ class Feed:
         return feed
 
     def _reset(self, document: Document | None) -> None:
+        """Starts over with a document, and sends everyone a snapshot."""
         self._look_at(document)
         if self.watchers:
             self.send(self._snapshot())
 
     def _snapshot(self) -> asyncio.Future[bytes]:
-        """What is live is fixed now. The rows are made in a thread, while edits go on."""
+        """Makes a snapshot message of this moment.
+
+        Its rows are built in a thread, while edits go on.
+        """
         workspace, resolved, library = self._workspace, self.resolved, self._contents.library
         view = View(self._scene.snapshot(), library)
         message = {
@@ -185,6 +205,7 @@ class Feed:
     # Following
 
     def changed(self, document: Document, inverse: Patch, origin: Origin) -> None:
+        """Sends the rows that an edit changed, if the feed shows that document or rests on it."""
         if document is self.document and self.proposal:
             self._missed.absorb(inverse)
         elif document is self.document:
@@ -235,8 +256,11 @@ class Feed:
             self._follow_library(contents)
 
     def _follow_proposal(self, document: Document, origin: Origin | None) -> None:
+        """Sends the rows that differ since the proposal or its document last changed."""
         shown, missed = self._proposed, self._missed
-        self._proposed, self._missed, self._proposed_at = self._overlaid(), Patch(), self.revision
+        self._proposed = self._overlaid()
+        self._missed = Patch()
+        self._proposed_at = self.revision
         shown.absorb(missed)
         shown.absorb(
             Patch({key: document.scene.entities.get(key) for key in self._proposed.entities})
@@ -245,8 +269,10 @@ class Feed:
             inverse = Patch({key: shown.entities[key] for key in changed.entities})
             self._send_change(inverse, origin)
 
-    def _follow_library(self, contents: Contents) -> None:
-        earlier, self._contents = self._contents, contents
+    def _follow_library(self, contents: LibraryContents) -> None:
+        """Sends the assets that changed, and the instances of the prefabs that did."""
+        earlier = self._contents
+        self._contents = contents
         for path in sorted({*earlier.by_path, *contents.by_path}):
             old, new = earlier.by_path.get(path), contents.by_path.get(path)
             if old != new and (asset := new or old) and asset.kind in _SENT_KINDS:
@@ -263,7 +289,7 @@ class Feed:
             self._send_rows(rows, None)
 
     def files_changed(self, changed: dict[str, Listing]) -> None:
-        """What is read from files is replaced whole when another program changes them."""
+        """Sends a new snapshot if a closed file that the view rests on has changed on disk."""
         if self._ended:
             return
         now = self._workspace.libraries.contents(self.proposal).by_path

@@ -32,6 +32,7 @@ async def _accept(request: web.Request, max_bytes: int) -> Socket:
 
 
 async def serve_renderer(workspace: Workspace, saves: SaveQueue, request: web.Request) -> Socket:
+    """Serves `/ws/renderer`: waits for the hello, and then passes each message on."""
     socket, hello = await _accept(request, MAX_MESSAGE_BYTES), b""
     with contextlib.suppress(TimeoutError):
         first = await socket.receive(HELLO_SECONDS)
@@ -53,6 +54,7 @@ async def serve_renderer(workspace: Workspace, saves: SaveQueue, request: web.Re
 
 
 async def serve_watcher(workspace: Workspace, stream: watch.Stream, request: web.Request) -> Socket:
+    """Serves `/ws/watch`: puts the client on a feed, and receives the pictures that it takes."""
     path, name = request.query.get("path"), request.query.get("proposal")
     subject = None if path is None and name is None else await find_subject(workspace, path, name)
     socket = await _accept(request, 2 * MAX_REQUEST_BYTES)

@@ -20,6 +20,8 @@ STATE_SECONDS = 0.03
 
 
 class Stream(Observer):
+    """All watchers and their feeds. It passes the session's changes on to each feed."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         # Oldest first.
@@ -37,7 +39,8 @@ class Stream(Observer):
         if (feed := self._feed_of(watcher.resolved, pinned, proposal)) is None:
             self._feeds.append(feed := Feed(self._workspace, watcher.resolved, pinned, proposal))
         feed.join(watcher)
-        self.watchers[watcher], self._state = feed, b""
+        self.watchers[watcher] = feed
+        self._state = b""
 
     def switch(self, watcher: Watcher, name: object) -> None:
         """Lays another proposal over what a watcher follows, at the cost of what differs."""
@@ -86,12 +89,14 @@ class Stream(Observer):
             asyncio.get_running_loop().call_later(STATE_SECONDS, self._send_state)
 
     def _review_state(self) -> object:
+        """A value that changes when proposals, the journal, checkpoints or comments do."""
         session = self._workspace.session
         proposals = [(p.id, p.revision, p.rejected) for p in session.proposals.values()]
         checkpoints = self._workspace.disk.checkpoints.revision
         return proposals, session.journal.last_seq, checkpoints, session.discussions.revision
 
     def _send_state(self) -> None:
+        """Sends the editor's state if it has changed, and tells reviewers when to read again."""
         self._state_due = False
         state, review = (
             encode({"type": "state", "state": editor_state(self._workspace)}),
@@ -102,4 +107,5 @@ class Stream(Observer):
                 watcher.sender.send(state)
             if watcher.reviews and review != self._review:
                 watcher.sender.send(encode({"type": "review"}))
-        self._state, self._review = state, review
+        self._state = state
+        self._review = review

@@ -44,7 +44,11 @@ class Renamed(NamedTuple):
 
 
 class Document(Recoverable):
-    """`file` is the bytes last seen on disk, or for an untitled scene its scaffold."""
+    """A scene, prefab or asset in memory, with its history and its unsaved work.
+
+    `scene` is the content now. `file` is the bytes last seen on disk, or for an untitled scene its
+    scaffold.
+    """
 
     def __init__(
         self,
@@ -55,7 +59,10 @@ class Document(Recoverable):
         scene: Scene | None = None,
     ) -> None:
         super().__init__(number)
-        self.kind, self.path, self.file, self.wipes = file.kind, path, file, wipes
+        self.kind = file.kind
+        self.path = path
+        self.file = file
+        self.wipes = wipes
         self.scene = file.scene() if scene is None else scene
         # The patch that would take the content back to `file`.
         self.unsaved = Patch()
@@ -127,11 +134,12 @@ class Document(Recoverable):
         return RECORD_KEY in self.scene.header
 
     def sha256(self) -> str | None:
-        """Of the file, if that is there and readable."""
+        """The hash of its file, if that is there and readable."""
         is_there = self.has_file and not (self.disk_error or self.is_unwritten)
         return self.file.sha256() if is_there else None
 
     def data(self) -> Json:
+        """The content as the JSON of a file."""
         return document_of(self.kind, self.scene)
 
     def edits(self) -> Patch:
@@ -140,7 +148,10 @@ class Document(Recoverable):
         return Patch({key: self.scene.entities.get(key) for key in self.unsaved.entities}, header)
 
     def reverting(self) -> Patch:
-        """A copy of `unsaved`, which changes as it is applied."""
+        """The patch that drops the unsaved edits.
+
+        It is a copy: `unsaved` changes as it is applied.
+        """
         return Patch(dict(self.unsaved.entities), self.unsaved.header)
 
     def rendered(self) -> StoredFile:
@@ -173,7 +184,7 @@ class Document(Recoverable):
         return (near, far) if undone else (far, near)
 
     def removed_entities(self) -> Iterator[Entity]:
-        """Those that an edit in history touched and that are gone now, oldest removal first."""
+        """The entities that history touched and that are gone now, oldest removal first."""
         entries, present = self.history.undo, self.scene.entities
         edits = (entry for entry in entries if not entry.origin.is_outside_change)
         gone = {key for edit in edits for key, _, _ in edit.other_side.rows if key not in present}
@@ -188,7 +199,10 @@ class Document(Recoverable):
     def edit(
         self, revision: int, patch: Patch, origin: Origin, summary: str, spans: tuple[int, ...] = ()
     ) -> tuple[Patch, int]:
-        """Makes one undo entry. It also returns how many old ones had to go for its size."""
+        """Applies a patch and makes it an undo entry, or part of the last one in a gesture.
+
+        Returns the inverse, and how many old entries were dropped to make room.
+        """
         self.unlogged.append(Edited(revision, pack(patch, self.scene), origin, summary, spans))
         earlier = self.history.continued_by(origin)
         way_back = unpack(earlier.other_side, self.scene) if earlier else Patch()
@@ -214,6 +228,7 @@ class Document(Recoverable):
         return inverse, self.history.push(entry)
 
     def next_step(self, redo: bool) -> Patch:
+        """The patch that an undo or a redo of the top entry would apply."""
         return unpack(self.history.stack(redo)[-1].other_side, self.scene)
 
     def step(
@@ -224,7 +239,10 @@ class Document(Recoverable):
         author: str | None = None,
         spans: tuple[int, ...] | None = None,
     ) -> Patch:
-        """Undoes or redoes the top entry. `patch` is `next_step`, and `spans` who takes part."""
+        """Undoes or redoes the top entry, and returns the inverse.
+
+        `patch` comes from `next_step`. `spans` has the ids of the documents that take part.
+        """
         self.unlogged.append(Stepped(revision, redo, author=author, spans=spans))
         entry = self.history.stack(redo)[-1]
         spans = entry.spans if spans is None else spans
@@ -248,16 +266,18 @@ class Document(Recoverable):
         return inverse
 
     def reset(self, revision: int, patch: Patch, author: str | None = None) -> Patch:
-        """A change that ends the history. Whatever is then unsaved is the author's."""
+        """Applies a patch and ends the history. Whatever is then unsaved counts as the author's."""
         inverse = self._apply(revision, patch)
         self.work = UnsavedWork()
         self.work.note_edit(keys_of(self.unsaved), author, ())
         self.history = History()
-        self.conflicts, self.settled = [], {}
+        self.conflicts = []
+        self.settled = {}
         self.permit_empty()
         return inverse
 
     def _note_edit(self, patch: Patch, author: str | None, spans: tuple[int, ...]) -> None:
+        """Records who edits these keys, and which documents must now be saved with this one."""
         unsaved, keys = self.unsaved, keys_of(patch)
         were_unsaved = {key for key in keys if key in unsaved.entities}
         if unsaved.header is not None:
@@ -266,7 +286,10 @@ class Document(Recoverable):
         self.work.tied_to.update(number for number in spans if number != self.id)
 
     def _apply(self, revision: int, patch: Patch) -> Patch:
-        """Being unsaved is a matter of content, not of history."""
+        """Changes the content, updates `unsaved`, and returns the inverse.
+
+        An entity that is back at its stored value is no longer unsaved, whatever history says.
+        """
         scene, stored = self.scene, self.unsaved.entities
         inverse = scene.apply(patch)
         for key, old in inverse.entities.items():
@@ -278,6 +301,8 @@ class Document(Recoverable):
         return inverse
 
     def _end_conflicts(self, entry: int, inverse: Patch) -> None:
+        """Ends the conflicts that a change has made moot, until its entry is undone."""
+
         def ends(conflict: Conflict) -> bool:
             touched = conflict.key == HEADER or conflict.key in inverse.entities
             return not self.unsaved or (touched and conflict.agrees_with(self.scene))
@@ -295,36 +320,45 @@ class Document(Recoverable):
             self.settled.setdefault(entry, []).extend(conflicts)
 
     def outlive(self, leader: "Document") -> None:
-        """Another history ends. Undoing only what followed its edits would break their tracks."""
+        """Makes undo skip the entries that followed an edit of `leader`, whose history is ending.
+
+        Undoing only this document's part of such an edit would break its tracks.
+        """
         for at, entry in enumerate(self.history.undo):
             if entry.spans[:1] == (leader.id,):
                 self.history.undo[at] = replace(entry, is_left_over=True)
                 self.needs_snapshot = True
 
     def permit_empty(self) -> None:
-        """The present state was asked for by name, so storing it is no accident."""
+        """Allows the present state to be saved even if it is empty, since someone asked for it."""
         self.may_be_empty = self.wipes.fill(self.scene) < ContentLevel.CONTENT
         self.needs_snapshot = True
 
     def select(self, keys: list[int], by: Origin | None = None) -> None:
-        self.selection, self.selected_by = keys, by
+        self.selection = keys
+        self.selected_by = by
         self.unlogged.append(Selected(keys))
 
     def mark_saved(self, file: StoredFile) -> None:
-        """`file` is `rendered()`, and is on disk now."""
+        """Notes that all was saved. `file` is from `rendered`, and is on disk now."""
         if file is not self.file:
             self.scene.share(file.rewritten)
         self.work.note_save(keys_of(self.unsaved))
-        self.file, self.unsaved = file, Patch()
-        self.conflicts, self.settled = [], {}
-        self.missing, self.disk_error = False, None
+        self.file = file
+        self.unsaved = Patch()
+        self.conflicts = []
+        self.settled = {}
+        self.missing = False
+        self.disk_error = None
         self.may_be_empty = self.wipes.fill(self.scene) < ContentLevel.CONTENT
         self.unlogged.append(Saved())
 
     def mark_partly_saved(self, file: StoredFile, part: Patch) -> None:
-        """`file` is `rendered_with(part)`, and is on disk now. The other edits stay unsaved."""
+        """Notes that only `part` was saved. `file` is from `rendered_with`, and is on disk now."""
         self.unlogged.append(Saved(pack(part)))
-        self.file, scene, stored = file, self.scene, self.unsaved.entities
+        self.file = file
+        scene = self.scene
+        stored = self.unsaved.entities
         for key, written in part.entities.items():
             if same_entity(written, scene.entities.get(key)):
                 stored.pop(key, None)
@@ -336,7 +370,10 @@ class Document(Recoverable):
         self.work.forget_as_made(keys_of(part))
 
     def let_go_of_absorbed(self, authors: Collection[str] | None = None) -> None:
-        """Counts as saved the edits that an outside change made too: all, or these authors'."""
+        """Counts as saved the edits that another program has made in the file too.
+
+        With `authors`, it does so only for their edits.
+        """
         work, unsaved = self.work, set(keys_of(self.unsaved)) if self.work.as_made.wanted else ()
         absorbed = (key for key in work.as_made.keys if key not in unsaved)
         if keys := [key for key in absorbed if authors is None or work.is_by(key, authors)]:
@@ -344,8 +381,12 @@ class Document(Recoverable):
             self.needs_snapshot = True
 
     def rebase(self, file: StoredFile, unsaved: Patch | None = None) -> None:
-        """The disk holds another version, which shares keys with the content."""
-        self.file, self.needs_snapshot = file, True
+        """Takes another version of the file as the stored one. The content stays as it is.
+
+        The entities of `file` must have the same keys as the content's.
+        """
+        self.file = file
+        self.needs_snapshot = True
         self.unsaved = self.scene.patch_to(file.header, file) if unsaved is None else unsaved
         self.scene.share(entity for entity in file if entity.key not in self.unsaved.entities)
         # New entities must stay off the keys of those that only the file has.
@@ -356,6 +397,7 @@ class Document(Recoverable):
             self.permit_empty()
 
     def replay(self, step: Step) -> None:
+        """Repeats a step from the recovery log."""
         match step:
             case Edited():
                 patch = unpack(step.patch, self.scene)

@@ -36,7 +36,10 @@ def library_after(library: Library, picks: Picks) -> Library:
 
 @dataclass(frozen=True)
 class CherryPick:
-    """`scenes` is what each document holds now, and `library` the project beside them."""
+    """Merges changes into several documents at once.
+
+    `scenes` is what each document holds now, and `library` the project's prefabs and assets.
+    """
 
     changes: Mapping[Document, Change]
     scenes: Mapping[Document, Scene]
@@ -47,7 +50,10 @@ class CherryPick:
     since: int = 0
 
     def take(self, chosen: Chosen) -> Picks:
-        """As `pick` does for one document, with the needs and conflicts that lie between them."""
+        """Picks the chosen keys, with what they need from each other's documents.
+
+        It commits nothing.
+        """
         chosen = with_new_files(self.changes, chosen)
         picks = {document: self._pick(document, keys) for document, keys in chosen.items()}
         if not self._prefabs:
@@ -159,7 +165,10 @@ def _keys(picks: Picks, document: Document) -> set[int]:
 
 
 def _shown(entry: Json, library: Library) -> Json:
-    """An added child that is applied becomes another member, so the names are listed too."""
+    """The traits and names of an instance's members.
+
+    An added child that is applied becomes another member, which only the names show.
+    """
     inside = Expansion(entry, library)
     return {
         "traits": {path: member.traits for path, member in inside.present.items()},
@@ -168,6 +177,7 @@ def _shown(entry: Json, library: Library) -> Json:
 
 
 def _at(shown: Json, places: list[tuple[str, ...]]) -> list[list[Any]]:
+    """The value at each place, as a list of one, or an empty list where there is none."""
     return [[] if (value := dig(shown, place)) is ABSENT else [value] for place in places]
 
 

@@ -21,7 +21,10 @@ class OwnWork(NamedTuple):
 
 
 class OwnPart(NamedTuple):
-    """`patch` changes the file. `left_out` says why some callers' work can't go in by itself."""
+    """The part of the unsaved work that a save will write.
+
+    `patch` changes the file. `left_out` says why some callers' work can't go in by itself.
+    """
 
     patch: Patch
     left_out: dict[OwnWork, str]
@@ -34,6 +37,7 @@ def holds_only(document: Document, works: Sequence[OwnWork]) -> bool:
 
 
 def own_part(document: Document, works: Sequence[OwnWork], library: Library) -> OwnPart:
+    """Picks these callers' edits out of the unsaved work, if they can be saved by themselves."""
     stored = document.scene.layered()
     stored.apply(document.reverting())
     file, left_out = stored.layered(), {}
@@ -51,7 +55,10 @@ def own_part(document: Document, works: Sequence[OwnWork], library: Library) -> 
 
 
 def _change_by(document: Document, work: OwnWork, with_earlier: bool) -> Change:
-    """What the entry did, and from the file to now for the keys that only its author edited."""
+    """A caller's change: what its entry did, and the unsaved keys that only it has edited.
+
+    Without `with_earlier`, only the keys of that entry count.
+    """
     base, wanted = Patch(), Patch()
     if entry := next((e for e in document.history.entries() if e.id == work.entry), None):
         base, wanted = document.sides(entry)
@@ -62,7 +69,8 @@ def _change_by(document: Document, work: OwnWork, with_earlier: bool) -> Change:
         if not (document.work.is_by(key, [work.author]) and (with_earlier or key in of_entry)):
             continue
         if key == HEADER:
-            base.header, wanted.header = unsaved.header, document.scene.header
+            base.header = unsaved.header
+            wanted.header = document.scene.header
         else:
             base.entities[key] = unsaved.entities[key]
             wanted.entities[key] = document.scene.entities.get(key)

@@ -31,7 +31,10 @@ def unpacked_pairs(pairs: Pairs) -> Change:
 
 
 class Proposal(Recoverable):
-    """`subject` is the document that its calls mean unless they name another."""
+    """A named set of changes with its own history. It has an overlay for each document.
+
+    `subject` is the document that its calls mean unless they name another.
+    """
 
     def __init__(
         self,
@@ -43,7 +46,10 @@ class Proposal(Recoverable):
         branch: str | None = None,
     ) -> None:
         super().__init__(number)
-        self.name, self.description, self.origin, self.subject = name, description, origin, subject
+        self.name = name
+        self.description = description
+        self.origin = origin
+        self.subject = subject
         # The git branch on which it was made.
         self.branch = branch
         self.overlays = {subject.id: Overlay(subject, number)}
@@ -52,12 +58,14 @@ class Proposal(Recoverable):
         self.rejected: int | None = None
 
     def overlay(self, document: Document) -> Overlay:
+        """Its overlay on a document, which is made on first use."""
         if document.id not in self.overlays:
             self.overlays[document.id] = Overlay(document, self.id)
             self.needs_snapshot = True
         return self.overlays[document.id]
 
     def scene_of(self, document: Document) -> Scene:
+        """A document's content with this proposal on top."""
         overlay = self.overlays.get(document.id)
         return overlay.scene if overlay else document.scene
 
@@ -85,6 +93,7 @@ class Proposal(Recoverable):
     def _enter(
         self, revision: int, changes: dict[int, Change], origin: Origin, summary: str, layered: bool
     ) -> int:
+        """Stores the changes in their overlays as one undo entry. Returns what `edit` does."""
         self.unlogged.append(Proposed(revision, self._packed(changes), origin, summary))
         former = {n: self.overlays[n].swap(pairs, layered=layered) for n, pairs in changes.items()}
         earlier = self.history.continued_by(origin)
@@ -103,6 +112,7 @@ class Proposal(Recoverable):
         return self.history.push(entry)
 
     def step(self, revision: int, redo: bool) -> None:
+        """Undoes or redoes the proposal's top entry."""
         self.unlogged.append(Stepped(revision, redo))
         entry = self.history.stack(redo)[-1]
         packed = self._packed(
@@ -124,8 +134,10 @@ class Proposal(Recoverable):
         return sum(len(overlay.change.keys) for overlay in self.overlays.values())
 
     def end_history(self, revision: int) -> None:
-        """Follows a change that wasn't one of its own edits, which those can't be undone past."""
-        self.history, self.revision, self.needs_snapshot = History(), revision, True
+        """Clears its history, after a change from outside that its edits can't be undone past."""
+        self.history = History()
+        self.revision = revision
+        self.needs_snapshot = True
 
     def as_accepted(self) -> AcceptedProposal:
         described = self.id, self.name, self.description, self.origin
@@ -135,6 +147,7 @@ class Proposal(Recoverable):
         return [packed_pairs(self.overlays[n].document, change) for n, change in changes.items()]
 
     def replay(self, step: Step) -> None:
+        """Repeats a step from the recovery log."""
         if isinstance(step, Proposed):
             changes = {pairs.document: unpacked_pairs(pairs) for pairs in step.pairs}
             self._enter(step.revision, changes, step.origin, step.summary, layered=False)

@@ -27,6 +27,8 @@ Liveness = Literal["none", "active", "all"]
 
 
 class Observer:
+    """Is told of the session's changes. The watch stream and a renderer are observers."""
+
     def changed(self, document: Document, patch: Patch, inverse: Patch, origin: Origin) -> None:
         """A document's content has just changed."""
 
@@ -35,6 +37,11 @@ class Observer:
 
 
 class Session:
+    """The documents and proposals that are in memory, and the way to change them.
+
+    It does no I/O.
+    """
+
     def __init__(self, wipes: WipePolicy) -> None:
         self.wipes = wipes
         self.documents: dict[int, Document] = {}
@@ -44,7 +51,7 @@ class Session:
         self.mode: Mode = "auto"
         self.liveness: Liveness = "all"
         # The document that is active whenever anything is live, and the last scene to be so.
-        self.chosen: Document | None = None
+        self.last_active: Document | None = None
         self.last_path: str | None = None
         # Every revision, entry and document takes its number from this one counter.
         self.clock = 0
@@ -55,6 +62,7 @@ class Session:
         self.observers: list[Observer] = []
 
     def tick(self) -> int:
+        """Returns the next number for a revision, an entry or a document."""
         self.clock += 1
         return self.clock
 
@@ -62,25 +70,31 @@ class Session:
 
     @property
     def active(self) -> Document | None:
-        return None if self.liveness == "none" else self.chosen
+        """The document that a call without a path means. None while nothing is live."""
+        return None if self.liveness == "none" else self.last_active
 
     def set_liveness(self, liveness: Liveness) -> None:
         self.liveness = liveness
         self.library_revision += 1
 
     def is_live(self, document: Document) -> bool:
+        """Whether its edits are made in memory, and not straight in its file."""
         if self.liveness == "active" and not document.is_asset:
-            return document is self.chosen
+            return document is self.last_active
         return document.open and self.liveness != "none"
 
     def find(self, path: str | None) -> Document | None:
-        """Open or not. None is the untitled scene."""
-        if self.chosen and self.chosen.path == path:
-            return self.chosen
+        """The document at a path, open or not. The path None is the untitled scene."""
+        if self.last_active and self.last_active.path == path:
+            return self.last_active
         return max(self.all_at(path), key=lambda d: (d.open, d.dirty, d.id), default=None)
 
     def all_at(self, path: str | None) -> list[Document]:
-        """While unsaved work waits in one, the file route edits the file in another."""
+        """Every document at a path.
+
+        There may be two: a closed one with unsaved work, and one in which the file route edits the
+        file.
+        """
         at_path = (document for document in self.documents.values() if document.path == path)
         return [document for document in at_path if not (document.displaced or document.is_absent)]
 
@@ -103,16 +117,19 @@ class Session:
         return [d for d in self.documents.values() if d.is_asset and not d.displaced]
 
     def unsaved(self) -> Iterator[Document]:
-        """Those that `save-all` would write. An asset's edits count with no renderer too."""
+        """The documents that `save-all` would write.
+
+        An asset's edits count with no renderer too.
+        """
         return (d for d in self.documents.values() if d.dirty and (d.is_asset or self.is_live(d)))
 
     def waiting(self) -> list[Document]:
-        """Those with unsaved work that wait to be opened."""
+        """The closed scenes and prefabs that have unsaved work."""
         documents = self.documents.values()
         return [d for d in documents if d.dirty and not d.is_asset and not self.is_live(d)]
 
     def timeline(self, document: Document | None = None) -> Timeline:
-        """A document's own, or that of the active one and the assets."""
+        """What undo chooses from: one document's history, or the active one's and the assets'."""
         if document:
             return Timeline([document])
         assets = (asset for asset in self.assets() if asset.dirty or not asset.missing)
@@ -122,69 +139,77 @@ class Session:
         return self.revision if self._shares_revision(document) else document.revision
 
     def _shares_revision(self, document: Document) -> bool:
-        """The active document and the assets count as one world, with one revision."""
-        return document is self.chosen or document.is_asset
+        """Whether it has the session's revision, as the active document and the assets do."""
+        return document is self.last_active or document.is_asset
 
     def new_document(
         self, path: str | None, file: StoredFile, scene: Scene | None = None
     ) -> Document:
-        """It is no part of the session until it is added."""
+        """Makes a document with a new id. It is no part of the session until it is added."""
         return Document(self.tick(), path, file, self.wipes, scene)
 
     def add(self, document: Document, *, opened: bool = True) -> None:
         self.documents[document.id] = document
-        self._arrange(document, opened or document.is_asset)
+        self._set_open(document, opened or document.is_asset)
 
     def activate(self, document: Document) -> None:
         self.add(document)
         document.outlives_file = True
-        self.chosen, self.revision = document, self.tick()
+        self.last_active, self.revision = document, self.tick()
         self._remember_path()
 
     def set_aside(self, document: Document) -> None:
-        """Closes it, and leaves it its unsaved work and its history."""
-        self._arrange(document, False)
-        if document is self.chosen:
-            self.chosen = None
+        """Closes a document, but keeps its unsaved work and its history."""
+        self._set_open(document, False)
+        if document is self.last_active:
+            self.last_active = None
 
     def close(self, document: Document, origin: Origin) -> None:
-        """Drops its unsaved work and history."""
+        """Closes a document, and drops its unsaved work and its history."""
         self.reset(document, document.reverting(), origin)
-        document.missing, document.disk_error, document.disk_signature = False, None, object()
-        document.selection, document.outlives_file = [], False
+        document.missing = False
+        document.disk_error = None
+        document.disk_signature = object()
+        document.selection = []
+        document.outlives_file = False
         if not document.is_asset:
             self.set_aside(document)
 
     def move(self, document: Document, path: str) -> None:
-        """It belongs to another file now. Its content and history stay."""
-        document.path, document.renamed = path, None
-        self._arrange(document, document.open)
+        """Gives a document another path. Its content and history stay."""
+        document.path = path
+        document.renamed = None
+        self._set_open(document, document.open)
         self._remember_path()
 
-    def _arrange(self, document: Document, opened: bool) -> None:
-        document.open, document.needs_snapshot = opened, True
+    def _set_open(self, document: Document, opened: bool) -> None:
+        document.open = opened
+        document.needs_snapshot = True
         if not (opened or document.dirty):
             document.outlives_file = False
         self.note_library_change(document)
 
     def note_library_change(self, document: Document) -> None:
-        """Prefabs and assets are part of the library that edits see. Scenes are not."""
+        """Marks the library as outdated if the document is part of it: a prefab or an asset."""
         if document.kind != "scene":
             self.library_revision += 1
 
     def _remember_path(self) -> None:
-        if self.chosen and self.chosen.kind == "scene":
-            self.last_path = self.chosen.path or UNTITLED
+        if self.last_active and self.last_active.kind == "scene":
+            self.last_path = self.last_active.path or UNTITLED
 
     def proposals_on(self, document: Document) -> list[Proposal]:
-        """The rejected ones too."""
+        """The proposals that have an overlay on the document, rejected ones included."""
         return [p for p in self.proposals.values() if document.id in p.overlays]
 
     def is_proposed_on(self, document: Document) -> bool:
         return any(not proposal.rejected for proposal in self.proposals_on(document))
 
     def awaited(self, document: Document) -> Scene:
-        """Entities that are gone, but that some change names. If one returns it needs its key."""
+        """The entities that are gone from a document, but that history or a proposal still names.
+
+        If one comes back in the file, it must get its old key.
+        """
         changes = [p.overlays[document.id].change for p in self.proposals_on(document)]
         changes.append(document.work.as_made)
         present = document.scene.entities
@@ -193,15 +218,20 @@ class Session:
         return Scene(entities={entity.guid: entity for entity in gone}.values())
 
     def displace(self, document: Document) -> None:
-        """Another file takes its path. It stays only for its proposals, until its file is back."""
-        document.displaced, document.missing, document.outlives_file = True, True, False
+        """Closes a document because another file has taken its path.
+
+        It stays only for its proposals, until its own file is back.
+        """
+        document.displaced = True
+        document.missing = True
+        document.outlives_file = False
         self.set_aside(document)
 
     def prune(self) -> None:
         """Forgets the documents that hold nothing which their files don't."""
         closed: list[Document] = []
         for document in list(self.documents.values()):
-            if document.is_absent and document in self.tabs() and document is not self.chosen:
+            if document.is_absent and document in self.tabs() and document is not self.last_active:
                 self.set_aside(document)
             if document.dirty or (document.open and not document.is_asset):
                 continue
@@ -234,17 +264,21 @@ class Session:
         payload: Json,
         route: str = "live",
     ) -> list[str]:
-        """Makes one undo entry and its journal event, unless nothing changes. Returns warnings."""
+        """Applies the patches as one undo entry, notes it in the journal, and tells the observers.
+
+        It does nothing if the patches are empty. Returns warnings.
+        """
         patches = {document: patch for document, patch in patches.items() if patch}
         if not patches:
             return []
         first = next(iter(patches))
-        revision, summary = self.tick(), summary_of(first, first.scene, patches[first])
+        revision = self.tick()
+        summary = summary_of(first, first.scene, patches[first])
         warnings = []
         for document, patch in patches.items():
             inverse, dropped = document.edit(revision, patch, origin, summary, _spans(patches))
             warnings += dropped_warning(dropped)
-            self._tell(document, patch, inverse, origin)
+            self._announce_change(document, patch, inverse, origin)
         entry = {"entry": first.history.undo[-1].id, "summary": summary}
         self.journal.note(event, origin, payload | entry, route=route, path=first.path)
         return warnings
@@ -253,38 +287,46 @@ class Session:
         self, patches: dict[Document, Patch], redo: bool, origin: Origin, route: str = "live"
     ) -> dict[Document, Patch]:
         """Undoes or redoes the top entry of these documents. Returns what they held before."""
-        revision, inverses = self.tick(), {}
-        first = next((d for d in patches if d is self.chosen), next(iter(patches)))
+        revision = self.tick()
+        inverses = {}
+        first = next((d for d in patches if d is self.last_active), next(iter(patches)))
         payload = {"entry": first.history.stack(redo)[-1].id}
         for document, patch in patches.items():
             inverse = document.step(revision, redo, patch, origin.author, _spans(patches))
-            self._tell(document, patch, inverse, origin)
+            self._announce_change(document, patch, inverse, origin)
             inverses[document] = inverse
         event = "!redo" if redo else "!undo"
         self.journal.note(event, origin, payload, route=route, path=first.path)
         return inverses
 
     def reset(self, document: Document, patch: Patch, origin: Origin) -> None:
-        """A change that ends the document's history."""
+        """Applies a patch and ends the document's history."""
         self._end_history(document)
         inverse = document.reset(self.tick() if patch else document.revision, patch, origin.author)
         if patch:
-            self._tell(document, patch, inverse, origin)
+            self._announce_change(document, patch, inverse, origin)
 
     def _end_history(self, document: Document) -> None:
+        """Tells the documents that followed this one's edits that those can no longer be undone."""
         others = {number for entry in document.history.undo for number in entry.spans[1:]}
         for number in (others - {document.id}) & self.documents.keys():
             self.documents[number].outlive(document)
 
     def adopt(self, document: Document, file: StoredFile, origin: Origin) -> None:
-        """It was saved as another file, perhaps under another id. That is no undo entry."""
+        """Notes that a document was saved as another file, perhaps with another id.
+
+        It has no undo.
+        """
         if file.header != document.scene.header:
             inverse = document.scene.apply(patch := Patch(header=file.header))
             document.revision = self.tick()
-            self._tell(document, patch, inverse, origin)
+            self._announce_change(document, patch, inverse, origin)
         document.mark_saved(file)
 
-    def _tell(self, document: Document, patch: Patch, inverse: Patch, origin: Origin) -> None:
+    def _announce_change(
+        self, document: Document, patch: Patch, inverse: Patch, origin: Origin
+    ) -> None:
+        """Updates the session's revisions after a change, and tells the observers."""
         if self._shares_revision(document):
             self.revision = document.revision
         self.note_library_change(document)
@@ -294,7 +336,10 @@ class Session:
     # Proposals
 
     def proposal(self, name: str, *, rejected: bool = False, number: int | None = None) -> Proposal:
-        """Of several rejected ones with a name it is the last, unless `number` gives its id."""
+        """Finds a proposal by name, or refuses.
+
+        Of several rejected ones with that name it is the last, unless `number` gives its id.
+        """
         listed = self.listed_proposals(rejected=rejected)
         known = {p.name: p for p in listed if number in (None, p.id)}
         if name not in known:
@@ -341,12 +386,15 @@ class Session:
         self.discussions.forget_old({kept.origin for kept in self.proposals.values()})
 
     def reject(self, proposal: Proposal) -> None:
-        proposal.rejected, proposal.needs_snapshot = self.tick(), True
+        """Marks a proposal as rejected. The last `KEPT_REJECTED` of those are kept."""
+        proposal.rejected = self.tick()
+        proposal.needs_snapshot = True
         for oldest in self.listed_proposals(rejected=True)[:-KEPT_REJECTED]:
             del self.proposals[oldest.id]
 
 
 def _spans(patches: dict[Document, Patch]) -> tuple[int, ...]:
+    """The ids of the documents of an edit that changes several. Empty if it changes one."""
     return tuple(document.id for document in patches) if len(patches) > 1 else ()
 
 

@@ -51,9 +51,10 @@ def files_below(top: ProjectPath) -> list[str]:
 
 
 class Listing(NamedTuple):
-    """`binary` is the signature of the file that a `.meta.json` describes.
+    """What the catalog knows of one file.
 
-    It is `foreign` unless this daemon wrote it.
+    `binary` is the signature of the file that a `.meta.json` describes. A file is `foreign` unless
+    this daemon wrote it.
     """
 
     kind: str
@@ -67,6 +68,8 @@ class Listing(NamedTuple):
 
 
 class Catalog:
+    """The project's JSON files, by path and by GUID."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
         self.files: dict[str, Listing] = {}
@@ -92,12 +95,15 @@ class Catalog:
         return sorted(key for key, f in self.files.items() if f.data and RECORD_KEY in f.data)
 
     def with_guid(self, guid: object, *kinds: str) -> list[str]:
-        """The one in use comes first."""
+        """The paths of the files that have this GUID. The one that references mean comes first."""
         holders = self._holders.get(guid, ()) if isinstance(guid, str) else ()
         return [key for key in holders if not kinds or self.files[key].kind in kinds]
 
     async def rescan(self, *, sweep: bool = False) -> None:
-        """`sweep` removes temporary files that a crash left, so no write may be under way."""
+        """Looks at the whole project again.
+
+        `sweep` removes temporary files that a crash left, so no write may be under way.
+        """
         async with self._lock:
             self.folders, keys = await asyncio.to_thread(self._scan, sweep)
             await self._update(keys | self.files.keys())
@@ -117,7 +123,7 @@ class Catalog:
         return {key: uris for key, (_, uris) in self._uris.items()}
 
     def _read_uris(self, key: str) -> list[str]:
-        """Of a `.glb` only the JSON is read. One that can't be read needs nothing."""
+        """The URIs in a model, or none if it can't be read. Of a `.glb` only the JSON is read."""
         try:
             if not (file := self.project.resolve(key).file).is_file():
                 return []
@@ -144,11 +150,12 @@ class Catalog:
         return sorted(key for key in self._binaries if key not in done)
 
     async def refresh(self, keys: Iterable[str], *, foreign: bool = True) -> None:
+        """Looks at just these files again."""
         async with self._lock:
             await self._update(keys, foreign)
 
     async def follow_moves(self, moves: Mapping[str, str]) -> None:
-        """A file in use stays in use under its new path."""
+        """Updates the catalog after moves. A file in use stays in use under its new path."""
         async with self._lock:
             self.in_use = {guid: moves.get(path, path) for guid, path in self.in_use.items()}
             await self._update([*moves, *moves.values()])
@@ -166,6 +173,7 @@ class Catalog:
         return folders, keys
 
     async def _update(self, keys: Iterable[str], foreign: bool = True) -> None:
+        """Reads those of the files that have changed, and tells the listeners."""
         found = await asyncio.to_thread(lambda: {key: self._look(key) for key in keys})
         changed, guids = {}, dict[str, list[str]]()
         for key, new in found.items():
@@ -181,12 +189,16 @@ class Catalog:
                     guids.setdefault(listing.guid, []).append(key)
         for guid, keys in guids.items():
             self._rank(guid, keys)
-        self.revision += any(listing.kind != "scene" for listing in changed.values())
+        if any(listing.kind != "scene" for listing in changed.values()):
+            self.revision += 1
         for listener in self.listeners if changed else ():
             listener(changed)
 
     def _rank(self, guid: str, changed: list[str]) -> None:
-        """The file in use stays in use. Failing that, a copy has the longer name."""
+        """Orders the files that share a GUID.
+
+        The one in use stays first, or else the shortest path.
+        """
         earlier = self._holders.pop(guid, [])
         used = self.in_use.pop(guid, earlier[0] if earlier else self.formerly_in_use(guid))
         known = (key for key in {*earlier, *changed} if key in self.files)
@@ -197,6 +209,7 @@ class Catalog:
             self.in_use[guid] = self._holders[guid][0]
 
     def _look(self, key: str) -> Listing | None:
+        """A file's listing, or None if it isn't to be listed. An unchanged file isn't read."""
         kind, known = self.project.kind_of(key), self.files.get(key)
         signature = atomic.signature(f"{self.project.root}{key}") if kind else None
         if signature is None or kind is None:

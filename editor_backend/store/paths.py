@@ -38,7 +38,10 @@ _NOT_ON_WINDOWS = re.compile(
 
 
 class ProjectPath(NamedTuple):
-    """`key` is how replies spell it, and `file` has no symlink left in it."""
+    """A checked path inside the project.
+
+    `key` is how replies spell it, such as `/main.scene.json`. `file` has no symlink left in it.
+    """
 
     key: str
     file: Path
@@ -65,6 +68,8 @@ def _is_pascal(file: Path) -> bool:
 
 
 class Project:
+    """A project's folder, and the paths inside it."""
+
     def __init__(self, root: Path) -> None:
         self._folds_case = False
         self.move_to(root)
@@ -76,6 +81,7 @@ class Project:
         self._prefix = os.path.join(self.root, "")
 
     def prepare(self) -> None:
+        """Makes `.editor/`, private and ignored by git, and learns if the disk ignores case."""
         self.state.mkdir(mode=0o700, exist_ok=True)
         self.state.chmod(0o700)
         # A full disk may have left it empty.
@@ -84,6 +90,7 @@ class Project:
         self._folds_case = (self.root / STATE_FOLDER.upper() / ".gitignore").exists()
 
     def kind_of(self, key: str) -> str | None:
+        """The kind of file that a path names, such as "scene". None if it is no known kind."""
         folder, _, name = key.lower().rpartition("/")
         for kind, suffix in SUFFIXES.items():
             if name.endswith(suffix):
@@ -94,7 +101,10 @@ class Project:
         return "scene" if in_scenes and name.endswith(".json") and name[0] != "." else None
 
     def resolve(self, spelling: str, *kinds: str) -> ProjectPath:
-        """With `kinds`, the resolved name must have one of their suffixes."""
+        """Checks a path that a caller gave. Refuses one that leads outside the project.
+
+        With `kinds`, the file must be of one of those.
+        """
         if "\0" in spelling or len(spelling) > 4096:
             raise Refusal("invalid_request", f"{brief(spelling)} is not a usable path.")
         if os.name == "nt" and (faults := windows_warnings(spelling.replace(os.sep, "/"))):
@@ -141,7 +151,7 @@ def real_path(path: Path) -> Path:
 
 
 def windows_warnings(key: str) -> list[str]:
-    """For a new file: one such name stops git from checking the project out on Windows."""
+    """Warns of names in a new file's path that would stop git from checking it out on Windows."""
     return [
         f"Windows can't hold the name {brief(name)}, because of {brief(fault[0])}. "
         "Choose another if the project is to be used there."
@@ -151,15 +161,15 @@ def windows_warnings(key: str) -> list[str]:
 
 
 def _as_listed(folder: Path, parts: Iterable[str]) -> list[str]:
-    """Where `A` and `a` are one file, both get the spelling that the folder lists."""
+    """The parts of a path as their folders list them, for a disk where `A` and `a` are one file."""
     spelled: list[str] = []
     for part in parts:
         try:
             names = os.listdir(folder.joinpath(*spelled))
         except OSError:
             names = []
-        twins = (name for name in names if _folded(name) == _folded(part))
-        spelled.append(part if part in names else next(twins, part))
+        matches = (name for name in names if _folded(name) == _folded(part))
+        spelled.append(part if part in names else next(matches, part))
     return spelled
 
 

@@ -30,8 +30,11 @@ from editor_backend.workspace.renames import (
 from editor_backend.workspace.workspace import Workspace
 
 
-def followed(session: Session) -> list[Document]:
-    """The documents that keep up with their files. Unsaved work that waits merges on opening."""
+def documents_to_sync(session: Session) -> list[Document]:
+    """The documents that are kept up to date with their files.
+
+    A closed one with unsaved work isn't among them. It merges when it is opened.
+    """
     return [
         document
         for document in session.documents.values()
@@ -42,6 +45,7 @@ def followed(session: Session) -> list[Document]:
 
 
 def looks_changed(disk: Disk, document: Document) -> bool:
+    """Whether the document's file may have changed, going by `stat` alone."""
     if document.path is None or document.is_absent or disk.project_lock.lost:
         return False
     if document.displaced and new_homes(disk, document):
@@ -88,24 +92,30 @@ async def merge_from_disk(
     if is_in_between and not await has_file_to_merge(workspace, document):
         return
     await return_to_old_path(workspace, document)
-    seen, was_missing, guid = signature_of(disk, document.path), document.missing, document.guid
+    seen = signature_of(disk, document.path)
+    was_missing = document.missing
+    guid = document.guid
     try:
         text, seen = await asyncio.to_thread(atomic.read, disk.project.resolve(document.path))
         await _merge_text(workspace, document, text, origin)
-        document.missing, document.disk_error = False, None
+        document.missing = False
+        document.disk_error = None
     except Refusal as refusal:
         gone = refusal.code == "not_found"
         if gone and await follow_rename(workspace, document):
             await merge_from_disk(workspace, document, thorough=True)
             return
-        document.missing, document.disk_error = gone, None if gone else refusal
+        document.missing = gone
+        document.disk_error = None if gone else refusal
     document.disk_signature = seen
     if was_missing != document.missing:
         document.needs_snapshot = True
-        session.library_revision += document.kind != "scene"
+        session.note_library_change(document)
     if document.missing and not document.dirty:
         await _send_proposals_after_file(workspace, document)
-    if document.guid != guid and (displaced := [d for d in followed(session) if d.displaced]):
+    if document.guid != guid and (
+        displaced := [d for d in documents_to_sync(session) if d.displaced]
+    ):
         await disk.catalog.rescan()
         for other in displaced:
             await _send_proposals_after_file(workspace, other)
@@ -128,6 +138,7 @@ async def _send_proposals_after_file(workspace: Workspace, document: Document) -
 async def _merge_text(
     workspace: Workspace, document: Document, text: bytes, origin: Origin | None
 ) -> None:
+    """Merges the file's new bytes into the document, keeping its unsaved edits."""
     session, work = workspace.session, document.work
     if document.file.holds(text):
         return
@@ -141,7 +152,8 @@ async def _merge_text(
         authors = work.authors
         document.mark_saved(rendered)
         work.remember_as_made(unsaved, edits)
-        work.authors, document.needs_snapshot = authors, True
+        work.authors = authors
+        document.needs_snapshot = True
         workspace.count_write(document.name)
         return
     defaults = defaults_for(document.kind, workspace.disk.config.schemas())
@@ -175,16 +187,23 @@ async def _merge_text(
 
 
 def _values(scene: Scene, patch: Patch) -> Patch:
+    """What the scene holds now at each key of the patch."""
     return Patch({key: scene.entities.get(key) for key in patch.entities})
 
 
 class _Merged(NamedTuple):
+    """The file's new version, the patch that brings it into the document, and the conflicts."""
+
     file: StoredFile
     patch: Patch
     conflicts: list[Conflict]
 
 
 def _merge_file(document: Document, text: bytes, awaited: Scene, defaults: Defaults) -> _Merged:
+    """Works out the three-way merge of the old file, the new one and the unsaved edits.
+
+    It runs in a thread, and leaves the document's content as it is.
+    """
     stored, live, as_made = document.file, document.scene, document.work.as_made
     file, alignment = reread_file(text, document.name, stored, live, awaited)
     conflicts: list[Conflict] = []

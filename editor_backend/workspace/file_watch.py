@@ -6,7 +6,7 @@ from pathlib import Path
 from editor_backend.store import atomic
 from editor_backend.store.paths import SUFFIXES
 from editor_backend.store.watcher import hints
-from editor_backend.workspace.disk_sync import followed, looks_changed, merge_from_disk
+from editor_backend.workspace.disk_sync import documents_to_sync, looks_changed, merge_from_disk
 from editor_backend.workspace.opening import hold_unmerged, retry_unopened
 from editor_backend.workspace.renames import note_same_id_files
 from editor_backend.workspace.workspace import Workspace
@@ -53,13 +53,13 @@ class FileWatch:
                 workspace.recovery_log.locate()
             if (paths is not None and not keys) or self._disk.project_lock.lost:
                 continue
-            held = {document.name for document in followed(workspace.session)}
+            held = {document.name for document in documents_to_sync(workspace.session)}
             self._suspects |= held & keys
             self._due.set()
             with workspace.transaction():
                 await (catalog.rescan() if paths is None else catalog.refresh(keys))
                 if paths is None or not keys <= held:
-                    for document in followed(workspace.session):
+                    for document in documents_to_sync(workspace.session):
                         note_same_id_files(self._disk, document)
                     self._due.set()
 
@@ -77,11 +77,13 @@ class FileWatch:
                 await self._compare_content()
                 continue
             self._due.clear()
-            due = (d for d in followed(session) if d.missing or looks_changed(self._disk, d))
+            due = (
+                d for d in documents_to_sync(session) if d.missing or looks_changed(self._disk, d)
+            )
             if workspace.startup.unopened or any(due) or self._unmerged():
                 async with workspace.turn():
                     async with workspace.merge_lock:
-                        for document in followed(session):
+                        for document in documents_to_sync(session):
                             await merge_from_disk(workspace, document, thorough=document.missing)
                     await hold_unmerged(workspace)
                     await retry_unopened(workspace)
@@ -100,11 +102,11 @@ class FileWatch:
         workspace = self._workspace
         suspects = self._suspects
         self._suspects = set()
-        for document in followed(workspace.session):
+        for document in documents_to_sync(workspace.session):
             file = self._disk.project.root / document.name[1:]
             if document.displaced or document.path not in suspects:
                 continue
             if not await asyncio.to_thread(atomic.holding, file, document.file.pieces):
                 async with workspace.turn(), workspace.merge_lock:
-                    if document in followed(workspace.session):
+                    if document in documents_to_sync(workspace.session):
                         await merge_from_disk(workspace, document, thorough=True)

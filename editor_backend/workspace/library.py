@@ -14,23 +14,34 @@ from editor_backend.store.catalog import Catalog
 from editor_backend.store.paths import free_path
 
 
-class Contents(NamedTuple):
-    """Replaced, never mutated, so identity tells whether a copy is current."""
+class LibraryContents(NamedTuple):
+    """The project's prefabs and assets, by path and as a library.
+
+    It is replaced and never mutated, so `is` tells whether a copy is current.
+    """
 
     by_path: dict[str, Asset]
     library: Library
 
 
 class Libraries:
-    def __init__(self, session: Session, catalog: Catalog, traits: dict[str, Trait]) -> None:
-        self._session, self._catalog = session, catalog
-        self._current, self._made_at = Contents({}, Library({}, traits)), (-1, -1)
-        self._data: WeakKeyDictionary[Document, tuple[int, Json]] = WeakKeyDictionary()
-        self._proposed: WeakKeyDictionary[Proposal, tuple[object, Contents]] = WeakKeyDictionary()
+    """Builds the library of the project, and that of each proposal, and caches them."""
 
-    def contents(self, proposal: Proposal | None = None) -> Contents:
+    def __init__(self, session: Session, catalog: Catalog, traits: dict[str, Trait]) -> None:
+        self._session = session
+        self._catalog = catalog
+        self._current = LibraryContents({}, Library({}, traits))
+        self._made_at = (-1, -1)
+        self._data: WeakKeyDictionary[Document, tuple[int, Json]] = WeakKeyDictionary()
+        self._proposed: WeakKeyDictionary[Proposal, tuple[object, LibraryContents]] = (
+            WeakKeyDictionary()
+        )
+
+    def contents(self, proposal: Proposal | None = None) -> LibraryContents:
+        """The prefabs and assets as they are now, or as a proposal would make them."""
         if (now := (self._catalog.revision, self._session.library_revision)) != self._made_at:
-            self._current, self._made_at = self._indexed(self._by_path(), self._current), now
+            self._current = self._indexed(self._by_path(), self._current)
+            self._made_at = now
         overlays = (
             [o for o in proposal.changing() if o.document.kind != "scene"] if proposal else []
         )
@@ -49,6 +60,7 @@ class Libraries:
         return contents
 
     def _by_path(self) -> dict[str, Asset]:
+        """The catalog's files, with each edited document in the place of its file."""
         listings = self._catalog.files.items()
         files = {path: Asset(path, f.kind, f.data) for path, f in listings if f.data is not None}
         for document in self._session.documents.values():
@@ -65,8 +77,11 @@ class Libraries:
             self._data[document] = document.revision, document.data()
         return self._data[document][1]
 
-    def _indexed(self, by_path: dict[str, Asset], earlier: Contents) -> Contents:
-        """What is unchanged keeps its identity, and so whatever has been worked out from it."""
+    def _indexed(self, by_path: dict[str, Asset], earlier: LibraryContents) -> LibraryContents:
+        """Builds a library from the files.
+
+        What is unchanged since `earlier` stays the same object, so that caches of it stay valid.
+        """
         chosen: dict[str, Asset] = {}
         for path, file in by_path.items():
             guid = file.data.get("id")
@@ -78,4 +93,4 @@ class Libraries:
         prefabs |= {guid: was for guid, was in old.prefabs.items() if was == prefabs.get(guid)}
         assets = {guid: file for guid, file in chosen.items() if file.kind != "prefab"}
         unchanged = (prefabs, assets) == (old.prefabs, old.assets)
-        return Contents(by_path, old if unchanged else Library(prefabs, old.traits, assets))
+        return LibraryContents(by_path, old if unchanged else Library(prefabs, old.traits, assets))

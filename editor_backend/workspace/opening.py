@@ -7,7 +7,11 @@ from editor_backend.scene.drafting.draft import random_guid
 from editor_backend.session.document import Document
 from editor_backend.session.steps import Origin
 from editor_backend.store.paths import ASSET_KINDS, ProjectPath
-from editor_backend.workspace.disk_sync import followed, merge_all_from_disk, merge_from_disk
+from editor_backend.workspace.disk_sync import (
+    documents_to_sync,
+    merge_all_from_disk,
+    merge_from_disk,
+)
 from editor_backend.workspace.loading import hold, load_document
 from editor_backend.workspace.scene_choice import default_scene, empty_scene_file, new_scene_file
 from editor_backend.workspace.workspace import Startup, Workspace
@@ -63,8 +67,8 @@ async def hold_unmerged(workspace: Workspace) -> None:
 def replace_active(workspace: Workspace, document: Document) -> None:
     """Makes a document the active one. The one before is closed, and keeps its unsaved work."""
     session = workspace.session
-    if session.chosen and session.chosen is not document:
-        session.set_aside(session.chosen)
+    if session.last_active and session.last_active is not document:
+        session.set_aside(session.last_active)
     session.activate(document)
     workspace.startup = Startup()
 
@@ -119,7 +123,7 @@ async def resume(workspace: Workspace) -> None:
     """
     session = workspace.session
     saved = [d for d in session.tabs() if not (d.dirty or d is session.active)]
-    await merge_all_from_disk(workspace, followed(session))
+    await merge_all_from_disk(workspace, documents_to_sync(session))
     await hold_unmerged(workspace)
     for document in saved:
         if document.missing:
@@ -129,5 +133,5 @@ async def resume(workspace: Workspace) -> None:
 def release_active(workspace: Workspace) -> None:
     """Closes the active document when nothing is live, unless it has unsaved work or history."""
     session = workspace.session
-    if (chosen := session.chosen) and not (chosen.dirty or chosen.history):
-        session.set_aside(chosen)
+    if (document := session.last_active) and not (document.dirty or document.history):
+        session.set_aside(document)

@@ -86,7 +86,7 @@ async def follow_move(
 def set_path(workspace: Workspace, document: Document, path: str) -> None:
     workspace.session.move(document, path)
     workspace.disk.closed.forget(path)
-    if document is workspace.session.chosen:
+    if document is workspace.session.last_active:
         workspace.startup.wanted_scene = workspace.startup.unopened = None
 
 

@@ -33,18 +33,24 @@ def default_scene(workspace: Workspace, *, live: bool = False) -> str | None:
     With `live`, the document that was last active comes first, even a prefab or an untitled scene.
     """
     session, disk = workspace.session, workspace.disk
-    chosen, last = session.chosen, session.last_path
+    last_active, last_path = session.last_active, session.last_path
     if workspace.startup.wanted_scene:
         return workspace.startup.wanted_scene
-    if live and chosen:
+    if live and last_active:
         # One that was renamed meanwhile is then followed.
-        holders = disk.catalog.with_guid(chosen.file.header.get("id"), chosen.kind)
-        in_use = chosen.dirty or (chosen.path is None and chosen.history)
-        if in_use or set(holders) - set(chosen.same_id_files) or chosen.path in disk.catalog.files:
-            return chosen.path
-    if any(waiting.name == last for waiting in session.waiting()) and (live or last != UNTITLED):
-        return None if last == UNTITLED else last
-    for key in (last, "/main.scene.json"):
+        holders = disk.catalog.with_guid(last_active.file.header.get("id"), last_active.kind)
+        in_use = last_active.dirty or (last_active.path is None and last_active.history)
+        if (
+            in_use
+            or set(holders) - set(last_active.same_id_files)
+            or last_active.path in disk.catalog.files
+        ):
+            return last_active.path
+    if any(waiting.name == last_path for waiting in session.waiting()) and (
+        live or last_path != UNTITLED
+    ):
+        return None if last_path == UNTITLED else last_path
+    for key in (last_path, "/main.scene.json"):
         if key and key != UNTITLED and os.path.isfile(disk.project.root / key[1:]):
             return key
     return min((key for key, f in disk.catalog.files.items() if f.kind == "scene"), default=None)

@@ -8,14 +8,17 @@ from editor_backend.scene.model import Scene
 from editor_backend.session.document import Document
 from editor_backend.session.proposal import Proposal
 from editor_backend.store.paths import SCENE_KINDS, ProjectPath
-from editor_backend.workspace.disk_sync import followed, looks_changed, merge_all_from_disk
+from editor_backend.workspace.disk_sync import documents_to_sync, looks_changed, merge_all_from_disk
 from editor_backend.workspace.scene_choice import scene_for_file_route
 from editor_backend.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Subject:
-    """Ask it for `scene` and `library` anew after every await."""
+    """The document that a call is about, seen through the call's proposal if it has one.
+
+    Edits may run during an await, so ask it for `scene` and `library` again after each.
+    """
 
     workspace: Workspace
     document: Document
@@ -27,6 +30,7 @@ class Subject:
 
     @property
     def is_held(self) -> bool:
+        """Whether the document is part of the session, and not just read from its file."""
         return self.document.id in self.workspace.session.documents
 
     @property
@@ -39,6 +43,7 @@ class Subject:
 
     @property
     def revision(self) -> int | None:
+        """The revision that replies give. None for a file that isn't open."""
         own = self.workspace.session.revision_of(self.document)
         return max(own, self.proposal.revision) if self.proposal else own if self.live else None
 
@@ -49,12 +54,17 @@ def not_open(path: str | None) -> Refusal:
 
 
 async def sync_if_stale(workspace: Workspace) -> None:
-    """Waits for a merge that is under way, but not for a call, nor for the watcher to notice."""
+    """Merges outside changes before a read, without waiting for the watcher to notice them.
+
+    It waits for a merge that is under way. If a call holds the edit lock, it does nothing.
+    """
     workspace.recovery_log.locate()
     async with workspace.merge_lock:
         if workspace.edit_lock.locked():
             return
-    if changed := [d for d in followed(workspace.session) if looks_changed(workspace.disk, d)]:
+    if changed := [
+        d for d in documents_to_sync(workspace.session) if looks_changed(workspace.disk, d)
+    ]:
         async with workspace.turn(beside_renderer=True):
             await merge_all_from_disk(workspace, changed)
 
@@ -62,6 +72,7 @@ async def sync_if_stale(workspace: Workspace) -> None:
 async def subject_at(
     workspace: Workspace, path: ProjectPath, proposal: Proposal | None = None
 ) -> Subject:
+    """The live or proposed document at a path, or else the file as it is stored."""
     session = workspace.session
     document = (proposal and proposal.new_file(path.key)) or session.find(path.key)
     proposed_on = proposal and document and document.id in proposal.overlays
@@ -81,7 +92,10 @@ async def find_subject(
     proposal_name: str | None = None,
     kinds: tuple[str, ...] = SCENE_KINDS,
 ) -> Subject:
-    """With no path it is the proposal's document or the active one, and "" is the untitled."""
+    """Finds the document that a read names.
+
+    With no path it is the proposal's document or the active one. The path "" is the untitled scene.
+    """
     await sync_if_stale(workspace)
     session = workspace.session
     proposal = None if proposal_name is None else session.proposal(proposal_name)

@@ -31,11 +31,15 @@ class User(NamedTuple):
 
 
 class Usages:
-    """A model or an image goes by its own path, and not by that of its sidecar."""
+    """Which file uses which.
+
+    A model or an image goes by its own path, and not by that of its sidecar.
+    """
 
     def __init__(self, owners: dict[str, str], kinds: dict[str, str]) -> None:
         # The file that each GUID means, and the kind of each file.
-        self.owners, self.kinds = owners, kinds
+        self.owners = owners
+        self.kinds = kinds
         self._uses: dict[str, set[str]] = {}
         self._users: dict[str, set[User]] = {}
 
@@ -85,7 +89,10 @@ class Usages:
 
 
 async def read_usages(workspace: Workspace) -> Usages:
-    """It reads every scene, so it costs as much as the project is large."""
+    """Finds which file uses which.
+
+    It reads every scene, so it costs as much as the project is large.
+    """
     catalog, session = workspace.disk.catalog, workspace.session
     await catalog.rescan()
     uris, files = await catalog.model_uris(), dict(catalog.files)

@@ -25,7 +25,7 @@ moves = st.sampled_from(["undo", "redo", "save", "rows", "undo proposed", "accep
 
 
 def everything(session):
-    document, (proposal,) = session.chosen, session.proposals.values()
+    document, (proposal,) = session.last_active, session.proposals.values()
     return (
         document.rendered().text(),
         document.file.text(),
@@ -97,7 +97,7 @@ def test_a_fault_in_replay_is_not_taken_for_damage(log, monkeypatch):
         recover(log, WIPES)
     session, recorder, notices = recover(log, WIPES)
     recorder.log.close()
-    assert (len(session.chosen.history.undo), notices) == (2, [])
+    assert (len(session.last_active.history.undo), notices) == (2, [])
 
 
 def test_a_changed_byte_is_damage(log):

@@ -149,18 +149,18 @@ def read_format_1(db: sqlite3.Connection, session: Session, recorder: Recorder) 
         if document := _restore(session, snapshot, shelved_files[name]):
             session.set_aside(document)
     if current:
-        session.chosen = _restore(session, current, state.get("file", b""))
+        session.last_active = _restore(session, current, state.get("file", b""))
         session.journal.events = deque(current.session.journal, session.journal.events.maxlen)
     for event in events:
         for step in event.steps:
             _replay(session, step)
-        if event.saved and session.chosen:
-            session.chosen.mark_saved(session.chosen.rendered())
+        if event.saved and session.last_active:
+            session.last_active.mark_saved(session.last_active.rendered())
     session.last_path = state.get("last_path", b"").decode() or None
     # A scene that was set aside with only its history came back as the active one.
-    session.chosen = session.chosen or session.find(session.last_path)
-    if session.chosen:
-        session.chosen.open = True
+    session.last_active = session.last_active or session.find(session.last_path)
+    if session.last_active:
+        session.last_active.open = True
     session.revision, session.journal.unlogged = session.tick(), list(session.journal.events)
 
 
@@ -221,7 +221,7 @@ def _data(asset: Document, text: str) -> dict[str, Any]:
 
 
 def _replay(session: Session, step: _Step) -> None:
-    scene, origin, asset = session.chosen, step.origin.origin(), session.find(step.path)
+    scene, origin, asset = session.last_active, step.origin.origin(), session.find(step.path)
     patch = step.patch.patch() if step.patch else None
     match step.type:
         case "edit" if scene and patch:
@@ -252,6 +252,6 @@ def _top_entry(session: Session, redo: bool) -> OwnedEntry | None:
     """The entry that an undo or a redo took. In this format, undo took outside changes too."""
     if redo:
         return session.timeline().next(redo)
-    documents = [*filter(None, [session.chosen]), *session.assets()]
+    documents = [*filter(None, [session.last_active]), *session.assets()]
     tops = (OwnedEntry(d.history.undo[-1], d, False) for d in documents if d.history.undo)
     return max(tops, key=lambda top: top.entry.stamp, default=None)

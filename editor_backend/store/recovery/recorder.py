@@ -94,7 +94,7 @@ class Recorder:
         standing = (
             session.mode,
             self.at_rest,
-            session.chosen.id if session.chosen else None,
+            session.last_active.id if session.last_active else None,
             session.last_path,
         )
         if written or ended or standing != self._standing:
@@ -127,7 +127,7 @@ class Recorder:
         owner.needs_snapshot = False
         return self._replace_rows(owner.id, list(records.rows_of(owner))) if due else 0
 
-    def _replace_rows(self, number: int, rows: list[records.Row]) -> int:
+    def _replace_rows(self, number: int, rows: list[records.LogRow]) -> int:
         """Replaces a stream's rows and drops its steps.
 
         Returns the bytes of the rows that changed.
@@ -178,10 +178,10 @@ class Recorder:
                 self._streams[number].event_bytes += len(body)
         session.mode = record.mode
         self.at_rest = record.at_rest
-        session.chosen = session.documents.get(record.chosen or 0)
+        session.last_active = session.documents.get(record.chosen or 0)
         session.last_path = record.last_path
         session.clock = max([record.clock, *(owner.revision for owner in owners.values())])
-        shared = [*filter(None, [session.chosen]), *session.assets()]
+        shared = [*filter(None, [session.last_active]), *session.assets()]
         session.revision = max([record.revision, *(document.revision for document in shared)])
 
     def _read_owners(self, streams: dict[int, dict[str, bytes]]) -> dict[int, Document | Proposal]:

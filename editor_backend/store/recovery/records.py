@@ -23,8 +23,8 @@ from editor_backend.session.steps import DocumentEntry, Origin, Pairs, ProposalE
 from editor_backend.session.wipes import WipePolicy
 
 
-class Row(NamedTuple):
-    """It needs writing again only once `source` is another object."""
+class LogRow(NamedTuple):
+    """One row of the log. `value` makes its bytes, which are written again once `source` is new."""
 
     part: str
     source: object
@@ -32,6 +32,8 @@ class Row(NamedTuple):
 
 
 class SessionRecord(msgspec.Struct):
+    """The session's own row. `chosen` is the id of the document that was last active."""
+
     mode: Mode = "auto"
     at_rest: bool = False
     chosen: int | None = None
@@ -41,11 +43,15 @@ class SessionRecord(msgspec.Struct):
 
 
 class _FileRecord(msgspec.Struct):
+    """The keys and ranks of a stored file's entities, in order."""
+
     keys: list[int]
     ranks: list[float]
 
 
 class _HistoryRecord(msgspec.Struct):
+    """The ids of the entries on each stack."""
+
     undo: list[int]
     redo: list[int]
     edited_at: int
@@ -53,11 +59,13 @@ class _HistoryRecord(msgspec.Struct):
 
 
 class _DocumentRecord(msgspec.Struct, tag="document"):
+    """A document, apart from its file and its entries. Users' logs hold these field names."""
+
     kind: str
     path: str | None
     open: bool
     revision: int
-    habits: OriginalFormatting
+    habits: OriginalFormatting  # the file's `formatting`
     edits: Packed
     next_key: int
     next_rank: float
@@ -79,7 +87,10 @@ class _DocumentRecord(msgspec.Struct, tag="document"):
 
 
 class _ProposalRecord(msgspec.Struct, tag="proposal"):
-    """The first overlay is the subject's. Each comes with the counters that it has used up."""
+    """A proposal, apart from its entries.
+
+    The first overlay is the subject's. Each comes with the counters that it has used up.
+    """
 
     name: str
     description: str | None
@@ -91,7 +102,8 @@ class _ProposalRecord(msgspec.Struct, tag="proposal"):
     branch: str | None = None
 
 
-def rows_of(owner: Document | Proposal) -> Iterator[Row]:
+def rows_of(owner: Document | Proposal) -> Iterator[LogRow]:
+    """The rows that hold the whole state of a document or a proposal."""
     history = owner.history
     stacks = ([entry.id for entry in stack] for stack in (history.undo, history.redo))
     kept = _HistoryRecord(next(stacks), next(stacks), history.edited_at, history.dropped)
@@ -99,13 +111,13 @@ def rows_of(owner: Document | Proposal) -> Iterator[Row]:
     if isinstance(owner, Document):
         record = _document_record(owner, kept)
         version = weakref.ref(owner.file)  # so that a save frees the version before it
-        yield Row("file", version, lambda: owner.file.pieces)
-        yield Row("keys", version, partial(_keys_of, owner.file))
+        yield LogRow("file", version, lambda: owner.file.pieces)
+        yield LogRow("keys", version, partial(_keys_of, owner.file))
     else:
         record = _proposal_record(owner, kept)
-    yield Row("record", object(), partial(_encoded, record))
+    yield LogRow("record", object(), partial(_encoded, record))
     for entry in history.entries():
-        yield Row(str(entry.id), entry, partial(_encoded, entry))
+        yield LogRow(str(entry.id), entry, partial(_encoded, entry))
 
 
 def _encoded(value: object) -> list[bytes]:
@@ -188,12 +200,17 @@ def read_document(number: int, rows: Mapping[str, bytes], wipes: WipePolicy) -> 
     document.unsaved = document.scene.apply(unpack(record.edits, document.scene))
     document.scene.reserve(record.next_key, record.next_rank)
     document.history = _history(record.history, rows, DocumentEntry)
-    document.open, document.revision = record.open, record.revision
-    document.selection, document.may_be_empty = record.selection, record.may_be_empty
-    document.conflicts, document.settled = record.conflicts, record.settled
-    document.missing, document.same_id_files = record.missing, record.twins
+    document.open = record.open
+    document.revision = record.revision
+    document.selection = record.selection
+    document.may_be_empty = record.may_be_empty
+    document.conflicts = record.conflicts
+    document.settled = record.settled
+    document.missing = record.missing
+    document.same_id_files = record.twins
     document.renamed = Renamed(*record.renamed) if record.renamed else None
-    document.displaced, document.work.tied_to = record.displaced, record.tied_to
+    document.displaced = record.displaced
+    document.work.tied_to = record.tied_to
     document.made_in_proposal = record.made_in_proposal
     document.outlives_file = (
         not document.is_asset if record.outlives_file is None else record.outlives_file
@@ -217,5 +234,6 @@ def read_proposal(
         proposal.overlay(document).swap(unpacked_pairs(pairs))
         document.scene.reserve(next_key, next_rank)
     proposal.history = _history(record.history, rows, ProposalEntry)
-    proposal.revision, proposal.rejected = record.revision, record.rejected
+    proposal.revision = record.revision
+    proposal.rejected = record.rejected
     return proposal
