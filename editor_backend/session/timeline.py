@@ -55,14 +55,14 @@ class Timeline:
     def summary(self) -> Json:
         """What undo and redo would do, as `editor-state` gives it."""
         undo, redo = self.next(False), self.next(True)
+        done = (entry for owner in self._owners for entry in owner.history.undo)
         return {
             "canUndo": undo is not None,
             "canRedo": redo is not None,
             "undoLabel": undo.entry.origin.label if undo else None,
             "redoLabel": redo.entry.origin.label if redo else None,
-            "undoDepth": sum(
-                entry.is_undoable for owner in self._owners for entry in owner.history.undo
-            ),
-            "redoDepth": sum(len(self._stack(owner, True)) for owner in self._owners),
+            # An entry that changed several documents is in the history of each, and counts once.
+            "undoDepth": len({e.id for e in done if e.is_undoable}),
+            "redoDepth": len({e.id for owner in self._owners for e in self._stack(owner, True)}),
             "dropped": self.dropped,
         }

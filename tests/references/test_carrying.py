@@ -27,6 +27,7 @@ def test_a_rename_and_its_tracks_are_one_undo_entry(root, daemon):
     assert daemon.mutate(rename("Arm", "Wing")).ok()["warnings"] == []
     assert paths_in(daemon.stored(WAVE_FILE)) == ["Wing", "Wing/Hand", "Leg"]
     assert paths_in(daemon.stored(INTRO_FILE))[0] == "Puppet/Wing"
+    assert daemon.state()["undo"]["undoDepth"] == 1
     daemon.act("undo").ok()
     assert project_files(root) == before
     daemon.act("redo").ok()
