@@ -36,10 +36,10 @@ _REPLACES_ASSET = destructive("It replaces the whole document.")
 
 async def _edit(route: Route, params: p.AssetEdit | AssetPatch) -> HandlerResult:
     asset = route.document.kind, route.document.name, route.scene.header
-    performed = await route.relay(route.request()) or await asyncio.to_thread(
+    edit_result = await route.relay(route.request()) or await asyncio.to_thread(
         perform_on_asset, *asset, route.library, route.command.call.name, params
     )
-    return await commit_edit(route, performed)
+    return await commit_edit(route, edit_result)
 
 
 @action(

@@ -15,7 +15,7 @@ from editor_backend.store.paths import ProjectPath
 from editor_backend.workspace.subjects import Subject
 
 if TYPE_CHECKING:
-    from editor_backend.exchange.plan import Plan
+    from editor_backend.exchange.plan import ImportPlan
 
 
 async def plan_bake(
@@ -30,7 +30,7 @@ async def plan_bake(
     refuse_unless_listed(to)
     shapes = await command.workspace.measurer.aside(views[:1], lambda scenes: scenes[0])
 
-    def add_to(plan: "Plan") -> Json:
+    def add_to(plan: "ImportPlan") -> Json:
         from editor_backend.exchange.bake import bake
 
         fields = bake(to.key, shapes, plan, overwrite=params.overwrite)

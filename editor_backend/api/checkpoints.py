@@ -35,7 +35,7 @@ from editor_backend.store.checkpoints import Checkpoint
 from editor_backend.store.disk import Disk
 from editor_backend.store.paths import ProjectPath
 from editor_backend.workspace.disk_sync import merge_from_disk
-from editor_backend.workspace.loading import hold
+from editor_backend.workspace.loading import add_to_session
 from editor_backend.workspace.opening import stored_document
 from editor_backend.workspace.saving import SaveResult, keeps_changing
 from editor_backend.workspace.scene_choice import scaffold
@@ -124,10 +124,10 @@ async def _restore_file(
     fields, document = {"name": name}, None
     if over is not None:
         if file.holds(over):
-            return HandlerResult(fields, stored=SaveResult())
+            return HandlerResult(fields, save_result=SaveResult())
         fields["checkpoint"] = await disk.keep_checkpoint("restore", path.key, over)
         with suppress(Refusal):
-            document = hold(workspace, await stored_document(workspace, path))
+            document = add_to_session(workspace, await stored_document(workspace, path))
     try:
         written = await disk.writer.write(
             path, file, over, before_rename=LogReplyBeforeRename(command, fields)
@@ -139,7 +139,8 @@ async def _restore_file(
     else:
         command.note_write(path.key, f"Restore {name}")
     return HandlerResult(
-        fields, stored=SaveResult(version=workspace.count_write(path.key), sha256=written.sha256)
+        fields,
+        save_result=SaveResult(version=workspace.count_write(path.key), sha256=written.sha256),
     )
 
 
@@ -156,9 +157,9 @@ async def restore_checkpoint(route: LiveRoute, params: p.RestoreCheckpoint) -> H
     document, name = route.document, params.name
     text = (await checkpoint_for(route.workspace.disk, name, document.kind)).text
     scene, current = document.scene, document.rendered()
-    awaited = route.workspace.session.awaited(document)
+    may_return = route.workspace.session.entities_that_may_return(document)
     patch, past = await asyncio.to_thread(
-        lambda: restoring(scene, current, text, name, document.file.scene(), awaited)
+        lambda: restoring(scene, current, text, name, document.file.scene(), may_return)
     )
     if params.entities is not None or params.dryRun:
         change = Change(inverse_of(scene, patch), patch)
@@ -172,8 +173,8 @@ async def restore_checkpoint(route: LiveRoute, params: p.RestoreCheckpoint) -> H
     for entity in past if past.layout.style == current.layout.style else ():
         if entity.key in patch.entities:
             document.file.remember(entity)
-    performed = EditResult(fields | {"name": name}, f"Restore {name}", "!restore", {"name": name})
-    return route.commit(performed, patches, permitted=params.entities is None or None)
+    edit_result = EditResult(fields | {"name": name}, f"Restore {name}", "!restore", {"name": name})
+    return route.commit(edit_result, patches, permitted=params.entities is None or None)
 
 
 @action(
@@ -194,8 +195,8 @@ async def clear_scene(route: LiveRoute | FileRoute, params: p.ClearScene) -> Han
     fields["checkpoint"] = await disk.keep_checkpoint("clear", document.path, text)
     payload = {"reason": params.reason, "scenePath": document.path, **fields}
     if isinstance(route, FileRoute):
-        performed = EditResult(fields, "Clear the scene", "!clear", payload, patch=patch)
-        return route.commit(performed, permitted=True)
+        edit_result = EditResult(fields, "Clear the scene", "!clear", payload, patch=patch)
+        return route.commit(edit_result, permitted=True)
     if document.conflicts:
         # The file's side of these was never in the live world, so the checkpoint lacks it.
         await disk.keep_checkpoint("clear", document.path, document.file.text())

@@ -70,7 +70,7 @@ async def delete_asset(command: Command, params: DeleteAsset) -> HandlerResult:
     if is_folder:
         with contextlib.suppress(OSError):
             await asyncio.to_thread(remove_empty_folders, path)
-    return HandlerResult(fields, stored=SaveResult())
+    return HandlerResult(fields, save_result=SaveResult())
 
 
 async def _what_goes(command: Command, path: ProjectPath) -> tuple[list[str], list[str]]:

@@ -238,9 +238,9 @@ async def revert_scene(route: LiveRoute, params: Mutation) -> HandlerResult:
         )
     patches = await _dropping_unsaved(route, document)
     fields = await route.relay_change(patches[document])
-    performed = EditResult(fields, "Revert to the file", "!revert")
-    done = route.commit(performed, patches, permitted=True)
-    document.let_go_of_absorbed()
+    edit_result = EditResult(fields, "Revert to the file", "!revert")
+    done = route.commit(edit_result, patches, permitted=True)
+    document.forget_edits_already_on_disk()
     return done
 
 
@@ -308,7 +308,7 @@ async def resolve_conflicts(route: LiveRoute, params: p.ResolveConflicts) -> Han
         patches[document], remaining[document] = _resolved(document, conflicts, params)
     fields = await route.relay_change(patches.get(route.document, Patch()))
     label = f"Keep the {params.keep} side of {len(ids)} conflict(s)"
-    performed = EditResult(fields, label, "!resolve", {"keep": params.keep, "count": len(ids)})
+    edit_result = EditResult(fields, label, "!resolve", {"keep": params.keep, "count": len(ids)})
     blocked = [document for document in remaining if remaining[document]]
     for document, conflicts in chosen.items():
         if document not in blocked and _keeps_work_of_others(route.command, document, conflicts):
@@ -317,11 +317,11 @@ async def resolve_conflicts(route: LiveRoute, params: p.ResolveConflicts) -> Han
                 f"This is not saved. The side that was kept in {document.name} is someone else's "
                 "unsaved work. save-all, or save:true, writes it."
             )
-    done = route.commit(performed, patches, unsaveable=blocked)
+    done = route.commit(edit_result, patches, unsaveable=blocked)
     for document, still in remaining.items():
         kept = {conflict.id for conflict in still}
         ended = [conflict for conflict in document.conflicts if conflict.id not in kept]
-        document.work.forget_as_made(conflict.key for conflict in ended)
+        document.work.forget_original_edits(conflict.key for conflict in ended)
         document.settle(ended, document.history.undo[-1].id if patches[document] else None)
         document.conflicts, document.needs_snapshot = still if document.unsaved else [], True
     fields.update(resolved=len(ids), remaining=sum(len(conflicts_of(o)) for o in documents))

@@ -70,8 +70,8 @@ async def scene_mutate(route: Route, params: p.SceneMutate) -> HandlerResult:
         if isinstance(route, LiveRoute):
             return await _write_through(route, edit)
     request = route.request(APPLY_OPS, looked_up={"ops": ops})
-    performed = await route.perform(edit, request, quick=_is_quick(route.scene, ops))
-    return await commit_edit(route, performed)
+    edit_result = await route.perform(edit, request, quick=_is_quick(route.scene, ops))
+    return await commit_edit(route, edit_result)
 
 
 def _is_quick(scene: Scene, ops: list[Json]) -> bool:
@@ -93,10 +93,10 @@ async def perform_ops(route: Route, ops: list[Json]) -> EditResult:
 
 
 async def _dry_run(route: Route, edit: Edit) -> HandlerResult:
-    performed, warnings = await route.perform_here(edit), route.command.warnings
-    document, patch = route.document, performed.patch
+    edit_result, warnings = await route.perform_here(edit), route.command.warnings
+    document, patch = route.document, edit_result.patch
     await with_consequences(route, {document: patch})
-    if route.proposal is None and document.wipes.wipes(document, patch):
+    if route.proposal is None and document.wipes.would_wipe(document, patch):
         warnings.append(f"Saving this would be refused as a wipe. {ADVICE}")
     after = route.scene.layered()
     views = View(route.scene, route.library), View(after, route.library)
@@ -105,7 +105,7 @@ async def _dry_run(route: Route, edit: Edit) -> HandlerResult:
     if len(rows) > DRY_RUN_ROWS:
         warnings.append(f"The diff shows {DRY_RUN_ROWS} of {len(rows)} rows.")
     diff = {"lines": lines_of(comparison, DRY_RUN_ROWS), "diff": diff_page(rows, 0, DRY_RUN_ROWS)}
-    return HandlerResult(performed.fields | {"dryRun": True} | diff)
+    return HandlerResult(edit_result.fields | {"dryRun": True} | diff)
 
 
 async def _write_through(live: LiveRoute, edit: Edit) -> HandlerResult:
@@ -192,11 +192,11 @@ async def upgrade_scene(route: Route, params: p.OnScene) -> HandlerResult:
 async def set_selection(route: Route, params: p.ManyEntities) -> HandlerResult:
     """Select entities, or none. Not an edit."""
     relayed = await route.relay(route.request())
-    done = route.commit(relayed) if relayed and relayed.patch else None
+    result = route.commit(relayed) if relayed and relayed.patch else None
     view, keys = View(route.scene, route.library), list[int]()
     # A renderer may have entities that the daemon never heard of.
     with suppress(Refusal) if relayed else nullcontext():
         keys = list(dict.fromkeys(locate(view, ref_to(link)).key for link in params.entities))
     if keys != route.document.selection:
         route.document.select(keys, route.command.origin("Select"))
-    return done or HandlerResult({"selected": len(keys)} | (relayed.fields if relayed else {}))
+    return result or HandlerResult({"selected": len(keys)} | (relayed.fields if relayed else {}))

@@ -133,10 +133,10 @@ async def _store(
             raise taken(path) if over is None else keeps_changing(path.key) from None
         stored = SaveResult(version=workspace.count_write(path.key), sha256=written.sha256)
     elif not ((document := workspace.session.find(path.key)) and document.dirty):
-        return HandlerResult(fields, stored=stored)
+        return HandlerResult(fields, save_result=stored)
     command.note_write(path.key, f"{'Create' if over is None else 'Write'} {path.key}")
     await catch_up(command, [path])
-    return HandlerResult(fields, stored=stored)
+    return HandlerResult(fields, save_result=stored)
 
 
 @post(

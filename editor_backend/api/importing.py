@@ -22,7 +22,7 @@ from editor_backend.store.writer import NewContent
 from editor_backend.workspace.scene_choice import version_for_new_scene
 
 if TYPE_CHECKING:
-    from editor_backend.exchange.plan import Plan
+    from editor_backend.exchange.plan import ImportPlan
 
 _MAX_TRASH_LISTED = 20
 
@@ -44,7 +44,7 @@ async def import_asset(command: Command, params: x.ImportAsset) -> PlannedWrites
     is_folder = os.path.isdir(path.file)
     refuse_unless_listed(path._replace(key=f"{path.key}/") if is_folder else path)
 
-    def add_to(plan: "Plan") -> Json:
+    def add_to(plan: "ImportPlan") -> Json:
         from editor_backend.exchange.folder_import import import_folder
 
         if not is_folder:
@@ -74,7 +74,7 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites
     if not content:
         raise Refusal("invalid_request", "The body is empty. Send the file's bytes as the body.")
 
-    def add_to(plan: "Plan") -> Json:
+    def add_to(plan: "ImportPlan") -> Json:
         folder = _usual_folder(name, plan) if params.folder is None else params.folder
         given = exact_path(project, posixpath.join(folder, name))
         refuse_unless_listed(path := exact_path(project, plan.spelled(given.key)))
@@ -92,21 +92,21 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites
     return await _prepare(command, params, name, add_to)
 
 
-def _usual_folder(name: str, plan: "Plan") -> str:
+def _usual_folder(name: str, plan: "ImportPlan") -> str:
     if name.lower().endswith(".json"):
         return ""
     inside = "assets/" if plan.has_folder("assets") else ""
     return inside + ("models" if name.lower().endswith(MODELS) else "textures")
 
 
-def _import_file(path: str, plan: "Plan") -> Json:
+def _import_file(path: str, plan: "ImportPlan") -> Json:
     from editor_backend.exchange import asset_import
 
     return {"path": path, **asset_import.import_file(path, plan), "written": [*plan.writes]}
 
 
 async def _prepare(
-    command: Command, params: x.Importing, name: str, add_to: Callable[["Plan"], Json]
+    command: Command, params: x.Importing, name: str, add_to: Callable[["ImportPlan"], Json]
 ) -> PlannedWrites:
     """`add_to` puts the import into a plan, and returns the reply's fields."""
     workspace = command.workspace
@@ -115,7 +115,7 @@ async def _prepare(
     is_pascal = name.lower().endswith(".json")
     version = await version_for_new_scene(workspace.disk) if is_pascal else None
 
-    def add_as_asked(plan: "Plan") -> Json:
+    def add_as_asked(plan: "ImportPlan") -> Json:
         plan.scene_version, plan.colliders = version or plan.scene_version, params.colliders
         return add_to(plan)
 
@@ -125,7 +125,7 @@ async def _prepare(
 async def plan_import(
     command: Command,
     verb: str,
-    add_to: Callable[["Plan"], Json],
+    add_to: Callable[["ImportPlan"], Json],
     with_trash: Callable[[Json, list[str]], Json],
 ) -> PlannedWrites:
     """Runs `add_to` in a thread. `with_trash` completes the fields that it returns."""
@@ -139,10 +139,10 @@ async def plan_import(
         return asyncio.run_coroutine_threadsafe(current_library(), loop).result()
 
     def work() -> PlannedWrites:
-        from editor_backend.exchange.plan import Plan
+        from editor_backend.exchange.plan import ImportPlan
 
         files = RememberedFiles(disk.project)
-        plan = Plan(library, files, disk.catalog.made)
+        plan = ImportPlan(library, files, disk.catalog.made)
         fields = add_to(plan)
         # A file that gets a new name is written under its old one first.
         stored = {plan.renamed_from.get(key, key): new for key, new in plan.writes.items()}

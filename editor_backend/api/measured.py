@@ -70,11 +70,11 @@ async def commit_measured(route: Route, work: Callable[["Shapes"], MeasuredEdit]
 
 
 async def _commit(route: Route, edit: MeasuredEdit, warnings: list[str]) -> HandlerResult:
-    performed = await perform_ops(route, edit.ops) if edit.ops else EditResult()
+    edit_result = await perform_ops(route, edit.ops) if edit.ops else EditResult()
     route.command.warnings += warnings
-    fields = edit.fields | {"warnings": performed.fields.get("warnings", [])}
+    fields = edit.fields | {"warnings": edit_result.fields.get("warnings", [])}
     if edit.names_created:
-        made: Json = next(iter(performed.fields.get("created", ())), {})
+        made: Json = next(iter(edit_result.fields.get("created", ())), {})
         fields |= {name: value for name, value in made.items() if name != "op"}
-    performed.label, performed.fields = edit.label, fields
-    return await commit_edit(route, performed)
+    edit_result.label, edit_result.fields = edit.label, fields
+    return await commit_edit(route, edit_result)

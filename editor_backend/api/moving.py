@@ -41,7 +41,7 @@ from editor_backend.workspace.saving import SaveResult
 from editor_backend.workspace.usages import read_usages
 
 if TYPE_CHECKING:
-    from editor_backend.exchange.plan import Plan
+    from editor_backend.exchange.plan import ImportPlan
 
 Moves = Mapping[ProjectPath, ProjectPath]
 
@@ -77,7 +77,7 @@ async def move_file(command: Command, params: MoveFile) -> HandlerResult:
     if is_folder:
         with contextlib.suppress(OSError):
             await asyncio.to_thread(remove_empty_folders, source)
-    return HandlerResult(fields, stored=SaveResult())
+    return HandlerResult(fields, save_result=SaveResult())
 
 
 def _target(project: Project, source: ProjectPath, spelling: str) -> ProjectPath:
@@ -115,10 +115,10 @@ async def _work_out(
 
     def work() -> tuple[Moves, list[NewContent]]:
         from editor_backend.exchange.model_moves import keep_links, keep_records
-        from editor_backend.exchange.plan import Plan
+        from editor_backend.exchange.plan import ImportPlan
 
         files = RememberedFiles(project)
-        plan = Plan(lambda: library, files, catalog.made)
+        plan = ImportPlan(lambda: library, files, catalog.made)
         if model:
             keys = _model_moves(plan, model, source.key, target.key, unshared)
         elif source.file.is_dir():
@@ -143,7 +143,7 @@ async def _work_out(
     return await asyncio.to_thread(work)
 
 
-def _set_name(plan: "Plan", path: ProjectPath, name: str) -> None:
+def _set_name(plan: "ImportPlan", path: ProjectPath, name: str) -> None:
     """A file that holds no name goes by its file name."""
     if path.kind in WRITABLE:
         file = read_file(path.kind, plan.read(path.key), path.key)
@@ -153,7 +153,7 @@ def _set_name(plan: "Plan", path: ProjectPath, name: str) -> None:
 
 
 def _model_moves(
-    plan: "Plan", model: ModelFiles, named: str, target: str, unshared: set[str]
+    plan: "ImportPlan", model: ModelFiles, named: str, target: str, unshared: set[str]
 ) -> dict[str, str]:
     """The model's own files take the new name. The rest keep theirs, in the new folder."""
     endings = {model.loaded: PLAIN_COPY, model.source: posixpath.splitext(model.source)[1]}

@@ -65,9 +65,11 @@ async def _apply(route: Route, params: p.Prefab) -> HandlerResult:
     if document.disk_error:
         raise document.disk_error
     layers = route.scene.layered(), route.scene_of(document).layered()
-    performed, patch = await asyncio.to_thread(apply_to_prefab, *layers, route.library, params)
-    performed.fields["path"] = path.key
-    return await commit_edit(route, performed, {route.document: performed.patch, document: patch})
+    edit_result, patch = await asyncio.to_thread(apply_to_prefab, *layers, route.library, params)
+    edit_result.fields["path"] = path.key
+    return await commit_edit(
+        route, edit_result, {route.document: edit_result.patch, document: patch}
+    )
 
 
 async def _create(route: Route, params: p.Prefab, path: ProjectPath) -> HandlerResult:

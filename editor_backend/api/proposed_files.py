@@ -94,10 +94,10 @@ async def propose_prefab(
         data = prefab_document(view, whole_entity(view, params), guid)
         file = read_file("prefab", new_file(data), path.key)
         edit = partial(actions.prefab, params.model_copy(update={"path": guid}))
-        performed = transact(Draft(scene, library.with_prefab(Prefab(path.key, data))), edit)
-        return performed, Patch({entity.key: entity for entity in file}, file.header)
+        edit_result = transact(Draft(scene, library.with_prefab(Prefab(path.key, data))), edit)
+        return edit_result, Patch({entity.key: entity for entity in file}, file.header)
 
-    performed, content = await asyncio.to_thread(work)
-    performed.fields |= {"path": path.key, "prefabGuid": guid, "prefabSaved": False}
-    patches = {route.document: performed.patch, document: content}
-    return await commit_edit(route, performed, patches, force=True)
+    edit_result, content = await asyncio.to_thread(work)
+    edit_result.fields |= {"path": path.key, "prefabGuid": guid, "prefabSaved": False}
+    patches = {route.document: edit_result.patch, document: content}
+    return await commit_edit(route, edit_result, patches, force=True)

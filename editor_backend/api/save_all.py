@@ -53,7 +53,7 @@ async def save_all(route: LiveRoute, params: SaveAll) -> HandlerResult:
         except Refusal as refusal:
             outcomes[document] = refusal
     for document in session.live() if params.scenePath is None else ():
-        document.let_go_of_absorbed()
+        document.forget_edits_already_on_disk()
     return _report(route, fields, outcomes)
 
 
@@ -134,7 +134,7 @@ def _report(
     if subject in assets:
         stored = replace(stored, version=None, sha256=None)
     if not failed:
-        return HandlerResult(fields, stored=stored)
+        return HandlerResult(fields, save_result=stored)
     causes = [
         o.message if d is subject else o.message + " It stays unsaved." for d, o in failed.items()
     ]
@@ -200,7 +200,9 @@ async def _save_as(
                         path=target.key,
                     ),
                 )
-            if document.kind == "scene" and document.wipes.wipes_other(document, replaced or ()):
+            if document.kind == "scene" and document.wipes.would_wipe_other(
+                document, replaced or ()
+            ):
                 raise wipe_refusal(target.key)
             kept = await disk.keep_checkpoint("overwrite", target.key, over)
             trash = await disk.writer.keep_in_trash(target, over)

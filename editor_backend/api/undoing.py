@@ -71,7 +71,9 @@ async def redo(route: LiveRoute | ProposalRoute | FileRoute, params: UndoRedo) -
 async def _step(
     route: LiveRoute | ProposalRoute | FileRoute, params: UndoRedo, *, redo: bool
 ) -> HandlerResult:
-    command, session, verb = route.command, route.workspace.session, route.command.call.name
+    """Undoes or redoes the newest entry, on any route."""
+    command, session = route.command, route.workspace.session
+    verb = command.call.name
     top = await _next_entry(route, redo)
     is_bare = params.scenePath is None and isinstance(route, LiveRoute)
     if is_bare and (elsewhere := _last_work_elsewhere(command)):
@@ -97,8 +99,8 @@ async def _step(
     plan = plan_undo(session, top.owner, top.entry, redo) if top else None
     if plan:
         await check_new_files(route, plan.patches, force=params.force)
-    if isinstance(route, LiveRoute) and (done := await _ask_renderer(route, top, plan)):
-        return done
+    if isinstance(route, LiveRoute) and (result := await _ask_renderer(route, top, plan)):
+        return result
     if plan is None:
         return _idle(route, fields)
     command.warnings += plan.warnings
@@ -108,18 +110,21 @@ async def _step(
 async def _ask_renderer(
     route: LiveRoute, top: OwnedEntry | None, plan: UndoPlan | None
 ) -> HandlerResult | None:
-    """None if the daemon is to take the planned step: itself, or after a renderer that took it."""
+    """Lets a renderer do the undo or redo, and returns the result if it departed from the plan.
+
+    None means that the plan is to be committed, whether or not a renderer has followed it.
+    """
     expected = plan.patches.get(route.document) if plan else None
-    performed = await route.workspace.relay.step(route.document, top, expected, route.request())
-    if performed and performed.patch is not expected:
-        return route.commit(performed) if performed.patch else _idle(route, performed.fields)
+    edit_result = await route.workspace.relay.step(route.document, top, expected, route.request())
+    if edit_result and edit_result.patch is not expected:
+        return route.commit(edit_result) if edit_result.patch else _idle(route, edit_result.fields)
     if plan:
         route.check_step(plan)
     return None
 
 
 async def _next_entry(route: Route, redo: bool) -> OwnedEntry | None:
-    """Merges outside changes of the entry's documents first, since those end a redo."""
+    """The entry to undo or redo. Outside changes are merged first, since those end a redo."""
     documents, checked = route.workspace.session.documents, {route.document}
     while (top := route.timeline.next(redo)) and isinstance(top.owner, Document):
         involved = {top.owner, *(documents[n] for n in top.entry.spans if n in documents)}
@@ -132,8 +137,9 @@ async def _next_entry(route: Route, redo: bool) -> OwnedEntry | None:
 
 
 def _idle(route: Route, fields: Json) -> HandlerResult:
+    """The result of an undo or a redo that had nothing to do."""
     on_disk = route.document.path is not None and not route.workspace.unsaved
-    return HandlerResult(fields, stored=SaveResult(saved=route.command.saves and on_disk))
+    return HandlerResult(fields, save_result=SaveResult(saved=route.command.saves and on_disk))
 
 
 def _last_work_elsewhere(command: Command) -> str | None:

@@ -14,7 +14,7 @@ from editor_backend.scene.prefabs.nesting import holders_of
 from editor_backend.scene.prefabs.rows import prefab_data
 from editor_backend.scene.reading.tracks import is_animated, tracks_of
 from editor_backend.scene.references.change import SceneChange, may_reshape
-from editor_backend.scene.references.plan import Break, Plan, Planner
+from editor_backend.scene.references.plan import Break, Planner, RewritePlan
 from editor_backend.scene.references.rewrite import Rewrite
 from editor_backend.session.document import Document
 from editor_backend.store import atomic
@@ -117,7 +117,7 @@ class _Search:
         self._seen = {document.name for document in self._edited}
         self._unreadable: list[Break] = []
 
-    async def plan(self) -> Plan:
+    async def plan(self) -> RewritePlan:
         """Works out the rewrites that the edit needs, and what it breaks."""
         if prefabs := await asyncio.to_thread(self._add_edited):
             await self._add_users(holders_of(self._before, prefabs))

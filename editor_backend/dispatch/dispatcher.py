@@ -1,4 +1,4 @@
-"""Runs any call: once only, by the right route, after outside changes, then logged and saved."""
+"""Runs a call from its parameters to its reply: at most once, in its turn, logged and saved."""
 
 import asyncio
 import logging
@@ -33,12 +33,18 @@ logger = logging.getLogger(__name__)
 
 
 class Dispatcher:
+    """Runs every call, whether it came over HTTP or MCP. `run` is the place to start reading."""
+
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.saves = workspace, SaveQueue(workspace)
-        self._under_way: dict[str, asyncio.Event] = {}
+        self.workspace = workspace
+        self.saves = SaveQueue(workspace)
+        self._running_requests: dict[str, asyncio.Event] = {}
 
     async def dispatch(self, call: Call, body: Json, content: bytes = b"") -> Json:
-        """For callers in this process, which may be cancelled: a change once begun runs on."""
+        """Checks a body and runs the call, for callers in this process.
+
+        If the caller is cancelled, a change that has begun still runs to its end.
+        """
         params = parse_params(call, body)
         work = self.run(call, params, body, content)
         if isinstance(params, Mutation) and not call.cancellable:
@@ -46,7 +52,10 @@ class Dispatcher:
         return await work
 
     async def run(self, call: Call, params: Params, body: Json, content: bytes = b"") -> Json:
-        """Returns the reply, or raises `Refusal`. `body` is what `params` were parsed from."""
+        """Runs a call and returns its reply, or raises `Refusal`.
+
+        `body` is what `params` were parsed from, and `content` an uploaded file.
+        """
         try:
             if isinstance(call.handler, Direct):
                 reply = await call.handler.run(self.workspace, params)
@@ -63,14 +72,20 @@ class Dispatcher:
             raise Refusal.of_fault(error) from None
 
     async def _mutate(self, command: Command) -> Json:
+        """Runs a call that can change something. Its reply or refusal gets the current warnings."""
         try:
-            return with_messages(self._with_warnings(await self._once(command), of_log=True))
+            return with_messages(
+                self._with_warnings(await self._perform_once(command), of_log=True)
+            )
         except Refusal as refusal:
             refusal.details = self._with_warnings(refusal.details, of_log=True)
             raise
 
     def _with_warnings(self, reply: Json, *, of_log: bool = False) -> Json:
-        """Adds what holds just now. It is no part of a receipt, which a repeat gets later."""
+        """Adds the current warnings about the renderer and, with `of_log`, the recovery log.
+
+        They stay out of the stored reply, since they may no longer hold when a retry gets that.
+        """
         workspace = self.workspace
         added = workspace.recovery_log.warnings if of_log else []
         if "warnings" in reply and "scenePath" in reply:
@@ -79,34 +94,44 @@ class Dispatcher:
             return reply
         return reply | {"warnings": list(dict.fromkeys([*reply.get("warnings", ()), *added]))}
 
-    async def _once(self, command: Command) -> Json:
+    async def _perform_once(self, command: Command) -> Json:
         """Performs the call, unless its requestId says that it was performed before."""
-        log, given_id = self.workspace.recovery_log, command.params.requestId
+        log = self.workspace.recovery_log
+        given_id = command.params.requestId
         log.locate()
         if given_id is None or command.body.get("dryRun"):
-            reply = await (await self._perform(command)).reply()
+            pending = await self._perform(command)
+            reply = await pending.reply()
         else:
             request_id = RequestId(log.recorder, given_id, command.call.name, command.body)
-            async with self._alone(given_id, command.arrived):
-                command.request_id, earlier = request_id, request_id.earlier()
-                once = repeat(command, earlier, self.saves) if earlier else self._perform(command)
-                reply = await (await once).reply()
+            async with self._one_at_a_time(given_id, command.arrived):
+                stored_reply = request_id.earlier()
+                command.request_id = request_id
+                if stored_reply:
+                    pending = await repeat(command, stored_reply, self.saves)
+                else:
+                    pending = await self._perform(command)
+                reply = await pending.reply()
         return await self._with_scene(command, reply) if command.body.get("returnScene") else reply
 
     @asynccontextmanager
-    async def _alone(self, request_id: str, arrived: float) -> AsyncIterator[None]:
-        """A repeat waits for the first try, even for one that a renderer has yet to answer."""
-        while first := self._under_way.get(request_id):
+    async def _one_at_a_time(self, request_id: str, arrived: float) -> AsyncIterator[None]:
+        """Lets one call at a time run under a requestId.
+
+        A retry waits for the first try, even for one that a renderer has yet to answer.
+        """
+        while first := self._running_requests.get(request_id):
             await first.wait()
-        done = self._under_way[request_id] = asyncio.Event()
+        finished = self._running_requests[request_id] = asyncio.Event()
         try:
             await self.workspace.relay.await_late_answer(request_id, arrived)
             yield
         finally:
-            del self._under_way[request_id]
-            done.set()
+            del self._running_requests[request_id]
+            finished.set()
 
     async def _perform(self, command: Command) -> PendingReply:
+        """Runs the handler in the way that its kind asks for. Any save comes afterwards."""
         handler = command.call.handler
         if isinstance(handler, PlansWrites):
             return await self._plan_and_write(command, handler)
@@ -115,13 +140,15 @@ class Dispatcher:
                 return start_reply(command, await handler.run(command, command.params), self.saves)
         if isinstance(handler, OnSession):
             async with self._turn(shares_saves=True, beside_renderer=True):
-                command.route, command.revision = "live", self.workspace.session.revision
+                command.route = "live"
+                command.revision = self.workspace.session.revision
                 check_expectations(command, lambda: None, [command.revision])
                 return start_reply(command, await handler.run(command, command.params), self.saves)
         assert isinstance(handler, OnDocument)
         return await self._on_document(command, handler)
 
     async def _on_document(self, command: Command, handler: OnDocument) -> PendingReply:
+        """Finds the call's document and route, and runs the handler in a turn."""
         workspace = self.workspace
         path = await subject_path(command, handler)
         if (
@@ -130,19 +157,23 @@ class Dispatcher:
             and not workspace.session.find(path.key)
         ):
             with suppress(Refusal):
-                await workspace.disk.closed.get(path)  # so that no other edit waits for the parsing
+                # Parse the file before taking the lock, so that no other edit waits for that.
+                await workspace.disk.closed.get(path)
         sharing = handler.shares_saves and command.saves and not command.params.expectedHash
         beside = leaves_renderer_alone(command, handler, path)
         async with self._turn(shares_saves=sharing, beside_renderer=beside):
             if takes_file_route(command, handler, path):
                 return start_reply(command, await file_route(command, handler, path), self.saves)
             route = await live_route(command, handler, path, self.saves)
-            done = await handler.run(route, command.params)
+            result = await handler.run(route, command.params)
             route.describe()
-            return start_reply(command, done, self.saves)
+            return start_reply(command, result, self.saves)
 
     async def _plan_and_write(self, command: Command, handler: PlansWrites) -> PendingReply:
-        """Cancelling it while it plans writes nothing. Once it writes, it runs to the end."""
+        """Lets the handler work out files, then writes them. If they changed meanwhile, it retries.
+
+        Cancelling it while it plans writes nothing. Once it writes, it runs to the end.
+        """
 
         async def write(planned: PlannedWrites) -> PendingReply | None:
             async with self._turn():
@@ -160,14 +191,14 @@ class Dispatcher:
     async def _turn(
         self, *, shares_saves: bool = False, beside_renderer: bool = False
     ) -> AsyncIterator[None]:
-        """A call that doesn't share saves comes after those that are due."""
+        """Takes a turn. The saves that are due are made first, unless this call `shares_saves`."""
         async with self.workspace.turn(beside_renderer=beside_renderer):
             if not shares_saves:
                 await self.saves.drain()
             yield
 
     async def _with_scene(self, command: Command, reply: Json) -> Json:
-        """The call has taken effect, so nothing here may fail it."""
+        """Adds the whole scene to a reply. The call has taken effect, so a failure only warns."""
         try:
             subject = await find_subject(
                 self.workspace, reply["scenePath"] or "", command.params.proposal

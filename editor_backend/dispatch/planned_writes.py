@@ -61,7 +61,7 @@ async def write_planned(command: Command, planned: PlannedWrites) -> HandlerResu
     trash = [await disk.writer.keep_in_trash(w.path, w.over) for w in writes if w.over is not None]
     fields, keys = planned.fields(trash), [write.path.key for write in writes]
     if not writes and not planned.moves:
-        return HandlerResult(fields, stored=SaveResult())
+        return HandlerResult(fields, save_result=SaveResult())
     renamed = {source.key: target.key for source, target in planned.moves.items()}
     keys = [renamed.get(key, key) for key in keys]
     command.warnings += (warning for key in keys for warning in windows_warnings(key))
@@ -76,4 +76,4 @@ async def write_planned(command: Command, planned: PlannedWrites) -> HandlerResu
         # Unsaved edits of such a file merge with it, as with any outside change.
         if document := workspace.session.find(key):
             await merge_from_disk(workspace, document)
-    return HandlerResult(fields, stored=SaveResult())
+    return HandlerResult(fields, save_result=SaveResult())

@@ -27,7 +27,7 @@ class PendingReply:
         """Waits for the saves with no lock held, and builds the reply. Raises if a save failed."""
         command, result = self.command, self.result
         if not self.saving:
-            return command.reply(result.fields, result.stored)
+            return command.reply(result.fields, result.save_result)
         outcomes = {document: await future for document, future in self.saving.items()}
         results = {
             d: self._for_this_call(d, o) for d, o in outcomes.items() if isinstance(o, SaveResult)
@@ -36,25 +36,25 @@ class PendingReply:
             raise self._applied_but_unsaved(refusal, [d for d, r in results.items() if r.saved])
         command.warnings += [r.warning for r in results.values() if r.warning]
         own = next((r for d, r in results.items() if d.path == command.scene_path), SaveResult())
-        stored = replace(own, saved=all(r.saved for r in results.values()))
+        save_result = replace(own, saved=all(r.saved for r in results.values()))
         if command.request_id:
             with command.workspace.transaction():
-                command.request_id.record(command.reply(result.fields, stored))
-        return command.reply(result.fields, stored)
+                command.request_id.record(command.reply(result.fields, save_result))
+        return command.reply(result.fields, save_result)
 
-    def _for_this_call(self, document: Document, stored: SaveResult) -> SaveResult:
+    def _for_this_call(self, document: Document, save_result: SaveResult) -> SaveResult:
         """What a save that several calls may have shared means for this one."""
         result = self.result
-        if stored.left_out is None:
-            if stored.version and result.takes_along and not document.is_asset:
-                return replace(stored, warning="Saving took earlier unsaved edits along.")
-            return stored
+        if save_result.left_out is None:
+            if save_result.version and result.takes_along and not document.is_asset:
+                return replace(save_result, warning="Saving took earlier unsaved edits along.")
+            return save_result
         work = self.command.work_to_save(result.fields.get("entry"))
-        reason = stored.left_out.get(work) if work else None
+        reason = save_result.left_out.get(work) if work else None
         if not result.changed:
             reason = "the file may differ from what the call found"
         if not reason:
-            return stored
+            return save_result
         return SaveResult(
             saved=False,
             warning=f"This is not saved. Someone else has unsaved work in {document.name}, and "
@@ -80,7 +80,7 @@ def start_reply(command: Command, result: HandlerResult, saves: SaveQueue) -> Pe
     if command.request_id:
         paths = [document.path for document in to_save if document.path]
         seq = command.workspace.session.journal.last_seq
-        command.request_id.record(command.reply(result.fields, result.stored), paths, seq)
+        command.request_id.record(command.reply(result.fields, result.save_result), paths, seq)
     return _with_saves(command, result, to_save, saves)
 
 
@@ -124,7 +124,9 @@ async def repeat(command: Command, stored_reply: StoredReply, saves: SaveQueue) 
             if any(d.unsaved and d.path == event.get("path") for d in documents for event in later):
                 command.warnings.append("Saving took later unsaved edits along.")
             return _with_saves(command, HandlerResult(first, changed=True), documents, saves)
-    return PendingReply(command, HandlerResult(first, stored=replace(NOT_SAVED, warning=warning)))
+    return PendingReply(
+        command, HandlerResult(first, save_result=replace(NOT_SAVED, warning=warning))
+    )
 
 
 class _Repeated(PendingReply):

@@ -1,7 +1,7 @@
 """Where an edit lands: in an open document, in a proposal, or straight in a file.
 
 A handler is written once, against `Route`. It must not await after `commit`, so that the change
-and the call's receipt reach the log together.
+and the call's stored reply reach the log together.
 """
 
 import asyncio
@@ -32,7 +32,7 @@ from editor_backend.session.wipes import ADVICE, wipe_refusal
 from editor_backend.store import atomic
 from editor_backend.store.paths import ProjectPath
 from editor_backend.workspace.file_edits import FileEdit, write_edit
-from editor_backend.workspace.loading import hold
+from editor_backend.workspace.loading import add_to_session
 from editor_backend.workspace.new_files import make_way
 from editor_backend.workspace.opening import held_document, replace_active, stored_document
 from editor_backend.workspace.relay import Request
@@ -44,16 +44,21 @@ Patches = dict[Document, Patch]
 
 
 class Route(ABC):
+    """A handler's way to its document. `perform` works out an edit, and `commit` makes it real."""
+
     proposal: Proposal | None = None
 
     def __init__(self, command: Command, document: Document) -> None:
-        self.command, self.document, self.workspace = command, document, command.workspace
+        self.command = command
+        self.document = document
+        self.workspace = command.workspace
 
     @property
     def subject(self) -> Subject:
         return Subject(self.workspace, self.document, self.proposal)
 
     def scene_of(self, document: Document) -> Scene:
+        """A document's content as this route sees it: with the proposal on top, if there is one."""
         return Subject(self.workspace, document, self.proposal).scene
 
     @property
@@ -71,17 +76,21 @@ class Route(ABC):
 
     @property
     def revisions(self) -> list[int]:
-        """Those that `expectedRevision` may name. The first is the one that replies give."""
+        """The revisions that `expectedRevision` may name.
+
+        The first is the one that replies give.
+        """
         first = self.subject.revision or self.document.revision
         if self.proposal or self.command.params.scenePath is None:
             return [first]
         return [first, self.document.revision]
 
     def describe(self) -> None:
-        """Says in the reply which scene the call was on, as that now stands."""
+        """Notes on the command the scene's path and its present revision, for the reply."""
         command, active = self.command, self.workspace.session.active
         scene = active if self.document.is_asset else self.document
-        command.scene_path, command.revision = scene.path if scene else None, self.revisions[0]
+        command.scene_path = scene.path if scene else None
+        command.revision = self.revisions[0]
 
     def request(
         self,
@@ -90,7 +99,7 @@ class Route(ABC):
         params: Json | None = None,
         looked_up: Json | None = None,
     ) -> Request:
-        """The call as a renderer is sent it: by default under its own name, as it was made."""
+        """Builds what a renderer is sent for this call: by default its own name and parameters."""
         command, call = self.command, self.command.call
         params = params or command.body
         return Request(
@@ -103,16 +112,18 @@ class Route(ABC):
             arrived=command.arrived,
         )
 
-    def _commit_late_answer(self, document: Document, performed: EditResult) -> None:
+    def _commit_late_answer(self, document: Document, edit_result: EditResult) -> None:
         """Commits what a renderer answered after the caller was told of a timeout."""
         command, session = self.command, self.workspace.session
         if document.is_asset:
             session.add(document)
-        session.commit({document: performed.patch}, command.origin(performed.label), "!edit", {})
+        session.commit(
+            {document: edit_result.patch}, command.origin(edit_result.label), "!edit", {}
+        )
         if command.request_id:
             self.describe()
             to_save = [document.name] if command.saves and command.call.scope != "session" else []
-            reply = command.reply(performed.fields)
+            reply = command.reply(edit_result.fields)
             command.request_id.record(reply, to_save, session.journal.last_seq)
 
     async def perform(
@@ -134,32 +145,35 @@ class Route(ABC):
         return transact(draft, edit) if quick else await asyncio.to_thread(transact, draft, edit)
 
     async def relay(self, request: Request) -> EditResult | None:
-        """What the renderer made of a request. None if no renderer performs this document's."""
+        """Has the renderer perform a request. Returns None if no renderer has this document."""
         return None
 
     async def other_document(self, path: ProjectPath) -> Document:
-        """A second document that the same entry is to change."""
+        """Gets another document, for the same undo entry to change."""
         new = self.proposal and self.proposal.new_file(path.key)
         return new or await held_document(self.workspace, path)
 
     @abstractmethod
     def commit(
         self,
-        performed: EditResult,
+        edit_result: EditResult,
         patches: Patches | None = None,
         *,
         permitted: bool | None = None,
     ) -> HandlerResult:
-        """Makes one undo entry of `patches`, by default the document's `performed.patch`.
+        """Makes one undo entry of `patches`, by default the document's `edit_result.patch`.
 
         A `permitted` result may be an empty scene, because the caller asked for just that.
         """
 
 
 class LiveRoute(Route):
+    """Edits an open document in memory. The file is saved afterwards, if the call saves."""
+
     def __init__(self, command: Command, document: Document, saves: SaveQueue) -> None:
         super().__init__(command, document)
-        self.saves, command.route = saves, "live"
+        self.saves = saves
+        command.route = "live"
 
     @property
     def timeline(self) -> Timeline:
@@ -175,7 +189,7 @@ class LiveRoute(Route):
 
     def commit(
         self,
-        performed: EditResult,
+        edit_result: EditResult,
         patches: Patches | None = None,
         *,
         permitted: bool | None = None,
@@ -183,7 +197,7 @@ class LiveRoute(Route):
         accepted: AcceptedProposal | None = None,
     ) -> HandlerResult:
         command, session = self.command, self.workspace.session
-        patches = {self.document: performed.patch} if patches is None else patches
+        patches = {self.document: edit_result.patch} if patches is None else patches
         to_save = [document for document in patches if document not in unsaveable]
         for document, patch in patches.items():
             self._check(document, patch, permitted, saving=document in to_save)
@@ -191,35 +205,37 @@ class LiveRoute(Route):
         takes_along = self._takes_along(to_save) and not permitted
         changed = [document for document, patch in patches.items() if patch]
         self._open(changed)
-        origin = command.origin(performed.label, performed.gesture)
+        origin = command.origin(edit_result.label, edit_result.gesture)
         origin = structs.replace(origin, accepted=accepted) if accepted else origin
-        command.warnings += session.commit(patches, origin, performed.event, performed.payload)
+        command.warnings += session.commit(patches, origin, edit_result.event, edit_result.payload)
         for document in patches if permitted else ():
             document.permit_empty()
         if changed:
-            performed.fields["entry"] = changed[0].history.undo[-1].id
+            edit_result.fields["entry"] = changed[0].history.undo[-1].id
         return HandlerResult(
-            performed.fields, to_save, takes_along=takes_along, changed=bool(changed)
+            edit_result.fields, to_save, takes_along=takes_along, changed=bool(changed)
         )
 
     def check_step(self, plan: UndoPlan) -> None:
+        """Refuses an undo or a redo for the reasons that would refuse an edit."""
         for document, patch in plan.patches.items():
             self._check(document, patch, plan.entries[document].may_be_empty, saving=True)
         self._warn_of_missing_prefabs(plan.patches)
 
     def commit_step(self, plan: UndoPlan, origin: Origin, fields: Json) -> HandlerResult:
+        """Carries out a planned undo or redo."""
         documents = list(plan.patches)
-        done = HandlerResult(
+        result = HandlerResult(
             fields, documents, takes_along=self._takes_along(documents), changed=True
         )
         self._open(documents)
         plan.reorder()
         if proposal := take_step(self.workspace.session, plan.patches, plan.redo, origin, "live"):
             fields["proposedAgain"] = proposal.name
-        return done
+        return result
 
     def _open(self, documents: list[Document]) -> None:
-        """An edit opens the documents that it changes. There is one untitled scene at a time."""
+        """Opens the documents that an edit changes. There is one untitled scene at a time."""
         session = self.workspace.session
         for document in documents:
             if document.is_absent:
@@ -241,12 +257,16 @@ class LiveRoute(Route):
             self.command.warnings += missing_prefab_warnings(document.scene, patch, library)
 
     def _takes_along(self, documents: list[Document]) -> bool:
+        """Whether saving these documents would also write edits that were unsaved before."""
         return any(d.unsaved and not d.is_asset and d not in self.saves for d in documents)
 
     def _check(
         self, document: Document, patch: Patch, permitted: bool | None, saving: bool
     ) -> None:
-        """Runs before anything is committed, so a refusal leaves no trace."""
+        """Refuses a patch that can't be committed, or whose save would wipe the scene.
+
+        It runs before anything is committed, so a refusal leaves no trace.
+        """
         if not patch:
             return
         command, session, relay = self.command, self.workspace.session, self.workspace.relay
@@ -261,13 +281,13 @@ class LiveRoute(Route):
             )
         relay.check_change(document, patch)
         wipes, queued = document.wipes, document in self.saves
-        if not wipes.wipes(document, patch, permitted=permitted, being_saved=queued):
+        if not wipes.would_wipe(document, patch, permitted=permitted, being_saved=queued):
             return
         # A wipe that is someone else's unsaved work stays out of an automatic save.
         work = command.work_to_save(None)
         on_file = Patch(document.unsaved.entities | patch.entities)
         not_its_doing = (
-            work and not holds_only(document, [work]) and not wipes.wipes(document, on_file)
+            work and not holds_only(document, [work]) and not wipes.would_wipe(document, on_file)
         )
         if saving and command.saves and not not_its_doing:
             relay.resend_scene(document)
@@ -282,41 +302,49 @@ class LiveRoute(Route):
 
 
 class ProposalRoute(Route):
+    """Edits a proposal. The document and its file stay as they are."""
+
     proposal: Proposal
 
     def __init__(self, command: Command, document: Document, proposal: Proposal) -> None:
         super().__init__(command, document)
-        self.proposal, command.route = proposal, "live"
+        self.proposal = proposal
+        command.route = "live"
         if command.params.save:
             command.warnings.append("A proposal is never saved. accept-proposal applies it.")
 
     def commit(
         self,
-        performed: EditResult,
+        edit_result: EditResult,
         patches: Patches | None = None,
         *,
         permitted: bool | None = None,
     ) -> HandlerResult:
-        patches = {self.document: performed.patch} if patches is None else patches
+        patches = {self.document: edit_result.patch} if patches is None else patches
         if patches := {document: patch for document, patch in patches.items() if patch}:
             for document in patches:
-                hold(self.workspace, document)
+                add_to_session(self.workspace, document)
             first = next(iter(patches))
-            origin = self.command.origin(performed.label, performed.gesture)
+            origin = self.command.origin(edit_result.label, edit_result.gesture)
             summary = summary_of(first, self.scene_of(first), patches[first])
             dropped = self.proposal.edit(self.workspace.session.tick(), patches, origin, summary)
             self.command.warnings += dropped_warning(dropped)
-        return HandlerResult(performed.fields)
+        return HandlerResult(edit_result.fields)
 
 
 class FileRoute(Route):
-    """Its documents hold just what their files do. `store` writes what was committed."""
+    """Edits a file that isn't open.
+
+    Here `commit` only checks and notes the patches. `store` then writes the files, and enters the
+    edit in history once that has worked.
+    """
 
     def __init__(self, command: Command, document: Document) -> None:
         super().__init__(command, document)
         self._patches: Patches = {}
         self._edit: FileEdit | None = None
-        command.route, command.revision = "file", None
+        command.route = "file"
+        command.revision = None
         command.scene_path = None if document.is_asset else document.path
 
     async def other_document(self, path: ProjectPath) -> Document:
@@ -325,27 +353,28 @@ class FileRoute(Route):
         return await stored_document(self.workspace, path)
 
     def _refuse_if_unsaved(self, document: Document) -> None:
-        """The write would take someone's unsaved work along, or else leave it without its part."""
+        """Refuses a document with unsaved work, which the write would take along or strand."""
         if self.workspace.is_unsaved(document):
             raise not_open(self.document.path)
 
     def commit(
         self,
-        performed: EditResult,
+        edit_result: EditResult,
         patches: Patches | None = None,
         *,
         permitted: bool | None = None,
     ) -> HandlerResult:
-        patches = {self.document: performed.patch} if patches is None else patches
+        patches = {self.document: edit_result.patch} if patches is None else patches
         for document, patch in patches.items():
             self._check(document, patch, permitted)
-        self._patches, self._edit = patches, FileEdit(self.command.origin(performed.label))
-        if performed.event == "!clear":
-            self._edit.event, self._edit.payload = performed.event, dict(performed.payload)
+        self._patches, self._edit = patches, FileEdit(self.command.origin(edit_result.label))
+        if edit_result.event == "!clear":
+            self._edit.event, self._edit.payload = edit_result.event, dict(edit_result.payload)
         self._edit.payload["path"] = self.document.path
-        return HandlerResult(performed.fields)
+        return HandlerResult(edit_result.fields)
 
     def commit_step(self, plan: UndoPlan, origin: Origin, fields: Json) -> HandlerResult:
+        """Checks and notes a planned undo or redo, for `store` to write."""
         for document, patch in plan.patches.items():
             self._check(document, patch, plan.entries[document].may_be_empty)
         plan.reorder()
@@ -353,20 +382,24 @@ class FileRoute(Route):
         return HandlerResult(fields)
 
     def _check(self, document: Document, patch: Patch, permitted: bool | None) -> None:
+        """Refuses a patch of a document that has unsaved work, and one that would wipe it."""
         self._refuse_if_unsaved(document)
         self.workspace.relay.check_change(document, patch)
-        if document.wipes.wipes(document, patch, permitted=permitted):
+        if document.wipes.would_wipe(document, patch, permitted=permitted):
             raise wipe_refusal(document.path)
 
-    async def store(self, done: HandlerResult) -> HandlerResult:
-        """Raises `FileChanged` if a file isn't what the edit was worked out on."""
+    async def store(self, result: HandlerResult) -> HandlerResult:
+        """Writes what was committed, and adds the outcome to the handler's result.
+
+        Raises `FileChanged` if a file has changed since the edit was worked out.
+        """
         if self._edit is None:
-            return done
+            return result
         try:
-            return replace(done, stored=await self._write(self._edit, done.fields))
+            return replace(result, save_result=await self._write(self._edit, result.fields))
         except atomic.FileChanged:
             for document in (self.document, *self._patches):
-                document.disk_signature = object()
+                document.disk_signature = object()  # equals no other, so the file is read again
             raise
 
     async def _write(self, edit: FileEdit, fields: Json) -> SaveResult:

@@ -8,7 +8,7 @@ from editor_backend.errors import Refusal
 from editor_backend.exchange.engine_cache import drop_stale_cache
 from editor_backend.exchange.model_import import import_model
 from editor_backend.exchange.pascal.importing import import_pascal
-from editor_backend.exchange.plan import Imported, Plan, guid_in
+from editor_backend.exchange.plan import Imported, ImportPlan, guid_in
 from editor_backend.exchange.records import SIDECAR
 from editor_backend.geometry.bounds import enclose, spell_box
 from editor_backend.gltf.images import opened
@@ -21,7 +21,7 @@ _RADIANCE = re.compile(
 )
 
 
-def import_file(path: str, plan: Plan) -> Json:
+def import_file(path: str, plan: ImportPlan) -> Json:
     """Adds what the file becomes to the plan, and returns the fields of the reply."""
     if path.lower().endswith(".json"):
         return import_pascal(path, plan, plan.scene_version)
@@ -38,7 +38,7 @@ def import_file(path: str, plan: Plan) -> Json:
     }
 
 
-def import_asset(path: str, plan: Plan) -> Imported:
+def import_asset(path: str, plan: ImportPlan) -> Imported:
     suffix = posixpath.splitext(path)[1].lower()
     if suffix in MODELS:
         return import_model(path, plan)

@@ -11,7 +11,7 @@ from editor_backend.exchange.export_items import Item, Selection
 from editor_backend.exchange.export_materials import MaterialWriter
 from editor_backend.exchange.export_meshes import MeshWriter, faceted
 from editor_backend.exchange.export_nodes import NodeWriter
-from editor_backend.exchange.plan import Plan
+from editor_backend.exchange.plan import ImportPlan
 from editor_backend.exchange.records import SIDECAR
 from editor_backend.geometry.elements import ELEMENT_TRAITS
 from editor_backend.geometry.shapes import Shapes
@@ -23,7 +23,7 @@ from editor_backend.scene.transforms import IDENTITY, Matrix, compose, multiply,
 _PREFAB = ".prefab.json"
 
 
-def bake(to: str, shapes: Shapes, plan: Plan, *, overwrite: bool) -> Json:
+def bake(to: str, shapes: Shapes, plan: ImportPlan, *, overwrite: bool) -> Json:
     """Adds the prefab `to` and its files to the plan, and returns the fields of the reply."""
     scene = shapes.view.scene.header.get("id")
     if not scene or type(scene) is not str:
@@ -54,7 +54,7 @@ def bake(to: str, shapes: Shapes, plan: Plan, *, overwrite: bool) -> Json:
     }
 
 
-def _model_path(to: str, plan: Plan) -> str:
+def _model_path(to: str, plan: ImportPlan) -> str:
     """The `.glb` of the prefab, wherever that was moved to, or else the one beside it."""
     if plan.exists(to):
         rows = as_list(plan.json(to).get("entities"))

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from editor_backend.contract.base import Json
 from editor_backend.exchange.keyframes import Link, Sheared, keys_of
 from editor_backend.exchange.matching import match, numbered
+from editor_backend.exchange.matrix_to_poses import node_fields, poses_of
 from editor_backend.exchange.names import file_name
-from editor_backend.exchange.plan import Plan, guid_in
-from editor_backend.exchange.poses import node_fields, poses_of
+from editor_backend.exchange.plan import ImportPlan, guid_in
 from editor_backend.exchange.records import digest
-from editor_backend.exchange.rows import Row
+from editor_backend.exchange.rows import ImportedRow
 from editor_backend.gltf.animation import Animation
 from editor_backend.gltf.limits import MAX_KEYS
 from editor_backend.jsontext.values import as_list, as_object, dig, encode
@@ -23,17 +23,17 @@ class Clip(NamedTuple):
 
     name: str
     duration: float
-    keys: dict[tuple[Row, str], list[Json]]
+    keys: dict[tuple[ImportedRow, str], list[Json]]
 
 
-def clips_of(animations: list[Animation], rows: list[Row]) -> tuple[list[Clip], list[str]]:
+def clips_of(animations: list[Animation], rows: list[ImportedRow]) -> tuple[list[Clip], list[str]]:
     """The clips, and a warning for each motion that they can't hold."""
     clips, warnings, left = [], [], MAX_KEYS
     nodes = {row: row.nodes() for row in rows}
-    rest: dict[Row, Json] = {}
+    rest: dict[ImportedRow, Json] = {}
     names = (key.removesuffix("#1") for key in numbered(a.name for a in animations))
     for name, animation in zip(names, animations, strict=True):
-        keys: dict[tuple[Row, str], list[Json]] = {}
+        keys: dict[tuple[ImportedRow, str], list[Json]] = {}
         for row in rows:
             moving = [animation.channels.get(node.index, {}) for node in nodes[row]]
             left -= sum(len(channel.times) for each in moving for channel in each.values())
@@ -77,7 +77,7 @@ def _rest(matrix: Array) -> Json:
     return node_fields(poses_of(matrix)[0])
 
 
-def _make_reachable(rows: list[Row], targets: set[Row]) -> None:
+def _make_reachable(rows: list[ImportedRow], targets: set[ImportedRow]) -> None:
     """A track finds its row by names, so none on the way to it may share one with a sibling."""
     on_the_way = targets.union(*(row.ancestors() for row in targets))
     holders = Counter((row.parent, row.name) for row in rows)
@@ -94,7 +94,9 @@ def _make_reachable(rows: list[Row], targets: set[Row]) -> None:
 class ClipFiles:
     """`last` is what the last import recorded of its clips, and `record` is this one's."""
 
-    def __init__(self, plan: Plan, folder: str, owner: str, clips: list[Clip], last: Json) -> None:
+    def __init__(
+        self, plan: ImportPlan, folder: str, owner: str, clips: list[Clip], last: Json
+    ) -> None:
         self._plan, self._folder, self._owner, self._clips = plan, folder, owner, clips
         new = {
             c.name: {"name": c.name, "hash": _hash(c.duration, [*c.keys.values()])} for c in clips

@@ -3,14 +3,14 @@
 It serves that copy for as long as the file's sidecar has a cache block.
 """
 
-from editor_backend.exchange.plan import Plan
+from editor_backend.exchange.plan import ImportPlan
 from editor_backend.exchange.records import LOCAL_SIDECAR, RECORD, SIDECAR, digest
 from editor_backend.jsontext.values import dig
 
 _CACHE_BLOCKS = ("modelCache", "textureCache", "environmentCache")
 
 
-def drop_stale_cache(plan: Plan, path: str) -> list[str]:
+def drop_stale_cache(plan: ImportPlan, path: str) -> list[str]:
     """Takes the cache blocks out of a file's sidecars if the file has changed. Returns warnings."""
     if plan.json(path + SIDECAR).keys().isdisjoint(_CACHE_BLOCKS) or not _has_changed(plan, path):
         return []
@@ -23,7 +23,7 @@ def drop_stale_cache(plan: Plan, path: str) -> list[str]:
     ]
 
 
-def _has_changed(plan: Plan, path: str) -> bool:
+def _has_changed(plan: ImportPlan, path: str) -> bool:
     if path in plan.writes:
         return True
     if type(known := dig(plan.json(path + SIDECAR), (RECORD, "hash"))) is str:

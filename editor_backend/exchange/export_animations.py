@@ -10,7 +10,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.exchange.export_clips import AnimatorClip
 from editor_backend.exchange.export_curves import Curve, quaternions, sampled
-from editor_backend.exchange.poses import Pose
+from editor_backend.exchange.matrix_to_poses import Pose
 from editor_backend.gltf.builder import Builder
 from editor_backend.mesh import Array
 

@@ -10,7 +10,7 @@ from editor_backend.exchange.export_items import Item, Skipped
 from editor_backend.exchange.export_materials import MaterialWriter
 from editor_backend.exchange.export_merging import Merged
 from editor_backend.exchange.export_meshes import MeshWriter
-from editor_backend.exchange.export_nodes import NodeWriter, Written
+from editor_backend.exchange.export_nodes import NodeWriter, WrittenNode
 from editor_backend.exchange.export_optics import LIGHTS, aimed, camera_of, light_of
 from editor_backend.exchange.export_skins import Rig, SkinWriter
 from editor_backend.exchange.export_traits import game_traits
@@ -38,7 +38,7 @@ class GlbWriter:
         self._merged: dict[Merged, int] = {}
         self._rigs: dict[str, Rig] = {}
         # A Bone is here from when its model is written: it is that model's joint.
-        self._written: dict[Item, Written] = {}
+        self._written: dict[Item, WrittenNode] = {}
 
     def write(self, roots: list[Item]) -> None:
         attached = self._write_trees([(root, None) for root in roots])
@@ -54,8 +54,8 @@ class GlbWriter:
         self.builder.json["scene"] = self.builder.add("scenes", scene)
 
     def _write_trees(
-        self, tops: list[tuple[Item, Written | None]]
-    ) -> list[tuple[Item, Written | None]]:
+        self, tops: list[tuple[Item, WrittenNode | None]]
+    ) -> list[tuple[Item, WrittenNode | None]]:
         """Writes these and all below them, except for the BoneAttachments, which it returns."""
         pending, attached = tops[::-1], []
         while pending:
@@ -84,7 +84,7 @@ class GlbWriter:
                 ),
             )
 
-    def _write_item(self, item: Item, parent: Written | None) -> None:
+    def _write_item(self, item: Item, parent: WrittenNode | None) -> None:
         self._check_limits()
         is_joint = item in self._written
         if not is_joint:
@@ -125,7 +125,7 @@ class GlbWriter:
             camera = {"name": item.node.name, **camera_of(as_object(item.traits["Camera"]))}
             node.json["camera"] = self.builder.add("cameras", camera)
 
-    def _new_node(self, item: Item, parent: Written | None) -> Written:
+    def _new_node(self, item: Item, parent: WrittenNode | None) -> WrittenNode:
         name, pose = item.node.name, pose_of(item.traits)
         if item.stands_in and not parent:
             if not item.is_animated:
@@ -133,7 +133,7 @@ class GlbWriter:
             parent = self._nodes.add_at(f"{name} frame", None, item.stands_in)
         return self._nodes.add(name, parent, pose)
 
-    def _holder(self, node: Written, world: Matrix, *, may_be_itself: bool) -> Written:
+    def _holder(self, node: WrittenNode, world: Matrix, *, may_be_itself: bool) -> WrittenNode:
         """A node for a mesh that is drawn at this world matrix: this one, or a new child."""
         if world is not node.world and not close(world, node.world):
             return self._nodes.add_at(node.json["name"], node, world)
@@ -141,7 +141,9 @@ class GlbWriter:
             return node
         return self._nodes.add(node.json["name"], node)
 
-    def _write_parts(self, node: Written, parts: list[Part], drawn: Matrix, is_alone: bool) -> None:
+    def _write_parts(
+        self, node: WrittenNode, parts: list[Part], drawn: Matrix, is_alone: bool
+    ) -> None:
         groups: dict[tuple[float, Matrix], list[Part]] = {}
         for part in parts:
             groups.setdefault((part.scale, node.world if part.role else drawn), []).append(part)
@@ -152,7 +154,7 @@ class GlbWriter:
             if size != 1:
                 holder["scale"] = [size * times for times in holder.get("scale", (1, 1, 1))]
 
-    def _write_merged(self, item: Item, node: Written, merged: Merged, frame: Matrix) -> None:
+    def _write_merged(self, item: Item, node: WrittenNode, merged: Merged, frame: Matrix) -> None:
         if not merged.assembly.shown:
             return
         if merged not in self._merged:
@@ -166,7 +168,7 @@ class GlbWriter:
         self.box = enclose([self.box, box_under(merged.assembly.span, frame)])
         self.triangles += merged.assembly.triangles
 
-    def _write_light(self, item: Item, node: Written, light: Json, is_alone: bool) -> None:
+    def _write_light(self, item: Item, node: WrittenNode, light: Json, is_alone: bool) -> None:
         holder, aim = node.json, item.aim
         if aim is not None and is_alone:
             holder.pop("scale", None)
@@ -179,7 +181,7 @@ class GlbWriter:
         lights.append({"name": item.node.name, **light})
         holder["extensions"] = {LIGHTS: {"light": len(lights) - 1}}
 
-    def _write_rig(self, item: Item, node: Written, drawn: Matrix) -> None:
+    def _write_rig(self, item: Item, node: WrittenNode, drawn: Matrix) -> None:
         model = self._shapes.reader.model(dig(item.traits, (SKINNED, "model")))
         bones = dict(reversed(list(_bones_below(item))))
         posed = {name: pose_of(b.traits) for name, b in bones.items() if "Transform" in b.traits}
@@ -190,7 +192,7 @@ class GlbWriter:
         animations, lost = self._skins.animations(rig, item.traits, self._shapes.view.library)
         self._skip(item, lost + self._animations.add(item.node.name, item.guid, animations))
 
-    def _socket(self, item: Item) -> Written | None:
+    def _socket(self, item: Item) -> WrittenNode | None:
         """A node that follows the bone of a BoneAttachment, but not the bone's scale."""
         attachment = as_object(item.traits["BoneAttachment"])
         rig = self._rigs.get(str(attachment.get("target")))

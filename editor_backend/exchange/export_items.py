@@ -12,7 +12,7 @@ from editor_backend.exchange.export_merging import Merged, pays_to_merge, plain_
 from editor_backend.exchange.export_optics import aim_of
 from editor_backend.exchange.export_traits import is_unplanned_site, not_shown
 from editor_backend.geometry.assembly import Assembly, Figure
-from editor_backend.geometry.nodes import Node
+from editor_backend.geometry.nodes import ShapeNode
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.mesh import Array, Part
 from editor_backend.scene.entity import Entity
@@ -43,7 +43,7 @@ class Item:
     """An entity or a member that becomes a node. For a member, `entity` is its instance."""
 
     entity: Entity
-    node: Node
+    node: ShapeNode
     guid: str
     traits: Json
     parts: list[Part]
@@ -66,9 +66,9 @@ class _Chosen:
 
     target: Target
     parent: "_Chosen | None"
-    node: Node
+    node: ShapeNode
     figure: Figure
-    members: list[Node]
+    members: list[ShapeNode]
     # By path, the parts of those members that lose something to a floor.
     parted: dict[str, list[Part]] = field(default_factory=dict)
     merged: Merged | None = None
@@ -149,7 +149,7 @@ class Selection:
             if (parts := floors.parted(node.parts, world)) is not node.parts:
                 each.parted[node.path] = parts
 
-    def _built_in(self, chosen: _Chosen) -> Iterator[tuple[Node, Matrix]]:
+    def _built_in(self, chosen: _Chosen) -> Iterator[tuple[ShapeNode, Matrix]]:
         """Its building parts, each with its world matrix."""
         members = self._built(chosen.figure.members)
         if isinstance(chosen.target, MemberOf):
@@ -217,10 +217,10 @@ class Selection:
             items[entity.key, node.parent.path if node.parent else ""].children.append(item)
             yield member, item
 
-    def _item(self, chosen: _Chosen, node: Node, guid: str, traits: Json) -> Item:
+    def _item(self, chosen: _Chosen, node: ShapeNode, guid: str, traits: Json) -> Item:
         return Item(chosen.figure.entity, node, guid, traits, self._shown(chosen, node, traits))
 
-    def _shown(self, chosen: _Chosen, node: Node, traits: Json) -> list[Part]:
+    def _shown(self, chosen: _Chosen, node: ShapeNode, traits: Json) -> list[Part]:
         """The parts that are written. Whatever else the node should show is named as skipped."""
         parts, reasons = chosen.parted.get(node.path, node.parts), list(not_shown(node, traits))
         if is_unplanned_site(traits):
@@ -257,9 +257,9 @@ class Selection:
 _INACTIVE = "It is inactive, so it and all below it are left out."
 
 
-def _active_members(members: Assembly) -> list[Node]:
+def _active_members(members: Assembly) -> list[ShapeNode]:
     return [node for node in members.nodes if node.active]
 
 
-def _built_members(members: Assembly) -> list[Node]:
+def _built_members(members: Assembly) -> list[ShapeNode]:
     return list(dict.fromkeys(node for node, part in members.shown if part.role))

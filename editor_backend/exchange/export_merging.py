@@ -11,7 +11,7 @@ import numpy as np
 
 from editor_backend.exchange.export_traits import game_traits
 from editor_backend.geometry.assembly import Assembly
-from editor_backend.geometry.nodes import Node, sized
+from editor_backend.geometry.nodes import ShapeNode, sized
 from editor_backend.mesh import Array, Mesh, Part
 
 # Equal instances keep all their nodes until they have this many plain members between them.
@@ -21,18 +21,18 @@ _BYTES_PER_NODE, _BYTES_PER_VERTEX = 200, 48
 _MOVERS = frozenset(("Animator", "SkinnedModel", "Bone", "BoneAttachment"))
 
 
-def plain_members(members: list[Node]) -> list[Node]:
+def plain_members(members: list[ShapeNode]) -> list[ShapeNode]:
     """Those that never move, have no game traits, and have no member with any below them."""
     if any(not _MOVERS.isdisjoint(node.traits) for node in members):
         return []
-    needed: set[Node | None] = set()
+    needed: set[ShapeNode | None] = set()
     for node in reversed(members):
         if node in needed or game_traits(node, node.traits):
             needed |= {node, node.parent}
     return [node for node in members if node not in needed]
 
 
-def pays_to_merge(plain: list[Node], instances: int) -> bool:
+def pays_to_merge(plain: list[ShapeNode], instances: int) -> bool:
     """A merged mesh repeats the vertices that the members' nodes would have shared."""
     meshes = [part.mesh for node in plain for part in node.parts]
     repeated = sum(len(m.positions) for m in meshes) - sum(len(m.positions) for m in set(meshes))
@@ -43,7 +43,7 @@ def pays_to_merge(plain: list[Node], instances: int) -> bool:
 class Merged:
     """Members' parts in the frame of their assembly."""
 
-    def __init__(self, parts: list[tuple[Node, Part]]) -> None:
+    def __init__(self, parts: list[tuple[ShapeNode, Part]]) -> None:
         self.assembly = Assembly([replace(node, parts=[part]) for node, part in parts])
 
     def parts(self) -> list[Part]:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from editor_backend.contract.base import Json
-from editor_backend.exchange.poses import Pose, node_fields, poses_of
+from editor_backend.exchange.matrix_to_poses import Pose, node_fields, poses_of
 from editor_backend.gltf.builder import Builder
 from editor_backend.scene.transforms import IDENTITY, Matrix, compose, multiply
 
 
-class Written(NamedTuple):
+class WrittenNode(NamedTuple):
     """A node of the file. `number` is its index there."""
 
     number: int
@@ -25,14 +25,14 @@ class NodeWriter:
         self._builder = builder
         self.roots: list[int] = []
 
-    def add(self, name: str, parent: Written | None, pose: Pose | None = None) -> Written:
+    def add(self, name: str, parent: WrittenNode | None, pose: Pose | None = None) -> WrittenNode:
         above = parent.world if parent else IDENTITY
         json = {"name": name, **node_fields(pose)} if pose else {"name": name}
         number = self._builder.add("nodes", json)
         (parent.json.setdefault("children", []) if parent else self.roots).append(number)
-        return Written(number, json, multiply(above, compose(pose)) if pose else above)
+        return WrittenNode(number, json, multiply(above, compose(pose)) if pose else above)
 
-    def add_at(self, name: str, parent: Written | None, world: Matrix) -> Written:
+    def add_at(self, name: str, parent: WrittenNode | None, world: Matrix) -> WrittenNode:
         """Adds one that stands at a world matrix. If that takes shear, a frame goes above it."""
         above = np.array(parent.world if parent else IDENTITY, float).reshape(3, 4)
         wanted = np.array(world, float).reshape(3, 4)

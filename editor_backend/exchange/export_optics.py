@@ -6,7 +6,7 @@ import numpy as np
 
 from editor_backend.contract.base import Json
 from editor_backend.exchange.export_materials import color, number
-from editor_backend.exchange.poses import facing
+from editor_backend.exchange.matrix_to_poses import facing
 from editor_backend.jsontext.values import as_object
 from editor_backend.mesh import Array, unit
 from editor_backend.scene.editing.lights import direction_of

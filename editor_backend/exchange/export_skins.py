@@ -11,8 +11,8 @@ from editor_backend.errors import Refusal, brief
 from editor_backend.exchange.export_animations import Animation, Channel, Samples
 from editor_backend.exchange.export_materials import number
 from editor_backend.exchange.export_meshes import MeshWriter
-from editor_backend.exchange.export_nodes import NodeWriter, Written
-from editor_backend.exchange.poses import Pose, poses_of
+from editor_backend.exchange.export_nodes import NodeWriter, WrittenNode
+from editor_backend.exchange.matrix_to_poses import Pose, poses_of
 from editor_backend.geometry.parts import PartReader
 from editor_backend.gltf.builder import Builder
 from editor_backend.gltf.document import interpreting
@@ -31,10 +31,10 @@ class Rig:
     """One entity's copy of a model's nodes, by their indices in the model."""
 
     model: Model
-    nodes: dict[int, Written] = field(default_factory=dict)
-    by_name: dict[str, Written] = field(default_factory=dict)
+    nodes: dict[int, WrittenNode] = field(default_factory=dict)
+    by_name: dict[str, WrittenNode] = field(default_factory=dict)
     # The nodes whose meshes have morph targets.
-    morphed: dict[int, list[Written]] = field(default_factory=dict)
+    morphed: dict[int, list[WrittenNode]] = field(default_factory=dict)
 
 
 def _bindable(model: Model, piece: Piece) -> Mesh:
@@ -99,7 +99,7 @@ class SkinWriter:
         self._binds: dict[tuple[Model, int], int] = {}
 
     def add(
-        self, model: Model, holder: Written, renderers: list[Json], posed: dict[str, Pose]
+        self, model: Model, holder: WrittenNode, renderers: list[Json], posed: dict[str, Pose]
     ) -> Rig:
         """Copies the model's nodes under `holder`. `posed` has the poses of its Bone entities."""
         rig = Rig(model)
@@ -131,7 +131,7 @@ class SkinWriter:
                         rig.morphed.setdefault(node.index, []).append(shown)
         return rig
 
-    def _holders(self, rig: Rig, piece: Piece, is_bound: bool) -> list[Written]:
+    def _holders(self, rig: Rig, piece: Piece, is_bound: bool) -> list[WrittenNode]:
         """The nodes that show a piece: its own, or a child of that for each GPU instance."""
         own, places = rig.nodes[piece.node.index], rig.model.placements[piece]
         if is_bound or places[0] is piece.node.world:
@@ -139,7 +139,7 @@ class SkinWriter:
         inside = (np.linalg.pinv(piece.node.world) @ place for place in places)
         return [self._nodes.add_at(piece.name, own, multiply(own.world, _rows(m))) for m in inside]
 
-    def _skin(self, rig: Rig, index: int, holder: Written) -> int:
+    def _skin(self, rig: Rig, index: int, holder: WrittenNode) -> int:
         source = rig.model.gltf.item("skins", index)
         joints = [
             rig.nodes.get(j) or self._nodes.add(f"node {j}", holder) for j in source["joints"]
@@ -160,7 +160,7 @@ class SkinWriter:
         shelf, lost = as_object(traits.get("AnimationLibrary")), []
         found: dict[str, Animation] = {}
 
-        def add_clips(source: Model, targets: dict[int, Written], clip_set: Json) -> None:
+        def add_clips(source: Model, targets: dict[int, WrittenNode], clip_set: Json) -> None:
             rows = {str(r.get("name")): r for r in map(as_object, as_list(clip_set.get("clips")))}
             for name, (clip, duration) in self._clips(source).items():
                 # A set's values replace those that the animator leaves at their default.
@@ -193,7 +193,10 @@ class SkinWriter:
 
 
 def _channels(
-    source: Model, clip: Json, targets: dict[int, Written], morphed: dict[int, list[Written]]
+    source: Model,
+    clip: Json,
+    targets: dict[int, WrittenNode],
+    morphed: dict[int, list[WrittenNode]],
 ) -> Iterator[Channel]:
     with interpreting(source.path):
         for channel in clip["channels"]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from editor_backend.contract.base import Json
 from editor_backend.geometry.elements import ELEMENT_TRAITS
-from editor_backend.geometry.nodes import Node
+from editor_backend.geometry.nodes import ShapeNode
 from editor_backend.geometry.parts import MESH, PRIMITIVE, SKINNED
 from editor_backend.jsontext.values import as_object
 from editor_backend.scene.entity import ATTRIBUTES
@@ -25,7 +25,7 @@ _UNSEEN = frozenset((
 # fmt: on
 
 
-def game_traits(node: Node, traits: Json) -> Json:
+def game_traits(node: ShapeNode, traits: Json) -> Json:
     """The traits that go into `extras`. A building part's don't: its mesh takes their place."""
     left_out = _NO_EXTRAS | ELEMENT_TRAITS if any(p.role for p in node.parts) else _NO_EXTRAS
     carried = {name: fields for name, fields in traits.items() if name not in left_out}
@@ -45,7 +45,7 @@ def is_unplanned_site(traits: Json) -> bool:
     return bool(as_object(traits["Site"]).get("polygon", default) == default)
 
 
-def not_shown(node: Node, traits: Json) -> Iterator[str]:
+def not_shown(node: ShapeNode, traits: Json) -> Iterator[str]:
     """A reason for each thing of a node's that a viewer won't show."""
     if node.fault:
         yield node.fault

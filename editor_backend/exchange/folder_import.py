@@ -6,7 +6,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, coded
 from editor_backend.exchange.asset_import import ENVIRONMENTS, IMAGES, import_asset
 from editor_backend.exchange.left_out import some
-from editor_backend.exchange.plan import Imported, Plan
+from editor_backend.exchange.plan import Imported, ImportPlan
 from editor_backend.exchange.records import PLAIN_COPY, SIDECAR
 from editor_backend.geometry.bounds import enclose
 from editor_backend.geometry.limits import some_warnings
@@ -18,7 +18,7 @@ _MAX_LISTED = 200
 _OTHER_MODELS = (".fbx", ".obj", ".blend", ".dae", ".stl", ".usdz")
 
 
-def import_folder(folder: str, paths: list[str], plan: Plan) -> Json:
+def import_folder(folder: str, paths: list[str], plan: ImportPlan) -> Json:
     """`paths` are all the files in and below it. Returns the fields of the reply."""
     models = [p for p in paths if p.lower().endswith(MODELS) and not _is_plain_copy(p, plan)]
     images = [path for path in paths if path.lower().endswith(IMAGES + ENVIRONMENTS)]
@@ -60,11 +60,11 @@ def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
 
-def _is_plain_copy(path: str, plan: Plan) -> bool:
+def _is_plain_copy(path: str, plan: ImportPlan) -> bool:
     return path.endswith(PLAIN_COPY) and plan.exists(path + SIDECAR)
 
 
-def _import(folder: str, path: str, plan: Plan) -> Imported:
+def _import(folder: str, path: str, plan: ImportPlan) -> Imported:
     try:
         made = import_asset(path, plan)
     except Refusal as refusal:

@@ -6,7 +6,7 @@ import numpy as np
 
 from editor_backend.contract.base import Json
 from editor_backend.exchange.matching import match, name_in
-from editor_backend.exchange.rows import ROOT, Row, pose_clue, with_rare_shapes
+from editor_backend.exchange.rows import ROOT, ImportedRow, pose_clue, with_rare_shapes
 from editor_backend.jsontext.values import as_list, as_object, dig
 from editor_backend.mesh import Array
 from editor_backend.scene.entity import PARENT
@@ -33,7 +33,9 @@ _ROUNDS = (
 _ROUNDS_WITHOUT_SHAPES = ("key", "pose"), ("stem", "pose"), ("key",), ("pose", "order", "material")
 
 
-def recognise(rows: list[Row], record: Json, clues: dict[str, Json], materials: Json) -> None:
+def recognise(
+    rows: list[ImportedRow], record: Json, clues: dict[str, Json], materials: Json
+) -> None:
     """Sets each row's `last_key`, and keeps it under the parent that it had where that can be.
 
     `record` has the rows of the last import by their keys, and `clues` what is known of each.
@@ -80,14 +82,16 @@ def _clues_of_rows(record: Json, materials: Json) -> dict[str, Json]:
     return clues
 
 
-def _keep_parents(rows: list[Row], record: Json) -> None:
+def _keep_parents(rows: list[ImportedRow], record: Json) -> None:
     """Puts no empty node between a part and its parent.
 
     That would change the GUID that the part has in every instance, and the meaning of any override
     of its pose.
     """
     keys = {row["localId"]: key for key, row in record.items()}
-    by_last_key: dict[str | None, Row] = {r.last_key: r for r in rows if r.last_key is not None}
+    by_last_key: dict[str | None, ImportedRow] = {
+        r.last_key: r for r in rows if r.last_key is not None
+    }
     for row in rows[1:]:
         if row.last_key is None:
             continue
@@ -104,12 +108,12 @@ def _keep_parents(rows: list[Row], record: Json) -> None:
             row.parent = former
 
 
-def _can_hold_parts(row: Row) -> bool:
+def _can_hold_parts(row: ImportedRow) -> bool:
     """Whether it is a piece that isn't squashed flat."""
     return bool(row.piece and row.node and np.linalg.cond(row.node.world[:3, :3]) < 1e6)
 
 
-def adopted(rows: list[Row], prefab: Json) -> Json:
+def adopted(rows: list[ImportedRow], prefab: Json) -> Json:
     """Stands in for the record of a prefab that the engine imported: its rows, matched by name."""
     stored = [row for row in as_list(prefab.get("entities")) if "localId" in as_object(row)]
     root = next((row for row in stored if row["localId"] == prefab.get("rootLocalId")), None)

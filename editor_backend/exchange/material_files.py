@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from editor_backend.contract.base import Json
 from editor_backend.exchange.matching import clues_of, match, numbered
 from editor_backend.exchange.names import file_name
-from editor_backend.exchange.plan import Plan, guid_in
+from editor_backend.exchange.plan import ImportPlan, guid_in
 from editor_backend.exchange.texture_files import TextureFiles
 from editor_backend.gltf.materials import Material, Texture
 from editor_backend.jsontext.values import as_list, as_object, same
@@ -20,7 +20,9 @@ class MaterialFiles:
     what the user has edited.
     """
 
-    def __init__(self, plan: Plan, folder: str, owner: str, last: Json, generated: Json) -> None:
+    def __init__(
+        self, plan: ImportPlan, folder: str, owner: str, last: Json, generated: Json
+    ) -> None:
         self._plan, self._folder, self._owner = plan, folder, owner
         self._last = {k: as_object(item) for k, item in as_object(last.get("materials")).items()}
         # The engine's own import leaves only a list of paths.

@@ -4,14 +4,16 @@ import posixpath
 
 from editor_backend.contract.base import Json
 from editor_backend.exchange.names import file_name
-from editor_backend.exchange.plan import Plan, guid_in
+from editor_backend.exchange.plan import ImportPlan, guid_in
 from editor_backend.gltf.nodes import Piece
 
 
 class MeshFiles:
     """`model` is the model's GUID, and `listed` what its sidecar says the last import made."""
 
-    def __init__(self, plan: Plan, folder: str, owner: str, model: str, listed: list[str]) -> None:
+    def __init__(
+        self, plan: ImportPlan, folder: str, owner: str, model: str, listed: list[str]
+    ) -> None:
         self._plan, self._folder, self._owner, self._model = plan, folder, owner, model
         self._listed = [self._in_project(path) for path in listed if type(path) is str]
         self.paths: list[str] = []

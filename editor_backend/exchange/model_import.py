@@ -14,10 +14,10 @@ from editor_backend.exchange.left_out import some, warnings_of
 from editor_backend.exchange.material_files import MaterialFiles
 from editor_backend.exchange.mesh_files import MeshFiles
 from editor_backend.exchange.names import fetchable_name, file_name
-from editor_backend.exchange.plan import Imported, Plan, guid_in
+from editor_backend.exchange.plan import Imported, ImportPlan, guid_in
 from editor_backend.exchange.prefab_file import as_the_engine_made, merge_rows, number_rows
 from editor_backend.exchange.records import PLAIN_COPY, RECORD, SIDECAR, digest, source_of
-from editor_backend.exchange.rows import ROOT, Row, rows_of
+from editor_backend.exchange.rows import ROOT, ImportedRow, rows_of
 from editor_backend.geometry.bounds import Box, enclose
 from editor_backend.gltf.animation import animation_names, animations_of
 from editor_backend.gltf.document import interpreting
@@ -30,7 +30,7 @@ from editor_backend.gltf.plain import needs_plain_copy, plain_copy
 from editor_backend.jsontext.values import as_list, as_object, dig
 
 
-def import_model(path: str, plan: Plan) -> Imported:
+def import_model(path: str, plan: ImportPlan) -> Imported:
     """Adds the files of the model at `path` to the plan. Nothing is written."""
     path = source_of(path + SIDECAR, plan.json(path + SIDECAR))
     plan.listed, plan.kept_edits = {}, []
@@ -45,7 +45,7 @@ def import_model(path: str, plan: Plan) -> Imported:
 
 
 class _ModelImport:
-    def __init__(self, model: Model, plan: Plan) -> None:
+    def __init__(self, model: Model, plan: ImportPlan) -> None:
         self.model, self.plan = model, plan
         self.folder, _, self.name = model.path.rpartition("/")
         self.stem = posixpath.splitext(self.name)[0]
@@ -145,7 +145,7 @@ class _ModelImport:
         # A model that was renamed keeps the name that its instances have.
         known = dig(last, ("rows", ROOT, "traits", "ModelSource", "prefix"))
         prefix = known if type(known) is str else self.stem.lower()
-        root = Row(ROOT, prefix.capitalize())
+        root = ImportedRow(ROOT, prefix.capitalize())
         source = {"glbPath": self.guid, "postprocessor": "none", "prefix": prefix}
         root.traits["ModelSource"] = source
         if self.baked_scene:
@@ -203,13 +203,17 @@ class _ModelImport:
         if path and path in self.plan.writes and self.plan.is_stored(path):
             with suppress(Refusal):
                 model = Model(path, self.plan.stored(path), self.plan.stored)
-                clues = {row.key: row.clues for row in rows_of(model, Row(ROOT, ""))}
+                clues = {row.key: row.clues for row in rows_of(model, ImportedRow(ROOT, ""))}
                 if all(key in clues or key.startswith(FRAME) for key in last_rows):
                     return {key: each for key, each in clues.items() if key != ROOT}
         return {}
 
     def _dress_pieces(
-        self, rows: list[Row], meshes: MeshFiles, materials: dict[Material, str], last_rows: Json
+        self,
+        rows: list[ImportedRow],
+        meshes: MeshFiles,
+        materials: dict[Material, str],
+        last_rows: Json,
     ) -> None:
         """Writes the mesh files, and gives each piece's row the trait that draws it."""
         used = {
@@ -230,7 +234,9 @@ class _ModelImport:
                 if self.record.get("colliders") and collides:
                     row.traits["Collider3D"] = {"shape": "trimesh"}
 
-    def _dress_rig(self, rows: list[Row], materials: dict[Material, str]) -> list[Row]:
+    def _dress_rig(
+        self, rows: list[ImportedRow], materials: dict[Material, str]
+    ) -> list[ImportedRow]:
         """Gives the root the whole model to draw, and a renderer to each node that the engine has.
 
         The engine may take several of the file's nodes for one. The first of their rows gets the

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
-from editor_backend.exchange.plan import Plan
+from editor_backend.exchange.plan import ImportPlan
 from editor_backend.exchange.records import RECORD, source_of
 from editor_backend.gltf.links import linked_path
 from editor_backend.jsontext.values import map_strings
 
 
 def keep_links(
-    plan: Plan, moves: dict[str, str], uris: Mapping[str, list[str]], unshared: set[str]
+    plan: ImportPlan, moves: dict[str, str], uris: Mapping[str, list[str]], unshared: set[str]
 ) -> None:
     """Sees that each model still finds its buffers and images, with no change to the model.
 
@@ -40,7 +40,7 @@ def keep_links(
 
 
 def keep_records(
-    plan: Plan, moves: Mapping[str, str], sidecars: Iterable[tuple[str, Json]]
+    plan: ImportPlan, moves: Mapping[str, str], sidecars: Iterable[tuple[str, Json]]
 ) -> None:
     """Puts the new paths into the sidecars that have the old ones."""
 

@@ -58,7 +58,7 @@ def guid_in(data: Json) -> str:
     return guid if type(guid) is str and guid else str(uuid4())
 
 
-class Plan:
+class ImportPlan:
     """Reads as the project will once it is written. One plan may hold several imports.
 
     `library` gives the project's files by GUID, and brings `made` up to date. That costs a look at

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from editor_backend.contract.base import Json
 from editor_backend.exchange.last_import import FRAME
-from editor_backend.exchange.rows import ROOT, Row
+from editor_backend.exchange.rows import ROOT, ImportedRow
 from editor_backend.jsontext.values import ABSENT, as_list, as_object, clone, dig, place
 from editor_backend.scene.entity import ATTRIBUTES, PARENT, make_entity
 from editor_backend.scene.merging.merge import merge
@@ -23,7 +23,7 @@ class Numbered(NamedTuple):
     next_id: int
 
 
-def number_rows(rows: list[Row], last: Json, prefab: Json, lowest_free: object) -> Numbered:
+def number_rows(rows: list[ImportedRow], last: Json, prefab: Json, lowest_free: object) -> Numbered:
     """Gives each row the localId that it had in the record `last`, or else one never used."""
     used = [as_object(row).get("localId") for row in as_list(prefab.get("entities"))]
     used += (row["localId"] for row in last.values())
@@ -31,7 +31,9 @@ def number_rows(rows: list[Row], last: Json, prefab: Json, lowest_free: object) 
     next_id = max((floor for floor in floors if type(floor) is int), default=1)
     made: dict[str, Json] = {}
 
-    def add(row: Row, prefix: str, name: str, parent: int, traits: Json, is_active: bool) -> int:
+    def add(
+        row: ImportedRow, prefix: str, name: str, parent: int, traits: Json, is_active: bool
+    ) -> int:
         nonlocal next_id
         if row.last_key is not None and prefix + row.last_key in last:
             local_id: int = last[prefix + row.last_key]["localId"]

@@ -9,7 +9,7 @@ import numpy as np
 
 from editor_backend.contract.base import Json
 from editor_backend.exchange.bake_marks import marks_of
-from editor_backend.exchange.poses import Pose, poses_of
+from editor_backend.exchange.matrix_to_poses import Pose, poses_of
 from editor_backend.exchange.records import digest
 from editor_backend.gltf.model import Model
 from editor_backend.gltf.nodes import Node, Piece, instances, is_hidden, primitives_of
@@ -20,12 +20,12 @@ ROOT = ""
 
 
 @dataclass(eq=False)
-class Row:
+class ImportedRow:
     """A row before it has a localId. `key` names it in the import's record."""
 
     key: str
     name: str
-    parent: "Row | None" = None
+    parent: "ImportedRow | None" = None
     node: Node | None = None
     order: int = 0
     piece: Piece | None = None
@@ -58,7 +58,7 @@ class Row:
     def is_active(self) -> bool:
         return "Bone" in self.traits or not any(is_hidden(node.json) for node in self.nodes())
 
-    def ancestors(self) -> list["Row"]:
+    def ancestors(self) -> list["ImportedRow"]:
         """From its parent up to the root."""
         found, row = [], self.parent
         while row:
@@ -75,20 +75,20 @@ def _tidied(pose: Pose) -> Pose:
     }
 
 
-def rows_of(model: Model, root: Row, animated: Collection[int] = ()) -> list[Row]:
+def rows_of(model: Model, root: ImportedRow, animated: Collection[int] = ()) -> list[ImportedRow]:
     """The root and the rows below it, parents first. `animated` has the nodes that clips move."""
     rows = _skinned_rows(model, root) if model.is_skinned else _static_rows(model, root, animated)
     _add_clues(model, rows)
     return [root, *rows]
 
 
-def _static_rows(model: Model, root: Row, animated: Collection[int]) -> list[Row]:
+def _static_rows(model: Model, root: ImportedRow, animated: Collection[int]) -> list[ImportedRow]:
     # A track sets a Transform, so a node that moves needs a row, and so does the one it moves in.
     moving = [node for node in model.nodes if node.index in animated]
     needed = {*moving, *(node.parent for node in moving)}
     # For each node, the row that its children go under.
-    homes: dict[Node | None, Row] = {None: root}
-    rows: list[Row] = []
+    homes: dict[Node | None, ImportedRow] = {None: root}
+    rows: list[ImportedRow] = []
     order, square = 0, square_poses(model)
     for node in model.nodes:
         parent, copies = homes[node.parent], instances(model.gltf, node)
@@ -96,16 +96,16 @@ def _static_rows(model: Model, root: Row, animated: Collection[int]) -> list[Row
         is_one_piece = is_one_piece and not copies and node not in square
         if not is_one_piece and (node in needed or (node.name and not node.pieces)):
             name = node.name or f"node_{node.index}"
-            rows.append(parent := Row(f"node {node.index}", name, parent, node, order))
+            rows.append(parent := ImportedRow(f"node {node.index}", name, parent, node, order))
         for piece in node.pieces:
             order = piece.number + 1
             if node in square:
                 key, pose = f"{piece.name}#0", square[node]
-                rows.append(Row(key, piece.name, root, None, piece.number, piece, pose))
+                rows.append(ImportedRow(key, piece.name, root, None, piece.number, piece, pose))
                 continue
             for copy, offset in enumerate(copies or [None]):
                 key = f"{piece.name}#{copy}"
-                rows.append(Row(key, piece.name, parent, node, piece.number, piece, offset))
+                rows.append(ImportedRow(key, piece.name, parent, node, piece.number, piece, offset))
         homes[node] = rows[-1] if is_one_piece else parent
     return rows
 
@@ -115,26 +115,30 @@ def renderer_key(piece: Piece) -> str:
     return f"skin {piece.name}"
 
 
-def _skinned_rows(model: Model, root: Row) -> list[Row]:
+def _skinned_rows(model: Model, root: ImportedRow) -> list[ImportedRow]:
     """The engine draws the whole model itself, so a mesh node's row has no pose."""
     joints = {joint for skin in model.gltf.all("skins") for joint in skin["joints"]}
     in_rig: set[Node | None] = set()
     for node in reversed(model.nodes):
         if node.pieces or node.index in joints or node in in_rig:
             in_rig |= {node, node.parent}
-    homes: dict[Node | None, Row] = {None: root}
-    rows: list[Row] = []
+    homes: dict[Node | None, ImportedRow] = {None: root}
+    rows: list[ImportedRow] = []
     for order, node in enumerate(model.nodes):
         parent = homes[node] = homes[node.parent]
         if node.pieces:
             first = node.pieces[0]
-            rows.append(Row(renderer_key(first), node.label or first.name, root, piece=first))
+            rows.append(
+                ImportedRow(renderer_key(first), node.label or first.name, root, piece=first)
+            )
         if node.name and node.index in joints:
             bone = {"Bone": {"name": node.name}}
-            homes[node] = Row(f"bone {node.name}", node.name, parent, node, order, traits=bone)
+            homes[node] = ImportedRow(
+                f"bone {node.name}", node.name, parent, node, order, traits=bone
+            )
             rows.append(homes[node])
         elif node.name and node not in in_rig:
-            homes[node] = Row(f"node {node.index}", node.name, parent, node, order)
+            homes[node] = ImportedRow(f"node {node.index}", node.name, parent, node, order)
             rows.append(homes[node])
     return rows
 
@@ -143,7 +147,7 @@ def pose_clue(world: Array) -> str:
     return digest((np.round(world, 3) + 0.0).tobytes(), 8)
 
 
-def _add_clues(model: Model, rows: list[Row]) -> None:
+def _add_clues(model: Model, rows: list[ImportedRow]) -> None:
     meshes = {model.mesh(piece) for piece in model.pieces}
     hashes = {m: digest(m.positions.tobytes() + m.triangles.tobytes(), 8) for m in meshes}
     # The shape of a node is that of all that is in it.

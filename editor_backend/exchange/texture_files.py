@@ -6,7 +6,7 @@ from editor_backend.contract.base import Json
 from editor_backend.exchange.engine_cache import drop_stale_cache
 from editor_backend.exchange.matching import clues_of, match, numbered
 from editor_backend.exchange.names import file_name
-from editor_backend.exchange.plan import Plan, guid_in
+from editor_backend.exchange.plan import ImportPlan, guid_in
 from editor_backend.exchange.records import SIDECAR, digest
 from editor_backend.gltf.images import as_png
 from editor_backend.gltf.materials import Material, Texture
@@ -46,7 +46,7 @@ class _Use(NamedTuple):
 class TextureFiles:
     """`last` is what the last import recorded of its images, and `record` is this one's."""
 
-    def __init__(self, plan: Plan, folder: str, owner: str, last: Json) -> None:
+    def __init__(self, plan: ImportPlan, folder: str, owner: str, last: Json) -> None:
         self._plan, self._folder, self._owner = plan, folder, owner
         self._last = {key: as_object(item) for key, item in last.items()}
         self.record: Json = {}

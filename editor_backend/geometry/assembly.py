@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from editor_backend.geometry.nodes import Body, Node, box_under, linear_part, sized
+from editor_backend.geometry.nodes import Body, ShapeNode, box_under, linear_part, sized
 from editor_backend.mesh import Array, Part
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import IDENTITY, Matrix, as_drawn, multiply
@@ -20,7 +20,7 @@ _REMEMBERED_TURNS = 256
 class Assembly:
     """`nodes` are the members, each after its parent. Those just below the root have no parent."""
 
-    def __init__(self, nodes: list[Node]) -> None:
+    def __init__(self, nodes: list[ShapeNode]) -> None:
         self.nodes = nodes
         self.shown = [(node, part) for node in nodes if node.active for part in node.parts]
         self.fault = next((node.fault for node in nodes if node.fault and node.active), "")
@@ -31,17 +31,17 @@ class Assembly:
         return sum(len(part.mesh.triangles) for _, part in self.shown)
 
     @cached_property
-    def by_path(self) -> dict[str, Node]:
+    def by_path(self) -> dict[str, ShapeNode]:
         return {node.path: node for node in self.nodes}
 
     @cached_property
-    def children(self) -> dict[Node | None, list[Node]]:
-        children: dict[Node | None, list[Node]] = {}
+    def children(self) -> dict[ShapeNode | None, list[ShapeNode]]:
+        children: dict[ShapeNode | None, list[ShapeNode]] = {}
         for node in self.nodes:
             children.setdefault(node.parent, []).append(node)
         return children
 
-    def subtree(self, path: str) -> list[Node]:
+    def subtree(self, path: str) -> list[ShapeNode]:
         """The member, then those below it."""
         nodes = [self.by_path[path]]
         for node in nodes:
@@ -67,7 +67,7 @@ class Assembly:
 
     def drawn_under(self, frame: Matrix) -> "Assembly":
         """A copy that the frame has moved, with each member's shear left out as the engine does."""
-        copies: dict[Node | None, Node] = {}
+        copies: dict[ShapeNode | None, ShapeNode] = {}
         for node in self.nodes:
             matrix = multiply(frame, node.matrix)
             parent = copies.get(node.parent)
@@ -127,7 +127,7 @@ class Assembly:
         return farthest
 
 
-def _span_of(node: Node, part: Part, x: float, y: float, z: float) -> tuple[float, float]:
+def _span_of(node: ShapeNode, part: Part, x: float, y: float, z: float) -> tuple[float, float]:
     m, size = node.matrix_of(part), part.scale
     a, b, c, shift = (x * m[at] + y * m[at + 4] + z * m[at + 8] for at in range(4))
     low, high = part.mesh.span(a * size, b * size, c * size)
@@ -156,7 +156,7 @@ class Figure:
     def triangles(self) -> int:
         return self.members.triangles + sum(len(body.mesh.triangles) for body in self.own)
 
-    def place(self, member: Node, part: Part) -> Body:
+    def place(self, member: ShapeNode, part: Part) -> Body:
         matrix = sized(multiply(self.frame, member.matrix_of(part)), part.scale)
         return Body(self.entity, member, part.mesh, matrix, part.solid, part.role)
 

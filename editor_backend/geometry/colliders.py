@@ -12,7 +12,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.geometry.assembly import Assembly
 from editor_backend.geometry.elements import Built
-from editor_backend.geometry.nodes import Node, linear_part
+from editor_backend.geometry.nodes import ShapeNode, linear_part
 from editor_backend.geometry.parts import PartReader
 from editor_backend.geometry.primitives import primitive
 from editor_backend.geometry.shapes import Shapes
@@ -79,7 +79,7 @@ def _stretched(name: str, size: Vector, pulled: float = 0) -> Mesh:
 
 
 class _ColliderReader(PartReader):
-    def fill(self, node: Node, children: Iterable[Json]) -> None:
+    def fill(self, node: ShapeNode, children: Iterable[Json]) -> None:
         if COLLIDER not in node.traits or not min(scale := scales_of(node.matrix)) > 0:
             return
         try:
@@ -88,7 +88,7 @@ class _ColliderReader(PartReader):
             mesh, node.fault = None, refusal.message
         node.parts = [Part(mesh, {})] if mesh and len(mesh.triangles) else []
 
-    def _collider(self, node: Node, scale: Vector) -> Mesh | None:
+    def _collider(self, node: ShapeNode, scale: Vector) -> Mesh | None:
         shape, radius, half_height, *halves = (
             self.value(node, COLLIDER, name)
             for name in ("shape", "radius", "halfHeight", "halfW", "halfH", "halfD")

@@ -28,7 +28,7 @@ from editor_backend.geometry.measured_edit import (
     rounded,
     set_trait,
 )
-from editor_backend.geometry.nodes import Node, box_under, sized
+from editor_backend.geometry.nodes import ShapeNode, box_under, sized
 from editor_backend.geometry.parts import MESH, PRIMITIVE, SKINNED
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.jsontext.values import as_object
@@ -188,7 +188,7 @@ class _Fitter:
 
     def _fit(self, target: Target, body: Target | None) -> Fit | None:
         view = self._view
-        node = Node(target.name, view.traits(target), None, view.world(target), True)
+        node = ShapeNode(target.name, view.traits(target), None, view.world(target), True)
         self._shapes.reader.fill(node, (view.traits(child) for child in _children(view, target)))
         parts, scale = node.parts + node.invisible, scales_of(node.matrix)
         if node.fault:
@@ -212,7 +212,7 @@ class _Fitter:
             shape = self._natural_shape(node, scale)
         return _fit_box(_trunk(box) if SKINNED in node.traits else box, shape, scale)
 
-    def _natural_shape(self, node: Node, scale: Vector) -> str:
+    def _natural_shape(self, node: ShapeNode, scale: Vector) -> str:
         """For what has no mesh file, which a convex or trimesh collider needs."""
         if PRIMITIVE not in node.traits:
             return "capsule"

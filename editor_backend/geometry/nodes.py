@@ -15,7 +15,7 @@ Span = Callable[[float, float, float], tuple[float, float]]
 
 
 @dataclass(slots=True, eq=False)
-class Node:
+class ShapeNode:
     """An entity, or a member of an instance.
 
     An entity's `matrix` leads to the world, and a member's to the frame of its Assembly.
@@ -26,7 +26,7 @@ class Node:
 
     name: str
     traits: Json
-    parent: "Node | None"
+    parent: "ShapeNode | None"
     matrix: Matrix
     active: bool
     path: str = ""
@@ -45,7 +45,7 @@ class Body:
     """A part in the world."""
 
     entity: Entity
-    node: Node
+    node: ShapeNode
     mesh: Mesh
     matrix: Matrix
     solid: bool

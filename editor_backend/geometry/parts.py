@@ -6,7 +6,7 @@ from typing import Any
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
 from editor_backend.geometry.models import Models, binary_path
-from editor_backend.geometry.nodes import Node
+from editor_backend.geometry.nodes import ShapeNode
 from editor_backend.geometry.primitives import PRIMITIVES, primitive
 from editor_backend.gltf.model import Model
 from editor_backend.gltf.nodes import Piece
@@ -26,7 +26,7 @@ class PartReader:
         # The model files that were used, as they were when first read.
         self.stamps: dict[str, Hashable] = {}
 
-    def fill(self, node: Node, children: Iterable[Json]) -> None:
+    def fill(self, node: ShapeNode, children: Iterable[Json]) -> None:
         """Gives the node its parts. A skinned model needs the traits of its `children`."""
         for trait in (PRIMITIVE, MESH, SKINNED):
             if trait not in node.traits:
@@ -72,7 +72,7 @@ class PartReader:
                     self._material(dig(renderer, ("materials", piece.material_slot))) or own.values,
                 )
 
-    def value(self, node: Node, trait: str, name: str) -> Any:
+    def value(self, node: ShapeNode, trait: str, name: str) -> Any:
         """A field, or its default where the file has none of that type."""
         stored = as_object(node.traits[trait]).get(name)
         default = self._library.traits[trait].fields[name].default
@@ -83,7 +83,7 @@ class PartReader:
         asset = self._library.assets.get(guid) if type(guid) is str else None
         return asset.data if asset and asset.kind == "material" else None
 
-    def _primitive(self, node: Node) -> list[Part]:
+    def _primitive(self, node: ShapeNode) -> list[Part]:
         name, size, color, guid = (
             self.value(node, PRIMITIVE, key) for key in ("mesh", "size", "color", "material")
         )
@@ -93,7 +93,7 @@ class PartReader:
         material = self._material(guid) or {"color": color, "roughness": 0.4, "metalness": 0.3}
         return [Part(primitive(name), material, name != "plane", float(size))]
 
-    def _piece(self, node: Node) -> list[Part]:
+    def _piece(self, node: ShapeNode) -> list[Part]:
         guid, material = (self.value(node, MESH, key) for key in ("mesh", "material"))
         if not guid:
             return []
@@ -102,7 +102,7 @@ class PartReader:
         mesh = model.mesh(piece)
         return [Part(mesh, self._material(material) or fallback)] if len(mesh.triangles) else []
 
-    def _skinned(self, node: Node, children: Iterable[Json]) -> list[Part]:
+    def _skinned(self, node: ShapeNode, children: Iterable[Json]) -> list[Part]:
         if not (guid := dig(node.traits, (SKINNED, "model"))) or type(guid) is not str:
             return []
         model = self.model(guid)

@@ -9,7 +9,7 @@ from editor_backend.geometry import limits
 from editor_backend.geometry.assembly import NO_MEMBERS, Assembly, Figure
 from editor_backend.geometry.elements import ELEMENT_TRAITS, Built, built_parts, surroundings_of
 from editor_backend.geometry.models import Models
-from editor_backend.geometry.nodes import Body, Node, linear_part, sized
+from editor_backend.geometry.nodes import Body, ShapeNode, linear_part, sized
 from editor_backend.geometry.parts import SKINNED, PartReader
 from editor_backend.jsontext.values import as_object
 from editor_backend.mesh import Part
@@ -21,7 +21,7 @@ from editor_backend.scene.transforms import IDENTITY, Matrix, as_drawn, compose,
 from editor_backend.scene.view import MemberOf, Target, View
 
 
-def placed(entity: Entity, node: Node, part: Part) -> Body:
+def placed(entity: Entity, node: ShapeNode, part: Part) -> Body:
     """One of an entity's own parts, in the world."""
     matrix = sized(node.matrix_of(part), part.scale)
     return Body(entity, node, part.mesh, matrix, part.solid, part.role)
@@ -46,7 +46,7 @@ class Shapes:
         self._assemblies: dict[Hashable, tuple[Assembly, Built | None]] = {}
         self._sheared: dict[tuple[Assembly, Matrix], Assembly] = {}
         # By a Member's identity. An instance shares the members that it doesn't edit.
-        self._member_nodes: dict[int, tuple[Member, Node]] = {}
+        self._member_nodes: dict[int, tuple[Member, ShapeNode]] = {}
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
@@ -72,11 +72,11 @@ class Shapes:
             )
         return active
 
-    def lay_out(self, entity: Entity) -> tuple[Node, Figure]:
+    def lay_out(self, entity: Entity) -> tuple[ShapeNode, Figure]:
         """The entity's node, and what it and its members would show if it were active."""
         self.check_time()
         traits = self.view.traits(entity)
-        node = Node(
+        node = ShapeNode(
             entity.name, traits, None, self.view.world(entity), self._is_shown(entity, traits)
         )
         if entity.prefab:
@@ -173,8 +173,8 @@ class Shapes:
         assembly, of_root = self._assemblies[key]
         return assembly, of_root if has_elements else self._built(instance, traits, ()).get("")
 
-    def _nodes(self, members: list[Member], built: dict[str, Built]) -> list[Node]:
-        nodes: dict[str, Node] = {}
+    def _nodes(self, members: list[Member], built: dict[str, Built]) -> list[ShapeNode]:
+        nodes: dict[str, ShapeNode] = {}
         for member in members:
             above, known = nodes.get(member.parent), self._member_nodes.get(id(member))
             if known and known[1].parent is above:
@@ -185,7 +185,7 @@ class Shapes:
                 compose(pose_of(member.traits)),
             )
             active = self._is_on(member.traits) and (above is None or above.active)
-            node = Node(member.name, member.traits, above, matrix, active, member.path)
+            node = ShapeNode(member.name, member.traits, above, matrix, active, member.path)
             if member.path in built:
                 node.parts, node.fault = list(built[member.path].parts), built[member.path].fault
             self.reader.fill(node, (m.traits for m in members if m.parent == member.path))

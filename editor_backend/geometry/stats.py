@@ -9,7 +9,7 @@ from editor_backend.errors import Refusal
 from editor_backend.geometry.assembly import Assembly
 from editor_backend.geometry.limits import some_warnings
 from editor_backend.geometry.models import binary_path
-from editor_backend.geometry.nodes import Node
+from editor_backend.geometry.nodes import ShapeNode
 from editor_backend.geometry.parts import MESH, PRIMITIVE
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.gltf.images import opened
@@ -71,7 +71,7 @@ def stats_of(scenes: list[Shapes], only: Target | None, limit: int, warnings: li
     }
 
 
-def _shown(shapes: Shapes, only: Target | None) -> Iterator[tuple[Node, Part, int]]:
+def _shown(shapes: Shapes, only: Target | None) -> Iterator[tuple[ShapeNode, Part, int]]:
     """Each part, and how often it is drawn. Equal instances are gone through once."""
     if isinstance(only, MemberOf):
         if figure := shapes.figure(only.instance):
@@ -99,7 +99,7 @@ def _path_of(library: Library, guid: object) -> str | None:
     return asset.path if asset else None
 
 
-def _mesh_name(library: Library, node: Node, part: Part) -> str:
+def _mesh_name(library: Library, node: ShapeNode, part: Part) -> str:
     """Its file, its kind of primitive, or else the name of the first entity that shows it."""
     if part.role or part.is_posed:
         return node.name

@@ -41,6 +41,7 @@ _QUOTED = re.compile(rb'"[^"]*"?')
 
 
 def decode(text: bytes) -> Any:
+    """Decodes JSON, even if it has half a surrogate pair."""
     try:
         return _decode(text)
     except msgspec.DecodeError:
@@ -57,6 +58,7 @@ def punctuation(text: bytes, marks: bytes) -> bytes:
 
 
 def check_depth(text: bytes, what: str, limit: int = MAX_DEPTH) -> None:
+    """Refuses JSON that nests too deeply, without decoding it. `what` names it in the message."""
     if len(text) < 4096 and text.count(b"{") + text.count(b"[") <= limit:
         return
     steps = punctuation(text, b"[]{}").translate(_DEPTH_STEPS)
@@ -65,6 +67,7 @@ def check_depth(text: bytes, what: str, limit: int = MAX_DEPTH) -> None:
 
 
 def unreadable(path: str, cause: str, text: bytes = b"", offset: int | None = None) -> Refusal:
+    """The refusal for a file that can't be read, with the line and column of `offset`."""
     place, details = "", {}
     if offset is not None:
         line_start = text.rfind(b"\n", 0, offset) + 1
@@ -98,6 +101,7 @@ def reading(text: bytes, path: str) -> Iterator[int]:
 
 
 def read_object(text: bytes, path: str) -> dict[str, Any]:
+    """Decodes a file that holds a JSON object, or refuses with `unreadable_file`."""
     with reading(text, path) as start:
         return msgspec.convert(decode(text[start:]), dict[str, Any])
 
@@ -118,19 +122,22 @@ def clone(value: Any) -> Any:
 
 
 def as_object(value: Any) -> dict[str, Any]:
-    """Files hold anything, so whatever should be an object and isn't reads as an empty one."""
+    """The value if it is an object, and else an empty one. A file may hold anything anywhere."""
     return value if type(value) is dict else {}
 
 
 def as_list(value: Any) -> list[Any]:
+    """The value if it is a list, and else an empty one."""
     return value if type(value) is list else []
 
 
 def is_number(value: Any) -> bool:
+    """Whether it is a number that a float can hold. A boolean is none."""
     return type(value) is float or (type(value) is int and abs(value) < 1e308)
 
 
 def dig(value: Any, pointer: Pointer) -> Any:
+    """The value at `pointer`, or `ABSENT`."""
     for key in pointer:
         value = as_object(value).get(key, ABSENT)
     return value
@@ -146,6 +153,7 @@ def object_at(value: dict[str, Any], pointer: Pointer) -> dict[str, Any]:
 
 
 def place(root: dict[str, Any], pointer: Pointer, value: Any) -> None:
+    """Sets the value at `pointer`, making the objects on the way. `ABSENT` removes it."""
     if value is ABSENT:
         as_object(dig(root, pointer[:-1])).pop(pointer[-1], None)
     else:
@@ -153,7 +161,7 @@ def place(root: dict[str, Any], pointer: Pointer, value: Any) -> None:
 
 
 def differences(before: Any, after: Any, at: Pointer = ()) -> Iterator[tuple[Pointer, Any, Any]]:
-    """Each differing leaf. A list is one value."""
+    """Yields the pointer and both values of each leaf that differs. A list is one leaf."""
     if type(before) is dict and type(after) is dict:
         for key in before | after:
             was, now = before.get(key, ABSENT), after.get(key, ABSENT)
@@ -165,6 +173,7 @@ def differences(before: Any, after: Any, at: Pointer = ()) -> Iterator[tuple[Poi
 
 
 def spell_pointer(pointer: Pointer) -> str:
+    """A pointer as the text of a JSON Pointer, such as `/traits/Transform/x`."""
     return "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in pointer)
 
 

@@ -28,10 +28,13 @@ read_frame = msgspec.json.Decoder(Frame).decode
 
 
 def frame(**fields: Any) -> bytes:
+    """Encodes a JSON-RPC message."""
     return encode({"jsonrpc": "2.0", **fields})
 
 
 class Hello(msgspec.Struct, omit_defaults=True):
+    """The parameters of a renderer's first message."""
+
     protocol: int
     name: str = "renderer"
     scenePath: str | None = None

@@ -78,7 +78,7 @@ class Document(Recoverable):
         self.displaced = False
         # Whether a proposal made it. Only then can it be blank: see `workspace/new_files.py`.
         self.made_in_proposal = False
-        self.may_be_empty = wipes.fill(self.scene) < ContentLevel.CONTENT
+        self.may_be_empty = wipes.content_level(self.scene) < ContentLevel.CONTENT
         self.conflicts: list[Conflict] = []
         # The conflicts that an entry ended, which open again when it is undone.
         self.settled: dict[int, list[Conflict]] = {}
@@ -331,7 +331,7 @@ class Document(Recoverable):
 
     def permit_empty(self) -> None:
         """Allows the present state to be saved even if it is empty, since someone asked for it."""
-        self.may_be_empty = self.wipes.fill(self.scene) < ContentLevel.CONTENT
+        self.may_be_empty = self.wipes.content_level(self.scene) < ContentLevel.CONTENT
         self.needs_snapshot = True
 
     def select(self, keys: list[int], by: Origin | None = None) -> None:
@@ -350,7 +350,7 @@ class Document(Recoverable):
         self.settled = {}
         self.missing = False
         self.disk_error = None
-        self.may_be_empty = self.wipes.fill(self.scene) < ContentLevel.CONTENT
+        self.may_be_empty = self.wipes.content_level(self.scene) < ContentLevel.CONTENT
         self.unlogged.append(Saved())
 
     def mark_partly_saved(self, file: StoredFile, part: Patch) -> None:
@@ -367,17 +367,20 @@ class Document(Recoverable):
                 self.work.authors.pop(key, None)  # what still differs is not the saver's own
         self.unsaved.header = None if same(file.header, scene.header) else file.header
         scene.share(entity for entity in file.rewritten if entity.key not in stored)
-        self.work.forget_as_made(keys_of(part))
+        self.work.forget_original_edits(keys_of(part))
 
-    def let_go_of_absorbed(self, authors: Collection[str] | None = None) -> None:
+    def forget_edits_already_on_disk(self, authors: Collection[str] | None = None) -> None:
         """Counts as saved the edits that another program has made in the file too.
 
         With `authors`, it does so only for their edits.
         """
-        work, unsaved = self.work, set(keys_of(self.unsaved)) if self.work.as_made.wanted else ()
-        absorbed = (key for key in work.as_made.keys if key not in unsaved)
+        work, unsaved = (
+            self.work,
+            set(keys_of(self.unsaved)) if self.work.original_edits.wanted else (),
+        )
+        absorbed = (key for key in work.original_edits.keys if key not in unsaved)
         if keys := [key for key in absorbed if authors is None or work.is_by(key, authors)]:
-            work.forget_as_made(keys)
+            work.forget_original_edits(keys)
             self.needs_snapshot = True
 
     def rebase(self, file: StoredFile, unsaved: Patch | None = None) -> None:

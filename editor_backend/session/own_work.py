@@ -92,7 +92,10 @@ def _rests_on_others(document: Document, file: Scene, picked: Picked, library: L
         return "without that there would be no such file" if result.header else ""
     if document.is_asset:
         return ""
-    if document.wipes.fill(result) < document.wipes.fill(file) and not document.may_be_empty:
+    if (
+        document.wipes.content_level(result) < document.wipes.content_level(file)
+        and not document.may_be_empty
+    ):
         return "without that the file would be left with no content"
     before = View(file, library)
     if faults := list(new_faults(before, View(result, library), picked.patch, ())):

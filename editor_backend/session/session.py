@@ -205,13 +205,13 @@ class Session:
     def is_proposed_on(self, document: Document) -> bool:
         return any(not proposal.rejected for proposal in self.proposals_on(document))
 
-    def awaited(self, document: Document) -> Scene:
+    def entities_that_may_return(self, document: Document) -> Scene:
         """The entities that are gone from a document, but that history or a proposal still names.
 
         If one comes back in the file, it must get its old key.
         """
         changes = [p.overlays[document.id].change for p in self.proposals_on(document)]
-        changes.append(document.work.as_made)
+        changes.append(document.work.original_edits)
         present = document.scene.entities
         named = [e for change in changes for e in change.base.entities.values() if e]
         gone = (e for e in (*document.removed_entities(), *named) if e.key not in present)

@@ -22,13 +22,13 @@ class UnsavedWork:
     authors: dict[int, frozenset[str]] = field(default_factory=dict)
     # The unsaved edits as they were before the file began to change outside. Every later outside
     # change is merged with these, so a state that git only passes through leaves no mark on them.
-    as_made: Change = field(default_factory=lambda: Change(Patch(), Patch()))
+    original_edits: Change = field(default_factory=lambda: Change(Patch(), Patch()))
     # The documents that hold another part of one of its unsaved edits. They are saved together.
     tied_to: set[int] = field(default_factory=set)
 
     def note_edit(self, keys: list[int], author: str | None, were_unsaved: Container[int]) -> None:
         """Records an edit's author for each of its keys. None is an unknown author."""
-        self.forget_as_made(keys)
+        self.forget_original_edits(keys)
         alone = frozenset([author] if author else [])
         for key in keys:
             if author is None:
@@ -44,28 +44,30 @@ class UnsavedWork:
 
     def note_save(self, written: Iterable[int]) -> None:
         """Forgets what a full save has made needless."""
-        self.forget_as_made(written)
-        self.authors = {key: self.authors[key] for key in self.as_made.keys if key in self.authors}
+        self.forget_original_edits(written)
+        self.authors = {
+            key: self.authors[key] for key in self.original_edits.keys if key in self.authors
+        }
         self.tied_to = set()
 
-    def remember_as_made(self, stored: Patch, live: Patch) -> None:
+    def remember_original_edits(self, stored: Patch, live: Patch) -> None:
         """Remembers the stored and the edited values of some keys, from before an outside change.
 
         A key that is remembered already keeps its earlier values.
         """
-        self.as_made.base.absorb(stored)
-        self.as_made.wanted.absorb(live)
+        self.original_edits.base.absorb(stored)
+        self.original_edits.wanted.absorb(live)
 
-    def forget_as_made(self, keys: Iterable[int]) -> None:
-        if self.as_made.wanted:
+    def forget_original_edits(self, keys: Iterable[int]) -> None:
+        if self.original_edits.wanted:
             for key in keys:
-                for side in self.as_made:
+                for side in self.original_edits:
                     side.entities.pop(key, None)
                     if key == HEADER:
                         side.header = None
 
     def forget_unedited(self, unsaved: Patch) -> None:
         """Drops what was remembered only because a conflict held it back, once that is over."""
-        base, wanted = (side.entities for side in self.as_made)
+        base, wanted = (side.entities for side in self.original_edits)
         unedited = (key for key in base if same_entity(base[key], wanted[key]))
-        self.forget_as_made([key for key in unedited if key not in unsaved.entities])
+        self.forget_original_edits([key for key in unedited if key not in unsaved.entities])

@@ -36,7 +36,7 @@ class WipePolicy:
         self._is_content = structure.isdisjoint
         self._enabled = enabled
 
-    def fill(self, scene: Scene, patch: Patch | None = None) -> ContentLevel:
+    def content_level(self, scene: Scene, patch: Patch | None = None) -> ContentLevel:
         """How much the scene would hold after the patch. It looks only at what that changes."""
         shapes, total = scene.by_shape, len(scene.entities)
         content = sum(len(shapes[shape]) for shape in shapes if self._is_content(shape))
@@ -54,10 +54,10 @@ class WipePolicy:
         scene = document.scene
         return (
             document.may_be_empty
-            and self.fill(scene) <= self.fill(scene, patch) < ContentLevel.CONTENT
+            and self.content_level(scene) <= self.content_level(scene, patch) < ContentLevel.CONTENT
         )
 
-    def wipes(
+    def would_wipe(
         self,
         document: "Document",
         patch: Patch | None = None,
@@ -72,22 +72,22 @@ class WipePolicy:
         """
         if not self._enabled or document.kind != "scene" or not document.has_file:
             return False
-        after = self.fill(document.scene, patch)
+        after = self.content_level(document.scene, patch)
         if after == ContentLevel.CONTENT:
             return False
         if permitted is None:
             permitted = self.may_stay_empty(document, patch or Patch())
-        stored = self.fill(document.scene, None if being_saved else document.unsaved)
+        stored = self.content_level(document.scene, None if being_saved else document.unsaved)
         return after < stored and not permitted
 
-    def wipes_other(self, document: "Document", replaced: Iterable[Entity]) -> bool:
+    def would_wipe_other(self, document: "Document", replaced: Iterable[Entity]) -> bool:
         """Whether saving the document over a scene that holds `replaced` would wipe that."""
         fills = (
             ContentLevel.CONTENT if self._is_content(e.trait_names) else ContentLevel.STRUCTURE
             for e in replaced
         )
         emptied_on_purpose = document.may_be_empty and document.has_file and document.dirty
-        lower = self.fill(document.scene) < max(fills, default=ContentLevel.NOTHING)
+        lower = self.content_level(document.scene) < max(fills, default=ContentLevel.NOTHING)
         return self._enabled and lower and not emptied_on_purpose
 
 

@@ -14,6 +14,8 @@ from editor_backend.store.atomic import write_atomically
 
 
 class Config(msgspec.Struct, forbid_unknown_fields=True):
+    """The settings in `editor.toml`, with their defaults."""
+
     allowed_origins: list[str] = []
     browser: str | None = None
     exposure: Annotated[float, msgspec.Meta(gt=0, le=1000)] = 1.2
@@ -26,6 +28,7 @@ class Config(msgspec.Struct, forbid_unknown_fields=True):
 
     @property
     def structure(self) -> frozenset[str]:
+        """The traits that don't count as content when a save is checked for a wipe."""
         return STRUCTURE_TRAITS.union(self.structure_traits)
 
     def schemas(self) -> dict[str, Trait]:
@@ -42,7 +45,10 @@ class Config(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def _declared(value: Any, known: Field | None) -> Field:
-    """A new default for a known field leaves it its type and limits."""
+    """A field as `editor.toml` declares it.
+
+    A new default leaves a known field its type and limits.
+    """
     if type(value) is dict:
         return msgspec.convert(value, Field)
     field = field_like(value)

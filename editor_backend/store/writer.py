@@ -19,12 +19,16 @@ from editor_backend.store.project_lock import ProjectLock
 _TRIM_TRASH_SECONDS = 60 * 60
 
 
-class Written(NamedTuple):
+class WriteResult(NamedTuple):
+    """The signature and the hash of a file that was just written."""
+
     signature: Signature | None
     sha256: str
 
 
 class NewContent(NamedTuple):
+    """A file to write. `over` is what it holds now, or None if it is new."""
+
     path: ProjectPath
     content: bytes
     over: bytes | None
@@ -53,8 +57,9 @@ class Writer:
     anything else, the write raises `FileChanged` and does nothing.
     """
 
-    def __init__(self, home: ProjectLock) -> None:
-        self._home, self.project = home, home.project
+    def __init__(self, project_lock: ProjectLock) -> None:
+        self._project_lock = project_lock
+        self.project = project_lock.project
         # The live and the file route may race for a file. Only one passes the check and renames.
         self._renaming = asyncio.Lock()
         self._next_trim = 0.0
@@ -67,7 +72,7 @@ class Writer:
         *,
         unlock: bool = False,
         before_rename: BeforeRename = NOTHING_TO_LOG,
-    ) -> Written:
+    ) -> WriteResult:
         """Writes a scene, prefab or asset. With `unlock` it replaces a read-only file too."""
         if over is not None and not unlock and atomic.is_read_only(path.file):
             raise Refusal(
@@ -92,7 +97,8 @@ class Writer:
         over: Sequence[bytes] | None,
         sha256: Callable[[], str],
         before_rename: BeforeRename,
-    ) -> Written:
+    ) -> WriteResult:
+        """Writes a temporary file, checks that the target still holds `over`, and renames."""
         if sum(map(len, pieces)) > MAX_FILE_BYTES:
             raise Refusal("too_large", f"{path.key} would be over 2 GiB. Split it.")
         target = self._writable(path)
@@ -117,7 +123,7 @@ class Writer:
                     raise FileChanged
                 async with self._renaming:
                     signature = await _rename(temporary, target, replacing, digest, before_rename)
-                return Written(signature, digest)
+                return WriteResult(signature, digest)
             except (OSError, FileChanged):
                 atomic.discard(temporary)
                 raise
@@ -150,6 +156,7 @@ class Writer:
         moves: Mapping[ProjectPath, Path],
         before_rename: BeforeRename,
     ) -> None:
+        """Writes and moves files as one `Batch`."""
         for path, content, over in files:
             if over is not None and atomic.is_read_only(path.file):
                 raise Refusal(
@@ -182,7 +189,10 @@ class Writer:
         return place
 
     async def _place_in_trash(self, key: str) -> str:
-        """Also trims the trash now and then. Doing it each time would slow every deletion."""
+        """A new place in the trash.
+
+        It also trims the trash, but only now and then, as that is slow.
+        """
         if time.time() >= self._next_trim:
             self._next_trim = time.time() + _TRIM_TRASH_SECONDS
             await asyncio.to_thread(trash.trim, self.project.root)
@@ -190,8 +200,8 @@ class Writer:
 
     def _writable(self, path: ProjectPath) -> Path:
         """The file to write. The path is resolved again, because it may be a symlink by now."""
-        if self._home.lost or not self.project.root.is_dir():
-            cause = self._home.lost or "The project's folder was moved."
+        if self._project_lock.lost or not self.project.root.is_dir():
+            cause = self._project_lock.lost or "The project's folder was moved."
             raise Refusal("save_failed", f"{path.key} was not written. {cause}")
         now = self.project.resolve(path.key)
         if now.file.suffix.lower() != path.file.suffix.lower():
@@ -216,6 +226,7 @@ async def _rename(
 
 @asynccontextmanager
 async def _reporting(path: ProjectPath) -> AsyncIterator[None]:
+    """Turns an `OSError` into a refusal that names the file."""
     try:
         yield
     except OSError as error:

@@ -19,7 +19,7 @@ from editor_backend.session.session import Session
 from editor_backend.session.steps import Origin
 from editor_backend.store import atomic
 from editor_backend.store.disk import Disk
-from editor_backend.workspace.loading import hold, load_document
+from editor_backend.workspace.loading import add_to_session, load_document
 from editor_backend.workspace.new_files import has_file_to_merge
 from editor_backend.workspace.renames import (
     follow_rename,
@@ -132,7 +132,7 @@ async def _send_proposals_after_file(workspace: Workspace, document: Document) -
         else:
             home = await load_document(workspace, workspace.disk.project.resolve(homes[0]))
         if home is not document and home.guid == document.guid and not home.missing:
-            hand_proposals_over(session, document, hold(workspace, home))
+            hand_proposals_over(session, document, add_to_session(workspace, home))
 
 
 async def _merge_text(
@@ -151,14 +151,14 @@ async def _merge_text(
     ):
         authors = work.authors
         document.mark_saved(rendered)
-        work.remember_as_made(unsaved, edits)
+        work.remember_original_edits(unsaved, edits)
         work.authors = authors
         document.needs_snapshot = True
         workspace.count_write(document.name)
         return
     defaults = defaults_for(document.kind, workspace.disk.config.schemas())
-    awaited = session.awaited(document)
-    merged = await asyncio.to_thread(_merge_file, document, text, awaited, defaults)
+    may_return = session.entities_that_may_return(document)
+    merged = await asyncio.to_thread(_merge_file, document, text, may_return, defaults)
     new_id = merged.file.header.get("id")
     if (
         document.guid
@@ -166,7 +166,7 @@ async def _merge_text(
         and (old := leave_proposals_behind(session, document))
     ):
         session.displace(old)
-    had_work = bool(unsaved or work.as_made.wanted)
+    had_work = bool(unsaved or work.original_edits.wanted)
     before = _values(document.scene, merged.patch)
     if had_work or document.history or origin or (document.open and not document.is_asset):
         counts = {"count": len(merged.patch.entities), "conflicts": len(merged.conflicts)}
@@ -178,11 +178,11 @@ async def _merge_text(
     document.conflicts = merged.conflicts
     document.rebase(merged.file, None if had_work else Patch())
     if had_work:
-        work.remember_as_made(unsaved, edits)
+        work.remember_original_edits(unsaved, edits)
         # What a conflict holds back isn't an edit, so it follows the file again once it can.
         held_back = _values(document.scene, document.unsaved)
         held_back.entities |= {k: e for k, e in before.entities.items() if k in held_back.entities}
-        work.remember_as_made(held_back, held_back)
+        work.remember_original_edits(held_back, held_back)
         work.forget_unedited(document.unsaved)
 
 
@@ -199,20 +199,20 @@ class _Merged(NamedTuple):
     conflicts: list[Conflict]
 
 
-def _merge_file(document: Document, text: bytes, awaited: Scene, defaults: Defaults) -> _Merged:
+def _merge_file(document: Document, text: bytes, may_return: Scene, defaults: Defaults) -> _Merged:
     """Works out the three-way merge of the old file, the new one and the unsaved edits.
 
     It runs in a thread, and leaves the document's content as it is.
     """
-    stored, live, as_made = document.file, document.scene, document.work.as_made
-    file, alignment = reread_file(text, document.name, stored, live, awaited)
+    stored, live, original_edits = document.file, document.scene, document.work.original_edits
+    file, alignment = reread_file(text, document.name, stored, live, may_return)
     conflicts: list[Conflict] = []
-    if document.unsaved or as_made.wanted:
+    if document.unsaved or original_edits.wanted:
         base, ours, theirs = stored.scene(), live.layered(), file.scene()
-        base.apply(as_made.base)
-        ours.apply(as_made.wanted)
+        base.apply(original_edits.base)
+        ours.apply(original_edits.wanted)
         mix, found = merge(base, ours, theirs, alignment.doubtful, defaults, BuildingLaws())
-        merged_anew = set(as_made.keys)
+        merged_anew = set(original_edits.keys)
         earlier = [conflict for conflict in document.conflicts if conflict.key not in merged_anew]
         conflicts = still_open(earlier, found, mix, theirs)
         patch = live.patch_to(mix.header, mix.entities.values())

@@ -19,7 +19,7 @@ from editor_backend.session.session import Session
 from editor_backend.session.steps import Origin
 from editor_backend.store import atomic
 from editor_backend.store.writer import BeforeRename
-from editor_backend.workspace.loading import hold
+from editor_backend.workspace.loading import add_to_session
 from editor_backend.workspace.saving import SaveResult, write_files
 from editor_backend.workspace.workspace import Workspace
 
@@ -36,29 +36,38 @@ class FileEdit(msgspec.Struct):
 
 
 class _Logged(msgspec.Struct):
+    """A file edit as the recovery log holds it during the write. `patches` is by document id."""
+
     edit: FileEdit
     patches: dict[int, Packed]
 
 
 class _LogEditBeforeRename(BeforeRename):
+    """Logs the edit and its reply together, just before the rename."""
+
     def __init__(self, workspace: Workspace, logged: _Logged, reply_log: BeforeRename) -> None:
-        self._workspace, self._logged, self._receipt = workspace, logged, reply_log
+        self._workspace = workspace
+        self._logged = logged
+        self._reply_log = reply_log
 
     def about_to_rename(self, source: Path, sha256: str) -> None:
         with self._workspace.transaction():
             text = encode(self._logged).decode()
             self._workspace.recovery_log.recorder.remember(_UNDER_WAY, text)
-            self._receipt.about_to_rename(source, sha256)
+            self._reply_log.about_to_rename(source, sha256)
 
     def did_not_rename(self) -> None:
-        self._receipt.did_not_rename()
+        self._reply_log.did_not_rename()
 
 
 async def write_edit(
     workspace: Workspace, patches: dict[Document, Patch], edit: FileEdit, reply_log: BeforeRename
 ) -> dict[Document, SaveResult]:
-    """The documents have nothing unsaved. Raises `FileChanged` if a file is no longer theirs."""
-    files = {hold(workspace, d): d.rendered_with(patch) for d, patch in patches.items()}
+    """Writes the patches to their files, and then enters the edit in history.
+
+    The documents must have nothing unsaved. Raises `FileChanged` if a file has changed on disk.
+    """
+    files = {add_to_session(workspace, d): d.rendered_with(patch) for d, patch in patches.items()}
     logged = _Logged(edit, {d.id: pack(patch, d.scene) for d, patch in patches.items()})
     try:
         before_rename = _LogEditBeforeRename(workspace, logged, reply_log)
@@ -68,7 +77,7 @@ async def write_edit(
         )
     finally:
         workspace.recovery_log.recorder.remember(_UNDER_WAY, None)
-    _enter(workspace.session, patches, edit, files)
+    _enter_in_history(workspace.session, patches, edit, files)
     return results
 
 
@@ -84,17 +93,18 @@ def finish_interrupted_edit(workspace: Workspace) -> None:
     files = {document: document.rendered_with(patch) for document, patch in patches.items()}
     root = workspace.disk.project.root
     if all(atomic.holding(root / d.name[1:], file.pieces) for d, file in files.items()):
-        _enter(session, patches, logged.edit, files)
+        _enter_in_history(session, patches, logged.edit, files)
         for document in files:
             workspace.count_write(document.name)
 
 
-def _enter(
+def _enter_in_history(
     session: Session,
     patches: dict[Document, Patch],
     edit: FileEdit,
     files: dict[Document, StoredFile],
 ) -> None:
+    """Commits an edit whose files are written, and marks its documents as saved."""
     if edit.redo is None:
         session.commit(patches, edit.origin, edit.event, edit.payload, "file")
     else:

@@ -9,7 +9,7 @@ from editor_backend.workspace.workspace import Workspace
 async def load_document(workspace: Workspace, path: ProjectPath) -> Document:
     """Makes a document from a file, without adding it to the session.
 
-    It shares its content with the cache of closed files, so call `hold` before changing it.
+    The cache of closed files shares its content, so call `add_to_session` before changing it.
     """
     loaded = await workspace.disk.closed.get(path)
     document = workspace.session.new_document(path.key, loaded.file, loaded.scene)
@@ -18,7 +18,7 @@ async def load_document(workspace: Workspace, path: ProjectPath) -> Document:
     return document
 
 
-def hold(workspace: Workspace, document: Document) -> Document:
+def add_to_session(workspace: Workspace, document: Document) -> Document:
     """Adds a document to the session, if it isn't there yet, without opening it."""
     if document.id not in workspace.session.documents:
         workspace.disk.closed.forget(document.name)

@@ -12,7 +12,7 @@ from editor_backend.workspace.disk_sync import (
     merge_all_from_disk,
     merge_from_disk,
 )
-from editor_backend.workspace.loading import hold, load_document
+from editor_backend.workspace.loading import add_to_session, load_document
 from editor_backend.workspace.scene_choice import default_scene, empty_scene_file, new_scene_file
 from editor_backend.workspace.workspace import Startup, Workspace
 
@@ -33,11 +33,11 @@ async def read_document(workspace: Workspace, path: ProjectPath | None) -> Docum
 async def held_document(workspace: Workspace, path: ProjectPath) -> Document:
     """The session's document for a file, up to date and with any unsaved work. It opens nothing."""
     document = await _up_to_date(workspace, workspace.session.find(path.key), path)
-    return hold(workspace, document)
+    return add_to_session(workspace, document)
 
 
 async def stored_document(workspace: Workspace, path: ProjectPath) -> Document:
-    """The document of a file just as it is stored. Call `hold` before changing it."""
+    """The document of a file just as it is stored. Call `add_to_session` before changing it."""
     return await _up_to_date(workspace, workspace.session.stored_at(path.key), path)
 
 

@@ -18,7 +18,10 @@ from editor_backend.workspace.workspace import Workspace
 
 
 async def find_file(disk: Disk, guid_or_path: str, *kinds: str) -> ProjectPath:
-    """The catalog is then current for that file, even if the watcher hasn't fired yet."""
+    """Finds a file by GUID or path.
+
+    It refreshes the catalog for that file, since the watcher may not have fired yet.
+    """
     catalog = disk.catalog
     for rescanned in (False, True):
         await catalog.refresh(catalog.with_guid(guid_or_path, *kinds))
@@ -44,6 +47,7 @@ async def find_file(disk: Disk, guid_or_path: str, *kinds: str) -> ProjectPath:
 
 
 async def prefab_guid(subject: Subject, guid_or_path: str) -> str:
+    """The GUID by which instances name a prefab. Refuses one with no id of its own."""
     disk = subject.workspace.disk
     new = find_unwritten(subject.workspace, subject.proposal, guid_or_path)
     if new and new.kind == "prefab":
@@ -81,13 +85,14 @@ async def base_scenes(
 
 
 async def with_bases(subject: Subject, faults: list[str]) -> list[View]:
-    """The scene, and then those beneath it. They hold until the next await."""
+    """Views of the scene and then of its base scenes. They are valid until the next await."""
     bases = base_scenes(subject.workspace, subject.scene.header, faults, subject.proposal)
     subjects = [subject, *[base async for base in bases]]
     return [View(each.scene, subject.library) for each in subjects]
 
 
 async def _base_guid(subject: Subject, guid_or_path: str) -> str:
+    """The GUID of a scene that is to become the base scene. Refuses one that would make a cycle."""
     workspace = subject.workspace
     path = await find_file(workspace.disk, guid_or_path, "scene")
     base = await subject_at(workspace, path)

@@ -41,11 +41,13 @@ class SaveResult:
     warning: str | None = None
     checkpoint: str | None = None
     trash: str | None = None
-    # Of a save that left other people's work unsaved: why some callers' own had to stay too.
+    # Set if the save left other people's work unsaved. It says, for each caller whose own work
+    # couldn't be written without that, why not.
     left_out: Mapping[OwnWork, str] | None = None
 
 
 def keeps_changing(path: str | None) -> Refusal:
+    """The refusal for a file that changed under every one of the `ATTEMPTS` to write it."""
     return Refusal("merge_conflict", f"Another program keeps changing {path}. Try again.")
 
 
@@ -116,7 +118,9 @@ async def save(
         except atomic.FileChanged:
             continue
         for member in group:
-            member.let_go_of_absorbed(None if only is None else [work.author for work in only])
+            member.forget_edits_already_on_disk(
+                None if only is None else [work.author for work in only]
+            )
         if written := [member.name for member in results if member.kind != "scene"]:
             await workspace.disk.catalog.refresh(written)
         return {document: SaveResult()} | results
@@ -167,6 +171,7 @@ async def _write_new_files_in_use(
 async def _save_group(
     workspace: Workspace, group: list[Document], only: Sequence[OwnWork] | None, overwrite: bool
 ) -> dict[Document, SaveResult]:
+    """Saves documents that must be written together. The arguments are as for `save`."""
     due = [d for d in group if d.unsaved or (not d.is_asset and (d.missing or d.disk_error))]
     for document in due:
         if obstacle := _obstacle(document, overwrite):
@@ -176,7 +181,7 @@ async def _save_group(
         if only is not None and not holds_only(document, only):
             library = workspace.libraries.contents().library
             parts[document] = await asyncio.to_thread(own_part, document, only, library)
-        elif document.wipes.wipes(document):
+        elif document.wipes.would_wipe(document):
             raise wipe_refusal(document.path)
     left_out = {work: why for part in parts.values() for work, why in part.left_out.items()}
     if left_out and len(due) > 1:
@@ -201,6 +206,7 @@ async def _save_group(
 
 
 def _obstacle(document: Document, overwrite: bool) -> Refusal | None:
+    """Why the document can't be saved now, such as a conflict. None if it can."""
     path, error = document.path, document.disk_error
     if error and "errno" in error.details:
         return Refusal("unreadable_file", f"{error} Mend its permissions.")
@@ -239,8 +245,12 @@ def _obstacle(document: Document, overwrite: bool) -> Refusal | None:
 
 
 async def _overwrite(workspace: Workspace, document: Document, file: StoredFile) -> SaveResult:
-    """Writes over a read-only file too. What can't be merged is kept in the trash first."""
-    disk, over, checkpoint, trash = workspace.disk, None, None, None
+    """Writes a document over whatever its file holds, even if that is read-only.
+
+    Content that couldn't be merged is kept in the trash first.
+    """
+    disk = workspace.disk
+    over = checkpoint = trash = None
     is_there = not (document.missing or document.is_unwritten)
     if is_there and (document.disk_error or document.is_asset):
         path = disk.project.resolve(document.name, document.kind)

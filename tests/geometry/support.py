@@ -9,7 +9,7 @@ from PIL import Image
 
 from editor_backend.errors import Refusal
 from editor_backend.exchange.asset_import import import_asset
-from editor_backend.exchange.plan import Plan
+from editor_backend.exchange.plan import ImportPlan
 from editor_backend.exchange.records import MadeFiles
 from editor_backend.geometry.bounds import Bounds
 from editor_backend.geometry.index import Space, SpatialIndex
@@ -164,7 +164,7 @@ class Project:
         for path in self.files:
             if path.endswith(".meta.json"):
                 made.note(path, self.json(path))
-        return Plan(self.library, self, made)
+        return ImportPlan(self.library, self, made)
 
     def carry_out(self, plan):
         for new, old in plan.renamed_from.items():

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from editor_backend.exchange.pascal.nodes import Node
+from editor_backend.exchange.pascal.nodes import PascalNode
 from editor_backend.jsontext.values import ABSENT, as_list
 from editor_backend.scene.building.curves import CentreLine
 from editor_backend.scene.building.plane import Line, Point
@@ -14,7 +14,7 @@ from editor_backend.scene.schema.values import to_point
 _PIECES = 8
 
 
-def arc_of(node: Node) -> CentreLine:
+def arc_of(node: PascalNode) -> CentreLine:
     """Of a node that has ends. Pascal draws a slight curve straight."""
     ends, curve = node.ends(), node.number("curveOffset", 0)
     start, end = ends["start"], ends["end"]
@@ -30,7 +30,7 @@ def place_over(arc: CentreLine, along_chord: float) -> float:
     return arc.length / 2 + radius * math.asin(max(-1, min(from_middle / radius, 1)))
 
 
-def spline_of(fence: Node) -> list[list[float]]:
+def spline_of(fence: PascalNode) -> list[list[float]]:
     """Points along its `path`, or none if it has no path."""
     points = [to_point(point) for point in as_list(fence.data.get("path"))]
     if len(points) < 2 or ABSENT in points:

@@ -9,7 +9,7 @@ from editor_backend.exchange.pascal import fields, stairs
 from editor_backend.exchange.pascal.fields import NoEquivalent
 from editor_backend.exchange.pascal.nodes import as_number
 from editor_backend.exchange.pascal.origins import PascalOrigin, model_guid
-from editor_backend.exchange.pascal.poses import matrix_of, split
+from editor_backend.exchange.pascal.pose_fields import matrix_of, split
 from editor_backend.exchange.pascal.reading import is_old_roof, is_turned_round
 from editor_backend.jsontext.values import UUID, as_object
 from editor_backend.scene.building.element import Element

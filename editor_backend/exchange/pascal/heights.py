@@ -11,7 +11,7 @@ from itertools import groupby
 
 import shapely
 
-from editor_backend.exchange.pascal.nodes import Node
+from editor_backend.exchange.pascal.nodes import PascalNode
 from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.plane import Line, Span
 from editor_backend.scene.schema.building import LEVEL_HEIGHT
@@ -24,44 +24,44 @@ _NEAR_THE_TOP = 0.2
 _SAMPLES_ALONG_A_WALL = 20
 
 
-def elevation_of(slab: Node) -> float:
+def elevation_of(slab: PascalNode) -> float:
     return float(slab.number("elevation", 0.05))
 
 
-def thickness_of(slab: Node) -> float:
+def thickness_of(slab: PascalNode) -> float:
     """Without one of its own, a slab reaches down to the floor."""
     elevation = elevation_of(slab)
     return float(slab.number("thickness", elevation if elevation > 0 else 0.05))
 
 
-def is_landing(segment: Node) -> bool:
+def is_landing(segment: PascalNode) -> bool:
     return segment.data.get("segmentType") == "landing"
 
 
-def segments_of(stair: Node) -> list[Node]:
+def segments_of(stair: PascalNode) -> list[PascalNode]:
     return [child for child in stair.children if child.type == "stair-segment"]
 
 
-def _stated_rise(segment: Node) -> float:
+def _stated_rise(segment: PascalNode) -> float:
     return float(segment.number("height", 0 if is_landing(segment) else 2.5))
 
 
 class _Slabs:
     """The slabs of one level."""
 
-    def __init__(self, level: Node | None) -> None:
+    def __init__(self, level: PascalNode | None) -> None:
         children = level.children if level and level.type == "level" else []
         self.all = [child for child in children if child.type == "slab" and child.outline()]
         self._tree = shapely.STRtree([_area_of(slab) for slab in self.all])
 
-    def under(self, place: shapely.Geometry) -> list[Node]:
+    def under(self, place: shapely.Geometry) -> list[PascalNode]:
         return [self.all[index] for index in self._tree.query(place, "intersects")]
 
-    def named(self, guid: object) -> Node | None:
+    def named(self, guid: object) -> PascalNode | None:
         return next((slab for slab in self.all if slab.guid == guid), None)
 
 
-def _area_of(slab: Node) -> shapely.Geometry:
+def _area_of(slab: PascalNode) -> shapely.Geometry:
     outline = slab.outline()
     rings = (ring for ring in (outline["polygon"], *outline.get("holes", ())) if len(ring) > 2)
     whole, *holes = [shapely.Polygon(ring).buffer(0) for ring in rings] or [shapely.Polygon()]
@@ -71,15 +71,15 @@ def _area_of(slab: Node) -> shapely.Geometry:
 class Heights:
     """Every height is measured from the floor of the node's level."""
 
-    def __init__(self, nodes: Sequence[Node]) -> None:
-        self._slabs: dict[Node | None, _Slabs] = {}
-        self._storeys: dict[Node | None, float] = {}
+    def __init__(self, nodes: Sequence[PascalNode]) -> None:
+        self._slabs: dict[PascalNode | None, _Slabs] = {}
+        self._storeys: dict[PascalNode | None, float] = {}
         levels = [node for node in nodes if node.type == "level"]
         self._is_old_file = any(level.number("height") is None for level in levels)
         # How far each level's floor is above its building, and below the next floor.
-        self.floors: dict[Node, float] = {}
-        self._to_next_floor: dict[Node | None, float] = {}
-        highest: dict[Node | None, Node] = {}
+        self.floors: dict[PascalNode, float] = {}
+        self._to_next_floor: dict[PascalNode | None, float] = {}
+        highest: dict[PascalNode | None, PascalNode] = {}
         ordinals = {level: level.number("level", 0) for level in levels}
         for _, peers in groupby(sorted(levels, key=ordinals.__getitem__), ordinals.__getitem__):
             beneath = dict(highest)
@@ -90,12 +90,12 @@ class Heights:
                     floor += self.floors[lower] + self.storey(lower)
                 self.floors[level], highest[level.parent] = floor, level
 
-    def _slabs_beside(self, node: Node) -> _Slabs:
+    def _slabs_beside(self, node: PascalNode) -> _Slabs:
         if node.parent not in self._slabs:
             self._slabs[node.parent] = _Slabs(node.parent)
         return self._slabs[node.parent]
 
-    def storey(self, level: Node | None) -> float:
+    def storey(self, level: PascalNode | None) -> float:
         """A level's height."""
         if level is None or level.type != "level":
             return LEVEL_HEIGHT
@@ -104,7 +104,7 @@ class Heights:
             self._storeys[level] = self._highest_in(level) if stated is None else stated
         return self._storeys[level]
 
-    def _highest_in(self, level: Node) -> float:
+    def _highest_in(self, level: PascalNode) -> float:
         tops = []
         for child in level.children:
             height = child.number("height") if child.type in ("wall", "ceiling") else 0
@@ -115,7 +115,7 @@ class Heights:
             tops.append(tidy(height))
         return max((top for top in tops if top > 0), default=LEVEL_HEIGHT)
 
-    def support(self, node: Node) -> float:
+    def support(self, node: PascalNode) -> float:
         """The top of the slab on which a wall, a fence, an item or a stair stands, or else 0."""
         slabs, wanted = self._slabs_beside(node), node.data.get("supportSlabId")
         if not slabs.all or wanted == _GROUND:
@@ -129,7 +129,7 @@ class Heights:
         under = slabs.under(_footprint(node))
         return max(map(elevation_of, [s for s in under if s.guid == wanted] or under), default=0)
 
-    def span(self, wall: Node) -> Span:
+    def span(self, wall: PascalNode) -> Span:
         """The bottom and the top of a wall or a fence."""
         bottom = self.support(wall) + wall.number("supportOffset", 0)
         height = wall.number("height", 1.8 if wall.type == "fence" else None)
@@ -141,20 +141,20 @@ class Heights:
         return bottom, storey if height is None else foot + height
 
     @staticmethod
-    def measured_from(wall: Node, bottom: float) -> float:
+    def measured_from(wall: PascalNode, bottom: float) -> float:
         """Where its `height` starts. A wall in a sunken floor grows down, and keeps its top."""
         is_rigid = wall.type == "fence" or wall.data.get("supportSlabId") == _GROUND
         return bottom if is_rigid else max(bottom, 0)
 
-    def _deck(self, stair: Node) -> Node | None:
+    def _deck(self, stair: PascalNode) -> PascalNode | None:
         return self._slabs_beside(stair).named(stair.data.get("deckSlabId"))
 
-    def _stated_total(self, stair: Node) -> float | None:
+    def _stated_total(self, stair: PascalNode) -> float | None:
         """Older files have the default, where newer ones have nothing."""
         total: float | None = stair.number("totalRise")
         return None if total == LEVEL_HEIGHT and self._is_old_file else total
 
-    def total_rise(self, stair: Node) -> float:
+    def total_rise(self, stair: PascalNode) -> float:
         if (total := self._stated_total(stair)) is not None:
             return total
         floor, deck = (
@@ -164,7 +164,7 @@ class Heights:
         foot = self.support(stair) + stair.triple("position")[1]
         return float((elevation_of(deck) if deck else floor) - foot)
 
-    def rises(self, stair: Node) -> dict[Node, float]:
+    def rises(self, stair: PascalNode) -> dict[PascalNode, float]:
         """How much each of its segments rises. The flights share what it has to reach."""
         rises = {segment: _stated_rise(segment) for segment in segments_of(stair)}
         if self._stated_total(stair) is not None and not self._deck(stair):
@@ -178,7 +178,7 @@ class Heights:
         return rises
 
 
-def _carrying_wall(wall: Node, slabs: _Slabs, preferred: Node | None) -> float:
+def _carrying_wall(wall: PascalNode, slabs: _Slabs, preferred: PascalNode | None) -> float:
     """The elevation that carries most of it. Between two floors, it stands on the lower."""
     if not (ends := wall.ends()):
         return 0
@@ -194,7 +194,7 @@ def _carrying_wall(wall: Node, slabs: _Slabs, preferred: Node | None) -> float:
     return max(carried, key=lambda elevation: (carried[elevation], elevation), default=0)
 
 
-def _footprint(node: Node) -> shapely.Geometry:
+def _footprint(node: PascalNode) -> shapely.Geometry:
     """An item's, or that of a stair's first segment. Merely touching a slab doesn't count."""
     if node.type == "item":
         (width, _, depth), scale = node.triple("asset.dimensions", 1), node.triple("scale", 1)

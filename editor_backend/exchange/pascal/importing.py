@@ -10,10 +10,10 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
 from editor_backend.exchange.pascal.describing import Describing
 from editor_backend.exchange.pascal.items import ItemModel, ItemModels
-from editor_backend.exchange.pascal.nodes import Node, read_tree
+from editor_backend.exchange.pascal.nodes import PascalNode, read_tree
 from editor_backend.exchange.pascal.origins import ORIGIN, PascalOrigin, model_guid
 from editor_backend.exchange.pascal.reading import NotDrawn, Reading, push_of
-from editor_backend.exchange.plan import Plan
+from editor_backend.exchange.plan import ImportPlan
 from editor_backend.formats.scene_file import is_pascal
 from editor_backend.jsontext.values import as_list, object_at, read_object
 from editor_backend.scene.building import checks
@@ -29,7 +29,7 @@ from editor_backend.scene.view import View
 MOST_TOLD = 200
 
 
-def import_pascal(path: str, plan: Plan, version: int = SCENE_VERSION) -> Json:
+def import_pascal(path: str, plan: ImportPlan, version: int = SCENE_VERSION) -> Json:
     """Adds the scene and its models' files to the plan. No earlier scene is replaced."""
     document = read_object(plan.read(path), path)
     if not is_pascal(document):
@@ -114,7 +114,7 @@ def import_pascal(path: str, plan: Plan, version: int = SCENE_VERSION) -> Json:
     }
 
 
-def _holders_of_boxes(nodes: list[Node], models: ItemModels) -> set[str]:
+def _holders_of_boxes(nodes: list[PascalNode], models: ItemModels) -> set[str]:
     """The items that something without a model stands on.
 
     Engine 0.3.0 loses the parent of a plain entity under an instance. So such an item is a plain
@@ -129,18 +129,20 @@ def _holders_of_boxes(nodes: list[Node], models: ItemModels) -> set[str]:
     return holders
 
 
-def _model_under(item: Node, model: ItemModel, header: Json) -> Json:
+def _model_under(item: PascalNode, model: ItemModel, header: Json) -> Json:
     entry = new_instance(model.prefab, "Model", model_guid(item.guid), header)
     entry["traits"][ATTRIBUTES] = {"parentId": item.guid}
     return entry
 
 
-def _box_of(item: Node) -> Json:
+def _box_of(item: PascalNode) -> Json:
     sizes = (max(size, 0.001) for size in item.triple("asset.dimensions", 1))
     return dict(zip(("width", "height", "depth"), sizes, strict=True))
 
 
-def _entry(node: Node, name: str, traits: Json, model: ItemModel | None, header: Json) -> Json:
+def _entry(
+    node: PascalNode, name: str, traits: Json, model: ItemModel | None, header: Json
+) -> Json:
     parent = node.parent.guid if node.parent else ""
     origin = PascalOrigin(
         node.guid, node.data, key=node.key, parent=parent, push=push_of(node), version=1

@@ -11,9 +11,9 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, coded
 from editor_backend.exchange.model_import import import_model
 from editor_backend.exchange.names import file_name
-from editor_backend.exchange.pascal.nodes import Node, Warn
-from editor_backend.exchange.pascal.poses import matrix_of, transform_of
-from editor_backend.exchange.plan import Imported, Plan
+from editor_backend.exchange.pascal.nodes import PascalNode, Warn
+from editor_backend.exchange.pascal.pose_fields import matrix_of, transform_of
+from editor_backend.exchange.plan import Imported, ImportPlan
 from editor_backend.gltf.links import MODELS
 from editor_backend.jsontext.values import dig
 from editor_backend.scene.building.elements.kind import rectangle
@@ -32,13 +32,13 @@ class ItemModel(NamedTuple):
 
 
 class ItemModels:
-    def __init__(self, plan: Plan, folder: str, warn: Warn) -> None:
+    def __init__(self, plan: ImportPlan, folder: str, warn: Warn) -> None:
         self._plan, self._folder, self._warn = plan, folder, warn
         self._models: dict[str, Imported | None] = {}
         self._items: dict[str, ItemModel] = {}
         self.files: dict[str, None] = {}
 
-    def of(self, item: Node) -> ItemModel | None:
+    def of(self, item: PascalNode) -> ItemModel | None:
         source = item.read("asset.src", str, "")
         if source not in self._models:
             self._models[source] = self._import(source)

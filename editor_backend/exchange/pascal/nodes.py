@@ -14,15 +14,15 @@ Warn = Callable[[str], None]
 
 
 @dataclass(eq=False)
-class Node:
+class PascalNode:
     """`key` is its key in the file, or None for one that is written inside its parent."""
 
     guid: str
     key: str | None
     data: Json
     report: Warn
-    parent: "Node | None" = None
-    children: list["Node"] = field(default_factory=list)
+    parent: "PascalNode | None" = None
+    children: list["PascalNode"] = field(default_factory=list)
     is_lost: bool = False
 
     @property
@@ -79,12 +79,12 @@ def child_id(child: Any) -> str | None:
     return found if type(found) is str and found else None
 
 
-def read_tree(entries: Json, warn: Warn) -> list[Node]:
+def read_tree(entries: Json, warn: Warn) -> list[PascalNode]:
     """Every node, each after its parent."""
     nodes = _collect(entries, warn)
     named = {node.key: node for node in nodes.values() if node.key is not None} | nodes
-    listers: dict[Node, Node] = {}
-    places: dict[Node, int] = {}
+    listers: dict[PascalNode, PascalNode] = {}
+    places: dict[PascalNode, int] = {}
     for node in nodes.values():
         for place, child in enumerate(as_list(node.data.get("children"))):
             if found := named.get(child_id(child) or ""):
@@ -104,8 +104,8 @@ def read_tree(entries: Json, warn: Warn) -> list[Node]:
     return list(ordered)
 
 
-def _collect(entries: Json, warn: Warn) -> dict[str, Node]:
-    nodes: dict[str, Node] = {}
+def _collect(entries: Json, warn: Warn) -> dict[str, PascalNode]:
+    nodes: dict[str, PascalNode] = {}
     for key, data in entries.items():
         if type(data) is not dict:
             warn(f"{brief(key)} is not a node. It is kept, but has no entity.")
@@ -114,20 +114,20 @@ def _collect(entries: Json, warn: Warn) -> dict[str, Node]:
         guid = own if own and own not in nodes and (own == key or own not in entries) else key
         while not guid or guid in nodes:
             guid += "_"
-        nodes[guid] = Node(guid, key, data, warn)
+        nodes[guid] = PascalNode(guid, key, data, warn)
         if own != key:
             nodes[guid].warn(f"its id is {brief(data.get('id'))}, but its key is {brief(key)}")
     holders = list(nodes.values())
     for holder in holders:
         for child in as_list(holder.data.get("children")):
             if type(child) is dict and (guid := child_id(child) or "") and guid not in nodes:
-                nodes[guid] = Node(guid, None, child, warn)
+                nodes[guid] = PascalNode(guid, None, child, warn)
                 holders.append(nodes[guid])
                 holder.warn(f"it holds the node {brief(guid)} itself, as older files do")
     return nodes
 
 
-def _adopt(node: Node, named: dict[str, Node], lister: Node | None) -> None:
+def _adopt(node: PascalNode, named: dict[str, PascalNode], lister: PascalNode | None) -> None:
     """Pascal draws a node under the one that lists it, whatever its parentId says."""
     link = node.data.get("parentId")
     stated = named.get(link) if type(link) is str else None
@@ -142,14 +142,14 @@ def _adopt(node: Node, named: dict[str, Node], lister: Node | None) -> None:
         node.warn(f"its parent {brief(link)} is missing, so it is at the root, and inactive")
 
 
-def _subtree(root: Node) -> Iterator[Node]:
+def _subtree(root: PascalNode) -> Iterator[PascalNode]:
     pending = [root]
     while pending:
         yield (node := pending.pop())
         pending += reversed(node.children)
 
 
-def _cut_cycle(node: Node) -> Node:
+def _cut_cycle(node: PascalNode) -> PascalNode:
     seen = set()
     while node not in seen and node.parent:
         seen.add(node)

@@ -8,8 +8,8 @@ from editor_backend.errors import brief
 from editor_backend.exchange.pascal.curves import arc_of, place_over, spline_of
 from editor_backend.exchange.pascal.fields import FENCE_STYLES
 from editor_backend.exchange.pascal.heights import Heights, elevation_of, is_landing, thickness_of
-from editor_backend.exchange.pascal.nodes import Node, as_number
-from editor_backend.exchange.pascal.poses import matrix_of, split, transform_of
+from editor_backend.exchange.pascal.nodes import PascalNode, as_number
+from editor_backend.exchange.pascal.pose_fields import matrix_of, split, transform_of
 from editor_backend.exchange.pascal.stairs import is_winding, read_railing, read_winding
 from editor_backend.jsontext.values import as_list
 from editor_backend.scene.building.elements.kind import rectangle
@@ -29,32 +29,32 @@ class NotDrawn(Exception):
 class Reading:
     """Nodes must come parents first."""
 
-    def __init__(self, nodes: list[Node]) -> None:
+    def __init__(self, nodes: list[PascalNode]) -> None:
         self._heights = Heights(nodes)
-        self._rises: dict[Node, float] = {}
+        self._rises: dict[PascalNode, float] = {}
         # Pascal's frame for a node's children, in the space of the node's entity.
-        self._frames: dict[Node | None, Matrix] = {}
-        self._chains: dict[Node | None, Node] = {}
-        self._poses: dict[Node, Matrix] = {}
+        self._frames: dict[PascalNode | None, Matrix] = {}
+        self._chains: dict[PascalNode | None, PascalNode] = {}
+        self._poses: dict[PascalNode, Matrix] = {}
 
-    def traits(self, node: Node) -> Json:
+    def traits(self, node: PascalNode) -> Json:
         if node.type not in _READERS:
             raise NotDrawn(f"The type {brief(node.data.get('type'))} is kept, but not drawn.")
         return _READERS[node.type](self, node)
 
-    def site(self, node: Node) -> Json:
+    def site(self, node: PascalNode) -> Json:
         name = "polygon" if type(node.data.get("polygon")) is list else "polygon.points"
         return {"Site": _given(polygon=node.read(name, to_polygon))}
 
-    def building(self, node: Node) -> Json:
+    def building(self, node: PascalNode) -> Json:
         pose = transform_of(node.triple("position"), node.triple("rotation"))
         return {"Transform": pose, "Building": {}}
 
-    def level(self, node: Node) -> Json:
+    def level(self, node: PascalNode) -> Json:
         level = {"level": node.number("level", 0), "height": self._heights.storey(node)}
         return {"Transform": transform_of((0, self._heights.floors[node], 0)), "Level": level}
 
-    def wall(self, node: Node) -> Json:
+    def wall(self, node: PascalNode) -> Json:
         if not (ends := node.ends()):
             raise NotDrawn("It has no start and end that differ.")
         self._frames[node] = wall_matrix(Line(ends["start"], ends["end"]))
@@ -68,7 +68,7 @@ class Reading:
         )
         return {"Transform": transform_of((0, bottom, 0)), "Wall": ends | sizes}
 
-    def fence(self, node: Node) -> Json:
+    def fence(self, node: PascalNode) -> Json:
         """One that has a gate or anything else in it is a Wall, since only that takes openings."""
         if node.children:
             return self.wall(node)
@@ -88,7 +88,7 @@ class Reading:
         }
         return {"Transform": transform_of((0, bottom, 0)), "Fence": course | fields}
 
-    def opening(self, node: Node) -> Json:
+    def opening(self, node: PascalNode) -> Json:
         if not _is_wall(node.parent) or node.parent not in self._frames:
             raise NotDrawn("Its parent is not a wall.")
         width, height = (0.9, 2.1) if node.type == "door" else (1.5, 1.5)
@@ -107,22 +107,22 @@ class Reading:
                 fields["swing"] = "left"
         return {node.type.title(): fields}
 
-    def slab(self, node: Node) -> Json:
+    def slab(self, node: PascalNode) -> Json:
         return {
             "Transform": transform_of((0, elevation_of(node), 0)),
             "Slab": _outline(node) | {"thickness": thickness_of(node)},
         }
 
-    def ceiling(self, node: Node) -> Json:
+    def ceiling(self, node: PascalNode) -> Json:
         height, storey = node.number("height"), self._heights.storey(node.parent)
         self._frames[node] = matrix_of((0, storey if height is None else height, 0))
         return {"Ceiling": _outline(node) | _given(height=height)}
 
-    def zone(self, node: Node) -> Json:
+    def zone(self, node: PascalNode) -> Json:
         polygon = _outline(node)["polygon"]
         return {"Zone": _given(polygon=polygon, color=node.read("color", to_color))}
 
-    def item(self, node: Node) -> Json:
+    def item(self, node: PascalNode) -> Json:
         (x, y, z), rotation = node.triple("position"), node.triple("rotation")
         position = [x, y + self._heights.support(node), z + push_of(node)]
         scale = node.triple("scale", 1)
@@ -137,7 +137,7 @@ class Reading:
             {"WallMount": {}} if is_mounted else {}
         )
 
-    def roof(self, node: Node) -> Json:
+    def roof(self, node: PascalNode) -> Json:
         if not is_old_roof(node.data):
             return {"Transform": _turned(node)}
         node.warn("it is a roof of the older shape, and is drawn as one gable")
@@ -146,7 +146,7 @@ class Reading:
         roof = _roof(node.number("length", 4), depth, "gable" if pitch else "flat", pitch)
         return {"Transform": _turned(node), "Roof": roof}
 
-    def roof_segment(self, node: Node) -> Json:
+    def roof_segment(self, node: PascalNode) -> Json:
         kind = node.read("roofType", str, "gable")
         shape = _ROOF_SHAPES.get(kind) or _NEAREST_SHAPES.get(kind, "gable")
         if kind != shape:
@@ -158,7 +158,7 @@ class Reading:
         roof |= {name: node.number(name, v) for name, v in (("wallHeight", 0.5), ("overhang", 0.3))}
         return {"Transform": _turned(node), "Roof": roof}
 
-    def stair(self, node: Node) -> Json:
+    def stair(self, node: PascalNode) -> Json:
         pose = _turned(node, self._heights.support(node))
         if is_winding(node):
             return {"Transform": pose, "Stair": read_winding(node, self._heights.total_rise(node))}
@@ -167,7 +167,7 @@ class Reading:
         self._rises |= self._heights.rises(node)
         return {"Transform": pose}
 
-    def stair_segment(self, node: Node) -> Json:
+    def stair_segment(self, node: PascalNode) -> Json:
         if node.parent and is_winding(node.parent):
             return {}  # left over from when the stair was straight, and unused in Pascal too
         pose = IDENTITY
@@ -188,13 +188,13 @@ class Reading:
         steps = {"steps": round(node.number("stepCount", 10))}
         return traits | {"Stair": flight | steps | read_railing(node.parent)}
 
-    def _flight(self, segment: Node) -> tuple[float, float, float]:
+    def _flight(self, segment: PascalNode) -> tuple[float, float, float]:
         """Its width, length and rise."""
         rise = self._rises.get(segment, segment.number("height", 0 if is_landing(segment) else 2.5))
         return segment.number("width", 1), segment.number("length", 3), rise
 
 
-_READERS: dict[str, Callable[[Reading, Node], Json]] = {
+_READERS: dict[str, Callable[[Reading, PascalNode], Json]] = {
     "site": Reading.site,
     "building": Reading.building,
     "level": Reading.level,
@@ -213,7 +213,7 @@ _READERS: dict[str, Callable[[Reading, Node], Json]] = {
 }
 
 
-def push_of(item: Node) -> float:
+def push_of(item: PascalNode) -> float:
     """How far an item on a wall's side stands from the middle of the wall."""
     if (
         not item.parent
@@ -235,7 +235,7 @@ def is_turned_round(door: Json) -> bool:
     return len(rotation) == 3 and math.cos(as_number(rotation[1], 0)) < 0
 
 
-def _is_wall(node: Node | None) -> bool:
+def _is_wall(node: PascalNode | None) -> bool:
     return node is not None and node.type in ("wall", "fence")
 
 
@@ -243,13 +243,13 @@ def _given(**fields: object) -> Json:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _outline(node: Node) -> Json:
+def _outline(node: PascalNode) -> Json:
     if not (outline := node.outline()):
         raise NotDrawn("It has no polygon.")
     return outline
 
 
-def _turned(node: Node, lift: float = 0) -> Json:
+def _turned(node: PascalNode, lift: float = 0) -> Json:
     x, y, z = node.triple("position")
     return transform_of((x, y + lift, z), (0, node.number("rotation", 0), 0))
 

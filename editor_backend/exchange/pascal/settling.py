@@ -3,7 +3,7 @@
 from editor_backend.contract.base import Json
 from editor_backend.exchange.pascal.describing import Described
 from editor_backend.exchange.pascal.heights import Heights, is_landing, segments_of, thickness_of
-from editor_backend.exchange.pascal.nodes import Node
+from editor_backend.exchange.pascal.nodes import PascalNode
 from editor_backend.exchange.pascal.origins import alike
 from editor_backend.exchange.pascal.stairs import is_winding
 from editor_backend.scene.transforms import tidy
@@ -11,7 +11,7 @@ from editor_backend.scene.transforms import tidy
 
 def settle(described: dict[str, Described], written: dict[str, Json]) -> None:
     """Changes `written`, and in it only what would come out wrong. Both go by the nodes' ids."""
-    nodes = {name: Node(name, name, data, lambda _: None) for name, data in written.items()}
+    nodes = {name: PascalNode(name, name, data, lambda _: None) for name, data in written.items()}
     for name, node in nodes.items():
         if parent := described[name].parent:
             node.parent = nodes[parent.id]
@@ -45,21 +45,21 @@ def settle(described: dict[str, Described], written: dict[str, Json]) -> None:
             _settle_stair(node, heights, wanted)
 
 
-def _stands_on_floor(node: Node) -> bool:
+def _stands_on_floor(node: PascalNode) -> bool:
     """One that isn't drawn has no place in the scene, and keeps that of its node."""
     if node.type == "stair":
         return is_winding(node) or bool(node.children)
     return node.type == "item" and 0 not in node.triple("scale", 1)
 
 
-def _settle_wall(wall: Node, heights: Heights, bottom: float, top: float) -> None:
+def _settle_wall(wall: PascalNode, heights: Heights, bottom: float, top: float) -> None:
     if not alike(heights.span(wall)[0], bottom):
         wall.data["supportOffset"] = tidy(bottom - heights.support(wall))
     if not alike(heights.span(wall)[1], top):
         wall.data["height"] = tidy(top - heights.measured_from(wall, bottom))
 
 
-def _settle_stair(stair: Node, heights: Heights, wanted: dict[Node, Described]) -> None:
+def _settle_stair(stair: PascalNode, heights: Heights, wanted: dict[PascalNode, Described]) -> None:
     rises = heights.rises(stair)
     flights = (s for s in segments_of(stair) if s in wanted and not is_landing(s))
     right = {flight: wanted[flight].fields.get("height", rises[flight]) for flight in flights}

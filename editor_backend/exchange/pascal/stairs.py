@@ -4,7 +4,7 @@ import math
 
 from editor_backend.contract.base import Json
 from editor_backend.exchange.pascal.fields import NoEquivalent, heading
-from editor_backend.exchange.pascal.nodes import Node
+from editor_backend.exchange.pascal.nodes import PascalNode
 from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements.stair import WINDING, recipe_of, rise_of, steps_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
@@ -16,11 +16,11 @@ from editor_backend.scene.transforms import tidy
 _OTHER_SIDE = {"left": "right", "right": "left"}
 
 
-def is_winding(stair: Node) -> bool:
+def is_winding(stair: PascalNode) -> bool:
     return stair.data.get("stairType") in WINDING
 
 
-def read_railing(stair: Node | None) -> Json:
+def read_railing(stair: PascalNode | None) -> Json:
     """Pascal names the sides of a winding stair as seen on the way down."""
     side = stair.data.get("railingMode") if stair else None
     if not stair or side not in ("left", "right", "both"):
@@ -28,7 +28,7 @@ def read_railing(stair: Node | None) -> Json:
     return {"railing": _OTHER_SIDE.get(side, side) if is_winding(stair) else side}
 
 
-def read_winding(stair: Node, rise: float) -> Json:
+def read_winding(stair: PascalNode, rise: float) -> Json:
     """The fields of its Stair. Its steps lie evenly on both sides of its +X."""
     shape, width = stair.data["stairType"], max(stair.number("width", 1), 0.4)
     inner = max(stair.number("innerRadius", 0.9), 0.05 if shape == "spiral" else 0.2)

@@ -13,7 +13,7 @@ from editor_backend.geometry.colliders import body_type, is_sensor
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.measured_edit import lineage
 from editor_backend.geometry.nearby import bodies_in
-from editor_backend.geometry.nodes import Body, Node, Place
+from editor_backend.geometry.nodes import Body, Place, ShapeNode
 from editor_backend.geometry.placing.clearing import Layer, find_spot
 from editor_backend.geometry.placing.floors import floors_for
 from editor_backend.geometry.shapes import Shapes
@@ -40,7 +40,7 @@ def _is_mover(traits: Json) -> bool:
 
 
 def _moves(view: View, body: Body) -> bool:
-    node: Node | None = body.node
+    node: ShapeNode | None = body.node
     while node and not _is_mover(node.traits):
         node = node.parent
     above = lineage(view, body.entity)

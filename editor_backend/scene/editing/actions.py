@@ -33,26 +33,28 @@ _EVENTS = {
 def apply_batch(ops: list[Any], draft: Draft, *, coalescing: bool = False) -> EditResult:
     with draft.scene.transaction() as inverse:
         outcome = apply_ops(draft, ops)
-    performed = EditResult(outcome.reply(), "", "!batch")
+    edit_result = EditResult(outcome.reply(), "", "!batch")
     if len(ops) == 1:
-        payload = performed.payload = outcome.payloads[0]
-        performed.event, verb = _EVENTS[ops[0]["op"]]
+        payload = edit_result.payload = outcome.payloads[0]
+        edit_result.event, verb = _EVENTS[ops[0]["op"]]
         subject = payload.get("name", f"{payload.get('matched')} entities")
         named = "" if "baseScene" in payload else f" {subject}"
-        performed.label = verb.format(trait=ops[0].get("trait")) + named
+        edit_result.label = verb.format(trait=ops[0].get("trait")) + named
     else:
-        performed.payload = {"count": len(ops), "ops": outcome.payloads}
-        performed.label = summarise(inverse, draft.scene.changes_since(inverse), "the scene")
+        edit_result.payload = {"count": len(ops), "ops": outcome.payloads}
+        edit_result.label = summarise(inverse, draft.scene.changes_since(inverse), "the scene")
     if coalescing and all(op["op"] == "setTrait" for op in ops):
         edited = (outcome.subjects, [(op["trait"], sorted(op.get("fields") or ())) for op in ops])
-        performed.gesture = hashlib.sha256(repr(edited).encode()).hexdigest()[:16]
-    return performed
+        edit_result.gesture = hashlib.sha256(repr(edited).encode()).hexdigest()[:16]
+    return edit_result
 
 
 def _make(draft: Draft, op: Json) -> EditResult:
-    performed = apply_batch([op], draft)
-    performed.fields = {key: v for key, v in performed.fields["created"][0].items() if key != "op"}
-    return performed
+    edit_result = apply_batch([op], draft)
+    edit_result.fields = {
+        key: v for key, v in edit_result.fields["created"][0].items() if key != "op"
+    }
+    return edit_result
 
 
 def create_entity(call: p.CreateEntity, draft: Draft) -> EditResult:
@@ -66,9 +68,9 @@ def duplicate_entity(call: p.DuplicateEntity, draft: Draft) -> EditResult:
 
 def reparent_entity(call: p.ReparentEntity, draft: Draft) -> EditResult:
     op = {"op": "reparentEntity", "entity": ref_to(call.entity), "parent": ref_to(call.parent)}
-    performed = apply_batch([op | {"sortOrder": call.sortOrder}], draft)
-    performed.fields = {}
-    return performed
+    edit_result = apply_batch([op | {"sortOrder": call.sortOrder}], draft)
+    edit_result.fields = {}
+    return edit_result
 
 
 def delete_entities(call: p.DeleteEntities, draft: Draft) -> EditResult:

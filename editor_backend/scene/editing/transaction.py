@@ -18,13 +18,13 @@ def transact(draft: Draft, edit: Edit) -> EditResult:
     """Changes the draft's scene, or raises and leaves no trace."""
     with draft.scene.transaction() as inverse:
         with keeping_laws(draft):
-            performed = edit(draft)
+            edit_result = edit(draft)
         for instance in edited_buildings(draft, inverse):
             keep_members_lawful(draft, instance)
         keep_aimed(draft, inverse)
         if is_prefab(draft.scene.header):
             settle_prefab(draft, inverse)
         settle_instances(draft, inverse)
-        performed.fields["warnings"] = draft.warnings()
-    performed.patch = draft.scene.changes_since(inverse)
-    return performed
+        edit_result.fields["warnings"] = draft.warnings()
+    edit_result.patch = draft.scene.changes_since(inverse)
+    return edit_result

@@ -22,7 +22,7 @@ class Break(NamedTuple):
     words: str
 
 
-class Plan(NamedTuple):
+class RewritePlan(NamedTuple):
     # By the name of the document.
     rewrites: dict[str, Rewrite]
     breaks: list[Break]
@@ -55,15 +55,15 @@ class Planner:
         if matters and not is_prefab(header) and type(header.get("id")) is str:
             self.wanted.add(header["id"])
 
-    def plan(self) -> Plan:
-        plan = Plan(defaultdict(Rewrite), [], [])
+    def plan(self) -> RewritePlan:
+        plan = RewritePlan(defaultdict(Rewrite), [], [])
         self._plan_tracks(plan)
         for change in self._changes:
             self._plan_entities(plan, change)
             self._plan_timelines(plan, change)
         return plan
 
-    def _plan_tracks(self, plan: Plan) -> None:
+    def _plan_tracks(self, plan: RewritePlan) -> None:
         by_track: dict[tuple[str, str], list[Aim]] = defaultdict(list)
         for aim in (aim for aims in self._aims.values() for aim in aims.all):
             if aim.new_path is not None:
@@ -102,7 +102,7 @@ class Planner:
             if player := aims.other_player(moving):
                 yield document, player.title
 
-    def _plan_entities(self, plan: Plan, change: SceneChange) -> None:
+    def _plan_entities(self, plan: RewritePlan, change: SceneChange) -> None:
         own, scene = self._moved[change.name], change.now.scene
         rewrite = Rewrite(guids=dict(own.guids), member_steps=own.member_steps)
         for base in self._bases_of(change):
@@ -122,7 +122,7 @@ class Planner:
             header = base.now.scene.header
         return bases
 
-    def _plan_timelines(self, plan: Plan, change: SceneChange) -> None:
+    def _plan_timelines(self, plan: RewritePlan, change: SceneChange) -> None:
         """A timeline's signals may hold GUIDs. Copies of a scene have the same ones."""
         moved = self._moved[change.name]
         for timeline, guid in self._in_timelines(moved):

@@ -81,7 +81,7 @@ class _DocumentRecord(msgspec.Struct, tag="document"):
     displaced: bool = False
     # Each group of authors, with the keys that just they have edited.
     authors: list[tuple[frozenset[str], list[int]]] = []
-    as_made: Pairs | None = None
+    as_made: Pairs | None = None  # the work's `original_edits`
     tied_to: set[int] = set()
     made_in_proposal: bool = False
 
@@ -153,7 +153,7 @@ def _document_record(document: Document, history: _HistoryRecord) -> _DocumentRe
         document.outlives_file,
         document.displaced,
         list(edited.items()),
-        packed_pairs(document, work.as_made),
+        packed_pairs(document, work.original_edits),
         work.tied_to,
         document.made_in_proposal,
     )
@@ -217,7 +217,7 @@ def read_document(number: int, rows: Mapping[str, bytes], wipes: WipePolicy) -> 
     )
     document.work.authors = {key: authors for authors, keys in record.authors for key in keys}
     if record.as_made:
-        document.work.as_made = unpacked_pairs(record.as_made)
+        document.work.original_edits = unpacked_pairs(record.as_made)
     return document
 
 

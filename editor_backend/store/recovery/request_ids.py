@@ -30,7 +30,7 @@ class StoredReply(msgspec.Struct, omit_defaults=True):
 
 
 class RequestId:
-    """One call's receipt in the log. The caller commits it, together with the change."""
+    """Reads and stores the reply to one requestId. It is committed together with the change."""
 
     def __init__(self, recorder: Recorder, request_id: str, name: str, body: Json) -> None:
         self._recorder = recorder
@@ -39,6 +39,7 @@ class RequestId:
         self._fingerprint = hashlib.sha256(text).hexdigest()[:32]
 
     def earlier(self) -> StoredReply | None:
+        """The reply to an earlier try, if there was one. Refuses if that had another body."""
         logged = self._recorder.log.request(self.id)
         stored_reply = msgspec.json.decode(logged, type=StoredReply) if logged else None
         if stored_reply and stored_reply.fingerprint != self._fingerprint:
@@ -52,10 +53,12 @@ class RequestId:
         self._put(StoredReply(self._fingerprint, reply, to_save or [], seq))
 
     def record_before_rename(self, reply: Json, source: Path) -> None:
+        """Stores a reply that counts only once `source` has been renamed."""
         self._put(StoredReply(self._fingerprint, reply, unless_exists=str(source)))
         self._recorder.remember(_RENAMING, self.id)
 
     def withdraw(self) -> None:
+        """Forgets the reply, since the call didn't happen after all."""
         self._recorder.log.put_request(self.id, None)
 
     def _put(self, stored_reply: StoredReply) -> None:
@@ -63,7 +66,10 @@ class RequestId:
 
 
 def judge_interrupted_rename(recorder: Recorder) -> None:
-    """Decides whether a crash came before or after a call's rename. Run it before the sweep."""
+    """Keeps or drops the last stored reply, by whether a crash came after or before its rename.
+
+    Run it before temporary files are swept away, since those are the evidence.
+    """
     request_id = recorder.facts.get(_RENAMING) or ""
     if logged := recorder.log.request(request_id):
         stored_reply = msgspec.json.decode(logged, type=StoredReply)
