@@ -9,6 +9,7 @@ import click
 from editor_backend.cli.common import FOLDER, print_json, reports
 from editor_backend.cli.git import setup_git
 from editor_backend.cli.mcp import review_option, tools_option
+from editor_backend.cli.setup_blender import setup_blender
 from editor_backend.cli.setup_modoki import setup_modoki
 from editor_backend.cli.terminal import say
 from editor_backend.client import find
@@ -27,6 +28,7 @@ def setup() -> None:
     """Connect a project to agents, to git or to another program."""
 
 
+setup.add_command(setup_blender)
 setup.add_command(setup_git)
 setup.add_command(setup_modoki)
 

@@ -21,6 +21,7 @@ from editor_backend.server.capture import Camera
 from editor_backend.server.guards import Guards
 from editor_backend.server.hang_up import while_connected
 from editor_backend.server.mcp.endpoint import McpEndpoint
+from editor_backend.server.meshes import serve_meshes
 from editor_backend.server.page import serve_page
 from editor_backend.server.project_files import serve_file
 from editor_backend.server.sockets import serve_renderer, serve_watcher
@@ -101,6 +102,7 @@ class Api:
             ("GET", "/", serve_page),
             ("GET", "/page/{name}", serve_page),
             ("GET", "/files/{path:.+}", partial(serve_file, workspace.disk.project)),
+            ("GET", "/meshes/{name}", partial(serve_meshes, workspace)),
         ]
         self._routes = [(method, path) for method, path, _ in routes]
         for method, path, handler in [*routes, ("*", "/{rest:(?s:.*)}", self._unknown)]:

@@ -53,7 +53,15 @@ def command_lines(daemon):
 @needs_second_user
 def test_another_user_needs_the_token_on_every_route_and_socket(daemon):
     url, token, before = daemon.url, published_token(daemon), project_files(daemon.root)
-    routes = {"/", "/page/app.js", "/files/a.png", "/openapi.json", "/mcp", "/nowhere"}
+    routes = {
+        "/",
+        "/page/app.js",
+        "/files/a.png",
+        "/meshes/cube",
+        "/openapi.json",
+        "/mcp",
+        "/nowhere",
+    }
     urls = [url + route for route in routes | {call.url for call in CALLS}]
     edit = ["-d", json.dumps({"ops": [add("Theirs")]})]
     for how in ([], edit, [*WEBSOCKET, f"{url}/ws/watch", f"{url}/ws/renderer"]):

@@ -1,0 +1,81 @@
+"""How long an edit takes, from its request until Blender's objects have it, at two sizes of scene.
+
+The add-on's step waits for the message here, where a window's timer would look 60 times a second.
+Blender's own update of its dependency graph comes after that, and is given beside it.
+"""
+
+import contextlib
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.tools import HEADING, Caller, guid, report, scene_text
+from tests.blender.process import MISSING, PYTHON, Blender
+from tests.support import MAIN, Daemon, add, remove, set_trait, write
+
+SIZES = 1_000, 10_000
+ROUNDS, STREAK = 4, 6
+SHAPE = "Renderable3DPrimitive"
+EDITS = {
+    "move": lambda n: set_trait(guid(n), x=-1),
+    "new colour": lambda n: set_trait(guid(n), SHAPE, color=n),
+    "addition": lambda n: add(f"Box {n}", **{SHAPE: {"mesh": "cube"}}),
+    "removal": lambda n: remove(guid(n)),
+}
+# The clock is the system's, so the two processes agree on it.
+AWAIT_EDIT = """
+    revision = session.link.mirror.revision
+    print(json.dumps(["waiting", None]), file=answers, flush=True)
+    while session.link.mirror.revision == revision:
+        session.step(1)
+    applied = time.time()
+    bpy.context.view_layer.update()
+    applied, time.time()
+"""
+
+
+def timed(blender, caller, op):
+    """The seconds until it is applied, and until Blender has updated too."""
+    time.sleep(0.05)  # The stream holds back a message that follows another closely.
+    blender(AWAIT_EDIT)
+    start = time.time()
+    caller.post("scene-mutate", ops=[op])
+    return [end - start for end in blender.answer()]
+
+
+def main():
+    if not PYTHON.exists():
+        print(MISSING)
+        return
+    print(HEADING)
+    times = {(edit, size): [] for edit in EDITS for size in SIZES}
+    with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as running:
+        pairs, loads = {}, []
+        for size in SIZES:
+            folder = Path(name) / str(size)
+            write(folder / "project" / MAIN, scene_text(size))
+            daemon, blender = (
+                Daemon(folder / "project", "--mode", "manual").start(),
+                Blender(folder),
+            )
+            running.callback(daemon.stop)
+            running.callback(blender.stop)
+            connect = "start = time.time(); connect(url); time.time() - start"
+            loads.append(blender(connect, url=daemon.url))
+            pairs[size] = blender, Caller(daemon.port)
+        # The sizes take turns, so that a busy moment hits them alike.
+        for turn in range(ROUNDS):
+            for (edit, size), taken in times.items():
+                first = turn * (size // ROUNDS) + 1
+                for n in range(first, first + STREAK):
+                    taken.append(timed(*pairs[size], EDITS[edit](n)))
+    for at, until, most in ((0, "its object has it", 1.5), (1, "Blender has updated", None)):
+        for edit in EDITS:
+            few, many = (statistics.median(t[at] for t in times[edit, size]) for size in SIZES)
+            report(f"One {edit}, until {until}", SIZES[1], many, few, "at 1,000", most=most)
+    report("Connecting", SIZES[1], loads[1], loads[0], "at 1,000")
+
+
+if __name__ == "__main__":
+    main()
