@@ -31,6 +31,7 @@ from editor_backend.session.multi_document import CherryPick, Picks, library_aft
 from editor_backend.session.picking import Change
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.session import Session
+from editor_backend.session.taking_back import taking_back
 from editor_backend.session.timeline import OwnedEntry
 from editor_backend.store.git import current_branch
 from editor_backend.store.paths import WRITABLE
@@ -201,10 +202,7 @@ async def revert_edit(route: Route, params: review.RevertEdit) -> HandlerResult:
         raise Refusal("invalid_request", f"The entry {entry.id} is undone already.")
     if route.proposal is None and not command.may_take_back(entry.origin, params.force):
         raise not_your_edit(command, session.timeline(documents[0]), halves[0], "revert")
-    changes = {}
-    for half in halves:
-        before, after = half.owner.sides(half.entry)
-        changes[half.owner] = Change(after, before)
+    changes = {half.owner: taking_back(half.owner, half.entry) for half in halves}
     if not isinstance(route, FileRoute):
         route.document = next((d for d in documents if not d.is_asset), route.document)
     since = 0 if route.proposal else entry.stamp

@@ -1,6 +1,7 @@
 """Undoing an accept proposes its changes again, and redoing it takes them again."""
 
 from editor_backend.jsontext.values import same
+from editor_backend.scene.building_rules.fitted import fitted_if_applied
 from editor_backend.scene.entity import same_entity
 from editor_backend.scene.model import Patch
 from editor_backend.session.document import Document
@@ -87,4 +88,7 @@ def _rebase(overlay: Overlay, step: Change, *, adding: bool) -> None:
         elif wanted.header is not None and same(base.header, before.header):
             pairs.base.header = after.header
             pairs.wanted.header = wanted.header
+    if adding:
+        fitted = fitted_if_applied(overlay.document.scene, pairs.wanted).entities
+        pairs.base.entities |= {key: fitted[key] for key in fitted.keys() - wanted.entities.keys()}
     overlay.swap(pairs)

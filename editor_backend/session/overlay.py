@@ -7,6 +7,7 @@ from editor_backend.contract.base import Json
 from editor_backend.formats.defaults import defaults_for
 from editor_backend.jsontext.values import clone, dig, place, same
 from editor_backend.scene.building.index import is_indexed
+from editor_backend.scene.building_rules.fitted import fitted_to
 from editor_backend.scene.entity import PARENT, Entity, same_entity
 from editor_backend.scene.merging.conflicts import HEADER, Conflict
 from editor_backend.scene.merging.numbering import ID, set_id
@@ -180,6 +181,7 @@ class Overlay:
         patch = Patch(adopted | patch.entities, patch.header)
         self._brought = frozenset()
         before = shown.apply(patch)
+        patch = Patch(patch.entities | self._fitted_to(shown, patch), patch.header)
         base = self._as_in_document(patch)
         self._beneath.absorb(base)
         conflicts = self._conflicts
@@ -193,6 +195,15 @@ class Overlay:
                     row = row.with_data(set_id(row.data, conflict.disk))
                     patch = Patch(patch.entities | {row.key: row}, patch.header)
         return Change(base, patch)
+
+    def _fitted_to(self, shown: Scene, patch: Patch) -> dict[int, Entity | None]:
+        """What the patch's building elements are fitted to, as their editor saw it."""
+        proposed, present = self.change.wanted.entities, self.document.scene.entities
+        return {
+            key: shown.entities[key]
+            for key in sorted(fitted_to(shown, patch.entities.values()))
+            if key in proposed or same_entity(shown.entities[key], present.get(key))
+        }
 
     def _keep_base(self, conflict: Conflict, base: Patch) -> None:
         """Puts the old base back into `base` at the place of a conflict, so that it stays one."""
@@ -213,15 +224,18 @@ class Overlay:
     def swap(self, pairs: Change, *, layered: bool = False) -> Change:
         """Sets the pairs of some keys, and returns those that they had.
 
-        `layered` says that `scene` shows the result already.
+        An equal pair is no change. That of a building element stays in the base, since a change
+        may be fitted to it. `layered` says that `scene` shows the result already.
         """
         (base, wanted), former = self.change, Change(Patch(), Patch())
-        for key, new in pairs.wanted.entities.items():
-            former.base.entities[key] = base.entities.pop(key, None)
-            former.wanted.entities[key] = wanted.entities.pop(key, None)
+        for key, new in (pairs.base.entities | pairs.wanted.entities).items():
+            was = former.base.entities[key] = base.entities.pop(key, None)
+            former.wanted.entities[key] = wanted.entities.pop(key, was)
             if not same_entity(old := pairs.base.entities[key], new):
                 base.entities[key], wanted.entities[key] = old and old.detached(), new
                 self._reserve(new)
+            elif old and is_indexed(old):
+                base.entities[key] = old.detached()
         if pairs.wanted.header is not None:
             former.base.header = base.header or {}
             former.wanted.header = wanted.header or {}

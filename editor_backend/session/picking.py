@@ -4,7 +4,7 @@ Accepting a proposal and reverting an old entry are both this. It costs what the
 """
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from editor_backend.scene.editing.merge_laws import BuildingLaws, building_needs
 from editor_backend.scene.entity import Link
@@ -54,6 +54,10 @@ def pick(
     With `guard_references`, a reference to an entity is in the way of removing it. `barred` gives
     the reasons of conflicts that the caller knows of, which can't be overwritten.
     """
+    if laws:
+        laws = replace(laws, as_made=Patch(change.base.entities | change.wanted.entities))
+    if len(change.base.entities) > len(change.wanted.entities):
+        change = change.only(change.keys)
     whole, chosen = change, set(change.keys if keys is None else keys)
     while True:
         if keys is not None:

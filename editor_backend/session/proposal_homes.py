@@ -59,8 +59,9 @@ def _rekeyed(change: Change, scene: Scene) -> Change:
             key, rank = scene.next_key, scene.next_rank
             scene.reserve(key + 1, rank + 1)
         for side, original in zip(moved, change, strict=True):
-            entity = original.entities[old_key]
-            side.entities[key] = entity and entity.placed(key, rank)
+            if old_key in original.entities:
+                entity = original.entities[old_key]
+                side.entities[key] = entity and entity.placed(key, rank)
     return moved
 
 

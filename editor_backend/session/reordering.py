@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from editor_backend.scene.building_rules.fitted import fitted_if_applied
 from editor_backend.scene.editing.merge_laws import BuildingLaws
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.session.document import Document
@@ -37,6 +38,7 @@ def moved_to_top(document: Document, entry: DocumentEntry) -> Reordered:
         forward.append(with_it.apply(back))
     made = forward.pop()
     taking_back = Change(made, with_it.apply(made))
+    taking_back.base.absorb(fitted_if_applied(with_it, taking_back.wanted))
     patch, kept, entries = taking_back.wanted, 0, []
     changed_since = set[int]()
     laws = BuildingLaws(is_unseen=changed_since.__contains__)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from editor_backend.formats.file_merge import merge_files
-from tests.building.support import Plot, box, change, make, room, wall
+from tests.building.support import Plot, box, change, make, remove, room, wall
 from tests.building.test_over_http import PLOT
 from tests.support import MAIN, eventually, scene, write
 
@@ -112,6 +112,65 @@ def test_a_roof_that_a_proposal_put_back_stays_and_a_later_door_keeps_its_place(
     site.act("accept-proposal", name="p").ok()
     plot = sound(site)
     assert plot["Roof"]["Roof"]["polygon"] == box(0, 0, 4, 3) and plot.centre("Door") == [3, 0]
+
+
+SLIDE = change("W", "Wall", start=[-2, 0])
+
+
+def test_a_proposed_door_stays_where_its_author_saw_it_though_its_wall_slides(site):
+    edit(site, wall("W", [0, 0], [6, 0]))
+    propose(site, make("door", "Early", "W", at=3), make("primitive", "Ball"))
+    edit(site, SLIDE)
+    assert sound(site, **P).centre("Early") == [3, 0]
+    site.mutate(make("door", "Late", "W", at=1), **P).ok()
+    edit(site, change("W", "Wall", start=[-3, 0]))
+    ball = site.rows(**P)["Ball"]["guid"]
+    assert site.act("accept-proposal", name="p", entities=[ball]).ok()["remaining"] == 2
+    site.crash_and_restart()
+    site.act("accept-proposal", name="p").ok()
+    assert [sound(site).centre(name) for name in ("Early", "Late")] == [[3, 0], [-1, 0]]
+    site.act("undo").ok()
+    edit(site, change("W", "Wall", start=[-4, 0]))
+    site.act("accept-proposal", name="p").ok()
+    assert [sound(site).centre(name) for name in ("Early", "Late")] == [[3, 0], [-1, 0]]
+
+
+def test_a_removed_door_and_roof_come_back_fitted_to_the_room_as_it_is_now(site):
+    roof = make("roof", "Roof", polygon=box(0, 0, 4, 3))
+    edit(site, HALL, roof, make("door", "Door", "Hall Wall 1", at=3))
+    removal = edit(site, remove("Door"), remove("Roof"))
+    edit(site, reshape("Hall", -2, 0, 4, 3))
+    site.act("revert-edit", entry=removal).ok()
+    plot = sound(site)
+    assert (plot.centre("Door"), plot["Roof"]["Roof"]["polygon"]) == ([3, 0], box(-2, 0, 4, 3))
+
+
+def test_a_proposed_roof_stair_and_shelf_catch_up_with_what_they_were_made_for(site):
+    edit(site, room("Hall", box(0, 0, 7, 3)), make("level", "Up"))
+    propose(
+        site,
+        make("roof", "Roof", polygon=box(0, 0, 7, 3)),
+        make("stair", "Stair", start=[0.2, 2], end=[3.8, 2], height=2.5),
+        make("wallmount", "Shelf", "Hall Wall 1", at=2, width=1, height=0.1, depth=0.3),
+    )
+    edit(
+        site,
+        {"op": "moveWall", "entity": "Hall Wall 1", "by": [0, -1]},
+        {"op": "splitRoom", "entity": "Hall", "start": [4, 3], "end": [4, -1]},
+        change("Level", "Level", height=3),
+    )
+    site.act("accept-proposal", name="p").ok()
+    plot = sound(site)
+    assert plot["Roof"]["Roof"]["polygon"] == box(0, -1, 7, 3)
+    assert (plot["Stair"]["Stair"]["height"], plot.centre("Shelf")) == (3, [2, -0.8])
+
+
+def test_accepting_a_door_in_the_other_half_of_a_wall_takes_both_halves(site):
+    edit(site, wall("W", [0, 0], [6, 0]), make("door", "Door", "W", at=3))
+    hand_over = {"op": "reparentEntity", "entity": "Door", "parent": "Half"}
+    propose(site, change("W", "Wall", end=[2, 0]), wall("Half", [2, 0], [6, 0]), hand_over)
+    site.act("accept-proposal", name="p", entities=[site.rows()["Door"]["guid"]]).ok()
+    assert sound(site).walls() == [[[0, 0], [2, 0]], [[2, 0], [6, 0]]]
 
 
 def test_a_proposed_door_where_a_wall_has_come_is_a_conflict(site):

@@ -78,18 +78,20 @@ class ElementIndex:
         return self._stacks[parent]
 
     def within(self, level: int, trait: str, box: Box) -> Iterator[int]:
-        """The keys of those that reach into the box, some of them twice."""
+        """The keys of those that reach into the box."""
         everyone = self._by_level[level, trait]
         if not everyone or not all(abs(value) <= FARTHEST for value in box):
             return
         grids = [(size, *_squares(box, size)) for name, size in self._sizes if name == trait]
-        keys: Iterator[int] = iter(everyone)
+        keys = everyone
         if sum(len(xs) * len(zs) for _, xs, zs in grids) < len(everyone):
             cells = ((level, trait, size, *at) for size, xs, zs in grids for at in product(xs, zs))
-            keys = (key for cell in cells for key in self._by_cell[cell])
+            keys = dict.fromkeys(key for cell in cells for key in self._by_cell[cell])
         for key in keys:
-            if any(boxes_touch(box, own) for own in self._boxes[key][trait]):
-                yield key
+            for own in self._boxes[key][trait]:
+                if boxes_touch(box, own):
+                    yield key
+                    break
 
     def update(self, view: View) -> None:
         """Afterwards `replaced` has the keys that were placed anew."""

@@ -21,11 +21,13 @@ class Merging(NamedTuple):
     """Says that a change was made elsewhere, where it has already brought along what it knew of.
 
     `is_unseen` tells whether an entity may differ from what the change's author saw. `theirs` is
-    the author's whole scene, if that is known.
+    the author's whole scene, if that is known. `as_made` has at least the change's own elements,
+    and those that they were fitted to, as the author left them.
     """
 
     is_unseen: Callable[[int], bool]
     theirs: Neighbourhood | None = None
+    as_made: Neighbourhood | None = None
 
 
 class Versions(NamedTuple):
@@ -77,6 +79,7 @@ class BuildingChange:
         merging: Merging | None = None,
     ) -> None:
         self.merging, self.given = merging, Neighbourhood(view)
+        self.as_made = merging.as_made if merging else None
         self.then = self.given.before(inverse)
         self.draft: Draft = _Layer(view, new_guid)
         self.now = Neighbourhood(self.draft)
@@ -157,3 +160,9 @@ def rounded(value: float) -> float:
 def stored(element: Element, point: Point) -> list[float]:
     """A point of the Level, as the element stores it."""
     return [rounded(value) for value in element.frame.inverse().point(point)]
+
+
+def move_under(draft: Draft, entity: Entity, parent: Entity | None) -> None:
+    """It stays where it is in the world."""
+    world = draft.world(entity := draft.current(entity))
+    draft.set_world(draft.set_parent(entity, parent), world)

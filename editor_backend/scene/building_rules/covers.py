@@ -10,10 +10,16 @@ from typing import TYPE_CHECKING
 
 from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements import ELEMENT_KINDS
-from editor_backend.scene.building.enclosure import is_room, line_of, outline_of, reach_of
+from editor_backend.scene.building.enclosure import (
+    is_room,
+    line_of,
+    outline_of,
+    reach_of,
+    rooms_near,
+)
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import NEAR, Line, Polygon, box_of, edges_of, signed_area
-from editor_backend.scene.building_rules.change import BuildingChange, Versions
+from editor_backend.scene.building_rules.change import BuildingChange, Versions, differ
 from editor_backend.scene.building_rules.edges import Move, with_edges_moved
 from editor_backend.scene.building_rules.rooms import changed_rooms, set_outline
 
@@ -51,18 +57,49 @@ def follow_rooms(change: BuildingChange) -> None:
         if change.has_overlooked(cover, "polygon") or (
             by_rules and not change.has_set(cover, "polygon")
         ):
-            _refit(change, cover, rooms)
+            _refit(change, cover, rooms, change.then)
     for trait in COVERS:
         for old, new in list(change.changed(trait, "polygon")):
-            if new and new["coversLevel"] and change.merging and not old:
-                _refit(change, new, [])  # rooms may have come since it was made
+            if new and change.merging and not old:
+                _catch_up(change, new)
             elif old and new and new["coversLevel"] and not change.merging:
                 given = change.given.element(new.key, trait)
-                if given and given["polygon"] != old["polygon"]:
+                if given and given["polygon"] != old["polygon"] and (new.key, trait) not in under:
                     change.set(new, {"coversLevel": None})  # it has been given its own outline
 
 
-def _refit(change: BuildingChange, cover: Element, rooms: list[Versions]) -> None:
+def _catch_up(change: BuildingChange, cover: Element) -> None:
+    """For one that a merge brings: its rooms may have changed since it was made."""
+    if cover["coversLevel"]:
+        _refit(change, cover, [], change.then)
+        return
+    earlier = change.as_made
+    made = earlier and earlier.element(cover.key, cover.kind.name)
+    if earlier and made and (rooms := list(_reshaped_since(change, earlier, made))):
+        _refit(change, cover, rooms, earlier)
+
+
+def _reshaped_since(
+    change: BuildingChange, earlier: Neighbourhood, cover: Element
+) -> Iterator[Versions]:
+    """Its rooms that have another outline now. A part that was split off counts as one."""
+    from editor_backend.scene.building import regions
+
+    for old in rooms_near(cover, earlier):
+        if (new := change.current(old)) and differ(old, new, ("polygon",)):
+            yield Versions(old, new)
+            floor = regions.region(outline_of(old))
+            for other in rooms_near(old, change.now):
+                was = earlier.element(other.key, "Zone")
+                is_split_off = not (was and differ(was, other, ("polygon",)))
+                if is_split_off and regions.common(floor, regions.region(outline_of(other))).area:
+                    yield Versions(old, other)
+
+
+def _refit(
+    change: BuildingChange, cover: Element, rooms: list[Versions], earlier: Neighbourhood
+) -> None:
+    """`earlier` is where the rooms have their old outlines."""
     from editor_backend.scene.building import regions
 
     outline = outline_of(cover)
@@ -73,7 +110,10 @@ def _refit(change: BuildingChange, cover: Element, rooms: list[Versions]) -> Non
     if margin is None and not cover["coversLevel"]:
         return
     area = regions.grown(regions.region(outline), -(margin or 0))
-    fitted = (_over_level if cover["coversLevel"] else _over_rooms)(change, cover, area, rooms)
+    if cover["coversLevel"]:
+        fitted = _over_level(change, cover, area, rooms)
+    else:
+        fitted = _over_rooms(earlier, cover, area, rooms)
     if regions.less(fitted, [area]).is_empty and regions.less(area, [fitted]).is_empty:
         return
     if result := regions.outline(regions.filled(regions.grown(fitted, margin or 0)), outline):
@@ -106,7 +146,7 @@ def _rooms_at(around: Neighbourhood, level: int, area: Region) -> list[Element]:
 
 
 def _over_rooms(
-    change: BuildingChange, cover: Element, area: Region, rooms: list[Versions]
+    earlier: Neighbourhood, cover: Element, area: Region, rooms: list[Versions]
 ) -> Region:
     """It gains and loses what its own rooms do. A room that is added or removed changes nothing."""
     from editor_backend.scene.building import regions
@@ -122,7 +162,7 @@ def _over_rooms(
     if regions.less(area, [lost]).is_empty:
         return now if not now.is_empty else area
     # Where it reaches on beyond its rooms, as a terrace does, it is left as it is.
-    lived_in = _floor_of(_rooms_at(change.then, level, lost), level)
+    lived_in = _floor_of(_rooms_at(earlier, level, lost), level)
     bare = regions.less(area, [lived_in])
     given_up = [part for part in regions.parts(lost) if not regions.adjoin(part, bare)]
     left = regions.less(area, given_up)

@@ -111,7 +111,14 @@ def follow_storeys(change: BuildingChange) -> None:
         rises = _rises(_stack(change.then, building))
         for key, rise in _rises(_stack(change.now, building)).items():
             if abs(rise - rises.get(key, rise)) > NEAR:
-                _refit_stairs(change, key, rises[key], rise)
+                for stair in change.now.on_level(key, "Stair"):
+                    if change.has_overlooked(stair, "height"):
+                        _refit_stair(change, stair, rises[key], rise)
+    for old, new in list(change.changed("Stair")):
+        if new and not old and change.as_made:
+            was, now = (_rise_from(around, new.level) for around in (change.as_made, change.now))
+            if was and now and abs(now - was) > NEAR:
+                _refit_stair(change, new, was, now)
     for old, new in change.changed("Level", "height"):
         if old and new and old["height"] != new["height"]:
             _lift_hung(change, new, new["height"] - old["height"])
@@ -123,12 +130,17 @@ def _rises(stack: list[Element]) -> dict[int, float]:
     return {e.key: e.frame.inverse().height(top) for e, top in zip(stack, tops, strict=True)}
 
 
-def _refit_stairs(change: BuildingChange, level: int, was: float, rise: float) -> None:
-    for stair in change.now.on_level(level, "Stair"):
-        if "height" in stair.values and change.has_overlooked(stair, "height"):
-            height = stair.frame.inverse().height(rise)
-            if abs(stair.frame.height(stair["height"]) - was) < 5 * NEAR and height > 0:
-                change.set(stair, {"height": rounded(height)})
+def _rise_from(around: Neighbourhood, key: int) -> float | None:
+    level = around.element(key, "Level")
+    return _rises(around.beside(level)).get(key) if level else None
+
+
+def _refit_stair(change: BuildingChange, stair: Element, was: float, rise: float) -> None:
+    """Only if it has a height of its own, and that was the storey's."""
+    if "height" in stair.values:
+        height = stair.frame.inverse().height(rise)
+        if abs(stair.frame.height(stair["height"]) - was) < 5 * NEAR and height > 0:
+            change.set(stair, {"height": rounded(height)})
 
 
 def _lift_hung(change: BuildingChange, level: Element, rise: float) -> None:

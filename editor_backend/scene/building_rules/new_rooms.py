@@ -13,6 +13,7 @@ from editor_backend.scene.building.enclosure import (
 )
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import edges_of
+from editor_backend.scene.building_rules.change import move_under
 from editor_backend.scene.building_rules.edges import lies_on
 from editor_backend.scene.building_rules.openings import openings_in, slide_clear
 from editor_backend.scene.building_rules.walls import add_wall, owner_of
@@ -46,5 +47,4 @@ def adopt_walls(draft: Draft, around: Neighbourhood, room: Element) -> None:
         for wall, _ in walls_along(room, edge, around):
             is_alone = all(other.key == room.key for other, _ in rooms_along(wall, around))
             if is_alone and lies_on(line_of(wall), edge) and not owner_of(wall, around):
-                world = draft.world(wall.entity)
-                draft.set_world(draft.set_parent(wall.entity, draft.current(room.entity)), world)
+                move_under(draft, wall.entity, draft.current(room.entity))

@@ -30,9 +30,13 @@ def _opening_at(around: Neighbourhood, key: int) -> Element | None:
 
 def spot_of(opening: Element, wall: Element) -> Line:
     """A line of the Level that starts at its centre, and runs the way its wall does."""
-    at = place_of(opening, wall)
+    return wall.frame.line(_spot_in(wall, place_of(opening, wall)))
+
+
+def _spot_in(wall: Element, at: float) -> Line:
+    """In the wall's own space."""
     along = centre_line(wall).tangent(at)
-    return wall.frame.line(Line(along.point(at), along.point(at + 1)))
+    return Line(along.point(at), along.point(at + 1))
 
 
 def slide_clear(
@@ -57,9 +61,14 @@ def shift_along(was: Line, now: Line) -> float:
     return now.locate(was.start)[0] if low < now.length and high > 0 else 0
 
 
+def _facing_as(was: Line, now: Line) -> Line:
+    """`now`, with its ends swapped back if it was only turned round."""
+    is_turned_round = are_parallel(was, now) and was.dx * now.dx + was.dz * now.dz < 0
+    return Line(now.end, now.start) if is_turned_round else now
+
+
 def carried_spot(spot: Line, was: Line, now: Line) -> Line:
-    if are_parallel(was, now) and was.dx * now.dx + was.dz * now.dz < 0:
-        now = Line(now.end, now.start)
+    now = _facing_as(was, now)
     shift, places = shift_along(was, now), map(was.locate, (spot.start, spot.end))
     return Line(*(now.point(u + shift, v) for u, v in places))
 
@@ -83,11 +92,13 @@ def stay_in_place(change: BuildingChange) -> None:
         if new:
             _offer_to_strays(change, new)
     for key in change.touched():
-        before, opening = _opening_at(change.then, key), _opening_at(change.now, key)
+        if (mount := change.given.element(key, "WallMount")) and _has_posed(change, mount):
+            _mount_as_made(change, mount)
+        before, opening = _opening_at(change.then, key), _opening_at(change.given, key)
         if not opening:
             continue
         if not before or before.values.get("at") != opening.values.get("at"):
-            _put_as_in_theirs(change, opening)
+            _put_as_made(change, opening)
             continue
         was, wall = change.then.host(before), change.now.host(opening)
         if change.merging or not (was and wall and was.key != wall.key):
@@ -112,16 +123,31 @@ def _is_same_arc(old: Element, new: Element) -> bool:
     return (old["start"], old["end"], old["curve"]) == (new["end"], new["start"], -new["curve"])
 
 
-def _put_as_in_theirs(change: BuildingChange, opening: Element) -> None:
-    """A file placed it along its wall as that was before this side moved the wall's ends."""
-    theirs = change.merging and change.merging.theirs
-    placed = theirs and _opening_at(theirs, opening.key)
-    was, wall = theirs and placed and theirs.host(placed), change.now.host(opening)
-    if was and wall and was.key == wall.key and not (was["curve"] or wall["curve"]):
-        at, line = place_of(opening, was), wall.frame.line(was.line)
-        spot = wall.frame.line(Line(was.line.point(at), was.line.point(at + 1)))
-        if "at" in opening.values:
-            _put(change, opening, wall, carried_spot(spot, line, line_of(wall)))
+def _reshaped_host(change: BuildingChange, element: Element) -> tuple[Element, Element] | None:
+    """Its wall as it was where the element was placed, and as it is, if the ends differ."""
+    if not change.as_made or not (wall := change.now.host(element)):
+        return None
+    placed = change.as_made.element(element.key, element.kind.name)
+    was = change.as_made.host(placed) if placed else None
+    if was and was.key == wall.key and any(was[name] != wall[name] for name in ("start", "end")):
+        return was, wall
+    return None
+
+
+def _put_as_made(change: BuildingChange, opening: Element) -> None:
+    """A merged `at` is measured along the wall as its author had that."""
+    if "at" in opening.values and (hosts := _reshaped_host(change, opening)):
+        was, wall = hosts
+        if not (was["curve"] or wall["curve"]):
+            spot = wall.frame.line(_spot_in(was, opening["at"]))
+            spot = carried_spot(spot, wall.frame.line(was.line), line_of(wall))
+            _put(change, opening, wall, spot)
+            change.spots[opening.key] = Spot(wall, (spot,))
+
+
+def _mount_as_made(change: BuildingChange, mount: Element) -> None:
+    if hosts := _reshaped_host(change, mount):
+        _carry_mount(change.draft, mount, *hosts)
 
 
 def _stay_in_wall(change: BuildingChange, old: Element, new: Element) -> None:
@@ -134,9 +160,7 @@ def _stay_in_wall(change: BuildingChange, old: Element, new: Element) -> None:
         before = _opening_at(change.then, opening.key)
         is_kept = before and before.entity.parent == opening.entity.parent
         if is_kept and change.has_overlooked(opening, "at"):
-            at = place_of(opening, old)
-            along = centre_line(old).tangent(at)
-            spot = new.frame.line(Line(along.point(at), along.point(at + 1)))
+            spot = new.frame.line(_spot_in(old, place_of(opening, old)))
             if "at" in opening.values or on_one_line(was, line_of(new)):
                 _put(change, opening, new, carried_spot(spot, was, line_of(new)))
     hold(change, new)
@@ -155,13 +179,16 @@ def _offer_to_strays(change: BuildingChange, wall: Element) -> None:
 
 def move_mounts(change: BuildingChange, old: Element, new: Element) -> None:
     """What is mounted on a wall keeps its place on it, as an opening does."""
-    draft = change.draft
     for child in change.now.children(new.entity):
         if child.kind.name == "WallMount" and not _has_posed(change, child):
-            was, now = map(wall_matrix, _lines_under(child, old, new))
-            if not transforms.close(was, now):
-                pose = transforms.multiply(now, transforms.relative_to(was, child.pose))
-                draft.set_world(child.entity, transforms.multiply(draft.world(new.entity), pose))
+            _carry_mount(change.draft, child, old, new)
+
+
+def _carry_mount(draft: Draft, mount: Element, old: Element, new: Element) -> None:
+    was, now = map(wall_matrix, _lines_under(mount, old, new))
+    if not transforms.close(was, now):
+        pose = transforms.multiply(now, transforms.relative_to(was, mount.pose))
+        draft.set_world(mount.entity, transforms.multiply(draft.world(new.entity), pose))
 
 
 def _lines_under(mount: Element, old: Element, new: Element) -> tuple[Line, Line]:
@@ -174,9 +201,7 @@ def _lines_under(mount: Element, old: Element, new: Element) -> tuple[Line, Line
             for arc, at in ((before, share * before.length), (after, share * after.length))
         )
         return was, now
-    was, now = old.line, new.line
-    if are_parallel(was, now) and was.dx * now.dx + was.dz * now.dz < 0:
-        now = Line(now.end, now.start)
+    was, now = old.line, _facing_as(old.line, new.line)
     shift = shift_along(was, now)
     return was, Line(now.point(shift), now.point(shift + 1))
 

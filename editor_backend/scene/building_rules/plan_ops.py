@@ -1,6 +1,7 @@
 """What people do to a plan: move a wall, split a room, merge rooms.
 
-Each makes the least change that says what is meant. The rules then bring along the rest.
+Each makes the least change that says what is meant. The rules then bring along the rest. Each
+returns the key of the wall or room that the reply is about.
 """
 
 from collections.abc import Iterator
@@ -21,7 +22,7 @@ from editor_backend.scene.building.enclosure import (
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import ALONE, NEAR, Line, Point, edges_of, gaps_in
 from editor_backend.scene.building_rules import covers, openings, walls
-from editor_backend.scene.building_rules.change import BuildingChange, stored
+from editor_backend.scene.building_rules.change import BuildingChange, move_under, stored
 from editor_backend.scene.building_rules.edges import crossing
 from editor_backend.scene.building_rules.rooms import set_outline
 from editor_backend.scene.drafting.adding import add_entity
@@ -35,14 +36,14 @@ _PARTITION = 0.1
 
 def _needed(around: Neighbourhood, entity: Entity, trait: str, what: str) -> Element:
     element = around.element(entity.key, trait)
-    if not element or entity.prefab:
+    if not element:
         raise Refusal("invalid_op", f"{entity.title} is not a {what}.")
     if element.level == ALONE:
         raise Refusal("invalid_op", f"{entity.title} is tilted, so it is on no plan.")
     return element
 
 
-def move_wall(change: BuildingChange, entity: Entity, by: Point) -> None:
+def move_wall(change: BuildingChange, entity: Entity, by: Point) -> int:
     """`by` is in the space of its Level. An end that makes a T slides along the wall it is on."""
     wall = _needed(change.now, entity, "Wall", "wall")
     was = line_of(wall)
@@ -59,6 +60,7 @@ def move_wall(change: BuildingChange, entity: Entity, by: Point) -> None:
         walls.bring_joined(change, wall, line)
         covers.follow_wall(change, wall, line)
         openings.find_walls(change)
+    return wall.key
 
 
 def split_room(
@@ -124,7 +126,7 @@ def _places(change: BuildingChange, room: Element, child: Entity) -> list[Point]
     return [room.frame.point((pose["x"], pose["z"]))]
 
 
-def merge_rooms(change: BuildingChange, entities: list[Entity]) -> None:
+def merge_rooms(change: BuildingChange, entities: list[Entity]) -> int:
     from editor_backend.scene.building import regions
 
     draft = change.draft
@@ -143,12 +145,13 @@ def merge_rooms(change: BuildingChange, entities: list[Entity]) -> None:
                 walls.cut_with_openings(change, wall, [span])
     for room in others:
         if draft.scene.is_within(draft.current(first.entity), room.entity):
-            _move_under(draft, first.entity, draft.scene.parent_of(draft.current(room.entity)))
+            move_under(draft, first.entity, draft.scene.parent_of(draft.current(room.entity)))
         for child in draft.scene.ordered(draft.scene.child_keys(room.entity)):
-            _move_under(draft, child, first.entity)
+            move_under(draft, child, first.entity)
         draft.remove(draft.current(room.entity))
     set_outline(change, first, outline)
     openings.find_walls(change)
+    return first.key
 
 
 def _dividing(rooms: list[Element], outer: list[Line]) -> Iterator[Line]:
@@ -157,8 +160,3 @@ def _dividing(rooms: list[Element], outer: list[Line]) -> Iterator[Line]:
         for edge in edges_of(outline_of(room)):
             for span in gaps_in((0, edge.length), filter(None, map(edge.shared_span, outer))):
                 yield Line(*map(edge.point, span))
-
-
-def _move_under(draft: Draft, entity: Entity, parent: Entity | None) -> None:
-    world = draft.world(entity := draft.current(entity))
-    draft.set_world(draft.set_parent(entity, parent), world)

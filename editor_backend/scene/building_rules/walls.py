@@ -14,6 +14,7 @@ from editor_backend.scene.building.enclosure import (
     outline_of,
     reach_of,
     rooms_along,
+    walls_along,
 )
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import NEAR, Line, Point, Span, edges_of, gaps_in
@@ -29,6 +30,7 @@ from editor_backend.scene.building_rules.edges import (
 )
 from editor_backend.scene.drafting.adding import add_entity
 from editor_backend.scene.drafting.draft import Draft
+from editor_backend.scene.entity import Entity
 
 WALL_STYLE = ("thickness", "height", "color", "material")
 ENDS = ("start", "end")
@@ -39,6 +41,30 @@ def owner_of(wall: Element, around: Neighbourhood) -> Element | None:
     parent = around.scene.parent_of(wall.entity)
     zone = around.element(parent.key, "Zone") if parent else None
     return zone if zone and is_room(zone, around) else None
+
+
+def walls_shared_with_outside(around: Neighbourhood, root: Entity) -> list[Entity]:
+    """Those below `root` that also close a room which isn't."""
+    below = {entity.key for entity in around.scene.subtree(root)}
+    own = filter(None, (around.element(key, "Wall") for key in sorted(below - {root.key})))
+    return [
+        wall.entity
+        for wall in own
+        if any(
+            room.key not in below and _needs(room, wall, around, below)
+            for room, _ in rooms_along(wall, around)
+        )
+    ]
+
+
+def _needs(room: Element, wall: Element, around: Neighbourhood, leaving: set[int]) -> bool:
+    """Whether the room would be open along this wall without those that are leaving."""
+    for edge in edges_of(outline_of(room)):
+        standing = walls_along(room, edge, around)
+        staying = [span for other, span in standing if other.key not in leaving]
+        if any(any(gaps_in(span, staying)) for other, span in standing if other.key == wall.key):
+            return True
+    return False
 
 
 def style_of(wall: Element, around: Neighbourhood) -> Json:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, as_object, same
+from editor_backend.scene.building.elements import ELEMENT_NAMES
 from editor_backend.scene.building.interiors import interior_entities
 from editor_backend.scene.building_rules import upkeep
 from editor_backend.scene.building_rules.change import BuildingChange, Merging
@@ -14,8 +15,9 @@ from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefab_editing import additions
+from editor_backend.scene.prefab_editing.added_children import fold
 from editor_backend.scene.prefabs.nesting import nested_prefabs
-from editor_backend.scene.view import Target, View
+from editor_backend.scene.view import MemberOf, Target, View
 
 # Without one of these, members can break no law.
 _STRUCTURE = ("Wall", "Level")
@@ -41,47 +43,93 @@ def _has_structure(library: Library, guid: str) -> bool:
 
 def keep_members_lawful(draft: Draft, old: Entity, merging: Merging | None = None) -> None:
     """Brings along what must follow the edit of an instance, or refuses it."""
-    new, keys = draft.current(old), dict[str, int]()
-    before, after = (
-        interior_entities(draft, one, [of.member for of in draft.members(one)], keys, posed=False)
-        for one in (old, new)
-    )
-    scene = Scene(None, before)
-    if not (inverse := scene.apply(scene.patch_to(scene.header, after))):
+    interior = Interior(draft, old)
+    scene = interior.scene
+    if not (inverse := interior.catch_up()):
         return
     change = BuildingChange(View(scene, draft.library), inverse, draft.new_guid, merging)
     upkeep.bring_along(change)
     if breach := next(upkeep.newly_broken(change, upkeep.affected(change)), None):
-        raise Refusal("invalid_op", f"In {new.title}, {upkeep.spell(change, breach)}")
-    made: dict[str, Target] = {}
+        raise Refusal(
+            "invalid_op", f"In {draft.current(old).title}, {upkeep.spell(change, breach)}"
+        )
+    interior.write_back(scene.apply(change.brought()))
 
-    def target_of(guid: str) -> Target:
+
+class Interior:
+    """An instance's members as plain entities in `scene`, where the rules can work on them."""
+
+    def __init__(self, draft: Draft, instance: Entity) -> None:
+        self._draft, self._instance = draft, instance
+        self._keys: dict[str, int] = {}
+        self._added: dict[str, Target] = {}
+        self.scene = Scene(None, self._entities(instance))
+
+    def _entities(self, instance: Entity) -> list[Entity]:
+        members = [of.member for of in self._draft.members(instance)]
+        return interior_entities(self._draft, instance, members, self._keys, posed=False)
+
+    def catch_up(self) -> Patch:
+        """Makes `scene` show the instance as the draft now has it, and returns the way back."""
+        entities = self._entities(self._draft.current(self._instance))
+        return self.scene.apply(self.scene.patch_to(self.scene.header, entities))
+
+    def entity_for(self, target: Target) -> Entity:
+        path = target.member.path if isinstance(target, MemberOf) else ""
+        return self.scene.entities[self._keys[f"#{path}"]]
+
+    def target_for(self, guid: str) -> Target:
+        draft = self._draft
         if guid.startswith("child "):
             return draft.scene.entities[int(guid.removeprefix("child "))]
-        instance = draft.current(new)
-        members: dict[str, Target] = {f"#{of.member.path}": of for of in draft.members(instance)}
-        return made.get(guid) or members.get(guid, instance)
+        if guid in self._added:
+            return draft.current(self._added[guid])
+        instance = draft.current(self._instance)
+        return next(
+            (of for of in draft.members(instance) if f"#{of.member.path}" == guid), instance
+        )
 
-    brought = change.brought().entities
-    for key, entity in brought.items():
-        if entity and key not in scene.entities:
-            parent = target_of(str(entity.parent))
-            traits = {name: v for name, v in entity.data["traits"].items() if name != ATTRIBUTES}
-            added = add_entity(draft, entity.name, traits, additions.stand_in(parent))
-            made[entity.guid] = additions.settle(draft, added, parent)
-    for key, entity in brought.items():
-        if entity and (was := scene.entities.get(key)):
-            if entity.parent != was.parent:
-                raise Refusal(
-                    "invalid_op",
-                    f"'{was.name}' would have to go into another wall, which a member of "
-                    f"{new.title} can't. Edit the prefab, or detach the instance first.",
-                )
-            for trait, fields in _differences(was.data["traits"], entity.data["traits"]):
-                draft.store_trait(target_of(was.guid), trait, fields)
-    for key in (key for key, entity in brought.items() if not entity):
-        if (gone := target_of(scene.entities[key].guid)) != draft.current(new):
-            draft.remove(gone)
+    def write_back(self, inverse: Patch) -> None:
+        """Stores in the instance what has changed in `scene`. `inverse` is the way back from that.
+
+        A member can't get another parent. So it stays under the old one, where it stands as before,
+        and a parent that was removed stays as a plain group.
+        """
+        versions = [(old, self.scene.entities.get(key)) for key, old in inverse.entities.items()]
+        for added in self.scene.top_down([new for old, new in versions if new and not old]):
+            self._add(added)
+        groups = set()
+        for old, new in versions:
+            if old and new:
+                self._update(old, new)
+                groups.add(old.parent)
+        for gone in (old for old, new in versions if old and not new):
+            target = self.target_for(gone.guid)
+            if gone.guid in groups or gone.guid == "#":
+                for trait in ELEMENT_NAMES.intersection(gone.trait_names):
+                    self._draft.remove_trait(self._draft.current(target), trait)
+            elif target != self._draft.current(self._instance):
+                self._draft.remove(target)
+
+    def _add(self, entity: Entity) -> None:
+        parent = self.target_for(str(entity.parent))
+        traits = {name: v for name, v in entity.data["traits"].items() if name != ATTRIBUTES}
+        added = add_entity(self._draft, entity.name, traits, additions.stand_in(parent))
+        # A plain entity under the instance would be outside it, and meet none of its walls.
+        is_inside = parent.key == self._instance.key
+        self._added[entity.guid] = fold(self._draft, added, parent) if is_inside else added
+
+    def _update(self, old: Entity, new: Entity) -> None:
+        is_handed_over = new.parent != old.parent
+        if is_handed_over and {"Door", "Window"}.intersection(new.trait_names):
+            raise Refusal(
+                "invalid_op",
+                f"'{old.name}' would have to go into another wall, which a member of "
+                f"{self._instance.title} can't. Edit the prefab, or detach the instance first.",
+            )
+        for trait, fields in _differences(old.data["traits"], new.data["traits"]):
+            if not (is_handed_over and trait == "Transform"):
+                self._draft.store_trait(self.target_for(old.guid), trait, fields)
 
 
 def _differences(old: Json, new: Json) -> Iterator[tuple[str, Json]]:

@@ -5,7 +5,7 @@ there, which is a conflict.
 """
 
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import count, product
 from uuid import UUID
@@ -27,7 +27,7 @@ from editor_backend.scene.library import Library
 from editor_backend.scene.merging.conflicts import HEADER
 from editor_backend.scene.merging.merge import finish
 from editor_backend.scene.merging.mix import Mix
-from editor_backend.scene.merging.sides import Change
+from editor_backend.scene.merging.sides import Change, Side
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.view import View
 
@@ -40,12 +40,14 @@ class BuildingLaws:
 
     `is_unseen` tells whether an entity may have changed since the merged change was made, and
     is None if none has. Unless it `insists`, a change that breaks a law is left in, so that a
-    proposal can show it.
+    proposal can show it. `as_made` has the change's entities, and those that they were fitted to,
+    as its author left them.
     """
 
     library: Library | None = None
     is_unseen: Callable[[int], bool] | None = lambda key: True
     insists: bool = True
+    as_made: Patch = field(default_factory=Patch)
 
     def without(self, left_behind: Container[int]) -> "BuildingLaws":
         """For a part of a change. What is left behind is not as the change's author saw it."""
@@ -59,7 +61,7 @@ class BuildingLaws:
         merge_cover_outlines(mix)
         while True:
             view, inverse = View(mix.scene, library), _way_back(mix)
-            brought, culprits = _follow(mix, view, inverse, is_unseen)
+            brought, culprits = _follow(mix, view, inverse, is_unseen, self.as_made)
             if not (culprits and self.insists):
                 break
             for key, reason in culprits.items():
@@ -71,7 +73,7 @@ class BuildingLaws:
 
 
 def _follow(
-    mix: Mix, view: View, inverse: Patch, is_unseen: Callable[[int], bool]
+    mix: Mix, view: View, inverse: Patch, is_unseen: Callable[[int], bool], as_made: Patch
 ) -> tuple[Patch, dict[int, str]]:
     """What must follow, and the keys that can't be merged, each with the reason."""
     if mix.whole and not _differs_from_theirs(mix):
@@ -80,7 +82,7 @@ def _follow(
     brought, culprits = Patch(), dict[int, str]()
     if concerns_buildings(view, inverse):
         mix.scene.reserve(mix.theirs.scene.next_key if mix.whole else 0, 0)
-        change = BuildingChange(view, inverse, new_guid, _merging(mix, view, is_unseen))
+        change = BuildingChange(view, inverse, new_guid, _merging(mix, view, is_unseen, as_made))
         merged = {key for key in inverse.entities if not _is_only_renumbered(mix, key)}
         try:
             upkeep.bring_along(change)
@@ -107,11 +109,12 @@ def _follow(
     return layer.changes_since(written), culprits
 
 
-def _merging(mix: Mix, view: View, is_unseen: Callable[[int], bool]) -> Merging:
+def _merging(mix: Mix, view: View, is_unseen: Callable[[int], bool], as_made: Patch) -> Merging:
     if not mix.whole:
-        return Merging(is_unseen)
+        made = Side(mix.live.scene, as_made).scene
+        return Merging(is_unseen, as_made=Neighbourhood(View(made, view.library)))
     theirs = Neighbourhood(View(mix.theirs.scene, view.library))
-    return Merging(lambda key: not same_entity(mix.get(key), mix.theirs.get(key)), theirs)
+    return Merging(lambda key: not same_entity(mix.get(key), mix.theirs.get(key)), theirs, theirs)
 
 
 def keep_laws_after_choice(scene: Scene, inverse: Patch, file: Scene | None) -> None:
@@ -125,7 +128,7 @@ def keep_laws_after_choice(scene: Scene, inverse: Patch, file: Scene | None) -> 
         return not (file and same_entity(scene.entities.get(key), file.entities.get(key)))
 
     guids = _repeatable_guids(scene, inverse)
-    change = BuildingChange(view, inverse, guids, Merging(is_unseen, theirs))
+    change = BuildingChange(view, inverse, guids, Merging(is_unseen, theirs, theirs))
     upkeep.bring_along(change)
     if breach := next(_breaches(change), None):
         raise Refusal(
@@ -142,8 +145,8 @@ def building_needs(mix: Mix, whole: Change, chosen: set[int], left_behind: set[i
     needed = mix.needs & left_behind
     made = filter(None, (mix.get(key) for key in mix.brought if not mix.live.get(key)))
     walled = {wall.parent for wall in made}
-    # An opening's `at` is measured along its wall as the change has that.
-    placed = (wanted[key] for key in chosen if key != HEADER)
+    # An opening goes with the new ends of the wall that it is in, and of one that it leaves.
+    placed = (side[key] for key in chosen if key != HEADER for side in (base, wanted))
     hosts = {e.parent for e in placed if e and {"Door", "Window", "WallMount"} & {*e.trait_names}}
     for key in left_behind - {HEADER}:
         old, new = base[key], wanted[key]

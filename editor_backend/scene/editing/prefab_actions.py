@@ -2,6 +2,8 @@
 
 from editor_backend.contract import params as p
 from editor_backend.errors import Refusal
+from editor_backend.scene.building.neighbourhood import Neighbourhood
+from editor_backend.scene.building_rules.walls import walls_shared_with_outside
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.editing.transaction import transact
@@ -32,7 +34,7 @@ def act_on_entity(draft: Draft, call: p.Prefab) -> EditResult:
     name_members_by_guid(draft, whole_entity(draft, call))
     if call.prefabAction == "create":
         prefab = library.find_prefab(call.path or "")
-        return _done(call, lifecycle.become_instance(draft, whole_entity(draft, call), prefab))
+        return _done(call, _become_instance(draft, whole_entity(draft, call), prefab))
     instance = instance_named(draft, call)
     if call.prefabAction == "detach":
         return _done(call, unpacking.detach(draft, instance))
@@ -41,6 +43,17 @@ def act_on_entity(draft: Draft, call: p.Prefab) -> EditResult:
     if call.prefabAction == "revert":
         return _done(call, instance, changed=overrides.revert(draft, instance, _scope(call)))
     raise Refusal("unsupported_action", "apply changes two documents, so the daemon performs it.")
+
+
+def _become_instance(draft: Draft, root: Entity, prefab: Prefab) -> Entity:
+    """An instance's walls close no room outside it, so those that a neighbour needs stay out."""
+    shared = walls_shared_with_outside(Neighbourhood(draft), root)
+    for wall in shared:
+        draft.warn(
+            f"{wall.title} closes another room too, so it stays in the scene. The prefab has a "
+            "copy, which this instance leaves out."
+        )
+    return lifecycle.become_instance(draft, root, prefab, shared)
 
 
 def apply_to_prefab(

@@ -10,7 +10,10 @@ from editor_backend.scene.model import Patch, Scene
 
 
 class Change(NamedTuple):
-    """Some keys as they were, and as they are wanted. The header counts if both have one."""
+    """Some keys as they were, and as they are wanted. The header counts if both have one.
+
+    `base` may have more keys: what the change was fitted to, such as the wall of a new door.
+    """
 
     base: Patch
     wanted: Patch

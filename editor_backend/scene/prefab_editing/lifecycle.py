@@ -1,5 +1,7 @@
 """Turns prefabs into instances, and subtrees into prefabs."""
 
+from collections.abc import Sequence
+
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, as_object, dig, place, replace_strings
@@ -84,9 +86,17 @@ def _own_place(data: Json) -> list[tuple[str, str]]:
     return [at for at in fields if at[1] != "name" and dig(data, ("traits", *at)) is not ABSENT]
 
 
-def become_instance(draft: Draft, root: Entity, prefab: Prefab) -> Entity:
+def become_instance(
+    draft: Draft, root: Entity, prefab: Prefab, staying: Sequence[Entity] = ()
+) -> Entity:
+    """What is `staying` goes beside the instance, which does without those parts of its prefab."""
     guids, old = {}, root.data
-    rows = _rows(draft.scene, root)
+    whole = _rows(draft.scene, root)
+    for entity in staying:
+        world = draft.world(entity)
+        draft.set_world(draft.set_parent(draft.current(entity), draft.scene.parent_of(root)), world)
+    below = {entity.key for entity in draft.scene.subtree(root)}
+    rows = {number: entity for number, entity in whole.items() if entity.key in below}
     for number, entity in rows.items():
         guids[f"/{number}"] = entity.guid
         guids |= {f"/{number}{m.member.path}": m.guid for m in draft.members(entity)}
@@ -111,4 +121,10 @@ def become_instance(draft: Draft, root: Entity, prefab: Prefab) -> Entity:
         value = as_object(old["traits"][trait])[field]
         instance = draft.store_trait(instance, trait, {field: value})
     keep_guids(draft, instance, guids)
+    left_out = {f"/{number}" for number in whole.keys() - rows.keys()}
+    for member in [
+        of for of in draft.members(draft.current(instance)) if of.member.path in left_out
+    ]:
+        if draft.exists(member):
+            draft.absorb(draft.current(member))
     return draft.current(instance)
