@@ -122,6 +122,7 @@ def on_document(**options: Any) -> Callable[[_RouteHandler], OnDocument]:
 
 
 def on_files_or_in_proposal(run: _RouteHandler) -> OnFiles:
+    """Declares a handler that writes a file, or given a proposal puts the file in that."""
     return OnFiles(run, in_proposal=True)
 
 
@@ -175,6 +176,8 @@ class Call:
 
 
 class _Options(TypedDict, total=False):
+    """The fields of `Call` that a declaration may set."""
+
     url: str
     scope: Scope
     tool: str | None

@@ -49,7 +49,7 @@ class Target:
         return aimed | await self._at_own_document(call, params, self._document)
 
     def follow(self, call: Call, params: Json, sent: Json, reply: Json) -> Json:
-        """Takes in what the agent chose by a call that succeeded, and tells it where it stands."""
+        """Notes what the agent chose by a call that succeeded, and tells it where it stands."""
         before = self._document, self._proposal
         if call.name == "editor-state":
             self._active_as_told = _active(reply)

@@ -38,13 +38,13 @@ def version_warnings(header: Json) -> list[str]:
 
 def structure_faults(scene: Scene) -> Iterator[Fault]:
     for guid in scene.by_guid.shared():
-        twins = scene.ordered(scene.by_guid[guid])
-        message = f"{len(twins)} entities have the duplicate GUID {brief(guid)}."
-        yield Fault("duplicate_id", message, twins[-1])
+        duplicates = scene.ordered(scene.by_guid[guid])
+        message = f"{len(duplicates)} entities have the duplicate GUID {brief(guid)}."
+        yield Fault("duplicate_id", message, duplicates[-1])
     for number in scene.by_stored_id.shared():
-        twins = scene.ordered(scene.by_stored_id[number])
-        message = f"{len(twins)} entities have the duplicate id {number}."
-        yield Fault("duplicate_id", message, twins[-1])
+        duplicates = scene.ordered(scene.by_stored_id[number])
+        message = f"{len(duplicates)} entities have the duplicate id {number}."
+        yield Fault("duplicate_id", message, duplicates[-1])
     for link in scene.by_parent:
         if link and not scene.linked(link):
             for orphan in scene.ordered(scene.by_parent[link]):

@@ -120,6 +120,8 @@ class Side:
 
 
 class GitChanges:
+    """Compares two versions of a project."""
+
     def __init__(self, before: Version, after: Version, traits: dict[str, Trait]) -> None:
         self.before, self.after = Side(before, traits), Side(after, traits)
 
@@ -163,8 +165,8 @@ class GitChanges:
             gone.setdefault(likeness(self.before, key), []).append(key)
         for key in sorted(after.files):
             if key not in before.files:
-                twins = gone and gone.get(likeness(self.after, key))
-                yield twins.pop(0) if twins else None, key
+                alike = gone and gone.get(likeness(self.after, key))
+                yield alike.pop(0) if alike else None, key
             elif not after.has_same(key, before):
                 yield key, key
         yield from ((key, None) for keys in gone.values() for key in keys)

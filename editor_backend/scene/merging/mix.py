@@ -17,7 +17,7 @@ NAME = ("traits", ATTRIBUTES, "name")
 
 @dataclass
 class Mix:
-    """`scene` starts as a layer over the live version, and takes in what `theirs` changed.
+    """`scene` starts as a layer over the live version, and receives what `theirs` changed.
 
     At a conflict the live side stays, or with `overwrite` yields. `whole` says that `theirs` is a
     complete version of the document, as a file is. Otherwise it is a few changes read over the live

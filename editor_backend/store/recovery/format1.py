@@ -30,6 +30,8 @@ _KINDS = {
 
 
 class _Packed(msgspec.Struct):
+    """A patch. Each row is a key, a rank, and an entity or null."""
+
     rows: list[tuple[int, float, msgspec.Raw]]
     header: dict[str, Any] | None = None
 
@@ -42,6 +44,8 @@ class _Packed(msgspec.Struct):
 
 
 class _Origin(msgspec.Struct):
+    """Who made an edit, and when."""
+
     label: str
     source: str
     ts: int
@@ -53,6 +57,8 @@ class _Origin(msgspec.Struct):
 
 
 class _Entry(msgspec.Struct):
+    """An undo entry: a `patch` of the scene, or the other `text` of an `asset`."""
+
     origin: _Origin
     patch: _Packed | None = None
     state: int = 0
@@ -61,11 +67,15 @@ class _Entry(msgspec.Struct):
 
 
 class _Asset(msgspec.Struct):
+    """An edited asset: its file's text, and its present one."""
+
     stored: str
     text: str
 
 
 class _Session(msgspec.Struct):
+    """The history, the edited assets, the selection and the journal."""
+
     history: dict[str, list[_Entry]]
     assets: dict[str, _Asset]
     selection: list[int]
@@ -76,6 +86,8 @@ class _Session(msgspec.Struct):
 
 
 class _Scene(msgspec.Struct):
+    """The open scene, apart from its file's bytes."""
+
     path: str | None
     keys: list[int]
     ranks: list[float]
@@ -89,6 +101,8 @@ class _Scene(msgspec.Struct):
 
 
 class _Snapshot(msgspec.Struct):
+    """The whole state at one revision."""
+
     session: _Session
     scene: _Scene | None
     revision: int
@@ -115,6 +129,8 @@ class _Step(msgspec.Struct):
 
 
 class _Event(msgspec.Struct):
+    """The steps of one call, and whether it then saved."""
+
     steps: list[_Step] = []
     saved: bool = False
 
