@@ -210,12 +210,12 @@ async def revert_edit(route: Route, params: review.RevertEdit) -> HandlerResult:
     if params.dryRun:
         return HandlerResult(picks.fields)
     label = f"Revert {entry.origin.label}"
-    performed = EditResult(picks.fields, label, "!revert", {"reverted": entry.id})
+    edit_result = EditResult(picks.fields, label, "!revert", {"reverted": entry.id})
     newest = all(half.owner.history.undo[-1] is half.entry for half in halves)
     if newest and params.entities is None:
         # As an undo would, it may go back to a state that was stored empty.
-        return route.commit(performed, picks.patches, permitted=entry.may_be_empty or None)
-    return route.commit(performed, picks.patches)
+        return route.commit(edit_result, picks.patches, permitted=entry.may_be_empty or None)
+    return route.commit(edit_result, picks.patches)
 
 
 @action(
@@ -275,8 +275,8 @@ async def accept_proposal(route: LiveRoute, params: review.AcceptProposal) -> Ha
         left = sum(len(set(c.keys) - taken.get(d, set())) for d, c in changes.items())
         return HandlerResult(picks.fields | {"name": proposal.name, "remaining": left})
     payload = {"proposal": proposal.name, "proposedBy": proposal.origin.actor}
-    performed = EditResult(picks.fields, f"Accept {proposal.name}", "!accept", payload)
-    done = route.commit(performed, picks.patches, accepted=proposal.as_accepted())
+    edit_result = EditResult(picks.fields, f"Accept {proposal.name}", "!accept", payload)
+    done = route.commit(edit_result, picks.patches, accepted=proposal.as_accepted())
     remaining = proposal.drop_accepted(session.tick(), taken)
     if not remaining:
         del session.proposals[proposal.id]

@@ -1,4 +1,4 @@
-"""The HTTP server: a route for each call, behind the guards, with refusals turned into replies."""
+"""The HTTP server: a URL for each call, behind the guards, with refusals turned into replies."""
 
 import asyncio
 import logging
@@ -42,6 +42,7 @@ _FOREIGN_ORIGIN = web.RequestKey("foreign_origin", str)
 
 
 async def _allow_origin(request: web.Request, response: web.StreamResponse) -> None:
+    """Adds the CORS headers to a reply for an allowed page of another origin."""
     if origin := request.get(_FOREIGN_ORIGIN):
         response.headers["Access-Control-Allow-Origin"] = origin
         response.headers["Access-Control-Expose-Headers"] = "Mcp-Session-Id"
@@ -84,8 +85,12 @@ async def _read_file(request: web.Request) -> bytes:
 
 
 class Api:
+    """The aiohttp application: the calls, the websockets, MCP and the page."""
+
     def __init__(self, dispatcher: Dispatcher, guards: Guards) -> None:
-        self._dispatcher, self._guards, workspace = dispatcher, guards, dispatcher.workspace
+        self._dispatcher = dispatcher
+        self._guards = guards
+        workspace = dispatcher.workspace
         self.stream = Stream(workspace)
         self.camera = workspace.camera = Camera(workspace, self.stream, guards)
         self.app = web.Application(client_max_size=MAX_REQUEST_BYTES + 1)
@@ -116,6 +121,7 @@ class Api:
         self._dispatcher.workspace.relay.disconnect()
 
     async def _guarded(self, handler: Handler, request: web.Request) -> web.StreamResponse:
+        """Runs a handler if the guards let the caller in, and turns any exception into a reply."""
         response: web.StreamResponse
         try:
             if origin := self._guards.check_origin(request):
@@ -134,6 +140,10 @@ class Api:
         return response
 
     async def _call(self, call: Call | None, request: web.Request) -> web.Response:
+        """Parses a request and hands it to the dispatcher.
+
+        `call` is None if the body names an action.
+        """
         query = {name: value for name, value in request.query.items() if name != "token"}
         if request.method == "GET":
             assert call
@@ -161,6 +171,7 @@ class Api:
         return _json(openapi_document())
 
     async def _unknown(self, request: web.Request) -> web.Response:
+        """Refuses an unknown URL or method, with a guess at what was meant."""
         if methods := [method for method, path in self._routes if path == request.path]:
             raise Refusal("invalid_request", f"{request.path} takes {' or '.join(methods)}.")
         hint = did_you_mean(request.path, {path for _, path in self._routes})

@@ -65,14 +65,14 @@ def apply_to_prefab(
     library = library.with_prefab(Prefab(path, data))
     draft, inner = Draft(scene, library), Draft(prefab, library)
     with prefab.transaction() as inverse:
-        performed = transact(
+        edit_result = transact(
             draft,
             lambda _: _done(
                 call, instance, changed=applying.apply(draft, instance, _scope(call), inner)
             ),
         )
-    performed.fields["warnings"] += inner.warnings()
-    return performed, prefab.changes_since(inverse)
+    edit_result.fields["warnings"] += inner.warnings()
+    return edit_result, prefab.changes_since(inverse)
 
 
 def _scope(call: p.Prefab) -> Scope:
