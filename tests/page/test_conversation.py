@@ -12,7 +12,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.mcp_bridge.agents import python_agent
-from tests.page.support import middle
+from tests.page.support import Tab, middle
 from tests.page.test_review import SHAPE, choose, propose
 from tests.projects import COMMAND
 from tests.support import MAIN, add, cube, entity, eventually, remove, scene, set_trait, write
@@ -21,6 +21,12 @@ SAMPLES = Path(__file__).parents[2] / "scenes"
 MARKUP = '<img src=x onerror="throw 1"> **left** & wider'
 # With this set to a PNG's path, the whole story's test takes the README's picture.
 PICTURE = os.environ.get("EDITOR_BACKEND_REVIEW_PICTURE")
+PAINTS_LATER = """const gl = WebGL2RenderingContext.prototype;
+for (const name of Object.keys(gl)) {
+  if (!/^(draw(Arrays|Elements)|blit|clear$)/.test(name)) continue;
+  const paint = gl[name];
+  gl[name] = function (...given) { if (window.paints) paint.apply(this, given); };
+}"""
 
 
 @pytest.fixture
@@ -176,7 +182,8 @@ def furniture(name, x, z, turns=0.0):
 
 
 @pytest.mark.slow
-def test_the_whole_story(tmp_path, serve, open_tab):
+@pytest.mark.unpainted
+def test_the_whole_story(tmp_path, serve, open_tab, browser):
     root = tmp_path / "flat"
     for folder in ("prefabs", "materials", "models"):
         shutil.copytree(SAMPLES / folder, root / folder)
@@ -220,7 +227,7 @@ def test_the_whole_story(tmp_path, serve, open_tab):
         assert agent.ok("get_editor_state")["selection"] == [asked["entity"]]
         if PICTURE:
             agent.ok("comment", replyTo=asked["id"], text="You're right. I'll move it there.")
-            take_picture(tab, panel)
+            take_picture(browser, daemon)
         pose = {"position": [4.2, 0, 2.6], "rotation": [0, -1.5708, 0]}
         agent.ok("set_transform", entity=asked["entity"], **pose)
         agent.ok("comment", replyTo=asked["id"], text="Moved. The door opens fully now.")
@@ -242,11 +249,28 @@ def test_the_whole_story(tmp_path, serve, open_tab):
     (reported,) = json.loads(made)["documents"]
     assert (reported["path"], reported["newProblems"]) == (f"/{MAIN}", [])
     assert "Wardrobe" in (out / "report.md").read_text()
-    before, after = (Image.open(out / reported["pictures"][side]) for side in ("before", "after"))
+    pictures = {row["side"]: row["file"] for row in reported["pictures"]}
+    before, after = (Image.open(out / pictures[side]) for side in ("before", "after"))
     assert before.size == after.size and before.tobytes() != after.tobytes()
 
 
-def take_picture(tab, panel):
-    expect(panel).to_contain_text("I'll move it there.")
-    tab.still_picture()
-    tab.page.screenshot(path=PICTURE)
+def take_picture(browser, daemon):
+    """In a larger tab of its own, which paints only once everything is in place."""
+    with browser.new_context(viewport={"width": 1360, "height": 820}) as context:
+        context.set_default_timeout(200_000)
+        context.add_init_script(f"localStorage.setItem('tab', 'Review'); {PAINTS_LATER}")
+        tab = Tab(context.new_page(), daemon)
+        panel = choose(tab, "Furnish the bedroom")
+        expect(panel).to_contain_text(["I'll move it there."])
+        expect(panel).to_contain_text("can't open")
+        tab.row("Bedroom").click()
+        tab.press("f")
+        tab.drag(tab.centre(), 40, 45)
+        tab.page.mouse.move(*tab.centre())
+        tab.page.mouse.wheel(0, -750)
+        tab.row("Wardrobe").click()
+        tab.button("Before").click()
+        tab.page.evaluate("window.paints = true")
+        tab.button("After").click()
+        tab.centre()
+        tab.page.screenshot(path=PICTURE)

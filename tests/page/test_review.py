@@ -127,7 +127,7 @@ def test_a_checkpoint_is_made_compared_restored_and_deleted(boxes):
     eventually(lambda: daemon.get("checkpoints")["checkpoints"])
     daemon.mutate(remove("Ball"), set_trait("Box", x=1)).ok()
     expect(choose(tab, "Monday").get_by_role("listitem")).to_contain_text(
-        ["Ballremoved", "Boxchanged"]
+        ["Ball, a cube, removed", "Box moved"]
     )
     tab.button("Restore").click()
     eventually(lambda: daemon.document() == before)

@@ -47,7 +47,6 @@ export async function outcome<T>(sent: Promise<T>, on: Handlers = {}): Promise<T
   try {
     const reply = await sent;
     const { warnings = [], revision, scenePath } = reply as Partial<Changed>;
-    if ((reply as Partial<Changed>).proposal) ownEdits.value++;
     // The last call's complaint is over once another has gone through.
     dismiss(({ tone, offers }) => tone === "error" && !offers);
     const detail = firstOf(warnings.map(forPeople).filter(Boolean));
@@ -67,13 +66,21 @@ export async function outcome<T>(sent: Promise<T>, on: Handlers = {}): Promise<T
 }
 
 /** While a proposal is shown, it takes every call that it can. */
-function whereTo(name: string) {
+function whereTo(name: string): { proposal?: string } {
   return WORK_IN_PROPOSAL.includes(name) ? asShown() : {};
+}
+
+/** What the person changes in a proposal themselves is no news to them. */
+async function noted<T>(name: string, sent: Promise<T>): Promise<T> {
+  const isInProposal = !!whereTo(name).proposal;
+  const reply = await sent;
+  if (isInProposal) ownEdits.value++;
+  return reply;
 }
 
 /** A route that changes files or settings. */
 export function call<Name extends keyof Calls>(name: Name, params: Params<Name>, on?: Handlers) {
-  return outcome(post<Reply<Name>>(name, { ...whereTo(name), ...params }), on);
+  return outcome(noted(name, post<Reply<Name>>(name, { ...whereTo(name), ...params })), on);
 }
 
 /** Refused if the daemon has moved on to another document than the one shown. */
@@ -83,13 +90,13 @@ function asPerson() {
 
 export function act<Name extends keyof Calls>(action: Name, params?: Params<Name>, on?: Handlers) {
   const body = { action, ...asPerson(), ...whereTo(action), ...params };
-  return outcome(postEdit<Reply<Name>>("editor-action", body), on);
+  return outcome(noted(action, postEdit<Reply<Name>>("editor-action", body)), on);
 }
 
 /** Applies `ops` as one undo entry. */
 export function mutate(ops: Op[], label: string) {
   const body = { ops, label: label.slice(0, 200), ...asPerson(), ...asShown() };
-  return outcome(postEdit<Reply<"scene-mutate">>("scene-mutate", body));
+  return outcome(noted("scene-mutate", postEdit<Reply<"scene-mutate">>("scene-mutate", body)));
 }
 
 /** Undoes or redoes: in the proposal that is shown, unless its last step was being accepted. */

@@ -27,6 +27,10 @@ const proposalState = fresh([shownProposal, reviewVersion, ownEdits], async () =
   shownProposal.value ? get("editor-state", asShown()) : null,
 );
 
+export const entityCount = computed(
+  () => ((shownProposal.value && proposalState.value) || state.value)?.entityCount ?? 0,
+);
+
 /** What Undo or Redo would do: a step of the proposal, or else of the accept of a part of it. */
 export function nextStep(
   kind: "undo" | "redo",

@@ -1,8 +1,9 @@
 // The searchable tree of entities. Only the rows in view exist, so its size doesn't matter.
 import { Plus } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { entityCount } from "../../live/proposal";
 import { selection } from "../../live/selection";
-import { activePath, state } from "../../live/store";
+import { activePath } from "../../live/store";
 import { counted } from "../../live/words";
 import { clamp } from "../../scene/values";
 import { addMenu } from "../commands/add-menu";
@@ -100,7 +101,7 @@ export function Hierarchy() {
         {dragged.value.length > 0 && <b class="drop-zone">Drop here for the top level</b>}
         {search.value
           ? counted(rows.value.length, "match", "matches")
-          : counted(state.value?.entityCount ?? 0, "entity", "entities")}
+          : counted(entityCount.value, "entity", "entities")}
         {selected.size > 0 && ` · ${selected.size.toLocaleString()} selected`}
       </footer>
       <Splitter name="hierarchy" edge="right" least={160} />

@@ -4,6 +4,7 @@ import type { ListedProposal } from "../../live/contract";
 import type { WholeDiff } from "../../live/diffs";
 import { ownEdits } from "../../live/proposal";
 import { editsInDiff, reviewedProposal, shownDiff } from "../../live/review";
+import { isDeciding } from "../../live/verdicts";
 import type { Fields } from "../../scene/values";
 import { thingsOf } from "../changes/things";
 import { type Line, linesOf } from "../changes/values";
@@ -76,7 +77,8 @@ const compared = signal<{ id: string; earlier: Look; now: Look; edits: number } 
 function follow(id: string, page: WholeDiff): void {
   const [last, now, edits] = [compared.value, lookAt(page), editsInDiff.value];
   let earlier = last?.id === id ? last.earlier : (lastLooks.value.get(id) ?? now);
-  if (last?.id === id && (edits !== last.edits || edits !== ownEdits.value)) {
+  const isOwnDoing = edits !== last?.edits || edits !== ownEdits.value || isDeciding.value;
+  if (last?.id === id && isOwnDoing) {
     // What the person has just done themselves is no news, unless that thing was news already.
     const things = { ...now.things };
     for (const key of Object.keys({ ...earlier.things, ...last.now.things })) {
