@@ -177,6 +177,26 @@ def test_a_report_lists_problems_and_figures_and_touches_nothing(
     assert (problem["severity"], problem["name"]) == ("error", "Table")
 
 
+def test_in_a_large_scene_only_the_problems_that_differ_are_listed(project, run):
+    boxes = [cube(f"Box {n}", x=n % 40 * 3, z=n // 40 * 3) for n in range(1000)]
+    write(
+        project / MAIN,
+        scene(*boxes, cube("Stuck", x=0.5), cube("Freed", x=30.5), cube("Pushed", z=-9)),
+    )
+    commit(project)
+    write(
+        project / MAIN,
+        scene(cube("Pushed", x=60.5), cube("Freed", z=-9), *boxes, cube("Stuck", x=0.5)),
+    )
+    (file,) = report(run, project / "out", "HEAD", "--no-pictures")["documents"]
+    pairs = [
+        [{p["name"], p["other"]["name"]} for p in file[f]]
+        for f in ("newProblems", "mendedProblems")
+    ]
+    assert pairs == [[{"Pushed", "Box 20"}], [{"Freed", "Box 10"}]]
+    assert file["counts"]["changed"] == 4
+
+
 def test_a_new_error_counts_wherever_it_is(project, run, tmp_path_factory):
     out = tmp_path_factory.mktemp("out")
     for name, content in (

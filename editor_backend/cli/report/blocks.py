@@ -13,7 +13,7 @@ _MOST_ITEMS = 200
 _CAPTIONS = {
     "before": "Before",
     "after": "After",
-    "changes": "Changes: green is added, red removed, amber changed, and a ghost where it was",
+    "changes": "Added in green, removed in red, changed in amber",
 }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from editor_backend.api.problems import faults_of, problems_of
+from editor_backend.checks.advice import influenced_by
 from editor_backend.checks.problem import Problem
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
@@ -12,6 +13,8 @@ from editor_backend.store.paths import SCENE_KINDS
 from editor_backend.workspace.git_changes import FileChange
 from editor_backend.workspace.subjects import Subject, find_subject
 from editor_backend.workspace.workspace import Workspace
+
+_LARGE_SCENE = 1000
 
 _Problems = dict[Hashable, Problem]
 
@@ -35,9 +38,10 @@ class ProblemFinder:
         new: _Problems = {}
         if file.now and file.kind in SCENE_KINDS:
             aligned = file.comparison.before.scene if file.comparison else None
-            new = await self._find(self._after, file.now, None, errors_only)
+            focus = set[int]() if errors_only else await self._focus(file)
+            new = await self._find(self._after, file.now, None, focus)
             if file.was:
-                old = await self._find(self._before, file.was, aligned, errors_only)
+                old = await self._find(self._before, file.was, aligned, focus)
             if not file.comparison:
                 # What the unreadable side would have had is unknown.
                 old, new = (_of_files(found) for found in (old, new))
@@ -62,25 +66,41 @@ class ProblemFinder:
             rows.append(problem.row())
         return rows
 
+    async def _focus(self, file: FileChange) -> set[int] | None:
+        """The entities whose advice may differ, by the later side's keys. None stands for all.
+
+        To check all of a large scene would end at a time limit, and elsewhere on each side.
+        """
+        comparison = file.comparison
+        if not (comparison and file.was) or len(comparison.after.scene.entities) < _LARGE_SCENE:
+            return None
+        if comparison.wanted.header is not None or not all(file.through.values()):
+            return None  # its base scene may differ
+        changed, focus = {*comparison.keys_to_show(), *file.users}, set[int]()
+        for workspace, view in ((self._before, comparison.before), (self._after, comparison.after)):
+            focus |= await workspace.measurer.search([view], lambda s: influenced_by(s[0], changed))
+        return focus
+
     async def _find(
-        self, workspace: Workspace, path: str, aligned: Scene | None, errors_only: bool
+        self, workspace: Workspace, path: str, aligned: Scene | None, focus: set[int] | None
     ) -> _Problems:
-        """`aligned` is the same file with the keys of the other side."""
+        """`aligned` is the same file with the later side's keys. `focus` limits only the advice."""
         try:
             subject = await find_subject(workspace, path)
         except Refusal as refusal:
             return {"unreadable": Problem("bad_file", refusal.message, None, severity="error")}
-        if errors_only:
-            problems = [Problem.of_fault(fault) for fault in await faults_of(subject)]
-        else:
-            problems, _, is_whole = await problems_of(subject)
+        scene = subject.scene
+        keys = dict(zip(scene.order(), (aligned or scene).order(), strict=True))
+        problems = [Problem.of_fault(fault) for fault in await faults_of(subject)]
+        if focus != set():
+            near = None if focus is None else {own for own, key in keys.items() if key in focus}
+            found, _, is_whole = await problems_of(subject, near)
+            problems += (problem for problem in found if problem.severity == "advice")
             warning = (
                 f"The checks of {path} ended at a limit, so its problems may be listed wrongly."
             )
             if not is_whole and warning not in self._warnings:
                 self._warnings.append(warning)
-        scene = subject.scene
-        keys = dict(zip(scene.order(), (aligned or scene).order(), strict=True))
 
         def party(target: Target) -> Hashable:
             key, member = identity(target)

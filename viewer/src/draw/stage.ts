@@ -68,7 +68,7 @@ export class Stage {
   private settings = AS_STORED;
   private lighting: Lighting = { own: false, shadows: true };
   private reviewed: Review | undefined;
-  private readonly frames: Frames | undefined;
+  private readonly frames: Frames;
   private readonly kept: KeptImage | undefined;
   private readonly lights = new Lights(this.scene);
   private readonly particles = new Particles();
@@ -102,10 +102,11 @@ export class Stage {
       sprites.spatial,
       this.particles.group,
     );
+    this.frames = new Frames(guides);
+    this.scene.add(this.frames.group);
     if (guides) {
-      this.frames = new Frames();
       this.kept = new KeptImage(renderer, this.scene, solids);
-      this.scene.add(this.frames.group, this.kept.sheet);
+      this.scene.add(this.kept.sheet);
     }
     arrivals.add(() => {
       this.content.filesChanged = true;
@@ -141,7 +142,7 @@ export class Stage {
     const drawn = content.update(this.reviewed ?? this.world, this.settings);
     content.pen.sprites.arrange((this.reviewed ?? this.world).tree.shape);
     if (drawn === 0) return 0;
-    this.frames?.update(content);
+    this.frames.update(content);
     this.light(this.lighting);
     // Under everything, so that no shadow is laid across a shape that dips below the ground.
     bounds.getCenter(this.shadows.position).setY(Math.min(bounds.min.y, 0));

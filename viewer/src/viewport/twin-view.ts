@@ -43,7 +43,7 @@ export class TwinView {
   constructor() {
     this.element.append(...this.halves.map(({ stage }) => stage.renderer.domElement));
     this.orbit.addEventListener("change", () => this.redraw());
-    new ResizeObserver(() => this.redraw()).observe(this.element);
+    new ResizeObserver(() => this.resize()).observe(this.element);
   }
 
   /** Starts from the viewport's camera, moved back since each half is narrower. */
@@ -73,6 +73,15 @@ export class TwinView {
     this.element.remove();
   }
 
+  private resize(): void {
+    const [width, height] = [this.element.clientWidth / 2 || 1, this.element.clientHeight || 1];
+    this.camera.aspect = width / height;
+    for (const { stage } of this.halves) {
+      stage.renderer.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, 2));
+    }
+    this.redraw();
+  }
+
   private redraw(): void {
     if (this.frameRequested) return;
     this.frameRequested = true;
@@ -84,11 +93,8 @@ export class TwinView {
 
   private draw(): void {
     const { camera, orbit } = this;
-    const [width, height] = [this.element.clientWidth / 2 || 1, this.element.clientHeight || 1];
-    camera.aspect = width / height;
     for (const { stage } of this.halves) {
       stage.update();
-      stage.renderer.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, 2));
       fitDepth(camera, orbit.target, stage.bounds);
       stage.grid.follow(orbit.target, orbit.getDistance());
       stage.render(camera, { clock: 0 });

@@ -19,7 +19,7 @@ export class Frames {
   private readonly floors = new Vertices();
   private readonly boxes = new Vertices();
 
-  constructor() {
+  constructor(private readonly showsFloors: boolean) {
     for (const vertices of [this.floors, this.boxes]) {
       const material = new LineBasicMaterial({ ...UNLIT, depthTest: vertices === this.floors });
       const lines = new LineSegments(vertices.geometry, material);
@@ -31,7 +31,7 @@ export class Frames {
   update({ levels, marked, layout, detailed }: Content): void {
     this.floors.clear();
     this.boxes.clear();
-    if (detailed) for (const level of levels) this.addFloor(level);
+    if (detailed && this.showsFloors) for (const level of levels) this.addFloor(level);
     for (const placed of [...marked].slice(0, MOST_BOXES)) {
       this.addChange(placed, layout.byKey.get(ghostKey(placed.node.row.key)));
     }

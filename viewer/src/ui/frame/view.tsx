@@ -26,6 +26,7 @@ import {
 import { Viewport } from "../../viewport/viewport";
 import { applyAsset, draggedAsset } from "../assets/use";
 import { CommandButton, menuItem, openEntityMenu } from "../commands/run";
+import { SideBySide } from "../compare/side-by-side";
 import { IconButton, Menu } from "../controls";
 import { commentPins } from "../review/pins";
 import { ReviewSwitch } from "../review/switch";
@@ -74,6 +75,7 @@ export function View() {
       <Toolbar />
       {toolHint.value && <p class="tool-hint">{toolHint.value}</p>}
       <ReviewSwitch />
+      <SideBySide />
       <Notices />
     </section>
   );

@@ -1,6 +1,7 @@
 // Over the viewport during a review: before or after, commenting or adjusting, and what the colours mean.
 import { adjusting, reviewed, side } from "../../live/review";
 import { shownProposal } from "../../live/store";
+import { CompareMenu } from "../compare/side-by-side";
 import { Segmented } from "../controls";
 
 export function ReviewSwitch() {
@@ -34,6 +35,7 @@ export function ReviewSwitch() {
           }}
         />
       )}
+      <CompareMenu />
       {["added", "removed", "changed"].map((kind) => (
         <span key={kind} class={`tag ${kind}`}>
           {kind}
