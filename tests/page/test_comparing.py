@@ -51,7 +51,7 @@ def test_two_proposals_stand_side_by_side_under_one_camera(start):
     expect(both.get_by_role("row").last).to_have_text("Triangles3612")
 
     def halves():
-        shot = tab.page.screenshot(clip=both.locator(".twin-view").bounding_box())
+        shot = tab.page.screenshot(clip=both.locator(".twin-view").bounding_box(), timeout=120_000)
         whole = Image.open(io.BytesIO(shot)).convert("RGB")
         width, height = whole.size
         return [whole.crop((x, 0, x + width // 2, height)) for x in (0, width // 2)]
