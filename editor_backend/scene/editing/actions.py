@@ -11,6 +11,7 @@ from editor_backend.scene.editing.copying import Copied, check_wall_for, paste
 from editor_backend.scene.editing.ops import apply_ops, remove_all
 from editor_backend.scene.editing.prefab_actions import act_on_entity
 from editor_backend.scene.editing.result import EditResult
+from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.reading.summary import summarise
 from editor_backend.scene.refs import locate, locate_parent, ref_to
 from editor_backend.scene.view import MemberOf
@@ -42,11 +43,18 @@ def apply_batch(ops: list[Any], draft: Draft, *, coalescing: bool = False) -> Ed
         edit_result.label = verb.format(trait=ops[0].get("trait")) + named
     else:
         edit_result.payload = {"count": len(ops), "ops": outcome.payloads}
-        edit_result.label = summarise(inverse, draft.scene.changes_since(inverse), "the scene")
+        edit_result.label = _summary(draft.scene, inverse)
     if coalescing and all(op["op"] == "setTrait" for op in ops):
         edited = (outcome.subjects, [(op["trait"], sorted(op.get("fields") or ())) for op in ops])
         edit_result.gesture = hashlib.sha256(repr(edited).encode()).hexdigest()[:16]
     return edit_result
+
+
+def _summary(scene: Scene, inverse: Patch) -> str:
+    """Compares texts, since to decode a large batch's entities would cost as much again."""
+    pairs = ((key, old, scene.entities.get(key)) for key, old in inverse.entities.items())
+    changed = {key: new for key, old, new in pairs if (old and old.text) != (new and new.text)}
+    return summarise(inverse, Patch(changed, scene.header), "the scene") or "No change"
 
 
 def _make(draft: Draft, op: Json) -> EditResult:
