@@ -1,6 +1,6 @@
 """The shapes of building elements, as bounds, rays, overlaps and export take them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
@@ -9,10 +9,9 @@ from editor_backend.mesh import Part
 from editor_backend.scene.building.elements import ELEMENT_KINDS, ELEMENT_NAMES
 from editor_backend.scene.building.elements.kind import ElementShape, Finish
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.shapes import reshaped, shapes_of
+from editor_backend.scene.building.shapes import reshaped
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Library
-from editor_backend.scene.prefabs.members import Member
 from editor_backend.scene.transforms import pose_of
 from editor_backend.scene.view import View
 
@@ -30,16 +29,14 @@ class Built(NamedTuple):
     fault: str
 
 
-def built_parts(
-    view: View, entity: Entity, traits: Json, members: Sequence[Member] = ()
-) -> dict[str, Built]:
+def built_parts(shapes: dict[str, ElementShape], library: Library) -> dict[str, Built]:
     """By the member's path, which is "" for the entity itself."""
     return {
         path: Built(
-            _parts(shape, view.library),
+            _parts(shape, library),
             f"{shape.fault}." if shape.fault and not shape.parts else "",
         )
-        for path, shape in shapes_of(view, entity, traits, members).items()
+        for path, shape in shapes.items()
     }
 
 

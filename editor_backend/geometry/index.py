@@ -14,6 +14,7 @@ from editor_backend.geometry.models import SIDECAR
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.jsontext.values import collect_strings
 from editor_backend.mesh import Array
+from editor_backend.scene.building.elements.kind import ElementShape
 from editor_backend.scene.library import Asset, Library, Prefab
 from editor_backend.scene.model import Patch, Scene
 
@@ -64,6 +65,8 @@ class SpatialIndex:
     def __init__(self) -> None:
         self.faults: dict[int, str] = {}
         self.measured = 0
+        # Laying out a wall or a room is slow, and plans and checks need all of them.
+        self._element_shapes: dict[int, dict[str, ElementShape]] = {}
         self._library: Library | None = None
         self._stamps: dict[str, Hashable] = {}
         self._keys, self._boxes = np.zeros(0, np.int64), _rows(())
@@ -74,6 +77,9 @@ class SpatialIndex:
     def follow(self, shapes: Shapes, inverse: Patch) -> None:
         """`inverse` leads from the scene back to what it was at the last call."""
         stale = self._stale_by_files(shapes) | self._stale_by_edits(shapes, inverse)
+        for key in stale:
+            self._element_shapes.pop(key, None)
+        shapes.known_element_shapes = self._element_shapes
         if stale:
             self._measure(shapes, stale)
         self._library, self._stamps = shapes.view.library, dict(shapes.reader.stamps)

@@ -13,6 +13,8 @@ from editor_backend.geometry.nodes import Body, ShapeNode, linear_part, sized
 from editor_backend.geometry.parts import SKINNED, PartReader
 from editor_backend.jsontext.values import as_object
 from editor_backend.mesh import Part
+from editor_backend.scene.building.elements.kind import ElementShape
+from editor_backend.scene.building.shapes import shapes_of
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.prefabs.edits import edits_members
 from editor_backend.scene.prefabs.members import Member, template
@@ -37,6 +39,8 @@ class Shapes:
         self.reader = self.reader_type(view.library, models)
         # By an entity's key, what could not be measured of it.
         self.faults: dict[int, str] = {}
+        # By an entity's key. A spatial index carries them over from one call to the next.
+        self.known_element_shapes: dict[int, dict[str, ElementShape]] = {}
         self._deadline = time.monotonic() + limits.MAX_SECONDS
         self._active: dict[int, bool] = {}
         self._likenesses: dict[int, Hashable] = {}
@@ -113,6 +117,16 @@ class Shapes:
         bodies = [whole.place(node, part) for node in below for part in node.parts]
         return [Figure(root.instance, bodies)]
 
+    def element_shapes(
+        self, entity: Entity, traits: Json, members: Sequence[Member]
+    ) -> dict[str, ElementShape]:
+        """Those of its building elements, by member path."""
+        if entity.prefab or ELEMENT_TRAITS.isdisjoint(traits):
+            return shapes_of(self.view, entity, traits, members)
+        if entity.key not in self.known_element_shapes:
+            self.known_element_shapes[entity.key] = shapes_of(self.view, entity, traits)
+        return self.known_element_shapes[entity.key]
+
     def child_traits(self, entity: Entity, members: Assembly) -> Iterator[Json]:
         yield from (node.traits for node in members.children.get(None, ()))
         scene = self.view.scene
@@ -125,7 +139,7 @@ class Shapes:
         return as_object(traits.get(ATTRIBUTES)).get("isActive") is not False
 
     def _built(self, entity: Entity, traits: Json, members: Sequence[Member]) -> dict[str, Built]:
-        return built_parts(self.view, entity, traits, members)
+        return built_parts(self.element_shapes(entity, traits, members), self.view.library)
 
     def _likeness(self, instance: Entity) -> Hashable:
         """Equal for instances whose members are equal. Each new one counts against the limit."""

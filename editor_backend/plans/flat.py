@@ -1,6 +1,7 @@
 """Turns solids into flat shapes of the plan, which is [x,z]."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -54,6 +55,7 @@ def area_within(outline: Sequence[Point]) -> Flat:
     return united(polygons_in(shapely.make_valid(Polygon(outline))))
 
 
+@lru_cache(16_384)
 def section(mesh: Mesh, matrix: Matrix, height: float) -> Flat:
     """What a level cut through a closed mesh shows."""
     upright = (*matrix[0:4], *matrix[8:12], *matrix[4:8])

@@ -25,7 +25,6 @@ from editor_backend.scene.building.elements import ELEMENT_NAMES
 from editor_backend.scene.building.elements.kind import ElementShape
 from editor_backend.scene.building.index import element_keys
 from editor_backend.scene.building.plane import Point
-from editor_backend.scene.building.shapes import shapes_of
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.schema.building import LEVEL_HEIGHT
 from editor_backend.scene.transforms import IDENTITY, Matrix, multiply
@@ -187,7 +186,9 @@ class Survey:
             self._shapes.check_time()
             view, entity = self.view, self.view.scene.entities[key]
             members = [of.member for of in view.members(entity)]
-            self._element_shapes[key] = shapes_of(view, entity, view.traits(entity), members)
+            self._element_shapes[key] = self._shapes.element_shapes(
+                entity, view.traits(entity), members
+            )
         return self._element_shapes[key].get(path, ElementShape())
 
     def _empty_storey(self, level: Target | None) -> Storey:

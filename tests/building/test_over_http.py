@@ -40,6 +40,22 @@ def test_the_rules_and_the_measures_hold_on_each_route(root, serve, path):
     assert daemon.get("measure", guid="Door", scenePath=path)["code"] == "entity_not_found"
 
 
+def test_a_plan_that_follows_edits_is_the_one_that_a_new_daemon_draws(root, serve):
+    write(root / MAIN, scene(*PLOT))
+    daemon, plans = serve(), []
+    for ops in (
+        [room("A", box(0, 0, 4, 3)), room("B", box(4, 0, 7, 3)), make("door", "Door", "A Wall 2")],
+        [make("zone", "Rug", polygon=box(1, 1, 2, 2))],
+        [change("A Wall 2", "Wall", thickness=0.4)],
+        [change("B Wall 2", "Wall", curve=0.5)],
+        [change("Door", "Door", at=1)],
+    ):
+        daemon.mutate(*ops).ok()
+        plans.append(daemon.get("paper", format="svg").ok()["text"])
+    assert len(set(plans)) == 5
+    assert daemon.crash_and_restart().get("paper", format="svg").ok()["text"] == plans[-1]
+
+
 def test_each_new_element_is_content_to_the_wipe_guard(root, serve):
     write(root / MAIN, scene(*PLOT))
     daemon = serve()

@@ -37,7 +37,7 @@ class Versions(NamedTuple):
     new: Element | None
 
 
-class Spot(NamedTuple):
+class OpeningSpot(NamedTuple):
     """Where on its Level an opening belongs: each of `lines` starts at a centre that would do."""
 
     wall: Element
@@ -85,7 +85,7 @@ class BuildingChange:
         self.now = Neighbourhood(self.draft)
         self._keys = {*inverse.entities, *self.then.index.replaced} - self._recast(inverse)
         # The openings that are to end up at a certain place, in whichever wall is there.
-        self.spots: dict[int, Spot] = {}
+        self.spots: dict[int, OpeningSpot] = {}
         # What the rules could not bring along.
         self.obstacles: list[Breach] = []
 

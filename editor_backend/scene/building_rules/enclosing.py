@@ -21,7 +21,7 @@ from editor_backend.scene.building.enclosure import (
 )
 from editor_backend.scene.building.plane import NEAR, Line, Span, edges_of, gaps_in
 from editor_backend.scene.building_rules import openings, walls
-from editor_backend.scene.building_rules.change import BuildingChange, Spot, differ
+from editor_backend.scene.building_rules.change import BuildingChange, OpeningSpot, differ
 from editor_backend.scene.building_rules.edges import (
     carried,
     is_at,
@@ -106,7 +106,7 @@ def _offer_openings(change: BuildingChange, wall: Element, was: Line, to: Line, 
     for opening in openings.openings_in(change.now, wall):
         lines = change.spots[opening.key].lines
         if span[0] < was.locate(lines[0].start)[0] < span[1]:
-            change.spots[opening.key] = Spot(
+            change.spots[opening.key] = OpeningSpot(
                 wall, (*lines, openings.carried_spot(lines[0], was, to))
             )
 

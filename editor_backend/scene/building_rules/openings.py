@@ -11,7 +11,7 @@ from editor_backend.scene.building.elements.wall import centre_line, wall_matrix
 from editor_backend.scene.building.enclosure import line_of, on_one_floor
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import NEAR, Line, Point, box_of
-from editor_backend.scene.building_rules.change import BuildingChange, Spot, rounded
+from editor_backend.scene.building_rules.change import BuildingChange, OpeningSpot, rounded
 from editor_backend.scene.building_rules.edges import are_parallel, on_one_line
 from editor_backend.scene.drafting.draft import Draft
 
@@ -76,10 +76,10 @@ def carried_spot(spot: Line, was: Line, now: Line) -> Line:
 def hold(change: BuildingChange, wall: Element, to: Line | None = None) -> None:
     """Call it before changing a wall. Its openings stay where they are, or are carried `to`."""
     for opening in openings_in(change.now, wall):
-        spot = change.spots.setdefault(opening.key, Spot(wall, (spot_of(opening, wall),)))
+        spot = change.spots.setdefault(opening.key, OpeningSpot(wall, (spot_of(opening, wall),)))
         if to:
             moved = carried_spot(spot.lines[0], line_of(wall), to)
-            change.spots[opening.key] = Spot(wall, (moved,))
+            change.spots[opening.key] = OpeningSpot(wall, (moved,))
 
 
 def stay_in_place(change: BuildingChange) -> None:
@@ -142,7 +142,7 @@ def _put_as_made(change: BuildingChange, opening: Element) -> None:
             spot = wall.frame.line(_spot_in(was, opening["at"]))
             spot = carried_spot(spot, wall.frame.line(was.line), line_of(wall))
             _put(change, opening, wall, spot)
-            change.spots[opening.key] = Spot(wall, (spot,))
+            change.spots[opening.key] = OpeningSpot(wall, (spot,))
 
 
 def _mount_as_made(change: BuildingChange, mount: Element) -> None:
