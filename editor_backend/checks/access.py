@@ -23,7 +23,7 @@ _STRIDE = 0.45
 Region = tuple[Storey, int]
 
 
-class _Floor:
+class _DividedStorey:
     """The regions of one storey. Region 0 is the one around the outside."""
 
     def __init__(self, storey: Storey) -> None:
@@ -59,7 +59,7 @@ def unreachable_places(inspection: Inspection) -> Iterator[Problem]:
 
 
 def _of_house(house: House) -> Iterator[Problem]:
-    floors = list(map(_Floor, house.storeys))
+    floors = list(map(_DividedStorey, house.storeys))
     stairs = list(_stairs(floors))
     # One comes in at the storey nearest to the ground, and at any other that is about as high.
     entrance = min((storey.floor for storey in house.storeys), key=lambda y: abs(y - house.ground))
@@ -81,7 +81,7 @@ def _of_house(house: House) -> Iterator[Problem]:
                 yield Problem("unreachable", message, room.target)
 
 
-def _stairs(floors: list[_Floor]) -> Iterator[set[Region]]:
+def _stairs(floors: list[_DividedStorey]) -> Iterator[set[Region]]:
     """For each stair that goes from one floor to another, the regions at its two ends."""
 
     def at(height: float, area: Flat) -> set[Region]:

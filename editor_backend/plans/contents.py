@@ -37,7 +37,7 @@ class Room(NamedTuple):
         return dig(self.element.traits, ("Zone", "outdoor")) is True
 
 
-class Opening(NamedTuple):
+class WorldOpening(NamedTuple):
     """`line` runs from jamb to jamb. `tag` is such as D1 or W2.
 
     `cutout` reaches through the wall, and `gap` is the part of that which is in the wall.
@@ -71,7 +71,7 @@ class Contents:
         return [Room(zone) for zone in self.storey.having("Zone")]
 
     @cached_property
-    def openings(self) -> list[Opening]:
+    def openings(self) -> list[WorldOpening]:
         counts, tagged = Counter[str](), []
         for opening in self._openings():
             counts[opening.kind] += 1
@@ -82,13 +82,13 @@ class Contents:
     def _room_tree(self) -> shapely.STRtree:
         return shapely.STRtree([room.element.footprint for room in self.rooms])
 
-    def room_beside(self, opening: Opening, side: int) -> Room | None:
+    def room_beside(self, opening: WorldOpening, side: int) -> Room | None:
         """The smallest, where one lies in another."""
         found = self._room_tree.query(shapely.Point(opening.beside(side, _BESIDE)), "within")
         rooms = (self.rooms[number] for number in found.tolist())
         return min(rooms, key=lambda room: room.element.footprint.area, default=None)
 
-    def _openings(self) -> Iterator[Opening]:
+    def _openings(self) -> Iterator[WorldOpening]:
         walls = {identity(wall.target): wall for wall in self.storey.having("Wall")}
         for element in self.storey.elements:
             parent = self.view.parent(element.target)
@@ -96,7 +96,7 @@ class Contents:
             if wall and (opening := self._framed(element, wall) or self._mounted(element, wall)):
                 yield opening
 
-    def _framed(self, element: WorldElement, wall: WorldElement) -> Opening | None:
+    def _framed(self, element: WorldElement, wall: WorldElement) -> WorldOpening | None:
         """A Door or a Window. Its frame gives its place."""
         if element.traits.keys().isdisjoint(("Door", "Window")) or not element.shape.parts:
             return None
@@ -112,9 +112,9 @@ class Contents:
         kind: Literal["door", "window"] = "door" if "Door" in element.traits else "window"
         width = measure(self.view, element.target).get("length", line.length)
         sill = bottom - self.storey.floor
-        return Opening(element, kind, line, cutout, gap, width, sill, top - bottom)
+        return WorldOpening(element, kind, line, cutout, gap, width, sill, top - bottom)
 
-    def _mounted(self, element: WorldElement, wall: WorldElement) -> Opening | None:
+    def _mounted(self, element: WorldElement, wall: WorldElement) -> WorldOpening | None:
         """A model that cuts a hole, as Pascal's doors and windows do."""
         values = next(
             (v for kind, v in elements_in(element.traits) if kind.name == "WallMount"), {}
@@ -132,7 +132,7 @@ class Contents:
         kind: Literal["door", "window"] = "door" if sill < _THRESHOLD else "window"
         line = _across(along, gap)
         cutout = shapely.Polygon(line.band(gap.area / line.length / 2 + 0.01))
-        return Opening(element, kind, line, cutout, gap, line.length, sill, height)
+        return WorldOpening(element, kind, line, cutout, gap, line.length, sill, height)
 
 
 def _across(along: Line, gap: Flat) -> Line:

@@ -10,7 +10,7 @@ from itertools import pairwise
 import shapely
 
 from editor_backend.plans import flat
-from editor_backend.plans.contents import Opening
+from editor_backend.plans.contents import WorldOpening
 from editor_backend.plans.drawing import Dimension, Label, Pen, spell_length, width_of
 from editor_backend.plans.flat import Flat
 from editor_backend.scene.building.plane import Box, Line, Point, edges_of
@@ -24,7 +24,7 @@ _SAME = 0.004
 
 
 def draw_dimensions(
-    walls: Flat, openings: list[Opening], box: Box, millimetre: float
+    walls: Flat, openings: list[WorldOpening], box: Box, millimetre: float
 ) -> Iterator[Dimension]:
     """`walls` have no gaps, and `box` is around all that the chains keep clear of."""
     solid = flat.united(shapely.Polygon(part.exterior) for part in flat.polygons_in(walls))
@@ -67,7 +67,7 @@ def _is_seen_from(side: Line, face: Line, solid: Flat, along: float) -> bool:
     return not solid.intersects(shapely.LineString([start, side.point(side.locate(start)[0], -1)]))
 
 
-def _shows_in(side: Line, face: Line, solid: Flat, opening: Opening) -> bool:
+def _shows_in(side: Line, face: Line, solid: Flat, opening: WorldOpening) -> bool:
     middle = opening.line.point(opening.line.length / 2)
     is_in_face = face.distance(middle) < opening.depth / 2 + 0.02
     return is_in_face and _is_seen_from(side, face, solid, face.locate(middle)[0])

@@ -7,7 +7,7 @@ from functools import cached_property
 import shapely
 
 from editor_backend.plans import flat
-from editor_backend.plans.contents import Contents, Opening
+from editor_backend.plans.contents import Contents, WorldOpening
 from editor_backend.plans.drawing import (
     GREY,
     INK,
@@ -135,20 +135,20 @@ def _arrow(path: list[Point], word: str, millimetre: float) -> Iterator[Mark]:
     yield Label(_ARROW, first.point(-3.6 * millimetre), word, 2)
 
 
-def _jambs(pen: Pen, opening: Opening) -> Iterator[Area]:
+def _jambs(pen: Pen, opening: WorldOpening) -> Iterator[Area]:
     line, width = opening.line, min(_JAMB, opening.width / 4)
     between = Line(line.point(width), line.point(line.length - width))
     yield from areas(pen, opening.gap - shapely.Polygon(between.band(line.length + opening.depth)))
 
 
-def _window(opening: Opening) -> Iterator[Mark]:
+def _window(opening: WorldOpening) -> Iterator[Mark]:
     pane = flat.shadow(opening.element.corners("pane"))
     yield from areas(_WINDOW, opening.gap)
     yield from areas(_WINDOW, pane if pane.area else shapely.Polygon(opening.line.band(_LEAF / 4)))
     yield from _jambs(_WINDOW, opening)
 
 
-def _door(opening: Opening) -> Iterator[Mark]:
+def _door(opening: WorldOpening) -> Iterator[Mark]:
     swing = opening.element.swing
     yield from areas(_SWING._replace(fill=PAPER), opening.gap)
     yield from _jambs(_DOOR, opening)

@@ -31,7 +31,7 @@ from editor_backend.scene.transforms import IDENTITY, Matrix, multiply
 from editor_backend.scene.view import MemberOf, Target, View, identity
 
 
-class Tread(NamedTuple):
+class WorldTread(NamedTuple):
     """The top of a step or of a landing."""
 
     height: float
@@ -90,12 +90,12 @@ class WorldElement:
         return [self.point(p) for p in (strokes[0][0], *(b for _, b in strokes))] if strokes else []
 
     @cached_property
-    def treads(self) -> list[Tread]:
+    def treads(self) -> list[WorldTread]:
         """A stair's, from its foot to its head."""
         corners = self.corners("stair")
         tops = corners[unit(normals_of(corners))[:, 1] > 0.999]
         heights = tops[:, 0, 1].round(4)
-        found = (Tread(float(y), flat.shadow(tops[heights == y])) for y in np.unique(heights))
+        found = (WorldTread(float(y), flat.shadow(tops[heights == y])) for y in np.unique(heights))
         # The top of a spiral's post is no tread.
         return [tread for tread in found if tread.area.intersects(self.walking_line)]
 

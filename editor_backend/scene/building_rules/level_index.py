@@ -68,7 +68,7 @@ def _scores_of(view: View, entity: Entity) -> dict[Contest, float]:
     return scores
 
 
-def rankings_of(view: View) -> LevelIndex:
+def level_index_of(view: View) -> LevelIndex:
     scene = view.scene
     level_index = scene.followers.get(LevelIndex)
     if not isinstance(level_index, LevelIndex):

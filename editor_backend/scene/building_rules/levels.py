@@ -9,7 +9,7 @@ from editor_backend.scene.building.index import index_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import ALONE, NEAR
 from editor_backend.scene.building_rules.change import BuildingChange, Versions, rounded
-from editor_backend.scene.building_rules.level_index import rankings_of
+from editor_backend.scene.building_rules.level_index import level_index_of
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import pose_of, tidy
@@ -17,7 +17,7 @@ from editor_backend.scene.transforms import pose_of, tidy
 
 def on_top_of(draft: Draft, building: Entity | None, without: int | None = None) -> Json:
     """The traits of one more Level."""
-    number, floor = rankings_of(draft).summit(building, without)
+    number, floor = level_index_of(draft).summit(building, without)
     return {"Level": {"level": number + 1}, "Transform": {"y": tidy(floor)} if floor else {}}
 
 
@@ -43,7 +43,7 @@ def _is_new_top(change: BuildingChange, level: Versions) -> bool:
         return False
     view = change.given.view
     building = view.scene.parent_of(level.new.entity)
-    number, top = rankings_of(view).summit(building, level.new.key)
+    number, top = level_index_of(view).summit(building, level.new.key)
     return number >= 0 and top > 0 and abs(top - level.new.frame.floor) < NEAR
 
 

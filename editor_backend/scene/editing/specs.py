@@ -13,7 +13,7 @@ from editor_backend.scene.building.elements import ELEMENT_KINDS
 from editor_backend.scene.building.elements.openings import Opening, blocker_of, place_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building_rules.change import rounded
-from editor_backend.scene.building_rules.level_index import rankings_of
+from editor_backend.scene.building_rules.level_index import level_index_of
 from editor_backend.scene.building_rules.levels import on_top_of
 from editor_backend.scene.building_rules.new_rooms import adopt_walls, build_walls
 from editor_backend.scene.building_rules.openings import slide_clear
@@ -69,7 +69,7 @@ def home_of(draft: Draft, kind: str) -> Entity | None:
     declared = ELEMENT_KINDS.get(_KINDS[kind].trait)
     if not (declared and declared.home):
         return None
-    if (key := rankings_of(draft).first(declared.home)) is None:
+    if (key := level_index_of(draft).first(declared.home)) is None:
         draft.warn(f"The scene has no {declared.home}, so the {kind} is at the root.")
         return None
     return draft.scene.entities[key]
