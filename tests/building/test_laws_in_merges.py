@@ -96,6 +96,15 @@ def test_accepting_only_a_room_or_only_its_wall_takes_both(site, chosen):
     assert [[5, 0], [5, 3]] in plot.walls() and reply["remaining"] == 1
 
 
+def test_accepting_only_the_room_that_a_merge_keeps_takes_the_whole_merge(site):
+    edit(site, HALL, DEN, make("door", "Door", "Hall Wall 2"), make("window", "Pane", "Den Wall 1"))
+    propose(site, {"op": "mergeRooms", "entities": ["Hall", "Den"]}, make("primitive", "Ball"))
+    reply = site.act("accept-proposal", name="p", entities=[site.rows()["Hall"]["guid"]]).ok()
+    plot = sound(site)
+    assert (plot.measure("Hall")["area"], plot.centre("Pane")) == (21, [5.5, 0])
+    assert [[4, 0], [4, 3]] not in plot.walls() and reply["remaining"] == 1
+
+
 def test_two_proposals_widen_two_rooms_under_one_roof(site):
     edit(site, HALL, DEN, make("roof", "Roof"))
     propose(site, reshape("Hall", -1, 0, 4, 3), name="west")

@@ -134,11 +134,26 @@ def move_neighbours(change: BuildingChange) -> None:
                 if other.key not in leading:
                     _follow_edges(change, other, old, new)
         for other in rooms_near(new, change.now):
+            if old and _was_merged_into(change, other, old, new):
+                words = f"{new.entity.title} would take its floor, though it is still there"
+                change.obstacles.append(Breach("floor", other.key, words, (new.key,)))
             if other.key in leading or not overlaps_in_part(new, other):
                 continue
             before = change.then.element(other.key, "Zone")
             if not (old and before and overlaps_in_part(old, before)):
                 _give_way(change, other, new, is_expected=is_pushing)
+
+
+def _was_merged_into(change: BuildingChange, room: Element, old: Element, new: Element) -> bool:
+    """Whether a change removes this room and grows another over it, and only that is taken."""
+    from editor_backend.scene.building import regions
+
+    if not (change.merging and change.as_made) or change.merging.theirs:
+        return False
+    if room.key in change.as_made.scene.entities or not change.has_set(new, "polygon"):
+        return False
+    floor, was, now = (regions.region(outline_of(one)) for one in (room, old, new))
+    return bool(regions.less(floor, [now]).is_empty and not regions.less(floor, [was]).is_empty)
 
 
 def _follow_edges(change: BuildingChange, before: Element, old: Element, new: Element) -> None:
