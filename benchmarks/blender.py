@@ -15,7 +15,7 @@ from tests.blender.process import MISSING, PYTHON, Blender
 from tests.support import MAIN, Daemon, add, remove, set_trait, write
 
 SIZES = 1_000, 10_000
-ROUNDS, STREAK = 4, 6
+ROUNDS, STREAK = 3, 10
 SHAPE = "Renderable3DPrimitive"
 EDITS = {
     "move": lambda n: set_trait(guid(n), x=-1),
@@ -30,15 +30,16 @@ AWAIT_EDIT = """
     while session.link.mirror.revision == revision:
         session.step(1)
     applied = time.time()
-    bpy.context.view_layer.update()
+    if updates:
+        bpy.context.view_layer.update()
     applied, time.time()
 """
 
 
-def timed(blender, caller, op):
+def timed(blender, caller, op, updates):
     """The seconds until it is applied, and until Blender has updated too."""
     time.sleep(0.05)  # The stream holds back a message that follows another closely.
-    blender(AWAIT_EDIT)
+    blender(AWAIT_EDIT, updates=updates)
     start = time.time()
     caller.post("scene-mutate", ops=[op])
     return [end - start for end in blender.answer()]
@@ -68,12 +69,16 @@ def main():
         for turn in range(ROUNDS):
             for (edit, size), taken in times.items():
                 first = turn * (size // ROUNDS) + 1
-                for n in range(first, first + STREAK):
-                    taken.append(timed(*pairs[size], EDITS[edit](n)))
-    for at, until, most in ((0, "its object has it", 1.5), (1, "Blender has updated", None)):
-        for edit in EDITS:
-            few, many = (statistics.median(t[at] for t in times[edit, size]) for size in SIZES)
-            report(f"One {edit}, until {until}", SIZES[1], many, few, "at 1,000", most=most)
+                for n in range(STREAK):
+                    # Blender's update is slow, so only the last of a streak has one.
+                    taken.append(timed(*pairs[size], EDITS[edit](first + n), n == STREAK - 1))
+    for edit in EDITS:
+        few, many = (statistics.median(first for first, _ in times[edit, size]) for size in SIZES)
+        report(f"One {edit}, until its object has it", SIZES[1], many, few, "at 1,000", most=1.5)
+    for edit in EDITS:
+        updated = (times[edit, size][STREAK - 1 :: STREAK] for size in SIZES)
+        few, many = (statistics.median(last for _, last in taken) for taken in updated)
+        report(f"One {edit}, until Blender has updated", SIZES[1], many, few, "at 1,000")
     report("Connecting", SIZES[1], loads[1], loads[0], "at 1,000")
 
 

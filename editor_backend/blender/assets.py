@@ -26,7 +26,7 @@ class Assets:
         self._by_path: dict[str, Json] = {}
         self._users: defaultdict[str, set[str]] = defaultdict(set)
         # Each reply, or why there was none.
-        self._meshes: dict[MeshSource, Json | str] = {}
+        self._meshes: dict[MeshSource, Json | Refused] = {}
 
     def reset(self, by_path: dict[str, Json]) -> None:
         """Takes a snapshot's assets. What couldn't be fetched is tried again."""
@@ -74,9 +74,9 @@ class Assets:
             try:
                 self._meshes[source] = self._daemon.get(route, **query)
             except Refused as refusal:
-                self._meshes[source] = str(refusal)
-        if isinstance(got := self._meshes[source], str):
-            raise Refused(got)
+                self._meshes[source] = refusal
+        if isinstance(got := self._meshes[source], Refused):
+            raise got.with_traceback(None)
         return got
 
     def file(self, path: str) -> bytes:

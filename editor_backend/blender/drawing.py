@@ -9,7 +9,7 @@ from .blocks import Blocks, assign, is_alive
 from .collection import Collection
 from .looks import Look
 from .materials import Materials
-from .meshes import fill_mesh
+from .meshes import fill_mesh, is_intact
 from .optics import light_type, set_camera, set_light
 from .poses import place
 from .shown import Shown, Stance
@@ -161,7 +161,7 @@ class Drawing:
     def _show_mesh(self, shown: Shown, look: Look) -> None:
         meshes, key = self._blocks["meshes"], tuple(slot.key for slot in look.slots)
         mesh = meshes.get(key)
-        if not mesh or len(mesh.materials) != len(key):
+        if not mesh or not is_intact(mesh):
             mesh = meshes.new(key, look.mesh_name)
             fill_mesh(mesh, [slot.triangles() for slot in look.slots])
             if shown.obj:

@@ -11,6 +11,7 @@ from .blocks import is_alive
 from .collection import KEY
 from .daemon import Refused
 from .drawing import Drawing
+from .meshes import is_intact
 from .optics import TARGET, angles_for
 from .poses import AIMED, changed_fields, shines_along
 from .shown import Shown, Stance
@@ -52,7 +53,7 @@ class Edits:
                 continue
             obj = update.id.original
             if shown := drawing.by_uid.get(obj.session_uid):
-                if Stance.of(obj) != shown.stance:
+                if _stance_of(obj, shown) != shown.stance:
                     self.changed[shown], self.noticed_at = None, time.monotonic()
             elif obj.session_uid not in self._strangers and not drawing.collection.is_ours(obj):
                 newcomers.add(obj.session_uid)
@@ -106,7 +107,7 @@ class Edits:
 
     def _changes(self, shown: Shown, obj: Any, entity: Json) -> list[Json]:
         """The ops that make `entity`, which is as `shown` was, match the object."""
-        was, now = shown.stance, Stance.of(obj)
+        was, now = shown.stance, _stance_of(obj, shown)
         ops: list[Json] = []
         assert was
 
@@ -120,9 +121,12 @@ class Edits:
             raise Refused(f"{shown.row['name']} can have only another entity as its parent.")
         reframed = (was.parent_uid, was.parent_inverse) != (now.parent_uid, now.parent_inverse)
         turned = reframed or (was.turn_and_scale, was.angles) != (now.turn_and_scale, now.angles)
+        moved = turned or was.location != now.location
+        if moved and shown.kind == "MESH" and not is_intact(obj.data):
+            raise Refused(f"The mesh of {shown.row['name']} can't be changed from here.")
         is_aimed = shown.kind in AIMED
         fields = changed_fields(shown, obj, parent, turned=turned and not is_aimed)
-        if fields and (turned or was.location != now.location):
+        if fields and moved:
             set_trait("Transform", fields)
         if was.parent_uid != now.parent_uid:
             above = parent and self._reference(parent)
@@ -148,3 +152,15 @@ class Edits:
             instance = self._reference(self._drawing.by_key[row["owner"]])
             return {"instance": instance, "member": row["member"]}
         return {"id": row["id"]}
+
+
+def _stance_of(obj: Any, shown: Shown) -> Stance:
+    """A pose that keyframes or drivers give is no edit."""
+    animation = obj.animation_data
+    if (
+        shown.stance
+        and animation
+        and (animation.action or animation.drivers or animation.nla_tracks)
+    ):
+        return shown.stance._replace(name=obj.name)
+    return Stance.of(obj)

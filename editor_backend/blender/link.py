@@ -17,6 +17,7 @@ from .edits import Edits
 # Dragging a number field shows only as a run of changes. It has ended after this long a pause.
 QUIET_SECONDS = 0.25
 _ECHO_SECONDS = 5
+_NOTE_SECONDS = 30
 _DRAGS = ("TRANSFORM_OT_", "OBJECT_OT_", "GIZMOGROUP_OT_", "VIEW3D_OT_walk", "VIEW3D_OT_fly")
 
 
@@ -30,7 +31,6 @@ class Link:
         daemon.find()
         self.daemon = daemon
         self.note = ""
-        """What the user should know of their last action."""
         self._assets = Assets(daemon)
         self.drawing = Drawing(scene, self._assets)
         self._edits = Edits(self.drawing)
@@ -40,6 +40,15 @@ class Link:
         self._superseded: list[str] = []
         self._drawn_document: Json = {}
         self._listen(None, None)
+
+    @property
+    def note(self) -> str:
+        """What the user should know of their last action, for as long as it is news."""
+        return self._note if time.monotonic() - self._noted_at < _NOTE_SECONDS else ""
+
+    @note.setter
+    def note(self, text: str) -> None:
+        self._note, self._noted_at = text, time.monotonic()
 
     def show(self, path: str | None, proposal: str | None) -> None:
         """With neither, it follows whichever scene is active."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..mirror_state import Json
 from .assets import Assets, MeshSource, described_file
-from .daemon import Refused
+from .daemon import Away, Refused
 from .materials import TEXTURE_SLOTS, Surface, Texture
 from .meshes import Triangles, of_building_part, of_served_part
 from .values import Color, color, fields, number, text
@@ -75,6 +75,8 @@ class Look:
         name, size = text(values, "mesh") or "cube", number(values, "size", 1)
         try:
             (part,) = self._assets.meshes(MeshSource(name))["parts"]
+        except Away:
+            raise
         except Refused as refusal:
             raise Refused(f"There is no primitive shape {name}.") from refusal
         if not (surface := self._material(text(values, "material"))):

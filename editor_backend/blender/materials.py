@@ -1,8 +1,9 @@
 """Makes Blender materials of the engine's."""
 
+import itertools
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..mirror_state import Json
 from .blocks import Blocks
@@ -14,6 +15,7 @@ TEXTURE_SLOTS = (
     "emissiveTexture",
 )  # fmt: skip
 _COLOR_SLOTS = ("texture", "emissiveTexture")
+_BUILD = "editor_backend_build"
 _WRAPS = {"clamp": "EXTEND", "mirror": "MIRROR"}
 
 
@@ -41,10 +43,17 @@ class Surface:
     takes_object_color: bool = False
 
 
+class _Built(NamedTuple):
+    surface: Surface
+    problem: str
+    number: int
+
+
 class Materials:
     def __init__(self) -> None:
         self._materials, self._images = Blocks("materials"), Blocks("images")
-        self._built: dict[Hashable, tuple[Surface, str]] = {}
+        self._built: dict[Hashable, _Built] = {}
+        self._builds = itertools.count()
 
     def get(self, surface: Surface) -> tuple[Any, str]:
         """The material, changed in place if need be, and what it lacks."""
@@ -52,7 +61,7 @@ class Materials:
         if not (material := self._materials.get(key)):
             material = self._materials.new(key, surface.name)
             self._built.pop(key, None)
-        if key not in self._built or self._built[key][0] != surface:
+        if key not in self._built or self._built[key].surface != surface:
             images, problem = {}, ""
             for slot, texture in surface.textures.items():
                 try:
@@ -60,16 +69,20 @@ class Materials:
                 except Refused as refusal:
                     problem = f"Drawn without its {slot}. {refusal}"
             _Shader(material, surface, images).build()
-            self._built[key] = surface, problem
-        return material, self._built[key][1]
+            material[_BUILD] = build = next(self._builds)
+            self._built[key] = _Built(surface, problem, build)
+        return material, self._built[key].problem
 
     def retry_failures(self) -> None:
-        self._built = {key: built for key, built in self._built.items() if not built[1]}
+        self._built = {key: built for key, built in self._built.items() if not built.problem}
 
     def find_again(self) -> None:
+        """Only those that Blender's undo took back are built again, which is slow."""
         self._materials.find_again()
         self._images.find_again()
-        self._built.clear()
+        for key, built in list(self._built.items()):
+            if not (material := self._materials.get(key)) or material.get(_BUILD) != built.number:
+                del self._built[key]
 
     def free_unused(self) -> None:
         self._materials.free_unused()

@@ -10,6 +10,8 @@ from ..mirror_state import Json
 
 Array = NDArray[Any]
 
+_SAMPLE = "editor_backend_sample"
+
 
 class Triangles(NamedTuple):
     """In the engine's axes. All but `indices` have a row for each vertex."""
@@ -86,6 +88,18 @@ def fill_mesh(mesh: Any, parts: list[Triangles]) -> None:
         mesh.normals_split_custom_set_from_vertices(_z_up(column("normals", (0, 0, 0))))
     for _ in parts:
         mesh.materials.append(None)
+    mesh[_SAMPLE] = _sample(mesh)
+
+
+def is_intact(mesh: Any) -> bool:
+    """False once the user has applied a transform, set its origin, or joined another to it."""
+    return bool(mesh.get(_SAMPLE) == _sample(mesh))
+
+
+def _sample(mesh: Any) -> str:
+    count = len(mesh.vertices)
+    corners = [mesh.vertices[index].co[:] for index in range(0, count, count // 3 + 1)]
+    return repr((count, len(mesh.materials), corners))
 
 
 def _proper(indices: Array) -> Array:

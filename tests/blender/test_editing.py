@@ -5,7 +5,7 @@ import math
 import pytest
 
 from tests.blender.support import IN_BLENDER, assert_equal_boxes, near, shown
-from tests.support import LAMP, add, remove, set_trait
+from tests.support import LAMP, OAK, add, remove, set_trait
 
 pytestmark = IN_BLENDER
 
@@ -116,6 +116,25 @@ def test_a_refused_edit_snaps_back_and_says_why(linked, daemon):
     assert len(daemon.history()) == 1
 
 
+def test_applied_transforms_and_keyframes_are_no_moves(linked, daemon):
+    shown(
+        linked,
+        daemon.mutate(add("Cone", Transform={"x": 3}, Renderable3DPrimitive={"mesh": "cone"})),
+    )
+    assert "mesh of Cone" in linked("select('Cone'); bpy.ops.object.transform_apply(); rest()")
+    assert_equal_boxes(linked, daemon)
+    linked("""
+        for number in (1, 9):
+            named("Chair").location.z = number
+            named("Chair").keyframe_insert("location", frame=number)
+        bpy.context.scene.frame_set(5)
+        rest()
+    """)
+    shown(linked, daemon.mutate(set_trait("Chair", x=4)))
+    linked("rest()")
+    assert (daemon.transform("Cone"), daemon.transform("Chair")) == ({"x": 3}, {"x": 4})
+
+
 def test_tidying_collections_deletes_nothing(linked, daemon):
     linked("""
         ours, chair = bpy.data.collections["editor-backend"], named("Chair")
@@ -132,6 +151,7 @@ def test_tidying_collections_deletes_nothing(linked, daemon):
 
 
 def test_blenders_undo_sends_nothing(linked, daemon):
+    shown(linked, daemon.mutate(set_trait("Table", "Renderable3DPrimitive", material="a-oak")))
     linked("""
         bpy.ops.ed.undo_push(message="Connected")
         named("Cube").location.x = named("Table").location.x = 3
@@ -147,13 +167,16 @@ def test_blenders_undo_sends_nothing(linked, daemon):
         rest()
     """)
     ball = add("Ball", Renderable3DPrimitive={"mesh": "sphere"})
-    cone = set_trait("Table", "Renderable3DPrimitive", mesh="cone", material="a-oak")
+    cone = set_trait("Table", "Renderable3DPrimitive", mesh="cone")
     shown(linked, daemon.mutate(ball, cone, set_trait("Chair", y=2)))
+    daemon.act("asset-patch", path=OAK, patch={"roughness": 0.25}).ok()
+    linked("until(lambda: shader_input('Table', 'Roughness').default_value == 0.25)")
     revision, names = daemon.state()["revision"], linked("names()")
     for step, cube_x in (("undo", 3), ("undo", 3), ("undo", 0), ("redo", 3), ("redo", 3)):
         assert "Use the panel's Undo" in linked(f"bpy.ops.ed.{step}(); rest()")
         assert (daemon.state()["revision"], linked("names()")) == (revision, names)
         assert linked("named('Cube').location.x") == cube_x
+        assert linked("shader_input('Table', 'Roughness').default_value") == 0.25
         assert_equal_boxes(linked, daemon)
     linked("named('Ball').location.z = 1; rest()")
     assert daemon.transform("Ball") == {"y": 1}

@@ -194,3 +194,13 @@ def test_connecting_says_what_is_wrong(blender, serve, root):
     blender("bpy.context.window_manager.editor_backend_token = 'sesame'")
     assert f"and not {copy}" in refusal(copy)
     assert blender("connect(project); names()", project=str(root)) == HOUSE
+
+
+def test_turning_the_add_on_off_ends_the_link_and_leaves_the_objects(linked):
+    linked(
+        "bpy.ops.preferences.addon_disable(module=add_on)",
+        add_on="bl_ext.user_default.editor_backend",
+    )
+    is_running = "bpy.app.timers.is_registered(session.step)"
+    assert linked(f"session.link, {is_running}, names()") == [None, False, HOUSE]
+    assert linked(f"bpy.ops.preferences.addon_enable(module=add_on); {is_running}")
