@@ -2,6 +2,8 @@
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 
 pytest.register_assert_rewrite("tests.model", "tests.support", "tests.faults")
 
@@ -18,6 +20,9 @@ settings.register_profile(
     "long", settings.get_profile("seeded"), derandomize=False, max_examples=3000
 )
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants of whichever of our modules are loaded. A seeded test would
+# then depend on the tests that ran before it.
+providers._get_local_constants = Constants
 
 
 # `make test` leaves these to `make test-all`, as it does any test that is marked slow.

@@ -270,7 +270,7 @@ async def discard_asset_edits(route: LiveRoute, params: p.DiscardAssetEdits) -> 
 
 def _refuse_to_drop_half_an_edit(session: Session, asset: Document) -> None:
     """A clip's tracks may have followed a rename that is still unsaved in its scene."""
-    for entry in asset.history.undo:
+    for entry in asset.history.undo if asset.kind in ("animation", "timeline") else ():
         for number in asset.work.tied_to.intersection(entry.spans):
             other = session.documents.get(number)
             if other and other.unsaved and asset.id in other.work.tied_to:

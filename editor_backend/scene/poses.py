@@ -58,7 +58,10 @@ def placed_under(parent: Placed, local: Pose) -> Placed:
 
 def local_for(parent: Placed, local: Pose, asked: Pose) -> Pose:
     """The local pose that gives the asked world fields. What they don't bear on is untouched."""
-    world, new = placed_under(parent, local).pose | asked, dict(local)
+    present = placed_under(parent, local).pose
+    world, new = present | asked, dict(local)
+    if not changed_fields(present, world):
+        return new
     if asked.keys() & PLACE:
         new |= _place(parent.matrix, compose(world))
     if asked.keys() & TURN:

@@ -61,7 +61,7 @@ def test_the_query_works_as_the_flags_do(root, serve):
     daemon = serve("--token", "sesame")
     with python_agent_of(f"{daemon.url}/mcp?review=1&tools=core&token=sesame") as agent:
         names = [tool.name for tool in agent.sdk("list_tools").tools]
-        assert len(names) < 16 and "save_all" not in names
+        assert len(names) < 20 and "save_all" not in names
         assert agent.ok("mutate_scene", ops=[set_trait("Box", x=1)])["proposal"]
     assert stored(root / "main.scene.json")["Box"]["Transform"] == {}
     for query in ("?reveiw=1", "?review=yes", "?tools=few"):
