@@ -29,6 +29,9 @@ bench: .venv/.test
 	$(BIN)/python -m benchmarks.geometry
 	$(BIN)/python -m benchmarks.building
 	$(BIN)/python -m benchmarks.prefabs
+	$(BIN)/python -m benchmarks.instances
+	$(BIN)/python -m benchmarks.placing
+	$(BIN)/python -m benchmarks.uploads
 	$(BIN)/python -m benchmarks.scaling
 
 $(BIN)/python:

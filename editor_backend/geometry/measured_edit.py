@@ -6,7 +6,7 @@ from typing import Any
 
 from editor_backend.contract.base import Json
 from editor_backend.scene import poses
-from editor_backend.scene.refs import locate
+from editor_backend.scene.refs import lasting_ref, locate
 from editor_backend.scene.transforms import Matrix, pose_of, tidy
 from editor_backend.scene.view import MemberOf, Target, View, identity
 
@@ -23,9 +23,7 @@ class MeasuredEdit:
 
 
 def ref_of(target: Target | None) -> Json | None:
-    if isinstance(target, MemberOf):
-        return {"instance": {"id": target.instance.id}, "member": target.spelling}
-    return {"id": target.id} if target else None
+    return lasting_ref(target) if target else None
 
 
 def described(targets: list[Target]) -> str:

@@ -61,6 +61,13 @@ def _added_child(view: View, name: str) -> MemberOf | None:
     return found[0] if found else None
 
 
+def lasting_ref(target: Target) -> dict[str, Any]:
+    """A reference to the target. It goes by GUID where it can, since a merge may renumber ids."""
+    if isinstance(target, MemberOf):
+        return {"instance": lasting_ref(target.instance), "member": target.spelling}
+    return {"guid": target.guid} if target.guid else {"id": target.id}
+
+
 def locate_entity(view: View, ref: Any) -> Entity:
     found = locate(view, ref)
     if isinstance(found, MemberOf):

@@ -17,13 +17,17 @@ def paged(agent, tool, **arguments):
         arguments["cursor"] = page["nextCursor"]
 
 
+# These reads need one of several arguments, so none is marked as required.
+NEEDED = {"measure": {"stats": True}, "wait_for_review": {"timeout": 0}}
+
+
 def test_a_large_scene(root, serve):
     names = [f"E{number}" for number in range(10_000)]
     write_scene(root / "main.scene.json", names)
     with python_agent_of(f"{serve().url}/mcp") as agent:
         for name, tool in TOOLS.items():
             if tool.call.method == "GET" and "required" not in tool.arguments:
-                agent.ok(name)
+                agent.ok(name, **NEEDED.get(name, {}))
         assert "of 10000" in agent.ok("get_scene_state")["cut"]
         outline = agent.sdk("read_resource", "editor://outline").contents[0].text
         assert len(outline) < 25_000 and "more entities" in outline

@@ -21,9 +21,9 @@ from editor_backend.scene.entity import Entity, make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.instances import scene_version_like
-from editor_backend.scene.refs import locate
+from editor_backend.scene.refs import lasting_ref, locate
 from editor_backend.scene.transforms import Matrix, Vector
-from editor_backend.scene.view import MemberOf, Target, View, identity
+from editor_backend.scene.view import Target, View, identity
 
 _BUILDING_PARTS = ELEMENT_KINDS.keys() - {"Furnishing", "WallMount"}
 
@@ -60,17 +60,11 @@ def _described(view: View, guid: str, target: Target) -> CopiedRoot:
         pose = transforms.multiply(_moved((at, 0, 0)), along)
     return CopiedRoot(
         guid=guid,
-        original=_lasting_ref(target),
-        parent=_lasting_ref(parent) if parent else None,
+        original=lasting_ref(target),
+        parent=lasting_ref(parent) if parent else None,
         inWall=bool(wall) or is_in_wall(view, target),
         pose=list(map(float, pose)) if pose else None,
     )
-
-
-def _lasting_ref(target: Target) -> Any:
-    if isinstance(target, MemberOf):
-        return {"instance": _lasting_ref(target.instance), "member": target.spelling}
-    return {"guid": target.guid} if target.guid else {"id": target.id}
 
 
 def _wall_at(view: View, target: Target | None) -> Element | None:
