@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from editor_backend.errors import coded
 from editor_backend.api.moving import check_moves, follow_moves
 from editor_backend.contract import exchange as x
 from editor_backend.contract.base import Json
@@ -69,10 +70,10 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites
     if name.startswith(".") or "/" in name or "\\" in name:
         raise Refusal(
             "invalid_request",
-            f"name is {brief(name)}: give a plain file name, and its folder as folder.",
+            coded("odd_file_name", f"name is {brief(name)}: give a plain file name, and its folder as folder.", name=name),
         )
     if not content:
-        raise Refusal("invalid_request", "The body is empty. Send the file's bytes as the body.")
+        raise Refusal("invalid_request", coded("empty_file", "The body is empty. Send the file's bytes as the body."))
 
     def add_to(plan: "ImportPlan") -> Json:
         folder = _usual_folder(name, plan) if params.folder is None else params.folder
@@ -81,15 +82,26 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites
         if plan.exists(path.key) and plan.read(path.key) != content and not params.overwrite:
             raise Refusal(
                 "already_exists",
-                f"{path.key} exists, with other content. Give another name, or pass overwrite "
-                "to import this as its new version.",
+                coded("file_exists", f"{path.key} exists, with other content. Give another name, or pass overwrite "
+                "to import this as its new version.", path=path.key),
                 path=path.key,
             )
         plan.put(path.key, content)
+        if params.storeOnly:
+            return _stored(path.key, plan)
         fields = _import_file(path.key, plan)
         return fields | {"files": list(dict.fromkeys([path.key, *fields["files"]]))}
 
     return await _prepare(command, params, name, add_to)
+
+
+def _stored(path: str, plan: "Plan") -> Json:
+    from editor_backend.exchange.asset_import import ENVIRONMENTS, IMAGES
+
+    kinds = (*MODELS, ".bin", *IMAGES, *ENVIRONMENTS)
+    if not path.lower().endswith(kinds):
+        raise Refusal("wrong_kind", f"{path} can't be stored. These can: {', '.join(kinds)}.")
+    return {"path": path, "type": "file", "files": [path], "written": [*plan.writes]}
 
 
 def _usual_folder(name: str, plan: "ImportPlan") -> str:

@@ -22,9 +22,8 @@ def typescript_types() -> str:
         for c in CALLS
     )
     calls = f"export interface Calls {{\n{''.join(rows)}}}\n"
-    names = f"export const CALL_NAMES = {json.dumps([call.name for call in CALLS])};\n"
     proposable = json.dumps([call.name for call in CALLS if call.works_in_proposal])
-    names += f"export const WORK_IN_PROPOSAL = {proposable};\n"
+    names = f"export const WORK_IN_PROPOSAL = {proposable};\n"
     return "\n".join([*replies, *params, calls, names])
 
 

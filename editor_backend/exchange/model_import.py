@@ -13,7 +13,7 @@ from editor_backend.exchange.last_import import FRAME, adopted, recognise
 from editor_backend.exchange.left_out import some, warnings_of
 from editor_backend.exchange.material_files import MaterialFiles
 from editor_backend.exchange.mesh_files import MeshFiles
-from editor_backend.exchange.names import fetchable_name, file_name
+from editor_backend.exchange.names import model_name, fetchable_name, file_name
 from editor_backend.exchange.plan import Imported, ImportPlan, guid_in
 from editor_backend.exchange.prefab_file import as_the_engine_made, merge_rows, number_rows
 from editor_backend.exchange.records import PLAIN_COPY, RECORD, SIDECAR, digest, source_of
@@ -49,6 +49,7 @@ class _ModelImport:
         self.model, self.plan = model, plan
         self.folder, _, self.name = model.path.rpartition("/")
         self.stem = posixpath.splitext(self.name)[0]
+        self.title = model_name(model.path)
         # Goes in front of a file's name where another model has taken the plain one.
         self.owner = file_name(self.stem)
         self.engine_path = self._file_for_engine()
@@ -144,7 +145,7 @@ class _ModelImport:
         plan, model, last = self.plan, self.model, as_object(self.last.get("prefab"))
         # A model that was renamed keeps the name that its instances have.
         known = dig(last, ("rows", ROOT, "traits", "ModelSource", "prefix"))
-        prefix = known if type(known) is str else self.stem.lower()
+        prefix = known if type(known) is str else self.title.lower()
         root = ImportedRow(ROOT, prefix.capitalize())
         source = {"glbPath": self.guid, "postprocessor": "none", "prefix": prefix}
         root.traits["ModelSource"] = source
@@ -154,7 +155,7 @@ class _ModelImport:
         rows = rows_of(model, root, {node for each in animations for node in each.channels})
 
         path = self._find_prefab()
-        prefab = plan.json(path) or {"id": guid_in(last), "version": 1, "name": self.stem}
+        prefab = plan.json(path) or {"id": guid_in(last), "version": 1, "name": self.title}
         if last_rows := as_object(last.get("rows")):
             clues = as_object(last.get("clues")) or self._clues_of_replaced_model(last_rows)
             recognise(rows, last_rows, clues, as_object(self.last.get("materials")))

@@ -38,3 +38,11 @@ def file_name(name: str) -> str:
     short = name.encode(errors="replace")[:_MAX_NAME_BYTES].decode(errors="ignore")
     name = _UNFIT.sub("_", fetchable_name(short)) or "_"
     return f"_{name}" if _DEVICE.match(name) else name
+
+
+def model_name(path: str) -> str:
+    """A file such as sofa/model.glb or sofa/scene.gltf goes by the name of its folder."""
+    folder, name = ["", *path.split("/")][-2:]
+    stem = name.rpartition(".")[0]
+    is_named_by_folder = stem.lower() in ("model", "scene") and folder not in ("", "models")
+    return folder if is_named_by_folder else stem

@@ -1,11 +1,13 @@
 """The Assets panel, and materials and effects in the inspector."""
 
+import math
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import cube, entity, eventually
+from tests.support import SMOKE, SPIN, cube, entity, eventually, lamp_prefab
 
-SHAPE = "Renderable3DPrimitive"
+SHAPE, INTRO = "Renderable3DPrimitive", "fx/intro.timeline.json"
 
 
 def data_of(daemon, path):
@@ -85,3 +87,36 @@ def test_assets_are_made_found_renamed_and_deleted(start):
     tab.answer("Delete anyway")
     expect(tiles).to_have_text(["flake"])
     assert [file.name for file in daemon.root.glob("*.mat.json")] == ["flake.mat.json"]
+
+
+@pytest.mark.unpainted
+def test_effects_timelines_and_clips_can_be_edited_whole_and_renamed(daemon, tab):
+    tiles = tab.panel("Assets")
+    tiles.get_by_role("button", name="Smoke").click()
+    for label, text in (("Shape radius", "30 cm"), ("Shape angle", "40°"), ("Start color", "red")):
+        tab.enter(label, text)
+    eventually(lambda: "startColor" in daemon.asset(SMOKE))
+    assert daemon.asset(SMOKE)["shape"] == {"radius": 0.3, "angle": 40}
+    tab.enter("Start color", "")
+    eventually(lambda: "startColor" not in daemon.asset(SMOKE))
+
+    tiles.get_by_role("button", name="intro").click()
+    tab.choose("Add track", "Activation")
+    tab.enter("Target", "Table")
+    eventually(lambda: daemon.asset(INTRO)["tracks"][0]["target"])
+    tab.choose("Add to the track", "A time in which it shows")
+    tab.enter("End", "3")
+    eventually(lambda: daemon.asset(INTRO)["tracks"][0]["spans"] == [{"start": 0, "end": 3}])
+
+    tiles.get_by_role("button", name="spin").click()
+    tab.choose("Add track", "Rotation Y")
+    tab.enter("Value", "180")
+    (track,) = eventually(lambda: daemon.asset(SPIN)["tracks"])
+    assert (track["field"], track["keys"][0]["v"]) == ("ry", pytest.approx(math.pi))
+
+    daemon.act("save-all").ok()
+    for old, new in (("Smoke", "Steam"), ("Lamp", "Lantern")):
+        tiles.get_by_role("button", name=old).press("F2")
+        tab.enter("File name", new)
+        expect(tiles.get_by_role("button", name=new)).to_be_visible()
+    assert daemon.stored("Lantern.prefab.json") == lamp_prefab() | {"name": "Lantern"}

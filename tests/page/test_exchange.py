@@ -2,13 +2,15 @@
 
 import base64
 import json
+import re
 import struct
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.exchange.pascal.support import document, item, node
 from tests.geometry.support import json_of, table_model
-from tests.support import cube, entity, eventually
+from tests.support import cube, entity, eventually, write
 
 pytestmark = pytest.mark.unpainted
 
@@ -61,7 +63,7 @@ def test_the_scene_or_a_part_is_exported_and_downloaded(start):
     daemon, tab = start(cube("Box"), cube("Ball"), entity("Sky", Light={"lightType": "ambient"}))
     tab.choose("Scene", "Export…")
     tab.answer("As .glb")
-    expect(tab.text("1 thing left out")).to_contain_text("Sky")
+    expect(tab.page.locator(".notice", has_text="1 thing left out")).to_contain_text("Sky")
     with tab.page.expect_download() as download:
         tab.button("Download").click()
     assert download.value.path().read_bytes() == daemon.read("exports/main.glb")
@@ -76,6 +78,46 @@ def test_the_scene_or_a_part_is_exported_and_downloaded(start):
     tab.choose("Scene", "Export…")
     tab.answer("For Pascal")
     expect(tab.text("Exported exports/main.pascal.json")).to_be_visible()
+    with tab.page.expect_download() as download:
+        tab.button("Download").last.click()
+    assert download.value.path().read_bytes() == daemon.read("exports/main.pascal.json")
     drop(tab, {"copy.pascal.json": daemon.read("exports/main.pascal.json")})
     tab.button("Open it").click()
     expect(tab.document("copy")).to_have_attribute("aria-selected", "true")
+
+
+def test_a_dropped_folder_brings_a_house_its_models_and_a_kit_its_prefabs(
+    daemon, tab, tmp_path_factory
+):
+    names = [f"sofa{number}" for number in range(6)]
+    items = [item(f"item_{name}", src=f"/items/{name}/model.glb") for name in names]
+    house = document(node("site_a", node("building_a", node("level_a", *items))))
+    drop(tab, {"bare.json": json.dumps(house).encode(), "empty.glb": b""})
+    expect(tab.text("grey boxes in place of 6 models")).to_be_visible()
+    expect(tab.page.get_by_role("alert")).to_contain_text("The file is empty.")
+    tab.page.get_by_role("button", name=re.compile(r"and \d+ more")).click()
+    expect(tab.text("/items/sofa5/model.glb isn't in the project")).to_be_visible()
+
+    outside = tmp_path_factory.mktemp("outside")
+    write(outside / "Villa/house.json", house)
+    for name in names:
+        write(outside / f"Villa/items/{name}/model.glb", table_model())
+    browser = tab.page.context.new_cdp_session(tab.page)
+    data = {"items": [], "files": [str(outside / "Villa")], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": kind, "x": 20, "y": 300, "data": data})
+    expect(tab.text("Imported house.json")).to_be_visible()
+    assert sum("prefab" in row for row in daemon.stored("Villa/house.scene.json")["entities"]) == 6
+    tiles = tab.panel("Assets").locator(".tile")
+    expect(tiles.filter(has_text="sofa3")).to_have_count(2)
+    expect(tiles.filter(has_text="model")).to_have_count(0)
+
+    write(outside / "Kit/desk.glb", table_model())
+    write(outside / "Kit/notes.txt", b"Not an asset")
+    with tab.page.expect_file_chooser() as chooser:
+        tab.choose("Scene", "Import a folder…")
+    chooser.value.set_files(outside / "Kit")
+    expect(tab.text("Imported Kit")).to_be_visible()
+    assert daemon.stored("models/Kit/desk.prefab.json")["name"] == "desk"
+    script = "/api/upload-asset?name=editor.toml&folder=&storeOnly=1"
+    daemon.request("POST", script, b"mode = 'auto'").refused("wrong_kind")

@@ -7,8 +7,6 @@ from tests.support import eventually
 
 pytestmark = pytest.mark.unpainted
 
-pytestmark = pytest.mark.unpainted
-
 LAMP = "lamp.prefab.json"
 
 
@@ -64,6 +62,13 @@ def test_a_double_click_opens_the_prefab_whose_edits_show_in_every_instance(lamp
     daemon, tab = lamps
     tab.row("Left").dblclick()
     expect(tab.document(LAMP)).to_have_attribute("aria-selected", "true")
+    tab.select("Lamp")
+    expect(tab.field("Scale X")).to_be_visible()
+    expect(tab.field("Position X")).to_have_count(0)
+    expect(tab.button("Delete")).to_be_disabled()
+    tab.button("Scene").click()
+    expect(tab.item("Clear scene…")).to_be_disabled()
+    tab.press("Escape")
     tab.select("Bulb")
     tab.enter("Intensity", "7")
     tab.choose("Add entity", "Cone")
@@ -71,3 +76,12 @@ def test_a_double_click_opens_the_prefab_whose_edits_show_in_every_instance(lamp
     tab.document("main.scene.json").click()
     expect(tab.row("Cone")).to_be_visible()
     assert intensities(daemon) == [7, 7]
+
+    tab.panel("Assets").get_by_role("button", name="oak").drag_to(tab.row("Left"))
+
+    def in_oak():
+        rows = daemon.get("scene-state", members=1, full=1).ok()["entities"]
+        shapes = ((row["name"], row["traits"].get("Renderable3DPrimitive", {})) for row in rows)
+        return {name for name, shape in shapes if shape.get("material") == "a-oak"}
+
+    assert eventually(in_oak) == {"Left", "Bulb", "Cone"}

@@ -20,26 +20,60 @@ def test_a_deleted_file_is_reported_until_it_is_back(daemon, tab):
     assert len(daemon.stored()["entities"]) == 7
 
 
-def test_a_question_ends_when_its_document_is_no_longer_shown(daemon, tab):
-    for question, path in [("Clear scene…", OTHER), ("Save as…", MAIN)]:
-        tab.choose("Scene", question)
-        expect(tab.page.get_by_role("dialog")).to_be_visible()
-        daemon.act("load-scene", path=path).ok()
-        expect(tab.page.get_by_role("dialog")).to_have_count(0)
+def test_a_question_stays_with_its_document_when_an_agent_opens_another(daemon, tab):
+    tab.choose("Scene", "Save as…")
+    tab.field("File name").fill("att")
+    daemon.act("open-document", path=OTHER, activate=True).ok()
+    expect(tab.page.get_by_role("dialog")).to_contain_text(f"{OTHER} was opened meanwhile")
+    tab.press("i", "c", "Enter")
+    expect(tab.document("attic.scene.json")).to_have_attribute("aria-selected", "true")
+    assert len(daemon.stored("attic.scene.json")["entities"]) == 7
 
 
-def test_a_suspended_daemon_is_not_called_live(daemon, tab):
-    process = psutil.Process(daemon.process.pid)
-    process.suspend()
+def test_edits_wait_for_a_stalled_daemon_and_outlast_its_restart(daemon, tab):
+    tab.select("Chair")
+    # This one is applied, but its reply is lost.
+    tab.page.route("**/api/scene-mutate", lambda it: (it.fetch(), it.abort()), times=1)
+    tab.press("Control+d")
+    expect(tab.field("Name")).to_have_value("Chair copy")
+
+    psutil.Process(daemon.process.pid).suspend()
     try:
-        expect(tab.text("Not answering")).to_be_visible()
+        tab.enter("Position X", "5")
+        tab.enter("Position Z", "6")
+        expect(tab.page.get_by_text("Busy", exact=True)).to_be_visible()
+        expect(tab.text("answer")).to_have_count(0)
     finally:
-        process.resume()
+        daemon.kill()
+    expect(tab.text("2 edits will be sent")).to_be_visible()
+    daemon.start("--port", str(daemon.port))
+    eventually(lambda: tab.centre() and daemon.transform("Chair copy") == {"x": 5, "z": 6})
     expect(tab.page.get_by_text("Live", exact=True)).to_be_visible()
-    expect(tab.text("doesn't answer")).to_have_count(0)
+    assert len(daemon.history()) == 3
 
 
-def test_a_change_of_mode_is_told_and_the_mode_can_be_kept(daemon, tab):
+def test_warnings_and_conflicts_are_in_a_persons_words(daemon, tab):
+    tab.select("Table")
+    tab.enter("Position X", "5")
+    eventually(lambda: daemon.state()["unsavedChanges"])
+    outside = house(installedPlugins=["trees"])
+    del outside["entities"][5:]
+    write(daemon.root / MAIN, outside)
+    said = "You changed its Position X, but the file on the disk has deleted it."
+    expect(tab.page.get_by_role("tabpanel", name="Conflicts")).to_contain_text(said)
+    tab.button("Keep all disk").click()
+    expect(tab.row("Table")).to_have_count(0)
+
+    tab.select("Kitchen")
+    tab.press("Delete")
+    expect(tab.text(f"{MAIN} is empty now, and won't be saved")).to_be_visible()
+    tab.choose("Scene", OTHER)
+    tab.select("Crate")
+    tab.press("Control+z")
+    expect(tab.text(f"work on the tab in front. Your last edit was in {MAIN}.")).to_be_visible()
+
+
+def test_a_change_of_mode_is_told_and_the_mode_can_be_kept(daemon, tab, open_tab):
     tab.button("Manual").click()
     expect(tab.button("Always start in Manual")).to_be_visible()
     daemon.stop()
@@ -49,6 +83,13 @@ def test_a_change_of_mode_is_told_and_the_mode_can_be_kept(daemon, tab):
     expect(tab.text("The mode was Manual")).to_have_count(0)
     daemon.stop()
     assert daemon.start().state()["persistenceMode"] == "manual"
+
+    daemon.stop()
+    daemon.start("--mode", "auto")
+    tab = open_tab(daemon)
+    tab.button("Keep Auto").click()
+    expect(tab.text("The mode was Manual")).to_have_count(0)
+    assert daemon.state()["previousMode"] is None
 
 
 def test_history_shows_a_write_of_a_file_in_manual_mode(manual, open_tab):

@@ -1,8 +1,11 @@
 """What a person types into a field: it is understood, asked about or explained."""
 
+import math
+
 import pytest
 from playwright.sync_api import expect
 
+from editor_backend.scene.schema.traits import TRAITS
 from tests.support import entity, eventually
 
 pytestmark = pytest.mark.unpainted
@@ -115,3 +118,52 @@ def test_an_engine_trait_gets_its_fields_from_the_schema(start):
     expect(tab.button("Entity B")).to_have_text("Gate")
     traits = daemon.rows()["Hinge"]["traits"]
     assert (traits["RigidBody3D"]["bodyType"], traits["Joint3D"]["entityB"]) == ("static", "g-gate")
+
+
+# Empties each text field of a trait in turn, as typing and then leaving it would.
+EMPTY_ALL = """async (section) => {
+  const labels = [...section.querySelectorAll("input[data-draft]")].map((it) => it.ariaLabel);
+  for (const label of labels) {
+    const input = section.querySelector(`input[aria-label="${label}"]`);
+    if (!input) continue;
+    input.value = "";
+    for (const type of ["input", "blur"]) input.dispatchEvent(new Event(type));
+    await new Promise((rendered) => setTimeout(rendered));
+  }
+}"""
+
+
+def unusual(field):
+    """A value other than its default, if it is a field that is typed in and has a default."""
+    default = field.get("default")
+    if field.get("runtime") or field.get("choices") or field.get("asset"):
+        return None
+    if field["type"] in ("number", "integer"):
+        step = 1 if field["type"] == "integer" else 1 / 64
+        base = field.get("min", 1) if default is None else default
+        return base + step if base + step <= field.get("max", math.inf) else base - step
+    return {"color": 0x123456, "string": "text"}.get(field["type"])
+
+
+def test_every_emptied_field_of_every_trait_returns_to_its_default(start):
+    entities, typed = [], {}
+    for name, trait in TRAITS.items():
+        described = trait.describe()
+        values = {key: unusual(field) for key, field in described["fields"].items()}
+        values = {k: v for k, v in values.items() if v is not None and k not in ("name", "guid")}
+        if values and name != "PrefabInstance":
+            typed[name] = values.keys()
+            example = {} if name == "EntityAttributes" else described["example"]
+            entities.append(entity(f"A{name}", **{name: example | values}))
+    daemon, tab = start(*entities)
+
+    for name in typed:
+        daemon.act("set-selection", guid=f"g-a{name.lower()}", source="human").ok()
+        expect(tab.field("Name")).to_have_value(f"A{name}")
+        tab.page.get_by_role("region", name=name, exact=True).evaluate(EMPTY_ALL)
+    tab.press("Control+s")
+    expect(tab.page.get_by_text("Saved", exact=True)).to_be_visible(timeout=120_000)
+    rows = daemon.rows()
+    left = {f"{n}.{k}" for n in typed for k in typed[n] & rows[f"A{n}"]["traits"][n].keys()}
+    assert sum(map(len, typed.values())) > 300
+    assert left == {"Furnishing.width", "Furnishing.height", "Furnishing.depth", "Underlay.length"}

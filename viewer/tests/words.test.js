@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { faultOfName, withSuffix } from "../src/live/names";
-import { explain, firstOf, forPeople, pathParts, sentenceCase } from "../src/live/words";
+import { explain, worded } from "../src/live/messages";
+import { faultOfName, folderForNew, nameOfFile, withSuffix } from "../src/live/names";
+import { pathParts, ranked, rankOf, sentenceCase } from "../src/live/words";
 
 const SCENE = ".scene.json";
 
@@ -25,11 +26,36 @@ test("a name that can't be a file says why", () => {
   assert.equal(faultOfName("rooms/Küche 2", SCENE), null);
 });
 
-test("people are spared GUIDs and advice for programs", () => {
-  const message =
-    "Op 0 (setTrait): 'Sun' (guid 123e4567-e89b-12d3-a456-426614174000) is locked. " +
-    "Pass force to go on. Use save-all first. See save-all.scene.json.";
-  assert.equal(forPeople(message), "'Sun' is locked. See save-all.scene.json.");
+test("a message with a code is said anew, and no other sentence is lost", () => {
+  const text = "the window, 1 m wide at 9, leaves the wall 'W' (g-w). It fits with at from 2.85 to 5.2396";
+  const data = { kind: "window", width: 1, what: "leaves the wall 'W' (g-w)", free: [[2.85, 5.2396]] };
+  const error = `Op 1 (setTrait): '$& pane' (id 7): ${text}. Pass force to go on.`;
+  const reply = worded({ error, messages: [{ code: "opening_misfit", text, data }] });
+  assert.equal(
+    explain({ code: "invalid_op", message: reply.error, reply }).detail,
+    "'$& pane': the window, 1 m wide, leaves the wall 'W'. " +
+      "Its middle can be 2.85 m to 5.24 m from the wall's start. Pass force to go on.",
+  );
+  const unknown = { warnings: ["Keep it."], messages: [{ code: "constructor", text: "Keep it.", data: {} }] };
+  assert.deepEqual(worded(unknown), unknown);
+});
+
+test("a whole name is found before a part of one", () => {
+  const names = ["Bigsofa", "Sofa Window", "Table", "Red sofa", "Sofa"];
+  assert.deepEqual(ranked(names, (name) => rankOf(name, "sofa")), ["Sofa", "Sofa Window", "Red sofa", "Bigsofa"]);
+});
+
+test("a new file goes with the project's own, and never among a model's", () => {
+  const folder = (...paths) => {
+    const all = paths.map((path) => ({ path, type: path.endsWith(".glb") ? "model" : "prefab" }));
+    return folderForNew("prefab", "prefabs/", all);
+  };
+  const imported = ["/models/sofa.glb", "/models/sofa.prefab.json"];
+  assert.equal(folder(...imported), "prefabs/");
+  assert.equal(folder(...imported.map((it) => `/assets${it}`)), "assets/prefabs/");
+  assert.equal(folder(...imported, "/props/a.prefab.json"), "props/");
+  assert.equal(folder("/a/a.prefab.json", "/b/prefabs/b.prefab.json"), "b/prefabs/");
+  assert.deepEqual(["/items/sofa/model.glb", "/models/model.glb", "/scene.gltf"].map(nameOfFile), ["sofa", "model", "scene"]);
 });
 
 test("a refusal that changed something is not called a plain failure", () => {
@@ -38,13 +64,12 @@ test("a refusal that changed something is not called a plain failure", () => {
   assert.deepEqual([title(true), title(false)], ["That only partly worked", "That didn't work"]);
 });
 
-test("labels, short lists and the parts of a path", () => {
+test("labels and the parts of a path", () => {
   assert.deepEqual(["castShadow", "shape.type", "aoMap"].map(sentenceCase), [
     "Cast shadow",
     "Shape type",
     "AO map",
   ]);
-  assert.equal(firstOf([..."abcde"]), "a\nb\nc\nand 2 more");
   assert.deepEqual(pathParts("/props/oak.mat.json"), {
     folder: "props/",
     stem: "oak",

@@ -53,7 +53,7 @@ export function buildingTools(view: View): ViewTool {
   followShownLevel(view.stage);
   effect(() => {
     void activePath.value;
-    buildTool.value = shownKey.value = null;
+    buildTool.value = null;
   });
   effect(() => {
     if (!shownLevel.value) wantsPlan.value = false;

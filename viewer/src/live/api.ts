@@ -1,5 +1,9 @@
 // HTTP calls to the daemon, typed by its contract.
+import { signal } from "@preact/signals";
 import type { Calls, Failure } from "./contract";
+import { worded } from "./messages";
+
+const RESEND_MS = 500;
 
 export type Params<Name extends keyof Calls> = Calls[Name]["params"];
 export type Reply<Name extends keyof Calls> = Calls[Name]["reply"];
@@ -18,7 +22,7 @@ export class Refusal extends Error {
 async function request<T>(route: string, init?: RequestInit): Promise<T> {
   const reply = await fetch(`/api/${route}`, init)
     .then((response) => response.json())
-    .catch(() => ({}));
+    .then(worded, () => ({}));
   if (!reply.ok) throw new Refusal(reply);
   return reply;
 }
@@ -51,24 +55,41 @@ export function upload(
   signal.addEventListener("abort", () => sending.abort());
   return new Promise((resolve, reject) => {
     sending.onloadend = () => {
-      const reply = sending.response ?? {};
+      const reply = worded(sending.response ?? {});
       return reply.ok ? resolve(reply) : reject(new Refusal(reply));
     };
     sending.send(file);
   });
 }
 
+/** How many edits the daemon has yet to answer. */
+export const unansweredEdits = signal(0);
+
+/** It is sent until a daemon answers. Its `requestId` keeps it from being applied twice. */
+async function deliver<T>(route: string, init: RequestInit): Promise<T> {
+  for (;;) {
+    try {
+      return await request<T>(route, init);
+    } catch (refusal) {
+      if (!(refusal instanceof Refusal && refusal.code === "unreachable")) throw refusal;
+      await new Promise((resolve) => setTimeout(resolve, RESEND_MS));
+    }
+  }
+}
+
 let lastPost: Promise<unknown> = Promise.resolve();
 
 /** One at a time, so that a save can't overtake the edit made just before it. */
 export function post<T>(route: string, body: object): Promise<T> {
-  const reply = lastPost.then(() =>
-    request<T>(route, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(body),
-    }),
-  );
-  lastPost = reply.catch(() => {});
+  const headers = { "Content-Type": "application/json" };
+  const init = { method: "POST", headers, body: JSON.stringify(body) };
+  const isEdit = "requestId" in body;
+  if (isEdit) unansweredEdits.value = unansweredEdits.peek() + 1;
+  const reply = lastPost.then(() => (isEdit ? deliver<T> : request<T>)(route, init));
+  lastPost = reply
+    .catch(() => {})
+    .then(() => {
+      if (isEdit) unansweredEdits.value--;
+    });
   return reply;
 }

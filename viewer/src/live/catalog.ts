@@ -5,7 +5,7 @@ import type { ListedAsset } from "./contract";
 import { asShown } from "./proposal";
 import { fresh } from "./reads";
 import { assetVersion, reviewVersion, shownProposal, snapshots } from "./store";
-import { pathParts } from "./words";
+import { nameOfFile } from "./names";
 
 /** The contract leaves a schema's fields open; these are the facts that the page uses. */
 export interface FieldSchema {
@@ -75,7 +75,7 @@ const BINARY_TYPES = {
 
 function typed(asset: ListedAsset): ListedAsset {
   const [type] = Object.entries(BINARY_TYPES).find(([, name]) => name.test(asset.path)) ?? [];
-  return type ? { ...asset, type, name: pathParts(asset.path).stem } : asset;
+  return type ? { ...asset, type, name: nameOfFile(asset.path) } : asset;
 }
 
 /** Whether a field with that schema takes an asset of that type. */

@@ -25,3 +25,31 @@ export function faultOfName(name: string, suffix: string): string | null {
   }
   return null;
 }
+
+interface Listed {
+  path: string;
+  type: string;
+}
+
+/** Puts a usual folder inside `assets`, if the project has that. */
+export function amongAssets(folder: string, all: Listed[]): string {
+  return all.some(({ path }) => path.startsWith("/assets/")) ? `assets/${folder}` : folder;
+}
+
+/** Where the project keeps its own files of a type. Those that came with a model don't count. */
+export function folderForNew(type: string, usual: string, all: Listed[]): string {
+  const foldersOf = (wanted: string) =>
+    all.filter((it) => it.type === wanted).map(({ path }) => pathParts(path).folder);
+  const ofModels = [...new Set(foldersOf("model"))];
+  const own = foldersOf(type).filter(
+    (folder) => !ofModels.some((it) => (it ? folder.startsWith(it) : !folder)),
+  );
+  return own.find((it) => `/${it}`.endsWith(`/${usual}`)) ?? own[0] ?? amongAssets(usual, all);
+}
+
+/** As in the daemon, a file such as sofa/model.glb goes by the name of its folder. */
+export function nameOfFile(path: string): string {
+  const { folder, stem } = pathParts(path);
+  const own = folder.split("/").at(-2) ?? "models";
+  return /^(model|scene)$/i.test(stem) && own !== "models" ? own : stem;
+}

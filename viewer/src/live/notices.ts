@@ -1,6 +1,6 @@
 // What the page has to tell or ask the person: passing notices, and one question at a time.
 import { effect, signal, untracked } from "@preact/signals";
-import { activePath } from "./store";
+import { activePath, shownProposal } from "./store";
 
 export interface Offer {
   label: string;
@@ -11,6 +11,8 @@ export interface Notice {
   tone: "error" | "warning" | "info" | "done";
   title: string;
   detail?: string;
+  /** The first few show, and the rest can be opened. */
+  items?: string[];
   /** From 0 to 1, while something is under way. */
   progress?: number;
   offers?: Offer[];
@@ -46,7 +48,16 @@ const MOST_NOTICES = 3;
 const SHOWN_MS = { done: 2500, info: 8000, warning: 10_000, error: 20_000 };
 
 export const notices = signal<Notice[]>([]);
-export const question = signal<Question | null>(null);
+/** With the document and the proposal that were shown when it was asked. */
+export type OpenQuestion = Question & { scenePath: string; proposal: string | null };
+
+export const question = signal<OpenQuestion | null>(null);
+const beingRead = new WeakSet<Notice>();
+
+/** It then stays until it is dismissed. */
+export function keep(notice: Notice): void {
+  beingRead.add(notice);
+}
 
 /** Replaces any notice of the same title. */
 export function notify(notice: Notice): void {
@@ -55,7 +66,7 @@ export function notify(notice: Notice): void {
   const waits = notice.progress !== undefined || (notice.offers && notice.tone === "error");
   if (!waits)
     setTimeout(
-      () => dismiss((other) => other === notice),
+      () => dismiss((other) => other === notice && !beingRead.has(notice)),
       SHOWN_MS[notice.tone] * (notice.offers?.length ? 2 : 1),
     );
 }
@@ -65,7 +76,7 @@ export function dismiss(unwanted: (notice: Notice) => boolean): void {
 }
 
 export function ask(asked: Question): void {
-  question.value = asked;
+  question.value = { ...asked, scenePath: activePath.peek(), proposal: shownProposal.peek() };
 }
 
 effect(() => {
@@ -73,9 +84,8 @@ effect(() => {
   dismiss((notice) => over.includes(notice));
 });
 
-// Whatever was said or asked was about the document that is no longer shown.
+// Whatever was said was about the document that is no longer shown.
 effect(() => {
   void activePath.value;
   untracked(() => dismiss(({ tone, progress }) => tone !== "done" && progress === undefined));
-  question.value = null;
 });

@@ -1,8 +1,11 @@
 // What is under review: a proposal, a history entry or a checkpoint, and its changes.
 import { batch, computed, effect, signal } from "@preact/signals";
 import { get, Refusal } from "./api";
+import { act } from "./calls";
+import { ask } from "./notices";
+import { fileName } from "./words";
 import { readDiff } from "./diffs";
-import { openDocument } from "./documents";
+import { ANY_SHOWN, openDocument } from "./documents";
 import { ownEdits } from "./proposal";
 import { fresh } from "./reads";
 import { inspectAsset } from "./selection";
@@ -91,8 +94,20 @@ export function takingCall({ kind, id }: Subject): object {
   }[kind];
 }
 
+/** There is nothing left to compare the checkpoint with, so the whole file comes back. */
+function offerToBringBack({ id, scenePath: path }: Subject): void {
+  const run = async () =>
+    (await act("restore-checkpoint", { name: String(id), path, ...ANY_SHOWN })) && openDocument(path);
+  ask({
+    title: `Bring back ${fileName(path)}?`,
+    detail: `Its file was deleted. It is written again as it was at “${id}”, and opened.`,
+    answers: [{ label: "Bring it back", run }],
+  });
+}
+
 export async function review(subject: Subject): Promise<void> {
-  if (subject.scenePath !== activePath.value && !(await openDocument(subject.scenePath))) return;
+  const on = subject.kind === "checkpoint" ? { not_found: () => offerToBringBack(subject) } : {};
+  if (subject.scenePath !== activePath.value && !(await openDocument(subject.scenePath, on))) return;
   batch(() => {
     inspectAsset(null);
     if (!isReviewed(subject.kind, subject.id)) adjusting.value = false;

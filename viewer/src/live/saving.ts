@@ -1,36 +1,56 @@
 // Saving, closing, clearing and the persistence mode, with the questions that each can raise.
-import { fields, list, text } from "../scene/values";
+import { type Fields, fields, list, text } from "../scene/values";
 import type { Params, Refusal } from "./api";
 import { act, call, faultOf, type Handlers, report } from "./calls";
 import { listAssetsAgain } from "./catalog";
-import { ANY_SHOWN, openDocument } from "./documents";
+import { ANY_SHOWN, documents, openDocument } from "./documents";
 import { faultOfName, withSuffix } from "./names";
 import { ask, type Notice, notify } from "./notices";
 import { activePath, caughtUp, state } from "./store";
-import { fileName, forPeople, pathParts, sentenceCase } from "./words";
+import { forPeople, wordsFor } from "./messages";
+import { fileName, pathParts, sentenceCase } from "./words";
 
 type Saving = Params<"save-all">;
 
+/** The causes of a failed save that overwriting the file cures. */
+const OVERWRITABLE = ["file_exists", "broken_file", "read_only", "asset_changed_too"];
+
 /** Resolves to whether everything is on disk. */
 export async function save(params: Saving = {}, on: Handlers = {}): Promise<boolean> {
-  if (!(params.scenePath ?? activePath.value) && !params.path) {
-    saveAs();
-    return false;
-  }
-  const other = (refusal: Refusal) => offerWayOut(refusal, params) || (on.other ?? report)(refusal);
+  const other = (refusal: Refusal) => {
+    const failed = list(fields(refusal.reply.documents).failed).map(fields);
+    const whole = { ...refusal.reply, path: params.scenePath ?? activePath.value };
+    // The first one's question is asked last, and so is the one that shows.
+    const helped = (failed.length > 0 ? failed : [whole])
+      .toReversed()
+      .map((failure) => offerWayOut(failure, refusal, params));
+    if (helped.includes(false)) (on.other ?? report)(refusal);
+  };
   if (!(await act("save-all", params, { other }))) return false;
-  notify({ tone: "done", title: "Saved" });
+  if (params.scenePath !== undefined || !tellOfBadFile()) notify({ tone: "done", title: "Saved" });
   listAssetsAgain();
   return true;
 }
 
-/** For the first document that wasn't saved. What it offers touches that document alone. */
-function offerWayOut(refusal: Refusal, params: Saving): boolean {
-  const [failed] = list(fields(refusal.reply.documents).failed).map(fields);
-  const scenePath = failed ? text(failed.path) : (params.scenePath ?? activePath.value);
-  const [code, message] = failed
-    ? [failed.code, text(failed.error)]
-    : [refusal.code, refusal.message];
+/** A document with no unsaved edits isn't written, so its file may still be broken or gone. */
+function tellOfBadFile(): boolean {
+  const bad = documents.value.find(({ path, diskError, missing }) => path && (diskError || missing));
+  if (!bad) return false;
+  notify({
+    tone: "warning",
+    title: `Your edits are saved, but ${fileName(bad.path)} ${bad.missing ? "is deleted" : "is broken"}`,
+    detail: bad.diskError ? forPeople(bad.diskError) : "Only the daemon still has it.",
+    offers: [{ label: "Write it again", run: () => save({ scenePath: bad.path }) }],
+  });
+  return true;
+}
+
+/** For a document that wasn't saved. What it offers touches that document alone. */
+function offerWayOut(failure: Fields, { reply }: Refusal, params: Saving): boolean {
+  const [scenePath, code, message] = [text(failure.path), failure.code, text(failure.error)];
+  const cause = reply.messages?.find(
+    (it) => OVERWRITABLE.includes(it.code) && message.includes(wordsFor(it)),
+  );
   const name = fileName(scenePath);
   const row = () => state.value?.documents?.find(({ path }) => (path ?? "") === scenePath);
   const inIt = (run: () => void) => async () => (await openDocument(scenePath)) && run();
@@ -49,15 +69,17 @@ function offerWayOut(refusal: Refusal, params: Saving): boolean {
         "To replace a part, build its replacement first. To start over, clear the scene.",
       offers: [{ label: "Clear scene", run: inIt(clearScene) }],
     });
+  } else if (!scenePath && !params.path && !activePath.value) {
+    saveAs();
   } else if (!scenePath && !params.path) {
     tell("Untitled isn't saved: it has no name yet", {
       offers: [{ label: "Name it", run: inIt(saveAs) }],
       holds: () => !!row()?.unsavedChanges,
     });
-  } else if (/\boverwrite\b/i.test(message)) {
+  } else if (cause) {
     ask({
       title: `Overwrite ${params.path ?? name}?`,
-      detail: `${forPeople(message)} What it holds now is kept in .editor/trash.`,
+      detail: `${wordsFor(cause)} What it holds now is kept in .editor/trash.`,
       answers: [{ label: "Overwrite", danger: true, run: overwrite }],
     });
   } else return false;

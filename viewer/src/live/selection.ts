@@ -50,6 +50,8 @@ function show(nodes: Node[], isBorrowed = false): void {
 }
 
 export function select(nodes: Node[]): void {
+  // Text that was marked earlier would go on taking Ctrl-C.
+  if (!document.activeElement?.matches("input, textarea")) getSelection()?.removeAllRanges();
   show(nodes);
   // The daemon selects a member's instance, and has no id for a base scene's entity.
   const ids = [...new Set(nodes.flatMap((node) => world.tree.ownerOf(node).row.id ?? []))];

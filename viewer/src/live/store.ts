@@ -10,9 +10,10 @@ import type { EditorState } from "./contract";
 export const HIGHLIGHT_MS = 1800;
 const MOST_HIGHLIGHTED = 300;
 const PULSE_MS = 1500;
+const SILENT_AFTER_MS = 60_000;
 const LONGEST_LAG_MS = 5000;
 
-export const connection = signal<"connecting" | "live" | "silent" | "lost">("connecting");
+export const connection = signal<"connecting" | "live" | "busy" | "silent" | "lost">("connecting");
 export const state = signal<EditorState | null>(null);
 /** Of the document that is shown; "" is the untitled one. */
 export const activePath = computed(() => state.value?.scenePath ?? "");
@@ -114,12 +115,16 @@ export async function caughtUp(isShown: () => boolean): Promise<void> {
   flushChange();
 }
 
-/** A daemon that is suspended keeps its sockets open, so only asking it tells. */
+let missedPulses = 0;
+
+/** A daemon that is suspended keeps its sockets open. Only time tells it from one that is busy. */
 async function takePulse(): Promise<void> {
   const ping = () => get("identity", {}, AbortSignal.timeout(PULSE_MS)).catch(() => null);
   // The first may have timed out only because this page was busy.
   const answers = (await ping()) ?? (await ping());
-  if (world.mirror.connected) connection.value = answers ? "live" : "silent";
+  missedPulses = answers ? 0 : missedPulses + 1;
+  const isLong = missedPulses * 3 * PULSE_MS > SILENT_AFTER_MS;
+  if (world.mirror.connected) connection.value = answers ? "live" : isLong ? "silent" : "busy";
   setTimeout(takePulse, PULSE_MS);
 }
 

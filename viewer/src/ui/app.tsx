@@ -1,6 +1,7 @@
 // The editor's layout.
 import { effect } from "@preact/signals";
 import { render } from "preact";
+import { unansweredEdits } from "../live/api";
 import { assets, traitSchemas } from "../live/catalog";
 import { activePath, state } from "../live/store";
 import { fileName } from "../live/words";
@@ -17,6 +18,7 @@ import { OpenMenu } from "./kit/menu";
 
 export function startEditor(): void {
   addEventListener("keydown", onKey);
+  addEventListener("beforeunload", (event) => unansweredEdits.value > 0 && event.preventDefault());
   // Commands read these too, so they stay fresh whatever is on screen.
   effect(() => void [assets.value, traitSchemas.value]);
   effect(() => {
@@ -27,11 +29,12 @@ export function startEditor(): void {
     <div class="app">
       <TopBar />
       <Hierarchy />
+      {/* Before the middle, so that Tab goes from a row straight to its fields. */}
+      <Inspector />
       <main>
         <View />
         <Dock />
       </main>
-      <Inspector />
       <FileDrop />
       <OpenMenu />
       <QuestionDialog />

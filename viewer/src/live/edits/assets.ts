@@ -5,12 +5,13 @@ import type { Params } from "../api";
 import { act, call, faultOf } from "../calls";
 import { assets, listAssetsAgain, takes, traitSchemas } from "../catalog";
 import type { ListedAsset } from "../contract";
-import { faultOfName, withSuffix } from "../names";
+import { faultOfName, folderForNew, withSuffix } from "../names";
 import { ask, notify } from "../notices";
 import { describe, inspectAsset, inspectedAsset } from "../selection";
-import { shownProposal } from "../store";
+import { shownProposal, world } from "../store";
 import { fileName, pathParts } from "../words";
 import { canEdit, setFields } from ".";
+import { isGroup } from "./arrange";
 
 export const ASSET_KINDS = {
   material: { word: "material", folder: "materials/", suffix: ".mat.json" },
@@ -24,8 +25,7 @@ const HUMAN = { source: "human" } as const;
 /** Asks for the name of a new file, which goes beside the others of its type. */
 function askForNew(type: keyof typeof ASSET_KINDS, value: string, make: (path: string) => unknown) {
   const { word, suffix, folder: usual } = ASSET_KINDS[type];
-  const sibling = assets.value.find((asset) => asset.type === type);
-  const folder = sibling ? pathParts(sibling.path).folder : usual;
+  const folder = folderForNew(type, usual, assets.value);
   const run = (name: string) =>
     faultOfName(name, suffix) ??
     make(withSuffix(name.includes("/") ? name : folder + name, suffix));
@@ -58,7 +58,7 @@ export function renameAsset({ path: from }: ListedAsset): void {
   const move = (name: string) =>
     faultOf(async (on) => {
       const to = withSuffix(name.includes("/") ? name : folder + name, suffix);
-      const reply = await call("move-file", { from, to, ...HUMAN }, on);
+      const reply = await call("move-file", { from, to, name: pathParts(to).stem, ...HUMAN }, on);
       if (reply && inspectedAsset.value === from) inspectAsset(reply.path);
       listAssetsAgain();
     });
@@ -104,6 +104,13 @@ export function discardAsset(path: string): void {
       { label: "Discard", danger: true, run: () => act("discard-asset-edits", { paths: [path] }) },
     ],
   });
+}
+
+/** An instance or a group stands for all that is in it. */
+export function withParts(nodes: Node[]): Node[] {
+  const whole = (node: Node) =>
+    node.row.prefab || isGroup(node) ? world.tree.order.slice(node.index, node.end) : node;
+  return [...new Set(nodes.flatMap(whole))];
 }
 
 /** Puts the asset in each entity's first field that takes its type. */

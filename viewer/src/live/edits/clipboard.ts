@@ -2,54 +2,66 @@
 import { computed, signal } from "@preact/signals";
 import type { Node } from "../../scene/tree";
 import { keptInView } from "../../space/places";
-import { act } from "../calls";
-import { ANY_SHOWN, documents } from "../documents";
+import { post, type Reply } from "../api";
+import { act, outcome } from "../calls";
 import { notify } from "../notices";
+import { asShown } from "../proposal";
 import { describe } from "../selection";
-import { activePath, world } from "../store";
-import { canReparent, nodesMade, refTo, reparent } from ".";
-import { homeOf } from "./landing";
+import { activePath } from "../store";
+import { canEdit, nodesMade, refTo } from ".";
 
-const held = signal<{ path: string; keys: string[]; isCut: boolean } | null>(null);
+interface Held {
+  content: Reply<"copy-content">["content"];
+  isCut: boolean;
+  /** Of the originals. */
+  keys: string[];
+  /** The keys of what pasting it has made. */
+  pasted: string[];
+}
+
+const held = signal<Held | null>(null);
 
 /** The keys of the shown document's entities that a paste would move. */
 export const cutKeys = computed(() => {
-  const { path, keys, isCut } = held.value ?? {};
-  return new Set(isCut && path === activePath.value ? keys : []);
+  const { content, keys, isCut } = held.value ?? {};
+  return new Set(isCut && content?.scenePath === activePath.value ? keys : []);
 });
 
 export function canPaste(): boolean {
   return held.value !== null;
 }
 
-export function hold(nodes: Node[], isCut: boolean): void {
-  held.value = { path: activePath.value, keys: nodes.map(({ row }) => row.key), isCut };
+export async function hold(nodes: Node[], isCut: boolean): Promise<void> {
+  const params = { entities: nodes.map(refTo), scenePath: activePath.value, ...asShown() };
+  const reply = await outcome(post<Reply<"copy-content">>("copy-content", params));
+  if (!reply) return;
+  held.value = { content: reply.content, isCut, keys: nodes.map(({ row }) => row.key), pasted: [] };
   const title = isCut ? `Paste to move ${describe(nodes)}` : `Copied ${describe(nodes)}`;
   notify({ tone: "done", title });
 }
 
 export function cancelCut(): void {
-  if (held.value?.isCut) held.value = null;
+  if (held.value) held.value = { ...held.value, isCut: false };
 }
 
-/** Into the room or group that `near` is or is in. What was copied gets a sibling. */
-export async function paste(near: Node | undefined): Promise<Node[] | undefined> {
-  if (!held.value) return;
-  const { path, keys, isCut } = held.value;
-  const here = path === activePath.value;
-  const parent = here && near && keys.includes(near.row.key) ? near.parent : homeOf(near);
-  if (isCut && here) {
-    const nodes = keys.flatMap((key) => world.tree.byKey.get(key) ?? []);
-    if (!canReparent(nodes, parent) || !(await reparent(nodes, parent))) return;
-    held.value = null;
-    return nodes;
-  }
-  const into = { to: activePath.value, parent: parent && refTo(parent) };
-  const reply = await act("copy-entities", { guids: keys, scenePath: path, ...into });
-  // A document that has been closed meanwhile would be written at once, with no undo.
-  if (reply && isCut && documents.value.some((open) => open.path === path)) {
-    held.value = null;
-    await act("delete-entities", { guids: keys, scenePath: path, ...ANY_SHOWN });
-  }
-  return keptInView(nodesMade(reply?.created));
+/** The selected entity, but a copy goes beside its original and its earlier copies. */
+function parentFor({ content, keys, pasted }: Held, selected: Node | undefined): Node | null {
+  if (!selected || !canEdit(selected)) return null;
+  if (pasted.includes(selected.row.key)) return selected.parent;
+  const isOriginal = content.scenePath === activePath.value && keys.includes(selected.row.key);
+  return isOriginal ? null : selected;
+}
+
+/** With no parent, the daemon puts each where it came from. */
+export async function paste(selected: Node | undefined): Promise<Node[] | undefined> {
+  const pasting = held.value;
+  if (!pasting) return;
+  const { content, isCut } = pasting;
+  const parent = parentFor(pasting, selected);
+  const reply = await act("paste-entities", { content, parent: parent && refTo(parent), cut: isCut });
+  const made = nodesMade(reply?.created);
+  if (!made) return;
+  const pasted = [...pasting.pasted, ...made.map(({ row }) => row.key)];
+  held.value = { ...pasting, isCut: false, pasted };
+  return keptInView(made);
 }

@@ -6,7 +6,7 @@ import { traitSchemas } from "../catalog";
 import type { Named } from "../contract";
 import { drafts, type FieldEdit } from "../previews";
 import { describe } from "../selection";
-import { world } from "../store";
+import { state, world } from "../store";
 
 export function refTo(node: Node): Fields {
   const { owner, member, guid, key, id } = node.row;
@@ -24,6 +24,20 @@ export function canRearrange(node: Node): boolean {
   return canEdit(node) && !node.row.owner;
 }
 
+export function isPrefabShown(): boolean {
+  return !!state.value?.documents?.some(({ active, type }) => active && type === "prefab");
+}
+
+/** In a prefab's own tab. It has to stay, and each instance has its own place for it. */
+export function isPrefabRoot(node: Node): boolean {
+  return !node.parent && isPrefabShown();
+}
+
+/** Those that can be deleted or duplicated. */
+export function removable(nodes: Node[]): Node[] {
+  return editable(nodes.filter((node) => !isPrefabRoot(node)));
+}
+
 export function editable(nodes: Node[]): Node[] {
   return topmost(nodes.filter(canEdit));
 }
@@ -35,11 +49,11 @@ export function isInWall({ row, parent }: Node): boolean {
 
 /** Those that can be moved, turned and scaled. */
 export function posable(nodes: Node[]): Node[] {
-  return editable(nodes).filter((node) => !isInWall(node));
+  return removable(nodes).filter((node) => !isInWall(node));
 }
 
 export function rearrangeable(nodes: Node[]): Node[] {
-  return topmost(nodes.filter(canRearrange));
+  return topmost(nodes.filter((node) => canRearrange(node) && !isPrefabRoot(node)));
 }
 
 export function nodesMade(created: Named[] | undefined): Node[] | undefined {

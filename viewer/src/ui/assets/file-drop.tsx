@@ -1,19 +1,33 @@
-// Imports the files that are dropped anywhere on the page, or picked in the browser's dialog.
+// Imports the files and folders that are dropped anywhere on the page, or picked in the browser's dialog.
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { addInstance } from "../../live/edits/add";
-import { type Imported, importFiles } from "../../live/exchange";
+import { type Imported, importFiles, importFolder } from "../../live/exchange";
+import { droppedFolder, pickedFolder } from "../../live/folders";
+import { notify } from "../../live/notices";
 import { inTurn } from "../../live/selection";
-import { pathParts } from "../../live/words";
+import { nameOfFile } from "../../live/names";
 import { type Spot, spotAt } from "../../space/places";
 
 /** A model that is dropped on the viewport also goes into the scene, at that spot. */
-function bringIn(files: FileList | null | undefined, spot?: Spot): void {
+function bringIn(files: File[], spot?: Spot): Promise<void> {
   const place = ({ prefab }: Imported) => {
     const path = prefab ?? "";
-    inTurn((nodes) => addInstance({ path, name: pathParts(path).stem }, nodes.at(-1), spot));
+    inTurn((nodes) => addInstance({ path, name: nameOfFile(path) }, nodes.at(-1), spot));
   };
-  void importFiles([...(files ?? [])], place, !!spot);
+  return importFiles(files, place, !!spot);
+}
+
+async function takeDrop({ items }: DataTransfer, spot?: Spot): Promise<void> {
+  // The items can be read only while the event lasts.
+  const all = [...items].map((it) => ({ entry: it.webkitGetAsEntry(), file: it.getAsFile() }));
+  await bringIn(all.flatMap(({ entry, file }) => (file && !entry?.isDirectory ? file : [])), spot);
+  for (const { entry } of all) {
+    if (!entry?.isDirectory) continue;
+    await droppedFolder(entry as FileSystemDirectoryEntry).then(importFolder, ({ message }) =>
+      notify({ tone: "error", title: `${entry.name} can't be read`, detail: message }),
+    );
+  }
 }
 
 export function FileDrop() {
@@ -26,7 +40,7 @@ export function FileDrop() {
       isOver.value = event.type === "dragover" || !!event.relatedTarget;
       const isOnScene = (event.target as Element).closest?.(".canvas-host");
       if (event.type !== "drop") return;
-      bringIn(event.dataTransfer.files, isOnScene ? spotAt(event) : undefined);
+      void takeDrop(event.dataTransfer, isOnScene ? spotAt(event) : undefined);
     };
     for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, onDrag);
   }, []);
@@ -38,13 +52,23 @@ export function FileDrop() {
         multiple
         hidden
         onChange={({ currentTarget }) => {
-          bringIn(currentTarget.files);
+          void bringIn([...(currentTarget.files ?? [])]);
+          currentTarget.value = "";
+        }}
+      />
+      <input
+        id="folder-picker"
+        type="file"
+        hidden
+        ref={(input) => input?.setAttribute("webkitdirectory", "")}
+        onChange={({ currentTarget }) => {
+          void importFolder(pickedFolder([...(currentTarget.files ?? [])]));
           currentTarget.value = "";
         }}
       />
       {isOver.value && (
         <div class="file-drop">
-          <b>Drop to import. On the viewport, a model also goes into the scene.</b>
+          <b>Drop files or a folder to import them. On the viewport, a model also goes into the scene.</b>
         </div>
       )}
     </>

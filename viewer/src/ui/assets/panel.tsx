@@ -10,7 +10,7 @@ import { ASSET_KINDS, createAsset, deleteAsset, renameAsset } from "../../live/e
 import { fresh } from "../../live/reads";
 import { inspectAsset, inspectedAsset, selection } from "../../live/selection";
 import { state } from "../../live/store";
-import { fileName } from "../../live/words";
+import { fileName, ranked, rankOf } from "../../live/words";
 import { run } from "../commands/run";
 import { COMMANDS } from "../commands/table";
 import { Button, Menu, Segmented } from "../controls";
@@ -76,10 +76,9 @@ export function Assets() {
   const words = search.value.trim().toLowerCase();
   const only = shelf.value === UNUSED ? new Set(unused.value) : undefined;
   const listed = assets.value.filter(({ path }) => !only || only.has(path));
-  const found = shelf.value.flatMap((wanted) =>
-    listed.filter(
-      ({ type, name, path }) => type === wanted && `${name}\n${path}`.toLowerCase().includes(words),
-    ),
+  const found = ranked(
+    shelf.value.flatMap((wanted) => listed.filter(({ type }) => type === wanted)),
+    ({ name, path }) => (words ? rankOf(rankOf(name, words) < 0 ? path : name, words) : 0),
   );
   const shelves = Object.entries({ All: ALL, ...SHELVES, Unused: UNUSED }).map(
     ([label, value]) => ({
@@ -99,8 +98,8 @@ export function Assets() {
         }}
       />
       <div class="tiles scroll">
-        {found.slice(0, MOST_SHOWN).map((asset) => (
-          <Tile key={asset.path} asset={asset} />
+        {found.slice(0, MOST_SHOWN).map((asset, index) => (
+          <Tile key={asset.path} asset={asset} isFirst={index === 0} />
         ))}
         {found.length === 0 && <p class="empty">{words ? "No asset matches." : "None yet."}</p>}
         {found.length > MOST_SHOWN && (
@@ -119,7 +118,8 @@ function neighbour(tile: HTMLElement, key: string): HTMLElement | undefined {
   return step ? tiles[tiles.indexOf(tile) + step] : undefined;
 }
 
-function Tile({ asset }: { asset: ListedAsset }) {
+/** Tab stops at the first only, and the arrow keys lead to the others. */
+function Tile({ asset, isFirst }: { asset: ListedAsset; isFirst: boolean }) {
   const { path, name, type } = asset;
   const Icon = iconOfAsset(type);
   const open = () => type === "prefab" && openDocument(path);
@@ -140,6 +140,7 @@ function Tile({ asset }: { asset: ListedAsset }) {
       title={fileName(path)}
       aria-label={name}
       aria-pressed={inspectedAsset.value === path}
+      tabIndex={isFirst ? 0 : -1}
       draggable
       onClick={() => inspectAsset(path)}
       onDblClick={open}

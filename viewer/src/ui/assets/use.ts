@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import { call } from "../../live/calls";
 import type { ListedAsset } from "../../live/contract";
 import { addInstance, addThing } from "../../live/edits/add";
-import { assign } from "../../live/edits/assets";
+import { assign, withParts } from "../../live/edits/assets";
 import { inTurn } from "../../live/selection";
 import type { Node } from "../../scene/tree";
 import type { Spot } from "../../space/places";
@@ -19,7 +19,7 @@ export function applyAsset(asset: ListedAsset, nodes: Node[], spot?: Spot): void
   const effect = { kind: "particle", effect: asset.guid ?? "" } as const;
   draggedAsset.value = null;
   inTurn(async () => {
-    if (!isPlaced(asset)) return assign(asset, nodes);
+    if (!isPlaced(asset)) return assign(asset, spot ? nodes : withParts(nodes));
     if (asset.type === "prefab") return addInstance(asset, nodes.at(-1), spot);
     if (asset.type === "particle") return addThing(asset.name, effect, nodes.at(-1), spot);
     // Importing again makes only what is missing, and names the model's prefab.

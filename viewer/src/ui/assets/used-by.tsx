@@ -7,6 +7,7 @@ import { fresh } from "../../live/reads";
 import { inspectAsset } from "../../live/selection";
 import { snapshots } from "../../live/store";
 import { fileName } from "../../live/words";
+import { FirstFew } from "../kit/first-few";
 
 const MOST_SHOWN = 30;
 
@@ -24,13 +25,13 @@ export function UsedBy({ path }: { path: string }) {
   if (!found.value) return null;
   // A mesh file is only a step on the way from a prefab to its model.
   const users = found.value.usedBy.filter(({ type }) => type !== "mesh" && type !== "binary");
-  const isCut = users.length > MOST_SHOWN || found.value.usedBy.length < found.value.totalCount;
+  const isCut = found.value.usedBy.length < found.value.totalCount;
   return (
     <section class="trait used-by" aria-label="Used by">
       <header>
         <h3>Used by</h3>
       </header>
-      {users.slice(0, MOST_SHOWN).map((user) => (
+      <FirstFew most={MOST_SHOWN} rows={users.map((user) => (
         <button
           key={`${user.path} ${user.proposal}`}
           type="button"
@@ -42,9 +43,9 @@ export function UsedBy({ path }: { path: string }) {
             {user.proposal ? `proposed in ${user.proposal}` : entitiesOf(user)}
           </small>
         </button>
-      ))}
+      ))} />
       {found.value.totalCount === 0 && <p>Nothing uses it.</p>}
-      {isCut && <p>And more.</p>}
+      {isCut && <p>Only the first {found.value.usedBy.length} files are listed.</p>}
     </section>
   );
 }

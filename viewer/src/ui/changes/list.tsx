@@ -2,7 +2,7 @@
 import { ArrowRight, ChevronDown, ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { counted } from "../../live/words";
+import { FirstFew } from "../kit/first-few";
 import type { Fold, Thing } from "./things";
 import { type Line, type Names, Value } from "./values";
 
@@ -106,10 +106,7 @@ function OneThing({ thing, names, ...props }: Props & { names: Names; thing: Thi
         {trail?.(thing)}
       </header>
       {thing.note && <p>{thing.note}</p>}
-      {lines.slice(0, MOST_LINES).map((line, index) => (
-        <Change key={index} line={line} names={names} />
-      ))}
-      {lines.length > MOST_LINES && <p>and {counted(lines.length - MOST_LINES, "more field")}</p>}
+      <FirstFew most={MOST_LINES} rows={lines.map((line, index) => <Change key={index} line={line} names={names} />)} />
       {below?.(thing)}
     </li>
   );

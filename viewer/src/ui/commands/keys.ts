@@ -20,12 +20,13 @@ function nameOfKey({ key, code, ctrlKey, metaKey, shiftKey }: KeyboardEvent): st
 
 function belongsTo(target: HTMLElement, key: string): boolean {
   if (target.closest("[role=menu]")) return true;
-  const isClipboard = /^Mod\+[CXV]$/.test(key);
   if (!target.matches("input:not([type=checkbox]), select, textarea")) {
-    return isClipboard && !getSelection()?.isCollapsed;
+    // On a field's checkbox or button, these would seem to clear the field.
+    if (key === "Backspace" || key === "Delete") return !!target.closest("input, .field");
+    return key === "Mod+C" && !getSelection()?.isCollapsed;
   }
   // Text that is still being typed has the browser's own undo.
-  return isClipboard || !key.startsWith("Mod") || target.dataset.draft === "true";
+  return /^Mod\+[ACXV]$/.test(key) || !key.startsWith("Mod") || target.dataset.draft === "true";
 }
 
 export function onKey(event: KeyboardEvent): void {

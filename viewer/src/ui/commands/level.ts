@@ -2,7 +2,7 @@
 import { effect } from "@preact/signals";
 import { get, type Params, type Reply } from "../../live/api";
 import { act, outcome } from "../../live/calls";
-import { canEdit, isInWall, refTo } from "../../live/edits";
+import { posable, refTo } from "../../live/edits";
 import { notify } from "../../live/notices";
 import { asShown } from "../../live/proposal";
 import { activePath } from "../../live/store";
@@ -27,7 +27,7 @@ export function pair(nodes: Node[]): Node[] {
 
 /** Two entities, of which the first can be moved. */
 export function movingPair(nodes: Node[]): Node[] {
-  return nodes[0] && canEdit(nodes[0]) && !isInWall(nodes[0]) ? pair(nodes) : [];
+  return posable(nodes.slice(0, 1)).length > 0 ? pair(nodes) : [];
 }
 
 export function chooseSide([moving, to]: Node[]): void {

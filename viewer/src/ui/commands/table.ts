@@ -14,6 +14,7 @@ import {
   EyeOff,
   FilePlus,
   Focus,
+  FolderUp,
   Footprints,
   Group,
   LayoutGrid,
@@ -40,6 +41,8 @@ import {
   duplicate,
   editable,
   isActive,
+  isPrefabShown,
+  removable,
   posable,
   rearrangeable,
   remove,
@@ -73,6 +76,7 @@ import {
   walkPath,
 } from "../../viewport/tools";
 import { settleTyping } from "../fields/text-input";
+import { rows } from "../hierarchy/rows";
 import { focusOn } from "../kit/focus";
 import { openMenu } from "../kit/menu";
 import { checkWalk, chooseColliders, chooseSide, lookAt, movingPair, pair } from "./level";
@@ -148,17 +152,18 @@ export const COMMANDS = {
   save: { label: "Save", icon: Save, keys: ["Mod+S"], run: async () => (await settleTyping()) && save() },
   saveAs: { label: "Save as…", icon: Save, keys: ["Mod+Shift+S"], run: async () => (await settleTyping()) && saveAs() },
   newScene: { label: "New scene", icon: FilePlus, run: () => openDocument("") },
-  clearScene: { label: "Clear scene…", icon: Eraser, run: clearScene },
+  clearScene: { label: "Clear scene…", icon: Eraser, available: () => !isPrefabShown(), run: clearScene },
   importFiles: view("Import…", null, click("file-picker"), Upload),
+  importFolder: view("Import a folder…", null, click("folder-picker"), FolderUp),
   exportScene: { label: "Export…", icon: Download, run: () => exportScene() },
   undo: { label: "Undo", icon: Undo2, keys: ["Mod+Z"], run: () => step("undo") },
   redo: { label: "Redo", icon: Redo2, keys: ["Mod+Shift+Z", "Mod+Y"], run: () => step("redo") },
 
   cut: { label: "Cut", icon: Scissors, keys: ["Mod+X"], takes: rearrangeable, run: (nodes) => hold(nodes, true) },
-  copy: { label: "Copy", icon: Copy, keys: ["Mod+C"], takes: rearrangeable, run: (nodes) => hold(nodes, false) },
+  copy: { label: "Copy", icon: Copy, keys: ["Mod+C"], takes: editable, run: (nodes) => hold(nodes, false) },
   paste: { label: "Paste", icon: ClipboardPaste, keys: ["Mod+V"], available: canPaste, run: (nodes) => paste(nodes.at(-1)) },
-  duplicate: { label: "Duplicate", icon: CopyPlus, keys: ["Mod+D"], takes: editable, run: duplicate },
-  remove: { label: "Delete", icon: Trash2, keys: ["Delete", "Backspace"], takes: editable, run: remove },
+  duplicate: { label: "Duplicate", icon: CopyPlus, keys: ["Mod+D"], takes: removable, run: duplicate },
+  remove: { label: "Delete", icon: Trash2, keys: ["Delete", "Backspace"], takes: removable, run: remove },
   rename: { label: "Rename", icon: Pencil, keys: ["F2"], takes: editable, run: () => focusOn("entity-name") },
   hide: { label: "Hide or show", icon: EyeOff, keys: ["H"], takes: editable, run: (nodes) => setActive(nodes, !nodes.every(isActive)) },
   group: { label: "Group", icon: Group, keys: ["Mod+G"], takes: rearrangeable, run: group },
@@ -177,6 +182,7 @@ export const COMMANDS = {
   add: view("Add", "A", click("add-entity"), Plus),
   more: view("More commands", "M", askForMenu),
   search: view("Search", "/", () => focusOn("search")),
+  selectAll: view("Select all", "Mod+A", () => isReadOnly.value || select(rows.value)),
   deselect: view("Deselect", "Escape", backOut),
   flipSide: view("Before or after", "B", () => { side.value = side.value === "after" ? "before" : "after"; }),
   translate: view("Move", "W", () => pickTool("translate"), Move),

@@ -4,6 +4,7 @@ import { act } from "../../live/calls";
 import { select } from "../../live/selection";
 import { liveTree, state } from "../../live/store";
 import { fileName } from "../../live/words";
+import { wholeConflict } from "../changes/deletions";
 import { placeOf, Value } from "../changes/values";
 import { Button } from "../controls";
 
@@ -42,6 +43,7 @@ export function Conflicts() {
           const { id, path, active } = conflict;
           const node = active && liveTree().byKey.get(conflict.guid ?? "");
           const { label, schema } = placeOf(conflict);
+          const sentence = wholeConflict(conflict);
           return (
             <li key={path + id}>
               <span class="wrap">
@@ -54,11 +56,13 @@ export function Conflicts() {
                 >
                   {conflict.name}
                 </button>
+                {sentence ?? (<>
                 <span class="place">{label}</span>
                 <small>mine</small>
                 <Value value={conflict.live} schema={schema} />
                 <small>disk</small>
                 <Value value={conflict.disk} schema={schema} />
+                </>)}
               </span>
               <Button onClick={() => resolve("live", path, [id])}>Keep mine</Button>
               <Button onClick={() => resolve("disk", path, [id])}>Keep disk</Button>

@@ -1,22 +1,24 @@
 // The History tab: who did what, newest first, writes of files included.
-import { get } from "../../live/api";
 import type { JournalEvent } from "../../live/contract";
-import { fresh } from "../../live/reads";
+import { journal, takenBack } from "../../live/journal";
 import { history, review } from "../../live/review";
-import { activePath, reviewVersion } from "../../live/store";
+import { activePath } from "../../live/store";
 import { fileName, sentenceCase } from "../../live/words";
-import { text } from "../../scene/values";
+import { fields, list, text } from "../../scene/values";
 import { When, Who } from "../kit/who";
-
-const MOST_READ = 300;
-
-const journal = fresh([reviewVersion], () => get("editor-journal", { limit: MOST_READ }));
 
 function summary({ type, payload }: JournalEvent): string {
   const [verb, label] = [sentenceCase(type.replace("!", "")), text(payload.label)];
   if (type === "!write") return `Wrote ${fileName(text(payload.path))}`;
   const needsVerb = (type === "!undo" || type === "!redo") && !label.startsWith(verb);
   return needsVerb && label ? `${verb}: ${label}` : label || verb;
+}
+
+/** The files that it is about. A write names its own. */
+function documentsOf(event: JournalEvent): string {
+  const { path } = { ...event.payload, ...fields(event) };
+  const paths = path === undefined ? list(event.payload.documents ?? event.payload.paths) : [path];
+  return event.type === "!write" ? "" : paths.map((it) => fileName(text(it))).join(", ");
 }
 
 /** An edit that the shown document's history still has opens for review. */
@@ -29,11 +31,13 @@ function Deed({ event }: { event: JournalEvent }) {
   // An agent's label can say anything, so what it really did goes beside it.
   const done = event.source === "human" ? undefined : kept?.summary;
   const aside = text(reason) || (event.type === "!write" ? text(label) : done);
+  const fate = !["!undo", "!redo"].includes(event.type) && takenBack.value.get(entry);
   return (
     <>
       <button type="button" class="link" disabled={!kept} onClick={open}>
         {title}
       </button>
+      {fate && <span class="tag">{fate}</span>}
       {aside !== title && <small>{aside}</small>}
     </>
   );
@@ -51,6 +55,7 @@ export function History() {
           <span class="wrap">
             <Deed event={event} />
           </span>
+          <small>{documentsOf(event)}</small>
           <When ts={event.ts} />
         </li>
       ))}

@@ -7,7 +7,8 @@ import { asShown } from "../../live/proposal";
 import { fresh } from "../../live/reads";
 import { select } from "../../live/selection";
 import { activePath, nodeLinked, shownProposal, worldVersion } from "../../live/store";
-import { counted, explain, forPeople } from "../../live/words";
+import { explain, forPeople } from "../../live/messages";
+import { counted } from "../../live/words";
 import { framing } from "../../space/framing";
 
 const found = fresh([worldVersion, activePath, shownProposal], () =>
@@ -27,7 +28,7 @@ export function ProblemRow({ problem, marksNew }: { problem: Problem; marksNew?:
   return (
     <button type="button" class={`problem ${problem.severity}`} onClick={() => goTo(problem)}>
       <Icon size={14} aria-label={problem.severity} />
-      <span>{forPeople(problem.message) || problem.message}</span>
+      <span>{forPeople(problem.message)}</span>
       {marksNew && problem.new && <span class="tag removed">new</span>}
     </button>
   );
@@ -45,7 +46,7 @@ export function Problems() {
         <ProblemRow key={index} problem={problem} marksNew />
       ))}
       {total > problems.length && (
-        <p class="more">and {counted(total - problems.length, "more problem")}</p>
+        <p class="more">{counted(total - problems.length, "more problem")} will show as these are mended.</p>
       )}
       {warnings.map((warning) => (
         <p key={warning} class="more">

@@ -5,8 +5,8 @@ import { assetSchemas, type FieldSchema } from "../../live/catalog";
 import type { ListedAsset } from "../../live/contract";
 import { assetVersion, world } from "../../live/store";
 import { sentenceCase } from "../../live/words";
-import { type Fields, fields, number, packedColor, rounded } from "../../scene/values";
-import { type Field, viewed } from "./field";
+import { type Fields, fields, isFields, number, packedColor, rounded } from "../../scene/values";
+import { type Field, schemaLike, viewed } from "./field";
 
 const NOT_FOR_EDITING = ["version", "id", "tracks"];
 
@@ -22,15 +22,16 @@ function storedIn({ path }: ListedAsset, name: string): unknown {
 function withOtherEnd(asset: ListedAsset, name: string, value: unknown): Fields {
   const key = name.split(".").at(-1) ?? name;
   const otherKey = key === "min" ? "max" : key === "max" ? "min" : null;
-  if (!otherKey || typeof value !== "number") return { [key]: value };
+  const known = assetSchemas.value.get(asset.type)?.fields;
+  const end = value ?? known?.[name]?.default;
+  if (!otherKey || typeof end !== "number") return { [key]: value };
   const otherName = name.slice(0, -key.length) + otherKey;
-  const usual = assetSchemas.value.get(asset.type)?.fields[otherName]?.default;
-  const other = number(storedIn(asset, otherName) ?? usual, value);
-  const passes = key === "min" ? value > other : value < other;
-  return passes ? { min: value, max: value } : { [key]: value };
+  const other = number(storedIn(asset, otherName) ?? known?.[otherName]?.default, end);
+  const passes = key === "min" ? end > other : end < other;
+  return passes ? { [key]: value, [otherKey]: end } : { [key]: value };
 }
 
-function assetField(asset: ListedAsset, name: string, schema: FieldSchema): Field {
+export function assetField(asset: ListedAsset, name: string, schema: FieldSchema): Field {
   void assetVersion.value;
   const { path, name: title } = asset;
   const steps = name.split(".");
@@ -65,7 +66,7 @@ function asColor(whole: Field): Field {
       0,
     );
   const unpack = (packed: unknown) =>
-    Object.fromEntries(
+    packed === null ? null : Object.fromEntries(
       [..."rgb"].map((key, at) => [
         key,
         rounded(((packedColor(packed) >> (16 - 8 * at)) & 255) / 255, 3),
@@ -74,9 +75,20 @@ function asColor(whole: Field): Field {
   return viewed(whole, { label: whole.label, schema: { type: "color" } }, pack, unpack);
 }
 
+/** The values in a file that its schema doesn't name, each under its dotted name. */
+function unlisted(value: unknown, name: string, known: Fields): [string, FieldSchema][] {
+  if (Object.hasOwn(known, name) || value === null) return [];
+  if (!isFields(value)) return [[name, schemaLike(value)]];
+  return Object.entries(value)
+    .filter(([key]) => !key.includes("."))
+    .flatMap(([key, inner]) => unlisted(inner, name ? `${name}.${key}` : key, known));
+}
+
 export function assetFields(asset: ListedAsset): Field[] {
-  const known = Object.entries(assetSchemas.value.get(asset.type)?.fields ?? {});
-  return known.flatMap(([name, schema]) => {
+  const known = assetSchemas.value.get(asset.type)?.fields;
+  if (!known) return [];
+  const data = fields(world.mirror.assets.get(asset.path)?.data);
+  return [...Object.entries(known), ...unlisted(data, "", known)].flatMap(([name, schema]) => {
     const [, color, channel] = /^(.*)\.([rgb])$/.exec(name) ?? [];
     if (color) return channel === "r" ? asColor(assetField(asset, color, { type: "object" })) : [];
     return NOT_FOR_EDITING.includes(name) ? [] : assetField(asset, name, schema);

@@ -38,7 +38,7 @@ interface NumberProps {
   field: Field;
   /** The letter to drag by. */
   handle?: string;
-  /** It can't be emptied, being a part of a larger value. */
+  /** It can't be left out, being a part of a larger value. */
   required?: boolean;
 }
 
@@ -57,7 +57,7 @@ export function NumberInput({ field, handle, required }: NumberProps) {
       return schema.min ?? Math.min(number(old, 1), (schema.above ?? 0) + step / PIXELS_A_STEP);
     };
   const filled = schema.min === 0 && schema.max === 1 ? number(field.values[0], 0) : 0;
-  const empty = required ? new Fault("It needs a number.") : null;
+  const empty = required ? (schema.default ?? new Fault("It has no default, so it needs a number.")) : null;
 
   return (
     <span class="number" style={{ "--filled": `${100 * filled}%` }}>

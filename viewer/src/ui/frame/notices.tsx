@@ -1,13 +1,15 @@
 // Passing notices, and banners for what stays wrong.
 
-import { signal } from "@preact/signals";
 import { CircleAlert, CircleCheck, Info, TriangleAlert, X } from "lucide-preact";
+import { unansweredEdits } from "../../live/api";
 import type { EditorState } from "../../live/contract";
-import { dismiss, notices, type Offer } from "../../live/notices";
+import { forPeople, worded } from "../../live/messages";
+import { dismiss, keep, notices, type Offer } from "../../live/notices";
 import { save, setMode } from "../../live/saving";
 import { activePath, connection, state } from "../../live/store";
-import { fileName, forPeople, sentenceCase } from "../../live/words";
+import { counted, fileName, sentenceCase } from "../../live/words";
 import { Button, IconButton } from "../controls";
+import { FirstFew } from "../kit/first-few";
 
 const ICONS = { error: CircleAlert, warning: TriangleAlert, info: Info, done: CircleCheck };
 
@@ -15,7 +17,7 @@ export function Notices() {
   return (
     <div class="notices">
       {notices.value.map((notice) => {
-        const { tone, title, detail, offers, progress } = notice;
+        const { tone, title, detail, items = [], offers, progress } = notice;
         const Icon = ICONS[tone];
         const close = () => dismiss((other) => other === notice);
         return (
@@ -24,6 +26,9 @@ export function Notices() {
             <div>
               <strong>{title}</strong>
               {detail && <p>{detail}</p>}
+              <div class="items">
+                <FirstFew most={3} rows={items.map((item, index) => <p key={index}>{item}</p>)} onOpen={() => keep(notice)} />
+              </div>
               {progress !== undefined && (
                 <progress aria-label={title} value={progress < 1 ? progress : undefined} />
               )}
@@ -39,7 +44,7 @@ export function Notices() {
                 </Button>
               ))}
             </div>
-            {detail && <IconButton icon={X} label="Dismiss" onClick={close} />}
+            {(detail || items.length > 0) && <IconButton icon={X} label="Dismiss" onClick={close} />}
           </div>
         );
       })}
@@ -49,29 +54,29 @@ export function Notices() {
 
 type Banner = [text: string, ...offers: Offer[]];
 
-const modeChangeSeen = signal(false);
-
 function modeChange({ previousMode: was, persistenceMode: now }: EditorState): Banner | false {
-  if (!was || was === now || modeChangeSeen.value) return false;
-  const seen = () => {
-    modeChangeSeen.value = true;
-  };
+  if (!was || was === now) return false;
   return [
     `The mode was ${sentenceCase(was)}, but the daemon has started in ${sentenceCase(now)}.`,
     { label: `Always use ${sentenceCase(was)}`, run: () => setMode(was, true) },
-    { label: `Keep ${sentenceCase(now)}`, run: seen },
+    { label: `Keep ${sentenceCase(now)}`, run: () => setMode(now) },
   ];
 }
 
+const AWAY: Partial<Record<typeof connection.value, string>> = {
+  lost: "Disconnected from the daemon, and reconnecting.",
+  silent: "The daemon hasn't answered for a minute. It may be paused, or still at work.",
+};
+
 function banners(): Banner[] {
-  if (connection.value === "lost") {
-    return [["Disconnected from the daemon. What you see may be out of date. Reconnecting…"]];
-  }
-  if (connection.value === "silent") {
-    return [["The daemon doesn't answer. What you see may be out of date, and your edits wait."]];
+  const away = AWAY[connection.value];
+  if (away) {
+    const count = unansweredEdits.value;
+    const waiting = count > 0 ? ` Keep this page open: ${counted(count, "edit")} will be sent.` : "";
+    return [[`${away} What you see may be out of date.${waiting}`]];
   }
   if (!state.value) return [];
-  const { rendererConnected, diskError, fileMissing, warnings } = state.value;
+  const { rendererConnected, diskError, fileMissing, warnings } = worded(state.value);
   const all: (Banner | false)[] = [
     !rendererConnected && ["No renderer is connected, so there is no live scene to show."],
     !!diskError && [`This document's file can't be read. ${forPeople(diskError)}`],
@@ -80,7 +85,7 @@ function banners(): Banner[] {
       { label: "Write it again", run: () => save({ scenePath: activePath.value }) },
     ],
     modeChange(state.value),
-    ...warnings.slice(0, 3).map((warning): Banner => [forPeople(warning) || warning]),
+    ...warnings.map((warning): Banner => [forPeople(warning)]),
   ];
   return all.filter((banner) => banner !== false);
 }

@@ -1,7 +1,11 @@
 // The dialog that asks the one open question.
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Answer, type FormField, type Question, question } from "../../live/notices";
+import { documents, openDocument } from "../../live/documents";
+import { type Answer, type FormField, type OpenQuestion, question } from "../../live/notices";
+import { activePath, shownProposal } from "../../live/store";
+import { fileName } from "../../live/words";
 import { Button } from "../controls";
+import { FirstFew } from "../kit/first-few";
 
 const MOST_ITEMS = 8;
 
@@ -32,7 +36,18 @@ function FormRow({ field }: { field: FormField }) {
   );
 }
 
-function Dialog({ asked }: { asked: Question }) {
+/** Someone may have opened another document since. Resolves to why there is no way back to it. */
+async function returnTo({ scenePath, proposal }: OpenQuestion): Promise<string | null> {
+  if (proposal && proposal !== shownProposal.value) {
+    return `This was for the proposal “${proposal}”, which is no longer shown.`;
+  }
+  if (scenePath === activePath.value) return null;
+  const exists = scenePath || documents.value.some(({ path }) => !path);
+  if (exists && (await openDocument(scenePath))) return null;
+  return `This was for ${fileName(scenePath)}, which can't be opened any more.`;
+}
+
+function Dialog({ asked }: { asked: OpenQuestion }) {
   const { title, detail, items = [], input, answers } = asked;
   const dialog = useRef<HTMLDialogElement>(null);
   const field = useRef<HTMLInputElement>(null);
@@ -53,10 +68,8 @@ function Dialog({ asked }: { asked: Question }) {
   const answer = async (chosen?: Answer) => {
     if (isBusy.current) return;
     isBusy.current = true;
-    const outcome = await chosen?.run(
-      field.current?.value.trim() ?? "",
-      new FormData(form.current ?? undefined),
-    );
+    const [typed, filled] = [field.current?.value.trim(), new FormData(form.current ?? undefined)];
+    const outcome = (await returnTo(asked)) ?? (await chosen?.run(typed ?? "", filled));
     isBusy.current = false;
     if (typeof outcome === "string") setFault(outcome);
     else close();
@@ -67,12 +80,9 @@ function Dialog({ asked }: { asked: Question }) {
       <h2>{title}</h2>
       <p>{detail}</p>
       {items.length > 0 && (
-        <ul>
-          {items.slice(0, MOST_ITEMS).map((item, index) => (
-            <li key={index}>{item}</li>
-          ))}
-          {items.length > MOST_ITEMS && <li>and {items.length - MOST_ITEMS} more</li>}
-        </ul>
+        <div class="items">
+          <FirstFew most={MOST_ITEMS} rows={items.map((item, index) => <p key={index}>{item}</p>)} />
+        </div>
       )}
       {input && (
         <label>
@@ -104,6 +114,12 @@ function Dialog({ asked }: { asked: Question }) {
           ))}
           <button type="submit" hidden />
         </form>
+      )}
+      {asked.scenePath !== activePath.value && !isBusy.current && (
+        <p class="meanwhile">
+          {fileName(activePath.value)} was opened meanwhile. Your answer takes you back to{" "}
+          {fileName(asked.scenePath)}.
+        </p>
       )}
       {fault && (
         <p class="fault" role="alert">

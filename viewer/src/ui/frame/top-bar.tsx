@@ -26,6 +26,7 @@ const MODES = [
 const CONNECTION = {
   connecting: "Connecting",
   live: "Live",
+  busy: "Busy",
   silent: "Not answering",
   lost: "Disconnected",
 };
@@ -41,7 +42,7 @@ function fileMenu(): MenuSection[] {
     }));
   return [
     { items: (["newScene", "saveAs", "clearScene"] as const).map(menuItem) },
-    { items: (["importFiles", "exportScene"] as const).map(menuItem) },
+    { items: (["importFiles", "importFolder", "exportScene"] as const).map(menuItem) },
     { heading: "Open", items },
   ];
 }

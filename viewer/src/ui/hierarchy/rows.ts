@@ -2,6 +2,7 @@
 import { computed, signal } from "@preact/signals";
 import { borrowed, select, selection, toggleSelected } from "../../live/selection";
 import { liveTree, snapshots, treeShape, world } from "../../live/store";
+import { ranked, rankOf } from "../../live/words";
 import { type Node, nameOf } from "../../scene/tree";
 import { clamp } from "../../scene/values";
 import { frameSelection } from "../../viewport/tools";
@@ -31,17 +32,17 @@ export function setOpen(nodes: Node[], open: boolean): void {
   opened.value = new Map([...opened.value, ...nodes.map(({ row }) => [row.key, open] as const)]);
 }
 
-function matches(node: Node, words: string): boolean {
-  return (
-    nameOf(node).toLowerCase().includes(words) ||
-    node.row.guid?.toLowerCase() === words ||
-    Object.keys(node.row.traits).some((trait) => trait.toLowerCase() === words)
-  );
+/** A match of a whole trait name or GUID comes after those of names. */
+function rankOfNode(node: Node, words: string): number {
+  const rank = rankOf(nameOf(node), words);
+  if (rank >= 0) return rank;
+  const others = [node.row.guid, ...Object.keys(node.row.traits)];
+  return others.some((it) => it?.toLowerCase() === words) ? 9 : -1;
 }
 
 export const rows = computed((): Node[] => {
   const words = search.value.trim().toLowerCase();
-  if (words) return liveTree().order.filter((node) => matches(node, words));
+  if (words) return ranked(liveTree().order, (node) => rankOfNode(node, words));
   // An edit of a field leaves the rows as they are, however many there are.
   void treeShape.value;
   return world.tree.unfolded(isOpen);

@@ -11,9 +11,14 @@ import { IconButton } from "../controls";
 import { assetFields } from "../fields/asset-field";
 import { type Field, same } from "../fields/field";
 import { FieldInput, Row } from "../fields/rows";
+import { ClipTracks } from "./clip-tracks";
+import { TimelineTracks } from "./timeline-tracks";
+
+/** A new file lacks these, but people look for them. */
+const SOUGHT = ["Texture", "Shape radius", "Shape angle"];
 
 function isUnusual({ label, schema, values }: Field): boolean {
-  return !!schema.rare && label !== "Texture" && same(values[0], schema.default);
+  return !!schema.rare && !SOUGHT.includes(label) && same(values[0], schema.default);
 }
 
 function rowsOf(fields: Field[]) {
@@ -50,6 +55,8 @@ export function AssetInspector({ asset }: { asset: ListedAsset }) {
         <section class="trait" aria-label="Asset">
           {rowsOf(all.filter((field) => !folded.has(field.label)))}
         </section>
+        {asset.type === "timeline" && <TimelineTracks asset={asset} />}
+        {asset.type === "animation" && <ClipTracks asset={asset} />}
         {folded.size > 0 && (
           <details class="trait">
             <summary>More</summary>

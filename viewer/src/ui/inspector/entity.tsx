@@ -21,6 +21,9 @@ const PERMANENT = ["Transform", "EntityAttributes"];
 /** The daemon keeps PrefabInstance in step with the instance. */
 const isOptional = (trait: string) => !PERMANENT.includes(trait) && trait !== "PrefabInstance";
 
+/** An instance or a member goes back to the name that its prefab gives it. */
+const hasDefaultName = ({ row }: Node) => row.prefab || (row.owner && !row.added);
+
 export function EntityInspector({ leader }: { leader: Node }) {
   const { row } = leader;
   const Icon = iconOf(leader);
@@ -47,7 +50,7 @@ export function EntityInspector({ leader }: { leader: Node }) {
               id="entity-name"
               field={{ ...name, values: name.values.map((it, at) => it || nodes[at]?.row.name) }}
               show={String}
-              parse={(text) => text || new Fault("It needs a name.")}
+              parse={(text) => text || (nodes.every(hasDefaultName) ? null : new Fault("It needs a name."))}
             />
           </Row>
         </fieldset>

@@ -1,6 +1,6 @@
 // The rows of one trait: its schema's fields, and the few that need more than a schema says.
 import { assetWithGuid, traitSchemas } from "../../live/catalog";
-import { canReparent, isInWall, rearrangeable, reparent } from "../../live/edits";
+import { canReparent, isInWall, isPrefabRoot, rearrangeable, reparent } from "../../live/edits";
 import { overriddenFields } from "../../live/edits/prefabs";
 import { inspectAsset } from "../../live/selection";
 import { liveTree } from "../../live/store";
@@ -80,10 +80,14 @@ function TransformFields({ nodes }: { nodes: Node[] }) {
   const only = nodes.length === 1 && nodes[0];
   const overridden = only ? overriddenFields(only, "Transform") : [];
   const free = nodes.filter((node) => !isInWall(node));
+  // An instance that has no position of its own would move along with its prefab's root.
+  const hasRoot = nodes.some(isPrefabRoot);
+  const rows = Object.entries(TRANSFORM_ROWS).filter(([prefix]) => !hasRoot || prefix === "s");
   return (
     <>
+      {hasRoot && <p class="note">Each instance has its own position and rotation. Move the parts to shift them in all.</p>}
       {free.length === 0 && <p class="note">Its wall places it. Set “At” to move it.</p>}
-      {Object.entries(free.length > 0 ? TRANSFORM_ROWS : {}).map(([prefix, label]) => (
+      {(free.length > 0 ? rows : []).map(([prefix, label]) => (
         <Row
           key={label}
           label={label}

@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import type { LucideIcon } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { ranked, rankOf } from "../../live/words";
 import { clamp } from "../../scene/values";
 
 const MOST_UNSEARCHED = 22;
@@ -49,14 +50,11 @@ function Popover({ opened: shown }: { opened: Opened }) {
   const popover = useRef<HTMLDivElement>(null);
   const [search, setSearch] = useState("");
   const all = shown.sections();
-  const sections = all
-    .map((section) => ({
-      ...section,
-      items: section.items.filter(({ label }) =>
-        label.toLowerCase().includes(search.toLowerCase()),
-      ),
-    }))
-    .filter(({ items }) => items.length > 0);
+  const rank = (item?: MenuItem) => (!item ? -1 : search ? rankOf(item.label, search) : 0);
+  const sections = ranked(
+    all.map((section) => ({ ...section, items: ranked(section.items, rank) })),
+    ({ items }) => rank(items[0]),
+  );
   const stops = () => [...(popover.current?.querySelectorAll<HTMLElement>(":enabled") ?? [])];
   const choose = (item?: MenuItem) => {
     popover.current?.hidePopover();
@@ -102,7 +100,7 @@ function Popover({ opened: shown }: { opened: Opened }) {
         <input
           aria-label="Search the menu"
           placeholder="Search"
-          onInput={(event) => setSearch(event.currentTarget.value.trim())}
+          onInput={(event) => setSearch(event.currentTarget.value.trim().toLowerCase())}
         />
       )}
       {sections.map(({ heading, columns = 1, items }, index) => (

@@ -12,6 +12,7 @@ import {
   review,
   type Subject,
 } from "../../live/review";
+import { takenBack } from "../../live/journal";
 import { activePath } from "../../live/store";
 import { bringBack, makeCheckpoint, startProposal } from "../../live/verdicts";
 import { counted, fileName } from "../../live/words";
@@ -140,7 +141,7 @@ export function Subjects() {
           <Choice key={entry} kind="entry" id={entry} title={summary || label} scenePath={here}>
             <Who source={source} actor={actor} />
             <When ts={ts} />
-            {undone && <span class="tag">undone</span>}
+            {(undone || takenBack.value.has(entry)) && <span class="tag">{undone ? "undone" : takenBack.value.get(entry)}</span>}
           </Choice>
         ))}
       />

@@ -1,0 +1,137 @@
+// The daemon's refusals and warnings, in a person's words. Each that has a code is said anew here.
+import { fields, isFields, list, number, rounded, text } from "../scene/values";
+import type { Code, Refusal } from "./api";
+import type { CodedMessage } from "./contract";
+import { counted, fileName, sentenceCase } from "./words";
+
+type Data = CodedMessage["data"];
+
+const file = (path: unknown) => fileName(text(path));
+const metres = (value: unknown) => `${rounded(number(value, 0), 2)} m`;
+/** `Light.castShadow` is the field "Cast shadow", and `shape.radius` "Shape radius". */
+const label = (field: unknown) => sentenceCase(text(field).replace(/^[A-Z]\w*\./, ""));
+
+function whereItFits(free: unknown): string {
+  const spans = list(free).map((span) => list(span).map(metres).join(" to "));
+  if (spans.length === 0) return "No free stretch of the wall is that wide";
+  return `Its middle can be ${spans.join(" or ")} from the wall's start`;
+}
+
+/** One that starts in lower case is a part of a sentence. */
+// biome-ignore format: one message a line
+const WORDS: Record<string, (data: Data) => string> = {
+  and_more_faults: ({ count }) => ` The Problems tab of that file lists ${count} more.`,
+  asset_changed_too: ({ path }) => `${file(path)} was changed or deleted on the disk after it was edited here.`,
+  asset_missing: ({ kind }) => `That ${kind} is no longer in the project.`,
+  broken_file: ({ cause }) => text(cause).replace(/ Mend the file\.$/, ""),
+  cannot_put_back: () => "Its file can't be read either. Close the scene and open it again.",
+  changed_too: ({ path }) => `${file(path)} changed on the disk where you have unsaved edits. Choose a side under Conflicts.`,
+  checkpoint_exists: ({ name }) => `There is a checkpoint named “${name}” already.`,
+  checkpoint_of_other: ({ path }) => `That checkpoint is of ${file(path)}. Open that to restore it.`,
+  choose_level: () => "Choose the Level first.",
+  collider_needs_mesh: ({ shape }) => `a ${shape} collider needs a mesh on the same entity, and there is none. “Fit colliders” puts them where the meshes are`,
+  color_covered: () => "The colour won't show while the shape has a material. Edit the material, or set Material to None.",
+  conflict_gone: () => "That conflict has been settled already.",
+  empty_file: () => "The file is empty.",
+  export_too_large: ({ mebibytes }) => `The file would be over ${mebibytes} MiB. Right-click a part of the scene, and export that.`,
+  file_exists: ({ path }) => `There is a file named ${file(path)} already.`,
+  file_missing: ({ path }) => `${file(path)} is no longer in the project.`,
+  flat_parent: () => "The parent's scale is zero or too extreme to place anything under it. Correct its scale first.",
+  left_dangling: ({ paths }) => `These still point at it, and now find nothing: ${list(paths).map(file).join(", ")}.`,
+  member_stays: ({ name }) => `${name} holds a part of another prefab, and this kind of file can't leave that out. Hide it, edit the prefab, or detach the instance.`,
+  model_missing: ({ source }) => `The model ${source} isn't in the project, so it shows as a grey box.`,
+  more_faults: () => "There may be more. The Problems tab lists them all.",
+  never_saved: () => "This scene has never been saved, so there is no file to go back to. Undo takes edits back.",
+  no_default: ({ field }) => `${label(field)} has no default, so it needs a value.`,
+  no_recovery_log: ({ cause, advice }) => `Unsaved edits can't be kept safe from a crash (${cause}). ${advice || "Save your work."}`,
+  odd_file_name: ({ name }) => `“${name}” starts with a dot or holds a slash. Rename the file first.`,
+  on_active: () => "",
+  opacity_idle: () => "Opacity shows only while Transparent is ticked.",
+  open_it_first: () => "Open the edited file first.",
+  opening_misfit: ({ kind, width, what, free }) => `the ${kind}, ${metres(width)} wide, ${what}. ${whereItFits(free)}`,
+  pascal_file: ({ path }) => `${file(path)} is a Pascal file. Import it from the Scene menu to get a scene.`,
+  pascal_takes_instances: () => "Pascal takes a prefab's instance only whole. Export the instance.",
+  plan_in_prefab: ({ name }) => `${name} comes from a prefab. Open the prefab to do this, or detach the instance.`,
+  prefab_keeps_root: () => "A prefab needs its topmost entity. To remove the whole prefab, delete it under Assets.",
+  prefab_missing: () => "That prefab is no longer in the project.",
+  read_only: ({ path }) => `${file(path)} is read-only.`,
+  refers_to_removed: ({ name }) => `${name} still points at something that was deleted.`,
+  renderer_has_it: ({ path }) => `The connected renderer is showing ${file(path)}. Open another scene first.`,
+  room_open: ({ where }) => `the room would have no wall ${where}. To open it to the next room, use the tool that merges rooms`,
+  scene_emptied: ({ path }) => `${file(path)} is empty now, and won't be saved like this. Undo or add something, or choose Clear scene from the Scene menu.`,
+  shader_idle: () => "Shader counts only while Type is custom.",
+  shared_guid: ({ name }) => `${name} has the same GUID as another entity, so nothing can go under it. Duplicate it, and use the copy.`,
+  some_listed: ({ count }) => `The Assets tab has all ${counted(number(count, 0), "file")}.`,
+  too_much_at_once: () => "That is too much for one step. Do it in smaller parts.",
+  try_again: () => "The prefab changed just then. Try again.",
+  undo_elsewhere: ({ path }) => `Undo and Redo work on the tab in front. Your last edit was in ${file(path)}.`,
+  undo_in_file: ({ path }) => `Nothing was undone. Your last edit was in ${file(path)}: open that to undo it.`,
+  undo_in_proposal: ({ name }) => `Your last edit was in the proposal “${name}”. Open it under Review to undo that.`,
+  undo_misses_write: ({ path }) => `Undo doesn't take back the writing of ${file(path)}, only the edits before it.`,
+  untitled: () => "This scene has no name yet. Choose Save as from the Scene menu.",
+  values_at_odds: ({ field, relation, other }) => `${label(field)} must be ${relation} ${label(other)}`,
+  wall_doubled: ({ wall, length }) => `it stands in the same place as ${wall} for ${metres(length)}. Delete one of them, or tick the room's Share walls`,
+  wall_places_it: ({ name }) => `${name} is placed by its wall. Set its At to move it.`,
+  wipe_refused: ({ path }) => `That would have emptied ${file(path)}, so its file is unchanged. To start over, choose Clear scene from the Scene menu.`,
+  wrong_value: ({ field, takes }) => `${label(field)} takes ${takes}.`,
+};
+
+/** A title, and a detail for a refusal that has no message with a code. */
+const REFUSALS: Partial<Record<Code, [title: string, detail?: string]>> = {
+  unreachable: ["The daemon didn't answer", "Check that it runs. This page reconnects by itself."],
+  unauthorized: [
+    "This page has no valid token",
+    "Open /?token= with the token in .editor/daemon.json.",
+  ],
+  invalid_op: ["That edit isn't valid"],
+  invalid_asset: ["That edit isn't valid"],
+  not_found: ["That isn't there any more"],
+  already_exists: ["That name is taken"],
+  entity_not_found: ["That entity is gone", "It was deleted in the meantime."],
+  ambiguous_entity: ["Several entities share that identity", "The Problems tab lists them."],
+  wrong_kind: ["That is the wrong kind of file"],
+  path_outside_root: ["That place is outside the project", "Give a name inside its folder."],
+  revision_conflict: ["Another document was opened in the meantime", "Nothing was changed."],
+  unreadable_file: ["The file can't be read"],
+  save_failed: ["Saving failed"],
+  not_open: ["That document isn't open any more", "Open it again from the Scene menu."],
+  no_live_world: ["That can't be part of a proposal", "End the review, and do it again."],
+  unsaved_changes: ["That has unsaved work", "Save it first."],
+  no_room: ["There is no room for that"],
+  too_large: ["That is too large"],
+  no_renderer: ["No renderer is connected", "Start the daemon without --headless to edit here."],
+  renderer_timeout: ["The renderer didn't answer", "Check whether your edit was applied."],
+  unsupported_action: ["The connected renderer can't do that"],
+};
+
+export function wordsFor({ code, data, text }: CodedMessage): string {
+  const words = Object.hasOwn(WORDS, code) ? (WORDS[code]?.(data) ?? text) : text;
+  return /^[A-Z]/.test(text) && /^[a-z]+ /.test(words)
+    ? words.charAt(0).toUpperCase() + words.slice(1)
+    : words;
+}
+
+/** A reply, with each text that has a code put into a person's words. */
+export function worded<T>(reply: T): T {
+  const messages = list(fields(reply).messages) as CodedMessage[];
+  const within = (value: unknown): unknown => {
+    if (typeof value === "string") {
+      return messages.reduce((said, it) => said.replaceAll(it.text, () => wordsFor(it)), value);
+    }
+    if (Array.isArray(value)) return value.map(within);
+    if (!isFields(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, it]) => [key, within(it)]));
+  };
+  return messages.length > 0 ? ({ ...fields(within(reply)), messages } as T) : reply;
+}
+
+/** Leaves out the number of an op, and the GUID after a name. Every sentence stays. */
+export function forPeople(message: string): string {
+  return message.replace(/^Op \d+( \(\w+\))?: /i, "").replace(/' \((id \d+|[^\s()]+)\)/g, "'");
+}
+
+export function explain({ code, message, reply }: Refusal): { title: string; detail: string } {
+  const otherwise = reply.mutationApplied ? "That only partly worked" : "That didn't work";
+  const [title, usual] = REFUSALS[code] ?? [otherwise];
+  return { title, detail: (!reply.messages && usual) || forPeople(message) };
+}
