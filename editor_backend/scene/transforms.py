@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from editor_backend.errors import coded
 from editor_backend.affine import IDENTITY as IDENTITY
 from editor_backend.affine import Matrix as Matrix
 from editor_backend.affine import Vector as Vector
@@ -78,8 +79,8 @@ def relative_to(parent: Matrix, world: Matrix) -> Matrix:
             return local
     raise Refusal(
         "invalid_op",
-        "The parent's scale is zero or out of range, so no local pose gives that world pose. "
-        "Mend the scale, or use local space (keepWorld:false).",
+        coded("flat_parent", "The parent's scale is zero or out of range, so no local pose gives that world pose. "
+        "Mend the scale, or use local space (keepWorld:false)."),
     )
 
 

@@ -51,7 +51,7 @@ def keep_members_lawful(draft: Draft, old: Entity, merging: Merging | None = Non
     upkeep.bring_along(change)
     if breach := next(upkeep.newly_broken(change, upkeep.affected(change)), None):
         raise Refusal(
-            "invalid_op", f"In {draft.current(old).title}, {upkeep.spell(change, breach)}"
+            "invalid_op", f"In {draft.current(old).title}, " + upkeep.spell(change, breach)
         )
     interior.write_back(scene.apply(change.brought()))
 

@@ -51,7 +51,6 @@ const WORDS: Record<string, (data: Data) => string> = {
   opening_misfit: ({ kind, width, what, free }) => `the ${kind}, ${metres(width)} wide, ${what}. ${whereItFits(free)}`,
   pascal_file: ({ path }) => `${file(path)} is a Pascal file. Import it from the Scene menu to get a scene.`,
   pascal_takes_instances: () => "Pascal takes a prefab's instance only whole. Export the instance.",
-  plan_in_prefab: ({ name }) => `${name} comes from a prefab. Open the prefab to do this, or detach the instance.`,
   prefab_keeps_root: () => "A prefab needs its topmost entity. To remove the whole prefab, delete it under Assets.",
   prefab_missing: () => "That prefab is no longer in the project.",
   read_only: ({ path }) => `${file(path)} is read-only.`,

@@ -97,7 +97,7 @@ export function takingCall({ kind, id }: Subject): object {
 /** There is nothing left to compare the checkpoint with, so the whole file comes back. */
 function offerToBringBack({ id, scenePath: path }: Subject): void {
   const run = async () =>
-    (await act("restore-checkpoint", { name: String(id), path, ...ANY_SHOWN })) && openDocument(path);
+    (await act("restore-checkpoint", { name: String(id), scenePath: path, ...ANY_SHOWN })) && openDocument(path);
   ask({
     title: `Bring back ${fileName(path)}?`,
     detail: `Its file was deleted. It is written again as it was at “${id}”, and opened.`,
