@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.exchange.pascal.support import document, item, node
 from tests.geometry.support import json_of, table_model
-from tests.support import cube, entity, eventually, write
+from tests.support import add, cube, entity, eventually, write
 
 pytestmark = pytest.mark.unpainted
 
@@ -75,6 +75,7 @@ def test_the_scene_or_a_part_is_exported_and_downloaded(start):
     expect(tab.text("Exported exports/main.glb")).to_be_visible()
     assert [node["name"] for node in json_of(daemon.read("exports/main.glb"))["nodes"]] == ["Ball"]
 
+    daemon.mutate(add("Site", Site={})).ok()
     tab.choose("Scene", "Export…")
     tab.answer("For Pascal")
     expect(tab.text("Exported exports/main.pascal.json")).to_be_visible()

@@ -102,9 +102,9 @@ def test_numbers_fit_their_inputs_and_a_polygon_is_a_list_of_corners(start):
 
 def test_a_room_shows_its_area(daemon, tab):
     tab.select("Kitchen")
-    expect(tab.text("12 m²")).to_be_visible()
+    expect(tab.text("12 m²").first).to_be_visible()
     tab.enter("Scale X", "2")
-    expect(tab.text("24 m²")).to_be_visible()
+    expect(tab.text("24 m²").first).to_be_visible()
 
 
 def test_an_engine_trait_gets_its_fields_from_the_schema(start):
@@ -133,6 +133,10 @@ EMPTY_ALL = """async (section) => {
 }"""
 
 
+# These are texts, but have no text field in their trait's section.
+UNTYPED = {"EntityAttributes.name", "EntityAttributes.guid", "Animator.clip", "Animator.clips"}
+
+
 def unusual(field):
     """A value other than its default, if it is a field that is typed in and has a default."""
     default = field.get("default")
@@ -150,7 +154,7 @@ def test_every_emptied_field_of_every_trait_returns_to_its_default(start):
     for name, trait in TRAITS.items():
         described = trait.describe()
         values = {key: unusual(field) for key, field in described["fields"].items()}
-        values = {k: v for k, v in values.items() if v is not None and k not in ("name", "guid")}
+        values = {k: v for k, v in values.items() if v is not None and f"{name}.{k}" not in UNTYPED}
         if values and name != "PrefabInstance":
             typed[name] = values.keys()
             example = {} if name == "EntityAttributes" else described["example"]

@@ -1,14 +1,19 @@
 // Makes calls as a person, and reports what was refused.
+import { MathUtils } from "three";
 import { type Code, type Params, post, Refusal, type Reply } from "./api";
 import { type Calls, type Changed, WORK_IN_PROPOSAL } from "./contract";
+import { explain, forPeople } from "./messages";
 import { ask, dismiss, notify } from "./notices";
 import { asShown, nextStep, ownEdits } from "./proposal";
 import { activePath, caughtUp, connection, state, world } from "./store";
-import { explain, firstOf, forPeople } from "./words";
+import { counted } from "./words";
 
 export type Op = Params<"scene-mutate">["ops"][number];
 /** By code, or `other`: what to do about a refusal instead of reporting it. */
-export type Handlers = Partial<Record<Code | "other", (refusal: Refusal) => unknown>>;
+export type Handlers = Partial<Record<Code | "other", (refusal: Refusal) => unknown>> & {
+  /** The caller shows the reply's warnings itself. */
+  ownWarnings?: boolean;
+};
 
 export function report(refusal: Refusal): void {
   const wasAway = connection.peek() !== "live" && refusal.code === "unreachable";
@@ -22,10 +27,14 @@ export function report(refusal: Refusal): void {
 /** The person chose not to go on, so there is nothing to report. */
 class Declined extends Error {}
 
+function postOnce<T>(route: string, body: object): Promise<T> {
+  return post<T>(route, { ...body, requestId: MathUtils.generateUUID() });
+}
+
 /** Sends an edit. If that would break tracks or references, the person may insist on it. */
 async function postEdit<T>(route: string, body: object): Promise<T> {
   try {
-    return await post<T>(route, body);
+    return await postOnce<T>(route, body);
   } catch (refusal) {
     const breaks = refusal instanceof Refusal && refusal.reply.breaks;
     if (!Array.isArray(breaks)) throw refusal;
@@ -38,7 +47,7 @@ async function postEdit<T>(route: string, body: object): Promise<T> {
         onClose: () => reject(new Declined()),
       }),
     );
-    return post<T>(route, { ...body, force: true });
+    return postOnce<T>(route, { ...body, force: true });
   }
 }
 
@@ -49,8 +58,10 @@ export async function outcome<T>(sent: Promise<T>, on: Handlers = {}): Promise<T
     const { warnings = [], revision, scenePath } = reply as Partial<Changed>;
     // The last call's complaint is over once another has gone through.
     dismiss(({ tone, offers }) => tone === "error" && !offers);
-    const detail = firstOf(warnings.map(forPeople).filter(Boolean));
-    if (detail) notify({ tone: "warning", title: "Done, with a warning", detail });
+    if (warnings.length > 0 && !on.ownWarnings) {
+      const some = warnings.length > 1 ? counted(warnings.length, "warning") : "a warning";
+      notify({ tone: "warning", title: `Done, with ${some}`, items: warnings.map(forPeople) });
+    }
     await caughtUp(() => {
       const shown = state.peek();
       const isElsewhere = (scenePath ?? "") !== activePath.peek();
@@ -80,7 +91,8 @@ async function noted<T>(name: string, sent: Promise<T>): Promise<T> {
 
 /** A route that changes files or settings. */
 export function call<Name extends keyof Calls>(name: Name, params: Params<Name>, on?: Handlers) {
-  return outcome(noted(name, post<Reply<Name>>(name, { ...whereTo(name), ...params })), on);
+  const send = name === "persistence" ? post : postOnce;
+  return outcome(noted(name, send<Reply<Name>>(name, { ...whereTo(name), ...params })), on);
 }
 
 /** Refused if the daemon has moved on to another document than the one shown. */

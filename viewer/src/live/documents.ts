@@ -1,6 +1,7 @@
 // The open documents. The page shows the daemon's active one, so that all tabs agree.
 import { computed } from "@preact/signals";
-import { act, type Handlers } from "./calls";
+import type { Refusal } from "./api";
+import { act, type Handlers, report } from "./calls";
 import type { Changed } from "./contract";
 import { ask } from "./notices";
 import { activePath, caughtUp, state } from "./store";
@@ -36,7 +37,12 @@ function switchTo(path: string, force = false): Promise<Changed | null> {
 /** Resolves to whether it is now the one shown. "" is a new, untitled scene. */
 export async function openDocument(path: string, handlers?: Handlers): Promise<boolean> {
   let holdsOneWorld = false;
-  const on = { ...handlers, unsupported_action: () => (holdsOneWorld = true) };
+  const on = {
+    ...handlers,
+    unsupported_action: () => (holdsOneWorld = true),
+    no_renderer: (refusal: Refusal) =>
+      state.value?.rendererConnected ? (holdsOneWorld = true) : report(refusal),
+  };
   const opened = await act("open-document", { path, activate: true, ...ANY_SHOWN }, on);
   if (holdsOneWorld && path && path === activePath.value) return true;
   const reply = holdsOneWorld ? await switchTo(path) : opened;

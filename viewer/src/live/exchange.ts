@@ -62,6 +62,7 @@ async function send(
   const reply = await outcome(sent, {
     already_exists: ({ reply }) => (taken = text(reply.path, file.name)),
     other: failureOf(file.name, stopped),
+    ownWarnings: true,
   });
   if (!taken || params.overwrite || !(await isReplaced(taken, !!params.storeOnly))) return reply;
   params.overwrite = true;
@@ -73,7 +74,7 @@ export function importFile(file: File, folder?: string): Promise<Imported | null
 }
 
 function tellOfImport(name: string, made: Imported, place?: () => unknown): void {
-  const { scene, importedCount, messages, notDrawn } = made;
+  const { scene, importedCount, messages, notDrawn, warnings } = made;
   const offers = [
     ...(place ? [{ label: "Add to the scene", run: place }] : []),
     ...(scene ? [{ label: "Open it", run: () => openDocument(scene) }] : []),
@@ -84,8 +85,8 @@ function tellOfImport(name: string, made: Imported, place?: () => unknown): void
     `It shows grey boxes in place of ${counted(missing, "model")} that the project lacks. ` +
       "Drop a folder that holds both the file and its models.";
   const detail = boxes || (importedCount ? `Assets has its ${counted(importedCount, "file")}.` : undefined);
-  const items = notDrawn?.map(({ name, reason }) => `${name} isn't drawn: ${reason}`);
-  const tone = boxes ? "warning" : offers.length > 0 || detail ? "info" : "done";
+  const items = [...warnings.map(forPeople), ...(notDrawn ?? []).map(({ name, reason }) => `${name} isn't drawn: ${reason}`)];
+  const tone = items.length > 0 ? "warning" : offers.length > 0 || detail ? "info" : "done";
   listAssetsAgain();
   notify({ tone, title: `Imported ${name}`, detail, items, offers });
 }
@@ -115,7 +116,7 @@ export async function importFolder({ name, files }: Folder): Promise<void> {
       const showPart = (share: number) => show((done + share) / parts.length);
       if (stopped.aborted || !(await send(file, params, showPart, stopped))) return null;
     }
-    const on = { other: failureOf(name) };
+    const on = { other: failureOf(name), ownWarnings: true };
     return houses.length > 0 || call("import-asset", { path: home, source: "human" }, on);
   });
   if (made && made !== true) tellOfImport(name, made);

@@ -13,7 +13,7 @@ export function asShown(): { proposal?: string } {
   return { proposal: shownProposal.peek() ?? undefined };
 }
 
-const isConnected = computed(() => connection.value === "live" || connection.value === "silent");
+const isConnected = computed(() => ["live", "busy", "silent"].includes(connection.value));
 let wasEverAsked = false;
 
 // A new connection starts without a proposal, so it is asked for again.
