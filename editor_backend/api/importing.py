@@ -6,7 +6,6 @@ import posixpath
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from editor_backend.errors import coded
 from editor_backend.api.moving import check_moves, follow_moves
 from editor_backend.contract import exchange as x
 from editor_backend.contract.base import Json
@@ -14,7 +13,7 @@ from editor_backend.dispatch.call import PlansWrites, additive, destructive, pos
 from editor_backend.dispatch.command import Command
 from editor_backend.dispatch.expectations import check_expectations
 from editor_backend.dispatch.planned_writes import PlannedWrites, exact_path, refuse_unless_listed
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal, brief, coded
 from editor_backend.gltf.links import MODELS
 from editor_backend.scene.library import Library
 from editor_backend.store.catalog import files_below
@@ -70,10 +69,17 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites
     if name.startswith(".") or "/" in name or "\\" in name:
         raise Refusal(
             "invalid_request",
-            coded("odd_file_name", f"name is {brief(name)}: give a plain file name, and its folder as folder.", name=name),
+            coded(
+                "odd_file_name",
+                f"name is {brief(name)}: give a plain file name, and its folder as folder.",
+                name=name,
+            ),
         )
     if not content:
-        raise Refusal("invalid_request", coded("empty_file", "The body is empty. Send the file's bytes as the body."))
+        raise Refusal(
+            "invalid_request",
+            coded("empty_file", "The body is empty. Send the file's bytes as the body."),
+        )
 
     def add_to(plan: "ImportPlan") -> Json:
         folder = _usual_folder(name, plan) if params.folder is None else params.folder
@@ -82,8 +88,12 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites
         if plan.exists(path.key) and plan.read(path.key) != content and not params.overwrite:
             raise Refusal(
                 "already_exists",
-                coded("file_exists", f"{path.key} exists, with other content. Give another name, or pass overwrite "
-                "to import this as its new version.", path=path.key),
+                coded(
+                    "file_exists",
+                    f"{path.key} exists, with other content. Give another name, or pass overwrite "
+                    "to import this as its new version.",
+                    path=path.key,
+                ),
                 path=path.key,
             )
         plan.put(path.key, content)
@@ -95,7 +105,7 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites
     return await _prepare(command, params, name, add_to)
 
 
-def _stored(path: str, plan: "Plan") -> Json:
+def _stored(path: str, plan: "ImportPlan") -> Json:
     from editor_backend.exchange.asset_import import ENVIRONMENTS, IMAGES
 
     kinds = (*MODELS, ".bin", *IMAGES, *ENVIRONMENTS)

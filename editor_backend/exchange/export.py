@@ -3,9 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from editor_backend.errors import coded
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.exchange.export_glb import GlbWriter
 from editor_backend.exchange.export_items import Selection
 from editor_backend.exchange.pascal.exporting import export_pascal
@@ -29,7 +28,12 @@ def export_file(path: str, scenes: list[Shapes], only: Target | None) -> Exporte
         return export_glb(scenes, only)
     if path.lower().endswith(".pascal.json"):
         if isinstance(only, MemberOf):
-            raise Refusal("invalid_request", coded("pascal_takes_instances", "Pascal takes an instance whole. Give that as only."))
+            raise Refusal(
+                "invalid_request",
+                coded(
+                    "pascal_takes_instances", "Pascal takes an instance whole. Give that as only."
+                ),
+            )
         document, skipped = export_pascal(scenes[0].view, only)
         if not document["nodes"]:
             raise Refusal(

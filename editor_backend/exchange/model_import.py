@@ -13,7 +13,7 @@ from editor_backend.exchange.last_import import FRAME, adopted, recognise
 from editor_backend.exchange.left_out import some, warnings_of
 from editor_backend.exchange.material_files import MaterialFiles
 from editor_backend.exchange.mesh_files import MeshFiles
-from editor_backend.exchange.names import model_name, fetchable_name, file_name
+from editor_backend.exchange.names import fetchable_name, file_name, model_name
 from editor_backend.exchange.plan import Imported, ImportPlan, guid_in
 from editor_backend.exchange.prefab_file import as_the_engine_made, merge_rows, number_rows
 from editor_backend.exchange.records import PLAIN_COPY, RECORD, SIDECAR, digest, source_of

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-from editor_backend.errors import coded
 from editor_backend.affine import IDENTITY as IDENTITY
 from editor_backend.affine import Matrix as Matrix
 from editor_backend.affine import Vector as Vector
@@ -14,7 +13,7 @@ from editor_backend.affine import drawn_pose as drawn_pose
 from editor_backend.affine import is_sheared as is_sheared
 from editor_backend.affine import multiply as multiply
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.jsontext.values import as_object, is_number
 from editor_backend.scene.schema.traits import IDENTITY_POSE
 
@@ -79,8 +78,11 @@ def relative_to(parent: Matrix, world: Matrix) -> Matrix:
             return local
     raise Refusal(
         "invalid_op",
-        coded("flat_parent", "The parent's scale is zero or out of range, so no local pose gives that world pose. "
-        "Mend the scale, or use local space (keepWorld:false)."),
+        coded(
+            "flat_parent",
+            "The parent's scale is zero or out of range, so no local pose gives that world pose. "
+            "Mend the scale, or use local space (keepWorld:false).",
+        ),
     )
 
 

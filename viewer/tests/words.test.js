@@ -27,8 +27,14 @@ test("a name that can't be a file says why", () => {
 });
 
 test("a message with a code is said anew, and no other sentence is lost", () => {
-  const text = "the window, 1 m wide at 9, leaves the wall 'W' (g-w). It fits with at from 2.85 to 5.2396";
-  const data = { kind: "window", width: 1, what: "leaves the wall 'W' (g-w)", free: [[2.85, 5.2396]] };
+  const text =
+    "the window, 1 m wide at 9, leaves the wall 'W' (g-w). It fits with at from 2.85 to 5.2396";
+  const data = {
+    kind: "window",
+    width: 1,
+    what: "leaves the wall 'W' (g-w)",
+    free: [[2.85, 5.2396]],
+  };
   const error = `Op 1 (setTrait): '$& pane' (id 7): ${text}. Pass force to go on.`;
   const reply = worded({ error, messages: [{ code: "opening_misfit", text, data }] });
   assert.equal(
@@ -36,13 +42,19 @@ test("a message with a code is said anew, and no other sentence is lost", () => 
     "'$& pane': the window, 1 m wide, leaves the wall 'W'. " +
       "Its middle can be 2.85 m to 5.24 m from the wall's start. Pass force to go on.",
   );
-  const unknown = { warnings: ["Keep it."], messages: [{ code: "constructor", text: "Keep it.", data: {} }] };
+  const unknown = {
+    warnings: ["Keep it."],
+    messages: [{ code: "constructor", text: "Keep it.", data: {} }],
+  };
   assert.deepEqual(worded(unknown), unknown);
 });
 
 test("a whole name is found before a part of one", () => {
   const names = ["Bigsofa", "Sofa Window", "Table", "Red sofa", "Sofa"];
-  assert.deepEqual(ranked(names, (name) => rankOf(name, "sofa")), ["Sofa", "Sofa Window", "Red sofa", "Bigsofa"]);
+  assert.deepEqual(
+    ranked(names, (name) => rankOf(name, "sofa")),
+    ["Sofa", "Sofa Window", "Red sofa", "Bigsofa"],
+  );
 });
 
 test("a new file goes with the project's own, and never among a model's", () => {
@@ -55,7 +67,11 @@ test("a new file goes with the project's own, and never among a model's", () => 
   assert.equal(folder(...imported.map((it) => `/assets${it}`)), "assets/prefabs/");
   assert.equal(folder(...imported, "/props/a.prefab.json"), "props/");
   assert.equal(folder("/a/a.prefab.json", "/b/prefabs/b.prefab.json"), "b/prefabs/");
-  assert.deepEqual(["/items/sofa/model.glb", "/models/model.glb", "/scene.gltf"].map(nameOfFile), ["sofa", "model", "scene"]);
+  assert.deepEqual(["/items/sofa/model.glb", "/models/model.glb", "/scene.gltf"].map(nameOfFile), [
+    "sofa",
+    "model",
+    "scene",
+  ]);
 });
 
 test("a refusal that changed something is not called a plain failure", () => {

@@ -133,8 +133,9 @@ def keep_laws_after_choice(scene: Scene, inverse: Patch, file: Scene | None) -> 
     if breach := next(_breaches(change), None):
         raise Refusal(
             "invalid_op",
-            "Taking that side would break a building. " + upkeep.spell(change, breach) +
-            " Mend that first, settle the conflicts together, or keep the live side.",
+            "Taking that side would break a building. "
+            + upkeep.spell(change, breach)
+            + " Mend that first, settle the conflicts together, or keep the live side.",
         )
     scene.apply(change.brought())
 

@@ -2,10 +2,10 @@
 import { computed, signal } from "@preact/signals";
 import { get } from "./api";
 import type { ListedAsset } from "./contract";
+import { nameOfFile } from "./names";
 import { asShown } from "./proposal";
 import { fresh } from "./reads";
 import { assetVersion, reviewVersion, shownProposal, snapshots } from "./store";
-import { nameOfFile } from "./names";
 
 /** The contract leaves a schema's fields open; these are the facts that the page uses. */
 export interface FieldSchema {

@@ -37,11 +37,11 @@ function switchTo(path: string, force = false): Promise<Changed | null> {
 /** Resolves to whether it is now the one shown. "" is a new, untitled scene. */
 export async function openDocument(path: string, handlers?: Handlers): Promise<boolean> {
   let holdsOneWorld = false;
+  const note = () => (holdsOneWorld = true);
   const on = {
     ...handlers,
-    unsupported_action: () => (holdsOneWorld = true),
-    no_renderer: (refusal: Refusal) =>
-      state.value?.rendererConnected ? (holdsOneWorld = true) : report(refusal),
+    unsupported_action: note,
+    no_renderer: (refusal: Refusal) => (state.value?.rendererConnected ? note() : report(refusal)),
   };
   const opened = await act("open-document", { path, activate: true, ...ANY_SHOWN }, on);
   if (holdsOneWorld && path && path === activePath.value) return true;

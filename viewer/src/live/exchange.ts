@@ -1,14 +1,14 @@
 // Files that come into the project, and scenes that go out of it.
 import { type Node, nameOf } from "../scene/tree";
 import { text } from "../scene/values";
-import { type Folder, isModelOrImage, pascalFiles } from "./folders";
-import { forPeople } from "./messages";
 import { type Params, type Refusal, type Reply, upload } from "./api";
 import { call, faultOf, outcome } from "./calls";
 import { assets, listAssetsAgain } from "./catalog";
 import { packed } from "./companions";
 import { openDocument } from "./documents";
 import { refTo } from "./edits";
+import { type Folder, isModelOrImage, pascalFiles } from "./folders";
+import { forPeople } from "./messages";
 import { amongAssets, faultOfName, withSuffix } from "./names";
 import { ask, dismiss, notify } from "./notices";
 import { activePath } from "./store";
@@ -84,8 +84,12 @@ function tellOfImport(name: string, made: Imported, place?: () => unknown): void
     missing &&
     `It shows grey boxes in place of ${counted(missing, "model")} that the project lacks. ` +
       "Drop a folder that holds both the file and its models.";
-  const detail = boxes || (importedCount ? `Assets has its ${counted(importedCount, "file")}.` : undefined);
-  const items = [...warnings.map(forPeople), ...(notDrawn ?? []).map(({ name, reason }) => `${name} isn't drawn: ${reason}`)];
+  const detail =
+    boxes || (importedCount ? `Assets has its ${counted(importedCount, "file")}.` : undefined);
+  const items = [
+    ...warnings.map(forPeople),
+    ...(notDrawn ?? []).map(({ name, reason }) => `${name} isn't drawn: ${reason}`),
+  ];
   const tone = items.length > 0 ? "warning" : offers.length > 0 || detail ? "info" : "done";
   listAssetsAgain();
   notify({ tone, title: `Imported ${name}`, detail, items, offers });

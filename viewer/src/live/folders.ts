@@ -19,14 +19,19 @@ export async function droppedFolder(top: FileSystemDirectoryEntry): Promise<Fold
   const files: FileInFolder[] = [];
   const folders = [top];
   for (const directory of folders) {
-    const [reader, folder] = [directory.createReader(), directory.fullPath.slice(top.fullPath.length)];
+    const [reader, folder] = [
+      directory.createReader(),
+      directory.fullPath.slice(top.fullPath.length),
+    ];
     const next = () => new Promise<FileSystemEntry[]>((ok, fail) => reader.readEntries(ok, fail));
     // A browser gives a hundred at a time.
     for (let some = await next(); some.length > 0; some = await next()) {
       for (const entry of some.filter(({ name }) => !isSkipped(name))) {
         if (entry.isDirectory) folders.push(entry as FileSystemDirectoryEntry);
         else {
-          const file = await new Promise<File>((ok, fail) => (entry as FileSystemFileEntry).file(ok, fail));
+          const file = await new Promise<File>((ok, fail) =>
+            (entry as FileSystemFileEntry).file(ok, fail),
+          );
           files.push({ file, folder });
         }
       }

@@ -2,14 +2,14 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { get, Refusal } from "./api";
 import { act } from "./calls";
-import { ask } from "./notices";
-import { fileName } from "./words";
 import { readDiff } from "./diffs";
 import { ANY_SHOWN, openDocument } from "./documents";
+import { ask } from "./notices";
 import { ownEdits } from "./proposal";
 import { fresh } from "./reads";
 import { inspectAsset } from "./selection";
 import { activePath, reviewVersion, shownProposal, state, worldVersion } from "./store";
+import { fileName } from "./words";
 
 export const MOST_REVIEWED = 1000;
 const COUNT_AGAIN_MS = 2000;
@@ -97,7 +97,8 @@ export function takingCall({ kind, id }: Subject): object {
 /** There is nothing left to compare the checkpoint with, so the whole file comes back. */
 function offerToBringBack({ id, scenePath: path }: Subject): void {
   const run = async () =>
-    (await act("restore-checkpoint", { name: String(id), scenePath: path, ...ANY_SHOWN })) && openDocument(path);
+    (await act("restore-checkpoint", { name: String(id), scenePath: path, ...ANY_SHOWN })) &&
+    openDocument(path);
   ask({
     title: `Bring back ${fileName(path)}?`,
     detail: `Its file was deleted. It is written again as it was at “${id}”, and opened.`,
@@ -107,7 +108,8 @@ function offerToBringBack({ id, scenePath: path }: Subject): void {
 
 export async function review(subject: Subject): Promise<void> {
   const on = subject.kind === "checkpoint" ? { not_found: () => offerToBringBack(subject) } : {};
-  if (subject.scenePath !== activePath.value && !(await openDocument(subject.scenePath, on))) return;
+  if (subject.scenePath !== activePath.value && !(await openDocument(subject.scenePath, on)))
+    return;
   batch(() => {
     inspectAsset(null);
     if (!isReviewed(subject.kind, subject.id)) adjusting.value = false;

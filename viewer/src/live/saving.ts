@@ -4,10 +4,10 @@ import type { Params, Refusal } from "./api";
 import { act, call, faultOf, type Handlers, report } from "./calls";
 import { listAssetsAgain } from "./catalog";
 import { ANY_SHOWN, documents, openDocument } from "./documents";
+import { forPeople, wordsFor } from "./messages";
 import { faultOfName, withSuffix } from "./names";
 import { ask, type Notice, notify } from "./notices";
 import { activePath, caughtUp, state } from "./store";
-import { forPeople, wordsFor } from "./messages";
 import { fileName, pathParts, sentenceCase } from "./words";
 
 type Saving = Params<"save-all">;
@@ -34,7 +34,9 @@ export async function save(params: Saving = {}, on: Handlers = {}): Promise<bool
 
 /** A document with no unsaved edits isn't written, so its file may still be broken or gone. */
 function tellOfBadFile(): boolean {
-  const bad = documents.value.find(({ path, diskError, missing }) => path && (diskError || missing));
+  const bad = documents.value.find(
+    ({ path, diskError, missing }) => path && (diskError || missing),
+  );
   if (!bad) return false;
   notify({
     tone: "warning",

@@ -58,7 +58,11 @@ export async function paste(selected: Node | undefined): Promise<Node[] | undefi
   if (!pasting) return;
   const { content, isCut } = pasting;
   const parent = parentFor(pasting, selected);
-  const reply = await act("paste-entities", { content, parent: parent && refTo(parent), cut: isCut });
+  const reply = await act("paste-entities", {
+    content,
+    parent: parent && refTo(parent),
+    cut: isCut,
+  });
   const made = nodesMade(reply?.created);
   if (!made) return;
   const pasted = [...pasting.pasted, ...made.map(({ row }) => row.key)];

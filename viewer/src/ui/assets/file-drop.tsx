@@ -4,9 +4,9 @@ import { useEffect } from "preact/hooks";
 import { addInstance } from "../../live/edits/add";
 import { type Imported, importFiles, importFolder } from "../../live/exchange";
 import { droppedFolder, pickedFolder } from "../../live/folders";
+import { nameOfFile } from "../../live/names";
 import { notify } from "../../live/notices";
 import { inTurn } from "../../live/selection";
-import { nameOfFile } from "../../live/names";
 import { type Spot, spotAt } from "../../space/places";
 
 /** A model that is dropped on the viewport also goes into the scene, at that spot. */
@@ -21,7 +21,10 @@ function bringIn(files: File[], spot?: Spot): Promise<void> {
 async function takeDrop({ items }: DataTransfer, spot?: Spot): Promise<void> {
   // The items can be read only while the event lasts.
   const all = [...items].map((it) => ({ entry: it.webkitGetAsEntry(), file: it.getAsFile() }));
-  await bringIn(all.flatMap(({ entry, file }) => (file && !entry?.isDirectory ? file : [])), spot);
+  await bringIn(
+    all.flatMap(({ entry, file }) => (file && !entry?.isDirectory ? file : [])),
+    spot,
+  );
   for (const { entry } of all) {
     if (!entry?.isDirectory) continue;
     await droppedFolder(entry as FileSystemDirectoryEntry).then(importFolder, ({ message }) =>
@@ -68,7 +71,10 @@ export function FileDrop() {
       />
       {isOver.value && (
         <div class="file-drop">
-          <b>Drop files or a folder to import them. On the viewport, a model also goes into the scene.</b>
+          <b>
+            Drop files or a folder to import them. On the viewport, a model also goes into the
+            scene.
+          </b>
         </div>
       )}
     </>

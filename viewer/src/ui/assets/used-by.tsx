@@ -31,19 +31,22 @@ export function UsedBy({ path }: { path: string }) {
       <header>
         <h3>Used by</h3>
       </header>
-      <FirstFew most={MOST_SHOWN} rows={users.map((user) => (
-        <button
-          key={`${user.path} ${user.proposal}`}
-          type="button"
-          title={user.path}
-          onClick={() => (isDocument(user.type) ? openDocument : inspectAsset)(user.path)}
-        >
-          <span class="grow">{fileName(user.path)}</span>
-          <small class="grow">
-            {user.proposal ? `proposed in ${user.proposal}` : entitiesOf(user)}
-          </small>
-        </button>
-      ))} />
+      <FirstFew
+        most={MOST_SHOWN}
+        rows={users.map((user) => (
+          <button
+            key={`${user.path} ${user.proposal}`}
+            type="button"
+            title={user.path}
+            onClick={() => (isDocument(user.type) ? openDocument : inspectAsset)(user.path)}
+          >
+            <span class="grow">{fileName(user.path)}</span>
+            <small class="grow">
+              {user.proposal ? `proposed in ${user.proposal}` : entitiesOf(user)}
+            </small>
+          </button>
+        ))}
+      />
       {found.value.totalCount === 0 && <p>Nothing uses it.</p>}
       {isCut && <p>Only the first {found.value.usedBy.length} files are listed.</p>}
     </section>

@@ -106,7 +106,10 @@ function OneThing({ thing, names, ...props }: Props & { names: Names; thing: Thi
         {trail?.(thing)}
       </header>
       {thing.note && <p>{thing.note}</p>}
-      <FirstFew most={MOST_LINES} rows={lines.map((line, index) => <Change key={index} line={line} names={names} />)} />
+      <FirstFew
+        most={MOST_LINES}
+        rows={lines.map((line, index) => <Change key={index} line={line} names={names} />)}
+      />
       {below?.(thing)}
     </li>
   );

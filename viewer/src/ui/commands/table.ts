@@ -42,9 +42,9 @@ import {
   editable,
   isActive,
   isPrefabShown,
-  removable,
   posable,
   rearrangeable,
+  removable,
   remove,
   setActive,
 } from "../../live/edits";

@@ -56,13 +56,15 @@ export function Conflicts() {
                 >
                   {conflict.name}
                 </button>
-                {sentence ?? (<>
-                <span class="place">{label}</span>
-                <small>mine</small>
-                <Value value={conflict.live} schema={schema} />
-                <small>disk</small>
-                <Value value={conflict.disk} schema={schema} />
-                </>)}
+                {sentence ?? (
+                  <>
+                    <span class="place">{label}</span>
+                    <small>mine</small>
+                    <Value value={conflict.live} schema={schema} />
+                    <small>disk</small>
+                    <Value value={conflict.disk} schema={schema} />
+                  </>
+                )}
               </span>
               <Button onClick={() => resolve("live", path, [id])}>Keep mine</Button>
               <Button onClick={() => resolve("disk", path, [id])}>Keep disk</Button>

@@ -3,11 +3,11 @@ import { CircleX, TriangleAlert } from "lucide-preact";
 import { Box3, Vector3 } from "three";
 import { get, type Refusal } from "../../live/api";
 import type { Problem } from "../../live/contract";
+import { explain, forPeople } from "../../live/messages";
 import { asShown } from "../../live/proposal";
 import { fresh } from "../../live/reads";
 import { select } from "../../live/selection";
 import { activePath, nodeLinked, shownProposal, worldVersion } from "../../live/store";
-import { explain, forPeople } from "../../live/messages";
 import { counted } from "../../live/words";
 import { framing } from "../../space/framing";
 
@@ -46,7 +46,9 @@ export function Problems() {
         <ProblemRow key={index} problem={problem} marksNew />
       ))}
       {total > problems.length && (
-        <p class="more">{counted(total - problems.length, "more problem")} will show as these are mended.</p>
+        <p class="more">
+          {counted(total - problems.length, "more problem")} will show as these are mended.
+        </p>
       )}
       {warnings.map((warning) => (
         <p key={warning} class="more">

@@ -66,12 +66,14 @@ function asColor(whole: Field): Field {
       0,
     );
   const unpack = (packed: unknown) =>
-    packed === null ? null : Object.fromEntries(
-      [..."rgb"].map((key, at) => [
-        key,
-        rounded(((packedColor(packed) >> (16 - 8 * at)) & 255) / 255, 3),
-      ]),
-    );
+    packed === null
+      ? null
+      : Object.fromEntries(
+          [..."rgb"].map((key, at) => [
+            key,
+            rounded(((packedColor(packed) >> (16 - 8 * at)) & 255) / 255, 3),
+          ]),
+        );
   return viewed(whole, { label: whole.label, schema: { type: "color" } }, pack, unpack);
 }
 

@@ -57,7 +57,9 @@ export function NumberInput({ field, handle, required }: NumberProps) {
       return schema.min ?? Math.min(number(old, 1), (schema.above ?? 0) + step / PIXELS_A_STEP);
     };
   const filled = schema.min === 0 && schema.max === 1 ? number(field.values[0], 0) : 0;
-  const empty = required ? (schema.default ?? new Fault("It has no default, so it needs a number.")) : null;
+  const empty = required
+    ? (schema.default ?? new Fault("It has no default, so it needs a number."))
+    : null;
 
   return (
     <span class="number" style={{ "--filled": `${100 * filled}%` }}>

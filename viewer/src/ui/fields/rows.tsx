@@ -66,7 +66,8 @@ export function FieldInput({ field }: { field: Field }) {
   if (type === "parent") return <EntityInput field={field} />;
   if (type === "color") return <ColorInput field={field} />;
   if (type === "boolean") return <Checkbox field={field} />;
-  if (type === "string") return <TypedInput field={field} show={String} parse={(text) => text || null} />;
+  if (type === "string")
+    return <TypedInput field={field} show={String} parse={(text) => text || null} />;
   if (isTuple(value)) return <Tuple field={field} />;
   if (type === "polygons" && Array.isArray(value)) return <List field={field} least={0} />;
   if (list(value).length > 0 && list(value).length <= MOST_LISTED && list(value).every(isTuple)) {
@@ -90,7 +91,10 @@ function Tuple({ field }: { field: Field }) {
     <span class="tuple">
       {Object.keys(value).map((key, index) => {
         const letter = letters?.[index] ?? sentenceCase(key);
-        const schema = { ...(isPoint ? METRES : NUMBER), default: Object(field.schema.default)[key] };
+        const schema = {
+          ...(isPoint ? METRES : NUMBER),
+          default: Object(field.schema.default)[key],
+        };
         const part = partOf(field, key, `${field.label} ${letter}`, schema);
         return <NumberInput key={key} field={part} handle={letter.slice(0, 1)} required />;
       })}

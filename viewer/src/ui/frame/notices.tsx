@@ -27,7 +27,11 @@ export function Notices() {
               <strong>{title}</strong>
               {detail && <p>{detail}</p>}
               <div class="items">
-                <FirstFew most={3} rows={items.map((item, index) => <p key={index}>{item}</p>)} onOpen={() => keep(notice)} />
+                <FirstFew
+                  most={3}
+                  rows={items.map((item, index) => <p key={index}>{item}</p>)}
+                  onOpen={() => keep(notice)}
+                />
               </div>
               {progress !== undefined && (
                 <progress aria-label={title} value={progress < 1 ? progress : undefined} />
@@ -44,7 +48,9 @@ export function Notices() {
                 </Button>
               ))}
             </div>
-            {(detail || items.length > 0) && <IconButton icon={X} label="Dismiss" onClick={close} />}
+            {(detail || items.length > 0) && (
+              <IconButton icon={X} label="Dismiss" onClick={close} />
+            )}
           </div>
         );
       })}
@@ -72,7 +78,8 @@ function banners(): Banner[] {
   const away = AWAY[connection.value];
   if (away) {
     const count = unansweredEdits.value;
-    const waiting = count > 0 ? ` Keep this page open: ${counted(count, "edit")} will be sent.` : "";
+    const waiting =
+      count > 0 ? ` Keep this page open: ${counted(count, "edit")} will be sent.` : "";
     return [[`${away} What you see may be out of date.${waiting}`]];
   }
   if (!state.value) return [];

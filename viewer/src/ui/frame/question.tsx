@@ -81,7 +81,10 @@ function Dialog({ asked }: { asked: OpenQuestion }) {
       <p>{detail}</p>
       {items.length > 0 && (
         <div class="items">
-          <FirstFew most={MOST_ITEMS} rows={items.map((item, index) => <p key={index}>{item}</p>)} />
+          <FirstFew
+            most={MOST_ITEMS}
+            rows={items.map((item, index) => <p key={index}>{item}</p>)}
+          />
         </div>
       )}
       {input && (

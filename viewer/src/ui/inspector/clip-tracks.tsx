@@ -45,22 +45,31 @@ export function ClipTracks({ asset }: { asset: ListedAsset }) {
       heading: trait,
       items: Object.entries(schema.fields)
         .filter(([, { type, runtime }]) => ANIMATED_TYPES.includes(type) && !runtime)
-        .map(([field]) => ({ label: fieldLabel(trait, field), run: () => askForKey(asset, trait, field) })),
+        .map(([field]) => ({
+          label: fieldLabel(trait, field),
+          run: () => askForKey(asset, trait, field),
+        })),
     }));
   return (
     <section class="trait list" aria-label="Tracks">
-      {list(tracks.values[0]).map(fields).map((track, at) => {
-        const [part, trait, field] = [text(track.path), text(track.trait), text(track.field)];
-        const name = [part, fieldLabel(trait, field)].filter(Boolean).join(": ");
-        return (
-          <span key={at} class="clip-track">
-            <span class="grow">{name}</span>
-            <small>{counted(list(track.keys).length, "key")}</small>
-            <IconButton icon={Plus} label={`Add a key to ${name}`} onClick={() => askForKey(asset, trait, field, part)} />
-            <RemoveButton from={tracks} at={at} name={name} />
-          </span>
-        );
-      })}
+      {list(tracks.values[0])
+        .map(fields)
+        .map((track, at) => {
+          const [part, trait, field] = [text(track.path), text(track.trait), text(track.field)];
+          const name = [part, fieldLabel(trait, field)].filter(Boolean).join(": ");
+          return (
+            <span key={at} class="clip-track">
+              <span class="grow">{name}</span>
+              <small>{counted(list(track.keys).length, "key")}</small>
+              <IconButton
+                icon={Plus}
+                label={`Add a key to ${name}`}
+                onClick={() => askForKey(asset, trait, field, part)}
+              />
+              <RemoveButton from={tracks} at={at} name={name} />
+            </span>
+          );
+        })}
       <Menu label="Add track" class="picker" sections={addable}>
         <Plus size={13} /> Add track
       </Menu>

@@ -50,7 +50,9 @@ export function EntityInspector({ leader }: { leader: Node }) {
               id="entity-name"
               field={{ ...name, values: name.values.map((it, at) => it || nodes[at]?.row.name) }}
               show={String}
-              parse={(text) => text || (nodes.every(hasDefaultName) ? null : new Fault("It needs a name."))}
+              parse={(text) =>
+                text || (nodes.every(hasDefaultName) ? null : new Fault("It needs a name."))
+              }
             />
           </Row>
         </fieldset>

@@ -47,7 +47,14 @@ export function TimelineTracks({ asset }: { asset: ListedAsset }) {
   const addable = () => {
     const items = Object.entries(TYPES).map(([type, { items }]) => {
       const name = sentenceCase(type);
-      const track = { id: MathUtils.generateUUID(), name, target: "", muted: false, type, [items]: [] };
+      const track = {
+        id: MathUtils.generateUUID(),
+        name,
+        target: "",
+        muted: false,
+        type,
+        [items]: [],
+      };
       return { label: name, run: () => tracks.commit((old) => [...list(old), track]) };
     });
     return [{ items }];
@@ -91,7 +98,9 @@ function Items({ track, type }: { track: Field; type: string }) {
   const { items: key, time, offers } = TYPES[type] as TrackType;
   const timeOf = (item: unknown) => number(fields(item)[time], 0);
   const stored = partOf(track, key, track.label, { type: "array" });
-  const items = viewed(stored, stored, list, (all) => list(all).toSorted((a, b) => timeOf(a) - timeOf(b)));
+  const items = viewed(stored, stored, list, (all) =>
+    list(all).toSorted((a, b) => timeOf(a) - timeOf(b)),
+  );
   const all = list(items.values[0]).map(fields);
   const addable = () => {
     const last = all.at(-1);
@@ -105,7 +114,12 @@ function Items({ track, type }: { track: Field; type: string }) {
         <div key={at} class="track-item">
           <div>
             {Object.keys(item).map((name) => (
-              <ItemField key={name} item={partOf(items, at, "", { type: "object" })} name={name} isSound={type === "audio"} />
+              <ItemField
+                key={name}
+                item={partOf(items, at, "", { type: "object" })}
+                name={name}
+                isSound={type === "audio"}
+              />
             ))}
           </div>
           <RemoveButton from={items} at={at} name={`item ${at + 1}`} />
@@ -121,14 +135,20 @@ function Items({ track, type }: { track: Field; type: string }) {
 function ItemField({ item, name, isSound }: { item: Field; name: string; isSound: boolean }) {
   const label = name === "t" ? "Time" : sentenceCase(name);
   const asset = name === "prefab" ? name : isSound && name === "clip" ? "audio" : undefined;
-  const schema = TIMES.includes(name) ? SECONDS : { ...schemaLike(fields(item.values[0])[name]), asset };
+  const schema = TIMES.includes(name)
+    ? SECONDS
+    : { ...schemaLike(fields(item.values[0])[name]), asset };
   const field = partOf(item, name, label, schema);
   return (
     <Row label={label}>
       {schema === SECONDS ? (
         <NumberInput field={field} required={name !== "duration"} />
       ) : schema.type === "string" && !asset ? (
-        <TypedInput field={field} show={String} parse={(it) => it || new Fault("It needs a name.")} />
+        <TypedInput
+          field={field}
+          show={String}
+          parse={(it) => it || new Fault("It needs a name.")}
+        />
       ) : (
         <FieldInput field={field} />
       )}

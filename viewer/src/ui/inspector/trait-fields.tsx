@@ -85,7 +85,11 @@ function TransformFields({ nodes }: { nodes: Node[] }) {
   const rows = Object.entries(TRANSFORM_ROWS).filter(([prefix]) => !hasRoot || prefix === "s");
   return (
     <>
-      {hasRoot && <p class="note">Each instance has its own position and rotation. Move the parts to shift them in all.</p>}
+      {hasRoot && (
+        <p class="note">
+          Each instance has its own position and rotation. Move the parts to shift them in all.
+        </p>
+      )}
       {free.length === 0 && <p class="note">Its wall places it. Set “At” to move it.</p>}
       {(free.length > 0 ? rows : []).map(([prefix, label]) => (
         <Row

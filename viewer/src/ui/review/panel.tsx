@@ -3,6 +3,7 @@ import { MessageSquarePlus, X } from "lucide-preact";
 import { Refusal } from "../../live/api";
 import { draft, setDraft, threads, topic } from "../../live/comments";
 import type { WholeDiff } from "../../live/diffs";
+import { explain } from "../../live/messages";
 import { ownEdits } from "../../live/proposal";
 import {
   changeCount,
@@ -18,7 +19,6 @@ import { select } from "../../live/selection";
 import { world } from "../../live/store";
 import { areTicksTrue, tick, tickedPart, unticked } from "../../live/ticks";
 import { deleteCheckpoint, isDeciding, reject, take } from "../../live/verdicts";
-import { explain } from "../../live/messages";
 import { counted } from "../../live/words";
 import { list } from "../../scene/values";
 import { frameChanges } from "../../space/places";

@@ -2,6 +2,7 @@
 import { Flag, GitPullRequestArrow, MessageSquare } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { ListedProposal } from "../../live/contract";
+import { takenBack } from "../../live/journal";
 import {
   changeCount,
   checkpoints,
@@ -12,7 +13,6 @@ import {
   review,
   type Subject,
 } from "../../live/review";
-import { takenBack } from "../../live/journal";
 import { activePath } from "../../live/store";
 import { bringBack, makeCheckpoint, startProposal } from "../../live/verdicts";
 import { counted, fileName } from "../../live/words";
@@ -141,7 +141,9 @@ export function Subjects() {
           <Choice key={entry} kind="entry" id={entry} title={summary || label} scenePath={here}>
             <Who source={source} actor={actor} />
             <When ts={ts} />
-            {(undone || takenBack.value.has(entry)) && <span class="tag">{undone ? "undone" : takenBack.value.get(entry)}</span>}
+            {(undone || takenBack.value.has(entry)) && (
+              <span class="tag">{undone ? "undone" : takenBack.value.get(entry)}</span>
+            )}
           </Choice>
         ))}
       />
