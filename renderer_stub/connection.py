@@ -8,6 +8,7 @@ import msgspec
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
+from editor_backend.jsontext.values import encode
 from renderer_stub.world import World
 
 RECONNECT_SECONDS = 0.2
@@ -45,7 +46,7 @@ async def run(url: str, scene: str | None, token: str | None) -> None:
 
 
 async def _send(socket: aiohttp.ClientWebSocketResponse, message: Json) -> None:
-    text = msgspec.json.encode({"jsonrpc": "2.0", **message})
+    text = encode({"jsonrpc": "2.0", **message})
     await socket.send_frame(text, aiohttp.WSMsgType.TEXT)
 
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
-from msgspec.json import decode, encode
+from msgspec.json import decode
 
 from editor_backend.contract.base import Mode
+from editor_backend.jsontext.values import encode
 from editor_backend.session.discussions import Comment, Decision
 from editor_backend.session.document import Document
 from editor_backend.session.journal import KEPT_EVENTS

@@ -10,10 +10,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec.json import decode, encode
+from msgspec.json import decode
 
 from editor_backend.contract.base import Mode
 from editor_backend.formats.codecs import OriginalFormatting, StoredFile, reopen_file
+from editor_backend.jsontext.values import encode
 from editor_backend.scene.merging.conflicts import Conflict
 from editor_backend.session.document import Document, Renamed
 from editor_backend.session.history import History
