@@ -33,7 +33,7 @@ async def plan_bake(
     def add_to(plan: "ImportPlan") -> Json:
         from editor_backend.exchange.bake import bake
 
-        fields = bake(to.key, shapes, plan, overwrite=params.overwrite)
+        fields = bake(subject.document.name, shapes, to.key, plan, overwrite=params.overwrite)
         if views[1:]:
             fields["warnings"].append("The base scene is left out. Bake it by itself.")
         view, scene = shapes.view, shapes.view.scene

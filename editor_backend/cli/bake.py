@@ -56,7 +56,7 @@ def bake(
         )
         placed = None
         if place and not reply.get("instance") and not str(reply["from"]).endswith(_PREFAB):
-            where = {"path": reply["path"], "scenePath": scene, "name": "Baked Buildings"}
+            where = {"path": reply["path"], "scenePath": reply["from"], "name": "Baked Buildings"}
             placed = client.call("prefab", prefabAction="instantiate", **where, **as_person(save))
     if as_json:
         print_json(reply | ({"placed": placed} if placed else {}))

@@ -23,12 +23,12 @@ from editor_backend.scene.transforms import IDENTITY, Matrix, compose, multiply,
 _PREFAB = ".prefab.json"
 
 
-def bake(to: str, shapes: Shapes, plan: ImportPlan, *, overwrite: bool) -> Json:
+def bake(scene_name: str, shapes: Shapes, to: str, plan: ImportPlan, *, overwrite: bool) -> Json:
     """Adds the prefab `to` and its files to the plan, and returns the fields of the reply."""
     scene = shapes.view.scene.header.get("id")
     if not scene or type(scene) is not str:
         raise Refusal(
-            "invalid_request", 'The scene has no "id" for a bake to know it by. Give its file one.'
+            "invalid_request", f'{scene_name} has no "id" for a bake to know it by. Give its file one.'
         )
     plan.refuse_unless_fetchable(to)
     model = _model_path(to, plan)
@@ -41,7 +41,7 @@ def bake(to: str, shapes: Shapes, plan: ImportPlan, *, overwrite: bool) -> Json:
                 "already_exists",
                 f"{to} was baked from another scene. Choose another path, or pass overwrite.",
             )
-    content, skipped = _buildings_as_glb(shapes, scene)
+    content, skipped = _buildings_as_glb(scene_name, shapes, scene)
     plan.put(model, content)
     plan.colliders = True
     made = import_file(model, plan)
@@ -71,7 +71,7 @@ def _not_baked(path: str) -> Refusal:
     return Refusal("already_exists", f"{path} exists, and no bake made it. Choose another path.")
 
 
-def _buildings_as_glb(shapes: Shapes, scene_guid: str) -> tuple[bytes, list[Json]]:
+def _buildings_as_glb(scene_name: str, shapes: Shapes, scene_guid: str) -> tuple[bytes, list[Json]]:
     """The file, and the building parts that have no shape.
 
     Each part is a node at the top. So its GUID in an instance doesn't depend on how the scene
@@ -104,7 +104,7 @@ def _buildings_as_glb(shapes: Shapes, scene_guid: str) -> tuple[bytes, list[Json
             node = nodes.add_at(name, None, world)
             node.json.update(mesh=meshes.add(name, [part]), extras={BAKED: marks})
     if not nodes.roots:
-        raise Refusal("invalid_request", "The scene has no walls, floors or the like to bake.")
+        raise Refusal("invalid_request", f"{scene_name} has no walls, floors or the like to bake.")
     builder.json["scene"] = builder.add("scenes", {"nodes": nodes.roots})
     return builder.glb(), skipped
 

@@ -100,7 +100,7 @@ def fit_colliders(params: s.FitColliders, shapes: Shapes) -> MeasuredEdit:
     if fitter.building_parts:
         warnings.append(
             f"{fitter.building_parts:,} parts of a building got none: the engine has no mesh for "
-            "them. Export the building as a .glb and import that."
+            "them. A bake has them: export the scene to a .prefab.json."
         )
     if not fitter.fitted:
         raise Refusal("invalid_op", " ".join(["Nothing there has a mesh to fit.", *warnings[:3]]))
