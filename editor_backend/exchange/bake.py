@@ -28,7 +28,8 @@ def bake(scene_name: str, shapes: Shapes, to: str, plan: ImportPlan, *, overwrit
     scene = shapes.view.scene.header.get("id")
     if not scene or type(scene) is not str:
         raise Refusal(
-            "invalid_request", f'{scene_name} has no "id" for a bake to know it by. Give its file one.'
+            "invalid_request",
+            f'{scene_name} has no "id" for a bake to know it by. Give its file one.',
         )
     plan.refuse_unless_fetchable(to)
     model = _model_path(to, plan)

@@ -14,7 +14,7 @@ export const DRAWN = names(`
 
 /** They make sounds, hold data, or act only through an entity that has another trait. */
 export const INVISIBLE = names(`
-  PrefabInstance Persistent Time AudioListener AudioSource UIAction Bone2D
+  PrefabInstance Baked Persistent Time AudioListener AudioSource UIAction Bone2D
   Physics2D Physics3D Collider2D Collider3D Joint2D Joint3D Zone2D Zone3D ZoneOccupant
   OnCollision2D OnCollision3D OnSequence OnZone2D OnZone3D`);
 
