@@ -24,12 +24,12 @@ def test_a_batch_appears_without_a_reload_and_one_undo_reverts_all_of_it(daemon,
     daemon.mutate(*ops, actor="builder", label="Add a crate").ok()
     expect(tab.row("Lid")).to_be_visible()
     expect(tab.panel("History").get_by_role("listitem").first).to_contain_text("builderAdd a crate")
-    eventually(lambda: share(tab.picture(), GREEN) > 0.01)
+    eventually(lambda: share(tab.picture(), GREEN, purity=1) > 0.01)
 
     tab.press("Control+z")
     expect(tab.row("Crate")).to_have_count(0)
     assert daemon.document() == before
-    eventually(lambda: share(tab.picture(), GREEN) == 0)
+    eventually(lambda: share(tab.picture(), GREEN, purity=1) == 0)
 
     tab.press("Control+Shift+z")
     expect(tab.row("Lid")).to_be_visible()

@@ -163,7 +163,7 @@ def test_every_emptied_field_of_every_trait_returns_to_its_default(start):
 
     for name in typed:
         daemon.act("set-selection", guid=f"g-a{name.lower()}", source="human").ok()
-        expect(tab.field("Name")).to_have_value(f"A{name}")
+        expect(tab.field("Name").first).to_have_value(f"A{name}")
         tab.page.get_by_role("region", name=name, exact=True).evaluate(EMPTY_ALL)
     tab.press("Control+s")
     expect(tab.page.get_by_text("Saved", exact=True)).to_be_visible(timeout=120_000)
