@@ -6,8 +6,9 @@ from editor_backend.contract.base import Json
 from editor_backend.formats.align import Alignment, align, number
 from editor_backend.formats.scene_file import SceneFile, Split, split
 from editor_backend.formats.stored import OriginalFormatting, StoredFile
-from editor_backend.jsontext.values import decode, encode, reading
+from editor_backend.jsontext.values import Pointer, decode, dig, encode, place, reading
 from editor_backend.scene.entity import (
+    PARENT,
     Entity,
     canonical,
     in_file_order,
@@ -66,10 +67,20 @@ def _parse(text: bytes, path: str) -> tuple[Split, Json, list[bytes]]:
     parts = split(text, path)
     with reading(b"", path):
         rows = [decode(read_entity(0, 0, text).text) for text in parts.texts]
-    header = parts.header
+    header = dict(parts.header)
+    _make_whole(header, ("rootLocalId",))
+    for row in rows:
+        _make_whole(row, ("localId",))
+        _make_whole(row, PARENT)
     if "rootLocalId" not in header:
         header = header | {"rootLocalId": rows[0].get("localId", 1) if rows else 1}
     return parts, header, [encode(data) for data in entities_of_rows(header, rows)]
+
+
+def _make_whole(data: Json, pointer: Pointer) -> None:
+    """Some programs write the id 1 as 1.0, which JSON and the engine take for the same number."""
+    if type(value := dig(data, pointer)) is float and value.is_integer():
+        place(data, pointer, int(value))
 
 
 def _assemble(

@@ -188,8 +188,10 @@ class Target:
     async def _next_step_in(self, own: str, *, redo: bool) -> str:
         """The daemon steps through the active document and the assets as one. So does this."""
         if not redo and self._last_edit_in not in (None, own, *self._edited_assets):
-            self._notes.append(
-                f"Your last edit was in {self._last_edit_in}. This call doesn't take it back."
+            raise Refusal(
+                "invalid_request",
+                f"Your last edit was in {self._last_edit_in}, so nothing was undone. Give that as "
+                "scenePath to undo there, or the path of the document that you mean.",
             )
         if not self._edited_assets:
             return own

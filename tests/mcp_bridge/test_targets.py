@@ -128,3 +128,12 @@ def test_every_tool_under_review_reads_or_takes_a_proposal():
     for name, tool in ToolSet(review=True).tools.items():
         chooses = name in ("propose", "open_document")
         assert tool.call.scope == "read" or "proposal" in tool.arguments["properties"] or chooses
+
+
+def test_an_undo_that_would_miss_the_last_edit_is_refused(root, url):
+    with python_agent_of(url) as agent:
+        agent.ok("open_document", path=TWO)
+        lift(agent, "Box", 1)
+        agent.ok("mutate_scene", ops=[set_trait("Ball", y=2)], scenePath=MAIN)
+        assert MAIN in agent.refusal("invalid_request", "undo")["error"]
+        assert agent.ok("undo", scenePath=MAIN)["did"]

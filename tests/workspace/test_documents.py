@@ -1,6 +1,7 @@
 """Several scenes and prefabs open at once."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -295,3 +296,14 @@ def test_the_mode_can_be_remembered_and_a_change_of_it_is_said(daemon):
     state = daemon.start().state()
     assert state["persistenceMode"] == state["configuredMode"] == "manual"
     assert "# mine" in (daemon.root / "editor.toml").read_text()
+
+
+def test_a_prefab_whose_ids_are_written_as_floats_keeps_its_hierarchy(root, serve):
+    original = re.sub(rb'(Id": \d+)', rb"\1.0", (root / LAMP).read_bytes())
+    write(root / LAMP, original)
+    daemon = serve()
+    daemon.mutate({"op": "addEntity", "name": "New"}, set_trait("Bulb", y=3), path=LAMP).ok()
+    stored = daemon.stored(LAMP)
+    parents = [row["traits"]["EntityAttributes"]["parentId"] for row in stored["entities"]]
+    assert (stored["rootLocalId"], parents) == (1, [0, 1, 1])
+    assert daemon.act("undo").ok()["saved"] and daemon.read(LAMP) == original

@@ -81,7 +81,7 @@ export class Effect {
 
 /** Sets `position` and `direction` for a new particle. */
 function spawn(shape: Fields, random: () => number): void {
-  const radius = number(shape.radius, shape.type === "cone" ? 0.1 : 0.5);
+  const radius = number(shape.radius, 1);
   const turn = random() * 2 * Math.PI;
   const reach = Math.sqrt(random());
   position.setFromCylindricalCoords(radius * reach, turn, 0);
