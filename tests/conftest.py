@@ -26,9 +26,20 @@ providers._get_local_constants = Constants
 
 
 # `make test` leaves these to `make test-all`, as it does any test that is marked slow.
-SLOW = ("page/", "faults/test_kills", "test_openapi", "test_install")
+SLOW = (
+    "page/",
+    "faults/test_kills",
+    "faults/test_bad_disks",
+    "faults/test_git_conflicts",
+    "exchange/test_all_or_nothing",
+    "mcp_bridge/test_lifecycle",
+    "mcp_bridge/test_long_calls",
+    "mcp_bridge/test_every_tool.py::test_every_tool[typescript",
+    "test_openapi",
+    "test_install",
+)
 # It keeps these, so that it covers the page too.
-QUICK = ("page/test_truth",)
+QUICK = ("page/test_truth.py::test_a_deleted_file", "page/test_truth.py::test_a_change_of_mode")
 
 
 def pytest_collection_modifyitems(items):

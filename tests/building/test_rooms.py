@@ -135,6 +135,7 @@ def test_only_an_outdoor_room_may_lose_a_wall(pair):
     assert len(pair.walls()) == 6
 
 
+@pytest.mark.slow
 def test_whatever_is_done_to_sharing_rooms_each_edge_has_one_wall():
     def unit_steps(a, b):
         (x0, z0), (x1, z1) = sorted([[round(n) for n in a], [round(n) for n in b]])

@@ -36,6 +36,7 @@ def test_ops_that_fit_only_one_scene_change_neither(root, run):
     assert [(root / path).read_bytes() for path in BOTH] == before
 
 
+@pytest.mark.slow
 def test_commands_run_at_once_take_turns(root):
     names = ["One", "Two", "Three"]
     for name in names:

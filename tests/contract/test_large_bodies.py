@@ -64,6 +64,7 @@ def test_a_misspelling_is_explained_in_the_same_words(body):
     assert verdict(MUTATE, body, PADDING).reply() == verdict(MUTATE, body).reply()
 
 
+@pytest.mark.slow
 @linux_only
 def test_millions_of_unknown_keys_at_any_depth_are_refused_under_a_cap_on_memory(daemon):
     keys = b"{" + b",".join(b'"k%07d":1' % n for n in range(4_900_000)) + b"}"

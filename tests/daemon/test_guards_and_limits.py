@@ -109,6 +109,7 @@ def test_bad_requests_and_each_limit_get_a_clear_refusal(daemon):
     daemon.act("load-scene", path="huge.scene.json").refused("too_large")
 
 
+@pytest.mark.slow
 def test_a_chain_of_20000_parents_is_edited_read_copied_and_removed(manual):
     names = [f"n{n}" for n in range(20_000)]
     manual.mutate(
@@ -125,6 +126,7 @@ def test_a_chain_of_20000_parents_is_edited_read_copied_and_removed(manual):
     assert manual.act("delete-entities", guid="g-n0")["deleted"] == 20_000
 
 
+@pytest.mark.slow
 def test_a_small_call_cannot_grow_a_scene_without_bound(manual):
     manual.mutate(set_trait("Chair", "Loot", note="x" * 1_000_000)).ok()
     doubling = [{"op": "duplicateEntity", "entity": "Table", "name": f"c{n}"} for n in range(30)]

@@ -87,6 +87,7 @@ def test_waiting_work_can_be_opened_and_saved_after_its_file_is_gone(manual, fat
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["die before", "die after"])
 @pytest.mark.parametrize("path", [MAIN, "other.scene.json"])
 def test_a_retry_applies_once_whichever_side_of_the_rename_the_crash_was(serve, root, fault, path):
@@ -177,6 +178,7 @@ def run_serve(*arguments):
     return result
 
 
+@pytest.mark.slow
 def test_one_process_serves_a_root(daemon, tmp_path):
     assert daemon.url in run_serve(daemon.root).stderr
     assert "--port 0" in run_serve(tmp_path, "--port", str(daemon.port)).stderr

@@ -278,6 +278,7 @@ def test_files_as_people_save_them_undo_to_their_exact_bytes(serve, root):
         assert project_files(root) == before, name
 
 
+@pytest.mark.slow
 def test_a_scene_of_53_mb_loads_saves_and_pages(serve, root):
     padding = {"note": "x" * 240}
     entities = [cube(f"e{n}", x=n) | padding for n in range(100_000)]

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from urllib.parse import urlencode
 
+import pytest
 from pytest import approx
 
 from tests.exchange.support import validated
@@ -138,6 +139,7 @@ def test_an_export_has_the_unsaved_scene_and_replaces_a_file_only_when_told(manu
     manual.post("export-scene", to="a.glb", only="Nobody").refused("entity_not_found")
 
 
+@pytest.mark.slow
 def test_the_commands_work_with_no_daemon_on_files_inside_and_outside(root, tmp_path):
     def run(*arguments):
         command = [sys.executable, "-m", "editor_backend", *map(str, arguments), "--root", root]

@@ -65,6 +65,7 @@ def test_moving_a_heavy_entity_costs_what_changed(manual):
     assert manual.transform("Table")["x"] == 57
 
 
+@pytest.mark.slow
 def test_history_is_bounded_in_bytes_says_so_and_gives_the_space_back(manual):
     warnings = []
     for n in range(40):

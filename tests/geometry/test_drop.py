@@ -100,6 +100,7 @@ def test_a_shape_with_no_underside_is_lifted_out(project):
         assert land(project, below, instance("A", shell, y=-0.3)) == [(below["name"], 0.3)]
 
 
+@pytest.mark.slow
 def test_after_a_drop_it_touches_and_a_second_changes_nothing(project):
     rng = random.Random(2)
     for _ in range(10):

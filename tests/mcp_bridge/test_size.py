@@ -21,6 +21,7 @@ def paged(agent, tool, **arguments):
 NEEDED = {"measure": {"stats": True}, "wait_for_review": {"timeout": 0}}
 
 
+@pytest.mark.slow
 def test_a_large_scene(root, serve):
     names = [f"E{number}" for number in range(10_000)]
     write_scene(root / "main.scene.json", names)
