@@ -3,7 +3,7 @@ PYTHON ?= python3
 BPY_PYTHON ?= python3.11
 BIN := .venv/bin
 
-.PHONY: run test test-all lint bench
+.PHONY: run test test-all lint bench bench-all
 
 run: .venv/.run
 	$(BIN)/editor-backend serve scenes $(ARGS)
@@ -23,15 +23,17 @@ lint: .venv/.lint
 bench: .venv/.test
 	$(BIN)/python -m benchmarks $(ARGS)
 	$(BIN)/python -m benchmarks.documents
-	$(BIN)/python -m benchmarks.drawing
-	$(BIN)/python -m benchmarks.following
-	$(BIN)/python -m benchmarks.blender
 	$(BIN)/python -m benchmarks.geometry
 	$(BIN)/python -m benchmarks.building
-	$(BIN)/python -m benchmarks.prefabs
 	$(BIN)/python -m benchmarks.instances
 	$(BIN)/python -m benchmarks.placing
 	$(BIN)/python -m benchmarks.uploads
+	$(BIN)/python -m benchmarks.following
+
+bench-all: bench .venv/.bpy
+	$(BIN)/python -m benchmarks.blender
+	$(BIN)/python -m benchmarks.drawing
+	$(BIN)/python -m benchmarks.prefabs
 	$(BIN)/python -m benchmarks.scaling
 
 $(BIN)/python:

@@ -10,7 +10,7 @@ from pathlib import Path
 import orjson
 
 from benchmarks.tools import HEADING, Caller, guid, medians, report, resident, scene_text
-from tests.support import MAIN, Daemon, set_trait, write
+from tests.support import MAIN, Daemon, eventually, set_trait, write
 
 RUNS = 1000
 values = count(1000)
@@ -54,7 +54,8 @@ def proposals(size):
             daemon.act("propose", name=name).ok()
             medians(100, edits(daemon, size, 100, proposal=name))
             daemon.get("scene-state", proposal=name, guid=guid(1)).ok()
-        daemon.proposals()
+        # Their problems are counted in the background, which would slow the edits below.
+        eventually(lambda: None not in (p["newProblems"] for p in daemon.proposals().values()), 600)
         after = resident(daemon)
         report(
             "Memory, ten proposals of 100 edits", size, after, before, "none", most=1.1, unit="MB"

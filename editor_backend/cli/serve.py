@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -49,6 +50,8 @@ def serve(no_wipe_guard: bool, open_page: bool, token: str | None, **settings: A
 
     logging.basicConfig(format="%(message)s")
     sys.setswitchinterval(SWITCH_SECONDS)
+    # Decoded JSON has no cycles, and looking for them at Python's usual rate slows big batches.
+    gc.set_threshold(50_000)
     # numpy would start a spinning thread for each core, and our matrices are small.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     options = Options(token=token or None, wipe_guard=not no_wipe_guard, **settings)

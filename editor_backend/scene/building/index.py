@@ -40,7 +40,7 @@ class ElementIndex:
         self.stale: set[int] = set()
         self.replaced: set[int] = set()
         self.elements: MutableMapping[int, tuple[Element, ...]] = {}
-        self.stances: MutableMapping[int, AncestorFrame] = {}
+        self.ancestor_frames: MutableMapping[int, AncestorFrame] = {}
         self._boxes: MutableMapping[int, dict[str, list[Box]]] = {}
         self._by_cell, self._by_level = Index[Cell](), Index[tuple[int, str]]()
         self._sizes: frozenset[tuple[str, int]] = frozenset()
@@ -51,7 +51,10 @@ class ElementIndex:
         # For what is worked out from the elements' places. It is emptied when any of them changes.
         self.derived: dict[object, Any] = {}
         if beneath:
-            self.elements, self.stances = LayeredMap(beneath.elements), LayeredMap(beneath.stances)
+            self.elements, self.ancestor_frames = (
+                LayeredMap(beneath.elements),
+                LayeredMap(beneath.ancestor_frames),
+            )
             self._boxes, self._sizes = LayeredMap(beneath._boxes), beneath._sizes
             self._by_cell = LayeredIndex(beneath._by_cell)
             self._by_level = LayeredIndex(beneath._by_level)
@@ -60,7 +63,12 @@ class ElementIndex:
 
     def note(self, key: int, old: Entity | None, new: Entity | None) -> None:
         may_adopt = new and not self._missing_parents.isdisjoint(_links(new))
-        if key in self.elements or key in self.stances or may_adopt or (new and is_indexed(new)):
+        if (
+            key in self.elements
+            or key in self.ancestor_frames
+            or may_adopt
+            or (new and is_indexed(new))
+        ):
             self.stale.add(key)
 
     def on_level(self, level: int, trait: str) -> Collection[int]:
@@ -107,9 +115,9 @@ class ElementIndex:
             entity = scene.entities.get(key)
             if key in self.elements or (entity and is_indexed(entity)):
                 due.add(key)
-            known = self.stances.get(key)
+            known = self.ancestor_frames.get(key)
             if known and known != (entity and self._stance(view, entity)):
-                moved.update(self.stances.pop(key).links)
+                moved.update(self.ancestor_frames.pop(key).links)
             if entity:
                 moved |= self._missing_parents.intersection(_links(entity))
         self._missing_parents -= moved
@@ -134,9 +142,9 @@ class ElementIndex:
         """The entity's Level, and the frame of its parent there."""
         frame, last = FLAT, entity
         for last in view.scene.ancestors(entity):
-            ancestor_frame = self.stances.get(last.key) or self._stance(view, last)
+            ancestor_frame = self.ancestor_frames.get(last.key) or self._stance(view, last)
             if remember:
-                self.stances[last.key] = ancestor_frame
+                self.ancestor_frames[last.key] = ancestor_frame
             if ancestor_frame.is_level or ancestor_frame.frame is None:
                 return (last.key, frame) if ancestor_frame.is_level else (ALONE, FLAT)
             frame = frame.then(ancestor_frame.frame)

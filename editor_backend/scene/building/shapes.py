@@ -95,9 +95,11 @@ def spell(shape: ElementShape) -> Json:
 
 def reshaped(view: View, inverse: Patch) -> set[int]:
     """The entities that a change gave another shape, though it left them as they were."""
-    scene, stances = view.scene, index_of(view).stances
+    scene, ancestor_frames = view.scene, index_of(view).ancestor_frames
     changes = [(key, old, scene.entities.get(key)) for key, old in inverse.entities.items()]
-    keys = {key for key, old, new in changes if key in stances or _may_matter(view, old, new)}
+    keys = {
+        key for key, old, new in changes if key in ancestor_frames or _may_matter(view, old, new)
+    }
     if not keys:
         return set()
     now = Neighbourhood(view)

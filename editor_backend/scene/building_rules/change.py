@@ -46,11 +46,16 @@ class OpeningSpot(NamedTuple):
 
 def concerns_buildings(view: View, inverse: Patch) -> bool:
     """Whether a change has touched an element, or moved something that holds one."""
-    entities, holders = view.scene.entities, index_of(view).stances
-    return any(
-        key in holders or any(e and is_indexed(e) for e in (old, entities.get(key)))
-        for key, old in inverse.entities.items()
-    )
+    scene = view.scene
+    for key, old in inverse.entities.items():
+        new = scene.entities.get(key)
+        if (old and is_indexed(old)) or (new and is_indexed(new)):
+            return True
+        # Most edits are of things with nothing below them, and those need no look at the index.
+        is_leaf = old and new and old.guid == new.guid and next(scene.child_keys(new), None) is None
+        if not is_leaf and key in index_of(view).ancestor_frames:
+            return True
+    return False
 
 
 class _Layer(Draft):

@@ -220,7 +220,7 @@ def _half_moved(mix: Mix) -> Iterator[Breach]:
 
 
 def _building_keys(change: BuildingChange, merged: set[int]) -> list[int]:
-    holders = change.given.index.stances, change.then.index.stances
+    holders = change.given.index.ancestor_frames, change.then.index.ancestor_frames
     return [
         key
         for key in sorted(merged)
