@@ -4,6 +4,7 @@ The Blender add-on carries this file, so it imports only the standard library.
 """
 
 import math
+from collections.abc import Sequence
 
 # Three rows of four: rotation and scale, then translation.
 Matrix = tuple[float, ...]
@@ -22,6 +23,17 @@ def compose(pose: dict[str, float]) -> Matrix:
         (a * f + b * e * d) * sx, (a * e - b * f * d) * sy, -b * c * sz, y,
         (b * f - a * e * d) * sx, (b * e + a * f * d) * sy, a * c * sz, z,
     )  # fmt: skip
+
+
+def translation(by: Sequence[float]) -> Matrix:
+    x, y, z = by
+    return 1, 0, 0, x, 0, 1, 0, y, 0, 0, 1, z
+
+
+def scales_of(m: Matrix) -> Vector:
+    """The lengths of its three axes."""
+    x, y, z = (math.hypot(*m[column::4]) for column in range(3))
+    return x, y, z
 
 
 def as_drawn(world: Matrix) -> Matrix:
@@ -51,7 +63,7 @@ def drawn_pose(m: Matrix) -> dict[str, float]:
     It takes the axes, scaled to length 1, for a rotation even if they are off square, and goes
     through a quaternion as three.js does. Under shear each step bears on the result.
     """
-    sx, sy, sz = (math.hypot(*m[column::4]) for column in range(3))
+    sx, sy, sz = scales_of(m)
     if determinant(m) < 0:
         sx = -sx
     scales = (sx or 1, sy or 1, sz or 1)

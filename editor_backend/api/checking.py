@@ -50,11 +50,11 @@ async def checks(workspace: Workspace, query: Checks) -> Json:
     listed = sorted(problems, key=lambda problem: problem.identity not in new)[: query.limit]
 
     def rows(scenes: list["Shapes"]) -> list[Json]:
-        from editor_backend.checks.advice import placed
+        from editor_backend.checks.advice import with_boxes
 
         return [
             problem.row() | ({"new": problem.identity in new} if subject.proposal else {})
-            for problem in placed(scenes[0], listed)
+            for problem in with_boxes(scenes[0], listed)
         ]
 
     return {

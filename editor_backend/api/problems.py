@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from editor_backend.errors import Refusal
 from editor_backend.geometry.limits import some_warnings
+from editor_backend.jsontext.values import dig
 from editor_backend.scene.faults import Fault
+from editor_backend.scene.stand_ins import is_stand_in
 from editor_backend.scene.validation import find_faults
 from editor_backend.scene.view import View
 from editor_backend.workspace.references import with_bases
@@ -16,6 +18,7 @@ from editor_backend.workspace.subjects import Subject
 if TYPE_CHECKING:
     from editor_backend.checks.problem import Problem
     from editor_backend.geometry.index import Space
+    from editor_backend.geometry.shapes import Shapes
 
 MAX_FAULTS = 1000
 
@@ -74,6 +77,9 @@ async def problems_of(subject: Subject, focus: set[int] | None = None) -> Findin
 
     try:
         found = await subject.workspace.measurer.search(await with_bases(subject, []), work)
+        # This reads all the buildings, and nobody can bake a proposal.
+        if focus is None and not subject.proposal:
+            found.problems.extend(await _stale_bakes(subject))
     except Refusal as refusal:
         if refusal.code != "too_large":
             raise
@@ -83,3 +89,22 @@ async def problems_of(subject: Subject, focus: set[int] | None = None) -> Findin
 
     problems = [*map(Problem.of_fault, faults), *found.problems]
     return Findings(problems, found.warnings, found.is_whole and len(faults) < MAX_FAULTS)
+
+
+async def _stale_bakes(subject: Subject) -> list["Problem"]:
+    """Advice on each bake that stands in for the scene's buildings, and differs from them."""
+    view, prefabs = View(scene := subject.scene, subject.library), subject.library.prefabs
+    bakes = (guid for guid, prefab in prefabs.items() if dig(prefab.root, ("traits", "Baked")))
+    instances = scene.ordered(key for guid in bakes for key in scene.by_prefab[guid])
+    if not (stand_ins := [e for e in instances if is_stand_in(scene, e, view.traits(e))]):
+        return []
+
+    def work(scenes: list["Shapes"]) -> list["Problem"]:
+        from editor_backend.checks.problem import Problem, quoted
+        from editor_backend.exchange.bake import is_current
+
+        advice = "doesn't match the scene's buildings. Bake again, or remove it."
+        stale = (entity for entity in stand_ins if not is_current(entity, scenes[0]))
+        return [Problem("stale_bake", f"{quoted(one)} {advice}", one) for one in stale]
+
+    return await subject.workspace.measurer.aside([view], work)

@@ -39,7 +39,7 @@ def find_advice(inspection: Inspection) -> tuple[list[Problem], bool]:
     return [problem for some in found for problem in some], not is_cut
 
 
-def placed(shapes: Shapes, problems: Iterable[Problem]) -> Iterator[Problem]:
+def with_boxes(shapes: Shapes, problems: Iterable[Problem]) -> Iterator[Problem]:
     """Gives each problem that has no box its target's bounds, or else its target's origin."""
     for problem in problems:
         if problem.target and not problem.box:

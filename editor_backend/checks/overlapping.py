@@ -8,10 +8,11 @@ from editor_backend.checks.problem import Problem, quoted
 from editor_backend.checks.resting import ROOTED
 from editor_backend.geometry.assembly import Figure
 from editor_backend.geometry.bounds import Box, enclose
-from editor_backend.geometry.elements import ELEMENT_TRAITS, MEASURED_BY_SHAPE
+from editor_backend.geometry.elements import MEASURED_BY_SHAPE
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.overlaps import Depths
 from editor_backend.geometry.parts import PRIMITIVE
+from editor_backend.scene.building.elements import ELEMENT_NAMES
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import pose_of
 from editor_backend.scene.view import View
@@ -76,7 +77,7 @@ def _is_modelling_shape(view: View, entity: Entity) -> bool:
     if not group or PRIMITIVE not in entity.trait_names:
         return False
     is_placed = pose_of(view.traits(group)) != pose_of({})
-    return is_placed and ELEMENT_TRAITS.isdisjoint(group.trait_names)
+    return is_placed and ELEMENT_NAMES.isdisjoint(group.trait_names)
 
 
 def _is_fabric(entity: Entity) -> bool:

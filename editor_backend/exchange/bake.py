@@ -13,11 +13,13 @@ from editor_backend.exchange.export_meshes import MeshWriter, faceted
 from editor_backend.exchange.export_nodes import NodeWriter
 from editor_backend.exchange.plan import ImportPlan
 from editor_backend.exchange.records import SIDECAR
-from editor_backend.geometry.elements import ELEMENT_TRAITS
+from editor_backend.geometry.models import binary_path
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.gltf.builder import Builder
 from editor_backend.gltf.model import Model
 from editor_backend.jsontext.values import as_list, as_object, dig
+from editor_backend.scene.building.elements import ELEMENT_NAMES
+from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import IDENTITY, Matrix, compose, multiply, pose_of
 
 _PREFAB = ".prefab.json"
@@ -55,6 +57,19 @@ def bake(scene_name: str, shapes: Shapes, to: str, plan: ImportPlan, *, overwrit
     }
 
 
+def is_current(stand_in: Entity, shapes: Shapes) -> bool:
+    """Whether baking the scene again would give the model that this instance of a bake has."""
+    view = shapes.view
+    guid = dig(view.traits(stand_in), ("ModelSource", "glbPath"))
+    try:
+        baked = shapes.models.files.read(binary_path(view.library, guid))
+        return baked == _buildings_as_glb("The scene", shapes, view.scene.header["id"])[0]
+    except Refusal as refusal:
+        if refusal.code == "too_large":
+            raise
+        return False  # The model or the last building is gone.
+
+
 def _model_path(to: str, plan: ImportPlan) -> str:
     """The `.glb` of the prefab, wherever that was moved to, or else the one beside it."""
     if plan.exists(to):
@@ -87,7 +102,7 @@ def _buildings_as_glb(scene_name: str, shapes: Shapes, scene_guid: str) -> tuple
     skipped = []
     for item, world in _placed(selection.roots):
         shapes.check_time()
-        if item.node.fault and not ELEMENT_TRAITS.isdisjoint(item.traits):
+        if item.node.fault and not ELEMENT_NAMES.isdisjoint(item.traits):
             reason = item.node.fault
             skipped.append({"guid": item.guid or None, "name": item.node.name, "reason": reason})
         roles = Counter[str]()

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from editor_backend.contract.base import Json
-from editor_backend.geometry.elements import ELEMENT_TRAITS
 from editor_backend.geometry.nodes import ShapeNode
 from editor_backend.geometry.parts import MESH, PRIMITIVE, SKINNED
 from editor_backend.jsontext.values import as_object
+from editor_backend.scene.building.elements import ELEMENT_NAMES
 from editor_backend.scene.entity import ATTRIBUTES
 from editor_backend.scene.schema.traits import TRAITS
 
@@ -27,7 +27,7 @@ _UNSEEN = frozenset((
 
 def game_traits(node: ShapeNode, traits: Json) -> Json:
     """The traits that go into `extras`. A building part's don't: its mesh takes their place."""
-    left_out = _NO_EXTRAS | ELEMENT_TRAITS if any(p.role for p in node.parts) else _NO_EXTRAS
+    left_out = _NO_EXTRAS | ELEMENT_NAMES if any(p.role for p in node.parts) else _NO_EXTRAS
     carried = {name: fields for name, fields in traits.items() if name not in left_out}
     attributes = as_object(traits.get(ATTRIBUTES))
     others = {k: v for k, v in attributes.items() if k not in _EDITOR_ATTRIBUTES and v}

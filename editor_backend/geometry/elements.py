@@ -6,20 +6,17 @@ from typing import NamedTuple
 from editor_backend.contract.base import Json
 from editor_backend.geometry.nodes import linear_part
 from editor_backend.mesh import Part
-from editor_backend.scene.building.elements import ELEMENT_KINDS, ELEMENT_NAMES
+from editor_backend.scene.building.elements import ELEMENT_KINDS
 from editor_backend.scene.building.elements.kind import ElementShape, Finish
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.shapes import reshaped
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.transforms import pose_of
 from editor_backend.scene.view import View
 
-ELEMENT_TRAITS = ELEMENT_NAMES
 _BUILT_IN = {name: kind for name, kind in ELEMENT_KINDS.items() if kind.is_built_in}
-# Their origin says nothing of where they are.
+# Walls, slabs, doors and the like. Their origin says nothing of where they are.
 MEASURED_BY_SHAPE = frozenset(_BUILT_IN)
-reshaped_by = reshaped
 
 
 class Built(NamedTuple):

@@ -8,13 +8,13 @@ import numpy as np
 from editor_backend.geometry.assembly import Figure
 from editor_backend.geometry.bounds import Box, enclose
 from editor_backend.geometry.boxtree import BoxTree, Ray, meet
-from editor_backend.geometry.elements import reshaped_by
 from editor_backend.geometry.limits import FARTHEST
 from editor_backend.geometry.models import SIDECAR
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.jsontext.values import collect_strings
 from editor_backend.mesh import Array
 from editor_backend.scene.building.elements.kind import ElementShape
+from editor_backend.scene.building.shapes import reshaped
 from editor_backend.scene.library import Asset, Library, Prefab
 from editor_backend.scene.model import Patch, Scene
 
@@ -122,7 +122,7 @@ class SpatialIndex:
     def _stale_by_edits(self, shapes: Shapes, inverse: Patch) -> set[int]:
         if not inverse.entities:
             return set()
-        scene, moved, reshaped = shapes.view.scene, set(inverse.entities), set[int]()
+        scene, moved, rigs = shapes.view.scene, set(inverse.entities), set[int]()
         for key, old in inverse.entities.items():
             new = scene.entities.get(key)
             for link in (old.guid, old.stored_id) if old else ():
@@ -130,8 +130,8 @@ class SpatialIndex:
             # A skinned model's children say which of its pieces show.
             for entity in (old, new):
                 if entity and "SkinnedMeshRenderer" in entity.trait_names:
-                    reshaped.update(parent.key for parent in [scene.parent_of(entity)] if parent)
-        return _subtrees(scene, moved) | reshaped | set(reshaped_by(shapes.view, inverse))
+                    rigs.update(parent.key for parent in [scene.parent_of(entity)] if parent)
+        return _subtrees(scene, moved) | rigs | reshaped(shapes.view, inverse)
 
     def _list_loose(self) -> None:
         self._loose_keys = np.fromiter(self._loose, np.int64)

@@ -7,12 +7,13 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import brief
 from editor_backend.geometry import limits
 from editor_backend.geometry.assembly import NO_MEMBERS, Assembly, Figure
-from editor_backend.geometry.elements import ELEMENT_TRAITS, Built, built_parts, surroundings_of
+from editor_backend.geometry.elements import Built, built_parts, surroundings_of
 from editor_backend.geometry.models import Models
 from editor_backend.geometry.nodes import Body, ShapeNode, linear_part, sized
 from editor_backend.geometry.parts import SKINNED, PartReader
 from editor_backend.jsontext.values import as_object
 from editor_backend.mesh import Part
+from editor_backend.scene.building.elements import ELEMENT_NAMES
 from editor_backend.scene.building.elements.kind import ElementShape
 from editor_backend.scene.building.shapes import shapes_of
 from editor_backend.scene.entity import ATTRIBUTES, Entity
@@ -121,7 +122,7 @@ class Shapes:
         self, entity: Entity, traits: Json, members: Sequence[Member]
     ) -> dict[str, ElementShape]:
         """Those of its building elements, by member path."""
-        if entity.prefab or ELEMENT_TRAITS.isdisjoint(traits):
+        if entity.prefab or ELEMENT_NAMES.isdisjoint(traits):
             return shapes_of(self.view, entity, traits, members)
         if entity.key not in self.known_element_shapes:
             self.known_element_shapes[entity.key] = shapes_of(self.view, entity, traits)
@@ -176,7 +177,7 @@ class Shapes:
         likeness = self._likeness(instance)
         if likeness not in self._has_elements:
             self._has_elements[likeness] = any(
-                not ELEMENT_TRAITS.isdisjoint(member.traits) for member in self._members(instance)
+                not ELEMENT_NAMES.isdisjoint(member.traits) for member in self._members(instance)
             )
         has_elements = self._has_elements[likeness]
         key = likeness, surroundings_of(self.view, instance, traits) if has_elements else None
@@ -205,6 +206,6 @@ class Shapes:
             self.reader.fill(node, (m.traits for m in members if m.parent == member.path))
             nodes[member.path] = node
             # The shapes of skinned models and building parts also depend on other members.
-            if SKINNED not in member.traits and ELEMENT_TRAITS.isdisjoint(member.traits):
+            if SKINNED not in member.traits and ELEMENT_NAMES.isdisjoint(member.traits):
                 self._member_nodes[id(member)] = member, node
         return list(nodes.values())

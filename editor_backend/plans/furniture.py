@@ -18,7 +18,7 @@ from editor_backend.plans.contents import Contents
 from editor_backend.plans.drawing import GREY, PAPER, Mark, Pen, areas, strokes
 from editor_backend.plans.fabric import CUT_HEIGHT
 from editor_backend.plans.flat import Flat
-from editor_backend.plans.storeys import Survey, lineage
+from editor_backend.plans.storeys import Survey
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import IDENTITY, Matrix, multiply, relative_to
 from editor_backend.scene.view import identity
@@ -51,7 +51,7 @@ def furniture_on(space: Space, survey: Survey, contents: Contents, extent: Flat)
     for key in space.index.meeting((x0, floor + 0.005, z0, x1, floor + CUT_HEIGHT, z1)):
         figure = space.figure(key)
         box = enclose(figure.boxes())
-        is_opening = any(identity(one) in openings for one in lineage(survey.view, figure.entity))
+        is_opening = any(identity(one) in openings for one in survey.view.lineage(figure.entity))
         # What reaches far below the floor belongs to a lower storey, as a tree does.
         is_own = box and (box[1] > floor - 0.5 or figure.members.shown)
         if is_opening or not is_own:

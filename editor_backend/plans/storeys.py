@@ -28,7 +28,7 @@ from editor_backend.scene.building.plane import Point
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.schema.building import LEVEL_HEIGHT
 from editor_backend.scene.transforms import IDENTITY, Matrix, multiply
-from editor_backend.scene.view import MemberOf, Target, View, identity
+from editor_backend.scene.view import Target, View, identity
 
 
 class WorldTread(NamedTuple):
@@ -169,7 +169,7 @@ class Survey:
     def level_of(self, target: Target) -> Target | None:
         """The nearest Level at or above it."""
         chain, level = [], None
-        for link in lineage(self.view, target):
+        for link in self.view.lineage(target):
             if identity(link) in self._levels:
                 level = self._levels[identity(link)]
                 break
@@ -206,7 +206,7 @@ class Survey:
                 keys.update(instances)
         for entity in filter(self._shapes.is_active, scene.ordered(keys)):
             for target in self._elements_in(entity):
-                if isinstance(target, Entity) or all(map(self._is_on, lineage(view, target))):
+                if isinstance(target, Entity) or all(map(self._is_on, view.lineage(target))):
                     yield target
 
     def _elements_in(self, entity: Entity) -> Iterator[Target]:
@@ -218,13 +218,4 @@ class Survey:
 
 
 def is_within(view: View, target: Target, root: Target) -> bool:
-    return identity(root) in map(identity, lineage(view, target))
-
-
-def lineage(view: View, target: Target) -> Iterator[Target]:
-    """It, and then all that it is below."""
-    while isinstance(target, MemberOf):
-        yield target
-        target = target.at(target.member.parent)
-    yield target
-    yield from view.scene.ancestors(target)
+    return identity(root) in map(identity, view.lineage(target))

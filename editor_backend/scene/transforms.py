@@ -12,6 +12,8 @@ from editor_backend.affine import determinant as determinant
 from editor_backend.affine import drawn_pose as drawn_pose
 from editor_backend.affine import is_sheared as is_sheared
 from editor_backend.affine import multiply as multiply
+from editor_backend.affine import scales_of as scales_of
+from editor_backend.affine import translation as translation
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, coded
 from editor_backend.jsontext.values import as_object, is_number
@@ -28,7 +30,7 @@ def pose_of(traits: Json) -> dict[str, float]:
 
 def decompose(m: Matrix) -> dict[str, float]:
     """Shear has no field, so it is lost."""
-    sx, sy, sz = (math.hypot(m[i], m[i + 4], m[i + 8]) for i in range(3))
+    sx, sy, sz = scales_of(m)
     if determinant(m) < 0:
         sx = -sx
     scales = (sx or 1, sy or 1, sz or 1, 1)
@@ -44,7 +46,7 @@ def decompose(m: Matrix) -> dict[str, float]:
 
 def is_even(m: Matrix) -> bool:
     """Whether it scales alike in every direction, and so shears nothing below it."""
-    lengths = [math.hypot(*m[column::4]) for column in range(3)]
+    lengths = scales_of(m)
     return math.isclose(min(lengths), max(lengths)) and not is_sheared(m)
 
 
@@ -72,7 +74,7 @@ def relative_to(parent: Matrix, world: Matrix) -> Matrix:
             f * g - d * i, a * i - c * g, c * d - a * f, 0,
             d * h - e * g, b * g - a * h, a * e - b * d, 0,
         )  # fmt: skip
-        moved = multiply((1, 0, 0, -x, 0, 1, 0, -y, 0, 0, 1, -z), world)
+        moved = multiply(translation((-x, -y, -z)), world)
         local = multiply(tuple(value / det for value in adjugate), moved)
         if all(abs(value) < 1e150 for value in local):
             return local

@@ -1,7 +1,7 @@
 """A scene as its prefabs make it: members, effective traits and world poses."""
 
 import itertools
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -120,6 +120,15 @@ class View:
             return self.outside_parent(target) or target.at(target.member.parent)
         return self.scene.parent_of(target)
 
+    def lineage(self, target: Target | None) -> Iterator[Target]:
+        """The target, and then all that is above it."""
+        while isinstance(target, MemberOf):
+            yield target
+            target = self.parent(target)
+        if target:
+            yield target
+            yield from self.scene.ancestors(target)
+
     def outside_parent(self, target: MemberOf) -> Target | None:
         """The parent of a member that is moved out of its instance, unless the move fails."""
         parent = above = self.with_guid(target.member.outside)
@@ -172,7 +181,7 @@ class View:
 
     def world(self, target: Target | None) -> Matrix:
         if isinstance(target, MemberOf):
-            top, lineage = self._lineage(target)
+            top, lineage = self._members_down_to(target)
             matrix = self.world(top)
             for member in lineage:
                 matrix = multiply(matrix, compose(pose_of(member.traits)))
@@ -184,7 +193,7 @@ class View:
         if target is None:
             return ORIGIN
         if isinstance(target, MemberOf):
-            top, lineage = self._lineage(target)
+            top, lineage = self._members_down_to(target)
             placed = self.placed(top)
             for member in lineage:
                 placed = placed_under(placed, pose_of(member.traits))
@@ -196,7 +205,7 @@ class View:
             placed = self._placed[link.key] = placed_under(placed, pose_of(self.traits(link)))
         return placed
 
-    def _lineage(self, target: MemberOf) -> tuple[Target, list[Member]]:
+    def _members_down_to(self, target: MemberOf) -> tuple[Target, list[Member]]:
         """The members of its instance that lead down to it, and what the first of them is under."""
         lineage = target.inside.lineage(target.member)
         for at, member in reversed(list(enumerate(lineage))):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from editor_backend.checks.advice import find_advice, placed
+from editor_backend.checks.advice import find_advice, with_boxes
 from editor_backend.checks.inspection import Inspection
 from editor_backend.checks.problem import Problem
 from editor_backend.geometry import limits
@@ -122,5 +122,5 @@ def test_what_is_too_large_to_measure_is_placed_at_its_origin(monkeypatch):
     view = Plot(entities=[instance("Lamp", "p-lamp", x=3)], library=library).view
     monkeypatch.setattr(limits, "MAX_MEMBERS", 1)
     problem = Problem("bad_prefab", "", locate(view, "Lamp"))
-    (found,) = placed(Shapes(view, Project().models), [problem])
+    (found,) = with_boxes(Shapes(view, Project().models), [problem])
     assert found.row()["bounds"] == {"min": [3, 0, 0], "max": [3, 0, 0]}

@@ -85,6 +85,24 @@ def test_baking_again_keeps_guids_and_overrides_with_their_walls(house):
     assert after[last]["traits"]["Collider3D"] == {"shape": "trimesh", "friction": 0.9}
 
 
+def test_checks_name_a_bake_once_its_buildings_have_changed(house):
+    def stale(**where):
+        problems = house.get("checks", **where).ok()["problems"]
+        return [problem["name"] for problem in problems if problem["kind"] == "stale_bake"]
+
+    bake(house)
+    house.mutate(set_trait("Table", x=3)).ok()
+    assert stale() == []
+    house.mutate(set_trait("Den Wall 2", "Wall", thickness=0.3)).ok()
+    assert stale() == ["Baked Buildings"]
+    house.act("propose", name="p").ok()
+    assert stale(proposal="p") == []
+    bake(house)
+    assert stale() == []
+    house.mutate(remove("Level")).ok()
+    assert stale() == ["Baked Buildings"]
+
+
 def test_a_bake_replaces_nothing_but_a_bake(house):
     house.post("export-scene", to="mine.glb").ok()
     house.post("export-scene", to=BAKED).ok()
