@@ -149,3 +149,11 @@ def test_a_stair_that_fits_nowhere_is_refused():
     assert "no free place" in Plot(room("Tiny", box(0, 0, 2, 2))).refused(
         make("stair", "S", "Tiny")
     )
+
+
+def test_a_split_that_would_stop_short_of_a_curved_wall_is_refused():
+    plot = Plot(room("Hall", box(0, 0, 4, 3)), change("Hall Wall 1", "Wall", curve=1))
+    split, area = {"op": "splitRoom", "entity": "Hall"}, plot.measure("Level")["area"]
+    assert "curved wall 'Hall Wall 1'" in plot.refused(split | {"start": [2, 3], "end": [2, 0]})
+    plot.do(split | {"start": [0, 1], "end": [4, 1]})
+    assert plot.measure("Level")["area"] == approx(area)

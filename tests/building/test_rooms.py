@@ -158,3 +158,40 @@ def test_whatever_is_done_to_sharing_rooms_each_edge_has_one_wall():
             sides = [(p[i - 1], p[i]) for p in rooms.values() for i in range(len(p))]
             wanted = {step for side in sides for step in unit_steps(*side)}
             assert sorted(built) == sorted(wanted), seed
+
+
+@pytest.mark.parametrize("height", [3, 2.8])
+def test_a_room_that_loses_its_height_leaves_the_shared_wall_as_high_as_its_neighbour(height):
+    plot = Plot(room("A", box(0, 0, 4, 3)), room("B", box(4, 0, 7, 3)))
+    plot.do(change("A", "Zone", height=3), change("B", "Zone", height=height))
+    assert plot.do(change("A", "Zone", height=None)) == []
+    assert [plot[f"A Wall {n}"]["Wall"].get("height") for n in (1, 2)] == [None, height]
+
+
+def shelf(name, on, at):
+    return make("wallmount", name, on, at=at, width=1, height=0.1, depth=0.3)
+
+
+def test_what_hangs_on_a_divided_wall_stays_with_its_own_stretch():
+    plot = Plot(
+        room("Long", box(0, 0, 9, 3)),
+        room("West", box(0, 3, 3, 6)),
+        room("East", box(6, 3, 9, 6)),
+        *(shelf(f"At {at}", "Long Wall 3", at) for at in (1, 4.5, 8)),
+    )
+    assert plot.do(remove("Long")) == []
+    assert [plot.centre(name) for name in ("At 1", "At 8")] == [[8, 2.8], [1, 2.8]]
+    assert [plot.parent(name) for name in ("At 1", "At 8")] == ["Long Wall 3", "Long Wall 3 (2)"]
+    assert not plot.scene.by_name["At 4.5"]
+
+
+def test_what_hangs_on_a_wall_that_gives_way_passes_to_the_wall_that_stays():
+    plot = Plot(room("A", box(0, 0, 4, 3)), room("B", box(5, 0, 8, 3)), shelf("S", "B Wall 4", 1))
+    assert plot.do(change("B", "Transform", x=-1)) == []
+    assert (plot.parent("S"), plot.centre("S")) == ("A Wall 2", [4.2, 2])
+
+
+def test_what_hung_on_a_stretch_that_is_merged_away_is_kept_and_named():
+    plot = Plot(room("A", box(0, 0, 9, 3)), room("B", box(0, 3, 3, 6)), shelf("S", "A Wall 3", 8))
+    (warning,) = plot.do({"op": "mergeRooms", "entities": ["A", "B"]})
+    assert "needs a Wall" in warning and (plot.parent("S"), plot.centre("S")) == ("A", [1, 2.8])

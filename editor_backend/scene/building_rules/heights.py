@@ -4,6 +4,7 @@ from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.enclosure import (
     is_room,
     rooms_along,
+    rooms_near,
     top_of_room,
     top_of_wall,
     walls_of,
@@ -18,6 +19,8 @@ def match_heights(change: BuildingChange, reshaped: list[Element]) -> None:
     for old, new in changed_rooms(change, "height"):
         if old and (change.is_removed(old.entity) or _has_other_height(old, new)):
             _lower_walls(change, old)
+            # A neighbour may need a shared wall to be higher than it is now.
+            rooms |= {other.key: other for other in rooms_near(old, change.now)}
         if new:
             rooms[new.key] = new
     for old, new in change.changed("Level", "height"):

@@ -220,7 +220,7 @@ def find_walls(change: BuildingChange) -> None:
         homes = (
             (wall, line)
             for line in spot.lines
-            for wall in (*filter(None, [host]), *_walls_at(change.now, spot.wall, line.start))
+            for wall in (*filter(None, [host]), *walls_at(change.now, spot.wall, line.start))
             if _holds(wall, opening, line)
         )
         if home := next(homes, host and (host, spot.lines[0])):
@@ -230,7 +230,7 @@ def find_walls(change: BuildingChange) -> None:
             change.obstacles.append(Breach("opening", key, words, (spot.wall.key,)))
 
 
-def _walls_at(around: Neighbourhood, like: Element, point: Point) -> list[Element]:
+def walls_at(around: Neighbourhood, like: Element, point: Point) -> list[Element]:
     walls = around.within(like.level, "Wall", [box_of([point], NEAR)])
     return sorted((wall for wall in walls if on_one_floor(like, wall)), key=lambda wall: wall.order)
 

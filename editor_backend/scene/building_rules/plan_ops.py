@@ -5,9 +5,11 @@ returns the key of the wall or room that the reply is about.
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 from editor_backend.errors import Refusal
 from editor_backend.scene.building.element import Element
+from editor_backend.scene.building.elements.wall import centre_line
 from editor_backend.scene.building.enclosure import (
     gaps_along,
     is_room,
@@ -23,7 +25,7 @@ from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import ALONE, NEAR, Line, Point, edges_of, gaps_in
 from editor_backend.scene.building_rules import covers, openings, walls
 from editor_backend.scene.building_rules.change import BuildingChange, move_under, stored
-from editor_backend.scene.building_rules.edges import crossing
+from editor_backend.scene.building_rules.edges import crossing, is_at
 from editor_backend.scene.building_rules.rooms import set_outline
 from editor_backend.scene.drafting.adding import add_entity
 from editor_backend.scene.drafting.draft import Draft
@@ -80,6 +82,7 @@ def split_room(
             f"The line must cut {entity.title} in two. Give two points on or near opposite sides.",
         )
     left, right, cut = halves
+    _refuse_cut_of_curve(change.now, room, cut)
     traits = draft.traits(entity)
     fields = traits["Zone"] | {"polygon": [stored(room, point) for point in right]}
     if walled := is_room(room, change.now):
@@ -96,6 +99,19 @@ def split_room(
         if all(regions.holds(floor, point) for point in _places(change, room, child)):
             draft.set_parent(child, new)  # the two rooms have the same pose
     return new.key
+
+
+def _refuse_cut_of_curve(around: Neighbourhood, room: Element, cut: Line) -> None:
+    """A cut ends on the polygon, so it would stop at a curved wall's chord and leave a gap."""
+    for wall, end in product(walls_of(room, around), (cut.start, cut.end)):
+        chord = line_of(wall)
+        is_between_ends = not (is_at(end, chord.start) or is_at(end, chord.end))
+        if centre_line(wall).curve and is_between_ends and chord.distance(end) <= reach_of(wall):
+            raise Refusal(
+                "invalid_op",
+                f"The line ends on the curved wall {wall.entity.title}, which can't be divided. "
+                "End it on a straight wall or in a corner.",
+            )
 
 
 def _free_name(draft: Draft, room: Entity) -> str:

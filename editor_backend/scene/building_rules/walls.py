@@ -19,7 +19,7 @@ from editor_backend.scene.building.enclosure import (
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import NEAR, Line, Point, Span, edges_of, gaps_in
 from editor_backend.scene.building_rules import openings
-from editor_backend.scene.building_rules.change import BuildingChange, stored
+from editor_backend.scene.building_rules.change import BuildingChange, move_under, stored
 from editor_backend.scene.building_rules.edges import (
     are_parallel,
     carried,
@@ -99,9 +99,10 @@ def set_ends(change: BuildingChange, wall: Element, line: Line, *, carrying: boo
 
 
 def remove(change: BuildingChange, wall: Element) -> None:
-    """What is on it passes to its parent, and its openings wait there for another wall."""
+    """Removes a wall. What is on it passes to its parent, where openings wait for another wall."""
     draft, entity = change.draft, change.draft.current(wall.entity)
     openings.hold(change, wall)
+    _rehang_mounts(change, wall, None)
     for child in draft.scene.ordered(draft.scene.child_keys(entity)):
         world, child = draft.world(child), draft.set_parent(child, draft.scene.parent_of(entity))
         if child.key not in change.spots:
@@ -122,6 +123,35 @@ def cut(change: BuildingChange, wall: Element, spans: Iterable[Span]) -> None:
         ends = {"start": stored(wall, part.start), "end": stored(wall, part.end)}
         made = {"Transform": traits.get("Transform", {}), "Wall": traits["Wall"] | ends}
         add_entity(draft, f"{wall.entity.name} ({number})", made, parent)
+    _rehang_mounts(change, wall, left[0])
+
+
+def _rehang_mounts(change: BuildingChange, wall: Element, kept: Line | None) -> None:
+    """Passes each mount outside the `kept` stretch of a wall to the wall that stands there now.
+
+    Where none does, it passes to the wall's parent, unless the change itself had removed it.
+    """
+    draft, line = change.draft, line_of(wall)
+    for mount in change.now.children(wall.entity):
+        if mount.kind.name != "WallMount":
+            continue
+        along = line.locate(wall.frame.point((mount.pose[3], mount.pose[11])))[0]
+        foot = line.point(max(0, min(along, line.length)))
+        if kept and kept.distance(foot) <= NEAR:
+            continue
+        heirs = (
+            other.entity
+            for other in openings.walls_at(change.now, wall, foot)
+            if other.key != wall.key
+            and are_parallel(line_of(other), line)
+            and line_of(other).distance(foot) <= reach_of(other)
+        )
+        if heir := next(heirs, None):
+            move_under(draft, mount.entity, heir)
+        elif change.is_removed(mount.entity):
+            draft.remove(mount.entity)
+        else:
+            move_under(draft, mount.entity, draft.scene.parent_of(wall.entity))
 
 
 def cut_with_openings(change: BuildingChange, wall: Element, spans: list[Span]) -> None:
