@@ -55,7 +55,8 @@ CODES: dict[Code, Meaning] = {
 class Message(str):
     """A text that knows the code and the data of what it says. Make one with `coded`.
 
-    Adding texts with + keeps their codes. An f-string gives a plain text.
+    Adding texts with + keeps their codes, but an f-string gives a plain text. So put one into a
+    longer text with +, and encode it with `jsontext.values.encode`.
     """
 
     codes: tuple[dict[str, Any], ...] = ()
@@ -74,7 +75,13 @@ def coded(code: str, text: str, **data: Any) -> str:
     return message
 
 
+def listed_by(call: str) -> str:
+    """The sentence that tells a program which read to make. A person has the list on the page."""
+    return coded("listed_by", f" {call} lists them.", call=call)
+
+
 def joined(texts: Iterable[str], between: str = " ") -> str:
+    """Joins texts, and keeps their codes."""
     parts = list(texts)
     message = Message(between.join(parts))
     message.codes = tuple(_codes_in(parts))

@@ -274,12 +274,15 @@ def _refuse_to_drop_half_an_edit(session: Session, asset: Document) -> None:
         for number in asset.work.tied_to.intersection(entry.spans):
             other = session.documents.get(number)
             if other and other.unsaved and asset.id in other.work.tied_to:
-                raise Refusal(
-                    "in_use",
-                    f"{asset.name} holds part of {entry.origin.label!r}, whose rest is unsaved in "
+                label = entry.origin.label
+                message = coded(
+                    "half_an_edit",
+                    f"{asset.name} holds part of {label!r}, whose rest is unsaved in "
                     f"{other.name}. Undo that edit, or use revert-scene there, first.",
-                    usedBy=[other.name],
+                    label=label,
+                    path=other.path,
                 )
+                raise Refusal("in_use", message, usedBy=[other.name])
 
 
 @action(

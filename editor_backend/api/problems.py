@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.geometry.limits import some_warnings
 from editor_backend.jsontext.values import dig
 from editor_backend.scene.faults import Fault
@@ -58,7 +58,8 @@ def _project_faults(subject: Subject, views: list[View]) -> Iterator[Fault]:
     for key in catalog.unmerged():
         if key != document.path:
             advice = "resolve-conflicts with that scenePath settles them."
-            yield Fault("merge_conflict", f"A git merge left conflicts in {key}. {advice}")
+            text = f"A git merge left conflicts in {key}. {advice}"
+            yield Fault("merge_conflict", coded("git_conflicts", text, path=key))
 
 
 async def problems_of(subject: Subject, focus: set[int] | None = None) -> Findings:
@@ -83,7 +84,7 @@ async def problems_of(subject: Subject, focus: set[int] | None = None) -> Findin
     except Refusal as refusal:
         if refusal.code != "too_large":
             raise
-        found = Findings([], [f"There is no advice. {refusal.message}"], False)
+        found = Findings([], ["There is no advice. " + refusal.message], False)
 
     from editor_backend.checks.problem import Problem
 

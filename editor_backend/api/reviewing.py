@@ -19,7 +19,7 @@ from editor_backend.dispatch.call import (
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.consequences import with_consequences
 from editor_backend.dispatch.routes import FileRoute, LiveRoute, Patches, Route
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal, brief, listed_by
 from editor_backend.scene.drafting.draft import MAX_WARNINGS
 from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.merging.conflicts import HEADER
@@ -174,11 +174,11 @@ def find_entry(session: Session, number: int) -> list[OwnedEntry]:
         if entry.id == number
     ]
     if not found:
-        advice = "history lists them."
+        advice = listed_by("history")
         for proposal in session.listed_proposals():
             if any(entry.id == number for entry in proposal.history.entries()):
-                advice = f"It is in the proposal {proposal.name!r}: use that one's diff, or undo."
-        raise Refusal("not_found", f"No document has the entry {number}. {advice}")
+                advice = f" It is in the proposal {proposal.name!r}: use that one's diff, or undo."
+        raise Refusal("not_found", f"No document has the entry {number}." + advice)
     return found
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from editor_backend.contract import usages as u
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.call import get
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, listed_by
 from editor_backend.exchange.records import SIDECAR
 from editor_backend.scene.refs import locate
 from editor_backend.store.paths import SCENE_KINDS
@@ -28,7 +28,7 @@ async def usages(workspace: Workspace, query: u.Usages) -> Json:
     graph, project = await read_usages(workspace), workspace.disk.project
     path = graph.owners.get(query.path) or project.resolve(query.path).key.removesuffix(SIDECAR)
     if path not in graph.kinds and not os.path.isfile(f"{project.root}{path}"):
-        raise Refusal("not_found", f"{path} is no file of the project. scan-assets lists them.")
+        raise Refusal("not_found", f"{path} is no file of the project." + listed_by("scan-assets"))
     model = (await read_models(workspace.disk.catalog)).get(path)
     own = {*model.names, *model.meshes} if model and path != model.prefab else {path}
     users, direct = graph.all_users_of(own), graph.users_of(own)

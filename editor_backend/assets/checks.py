@@ -25,10 +25,10 @@ from editor_backend.scene.schema.values import (
     UUID_RULE,
     contradictions,
     convert,
-    expectation,
     is_path,
     limit_fault,
     names_asset,
+    wrong_value,
 )
 
 MAX_WARNINGS = 20
@@ -116,13 +116,7 @@ def _refusal_of(name: str, field: Field, value: Any) -> Refusal | None:
     if convert(field, value) is ABSENT:
         # A fraction where a count belongs is past the field's limits, not of another type.
         is_fraction = field.type == "integer" and is_number(value)
-        message = coded(
-            "wrong_value",
-            f"{name} should be {expectation(field)}, not {brief(value)}.",
-            field=name,
-            takes=expectation(field),
-            value=brief(value),
-        )
+        message = wrong_value(name, field, value) + "."
         return Refusal("invalid_op" if is_fraction else "invalid_asset", message)
     fault = limit_fault(name, field, value)
     return Refusal("invalid_op", fault + ".") if fault else None
@@ -142,7 +136,7 @@ def _keys_past_limits(data: Json, library: Library) -> Iterator[str]:
         if field and field.type == "number" and not field.soft_limits:
             for value in filter(is_number, _values(track, "keys.*.v")):
                 if fault := limit_fault(f"A key of {name}.{key}", field, value):
-                    yield f"{fault}."
+                    yield fault + "."
 
 
 def _item_faults(kind: AssetType, data: Json) -> Iterator[tuple[Any, str]]:
@@ -152,7 +146,7 @@ def _item_faults(kind: AssetType, data: Json) -> Iterator[tuple[Any, str]]:
         if name := items_of(track.get("type")):
             for item in as_list(track.get(name)):
                 if fault := item_fault(track["type"], item):
-                    yield item, f"Track {number}: {fault}"
+                    yield item, f"Track {number}: " + fault
 
 
 def check_patched(kind: AssetType, old: Json, data: Json, library: Library) -> list[str]:
@@ -173,7 +167,8 @@ def _path_fault(name: str, path: Any, library: Library) -> str:
     sidecar = f"/{path.lstrip('./')}.meta.json"
     guids = [guid for guid, asset in library.assets.items() if asset.path.endswith(sidecar)]
     advice = f"Its GUID is {guids[0]}." if len(guids) == 1 else "import-asset gives it one."
-    return f"{name} takes an image's GUID, not the path {brief(path)}. {advice}"
+    text = f"{name} takes an image's GUID, not the path {brief(path)}. {advice}"
+    return coded("path_for_image", text, field=name, path=path[:200])
 
 
 def warnings_about(kind: AssetType, old: Json, data: Json, library: Library) -> list[str]:

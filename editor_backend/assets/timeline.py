@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal, brief, coded
 from editor_backend.jsontext.values import as_list, as_object, is_number
 
 
@@ -69,9 +69,10 @@ def item_fault(track_type: str, item: Any) -> str | None:
     timed = is_number(fields.get(track.time)) and is_number(fields.get("duration", 0))
     if timed and track.is_valid(fields):
         return None
-    return (
+    text = (
         f"{brief(item)} is no valid {track_type} item. Give {track.shape}, with times in seconds."
     )
+    return coded("wrong_timeline_item", text, type=track_type)
 
 
 def time_of(item: Any, field: str) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from editor_backend.checks.inspection import Inspection
 from editor_backend.checks.problem import Problem, quoted
+from editor_backend.errors import coded
 from editor_backend.geometry.assembly import Figure
 from editor_backend.geometry.bounds import Bounds, Box, enclose
 from editor_backend.geometry.colliders import COLLIDER, Colliders, body_type, is_sensor
@@ -156,8 +157,8 @@ def ill_fitting_colliders(inspection: Inspection) -> Iterator[Problem]:
         if felt and seen and _is_loose(felt, seen, is_figure=is_figure):
             message = (
                 f"The collider of {quoted(owner)} is {_size(felt)} m, at {_middle(felt)}, and what "
-                f"is seen of it {_size(seen)} m, at {_middle(seen)}. fit-colliders mends that."
-            )
+                f"is seen of it {_size(seen)} m, at {_middle(seen)}. "
+            ) + coded("fit_colliders", "fit-colliders mends that.")
             yield Problem("collider_fit", message, owner, box=enclose([felt, seen]))
 
 

@@ -179,7 +179,7 @@ class ClearScene(OnScene):
     @classmethod
     def _not_blank(cls, reason: str) -> str:
         if not reason.strip():
-            raise ValueError("say why the scene should be emptied")
+            raise ValueError("give a few words on why the scene should be emptied")
         return reason
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, WithJsonSchema, model_validator
+from pydantic import Field, WithJsonSchema, field_validator, model_validator
 
 from editor_backend.contract.base import (
     Mutation,
@@ -162,9 +162,14 @@ class Place(Mutation):
     def _has_one_pattern(self) -> Self:
         if [self.grid, self.along, self.scatter].count(None) != 2:
             raise ValueError("give exactly one of grid, along and scatter")
-        if self.randomSize and self.randomSize[0] > self.randomSize[1]:
-            raise ValueError("randomSize has the least scale first")
         return self
+
+    @field_validator("randomSize")
+    @classmethod
+    def _is_ascending(cls, scales: list[float] | None) -> list[float] | None:
+        if scales and scales[0] > scales[1]:
+            raise ValueError("give the smaller scale first")
+        return scales
 
 
 class PlacedMany(Changed):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.exchange.export_clips import AnimatorClip
 from editor_backend.exchange.export_curves import Curve, quaternions, sampled
 from editor_backend.exchange.matrix_to_poses import Pose
@@ -109,7 +109,8 @@ class AnimationWriter:
                 raise Refusal(
                     "too_large",
                     f"The file would have over {MAX_CHANNELS:,} animation channels, which is the "
-                    "limit. Export one subtree at a time, with only.",
+                    "limit. "
+                    + coded("export_in_parts", "Export one subtree at a time, with only."),
                 )
             written = {
                 "name": animation.name,

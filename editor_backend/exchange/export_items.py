@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.exchange.export_clips import AnimatorClip, ClipFinder
 from editor_backend.exchange.export_floors import Floors
 from editor_backend.exchange.export_merging import Merged, pays_to_merge, plain_members
@@ -99,7 +99,7 @@ class Selection:
             raise Refusal(
                 "too_large",
                 f"The file would have over {MAX_NODES:,} nodes, which is the limit. "
-                "Export one subtree at a time, with only.",
+                + coded("export_in_parts", "Export one subtree at a time, with only."),
             )
         items: dict[tuple[int, str], Item] = {}
         animators: list[tuple[Target, Item]] = []

@@ -68,7 +68,7 @@ def _import(folder: str, path: str, plan: ImportPlan) -> Imported:
     try:
         made = import_asset(path, plan)
     except Refusal as refusal:
-        message = f"{refusal.message} So nothing in {folder} was imported."
+        message = refusal.message + f" So nothing in {folder} was imported."
         raise Refusal(refusal.code, message, path=path) from None
     if sum(map(len, plan.writes.values())) > MAX_FOLDER_BYTES:
         raise too_large(folder, f"would become over {MAX_FOLDER_BYTES >> 30} GiB of files")
@@ -90,4 +90,4 @@ def _grouped_warnings(made: dict[str, Imported]) -> list[str]:
     for path, each in made.items():
         for warning in each.warnings:
             names.setdefault(warning, []).append(posixpath.basename(path))
-    return some_warnings([f"{some(files)}: {warning}" for warning, files in names.items()])
+    return some_warnings([f"{some(files)}: " + warning for warning, files in names.items()])

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import brief
+from editor_backend.errors import brief, coded
 from editor_backend.jsontext.values import UUID, as_object, collect_strings
 from editor_backend.scene.building.checks import faults
 from editor_backend.scene.building.neighbourhood import Neighbourhood
@@ -60,7 +60,7 @@ def _file_faults(view: View) -> Iterator[Fault]:
     yield from (Fault("bad_file", warning) for warning in version_warnings(header))
     if RECORD_KEY in header:
         message = f"A git merge left conflicts under {RECORD_KEY}. resolve-conflicts settles them."
-        yield Fault("merge_conflict", message)
+        yield Fault("merge_conflict", coded("git_conflicts", message, path=None))
     if is_prefab(header) and not UUID.fullmatch(own := str(header.get("id"))):
         yield Fault("bad_file", f"Its id is {brief(own)}: {UUID_RULE}.")
 
@@ -186,4 +186,4 @@ class _Checker:
                 if not is_own:
                     self._checked.add((instance.prefab, member.path))
                 for kind, words in self._trait_faults(target, member.traits, references):
-                    yield kind, f"in its member {brief(target.spelling, 200)}, {words}"
+                    yield kind, f"in its member {brief(target.spelling, 200)}, " + words

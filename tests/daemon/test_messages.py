@@ -3,8 +3,12 @@
 import re
 from pathlib import Path
 
+import pytest
+
 import editor_backend
-from editor_backend.errors import coded, joined, sentence, with_messages
+from editor_backend.api.registry import BY_NAME
+from editor_backend.dispatch.parsing import parse_params
+from editor_backend.errors import Refusal, coded, joined, sentence, with_messages
 from tests.support import add, remove, set_trait
 
 PACKAGE = Path(editor_backend.__file__).parent
@@ -32,6 +36,57 @@ def test_replies_have_them_beside_the_text(manual):
         assert [(m["code"], m["text"]) for m in reply["messages"]] == [
             ("scene_emptied", *reply["warnings"])
         ]
+
+
+def grid(**more):
+    return {"prefabs": ["a"], "grid": {"origin": [0, 0], "count": [2, 2]} | more}
+
+
+@pytest.mark.parametrize(
+    ("call", "given", "code", "data"),
+    [
+        ("place", grid(count=[2, 0]), "out_of_range", {"field": "grid.count.1", "minimum": 1}),
+        ("place", grid(count=[2.5, 1]), "wrong_value", {"takes": "a whole number", "value": "2.5"}),
+        ("place", grid(step=[1, 2e9]), "out_of_range", {"field": "grid.step.1", "maximum": 1e9}),
+        ("place", grid(origin=[1]), "wrong_length", {"minimum": 2, "unit": "item"}),
+        ("place", grid(stop=1), "unknown_parameter", {"known": ["origin", "count", "step"]}),
+        ("place", grid() | {"randomSize": [0, 1]}, "out_of_range", {"above": 0}),
+        (
+            "place",
+            grid() | {"randomSize": [2, 1]},
+            "wrong_value",
+            {"field": "randomSize", "takes": "the smaller scale first"},
+        ),
+        ("propose", {"name": "x" * 501}, "wrong_length", {"maximum": 500, "unit": "character"}),
+        ("propose", {}, "missing_parameter", {"field": "name"}),
+        ("history", {"limit": "many"}, "wrong_value", {"takes": "a whole number"}),
+        ("persistence", {"mode": "x"}, "wrong_value", {"takes": "one of 'auto' or 'manual'"}),
+        ("add-in-clear", {}, "parameters_at_odds", {"rule": "give either prefab or spec"}),
+        ("scene-mutate", {"ops": [{}]}, "missing_parameter", {"field": "op"}),
+        ("scene-mutate", {"ops": [{"op": "fly"}]}, "wrong_value", {"value": "'fly'"}),
+        (
+            "scene-mutate",
+            {"ops": [{"op": "addEntity", "spec": {"width": None}}]},
+            "wrong_value",
+            {"field": "spec.width", "takes": "a number"},
+        ),
+    ],
+)
+def test_a_wrong_parameter_has_a_code_and_data(call, given, code, data):
+    with pytest.raises(Refusal) as refused:
+        parse_params(BY_NAME[call], given)
+    reply = refused.value.reply()
+    (message,) = reply["messages"]
+    assert reply["code"] == ("invalid_op" if "ops" in given else "invalid_request")
+    assert (message["code"], message["text"] + ".") == (code, reply["error"])
+    assert {name: message["data"][name] for name in data} == data
+
+
+def test_a_field_past_its_limit_has_a_code(manual):
+    refused = manual.mutate(add("Bulb", Light={"intensity": -1})).refused("invalid_op")
+    assert [(m["code"], m["data"]) for m in refused["messages"]] == [
+        ("out_of_range", {"field": "Light.intensity", "value": "-1", "minimum": 0})
+    ]
 
 
 def test_the_page_has_words_for_every_code_and_no_others():

@@ -49,6 +49,16 @@ test("a message with a code is said anew, and no other sentence is lost", () => 
   assert.deepEqual(worded(unknown), unknown);
 });
 
+test("a warning's code doesn't bring an error's text for programs to a person", () => {
+  const reply = worded({
+    error: "/a.scene.json has unsaved edits. Use save-all first, or pass discardUnsaved.",
+    warnings: ["No log."],
+    messages: [{ code: "no_recovery_log", text: "No log.", data: { cause: "disk full" } }],
+  });
+  const { detail } = explain({ code: "unsaved_changes", message: reply.error, reply });
+  assert.equal(detail, "Save it first.");
+});
+
 test("a whole name is found before a part of one", () => {
   const names = ["Bigsofa", "Sofa Window", "Table", "Red sofa", "Sofa"];
   assert.deepEqual(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from editor_backend.contract import space as s
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.geometry.placing.sample import Sample
 from editor_backend.mesh import Array
 
@@ -118,7 +118,8 @@ def _line_points(along: s.Along) -> Array:
     points = np.array([*along.points, *along.points[: 1 if along.closed else 0]], float)
     points = points[np.append(True, np.diff(points, axis=0).any(1))]
     if len(points) < 2:
-        raise Refusal("invalid_request", "along.points needs two points that differ.")
+        message = coded("line_has_no_length", "along.points needs two points that differ.")
+        raise Refusal("invalid_request", message)
     return _smoothed(points, closed=along.closed) if along.smooth else points
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from editor_backend.contract import space as s
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.geometry.bounds import Box, enclose, spell_box
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.measured_edit import MeasuredEdit, parent_or_root, ref_of
@@ -57,8 +57,10 @@ def place(spaces: list[Space], params: s.Place, prefabs: list[str]) -> MeasuredE
 def _no_place(params: s.Place) -> Refusal:
     if not params.scatter:
         return Refusal("no_room", "No point of that is over the surface that they should stand on.")
-    hint = "" if params.on else " To stand them on what is there, name it in `on`."
-    return Refusal("no_room", f"That area has no clear surface for even one.{hint}")
+    message = "That area has no clear surface for even one."
+    if not params.on:
+        message += coded("name_the_surface", " To stand them on what is there, name it in `on`.")
+    return Refusal("no_room", message)
 
 
 def _column_around(points: Array) -> Array:

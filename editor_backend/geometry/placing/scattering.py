@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from editor_backend.contract import space as s
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.geometry.assembly import Figure
 from editor_backend.geometry.bounds import enclose
 from editor_backend.geometry.footprints import footprint
@@ -90,7 +90,8 @@ def _throws(polygon: list[list[float]], dice: Dice, count: int) -> Iterator[Arra
     """Rounds of points, evenly spread over a polygon."""
     area = shapely.Polygon(polygon)
     if not area.is_valid or not area.area:
-        raise Refusal("invalid_request", "scatter.polygon has no area, or crosses itself.")
+        message = coded("not_an_area", "scatter.polygon has no area, or crosses itself.")
+        raise Refusal("invalid_request", message)
     triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(area))
     a, b, c = shapely.get_coordinates(triangles).reshape(-1, 4, 2).transpose(1, 0, 2)[:3]
     shares = shapely.area(triangles).cumsum() / area.area

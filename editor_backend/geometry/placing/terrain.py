@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.geometry.assembly import Figure
 from editor_backend.geometry.boxtree import meet
 from editor_backend.geometry.limits import MAX_DROPPED_TRIANGLES
@@ -26,7 +26,7 @@ class Terrain:
             raise Refusal(
                 "too_large",
                 f"The surface has over {MAX_DROPPED_TRIANGLES:,} triangles there, which is the "
-                "limit. Name only the ground in `on`.",
+                "limit. " + coded("name_only_ground", "Name only the ground in `on`."),
             )
         corners = [body.mesh.corners(body.matrix) for body in bodies]
         self._surface = Surface(np.concatenate(corners)) if corners else None

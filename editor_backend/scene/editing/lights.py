@@ -150,7 +150,7 @@ def _face_target(draft: Draft, light: Target) -> None:
     try:
         local = local_for(draft.placed(draft.parent(light)), now, turn)
     except Refusal as refusal:
-        draft.warn(f"{light.title} can't be turned to face its target. {refusal}")
+        draft.warn(f"{light.title} can't be turned to face its target. " + refusal.message)
         return
     rounded = {name: round(local[name], 6) for name in TURN}
     draft.set_trait(light, "Transform", changed_fields(now, rounded))

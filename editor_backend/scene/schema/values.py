@@ -8,7 +8,7 @@ from typing import Any
 from rapidfuzz.distance import OSA
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief, coded, did_you_mean
+from editor_backend.errors import Refusal, brief, coded, did_you_mean, listed_by
 from editor_backend.jsontext.values import ABSENT, UUID, is_number, same
 from editor_backend.scene.schema.fields import FARTHEST, Field, FieldType, Trait
 
@@ -96,6 +96,13 @@ def expectation(field: Field) -> str:
     return _TYPES.get(field.type, _TYPES["string"])[1]
 
 
+def wrong_value(label: str, field: Field, value: Any, verb: str = "should be") -> str:
+    """Says that a value isn't of its field's type, with no full stop."""
+    takes, given = expectation(field), brief(value)
+    text = f"{label} {verb} {takes}, not {given}"
+    return coded("wrong_value", text, field=label, takes=takes, value=given)
+
+
 def misspelling_of(word: str, known: Mapping[str, Field | Trait]) -> str | None:
     """The known name that differs only by letter case, one letter or a swap.
 
@@ -161,26 +168,20 @@ def _check_value(
 ) -> Any:
     converted = convert(field, value)
     if converted is ABSENT:
-        fault = coded(
-            "wrong_value",
-            f"{label} takes {expectation(field)}, not {brief(value)}.",
-            field=label,
-            takes=expectation(field),
-            value=brief(value),
-        )
+        fault = wrong_value(label, field, value, "takes")
         is_fraction = field.type == "integer" and is_number(value)
         if not field.lenient or (is_fraction and not field.soft_limits):
-            raise Refusal("invalid_op", fault)
-        warn(fault + " It is stored as given.")
+            raise Refusal("invalid_op", fault + ".")
+        warn(fault + ". It is stored as given.")
         return value
     is_new = not same(converted, present)
     if (limit := limit_fault(label, field, converted)) and is_new and not field.soft_limits:
-        raise Refusal("invalid_op", f"{limit}.")
+        raise Refusal("invalid_op", limit + ".")
     for fault in value_faults(label, field, converted):
         takes_guid = field.asset not in ("", "sprite") and not field.lenient
         if takes_guid and is_path(value) and is_new:
-            raise Refusal("invalid_op", f"{fault}. scan-assets lists the GUIDs.")
-        warn(f"{fault}.")
+            raise Refusal("invalid_op", fault + "." + listed_by("scan-assets"))
+        warn(fault + ".")
     return converted
 
 
@@ -199,13 +200,18 @@ def names_asset(kind: str, value: Any) -> bool:
 
 def limit_fault(label: str, field: Field, value: Any) -> str | None:
     """How a value of the right type is past its field's limits, if it is."""
+
+    def past(words: str, **limit: float) -> str:
+        text = f"{label} is {value:g}, {words}"
+        return coded("out_of_range", text, field=label, value=brief(value), **limit)
+
     if is_number(value):
         if field.min is not None and value < field.min:
-            return f"{label} is {value:g}, below its minimum of {field.min:g}"
+            return past(f"below its minimum of {field.min:g}", minimum=field.min)
         if field.above is not None and value <= field.above:
-            return f"{label} is {value:g}, but should be above {field.above:g}"
+            return past(f"but should be above {field.above:g}", above=field.above)
         if field.max is not None and value > field.max:
-            return f"{label} is {value:g}, above its maximum of {field.max:g}"
+            return past(f"above its maximum of {field.max:g}", maximum=field.max)
     elif field.type in ("point", "polygon", "polygons") and _farthest(value) > FARTHEST:
         return f"{label} has a point that is more than {FARTHEST:g} m away"
     elif label == "EntityAttributes.name" and not value.strip():
@@ -280,6 +286,6 @@ def faults_of(name: str, trait: Trait, fields: Json) -> Iterable[str]:
         elif same(convert(field, value), value):
             yield from value_faults(f"{name}.{key}", field, value)
         else:
-            yield f"{name}.{key} should be {expectation(field)}, not {brief(value)}"
+            yield wrong_value(f"{name}.{key}", field, value)
     if trait.has_related_fields:
         yield from contradictions(name, trait.fields, fields).values()

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from editor_backend.errors import coded
 from editor_backend.scene.building.bays import with_bays
 from editor_backend.scene.building.elements.kind import (
     ElementKind,
@@ -132,9 +133,11 @@ class Roof(ElementKind):
         yield from super().faults(element, around)
         shape, pitch = element["shape"], element["pitch"]
         if shape != "flat" and not 0 < pitch <= STEEPEST:
-            yield (
+            yield coded(
+                "wrong_pitch",
                 f"Roof.pitch is in radians, above 0 and at most {STEEPEST}, not {pitch:g}. "
-                "30 degrees is 0.5236"
+                "30 degrees is 0.5236",
+                maximum=STEEPEST,
             )
         corners = straightened(with_bays(element, around))
         if shape in ("gable", "hip") and len(corners) > MOST_CORNERS and not is_convex(corners):
