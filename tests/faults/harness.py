@@ -8,6 +8,7 @@ python -m tests.faults.harness --kills 2000 [--renderer]
 import argparse
 import contextlib
 import http.client
+import importlib
 import json
 import random
 import signal
@@ -28,6 +29,8 @@ _CALLS += ["comment", "comment"]
 _FAULTS = [None] * 8 + ["full disk", "failed rename"]
 # A run starts afresh after this many kills, since each check reads all that was ever added.
 _KILLS_A_RUN = 250
+# Listing proposals loads the geometry libraries. Each daemon is forked, so they are loaded once.
+importlib.import_module("editor_backend.checks.advice")
 
 
 def added(document):
