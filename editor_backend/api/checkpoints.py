@@ -196,7 +196,7 @@ async def clear_scene(route: LiveRoute | FileRoute, params: p.ClearScene) -> Han
     payload = {"reason": params.reason, "scenePath": document.path, **fields}
     if isinstance(route, FileRoute):
         edit_result = EditResult(fields, "Clear the scene", "!clear", payload, patch=patch)
-        return route.commit(edit_result, permitted=True)
+        return route.commit(edit_result, {document: patch}, permitted=True)
     if document.conflicts:
         # The file's side of these was never in the live world, so the checkpoint lacks it.
         await disk.keep_checkpoint("clear", document.path, document.file.text())

@@ -192,7 +192,9 @@ async def upgrade_scene(route: Route, params: p.OnScene) -> HandlerResult:
 async def set_selection(route: Route, params: p.ManyEntities) -> HandlerResult:
     """Select entities, or none. Not an edit."""
     relayed = await route.relay(route.request())
-    result = route.commit(relayed) if relayed and relayed.patch else None
+    result = None
+    if relayed and relayed.patch:
+        result = route.commit(relayed, {route.document: relayed.patch})
     view, keys = View(route.scene, route.library), list[int]()
     # A renderer may have entities that the daemon never heard of.
     with suppress(Refusal) if relayed else nullcontext():

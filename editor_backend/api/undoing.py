@@ -117,7 +117,9 @@ async def _ask_renderer(
     expected = plan.patches.get(route.document) if plan else None
     edit_result = await route.workspace.relay.step(route.document, top, expected, route.request())
     if edit_result and edit_result.patch is not expected:
-        return route.commit(edit_result) if edit_result.patch else _idle(route, edit_result.fields)
+        if not edit_result.patch:
+            return _idle(route, edit_result.fields)
+        return route.commit(edit_result, {route.document: edit_result.patch})
     if plan:
         route.check_step(plan)
     return None

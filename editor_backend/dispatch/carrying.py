@@ -1,12 +1,10 @@
 """Makes clips, timelines and other scenes follow a rename or a move, in the same undo entry."""
 
 import asyncio
-import contextlib
 from collections.abc import Iterable
 
 from editor_backend.dispatch.routes import Patches, Route
 from editor_backend.errors import Refusal, coded
-from editor_backend.jsontext.values import encode
 from editor_backend.scene.drafting.draft import MAX_WARNINGS
 from editor_backend.scene.library import Asset, Library, Prefab
 from editor_backend.scene.model import Patch, Scene
@@ -17,8 +15,8 @@ from editor_backend.scene.references.change import SceneChange, may_reshape
 from editor_backend.scene.references.plan import Break, Planner, RewritePlan
 from editor_backend.scene.references.rewrite import Rewrite
 from editor_backend.session.document import Document
-from editor_backend.store import atomic
 from editor_backend.workspace.subjects import subject_at
+from editor_backend.workspace.usages import files_naming
 
 
 async def carry_references(route: Route, patches: Patches, *, force: bool) -> Patches:
@@ -164,28 +162,17 @@ class _Search:
                 scene = route.scene_of(document).snapshot()
                 await asyncio.to_thread(self._add, document.name, scene, Patch())
         await workspace.disk.catalog.rescan()
-        listed = workspace.disk.catalog.of_kind("scene", "prefab")
-        closed = [name for name, _ in listed if name not in self._seen]
-        for name, found in await asyncio.to_thread(self._files_holding, closed, guids):
+        closed = await files_naming(workspace.disk, guids, apart_from=self._seen)
+        for name, found in closed.items():
             try:
                 subject = await subject_at(workspace, workspace.disk.project.resolve(name))
             except Refusal as refusal:
                 if assets := _asset_paths(self._before, found):
-                    words = f"{name} uses {assets[0]} too, and may need it as it is. {refusal}"
-                    self._unreadable.append(Break(name, words))
+                    words = f"{name} uses {assets[0]} too, and may need it as it is. "
+                    self._unreadable.append(Break(name, words + refusal.message))
                 continue
             self._seen.add(name)
             await asyncio.to_thread(self._add, name, subject.scene.snapshot(), Patch())
-
-    def _files_holding(self, names: list[str], guids: set[str]) -> list[tuple[str, list[str]]]:
-        """Each of the files whose text has some of the GUIDs, with those."""
-        project, holding = self._route.workspace.disk.project, []
-        for name in names:
-            with contextlib.suppress(Refusal):
-                text = atomic.read(project.resolve(name))[0]
-                if found := [guid for guid in sorted(guids) if encode(guid)[1:-1] in text]:
-                    holding.append((name, found))
-        return holding
 
 
 def _asset_paths(library: Library, guids: Iterable[str]) -> list[str]:

@@ -11,7 +11,7 @@ from editor_backend.workspace.usages import read_usages
 
 
 async def check_new_files(route: Route, patches: Patches, *, force: bool) -> None:
-    """Such a file is there whole or not at all, and doesn't go while another file uses it."""
+    """Refuses an edit that would leave only part of such a file, or remove one that is in use."""
     if route.proposal or not any(document.made_in_proposal for document in patches):
         return
     after = {document: document.scene.layered() for document in patches}

@@ -8,7 +8,6 @@ from itertools import islice
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.routes import Route
 from editor_backend.errors import Refusal, brief, coded
-from editor_backend.jsontext.values import encode
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Library, Prefab
 from editor_backend.scene.model import Patch, Scene
@@ -18,9 +17,8 @@ from editor_backend.scene.prefabs.rows import prefab_data
 from editor_backend.scene.reading.prefab_impact import broken_by_prefab_change, masking
 from editor_backend.scene.reading.tracks import is_animated
 from editor_backend.session.document import Document
-from editor_backend.store import atomic
-from editor_backend.store.paths import ProjectPath
 from editor_backend.workspace.subjects import subject_at
+from editor_backend.workspace.usages import files_naming
 
 MAX_NAMED_FILES = 20
 
@@ -43,24 +41,18 @@ async def warn_of_prefab_impact(
     if not _may_break(scene, patch, before):
         return
     named = 0
-    for path in await _files_naming(route, holders):
+    for key in await _files_naming(route, holders):
         with contextlib.suppress(Refusal):
+            path = route.workspace.disk.project.resolve(key)
             user = (await subject_at(route.workspace, path, route.proposal)).scene.snapshot()
             if own and path.key == route.document.path:
                 (user := user.layered()).apply(own)
             if lost := await asyncio.to_thread(list, broken_by_prefab_change(user, before, after)):
-                more = (
-                    coded(
-                        "and_more_faults",
-                        f" validate-scene lists it and {len(lost) - 1:,} more.",
-                        count=len(lost) - 1,
-                    )
-                    if lost[1:]
-                    else ""
-                )
-                route.command.warnings.append(
-                    f"{path.key} relies on what this changes in {document.name}. {lost[0]}" + more
-                )
+                warning = f"{path.key} relies on what this changes in {document.name}. " + lost[0]
+                if more := len(lost) - 1:
+                    words = f" validate-scene lists it and {more:,} more."
+                    warning += coded("and_more_faults", words, count=more)
+                route.command.warnings.append(warning)
                 named += 1
         if named == MAX_NAMED_FILES:
             route.command.warnings.append(
@@ -118,21 +110,8 @@ def _shape_of(row: Entity, library: Library) -> list[object]:
     return [(m.steps, m.address.key, m.name, list(m.traits)) for m in expand(row.data, library)]
 
 
-async def _files_naming(route: Route, guids: set[str]) -> list[ProjectPath]:
-    """The other open documents, and the closed ones whose text has one of the GUIDs."""
-    workspace, disk = route.workspace, route.workspace.disk
-    documents = workspace.session.documents.values()
-    held = {d.path for d in documents if d.path and d.kind in ("scene", "prefab")}
-    closed = [key for key, _ in disk.catalog.of_kind("scene", "prefab") if key not in held]
-
-    def search() -> list[ProjectPath]:
-        found = []
-        for key in sorted((*held, *closed)):
-            with contextlib.suppress(Refusal):
-                path = disk.project.resolve(key)
-                text = b"" if key in held else atomic.read(path)[0]
-                if key in held or any(encode(guid) in text for guid in guids):
-                    found.append(path)
-        return found
-
-    return await asyncio.to_thread(search)
+async def _files_naming(route: Route, guids: set[str]) -> list[str]:
+    """The scenes and prefabs in the session, and the other ones whose text has one of the GUIDs."""
+    documents = route.workspace.session.documents.values()
+    held = {document.path for document in documents if document.path and not document.is_asset}
+    return sorted(held.union(await files_naming(route.workspace.disk, guids, apart_from=held)))

@@ -21,7 +21,7 @@ from editor_backend.scene.library import Library, Prefab
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.faults import missing_prefab_warnings
 from editor_backend.session.accepted import take_step
-from editor_backend.session.document import Document
+from editor_backend.session.document import LOOK_AGAIN, Document
 from editor_backend.session.own_work import holds_only
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.session import dropped_warning, summary_of
@@ -155,13 +155,9 @@ class Route(ABC):
 
     @abstractmethod
     def commit(
-        self,
-        edit_result: EditResult,
-        patches: Patches | None = None,
-        *,
-        permitted: bool | None = None,
+        self, edit_result: EditResult, patches: Patches, *, permitted: bool | None = None
     ) -> HandlerResult:
-        """Makes one undo entry of `patches`, by default the document's `edit_result.patch`.
+        """Makes one undo entry of `patches`, under the label of `edit_result`.
 
         A `permitted` result may be an empty scene, because the caller asked for just that.
         """
@@ -190,14 +186,13 @@ class LiveRoute(Route):
     def commit(
         self,
         edit_result: EditResult,
-        patches: Patches | None = None,
+        patches: Patches,
         *,
         permitted: bool | None = None,
         unsaveable: Collection[Document] = (),
         accepted: AcceptedProposal | None = None,
     ) -> HandlerResult:
         command, session = self.command, self.workspace.session
-        patches = {self.document: edit_result.patch} if patches is None else patches
         to_save = [document for document in patches if document not in unsaveable]
         for document, patch in patches.items():
             self._check(document, patch, permitted, saving=document in to_save)
@@ -314,13 +309,8 @@ class ProposalRoute(Route):
             command.warnings.append("A proposal is never saved. accept-proposal applies it.")
 
     def commit(
-        self,
-        edit_result: EditResult,
-        patches: Patches | None = None,
-        *,
-        permitted: bool | None = None,
+        self, edit_result: EditResult, patches: Patches, *, permitted: bool | None = None
     ) -> HandlerResult:
-        patches = {self.document: edit_result.patch} if patches is None else patches
         if patches := {document: patch for document, patch in patches.items() if patch}:
             for document in patches:
                 add_to_session(self.workspace, document)
@@ -358,13 +348,8 @@ class FileRoute(Route):
             raise not_open(self.document.path)
 
     def commit(
-        self,
-        edit_result: EditResult,
-        patches: Patches | None = None,
-        *,
-        permitted: bool | None = None,
+        self, edit_result: EditResult, patches: Patches, *, permitted: bool | None = None
     ) -> HandlerResult:
-        patches = {self.document: edit_result.patch} if patches is None else patches
         for document, patch in patches.items():
             self._check(document, patch, permitted)
         self._patches, self._edit = patches, FileEdit(self.command.origin(edit_result.label))
@@ -399,7 +384,7 @@ class FileRoute(Route):
             return replace(result, save_result=await self._write(self._edit, result.fields))
         except atomic.FileChanged:
             for document in (self.document, *self._patches):
-                document.disk_signature = object()  # equals no other, so the file is read again
+                document.disk_signature = LOOK_AGAIN
             raise
 
     async def _write(self, edit: FileEdit, fields: Json) -> SaveResult:
@@ -407,7 +392,7 @@ class FileRoute(Route):
         path = disk.project.resolve(subject.name)
         patches = {d: patch for d, patch in self._patches.items() if patch or edit.redo is not None}
         if not patches:
-            if not await asyncio.to_thread(atomic.holding, path.file, subject.file.pieces):
+            if not await disk.holds(path.key, subject.file):
                 raise atomic.FileChanged
             return SaveResult()
         trash = None

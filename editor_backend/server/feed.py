@@ -19,7 +19,7 @@ from editor_backend.scene.reading.rows import (
     watch_rows,
 )
 from editor_backend.scene.view import View
-from editor_backend.server.socket_sender import SocketSender
+from editor_backend.server.socket_sender import Message, SocketSender
 from editor_backend.session.document import Document
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.steps import Origin
@@ -31,7 +31,6 @@ from editor_backend.workspace.state import editor_state
 from editor_backend.workspace.subjects import Subject
 from editor_backend.workspace.workspace import Workspace
 
-Message = bytes | asyncio.Future[bytes]
 _SENT_KINDS = (*ASSET_KINDS, "mesh", "meta", "animset")
 
 

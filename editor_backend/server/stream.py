@@ -98,10 +98,8 @@ class Stream(Observer):
     def _send_state(self) -> None:
         """Sends the editor's state if it has changed, and tells reviewers when to read again."""
         self._state_due = False
-        state, review = (
-            encode({"type": "state", "state": editor_state(self._workspace)}),
-            self._review_state(),
-        )
+        state = encode({"type": "state", "state": editor_state(self._workspace)})
+        review = self._review_state()
         for watcher in self.watchers:
             if state != self._state:
                 watcher.sender.send(state)

@@ -33,6 +33,8 @@ from editor_backend.session.wipes import ContentLevel, WipePolicy
 UNTITLED = "(untitled)"
 # `Document.disk_signature` before the first look at the file.
 NEVER_SEEN = object()
+# `Document.disk_signature` when the file must be read again, whatever `stat` says.
+LOOK_AGAIN = object()
 
 
 class Renamed(NamedTuple):
@@ -78,7 +80,7 @@ class Document(Recoverable):
         self.displaced = False
         # Whether a proposal made it. Only then can it be blank: see `workspace/new_files.py`.
         self.made_in_proposal = False
-        self.may_be_empty = wipes.content_level(self.scene) < ContentLevel.CONTENT
+        self.may_be_empty = self._is_empty
         self.conflicts: list[Conflict] = []
         # The conflicts that an entry ended, which open again when it is undone.
         self.settled: dict[int, list[Conflict]] = {}
@@ -117,6 +119,10 @@ class Document(Recoverable):
     def is_absent(self) -> bool:
         """Whether no file has it either. It then has no claim on its path."""
         return self.is_blank and self.is_unwritten
+
+    @property
+    def _is_empty(self) -> bool:
+        return self.wipes.content_level(self.scene) < ContentLevel.CONTENT
 
     @property
     def dirty(self) -> bool:
@@ -319,7 +325,7 @@ class Document(Recoverable):
         if conflicts and entry:
             self.settled.setdefault(entry, []).extend(conflicts)
 
-    def outlive(self, leader: "Document") -> None:
+    def stop_following(self, leader: "Document") -> None:
         """Makes undo skip the entries that followed an edit of `leader`, whose history is ending.
 
         Undoing only this document's part of such an edit would break its tracks.
@@ -331,7 +337,7 @@ class Document(Recoverable):
 
     def permit_empty(self) -> None:
         """Allows the present state to be saved even if it is empty, since someone asked for it."""
-        self.may_be_empty = self.wipes.content_level(self.scene) < ContentLevel.CONTENT
+        self.may_be_empty = self._is_empty
         self.needs_snapshot = True
 
     def select(self, keys: list[int], by: Origin | None = None) -> None:
@@ -350,7 +356,7 @@ class Document(Recoverable):
         self.settled = {}
         self.missing = False
         self.disk_error = None
-        self.may_be_empty = self.wipes.content_level(self.scene) < ContentLevel.CONTENT
+        self.may_be_empty = self._is_empty
         self.unlogged.append(Saved())
 
     def mark_partly_saved(self, file: StoredFile, part: Patch) -> None:
@@ -374,10 +380,10 @@ class Document(Recoverable):
 
         With `authors`, it does so only for their edits.
         """
-        work, unsaved = (
-            self.work,
-            set(keys_of(self.unsaved)) if self.work.original_edits.wanted else (),
-        )
+        work = self.work
+        if not work.original_edits.wanted:
+            return
+        unsaved = set(keys_of(self.unsaved))
         absorbed = (key for key in work.original_edits.keys if key not in unsaved)
         if keys := [key for key in absorbed if authors is None or work.is_by(key, authors)]:
             work.forget_original_edits(keys)

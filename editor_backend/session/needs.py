@@ -14,7 +14,7 @@ Chosen = Mapping[Document, set[int] | None]
 
 
 def names_file(header: Json | None, entities: Iterable[Entity | None], guid: object) -> bool:
-    """A GUID may be quoted inside a string of JSON too, so this looks at the text."""
+    """Whether this content has the GUID. It looks at the text, as strings of JSON may quote one."""
     spelling = encode(guid)[1:-1]
     return spelling in encode(header) or any(spelling in e.text for e in entities if e)
 

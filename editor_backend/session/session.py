@@ -11,7 +11,7 @@ from editor_backend.scene.drafting.trials import inverse_of
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.reading.summary import summarise
 from editor_backend.session.discussions import Decision, Discussion, Discussions, Verdict
-from editor_backend.session.document import UNTITLED, Document
+from editor_backend.session.document import LOOK_AGAIN, UNTITLED, Document
 from editor_backend.session.journal import Journal
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.steps import Origin
@@ -169,7 +169,7 @@ class Session:
         self.reset(document, document.reverting(), origin)
         document.missing = False
         document.disk_error = None
-        document.disk_signature = object()
+        document.disk_signature = LOOK_AGAIN
         document.selection = []
         document.outlives_file = False
         if not document.is_asset:
@@ -310,7 +310,7 @@ class Session:
         """Tells the documents that followed this one's edits that those can no longer be undone."""
         others = {number for entry in document.history.undo for number in entry.spans[1:]}
         for number in (others - {document.id}) & self.documents.keys():
-            self.documents[number].outlive(document)
+            self.documents[number].stop_following(document)
 
     def adopt(self, document: Document, file: StoredFile, origin: Origin) -> None:
         """Notes that a document was saved as another file, perhaps with another id.

@@ -37,6 +37,11 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     ) -> "Origin":
         return cls(label, source, time.time_ns() // 1_000_000, actor, gesture)
 
+    @classmethod
+    def from_disk(cls, label: str = "Change on disk") -> "Origin":
+        """The origin of what another program did to a file."""
+        return cls.now(label, "disk")
+
     @property
     def author(self) -> str:
         return f"{self.source} {self.actor!r}" if self.actor else self.source

@@ -10,7 +10,10 @@ from editor_backend.session.steps import DocumentEntry
 
 
 def taking_back(document: Document, entry: DocumentEntry) -> Change:
-    """Its base also has what the restored elements were fitted to, as that was at the time."""
+    """The change from after the entry to before it.
+
+    Its base also has what the restored building elements were fitted to, as that was at the time.
+    """
     before, after = document.sides(entry)
     fitted = fitted_if_applied(document.scene, before)
     for later in reversed(document.history.undo) if fitted else ():

@@ -129,10 +129,8 @@ class Catalog:
                 return []
             with open(file, "rb") as stream:
                 start = stream.read(20)
-                is_binary, length = (
-                    start.startswith(b"glTF"),
-                    int.from_bytes(start[12:16], "little"),
-                )
+                is_binary = start.startswith(b"glTF")
+                length = int.from_bytes(start[12:16], "little")
                 text = stream.read(length).rstrip(b"\0") if is_binary else start + stream.read()
             return uris_in(read_object(text, key))
         except (Refusal, OSError):
@@ -248,7 +246,7 @@ class Catalog:
 
 
 def _read_scene_identity(path: ProjectPath) -> Json:
-    """A scene may be large, and its id is nearly always its first key."""
+    """A scene's `id`. A scene may be large, so its start is tried first."""
     with open(path.file, "rb") as stream:
         leading = _LEADING_ID.match(stream.read(4096))
     return scene_identity(leading[0] if leading else atomic.read(path)[0], path.key)

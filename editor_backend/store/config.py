@@ -88,7 +88,7 @@ def allow_origins(root: Path, origins: Iterable[str]) -> list[str]:
 
 
 def _edit_config(root: Path, edit: Callable[[MutableMapping[str, Any]], None]) -> None:
-    """The rest of the file stays as it is, comments included."""
+    """Changes `editor.toml`. The rest of the file stays as it is, comments included."""
     import tomlkit
 
     file = root / "editor.toml"

@@ -2,6 +2,8 @@
 
 import asyncio
 
+from editor_backend.formats.stored import StoredFile
+from editor_backend.store import atomic
 from editor_backend.store.catalog import Catalog
 from editor_backend.store.checkpoints import Checkpoint, Checkpoints
 from editor_backend.store.closed_files import ClosedFiles
@@ -21,6 +23,14 @@ class Disk:
         self.closed = ClosedFiles()
         self.writer = Writer(project_lock)
         self.checkpoints = Checkpoints(self.project)
+
+    def signature_of(self, key: str) -> atomic.Signature | None:
+        """What `stat` says of a file, or None if it isn't there."""
+        return atomic.signature(f"{self.project.root}{key}")  # in every edit, so with no `Path`
+
+    async def holds(self, key: str, file: StoredFile) -> bool:
+        """Whether the file on disk has exactly these bytes."""
+        return bool(await asyncio.to_thread(atomic.holding, self.project.file_of(key), file.pieces))
 
     async def keep_checkpoint(self, reason: str, path: str | None, text: bytes) -> str:
         """Makes an automatic checkpoint, before a scene is replaced beyond undo.

@@ -89,6 +89,10 @@ class Project:
             ignore.write_text("*\n")
         self._folds_case = (self.root / STATE_FOLDER.upper() / ".gitignore").exists()
 
+    def file_of(self, key: str) -> Path:
+        """Where the file with this key is. For a path that a caller gave, use `resolve`."""
+        return self.root / key.lstrip("/")
+
     def kind_of(self, key: str) -> str | None:
         """The kind of file that a path names, such as "scene". None if it is no known kind."""
         folder, _, name = key.lower().rpartition("/")

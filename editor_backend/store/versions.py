@@ -4,7 +4,6 @@ It only reads. It uses git's plumbing, since `git diff` and `git status` may rew
 """
 
 import hashlib
-import os
 import re
 import subprocess
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from typing import NamedTuple
 
 from editor_backend.errors import Refusal, brief
 from editor_backend.store.catalog import BINARIES, is_skipped
+from editor_backend.store.git import run_git
 from editor_backend.store.paths import Project
 
 SETTINGS = "/editor.toml"
@@ -25,18 +25,21 @@ _LONGEST_POINTER = 1024
 
 
 class _File(NamedTuple):
-    """`blob` is its id in the repository around `folder`, or None if git doesn't have it yet."""
+    """Where git keeps a file. `blob` is its id in the repository around `folder`, if it has one."""
 
     folder: Path
     blob: str | None
 
 
 class Version:
-    """`commit` is None for the working tree, which is without the files that git ignores."""
+    """The project's files in one commit.
+
+    `commit` is None for the working tree, which is without the files that git ignores.
+    """
 
     def __init__(self, root: Path, name: str, commit: str | None, stack: ExitStack) -> None:
         self.project, self.name, self.commit = Project(root), name, commit
-        # What could not be read as it should be.
+        # What could not be read as it should be: each warning once, in order.
         self.warnings: dict[str, None] = {}
         self._stack, self._readers = stack, dict[Path, subprocess.Popen[bytes]]()
         self.files = {key: file for key, file in self._list(root, commit) if self._matters(key)}
@@ -46,11 +49,12 @@ class Version:
             if mode == _SUBMODULE and (folder / name / ".git").exists():
                 yield from self._list(folder / name, commit and blob, f"{at}{name}/")
             elif mode == _SUBMODULE:
-                self.warnings[f"The submodule {at}{name} is not checked out, so is left out."] = (
-                    None
-                )
+                self._warn(f"The submodule {at}{name} is not checked out, so is left out.")
             elif mode != _LINK:
                 yield at + name, _File(folder, blob)
+
+    def _warn(self, warning: str) -> None:
+        self.warnings[warning] = None
 
     def _matters(self, key: str) -> bool:
         if any(map(is_skipped, key.split("/")[:-1])) or re.search("[\ud800-\udfff]", key):
@@ -58,21 +62,23 @@ class Version:
         return bool(key == SETTINGS or self.project.kind_of(key) or key.lower().endswith(_DRAWN))
 
     def read(self, key: str) -> bytes:
-        """A file of Git LFS is looked for on this machine, and never fetched."""
+        """A file's bytes. One in Git LFS is looked for on this machine, and never fetched."""
         content = self._stored(key)
         if not (oid := _lfs_oid(content)):
             return content
         folder = self.files[key].folder
-        objects = folder / _git(folder, "rev-parse", "--git-common-dir").strip() / "lfs" / "objects"
-        for file in (objects / oid[:2] / oid[2:4] / oid, self.project.root / key[1:]):
+        objects = (
+            folder / run_git(folder, "rev-parse", "--git-common-dir").strip() / "lfs" / "objects"
+        )
+        for file in (objects / oid[:2] / oid[2:4] / oid, self.project.file_of(key)):
             if file.is_file() and hashlib.sha256(found := file.read_bytes()).hexdigest() == oid:
                 return found
         advice = "`git lfs fetch --all` gets it."
-        self.warnings[f"{key} of {self.name} is in Git LFS and was not fetched. {advice}"] = None
+        self._warn(f"{key} of {self.name} is in Git LFS and was not fetched. {advice}")
         return content
 
     def digest(self, key: str) -> str:
-        """Equal for a file and its LFS pointer, and whatever line ends a checkout gave it."""
+        """A hash that is the same for a file and its LFS pointer, and with either line end."""
         content = self._stored(key)
         if key.lower().endswith(_TEXT):
             content = self.read(key).replace(b"\r\n", b"\n")
@@ -93,7 +99,7 @@ class Version:
 
     def _stored(self, key: str) -> bytes:
         folder, blob = self.files[key]
-        file = self.project.root / key[1:]
+        file = self.project.file_of(key)
         # A sparse checkout lacks files that are part of the working tree all the same.
         if blob is None or (self.commit is None and file.is_file()):
             return file.read_bytes()
@@ -116,7 +122,7 @@ class Version:
 @contextmanager
 def versions(root: Path, spelling: str) -> Iterator[tuple[Version, Version]]:
     """The two sides of `REF`, `A..B` or `A...B`, which mean what they do to `git diff`."""
-    _git(root, "rev-parse", "--git-dir")
+    run_git(root, "rev-parse", "--git-dir")
     first, *rest = re.split(r"(\.\.\.?)", spelling, maxsplit=1)
     first = first or "HEAD"
     start, second, end = _commit(root, first), "the working tree", None
@@ -125,7 +131,7 @@ def versions(root: Path, spelling: str) -> Iterator[tuple[Version, Version]]:
         end = _commit(root, second)
         if rest[0] == "...":
             advice = f"{first} and {second} share no commit here. A shallow clone needs a fetch."
-            start = _git(root, "merge-base", start, end, advice=advice).strip()
+            start = run_git(root, "merge-base", start, end, advice=advice).strip()
     with ExitStack() as stack:
         before, after = Version(root, first, start, stack), Version(root, second, end, stack)
         if not (before.files or after.files):
@@ -136,7 +142,7 @@ def versions(root: Path, spelling: str) -> Iterator[tuple[Version, Version]]:
 def _commit(root: Path, name: str) -> str:
     advice = f"git knows no commit {brief(name)}. In a shallow clone, fetch it first."
     arguments = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
-    return _git(root, *arguments, advice=advice).strip()
+    return run_git(root, *arguments, advice=advice).strip()
 
 
 _Listing = Iterator[tuple[str, tuple[str, str | None]]]
@@ -169,17 +175,4 @@ def _lfs_oid(content: bytes) -> str | None:
 
 
 def _names(folder: Path, *arguments: str) -> list[str]:
-    return _git(folder, *arguments).split("\0")[:-1]
-
-
-def _git(folder: Path, *arguments: str, advice: str = "") -> str:
-    try:
-        answer = subprocess.run(
-            ["git", *arguments], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True
-        )
-    except (OSError, ValueError) as error:
-        raise Refusal("not_found", f"git can't be run: {error}.") from None
-    if answer.returncode:
-        said = answer.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
-        raise Refusal("not_found", advice or f"git can't read {folder}: {said}")
-    return os.fsdecode(answer.stdout)
+    return run_git(folder, *arguments).split("\0")[:-1]

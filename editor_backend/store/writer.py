@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -73,43 +73,26 @@ class Writer:
         unlock: bool = False,
         before_rename: BeforeRename = NOTHING_TO_LOG,
     ) -> WriteResult:
-        """Writes a scene, prefab or asset. With `unlock` it replaces a read-only file too."""
-        if over is not None and not unlock and atomic.is_read_only(path.file):
-            raise Refusal(
-                "save_failed",
-                coded(
-                    "read_only",
-                    f"{path.key} is read-only, so it is as it was. Check it out or make it "
-                    "writable, or use save-all with overwrite.",
-                    path=path.key,
-                ),
-            )
-        earlier = over if isinstance(over, StoredFile) else None
-        pieces = [over] if isinstance(over, bytes) else earlier.pieces if earlier else None
-        return await self._write(
-            path, file.pieces, pieces, lambda: file.sha256(earlier), before_rename
-        )
+        """Writes a temporary file, checks that the target still holds `over`, and renames.
 
-    async def _write(
-        self,
-        path: ProjectPath,
-        pieces: Sequence[bytes],
-        over: Sequence[bytes] | None,
-        sha256: Callable[[], str],
-        before_rename: BeforeRename,
-    ) -> WriteResult:
-        """Writes a temporary file, checks that the target still holds `over`, and renames."""
-        if sum(map(len, pieces)) > MAX_FILE_BYTES:
-            raise Refusal("too_large", f"{path.key} would be over 2 GiB. Split it.")
+        With `unlock` it replaces a read-only file too.
+        """
+        _check_write(
+            path, sum(map(len, file.pieces)), may_be_locked=over is not None and not unlock
+        )
+        earlier = over if isinstance(over, StoredFile) else None
+        expected = [over] if isinstance(over, bytes) else earlier.pieces if earlier else None
         target = self._writable(path)
 
         def stage() -> Path:
             if over is None:
                 target.parent.mkdir(parents=True, exist_ok=True)
-            return atomic.stage(target, pieces)
+            return atomic.stage(target, file.pieces)
 
         def check() -> tuple[str, Signature | None]:
-            return sha256(), None if over is None else atomic.holding(target, over)
+            return file.sha256(earlier), None if expected is None else atomic.holding(
+                target, expected
+            )
 
         async with _reporting(path):
             # Hashing and comparing release the GIL, so they hide behind the write.
@@ -158,13 +141,7 @@ class Writer:
     ) -> None:
         """Writes and moves files as one `Batch`."""
         for path, content, over in files:
-            if over is not None and atomic.is_read_only(path.file):
-                raise Refusal(
-                    "save_failed",
-                    f"{path.key} is read-only, so nothing was written. Make it writable.",
-                )
-            if len(content) > MAX_FILE_BYTES:
-                raise Refusal("too_large", f"{path.key} would be over {MAX_FILE_BYTES >> 20} MiB.")
+            _check_write(path, len(content), may_be_locked=over is not None)
         targets = [
             Replacement(self._writable(path), content, over) for path, content, over in files
         ]
@@ -207,6 +184,17 @@ class Writer:
         if now.file.suffix.lower() != path.file.suffix.lower():
             raise Refusal("wrong_kind", f"{path.key} has become a link to {now.key}.")
         return now.file
+
+
+def _check_write(path: ProjectPath, size: int, *, may_be_locked: bool) -> None:
+    """Refuses a file that is too large, or that would replace a read-only one."""
+    if may_be_locked and atomic.is_read_only(path.file):
+        words = f"{path.key} is read-only, so nothing was written. Check it out or make it writable"
+        advice = "or for an open document use save-all with overwrite."
+        raise Refusal("save_failed", coded("read_only", f"{words}, {advice}", path=path.key))
+    if size > MAX_FILE_BYTES:
+        limit = MAX_FILE_BYTES >> 20
+        raise Refusal("too_large", f"{path.key} would be over {limit:,} MiB. Split it.")
 
 
 async def _rename(

@@ -25,7 +25,6 @@ from editor_backend.workspace.renames import (
     follow_rename,
     new_homes,
     return_to_old_path,
-    signature_of,
 )
 from editor_backend.workspace.workspace import Workspace
 
@@ -50,8 +49,8 @@ def looks_changed(disk: Disk, document: Document) -> bool:
         return False
     if document.displaced and new_homes(disk, document):
         return True
-    returned = document.renamed and signature_of(disk, document.renamed.path)
-    return bool(returned) or signature_of(disk, document.path) != document.disk_signature
+    returned = document.renamed and disk.signature_of(document.renamed.path)
+    return bool(returned) or disk.signature_of(document.path) != document.disk_signature
 
 
 async def merge_all_from_disk(workspace: Workspace, documents: Iterable[Document]) -> None:
@@ -84,7 +83,7 @@ async def merge_from_disk(
     if disk.project_lock.lost or (relay.has_loaded(document) and not relay.idle.is_set()):
         return
     if document.displaced:
-        document.disk_signature = signature_of(disk, document.path)
+        document.disk_signature = disk.signature_of(document.path)
         await disk.catalog.refresh([document.path])  # its own file may be back there
         await _send_proposals_after_file(workspace, document)
         return
@@ -92,7 +91,7 @@ async def merge_from_disk(
     if is_in_between and not await has_file_to_merge(workspace, document):
         return
     await return_to_old_path(workspace, document)
-    seen = signature_of(disk, document.path)
+    seen = disk.signature_of(document.path)
     was_missing = document.missing
     guid = document.guid
     try:
@@ -171,10 +170,10 @@ async def _merge_text(
     if had_work or document.history or origin or (document.open and not document.is_asset):
         counts = {"count": len(merged.patch.entities), "conflicts": len(merged.conflicts)}
         route, event = ("file", "!write") if origin else ("live", "!disk")
-        origin = origin or Origin.now("Change on disk", "disk")
+        origin = origin or Origin.from_disk()
         session.commit({document: merged.patch}, origin, event, counts, route)
     else:
-        session.reset(document, merged.patch, Origin.now("Change on disk", "disk"))
+        session.reset(document, merged.patch, Origin.from_disk())
     document.conflicts = merged.conflicts
     document.rebase(merged.file, None if had_work else Patch())
     if had_work:

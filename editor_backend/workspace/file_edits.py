@@ -91,8 +91,8 @@ def finish_interrupted_edit(workspace: Workspace) -> None:
     documents = {session.documents[number]: packed for number, packed in logged.patches.items()}
     patches = {document: unpack(packed, document.scene) for document, packed in documents.items()}
     files = {document: document.rendered_with(patch) for document, patch in patches.items()}
-    root = workspace.disk.project.root
-    if all(atomic.holding(root / d.name[1:], file.pieces) for d, file in files.items()):
+    file_of = workspace.disk.project.file_of
+    if all(atomic.holding(file_of(d.name), file.pieces) for d, file in files.items()):
         _enter_in_history(session, patches, logged.edit, files)
         for document in files:
             workspace.count_write(document.name)

@@ -3,7 +3,6 @@
 import asyncio
 from pathlib import Path
 
-from editor_backend.store import atomic
 from editor_backend.store.paths import SUFFIXES
 from editor_backend.store.watcher import hints
 from editor_backend.workspace.disk_sync import documents_to_sync, looks_changed, merge_from_disk
@@ -30,9 +29,9 @@ class FileWatch:
         self._workspace.tasks.spawn(self._merge_changed_files())
 
     def _folders(self) -> set[Path]:
-        root, documents = self._disk.project.root, self._workspace.session.documents.values()
-        own = {(root / document.name[1:]).parent for document in documents if document.path}
-        return {root, *self._disk.catalog.folders, *own}
+        project, documents = self._disk.project, self._workspace.session.documents.values()
+        own = {project.file_of(document.path).parent for document in documents if document.path}
+        return {project.root, *self._disk.catalog.folders, *own}
 
     def _keys(self, paths: set[Path]) -> set[str]:
         """The catalog's keys for changed paths.
@@ -103,10 +102,9 @@ class FileWatch:
         suspects = self._suspects
         self._suspects = set()
         for document in documents_to_sync(workspace.session):
-            file = self._disk.project.root / document.name[1:]
             if document.displaced or document.path not in suspects:
                 continue
-            if not await asyncio.to_thread(atomic.holding, file, document.file.pieces):
+            if not await self._disk.holds(document.name, document.file):
                 async with workspace.turn(), workspace.merge_lock:
                     if document in documents_to_sync(workspace.session):
                         await merge_from_disk(workspace, document, thorough=True)

@@ -30,7 +30,7 @@ from editor_backend.workspace.usages import Usages, User, quoted_in
 
 @dataclass
 class FileChange:
-    """`was` and `now` are its paths on each side. A side that lacks the file has None."""
+    """How one file differs. `was` and `now` are its paths, or None on a side that lacks it."""
 
     kind: str
     was: str | None
@@ -59,7 +59,7 @@ class FileChange:
         return [entity.key for entities in self.through.values() for entity in entities]
 
     def row(self) -> Json:
-        """As `diff --git --json` has it."""
+        """The file's item in the output of `diff --git --json`."""
         lines = []
         if comparison := self.comparison:
             lines = lines_of(comparison)
@@ -101,7 +101,7 @@ class Side:
         return guid if type(guid) is str else ""
 
     def base_scenes(self, scene: Scene) -> list[tuple[View, str]]:
-        """Those beneath a scene, nearest first, each with its path."""
+        """The scenes beneath one, nearest first, each with its path."""
         found, seen = [], [scene.header.get("id")]
         while type(guid := scene.header.get("baseScene")) is str and guid not in seen:
             if self.kinds.get(path := self.paths.get(guid, "")) != "scene":
@@ -136,7 +136,7 @@ class GitChanges:
 
     @cached_property
     def files(self) -> list[FileChange]:
-        """Scenes come first. One that only uses a changed file is among them."""
+        """The files that differ, and the scenes that use one of those. Scenes come first."""
         files = {}
         for was, now in self._differing():
             file = self.compare(was, now)
@@ -148,13 +148,16 @@ class GitChanges:
         return sorted(files.values(), key=lambda file: (order.get(file.kind, 2), file.path))
 
     def of_document(self, path: str) -> FileChange | None:
-        """Changed or not. None if neither side has it."""
+        """The comparison of one file, changed or not. None if neither side has it."""
         listed = (file for file in self.files if path in (file.was, file.now))
         unchanged = path in self.after.kinds
         return next(listed, None) or (self.compare(path, path) if unchanged else None)
 
     def _differing(self) -> Iterator[tuple[str | None, str | None]]:
-        """A file was renamed if its GUID, or failing one its content, is under another path."""
+        """The old and the new path of each file that differs.
+
+        A file was renamed if its GUID, or failing one its content, is under another path.
+        """
         before, after = self.before.version, self.after.version
 
         def likeness(side: Side, key: str) -> object:
@@ -187,7 +190,7 @@ class GitChanges:
         return file
 
     def _comparison(self, file: FileChange) -> Comparison:
-        """The later side's entities have the keys that a daemon gives them on reading its file."""
+        """Compares a scene or a prefab. The newer side gets the keys that a daemon gives it."""
         first, second = self.before.version, self.after.version
         new = file.now and read_file(file.kind, second.read(file.now), _titled(file.now, second))
         if not file.was:

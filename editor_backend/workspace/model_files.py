@@ -92,7 +92,7 @@ def _made_of(catalog: Catalog, model: str, sidecar: Json) -> Iterator[str]:
 def with_sidecars(project: Project, path: str) -> list[str]:
     """Those of a file and its sidecars that exist."""
     paths = (path + ending for ending in ("", SIDECAR, LOCAL_SIDECAR))
-    return [each for each in paths if os.path.isfile(f"{project.root}{each}")]
+    return [each for each in paths if os.path.isfile(project.file_of(each))]
 
 
 def files_to_move(folder: ProjectPath) -> list[str]:

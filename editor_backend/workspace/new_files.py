@@ -5,7 +5,6 @@ So accepting it is an ordinary edit, and undoing that makes it blank again. A sa
 file, or moves it to the trash.
 """
 
-import asyncio
 import os
 
 from editor_backend.contract.base import Json
@@ -14,21 +13,19 @@ from editor_backend.formats.no_file import NoFile
 from editor_backend.session.document import Document
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.steps import Origin
-from editor_backend.store import atomic
 from editor_backend.store.catalog import Listing
 from editor_backend.store.paths import ProjectPath, free_path
-from editor_backend.workspace.renames import signature_of
 from editor_backend.workspace.workspace import Workspace
 
 
 def _is_taken(workspace: Workspace, key: str, by_other_than: Document | None = None) -> bool:
     holders = (d for d in workspace.session.all_at(key) if d.dirty or not d.missing)
-    on_disk = os.path.lexists(f"{workspace.disk.project.root}{key}")
+    on_disk = os.path.lexists(workspace.disk.project.file_of(key))
     return on_disk or any(holder is not by_other_than for holder in holders)
 
 
 def blank_document(workspace: Workspace, proposal: Proposal, path: ProjectPath) -> Document:
-    """For a file that a proposal is to make. It is no part of the session until it is edited."""
+    """The document of a file that a proposal is to make. It joins the session once it is edited."""
     if proposal.new_file(path.key) or _is_taken(workspace, path.key):
         raise Refusal("already_exists", f"{path.key} exists. Choose another path.")
     document = workspace.session.new_document(path.key, NoFile(path.kind or ""))
@@ -86,14 +83,13 @@ def find_unwritten(
 async def has_file_to_merge(workspace: Workspace, document: Document) -> bool:
     """Looks at the path of a document whose file is yet to be written, or yet to be removed."""
     session, disk = workspace.session, workspace.disk
-    if signature_of(disk, document.name) is None:
+    if disk.signature_of(document.name) is None:
         if document.is_blank:
             document.mark_saved(document.rendered())
     elif document.is_blank:
-        file = disk.project.resolve(document.name).file
-        if not await asyncio.to_thread(atomic.holding, file, document.file.pieces):
+        if not await disk.holds(document.name, document.file):
             # Another program has changed the file, so it stays.
-            origin = Origin.now("Change on disk", "disk")
+            origin = Origin.from_disk()
             session.commit({document: document.reverting()}, origin, "!disk", {})
         return True
     else:
@@ -102,7 +98,7 @@ async def has_file_to_merge(workspace: Workspace, document: Document) -> bool:
             document.mark_saved(document.rendered())  # a crash kept this save out of the log
             return True
         for warning in make_way(workspace, document):
-            origin = Origin.now(warning, "disk")
+            origin = Origin.from_disk(warning)
             session.journal.note("!disk", origin, {}, route="live", path=document.path)
     document.disk_signature = None
     return False

@@ -127,7 +127,7 @@ async def resume(workspace: Workspace) -> None:
     await hold_unmerged(workspace)
     for document in saved:
         if document.missing:
-            session.close(document, Origin.now("Change on disk", "disk"))
+            session.close(document, Origin.from_disk())
 
 
 def release_active(workspace: Workspace) -> None:

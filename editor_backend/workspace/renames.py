@@ -7,16 +7,11 @@ import time
 from editor_backend.errors import Refusal
 from editor_backend.session.document import Document, Renamed
 from editor_backend.session.session import Session
-from editor_backend.store import atomic
 from editor_backend.store.disk import Disk
 from editor_backend.workspace.workspace import Workspace
 
 # For this long after a rename, any file at the old path is the document's. Later it needs its id.
 RETURN_SECONDS = 60
-
-
-def signature_of(disk: Disk, path: str) -> atomic.Signature | None:
-    return atomic.signature(f"{disk.project.root}{path}")
 
 
 def files_with_its_id(disk: Disk, document: Document) -> list[str]:
@@ -30,7 +25,7 @@ def note_same_id_files(disk: Disk, document: Document) -> None:
             key for key in files_with_its_id(disk, document) if key != document.path
         )
         # The catalog may have seen a rename's new name before its old one.
-        if same_id_files != document.same_id_files and signature_of(disk, document.name):
+        if same_id_files != document.same_id_files and disk.signature_of(document.name):
             document.same_id_files = same_id_files
             document.needs_snapshot = True
 
@@ -52,9 +47,12 @@ async def follow_rename(workspace: Workspace, document: Document) -> bool:
 
 
 async def return_to_old_path(workspace: Workspace, document: Document) -> None:
-    """A backup renames a file and then writes a new one. The new one is the document."""
+    """Moves a renamed document back if a file has appeared at its old path.
+
+    An editor that keeps backups renames a file and then writes a new one, which is the document.
+    """
     renamed, disk = document.renamed, workspace.disk
-    if renamed is None or not signature_of(disk, renamed.path):
+    if renamed is None or not disk.signature_of(renamed.path):
         return
     await disk.catalog.refresh([renamed.path])
     soon = time.time() - renamed.ts < RETURN_SECONDS

@@ -10,7 +10,7 @@ from editor_backend.errors import Refusal, coded
 from editor_backend.formats.codecs import StoredFile
 from editor_backend.formats.no_file import NoFile
 from editor_backend.scene.merging.conflicts import HEADER
-from editor_backend.session.document import Document
+from editor_backend.session.document import LOOK_AGAIN, Document
 from editor_backend.session.needs import names_file
 from editor_backend.session.own_work import OwnPart, OwnWork, holds_only, own_part
 from editor_backend.session.unsaved import keys_of
@@ -73,7 +73,7 @@ async def write_files(
         written = await disk.writer.write(
             paths[document], file, replaced, unlock=unlock, before_rename=before_rename
         )
-        document.disk_signature = written.signature or object()
+        document.disk_signature = written.signature or LOOK_AGAIN
     else:
         contents = [
             NewContent(paths[d], file.text(), None if d.is_unwritten else d.file.text())
@@ -148,7 +148,7 @@ def _tied_to(workspace: Workspace, document: Document) -> list[Document]:
 async def _write_new_files_in_use(
     workspace: Workspace, group: list[Document], only: Sequence[OwnWork] | None
 ) -> dict[Document, SaveResult]:
-    """An edit that is saved may use a file that was accepted, and is still unsaved itself."""
+    """First writes the accepted but unwritten files that the edits being saved use."""
     unwritten = unwritten_files(workspace, None)
     left = [d for d in unwritten if d not in group or not (only is None or holds_only(d, only))]
     authors, needed = [work.author for work in only or ()], list[Document]()
@@ -157,10 +157,8 @@ async def _write_new_files_in_use(
         keys = [
             k for k in keys_of(edits) if not only or user in needed or user.work.is_by(k, authors)
         ]
-        header, entities = (
-            edits.header if HEADER in keys else None,
-            [*map(edits.entities.get, keys)],
-        )
+        header = edits.header if HEADER in keys else None
+        entities = [edits.entities.get(key) for key in keys]
         others = [d for d in left if d is not user and d not in needed]
         needed += [d for d in others if names_file(header, entities, unwritten[d]["id"])]
     for document in needed:

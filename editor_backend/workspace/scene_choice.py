@@ -51,7 +51,7 @@ def default_scene(workspace: Workspace, *, live: bool = False) -> str | None:
     ):
         return None if last_path == UNTITLED else last_path
     for key in (last_path, "/main.scene.json"):
-        if key and key != UNTITLED and os.path.isfile(disk.project.root / key[1:]):
+        if key and key != UNTITLED and os.path.isfile(disk.project.file_of(key)):
             return key
     return min((key for key, f in disk.catalog.files.items() if f.kind == "scene"), default=None)
 
@@ -59,7 +59,7 @@ def default_scene(workspace: Workspace, *, live: bool = False) -> str | None:
 async def scene_for_file_route(workspace: Workspace) -> ProjectPath:
     """The scene file that a call means when it names none and nothing is open."""
     disk, key = workspace.disk, default_scene(workspace)
-    if key is None or not os.path.isfile(disk.project.root / key[1:]):
+    if key is None or not os.path.isfile(disk.project.file_of(key)):
         await disk.catalog.rescan()
         key = default_scene(workspace)
     if key is None:
@@ -93,7 +93,7 @@ async def version_for_new_scene(disk: Disk) -> int:
 
     A scene of our own version tells nothing about the engine, since we may have written it.
     """
-    files = [disk.project.root / key[1:] for key, _ in disk.catalog.of_kind("scene")]
+    files = [disk.project.file_of(key) for key, _ in disk.catalog.of_kind("scene")]
     versions = await asyncio.to_thread(lambda: {_version_of(file) for file in files})
     newest = max((v for v in versions if v and v != SCENE_VERSION), default=SCENE_VERSION)
     return min(max(newest, _OLDEST_VERSION), SCENE_VERSION)

@@ -12,6 +12,7 @@ from editor_backend.jsontext.values import collect_strings, encode
 from editor_backend.scene.reading.sprites import sprite_guids
 from editor_backend.store import atomic
 from editor_backend.store.catalog import Listing
+from editor_backend.store.disk import Disk
 from editor_backend.store.paths import Project
 from editor_backend.workspace.new_files import unwritten_files
 from editor_backend.workspace.workspace import Workspace
@@ -58,7 +59,7 @@ class Usages:
         return {user for user in users if user.path not in paths}
 
     def all_users_of(self, paths: Collection[str]) -> set[User]:
-        """With the users of those users, and so on."""
+        """The users of these files, the users of those, and so on."""
         found, reached = set[User](), set(paths)
         while users := self.users_of(reached):
             found |= users
@@ -133,8 +134,21 @@ async def read_usages(workspace: Workspace) -> Usages:
     return await asyncio.to_thread(work)
 
 
+async def files_naming(
+    disk: Disk, guids: Collection[str], *, apart_from: Collection[str]
+) -> dict[str, list[str]]:
+    """The scenes and prefabs on disk whose text has some of the GUIDs, each with those."""
+    keys = [key for key, _ in disk.catalog.of_kind("scene", "prefab") if key not in apart_from]
+
+    def named_in(key: str) -> list[str]:
+        text = _text_of(disk.project, key)
+        return [guid for guid in sorted(guids) if encode(guid)[1:-1] in text]
+
+    return await asyncio.to_thread(lambda: {key: found for key in keys if (found := named_in(key))})
+
+
 def _guids_of(listing: Listing) -> Iterator[str]:
-    """An image also answers to the GUIDs of its sprites."""
+    """The GUIDs that mean a file. An image also answers to those of its sprites."""
     yield str(listing.guid)
     if listing.kind == "meta":
         yield from sprite_guids(listing.data or {})
@@ -147,7 +161,7 @@ def _text_of(project: Project, key: str) -> bytes:
 
 
 def quoted_in(text: bytes, wanted: set[bytes]) -> set[str]:
-    """A GUID may be quoted inside a string of JSON too, as in Animator.clips."""
+    """The wanted GUIDs that a text quotes, even inside a string of JSON such as Animator.clips."""
     found = set[bytes]()
     for start in range(0, len(text), _CHUNK_BYTES):
         chunk = text[start : start + _CHUNK_BYTES + _LONGEST_GUID]
