@@ -42,6 +42,8 @@ def only_starter(root: Path, seconds: float) -> Iterator[None]:
 
 
 class Launch:
+    """One client's attempts to get a daemon running. It calls `keep_going` until one answers."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._log = root / ".editor" / "daemon.log"

@@ -36,10 +36,11 @@ class Mirror(MirrorState):
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
 
     async def follow(self) -> AsyncGenerator[Json, None]:
-        """Yields each message once it is taken in, and `{"type": "disconnected"}` at a break.
+        """Applies each message to the copy, and then yields it.
 
-        It waits for a daemon that is away, and raises `Refusal` if one turns it away. It ends
-        after `{"type": "closed"}`, which says that the document or the proposal is gone.
+        If the connection breaks, it yields `{"type": "disconnected"}` and waits for the daemon to
+        come back. It raises `Refusal` if the daemon refuses the connection. It ends after
+        `{"type": "closed"}`, which says that the document or the proposal is gone.
         """
         pauses = retry_pauses()
         async with aiohttp.ClientSession(headers=self._headers, timeout=_HANDSHAKE) as session:
@@ -49,7 +50,8 @@ class Mirror(MirrorState):
                     try:
                         async for frame in socket:
                             if frame.type is aiohttp.WSMsgType.TEXT:
-                                yield (message := self.take(orjson.loads(frame.data)))
+                                self.apply(message := orjson.loads(frame.data))
+                                yield message
                                 if message["type"] == "closed":
                                     return
                     finally:

@@ -33,7 +33,8 @@ class MirrorState:
         self.query = {name: value for name, value in options.items() if value is not None}
         """What to ask `/ws/watch` for. Its path follows a rename."""
 
-    def take(self, message: Json) -> Json:
+    def apply(self, message: Json) -> None:
+        """Brings the copy up to date with one message."""
         match message["type"]:
             case "snapshot":
                 self.entities = {row["key"]: row for row in message["entities"]}
@@ -59,4 +60,3 @@ class MirrorState:
                     self.scene_path = self.state["scenePath"]
             case "closed" | "disconnected":
                 self.connected = False
-        return message

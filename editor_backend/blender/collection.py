@@ -14,11 +14,14 @@ _MARK = "editor_backend"
 
 
 class Collection:
-    """To free an object Blender looks at every other, so they are unlinked, and freed later."""
+    """Holds the entities' objects.
+
+    To free an object Blender looks at every other, so they are only unlinked, and freed together.
+    """
 
     def __init__(self, scene: Any) -> None:
         self._scene_uid = scene.session_uid
-        # By `session_uid`, the key of the entity that an object is for. A spent copy has none.
+        # By `session_uid`, the key of the entity that an object is for. A discarded copy has none.
         self._ours: dict[int, str | None] = {}
         # Objects that no entity has, by the key of the one that last had them.
         self._unclaimed: dict[str, Any] = {}

@@ -12,7 +12,7 @@ from .materials import Materials
 from .meshes import fill_mesh, is_intact
 from .optics import light_type, set_camera, set_light
 from .poses import place
-from .shown import Shown, Stance
+from .shown import ObjectState, Shown
 from .values import fields
 
 _OPTICS = ("Camera", "Light")
@@ -42,18 +42,18 @@ class Drawing:
     def draw(self, rows: dict[str, Json], keys: Iterable[str]) -> None:
         """A key that has no row is taken away."""
         keys = dict.fromkeys(keys)
-        keys |= dict.fromkeys(self._rigs_above(keys, rows))
-        changed = [self._note(rows[key]) for key in keys if key in rows]
+        keys |= dict.fromkeys(self._skinned_parents(keys, rows))
+        changed = [self._set_row(rows[key]) for key in keys if key in rows]
         for key in keys:
             if key not in rows:
                 self._remove(key)
         moved = [*changed, *self._orphans]
         for shown in moved:
-            self._unhang(shown)
+            self._unlink_from_parent(shown)
         for shown in moved:
-            self._hang(shown)
+            self._link_to_parent(shown)
         for shown in changed:
-            self._dress(shown)
+            self._update_object(shown)
         self._place(moved)
         if self._unused > _MOST_UNUSED:
             self.free_unused()
@@ -68,8 +68,8 @@ class Drawing:
         differs = False
         for shown in self.by_key.values():
             shown.obj, shown.named = self.collection.claim(shown.key), None
-            before, shown.stance = shown.stance, shown.obj and Stance.of(shown.obj)
-            differs |= before != shown.stance
+            before, shown.state = shown.state, shown.obj and ObjectState.of(shown.obj)
+            differs |= before != shown.state
             if shown.obj:
                 shown.uid = shown.obj.session_uid
                 self.by_uid[shown.uid] = shown
@@ -82,14 +82,14 @@ class Drawing:
             blocks.free_unused()
         self.materials.free_unused()
 
-    def _rigs_above(self, keys: Iterable[str], rows: dict[str, Json]) -> list[str]:
-        """A skinned model's children say how its pieces look."""
+    def _skinned_parents(self, keys: Iterable[str], rows: dict[str, Json]) -> list[str]:
+        """The keys of the skinned models to draw again, since their children say how they look."""
         earlier = (self.by_key[key].row for key in keys if key in self.by_key)
         both = (*earlier, *(rows[key] for key in keys if key in rows))
         renderers = (row for row in both if "SkinnedMeshRenderer" in fields(row["traits"]))
         return [row["parentKey"] for row in renderers if row["parentKey"] in rows]
 
-    def _note(self, row: Json) -> Shown:
+    def _set_row(self, row: Json) -> Shown:
         if not (shown := self.by_key.get(row["key"])):
             shown = self.by_key[row["key"]] = Shown(row["key"], row)
         shown.row = row
@@ -104,18 +104,18 @@ class Drawing:
                 self._remove(child.key)
             else:
                 self._orphans.add(child)
-        self._unhang(shown)
+        self._unlink_from_parent(shown)
         self._orphans.discard(shown)
         self.by_uid.pop(shown.uid, None)
         self.collection.discard(shown.obj, key)
         self._unused += 1
 
-    def _unhang(self, shown: Shown) -> None:
+    def _unlink_from_parent(self, shown: Shown) -> None:
         if shown.parent:
             del shown.parent.children[shown.key]
         shown.parent = None
 
-    def _hang(self, shown: Shown) -> None:
+    def _link_to_parent(self, shown: Shown) -> None:
         """Puts it below the parent that its row names."""
         wanted = shown.row["parentKey"]
         parent = self.by_key.get(wanted)
@@ -129,7 +129,7 @@ class Drawing:
         else:
             self._orphans.discard(shown)
 
-    def _dress(self, shown: Shown) -> None:
+    def _update_object(self, shown: Shown) -> None:
         """Gives it an object with the right data.
 
         An object is one thing, so the light or camera of an entity with a mesh is a child of it.
@@ -153,8 +153,8 @@ class Drawing:
                 self._remove(key)
                 continue
             row = {"key": key, "parentKey": shown.key, "name": f"{shown.row['name']} {name}"}
-            attachment = self._note(row | {"traits": {name: traits[name]}, "attachment": True})
-            self._hang(attachment)
+            attachment = self._set_row(row | {"traits": {name: traits[name]}, "attachment": True})
+            self._link_to_parent(attachment)
             self._show_optic(attachment, name)
             assign(attachment.obj, hide_select=True)
 
@@ -202,11 +202,11 @@ class Drawing:
         while pending:
             shown = pending.pop()
             if not is_alive(shown.obj):
-                self._dress(shown)
+                self._update_object(shown)
             place(shown)
             is_on = shown.trait("EntityAttributes").get("isActive") is not False
             shown.is_active = is_on and (shown.parent is None or shown.parent.is_active)
             is_hidden = not shown.is_active
             assign(shown.obj, hide_viewport=is_hidden, hide_render=is_hidden or shown.is_area)
-            shown.stance = Stance.of(shown.obj)
+            shown.state = ObjectState.of(shown.obj)
             pending += shown.children.values()

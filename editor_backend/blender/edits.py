@@ -14,7 +14,7 @@ from .drawing import Drawing
 from .meshes import is_intact
 from .optics import TARGET, angles_for
 from .poses import AIMED, changed_fields, shines_along
-from .shown import Shown, Stance
+from .shown import ObjectState, Shown
 
 
 class Edits:
@@ -27,44 +27,44 @@ class Edits:
         # Each object that Blender has duplicated, with the entity that it is a copy of.
         self.copies: list[tuple[Any, Shown]] = []
         self.noticed_at = 0.0
-        # The objects that show no entity, and how many of them are in the collection.
-        self._strangers: set[int] = set()
-        self._strangers_inside = 0
-        self.start_afresh()
+        # The user's own objects, which show no entity, and how many of them are in the collection.
+        self._users_own: set[int] = set()
+        self._users_own_inside = 0
+        self.reset()
 
     def __bool__(self) -> bool:
         return bool(self.changed or self.deleted or self.copies)
 
-    def start_afresh(self) -> None:
-        """Takes all that is there now for granted."""
+    def reset(self) -> None:
+        """Forgets the edits. Nothing that is in Blender now will count as one."""
         self.clear()
         collection = self._drawing.collection
-        self._strangers = {obj.session_uid for obj in bpy.data.objects}
-        self._strangers_inside = sum(not collection.is_ours(obj) for obj in collection.objects)
+        self._users_own = {obj.session_uid for obj in bpy.data.objects}
+        self._users_own_inside = sum(not collection.is_ours(obj) for obj in collection.objects)
 
     def clear(self) -> None:
         self.changed, self.deleted, self.copies = {}, {}, []
 
     def notice(self, updates: Any) -> None:
-        """The add-on's own changes are among the updates too, but match each `stance`."""
+        """The add-on's own changes are among the updates too, but match each `state`."""
         drawing, newcomers = self._drawing, set()
         for update in updates:
             if not isinstance(update.id, bpy.types.Object):
                 continue
             obj = update.id.original
             if shown := drawing.by_uid.get(obj.session_uid):
-                if _stance_of(obj, shown) != shown.stance:
+                if _state_of(obj, shown) != shown.state:
                     self.changed[shown], self.noticed_at = None, time.monotonic()
-            elif obj.session_uid not in self._strangers and not drawing.collection.is_ours(obj):
+            elif obj.session_uid not in self._users_own and not drawing.collection.is_ours(obj):
                 newcomers.add(obj.session_uid)
         expected = (
-            len(drawing.by_uid) - len(self.deleted) + len(self.copies) + self._strangers_inside
+            len(drawing.by_uid) - len(self.deleted) + len(self.copies) + self._users_own_inside
         )
         if newcomers or len(drawing.collection.objects) != expected:
-            self._take_stock()
-            self._strangers |= newcomers
+            self._scan_collection()
+            self._users_own |= newcomers
 
-    def _take_stock(self) -> None:
+    def _scan_collection(self) -> None:
         """Looks through the whole collection for what has come and gone."""
         drawing, collection = self._drawing, self._drawing.collection
         inside = {obj.session_uid: obj for obj in collection.objects}
@@ -78,11 +78,11 @@ class Edits:
         others = [obj for uid, obj in inside.items() if not collection.is_ours(obj)]
         for obj in others:
             source = drawing.by_key.get(str(obj.get(KEY)))
-            if source and obj.session_uid not in self._strangers:
+            if source and obj.session_uid not in self._users_own:
                 self.copies.append((obj, source))
                 self.noticed_at = time.monotonic()
-            self._strangers.add(obj.session_uid)
-        self._strangers_inside = len(others) - len(self.copies)
+            self._users_own.add(obj.session_uid)
+        self._users_own_inside = len(others) - len(self.copies)
 
     def ops(self) -> list[Json]:
         """One batch. Copies come first, since their poses are told from their sources' old ones."""
@@ -107,7 +107,7 @@ class Edits:
 
     def _changes(self, shown: Shown, obj: Any, entity: Json) -> list[Json]:
         """The ops that make `entity`, which is as `shown` was, match the object."""
-        was, now = shown.stance, _stance_of(obj, shown)
+        was, now = shown.state, _state_of(obj, shown)
         ops: list[Json] = []
         assert was
 
@@ -154,13 +154,13 @@ class Edits:
         return {"id": row["id"]}
 
 
-def _stance_of(obj: Any, shown: Shown) -> Stance:
+def _state_of(obj: Any, shown: Shown) -> ObjectState:
     """A pose that keyframes or drivers give is no edit."""
     animation = obj.animation_data
     if (
-        shown.stance
+        shown.state
         and animation
         and (animation.action or animation.drivers or animation.nla_tracks)
     ):
-        return shown.stance._replace(name=obj.name)
-    return Stance.of(obj)
+        return shown.state._replace(name=obj.name)
+    return ObjectState.of(obj)

@@ -80,7 +80,7 @@ class Link:
         """What Blender's undo brings back is stale, so it is drawn over and never sent."""
         if self.drawing.find_again():
             self.note = "Blender's undo doesn't reach the project. Use the panel's Undo."
-        self._edits.start_afresh()
+        self._edits.reset()
         self._all_stale = self._was_undone = True
         self._is_undoing = False
 
@@ -116,12 +116,13 @@ class Link:
     def _receive(self, wait: float) -> None:
         inbox = self._listener.inbox
         with suppress(Empty):
-            self._take(inbox.get(timeout=wait))
+            self._apply(inbox.get(timeout=wait))
             while True:
-                self._take(inbox.get_nowait())
+                self._apply(inbox.get_nowait())
 
-    def _take(self, message: Json) -> None:
-        match self.mirror.take(message)["type"]:
+    def _apply(self, message: Json) -> None:
+        self.mirror.apply(message)
+        match message["type"]:
             case "snapshot":
                 self._assets.reset(self.mirror.assets)
                 self.drawing.materials.retry_failures()

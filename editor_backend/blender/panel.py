@@ -49,7 +49,7 @@ class Panel(bpy.types.Panel):
         self.layout.prop(context.scene, "editor_backend_project")
         self.layout.prop(context.window_manager, "editor_backend_token")
         self.layout.operator(Connect.bl_idname)
-        self._say(context, session.farewell)
+        self._say(context, session.why_disconnected)
 
     def _draw_link(self, context: Any, link: Link) -> None:
         layout, mirror = self.layout, link.mirror

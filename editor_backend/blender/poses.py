@@ -75,9 +75,9 @@ def changed_fields(shown: Shown, obj: Any, parent: Shown | None, *, turned: bool
     now = dict(zip("xyz", _Y_UP @ local.to_translation(), strict=True))
     if turned:
         angles, scale = obj.rotation_euler, obj.scale
-        stance = shown.stance
+        state = shown.state
         in_same_frame = (
-            stance and parent is shown.parent and obj.matrix_parent_inverse == stance.parent_inverse
+            state and parent is shown.parent and obj.matrix_parent_inverse == state.parent_inverse
         )
         has_deltas = any(getattr(obj, name) != none for name, none in _NO_DELTAS.items())
         if shown.kind == "CAMERA" or not in_same_frame or has_deltas or obj.rotation_mode != _ORDER:

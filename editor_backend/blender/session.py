@@ -12,7 +12,7 @@ from .link import Link
 STEP_SECONDS = 1 / 60
 
 link: Link | None = None
-farewell = ""
+why_disconnected = ""
 """Why the last link ended, unless the user ended it."""
 _displayed: object = None
 
@@ -24,10 +24,10 @@ def connect(scene: Any, project: str, token: str) -> None:
 
 
 def disconnect(why: str = "") -> None:
-    global link, farewell
+    global link, why_disconnected
     if link:
         link.close()
-    link, farewell = None, why
+    link, why_disconnected = None, why
 
 
 def step(wait: float = 0) -> float:
@@ -47,7 +47,7 @@ def step(wait: float = 0) -> float:
 
 def _refresh_panel() -> None:
     global _displayed
-    displayed = (link.status, link.note, link.mirror.state) if link else farewell
+    displayed = (link.status, link.note, link.mirror.state) if link else why_disconnected
     if displayed != _displayed:
         _displayed = displayed
         for window in bpy.context.window_manager.windows:

@@ -9,7 +9,7 @@ from ..mirror_state import Json
 from .values import fields
 
 
-class Stance(NamedTuple):
+class ObjectState(NamedTuple):
     """All of an object that the user can change into an edit."""
 
     name: str
@@ -21,7 +21,7 @@ class Stance(NamedTuple):
     angles: tuple[float, ...]
 
     @classmethod
-    def of(cls, obj: Any) -> "Stance":
+    def of(cls, obj: Any) -> "ObjectState":
         basis = obj.matrix_basis
         return cls(
             obj.name,
@@ -53,7 +53,7 @@ class Shown:
     problem: str = ""
     named: str | None = None
     """The name that the object was last given. Blender may have added a number to it."""
-    stance: Stance | None = None
+    state: ObjectState | None = None
     """How the add-on left the object. Whatever differs from this is the user's doing."""
 
     @property

@@ -6,10 +6,10 @@ from typing import Any, BinaryIO
 import click
 
 from editor_backend.cli.common import (
-    FAILED,
     any_daemon,
     as_person,
-    print_json,
+    finish_all,
+    print_failure,
     print_warnings,
     reports,
     saved_or_not,
@@ -62,16 +62,12 @@ def apply(
         elif not dry_run:
             person = as_person(save or None)
             replies = [_attempt(client, path, ops=ops, label=label, **person) for path in targets]
-    succeeded = all(reply["ok"] for reply in replies)
-    if as_json:
-        print_json({"ok": succeeded, "scenes": replies})
-    else:
+    if not as_json:
         for reply in replies:
             _print_reply(reply, len(ops))
         if refused and not dry_run:
             say("No scene was changed.", err=True)
-    if not succeeded:
-        raise SystemExit(FAILED)
+    finish_all(replies, as_json)
 
 
 def _read_ops(file: BinaryIO) -> list[Any]:
@@ -100,8 +96,7 @@ def _attempt(client: Client, path: str | None, **params: Any) -> Json:
 def _print_reply(reply: Json, op_count: int) -> None:
     scene = reply["scenePath"]
     if not reply["ok"]:
-        where = f"{scene}: " if scene and scene not in reply["error"] else ""
-        say(f"Error: {where}{reply['error']} [{reply['code']}]", err=True)
+        print_failure(reply, scene)
     elif reply.get("diff"):
         print_diff(scene, reply)
     elif changed := reply.get("changed", op_count):

@@ -6,20 +6,18 @@ from pathlib import Path
 import click
 
 from editor_backend.cli.common import (
-    FOLDER,
     any_daemon,
     as_person,
-    current_project,
     print_json,
     print_warnings,
+    project_option,
     reports,
     save_option,
     saved_or_not,
     scene_option,
 )
-from editor_backend.cli.exporting import in_project
-from editor_backend.cli.importing import size_of
-from editor_backend.cli.terminal import counted, say
+from editor_backend.cli.scenes import in_project
+from editor_backend.cli.terminal import counted, say, size_of
 from editor_backend.client import Client
 
 _PREFAB = ".prefab.json"
@@ -27,7 +25,7 @@ _PREFAB = ".prefab.json"
 
 @click.command()
 @click.argument("to", type=click.Path(dir_okay=False, path_type=Path), required=False)
-@click.option("--root", type=FOLDER, default=current_project, help="Default: the project here.")
+@project_option
 @scene_option
 @click.option("--place/--no-place", default=True, help="Put it into the scene, if it isn't there.")
 @click.option("--overwrite", is_flag=True, help="Replace the bake of another scene.")

@@ -8,15 +8,14 @@ from editor_backend.cli.common import (
     any_daemon,
     as_person,
     print_json,
-    print_warnings,
+    print_result,
     reports,
     root_argument,
     save_option,
     saved_or_not,
     scene_option,
 )
-from editor_backend.cli.terminal import moment, say, say_table
-from editor_backend.contract.base import Json
+from editor_backend.cli.terminal import moment, say_table
 
 
 @click.group()
@@ -53,7 +52,7 @@ def add(name: str, root: Path, scene: str | None, as_json: bool) -> None:
     """Keep the scene as it is now."""
     with any_daemon(root) as client:
         reply = client.call("checkpoint", name=name, scenePath=scene, source="human")
-    _report(reply, f"Kept {reply['scenePath'] or 'the scene'} as {name}", as_json)
+    print_result(reply, as_json, f"Kept {reply['scenePath'] or 'the scene'} as {name}")
 
 
 @checkpoint.command()
@@ -75,7 +74,7 @@ def restore(name: str, root: Path, scene: str | None, save: bool | None, as_json
             **as_person(save),
         )
     done = f"Restored {reply['scenePath'] or 'the scene'} to {name} ({saved_or_not(reply)})"
-    _report(reply, done, as_json)
+    print_result(reply, as_json, done)
 
 
 @checkpoint.command()
@@ -86,12 +85,4 @@ def delete(name: str, root: Path, as_json: bool) -> None:
     """Forget a checkpoint, for good."""
     with any_daemon(root) as client:
         reply = client.call("delete-checkpoint", name=name, source="human")
-    _report(reply, f"Deleted {name}", as_json)
-
-
-def _report(reply: Json, line: str, as_json: bool) -> None:
-    if as_json:
-        print_json(reply)
-    else:
-        say(line)
-        print_warnings(reply)
+    print_result(reply, as_json, f"Deleted {name}")

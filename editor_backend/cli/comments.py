@@ -6,13 +6,14 @@ import click
 
 from editor_backend.cli.common import (
     print_json,
-    print_warnings,
+    print_result,
     reports,
     root_argument,
     running_daemon,
 )
 from editor_backend.cli.terminal import say
 from editor_backend.contract.base import Json
+from editor_backend.errors import Refusal, brief
 
 
 @click.command()
@@ -70,13 +71,13 @@ def comment(
         raise click.UsageError("--resolve answers its thread too, so leave out --reply-to.")
     with running_daemon(root) as client:
         if text is None:
+            # The daemon goes by the number alone, which may be another proposal's.
+            if all(row.id != resolve for row in client.comments(name)):
+                raise Refusal("not_found", f"{brief(name)} has no comment {resolve}.")
             reply = client.call("resolve-comment", id=resolve, source="human")
         else:
-            thread = {"replyTo": reply_to} if resolve is None else {"replyTo": resolve}
+            thread = {"replyTo": reply_to if resolve is None else resolve}
             said = {"text": text, "entity": entity, "resolve": resolve is not None}
             reply = client.call("comment", proposal=name, source="human", **said, **thread)
-    if as_json:
-        print_json(reply)
-        return
-    say(f"Added comment {reply['id']}." if resolve is None else f"Resolved thread {resolve}.")
-    print_warnings(reply)
+    done = f"Added comment {reply['id']}." if resolve is None else f"Resolved thread {resolve}."
+    print_result(reply, as_json, done)

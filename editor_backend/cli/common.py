@@ -43,12 +43,20 @@ def current_project() -> Path:
 
 
 root_argument = click.argument("root", type=FOLDER, default=current_project)
+project_option = click.option(
+    "--root", type=FOLDER, default=current_project, help="Default: the project here."
+)
 scene_option = click.option(
     "--scene", metavar="PATH", help="A document's path in the project. Default: the active one."
 )
 save_option = click.option(
     "--save/--no-save", default=None, help="Write the result or not. Default: as the mode says."
 )
+
+
+def limit_option(what: str) -> Callable[[_Command], _Command]:
+    hint, numbers = f"How many {what}. Default: the latest 20.", click.IntRange(1, 1_000_000)
+    return click.option("-n", "--limit", type=numbers, default=20, metavar="N", help=hint)
 
 
 def reports(command: _Command) -> _Command:
@@ -72,7 +80,7 @@ def reports(command: _Command) -> _Command:
         if as_json:
             print_json({"ok": False, **failure})
         else:
-            say(f"Error: {failure['error']} [{failure['code']}]", err=True)
+            print_failure(failure)
             if failure["code"] == "merge_conflict":
                 _advise_on(failure.get("conflicts", []))
         raise SystemExit(status)
@@ -90,6 +98,38 @@ def _advise_on(conflicts: list[Json]) -> None:
 
 def print_json(result: Json) -> None:
     click.echo(json.dumps(result, indent=2))
+
+
+def print_result(reply: Json, as_json: bool, *lines: str) -> None:
+    """Prints the reply as JSON, or else the lines and the reply's warnings."""
+    if as_json:
+        print_json(reply)
+        return
+    for line in lines:
+        say(line)
+    print_warnings(reply)
+
+
+def print_failure(failure: Json, path: str | None = None) -> None:
+    """Names the file that it is about, unless the message does."""
+    where = f"{path}: " if path and path not in failure["error"] else ""
+    say(f"Error: {where}{failure['error']} [{failure['code']}]", err=True)
+
+
+def finish_all(replies: list[Json], as_json: bool, key: str = "scenes") -> None:
+    """Ends a command that has a reply for each of several files. It fails if any of them did."""
+    succeeded = all(reply["ok"] for reply in replies)
+    if as_json:
+        print_json({"ok": succeeded, key: replies})
+    if not succeeded:
+        raise SystemExit(FAILED)
+
+
+def running_url(root: Path) -> str | None:
+    if client := find(root):
+        with client:
+            return client.url
+    return None
 
 
 def running_daemon(root: Path) -> Client:
@@ -123,7 +163,10 @@ def any_daemon(root: Path) -> Iterator[Client]:
 
 
 def as_person(save: bool | None = None) -> Json:
-    """The daemon saves a person's edit only when asked, but a terminal user expects the mode."""
+    """The parameters that mark an edit as a person's, and say whether to save it.
+
+    The daemon saves a person's edit only when asked, but in a terminal the mode should decide.
+    """
     return {"source": "human"} | ({"autoSave": True} if save is None else {"save": save})
 
 

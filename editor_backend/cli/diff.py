@@ -61,9 +61,9 @@ def diff(
         if not reply["ok"] or (exit_code and reply["documents"]):
             raise SystemExit(FAILED)
         return
-    subject = {"scenePath": scene, "proposal": proposal, "against": against, "from": checkpoint}
+    query = {"scenePath": scene, "proposal": proposal, "against": against, "from": checkpoint}
     with running_daemon(root) as client:
-        reply = whole_diff(client, **subject)
+        reply = whole_diff(client, **query)
     if as_json:
         print_json(reply)
     else:
@@ -106,19 +106,19 @@ def _print_git_diff(reply: Json, unfold: bool) -> None:
     print_warnings(reply)
 
 
-def whole_diff(client: Client, **subject: Any) -> Json:
+def whole_diff(client: Client, **query: Any) -> Json:
     """Every page. Without a `scenePath`, each row of `documents` gains its own `diff`."""
-    reply = _every_page(client, subject)
-    others = [] if subject.get("scenePath") else reply.get("documents", [])
+    reply = _every_page(client, query)
+    others = [] if query.get("scenePath") else reply.get("documents", [])
     for other in others:
-        own = _every_page(client, subject | {"scenePath": other["path"] or ""})
+        own = _every_page(client, query | {"scenePath": other["path"] or ""})
         other["lines"], changes = own["lines"], own["diff"]
         other["diff"] = changes | {"assets": [], "counts": changes["counts"] | {"assets": 0}}
     return reply | {"documents": others}
 
 
-def _every_page(client: Client, subject: Json) -> Json:
-    reply, *later = client.pages("diff", limit=1_000_000, **subject)
+def _every_page(client: Client, query: Json) -> Json:
+    reply, *later = client.pages("diff", limit=1_000_000, **query)
     for page in later:
         for section in _SECTIONS:
             reply["diff"][section] += page["diff"][section]

@@ -5,20 +5,19 @@ from pathlib import Path
 import click
 
 from editor_backend.cli.common import (
-    FOLDER,
     any_daemon,
-    current_project,
     print_json,
     print_warnings,
+    project_option,
     reports,
 )
-from editor_backend.cli.importing import size_of
-from editor_backend.cli.terminal import counted, say
+from editor_backend.cli.scenes import in_project
+from editor_backend.cli.terminal import counted, say, size_of
 
 
 @click.command()
 @click.argument("to", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--root", type=FOLDER, default=current_project, help="Default: the project here.")
+@project_option
 @click.option("--scene", metavar="PATH", help="A scene or prefab. Default: the active one.")
 @click.option("--only", metavar="ENTITY", help="Only this subtree, by GUID or name.")
 @click.option("--proposal", metavar="NAME", help="A plan or schedule with this proposal on top.")
@@ -55,12 +54,3 @@ def export(
     for skipped in reply["skipped"]:
         say(f"  {skipped['name']}: {skipped['reason']}")
     print_warnings(reply)
-
-
-def in_project(to: Path, root: Path) -> str:
-    """As the shell sees it if that is in the project, and else from the project's root."""
-    if (file := to.resolve()).is_relative_to(root):
-        return file.relative_to(root).as_posix()
-    if to.is_absolute() or Path.cwd().resolve().is_relative_to(root):
-        raise click.UsageError(f"{str(to)!r} is outside the project {str(root)!r}.")
-    return to.as_posix()

@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -74,7 +75,8 @@ def setup_git(root: Path) -> None:
         text = attributes.read_bytes() if attributes.exists() else b""
         newline = b"\r\n" if b"\r\n" in text else b"\n"
         lines = [f"{pattern} merge={DRIVER}".encode() for pattern in patterns]
-        if missing := [line for line in lines if line not in text]:
+        in_force = re.sub(rb"(?m)^[ \t]*#.*", b"", text)
+        if missing := [line for line in lines if line not in in_force]:
             text += newline if text and not text.endswith(b"\n") else b""
             write_atomically(attributes, text + newline.join(missing) + newline)
     except OSError as error:
@@ -109,9 +111,9 @@ def merge_driver(base: Path, ours: Path, theirs: Path, name: str) -> None:
     for conflict in conflicts:
         place = ".".join(filter(None, (conflict["trait"], conflict["field"]))) or "the whole entity"
         was, mine, other = (brief(conflict[side]) for side in ("base", "live", "disk"))
-        subject = brief(conflict["name"]) if conflict["name"] is not None else "top level"
+        entity = brief(conflict["name"]) if conflict["name"] is not None else "top level"
         click.echo(
-            f"CONFLICT in {name}: {subject}, {place}: base {was}, ours {mine}, theirs {other}",
+            f"CONFLICT in {name}: {entity}, {place}: base {was}, ours {mine}, theirs {other}",
             err=True,
         )
         if conflict["reason"] != BOTH_CHANGED:

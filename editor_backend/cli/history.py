@@ -6,6 +6,7 @@ import click
 
 from editor_backend.cli.common import (
     as_person,
+    limit_option,
     print_json,
     reports,
     root_argument,
@@ -24,14 +25,7 @@ _entry_argument = click.argument("entry", type=int)
 @root_argument
 @scene_option
 @click.option("--proposal", metavar="NAME", help="The edits inside this proposal.")
-@click.option(
-    "-n",
-    "--limit",
-    type=click.IntRange(1, 1_000_000),
-    default=20,
-    metavar="N",
-    help="How many entries. Default: the latest 20.",
-)
+@limit_option("entries")
 @reports
 def history(root: Path, scene: str | None, proposal: str | None, limit: int, as_json: bool) -> None:
     """List the edits that can be shown or reverted, newest first."""

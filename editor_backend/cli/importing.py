@@ -9,16 +9,15 @@ from pathlib import Path
 import click
 
 from editor_backend.cli.common import (
-    FAILED,
     FOLDER,
     any_daemon,
-    current_project,
-    print_json,
+    finish_all,
+    print_failure,
     print_warnings,
     project_around,
     reports,
 )
-from editor_backend.cli.terminal import counted, say
+from editor_backend.cli.terminal import counted, say, size_of
 from editor_backend.client import Client
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
@@ -26,6 +25,7 @@ from editor_backend.store.catalog import files_below
 from editor_backend.store.paths import Project, ProjectPath
 
 _CHUNK = 1 << 20
+# After these refusals, nothing of a folder has been imported.
 _FAULTS_OF_A_FOLDER = (
     "invalid_asset", "invalid_request", "not_found", "path_outside_root", "too_large",
     "unreadable_file",
@@ -59,7 +59,7 @@ def import_files(
     whole, or not at all. Needs no daemon.
     """
     here = Path.cwd().resolve()
-    root = root or project_around(here) or project_around(files[0].parent) or current_project()
+    root = root or project_around(here) or project_around(files[0].parent) or here
     replies = []
     options: Json = {"source": "human"} | ({} if colliders is None else {"colliders": colliders})
     with any_daemon(root) as client:
@@ -71,11 +71,7 @@ def import_files(
                 replies.append({"file": str(file)} | refusal.reply())
             if not as_json:
                 _print_reply(replies[-1])
-    succeeded = all(reply["ok"] for reply in replies)
-    if as_json:
-        print_json({"ok": succeeded, "imports": replies})
-    if not succeeded:
-        raise SystemExit(FAILED)
+    finish_all(replies, as_json, "imports")
 
 
 def _import(
@@ -145,7 +141,7 @@ def _with_progress(content: bytes) -> Iterator[bytes]:
 
 def _print_reply(reply: Json) -> None:
     if not reply["ok"]:
-        say(f"Error: {reply['error']} [{reply['code']}]", err=True)
+        print_failure(reply)
         return
     if reply["type"] == "folder":
         for row in reply["imported"]:
@@ -165,8 +161,3 @@ def _print_reply(reply: Json) -> None:
     for node in reply.get("notDrawn") or ():
         say(f"  {node['name']}: {node['reason']}")
     print_warnings(reply)
-
-
-def size_of(box: Json) -> str:
-    sides = (high - low for low, high in zip(box["min"], box["max"], strict=True))
-    return " x ".join(f"{round(side, 3):g}" for side in sides) + " m"

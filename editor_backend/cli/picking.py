@@ -25,11 +25,11 @@ side_option = click.option(
 )
 
 
-def pick(client: Client, wanted: tuple[str, ...], **subject: Any) -> list[str] | None:
+def pick(client: Client, wanted: tuple[str, ...], **query: Any) -> list[str] | None:
     """A person reads names in a diff, and the daemon takes GUIDs. Anything else goes as it is."""
     if not wanted:
         return None
-    reply = whole_diff(client, **subject)
+    reply = whole_diff(client, **query)
     documents = [reply, *reply["documents"]]
     rows = [row for one in documents for part in ENTITY_SECTIONS for row in one["diff"][part]]
     picked = []

@@ -6,7 +6,12 @@ from typing import Any
 
 import click
 
-from editor_backend.cli.common import FOLDER, any_daemon, current_project, print_json, reports
+from editor_backend.cli.common import (
+    any_daemon,
+    print_json,
+    project_option,
+    reports,
+)
 from editor_backend.cli.terminal import say, warn
 
 
@@ -23,7 +28,7 @@ class _Point(click.ParamType[list[float]]):
 
 @click.command()
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--root", type=FOLDER, default=current_project, help="Default: the project here.")
+@project_option
 @click.option("--scene", metavar="PATH", help="A scene or prefab. Default: the active one.")
 @click.option("--proposal", metavar="NAME", help="With this proposal on top.")
 @click.option("--view", type=click.Choice(["orbit", "top", "front", "side", "camera"]))

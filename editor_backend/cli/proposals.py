@@ -8,7 +8,7 @@ from editor_backend.cli.change_text import totals
 from editor_backend.cli.common import (
     as_person,
     print_json,
-    print_warnings,
+    print_result,
     reports,
     root_argument,
     running_daemon,
@@ -116,8 +116,5 @@ def reject(
         action = "restore-proposal" if undo else "reject-proposal"
         more = {"id": number} if undo else {"reason": reason}
         reply = client.call(action, name=name, source="human", **more)
-    if as_json:
-        print_json(reply)
-        return
-    say(f"{name} is proposed again." if undo else f"Rejected {name}. --undo brings it back.")
-    print_warnings(reply)
+    done = f"{name} is proposed again." if undo else f"Rejected {name}. --undo brings it back."
+    print_result(reply, as_json, done)

@@ -6,15 +6,14 @@ import click
 
 from editor_backend.cli.common import (
     as_person,
-    print_json,
-    print_warnings,
+    print_result,
     reports,
     root_argument,
     running_daemon,
     saved_or_not,
     scene_option,
 )
-from editor_backend.cli.terminal import counted, say
+from editor_backend.cli.terminal import counted
 
 
 @click.command()
@@ -35,10 +34,7 @@ def resolve(root: Path, scene: str | None, keep: str, ids: tuple[str, ...], as_j
             ids=list(ids) or None,
             **as_person(),
         )
-    if as_json:
-        print_json(reply)
-        return
     kept = f"Kept the {keep} side of {counted(reply['resolved'], 'conflict')}"
     left = f"{reply['remaining']} left" if reply["remaining"] else saved_or_not(reply)
-    say(f"{kept} ({left})" if reply["resolved"] else "There is no conflict.")
-    print_warnings(reply)
+    done = f"{kept} ({left})" if reply["resolved"] else "There is no conflict."
+    print_result(reply, as_json, done)

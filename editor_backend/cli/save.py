@@ -5,13 +5,11 @@ from pathlib import Path
 import click
 
 from editor_backend.cli.common import (
-    print_json,
-    print_warnings,
+    print_result,
     reports,
     root_argument,
     running_daemon,
 )
-from editor_backend.cli.terminal import say
 
 
 @click.command()
@@ -30,9 +28,5 @@ def save(root: Path, scene: str | None, path: str | None, overwrite: bool, as_js
         reply = client.call(
             "save-all", source="human", scenePath=scene, path=path, overwrite=overwrite
         )
-    if as_json:
-        print_json(reply)
-        return
-    written = reply["documents"]["saved"]
-    say(f"Saved {', '.join(written)}" if written else "Nothing to save.")
-    print_warnings(reply)
+    written = ", ".join(reply["documents"]["saved"])
+    print_result(reply, as_json, f"Saved {written}" if written else "Nothing to save.")

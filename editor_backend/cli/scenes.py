@@ -1,4 +1,4 @@
-"""Works out which project and which scenes a command's arguments mean."""
+"""Works out which project and which files a command's arguments mean."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,6 +39,15 @@ def files_at(root: Path, paths: list[str], listed: list[str]) -> list[str]:
         else:
             raise Refusal("not_found", f"There is no scene in {root / path.lstrip('/')}.")
     return list(dict.fromkeys(found))
+
+
+def in_project(to: Path, root: Path) -> str:
+    """The project path of a file to write. From outside the project, it starts at the root."""
+    if (file := to.resolve()).is_relative_to(root):
+        return file.relative_to(root).as_posix()
+    if to.is_absolute() or Path.cwd().resolve().is_relative_to(root):
+        raise click.UsageError(f"{str(to)!r} is outside the project {str(root)!r}.")
+    return to.as_posix()
 
 
 def _project_of(file: Path | None) -> Path:

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import click
 
-from editor_backend.cli.common import FOLDER, print_json, reports
+from editor_backend.cli.common import FOLDER, print_json, reports, running_url
 from editor_backend.cli.git import setup_git
 from editor_backend.cli.mcp import review_option, tools_option
 from editor_backend.cli.setup_blender import setup_blender
 from editor_backend.cli.setup_modoki import setup_modoki
 from editor_backend.cli.terminal import say
-from editor_backend.client import find
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.spans import rewrite
 from editor_backend.jsontext.style import Style, new_file
@@ -49,15 +48,14 @@ def setup_mcp(root: Path, config: Path | None, tools: str, review: bool, as_json
     Keeps what the file holds, and prints the same entry for Cursor, Claude Desktop, VS Code and
     Codex, and the URL for a client that can't start a program.
     """
-    core = tools == "core"
     arguments, query = ["mcp", str(root)], []
     if review:
         arguments.append("--review")
         query.append("review=1")
-    if core:
+    if tools == "core":
         arguments += ["--tools", "core"]
         query.append("tools=core")
-    url = _url(root, query)
+    url = f"{running_url(root) or _DEFAULT_ADDRESS}/mcp?{'&'.join(query)}".removesuffix("?")
     # Absolute paths, because an agent starts with a PATH and a working folder of its own.
     server = {"command": sys.executable, "args": ["-P", "-m", "editor_backend", *arguments]}
     target = (config or root / ".mcp.json").resolve()
@@ -74,14 +72,6 @@ def setup_mcp(root: Path, config: Path | None, tools: str, review: bool, as_json
         say(client, "cyan")
         for line in lines:
             say(f"  {line}")
-
-
-def _url(root: Path, options: list[str]) -> str:
-    address = _DEFAULT_ADDRESS
-    if client := find(root):
-        with client:
-            address = client.url
-    return f"{address}/mcp?{'&'.join(options)}".removesuffix("?")
 
 
 def _add_server(target: Path, server: Json) -> bool:

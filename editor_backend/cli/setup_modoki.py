@@ -6,9 +6,8 @@ from pathlib import Path
 
 import click
 
-from editor_backend.cli.common import FOLDER, print_json, reports
+from editor_backend.cli.common import FOLDER, print_json, reports, running_url
 from editor_backend.cli.terminal import say
-from editor_backend.client import find
 from editor_backend.errors import Refusal
 from editor_backend.store.atomic import write_atomically
 from editor_backend.store.config import allow_origins
@@ -56,10 +55,7 @@ def setup_modoki(game: Path, origins: tuple[str, ...], as_json: bool) -> None:
     added = allow_origins(root, origins or _USUAL_ORIGINS)
     write_atomically(module, _HEADER + _UNCHECKED + _BUILT.read_bytes())
 
-    url = ""
-    if client := find(root):
-        with client:
-            url = client.url
+    url = running_url(root)
     call = f"live.follow({json.dumps(url) if url else ''})"
     line = f'if (import.meta.env.DEV) import("./{_NAME}").then((live) => {call});'
     if as_json:

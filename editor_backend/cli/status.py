@@ -7,14 +7,13 @@ from pathlib import Path
 import click
 
 from editor_backend.cli.common import (
-    print_json,
-    print_warnings,
+    print_result,
     reports,
     root_argument,
     running_daemon,
 )
 from editor_backend.cli.conflicts import LISTED_CONFLICTS, conflict_line
-from editor_backend.cli.terminal import counted, say
+from editor_backend.cli.terminal import counted
 from editor_backend.client import NoDaemon, find
 from editor_backend.contract.base import Json
 from editor_backend.launch import ADDRESS_FILE, is_served
@@ -33,12 +32,7 @@ def status(root: Path, as_json: bool) -> None:
     with running_daemon(root) as client:
         state = client.call("editor-state") | client.call("identity") | {"url": client.url}
         state["proposals"] = client.call("proposals")["proposals"]
-    if as_json:
-        print_json(state)
-        return
-    for title, text in _status_lines(state):
-        say(f"{title:<10}{text}")
-    print_warnings(state)
+    print_result(state, as_json, *(f"{title:<10}{text}" for title, text in _status_lines(state)))
 
 
 def _status_lines(state: Json) -> Iterator[tuple[str, str]]:
@@ -104,14 +98,13 @@ def stop(root: Path, force: bool, as_json: bool) -> None:
             time.sleep(0.02)
     elif is_served(root):
         raise NoDaemon(f"A daemon holds {root} but doesn't answer. It may still be starting.")
-    if as_json:
-        print_json(result)
-    elif not result["stopped"]:
-        say(f"No daemon is running for {root}.")
+    if not result["stopped"]:
+        done = f"No daemon is running for {root}."
+    elif result["unsavedChanges"] and not result.get("warnings"):
+        done = "Stopped. Unsaved work comes back at the next start."
     else:
-        kept = result["unsavedChanges"] and not result.get("warnings")
-        say("Stopped. Unsaved work comes back at the next start." if kept else "Stopped.")
-        print_warnings(result)
+        done = "Stopped."
+    print_result(result, as_json, done)
 
 
 def _contents(file: Path) -> bytes | None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 import click
@@ -29,6 +29,11 @@ def warn(text: str) -> None:
 
 def counted(number: int, one: str, many: str | None = None) -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def size_of(box: Mapping[str, Sequence[float]]) -> str:
+    sides = (high - low for low, high in zip(box["min"], box["max"], strict=True))
+    return " x ".join(f"{round(side, 3):g}" for side in sides) + " m"
 
 
 def moment(milliseconds: int) -> str:

@@ -7,6 +7,7 @@ import click
 from editor_backend.cli.common import (
     FAILED,
     as_person,
+    limit_option,
     print_json,
     print_warnings,
     reports,
@@ -58,14 +59,7 @@ def _step(
 
 @click.command()
 @root_argument
-@click.option(
-    "-n",
-    "--limit",
-    type=click.IntRange(1, 1_000_000),
-    default=20,
-    metavar="N",
-    help="How many events. Default: the latest 20.",
-)
+@limit_option("events")
 @click.option("--since", type=int, metavar="SEQ", help="Only events after this number.")
 @click.option("--source", type=click.Choice(["agent", "human", "disk"]), help="Only theirs.")
 @reports

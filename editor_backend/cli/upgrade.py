@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from editor_backend.cli.common import (
-    FAILED,
     any_daemon,
     as_person,
-    print_json,
+    finish_all,
+    print_failure,
     print_warnings,
     reports,
     saved_or_not,
@@ -37,16 +37,12 @@ def upgrade(paths: tuple[str, ...], root: Path | None, as_json: bool) -> None:
         assets = client.call("scan-assets")["assets"]
         listed = [asset["path"] for asset in assets if asset["type"] in ("scene", "prefab")]
         replies = [_upgrade(client, path) for path in files_at(root, wanted, listed)]
-    succeeded = all(reply["ok"] for reply in replies)
-    if as_json:
-        print_json({"ok": succeeded, "scenes": replies})
-    else:
+    if not as_json:
         changed = [reply for reply in replies if not reply["ok"] or reply["upgraded"]]
         for reply in changed:
             _print_reply(reply)
         say(f"{counted(len(replies) - len(changed), 'file')} needed no upgrade.")
-    if not succeeded:
-        raise SystemExit(FAILED)
+    finish_all(replies, as_json)
 
 
 def _upgrade(client: Client, path: str) -> Json:
@@ -63,7 +59,7 @@ def _upgrade(client: Client, path: str) -> Json:
 def _print_reply(reply: Json) -> None:
     scene = reply["scenePath"]
     if not reply["ok"]:
-        say(f"Error: {scene}: {reply['error']} [{reply['code']}]", err=True)
+        print_failure(reply, scene)
     else:
         count = counted(reply["upgraded"], "entity", "entities")
         say(f"{scene}: upgraded {count} ({saved_or_not(reply)})")

@@ -5,7 +5,12 @@ from pathlib import Path
 
 import click
 
-from editor_backend.cli.common import FAILED, any_daemon, print_json, print_warnings, reports
+from editor_backend.cli.common import (
+    any_daemon,
+    finish_all,
+    print_warnings,
+    reports,
+)
 from editor_backend.cli.scenes import files_at, locate, root_option
 from editor_backend.cli.terminal import counted, say
 from editor_backend.client import Client
@@ -24,16 +29,14 @@ def validate(paths: tuple[str, ...], root: Path | None, as_json: bool) -> None:
     If one is running, its open scene is checked with the unsaved edits. Exits with 1 on any fault.
     """
     verdicts = _verdicts(paths, root, _faults)
-    if as_json:
-        print_json({"ok": all(verdict["ok"] for verdict in verdicts), "scenes": verdicts})
-    else:
+    if not as_json:
         for verdict in verdicts:
             faults = [verdict["error"]] if "error" in verdict else verdict["warnings"]
             summary = counted(len(faults), "fault") if faults else "ok"
             say(f"{verdict['scenePath']}: {summary}", "red" if faults else None)
             for fault in faults:
                 say(f"  {fault}")
-    _exit_unless_ok(verdicts)
+    finish_all(verdicts, as_json)
 
 
 @click.command()
@@ -55,12 +58,10 @@ def check(
         return reply | {"ok": not (reply["problems"] if strict else reply["counts"]["error"])}
 
     verdicts = _verdicts(paths, root, problems)
-    if as_json:
-        print_json({"ok": all(verdict["ok"] for verdict in verdicts), "scenes": verdicts})
-    else:
+    if not as_json:
         for verdict in verdicts:
             _say_problems(verdict)
-    _exit_unless_ok(verdicts)
+    finish_all(verdicts, as_json)
 
 
 def _say_problems(verdict: Json) -> None:
@@ -97,8 +98,3 @@ def _verdicts(
                 verdict = {"ok": False, "warnings": [], **failure}
             verdicts.append({"scenePath": path, **verdict})
     return verdicts
-
-
-def _exit_unless_ok(verdicts: list[Json]) -> None:
-    if not all(verdict["ok"] for verdict in verdicts):
-        raise SystemExit(FAILED)

@@ -46,7 +46,10 @@ def frame(wait=0.0):
 def until(check):
     deadline = time.monotonic() + 30
     while frame(0.01) or not check():
-        assert time.monotonic() < deadline, (session.farewell, session.link and session.link.status)
+        assert time.monotonic() < deadline, (
+            session.why_disconnected,
+            session.link and session.link.status,
+        )
 
 
 def rest():
@@ -55,7 +58,7 @@ def rest():
     end = time.monotonic() + links.QUIET_SECONDS
     until(lambda: time.monotonic() > end)
     frame()
-    assert session.link, session.farewell
+    assert session.link, session.why_disconnected
     return session.link.note
 
 

@@ -146,7 +146,7 @@ def test_tidying_collections_deletes_nothing(linked, daemon):
         bpy.context.view_layer.update()
         until(lambda: not session.link)
     """)
-    assert "collection was deleted" in linked("session.farewell")
+    assert "collection was deleted" in linked("session.why_disconnected")
     assert daemon.history() == []
 
 

@@ -10,6 +10,8 @@ def test_a_thread_and_a_reason_are_written_and_read_as_plain_text(editor, run):
     (asked,) = editor.comments("Tall")
     answer = editor.comment("Tall", "Why?", replyTo=asked.id)
     assert "1 open thread" in run("proposals").stdout
+    editor.propose("Wide")
+    run("comment", "Wide", "--resolve", asked.id, exits=1)
     run("comment", "Tall", "--resolve", asked.id)
     run("comment", "Tall", exits=2)
     run("reject", "Tall", "-m", "No room.")

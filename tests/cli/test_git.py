@@ -266,3 +266,10 @@ def test_picture_needs_no_daemon(project, run):
     assert Image.open(io.BytesIO((project / "shots/a.png").read_bytes())).size == (200, 100)
     assert share(project / "shots/a.png", is_blue) > 0.05
     assert "must end in .png" in run("picture", MAIN, exits=2).stderr
+
+
+def test_setup_git_takes_no_comment_for_a_rule(root, run):
+    git(root, "init")
+    (root / ".gitattributes").write_text("# *.scene.json merge=editor-backend\n")
+    run("setup", "git", root)
+    assert git(root, "check-attr", "merge", "main.scene.json").stdout.endswith(b"editor-backend\n")

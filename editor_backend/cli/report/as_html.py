@@ -94,10 +94,8 @@ def _list(items: list[Item]) -> str:
 
 
 def _item(item: Item) -> str:
-    text, below = (
-        _text(item.text if item.change else item.text.replace(" -> ", " → ")),
-        _list(item.below),
-    )
+    text = _text(item.text if item.change else item.text.replace(" -> ", " → "))
+    below = _list(item.below)
     inner = (
         f"<details><summary>{text}</summary>{below}</details>" if item.is_folded else text + below
     )

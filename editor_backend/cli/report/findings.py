@@ -15,7 +15,7 @@ import msgspec
 
 from editor_backend.api.figures import differing_figures, figures_of
 from editor_backend.api.pictures import marked, picture_request, region_for
-from editor_backend.cli.report.problems import ProblemFinder, subjects_of
+from editor_backend.cli.report.problems import ProblemFinder, both_sides
 from editor_backend.contract.base import Json
 from editor_backend.contract.pictures import CaptureView
 from editor_backend.daemon.running import running
@@ -82,7 +82,7 @@ async def _rows(
         row: Json = file.row() | await finder.differences(file) | {"figures": [], "pictures": []}
         if file.comparison and (file.rows or file.through):
             try:
-                sides = await subjects_of(file, before, after)
+                sides = await both_sides(file, before, after)
                 figures = [await figures_of(side) if side else None for side in sides]
                 row["figures"] = differing_figures(*figures)
             except Refusal as refusal:
@@ -142,7 +142,7 @@ async def _pictures_of(
 ) -> dict[str, Json]:
     region = await region_for(comparison, before, after, file.users)
     request = picture_request(CaptureView(), comparison.after) | {"region": region}
-    old, new = await subjects_of(file, before, after)
+    old, new = await both_sides(file, before, after)
     wanted: dict[str, tuple[Subject | None, Json]] = {"before": (old, {}), "after": (new, {})}
     changes = marked(comparison)
     if old and file.kind == "scene" and any(changes["changes"]["rows"].values()):

@@ -15,13 +15,13 @@ from editor_backend.workspace.subjects import Subject, find_subject
 from editor_backend.workspace.workspace import Workspace
 
 _LARGE_SCENE = 1000
+_OF_THE_PROJECT = ("bad_file", "duplicate_id", "merge_conflict")
 
 _Problems = dict[Hashable, Problem]
 
 
-async def subjects_of(
-    file: FileChange, before: Workspace, after: Workspace
-) -> list[Subject | None]:
+async def both_sides(file: FileChange, before: Workspace, after: Workspace) -> list[Subject | None]:
+    """The file as a document, before and after. None stands for a side that lacks it."""
     sides = ((before, file.was), (after, file.now))
     return [await find_subject(workspace, path) if path else None for workspace, path in sides]
 
@@ -30,7 +30,7 @@ class ProblemFinder:
     def __init__(self, before: Workspace, after: Workspace, warnings: list[str]) -> None:
         self._before, self._after, self._warnings = before, after, warnings
         # Every scene has the project's problems, such as an unreadable material. They count once.
-        self._told: set[tuple[str, str]] = set()
+        self._listed: set[tuple[str, str]] = set()
 
     async def differences(self, file: FileChange, *, errors_only: bool = False) -> Json:
         """`newProblems` and `mendedProblems`. To delete a file mends nothing."""
@@ -44,7 +44,7 @@ class ProblemFinder:
                 old = await self._find(self._before, file.was, aligned, focus)
             if not file.comparison:
                 # What the unreadable side would have had is unknown.
-                old, new = (_of_files(found) for found in (old, new))
+                old, new = (_only_unreadable(found) for found in (old, new))
         elif file.now and file.error:
             old, new = _unreadable(self._before, file.was), _unreadable(self._after, file.now)
         return {
@@ -52,17 +52,13 @@ class ProblemFinder:
             "mendedProblems": self._rows("mended", [p for key, p in old.items() if key not in new]),
         }
 
-    def _rows(self, fate: str, problems: list[Problem]) -> list[Json]:
+    def _rows(self, section: str, problems: list[Problem]) -> list[Json]:
         rows = []
         for problem in problems:
-            if problem.target is None and problem.kind in (
-                "bad_file",
-                "duplicate_id",
-                "merge_conflict",
-            ):
-                if (fate, problem.message) in self._told:
+            if problem.target is None and problem.kind in _OF_THE_PROJECT:
+                if (section, problem.message) in self._listed:
                     continue
-                self._told.add((fate, problem.message))
+                self._listed.add((section, problem.message))
             rows.append(problem.row())
         return rows
 
@@ -115,7 +111,7 @@ class ProblemFinder:
         }
 
 
-def _of_files(problems: _Problems) -> _Problems:
+def _only_unreadable(problems: _Problems) -> _Problems:
     return {key: problem for key, problem in problems.items() if key == "unreadable"}
 
 
