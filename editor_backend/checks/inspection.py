@@ -10,7 +10,7 @@ from editor_backend.geometry.bounds import Box
 from editor_backend.geometry.boxtree import meet
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.nodes import Body
-from editor_backend.plans.storeys import House, Storey, Survey, WorldElement
+from editor_backend.plans.storeys import House, Storey, StoreyFinder, WorldElement
 
 MAX_SECONDS = 20
 
@@ -45,7 +45,7 @@ class Inspection:
         keys = self.keys()
         return [
             house
-            for house in Survey(self.shapes).houses
+            for house in StoreyFinder(self.shapes).houses
             if any(e.target.key in keys for storey in house.storeys for e in storey.elements)
         ]
 

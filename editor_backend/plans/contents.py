@@ -38,9 +38,10 @@ class Room(NamedTuple):
 
 
 class WorldOpening(NamedTuple):
-    """`line` runs from jamb to jamb. `tag` is such as D1 or W2.
+    """A door or a window as a plan shows it.
 
-    `cutout` reaches through the wall, and `gap` is the part of that which is in the wall.
+    `line` runs from jamb to jamb, and `tag` is such as D1 or W2. `cutout` reaches through the wall,
+    and `gap` is the part of that which is in the wall.
     """
 
     element: WorldElement
@@ -83,13 +84,14 @@ class Contents:
         return shapely.STRtree([room.element.footprint for room in self.rooms])
 
     def room_beside(self, opening: WorldOpening, side: int) -> Room | None:
-        """The smallest, where one lies in another."""
+        """The room on one side of an opening. Where one lies in another, it is the smallest."""
         found = self._room_tree.query(shapely.Point(opening.beside(side, _BESIDE)), "within")
         rooms = (self.rooms[number] for number in found.tolist())
         return min(rooms, key=lambda room: room.element.footprint.area, default=None)
 
     def _openings(self) -> Iterator[WorldOpening]:
-        walls = {identity(wall.target): wall for wall in self.storey.having("Wall")}
+        # A wall that its openings fill has no shape, so `having` would leave it out.
+        walls = {identity(e.target): e for e in self.storey.elements if "Wall" in e.traits}
         for element in self.storey.elements:
             parent = self.view.parent(element.target)
             wall = walls.get(identity(parent)) if parent else None
@@ -97,7 +99,7 @@ class Contents:
                 yield opening
 
     def _framed(self, element: WorldElement, wall: WorldElement) -> WorldOpening | None:
-        """A Door or a Window. Its frame gives its place."""
+        """The opening of a Door or a Window, placed by its frame."""
         if element.traits.keys().isdisjoint(("Door", "Window")) or not element.shape.parts:
             return None
         bottom, top = element.heights
@@ -115,7 +117,7 @@ class Contents:
         return WorldOpening(element, kind, line, cutout, gap, width, sill, top - bottom)
 
     def _mounted(self, element: WorldElement, wall: WorldElement) -> WorldOpening | None:
-        """A model that cuts a hole, as Pascal's doors and windows do."""
+        """The opening of a model that cuts a hole, as Pascal's doors and windows do."""
         values = next(
             (v for kind, v in elements_in(element.traits) if kind.name == "WallMount"), {}
         )

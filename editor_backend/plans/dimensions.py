@@ -13,6 +13,7 @@ from editor_backend.plans import flat
 from editor_backend.plans.contents import WorldOpening
 from editor_backend.plans.drawing import Dimension, Label, Pen, spell_length, width_of
 from editor_backend.plans.flat import Flat
+from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.plane import Box, Line, Point, edges_of
 
 _PEN = Pen("Dimensions")
@@ -26,13 +27,12 @@ _SAME = 0.004
 def draw_dimensions(
     walls: Flat, openings: list[WorldOpening], box: Box, millimetre: float
 ) -> Iterator[Dimension]:
-    """`walls` have no gaps, and `box` is around all that the chains keep clear of."""
+    """The dimensions of `walls`, which have their openings filled in. They keep outside `box`."""
     solid = flat.united(shapely.Polygon(part.exterior) for part in flat.polygons_in(walls))
     outlines = (shapely.orient_polygons(part.simplify(0.002)) for part in flat.polygons_in(solid))
     # The inside is on the right of each face, as it is of each side of the box.
     faces = [edge for part in outlines for edge in edges_of(flat.points_of(part.boundary))]
-    x0, z0, x1, z1 = box
-    for side in edges_of(((x0, z0), (x1, z0), (x1, z1), (x0, z1))) if faces else ():
+    for side in edges_of(rectangle(*box)) if faces else ():
         facing = [face for face in faces if _is_seen_from(side, face, solid, face.length / 2)]
         corners = [end for face in facing for end in (face.start, face.end)]
         whole = _stops(side, flat.points_of(solid.envelope))
@@ -61,7 +61,7 @@ def _stops(side: Line, points: list[Point]) -> list[float]:
 
 def _is_seen_from(side: Line, face: Line, solid: Flat, along: float) -> bool:
     """Whether the face looks toward that side, with nothing before it this far along."""
-    if face.dx * side.dx + face.dz * side.dz < 0.99999:
+    if face.cosine(side) < 0.99999:
         return False
     start = face.point(along, -2 * _SAME)
     return not solid.intersects(shapely.LineString([start, side.point(side.locate(start)[0], -1)]))
@@ -84,7 +84,7 @@ def _walls_behind(face: Line, walls: Flat) -> Iterator[Point]:
 
 
 def _chain(side: Line, stops: list[float], away: float, millimetre: float) -> Iterator[Dimension]:
-    """Its marks start `away` to the left of the side, which is outside."""
+    """A dimension between each two stops, starting `away` to the left of the side, outside."""
     # Text is read from the bottom of the sheet or from its right.
     is_backward = side.dx < -1e-6 or (abs(side.dx) <= 1e-6 and side.dz > 0)
     angle = math.atan2(-side.dz, -side.dx) if is_backward else math.atan2(side.dz, side.dx)

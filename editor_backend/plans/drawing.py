@@ -38,7 +38,7 @@ class Area(NamedTuple):
 
 
 class Arc(NamedTuple):
-    """The short way round."""
+    """An arc that goes the short way round."""
 
     pen: Pen
     centre: Point
@@ -51,7 +51,7 @@ class Arc(NamedTuple):
 
 
 class Label(NamedTuple):
-    """`at` is half way up the text. `size` is in millimetres of paper, and `angle` clockwise."""
+    """A text. `at` is half way up it, `size` is in millimetres of paper, and `angle` clockwise."""
 
     pen: Pen
     at: Point
@@ -72,7 +72,7 @@ class Dimension(NamedTuple):
     label: Label
 
     def strokes(self, millimetre: float) -> Iterator[Stroke]:
-        """For a format that has no dimensions of its own."""
+        """The dimension as plain lines, for a format that has no dimensions of its own."""
         line, past = Line(self.start, self.end), math.copysign(1.5 * millimetre, self.offset)
         yield Stroke(self.pen, [line.point(u, self.offset) for u in (0, line.length)])
         for u in (0, line.length):
@@ -112,15 +112,15 @@ def strokes(pen: Pen, lines: Flat) -> Iterator[Stroke]:
 
 
 def printable(text: str) -> str:
-    """On one line."""
+    """The text on one line, with a space for each character that can't be printed."""
     return _UNPRINTABLE.sub(" ", text)
 
 
 def width_of(text: str, size: float) -> float:
-    """Roughly, in the unit of `size`. Scripts from U+2E80 on have square letters."""
+    """A text's rough width, in the unit of `size`. Scripts from U+2E80 on have square letters."""
     return size * sum(1 if letter >= "\u2e80" else 0.56 for letter in text)
 
 
 def spell_length(metres: float) -> str:
-    """To the centimetre, or to the millimetre where that says more."""
+    """A length in metres, to the centimetre, or to the millimetre where that says more."""
     return f"{metres:.3f}".removesuffix("0")

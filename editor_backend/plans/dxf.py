@@ -46,7 +46,7 @@ def _up(point: Point) -> Point:
 
 
 def _literal(text: str) -> str:
-    """So that a CAD program takes none of it for a code, such as %%d, ^J, \\U+00B0 or a field."""
+    """Escapes what a CAD program would take for a code, such as %%d, ^J, \\U+00B0 or a field."""
     text = re.sub(r"\\(?=[UuMm]\+)|(?<=%<)\\", r"\\U+005C", printable(text))
     return re.sub("%{2,}", lambda run: "%%%" * len(run[0]), text).replace("^", "^ ")
 
@@ -120,7 +120,7 @@ class _Writer:
                 drawn.render()
 
     def _area(self, area: Area, style: Json) -> None:
-        """A pale fill only hides or tints on paper, and would glare on a dark screen."""
+        """Hatches only dark fills. A pale one would glare on a dark screen."""
         pen, rings = area.pen, [list(map(_up, ring)) for ring in area.rings]
         if pen.fill and pen.fill != PAPER and pen.width:
             hatch = self._space.add_hatch(_FOREGROUND, dxfattribs={"layer": pen.layer})

@@ -19,17 +19,17 @@ GRID = 1e-5
 
 
 def united(shapes: Iterable[Flat]) -> Flat:
-    """Without the hairline gaps that rounding leaves between shapes that touch."""
+    """Joins shapes, without the hairline gaps that rounding leaves between those that touch."""
     return shapely.union_all(list(shapes), grid_size=GRID)
 
 
 def grown(shape: Flat, distance: float) -> Flat:
-    """With corners that stay sharp."""
+    """Grows a shape, or shrinks it by a negative distance. Its corners stay sharp."""
     return shape.buffer(distance, join_style="mitre")
 
 
 def without_slivers(shape: Flat, width: float) -> Flat:
-    """Less its parts that are narrower than `width`."""
+    """The shape without its parts that are narrower than `width`."""
     return grown(grown(shape, -width / 2), width / 2)
 
 
@@ -49,7 +49,7 @@ def points_of(shape: Flat) -> list[Point]:
 
 
 def area_within(outline: Sequence[Point]) -> Flat:
-    """Of an outline that may cross itself."""
+    """The area within an outline, which may cross itself."""
     if len(outline) < 3:
         return Polygon()
     return united(polygons_in(shapely.make_valid(Polygon(outline))))

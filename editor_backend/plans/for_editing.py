@@ -16,7 +16,7 @@ def plan_for_editing(space: Space, level: Target, scale: int) -> Json:
     plan = FloorPlan(space, level)
     drawing = Drawing(plan.storey.name, scale, plan.box, plan.marks(scale))
     below = flat.united(wall.footprint for s in plan.lower[-1:] for wall in s.having("Wall"))
-    everything = plan.fabric.extent | below
+    everything = plan.structure.extent | below
     return {
         "svg": write_svg(drawing, on_paper=False),
         "scale": scale,

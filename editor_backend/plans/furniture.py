@@ -16,9 +16,9 @@ from editor_backend.mesh import Mesh
 from editor_backend.plans import flat
 from editor_backend.plans.contents import Contents
 from editor_backend.plans.drawing import GREY, PAPER, Mark, Pen, areas, strokes
-from editor_backend.plans.fabric import CUT_HEIGHT
 from editor_backend.plans.flat import Flat
-from editor_backend.plans.storeys import Survey
+from editor_backend.plans.storeys import StoreyFinder
+from editor_backend.plans.structure import CUT_HEIGHT
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import IDENTITY, Matrix, multiply, relative_to
 from editor_backend.scene.view import identity
@@ -39,19 +39,21 @@ class Furniture(NamedTuple):
     top: float
 
 
-def furniture_on(space: Space, survey: Survey, contents: Contents, extent: Flat) -> list[Furniture]:
-    """Whatever its parent is: things that stand in the building, and reach below the cut."""
+def furniture_on(
+    space: Space, finder: StoreyFinder, contents: Contents, extent: Flat
+) -> list[Furniture]:
+    """What stands in the building and reaches below the cut, whatever its parent is."""
     if extent.is_empty:
         return []
     floor, indoors = contents.storey.floor, extent.convex_hull
     openings = {identity(opening.element.target) for opening in contents.openings}
-    back = relative_to(survey.turn, IDENTITY)
+    back = relative_to(finder.turn, IDENTITY)
     x0, z0, x1, z1 = affinity.affine_transform(indoors, [*back[0:3:2], *back[8:11:2], 0, 0]).bounds
     found: list[Furniture] = []
     for key in space.index.meeting((x0, floor + 0.005, z0, x1, floor + CUT_HEIGHT, z1)):
         figure = space.figure(key)
         box = enclose(figure.boxes())
-        is_opening = any(identity(one) in openings for one in survey.view.lineage(figure.entity))
+        is_opening = any(identity(one) in openings for one in finder.view.lineage(figure.entity))
         # What reaches far below the floor belongs to a lower storey, as a tree does.
         is_own = box and (box[1] > floor - 0.5 or figure.members.shown)
         if is_opening or not is_own:
@@ -60,7 +62,7 @@ def furniture_on(space: Space, survey: Survey, contents: Contents, extent: Flat)
             _, bottom, _, _, top, _ = body.box()
             stands_here = floor - 0.5 < bottom < floor + contents.storey.height and top > floor
             if stands_here and _NOT_FURNITURE.isdisjoint(body.node.traits):
-                outline = _outline(body, survey.turn)
+                outline = _outline(body, finder.turn)
                 if (outline & indoors).area > outline.area / 2:
                     found.append(Furniture(figure.entity, outline, top))
     return sorted(found, key=lambda one: one.top)

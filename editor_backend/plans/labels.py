@@ -69,7 +69,7 @@ def _freest_place(floor: Flat, obstacles: Flat, size: Point) -> Point:
 
 
 def opening_tags(contents: Contents, millimetre: float) -> Iterator[Label]:
-    """A door's is inside its swing, and a window's on the side that has no room."""
+    """The tags. A door's is inside its swing, and a window's on the side that has no room."""
     for opening in contents.openings:
         if swing := opening.element.swing:
             side = 1 if opening.line.locate(swing[1])[1] > 0 else -1

@@ -9,7 +9,7 @@ from editor_backend.contract.base import Json
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.plans.contents import Contents
 from editor_backend.plans.drawing import printable
-from editor_backend.plans.storeys import Survey, WorldElement, is_within
+from editor_backend.plans.storeys import StoreyFinder, WorldElement, is_within
 from editor_backend.scene.building.measures import measure
 from editor_backend.scene.view import Target
 
@@ -34,7 +34,7 @@ _NUMBER_OR_DATE = re.compile(r"(?![1-9]\d{0,10}$)\d[\d\s.,:/%eE+-]*")
 def schedule_rows(shapes: Shapes, only: Target | None) -> list[Json]:
     return [
         {"level": storey.name, "name": element.target.name, "guid": element.target.guid} | row
-        for storey in Survey(shapes).storeys
+        for storey in StoreyFinder(shapes).storeys
         for element, row in _rows(Contents(shapes.view, storey))
         if only is None or is_within(shapes.view, element.target, only)
     ]
@@ -59,7 +59,7 @@ def _rows(contents: Contents) -> Iterator[tuple[WorldElement, Json]]:
 
 
 def write_csv(rows: list[Json]) -> bytes:
-    """With a byte order mark, without which Excel misreads all but ASCII."""
+    """The rows as CSV. It has a byte order mark, without which Excel misreads all but ASCII."""
     writer = csv.writer(stream := io.StringIO())
     writer.writerow(_COLUMNS)
     writer.writerows([_cell(row.get(column)) for column in _COLUMNS] for row in rows)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from editor_backend.plans import dimensions
 from editor_backend.plans.drawing import GREY, INK, PAPER, Area, Label, Mark, Pen, Stroke, width_of
+from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.plane import Box, Line, Point
 
 _PAPERS = {"A4": (297, 210), "A3": (420, 297)}
@@ -64,7 +65,7 @@ class Sheet(NamedTuple):
         return self.box[0] + across * self.scale / 1000, self.box[1] + down * self.scale / 1000
 
     def _rectangle(self, x0: float, y0: float, x1: float, y1: float) -> list[Point]:
-        return [self._at(x0, y0), self._at(x1, y0), self._at(x1, y1), self._at(x0, y1)]
+        return [self._at(*corner) for corner in rectangle(x0, y0, x1, y1)]
 
     def _scale_bar(self, left: float, top: float) -> Iterator[Mark]:
         """It stays true when a copy is shrunk, which the written scale doesn't."""

@@ -26,8 +26,9 @@ from editor_backend.scene.building.elements.kind import ElementShape
 from editor_backend.scene.building.index import element_keys
 from editor_backend.scene.building.plane import Point
 from editor_backend.scene.entity import ATTRIBUTES, Entity
+from editor_backend.scene.reading.listing import ReshapedInstances
 from editor_backend.scene.schema.building import LEVEL_HEIGHT
-from editor_backend.scene.transforms import IDENTITY, Matrix, multiply
+from editor_backend.scene.transforms import IDENTITY, Matrix, multiply, transform_point
 from editor_backend.scene.view import Target, View, identity
 
 
@@ -41,23 +42,22 @@ class WorldTread(NamedTuple):
 class WorldElement:
     """An entity or a member that is a wall, a door, a Zone or the like."""
 
-    def __init__(self, survey: "Survey", target: Target, traits: Json) -> None:
-        self._survey, self.target, self.traits = survey, target, traits
+    def __init__(self, finder: "StoreyFinder", target: Target, traits: Json) -> None:
+        self._finder, self.target, self.traits = finder, target, traits
 
     @cached_property
     def shape(self) -> ElementShape:
-        """Empty if it reaches too far to compute with, as it then is for all geometry."""
-        shape = self._survey.shape_of(self.target)
+        """Its shape. That is empty if it reaches too far to compute with, as in all geometry."""
+        shape = self._finder.shape_of(self.target)
         boxes = (box_under(part.mesh.span, self.matrix) for part in shape.parts)
         return shape if all(abs(v) < FARTHEST for box in boxes for v in box) else ElementShape()
 
     @cached_property
     def matrix(self) -> Matrix:
-        return multiply(self._survey.turn, self._survey.view.world(self.target))
+        return multiply(self._finder.turn, self._finder.view.world(self.target))
 
     def point(self, own: Point) -> Point:
-        m = self.matrix
-        return m[0] * own[0] + m[2] * own[1] + m[3], m[8] * own[0] + m[10] * own[1] + m[11]
+        return transform_point(self.matrix, (own[0], 0, own[1]))[::2]
 
     def corners(self, role: str | None = None) -> Array:
         """The triangles of its parts, or of those with one role."""
@@ -66,7 +66,7 @@ class WorldElement:
 
     @cached_property
     def heights(self) -> tuple[float, float]:
-        """Its lowest and its highest."""
+        """The heights of its lowest and its highest point."""
         ys = self.corners()[..., 1]
         return float(ys.min()), float(ys.max())
 
@@ -91,7 +91,7 @@ class WorldElement:
 
     @cached_property
     def treads(self) -> list[WorldTread]:
-        """A stair's, from its foot to its head."""
+        """A stair's treads, from its foot to its head."""
         corners = self.corners("stair")
         tops = corners[unit(normals_of(corners))[:, 1] > 0.999]
         heights = tops[:, 0, 1].round(4)
@@ -101,7 +101,7 @@ class WorldElement:
 
     @cached_property
     def walking_line(self) -> Flat:
-        """Up the middle of a stair."""
+        """The line up the middle of a stair."""
         return LineString([self.point(point) for point in self.shape.walking_line]).simplify(0.001)
 
 
@@ -122,7 +122,7 @@ class Storey:
         return self.level is not None and is_within(view, self.level, root)
 
     def having(self, *traits: str) -> list[WorldElement]:
-        """Those with one of the traits that have a shape."""
+        """Its elements that have one of these traits, and a shape."""
         chosen = (e for e in self.elements if not e.traits.keys().isdisjoint(traits))
         return [element for element in chosen if element.shape.parts]
 
@@ -139,7 +139,7 @@ class House:
     storeys: list[Storey] = field(default_factory=list)
 
 
-class Survey:
+class StoreyFinder:
     """Finds the active elements of a scene. `turn` is applied to the world, to square up a plan."""
 
     def __init__(self, shapes: Shapes, turn: Matrix = IDENTITY) -> None:
@@ -199,10 +199,13 @@ class Survey:
 
     def _targets(self) -> Iterator[Target]:
         view, scene = self.view, self.view.scene
-        keys = set(element_keys(scene))
+        # Of the instances that add and remove no members, one tells what all of a prefab's hold.
+        reshaped = set(ReshapedInstances.of(scene))
+        keys = {*element_keys(scene), *reshaped}
         for prefab in filter(None, scene.by_prefab):
             instances = scene.by_prefab[prefab]
-            if instances and any(self._elements_in(scene.entities[min(instances)])):
+            plain = next((scene.entities[key] for key in instances if key not in reshaped), None)
+            if plain and any(self._elements_in(plain)):
                 keys.update(instances)
         for entity in filter(self._shapes.is_active, scene.ordered(keys)):
             for target in self._elements_in(entity):

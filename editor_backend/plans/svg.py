@@ -23,7 +23,7 @@ _BASELINE = 0.35
 
 
 def write_svg(drawing: Drawing, *, on_paper: bool = True) -> str:
-    """Without paper, what lies behind it shows through."""
+    """The drawing as SVG text. Unless it is `on_paper`, what lies behind it shows through."""
     return _Writer(drawing).text(on_paper)
 
 

@@ -10,9 +10,10 @@ from editor_backend.checks.inspection import Inspection
 from editor_backend.errors import Refusal
 from editor_backend.exchange.export_papers import export_paper
 from editor_backend.plans.for_editing import plan_for_editing
+from editor_backend.plans.schedule import schedule_rows
 from editor_backend.scene.library import Library, Prefab
 from editor_backend.scene.refs import locate
-from tests.building.support import Plot, box
+from tests.building.support import Plot, box, make, wall
 from tests.geometry.support import instance
 from tests.plans.support import spaces_of
 from tests.support import entity
@@ -93,3 +94,26 @@ def test_a_house_in_a_prefab_is_drawn_and_checked_like_any_other():
     kinds, words = everything(plot)
     assert kinds == ["headroom"]
     assert {"Hall", "23.01 m²", "6.10", "D1", "W1", "UP"} <= words
+
+
+def scheduled(plot):
+    rows = schedule_rows(spaces_of(plot)[0].shapes, None)
+    return [(row["kind"], row["name"]) for row in rows]
+
+
+def test_a_door_that_fills_its_wall_is_on_the_plan_and_in_the_schedule():
+    gate = make("door", "Gate", "Post", width=2, height=2)
+    plot = Plot(wall("Post", [0, 0], [2, 0], height=2), gate, wall("Side", [2, 0], [6, 0]))
+    assert scheduled(plot) == [("door", "Gate")]
+    assert b">D1<" in export_paper(".svg", spaces_of(plot), None, None).content
+
+
+def test_a_room_that_only_a_later_instance_adds_is_in_the_schedule():
+    inner = entity("Inside", EntityAttributes={"parentId": 1})
+    rows = [entity("Shell") | {"localId": 1}, inner | {"localId": 2}]
+    prefab = Prefab("/shell.prefab.json", {"id": "p", "rootLocalId": 1, "entities": rows})
+    shells = [instance("Empty", "p"), instance("Used", "p", x=20)]
+    plot = Plot(entities=shells, library=Library(prefabs={"p": prefab}))
+    inside = {"instance": "Used", "member": "Inside"}
+    plot.do(make("zone", "Store", inside, polygon=box(0, 0, 2, 2)))
+    assert scheduled(plot) == [("room", "Store")]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def with_bays(area: Element, around: Neighbourhood) -> Polygon:
-    """Its polygon, with each such wall's centre line in place of that wall's chord."""
+    """The area's polygon, with the arc of each curved wall in place of that wall's chord."""
     polygon: Polygon = area["polygon"]
     if area.entity.prefab:
         return polygon

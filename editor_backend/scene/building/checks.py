@@ -8,12 +8,13 @@ from editor_backend.scene.building.neighbourhood import Neighbourhood
 
 
 def faults(around: Neighbourhood, key: int) -> Iterator[str]:
+    """Everything that is wrong with an entity's elements."""
     for element in around.elements(key):
         yield from faults_of(around, element)
 
 
 def lesser_faults(around: Neighbourhood, key: int) -> Iterator[str]:
-    """Those that break no law."""
+    """What is wrong with an entity's elements but breaks no law, and so only warns."""
     for element in around.elements(key):
         if element.kind.is_whole(element, around):
             yield from element.kind.faults(element, around)
@@ -23,7 +24,7 @@ def lesser_faults(around: Neighbourhood, key: int) -> Iterator[str]:
 
 
 def first_fault(around: Neighbourhood, element: Element) -> str | None:
-    """Of a whole element's own values."""
+    """The first fault in a whole element's own values, if it has one."""
     return next(chain(element.range_faults(), element.kind.faults(element, around)), None)
 
 

@@ -61,7 +61,7 @@ class CentreLine:
         return Line(ahead.point(-u), ahead.point(self.length - u))
 
     def stations(self, low: float, high: float) -> list[float]:
-        """The `u` of both, and of each corner of its facets in between."""
+        """`low`, the `u` of each corner of its facets in between, and `high`."""
         if not self.curve:
             return [low, high]
         radius = abs(self.radius)
@@ -85,7 +85,7 @@ class CentreLine:
         return self.strip(0, self.length, -half_width, half_width)
 
     def beside(self, side: int, half_width: float) -> list[Polygon]:
-        """Between them they cover all of a wall on its left (-1) or right (1), with its joints."""
+        """Outlines that together cover the left (-1) or right (1) half of a wall and its joints."""
         across, beyond = side * (1.5 * half_width + NEAR), _JOINT_REACH + 4 * half_width
         if not self.curve:
             return [self.strip(-beyond, self.length + beyond, 0, across)]
@@ -96,13 +96,17 @@ class CentreLine:
         return found
 
     def under(self, frame: PlanFrame) -> "CentreLine":
+        """The same line in another space."""
         if frame == FLAT:
             return self
         chord, curve = frame.line(self.chord), frame.width(self.chord, self.curve)
         return CentreLine(chord.start, chord.end, curve if frame.area > 0 else -curve)
 
     def meetings(self, other: "CentreLine", within: float) -> Iterator[Line]:
-        """The other, wherever it comes that close, as seen with this one laid straight along x."""
+        """A straight line for each place where the other comes `within` a distance of this one.
+
+        The lines are in this one's axes, as if it were laid straight along x.
+        """
         if not (self.curve or other.curve):
             if self.chord.gap_to(other.chord) < within:
                 yield Line(self.locate(other.chord.start), self.locate(other.chord.end))
@@ -128,7 +132,10 @@ class CentreLine:
                     yield place
 
     def bent_outline(self, outline: Polygon) -> Polygon:
-        """Bends a wall's outline that was worked out straight: its start's end, then its end's."""
+        """Bends a wall's outline that was worked out as if the wall were straight.
+
+        The outline lists the points at the wall's start, and then those at its end.
+        """
         middle = self.length / 2
         start, end = [p for p in outline if p[0] < middle], [p for p in outline if p[0] >= middle]
         if not (start and end):

@@ -20,7 +20,11 @@ from editor_backend.scene.transforms import IDENTITY, Matrix, Vector
 
 @dataclass(frozen=True, slots=True)
 class Element:
-    """`frame` takes its space to that of `level`, the key of its Level (a Level's: its parent)."""
+    """One building trait of one entity.
+
+    `level` is the key of its Level, and `frame` takes its space to that Level's. For a Level
+    itself, both refer to its parent.
+    """
 
     entity: Entity
     kind: ElementKind
@@ -42,6 +46,7 @@ class Element:
 
     @property
     def is_complete(self) -> bool:
+        """Whether it has all its required fields. A whole element may need more: see `is_whole`."""
         return all(field in self.values for field in self.kind.required)
 
     @property
@@ -57,6 +62,7 @@ class Element:
         return transforms.transform_point(self.pose, point)
 
     def unpose(self) -> Matrix:
+        """The matrix that undoes its own Transform."""
         try:
             return transforms.relative_to(self.pose, IDENTITY)
         except Refusal:
@@ -68,7 +74,10 @@ def pose_matrix(traits: Json) -> Matrix:
 
 
 def elements_in(traits: Json) -> Iterator[tuple[ElementKind, Json]]:
-    """A value that is missing or unusable gives way to the default, or is left out."""
+    """The kind and the values of each building trait among these.
+
+    A value that is missing or unusable gives way to the default, or is left out.
+    """
     for name, stored in traits.items():
         if kind := ELEMENT_KINDS.get(name):
             values, stored = {}, as_object(stored)
@@ -82,6 +91,7 @@ def elements_in(traits: Json) -> Iterator[tuple[ElementKind, Json]]:
 
 
 def _frozen(value: Any) -> Any:
+    """A value with tuples for its lists, or ABSENT if a number in it is too large."""
     if type(value) is list:
         items = tuple(map(_frozen, value))
         return ABSENT if ABSENT in items else items
@@ -101,7 +111,7 @@ class Scale:
         return [_dot(row, vector) for row in self._rows]
 
     def area(self, a: Sequence[float], b: Sequence[float]) -> float:
-        """Of the parallelogram on two vectors."""
+        """The area, in the world, of the parallelogram on two vectors."""
         return math.hypot(*_cross(self._turn(a), self._turn(b)))
 
     def face(self, line: Line) -> float:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from editor_backend.scene.building.elements.wall import height_of
+from editor_backend.scene.building.elements.wall import half_thickness, height_of
 from editor_backend.scene.building.plane import (
     ALONE,
     NEAR,
@@ -21,6 +21,7 @@ from editor_backend.scene.building.plane import (
 if TYPE_CHECKING:
     from editor_backend.scene.building.element import Element
     from editor_backend.scene.building.neighbourhood import Neighbourhood
+    from editor_backend.scene.building.regions import Region
 
 # What stands farther than this above or below a room's floor is not on that floor.
 STEP = 0.5
@@ -34,9 +35,16 @@ def outline_of(area: Element) -> Polygon:
     return tuple(map(area.frame.point, area["polygon"]))
 
 
+def floor_of(area: Element) -> Region:
+    """All that is within its outline."""
+    from editor_backend.scene.building import regions
+
+    return regions.region(outline_of(area))
+
+
 def reach_of(wall: Element) -> float:
     """How far from its centre line an edge may run, and still be in the wall."""
-    return wall.frame.width(wall.line, abs(wall["thickness"]) / 2) + NEAR
+    return wall.frame.width(wall.line, half_thickness(wall)) + NEAR
 
 
 def on_one_floor(one: Element, other: Element) -> bool:
@@ -44,6 +52,7 @@ def on_one_floor(one: Element, other: Element) -> bool:
 
 
 def own_walls(room: Element, around: Neighbourhood) -> list[Element]:
+    """The walls that are the room's children."""
     scene = around.scene
     keys = sorted(scene.child_keys(room.entity))
     around.view.spend(len(keys))
@@ -82,7 +91,11 @@ def top_of_wall(wall: Element, around: Neighbourhood) -> float:
 
 
 def top_of_room(room: Element, around: Neighbourhood) -> float:
-    """Without a height it is as high as its Level or, if all its walls have one, as the lowest."""
+    """How high a room is closed.
+
+    Without a height of its own it is as high as its Level. If each of its own walls has a height,
+    it is as high as the lowest of them instead.
+    """
     if "height" in room.values:
         return room.frame.height(room["height"])
     walls = own_walls(room, around)
@@ -92,13 +105,13 @@ def top_of_room(room: Element, around: Neighbourhood) -> float:
 
 
 def walls_of(room: Element, around: Neighbourhood) -> list[Element]:
-    """Those on its edges, whoever owns them."""
+    """The walls on a room's edges, whoever owns them."""
     along = (walls_along(room, edge, around) for edge in edges_of(outline_of(room)))
     return list({wall.key: wall for pairs in along for wall, _ in pairs}.values())
 
 
 def walls_along(room: Element, edge: Line, around: Neighbourhood) -> list[tuple[Element, Span]]:
-    """Each with the stretch of the edge that it closes, in the edge's direction."""
+    """The walls on an edge, each with the stretch that it closes, in the edge's direction."""
     question = walls_along, room.level, room.frame.floor, edge.start, edge.end
     return around.remembered(question, lambda: _find_walls_along(room, edge, around))
 
@@ -122,8 +135,7 @@ def gaps_along(
         for wall, span in walls_along(room, edge, around)
         if top is None or top_of_wall(wall, around) > top - NEAR
     )
-    gaps = gaps_in((0, edge.length), closed)
-    return [Line(edge.point(low), edge.point(high)) for low, high in gaps]
+    return [edge.stretch(gap) for gap in gaps_in((0, edge.length), closed)]
 
 
 def gaps_of(room: Element, around: Neighbourhood, top: float | None = None) -> Iterator[Line]:
@@ -132,7 +144,7 @@ def gaps_of(room: Element, around: Neighbourhood, top: float | None = None) -> I
 
 
 def rooms_along(wall: Element, around: Neighbourhood) -> Iterator[tuple[Element, Span]]:
-    """Each with the stretch of the wall that is on its outline."""
+    """The rooms that a wall closes, each with the stretch of the wall that is on its outline."""
     line = line_of(wall)
     for room in rooms_near(wall, around):
         for edge in edges_of(outline_of(room)):

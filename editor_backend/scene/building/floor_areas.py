@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from editor_backend.scene.building import regions
 from editor_backend.scene.building.bays import with_bays
-from editor_backend.scene.building.elements.wall import centre_line, height_of
+from editor_backend.scene.building.elements.kind import rectangle
+from editor_backend.scene.building.elements.wall import centre_line, half_thickness, height_of
 from editor_backend.scene.building.enclosure import on_one_floor, outline_of, top_of_room
 from editor_backend.scene.building.plane import NEAR, Line, Point, Polygon, edges_of, signed_area
 
@@ -29,7 +30,7 @@ class _StandingWall(NamedTuple):
 
 
 class ZoneFloor:
-    """`gross` reaches to the walls' centre lines, and `net` to their faces."""
+    """A Zone's floor. `gross` reaches to the walls' centre lines, and `net` to their faces."""
 
     def __init__(self, zone: Element, around: Neighbourhood) -> None:
         self._zone, self._around = zone, around
@@ -58,13 +59,13 @@ class ZoneFloor:
     def _standing_walls(self) -> Iterator[_StandingWall]:
         for wall in self._around.near(self._zone, "Wall"):
             if on_one_floor(self._zone, wall) and height_of(wall, self._around) > 0:
-                frame, half = wall.frame.seen_from(self._zone.frame), abs(wall["thickness"]) / 2
+                frame, half = wall.frame.seen_from(self._zone.frame), half_thickness(wall)
                 footprint = tuple(map(frame.point, centre_line(wall).band(half)))
                 line = frame.line(wall.line)
                 yield _StandingWall(wall, line, frame.width(wall.line, half), footprint)
 
     def _corners(self) -> Iterator[tuple[_StandingWall, Polygon]]:
-        """Where two walls end at one point, their faces run on until they meet."""
+        """The patches that fill the corners where two walls end at one point."""
         meeting: dict[Point, list[_StandingWall]] = {}
         for wall in self._walls:
             for x, z in (wall.line.start, wall.line.end):
@@ -73,19 +74,19 @@ class ZoneFloor:
             if len(walls) != 2 or any(wall.element["curve"] for wall in walls):
                 continue
             (_, a, a_half, _), (_, b, b_half, _) = walls
-            if (sine := abs(a.dx * b.dz - a.dz * b.dx)) > _SHARPEST:
+            if (sine := a.sine(b)) > _SHARPEST:
                 steps = ((i * b_half / sine, j * a_half / sine) for i, j in _SIGNS)
                 corner = ((x + s * a.dx + t * b.dx, z + s * a.dz + t * b.dz) for s, t in steps)
                 yield walls[0], tuple(corner)
 
     def wall_area(self, scale: Scale) -> float:
-        """Of the faces that look into it, up to its height, less their openings."""
+        """The area of the wall faces that look into it, up to its height, less their openings."""
         sides = [(wall, edges_of(footprint)) for wall, footprint in self._footprints]
         edges = regions.edges(self.net)
         return sum(self._face_area(edge, sides) * scale.face(edge) for edge in edges)
 
     def _face_area(self, edge: Line, walls: list[tuple[_StandingWall, list[Line]]]) -> float:
-        """Of the walls that stand along one edge of the net floor."""
+        """The area of the walls that stand along one edge of the net floor."""
         faces, holes = [], []
         for wall, footprint in walls:
             if not (sides := list(filter(None, map(edge.shared_span, footprint)))):
@@ -121,9 +122,10 @@ def _label(
 
 
 def _precedence(zone: Element) -> tuple[float, float, int]:
+    """Of two Zones that overlap, the one with the lower value gets the floor."""
     area = abs(signed_area(outline_of(zone))) if zone["polygon"] else 0
     return round(area / NEAR), -zone.entity.rank, -zone.key
 
 
 def _panel(u0: float, y0: float, u1: float, y1: float) -> regions.Region:
-    return regions.region(((u0, y0), (u1, y0), (u1, y1), (u0, y1)))
+    return regions.region(rectangle(u0, y0, u1, y1))

@@ -23,7 +23,7 @@ _NO_LIBRARY = Library()
 
 
 class AncestorFrame(NamedTuple):
-    """All that the places of an entity's descendants take from it."""
+    """What the places of an entity's descendants depend on. If it changes, they are placed anew."""
 
     links: tuple[Link, Link]
     parent: Link
@@ -32,7 +32,11 @@ class AncestorFrame(NamedTuple):
 
 
 class ElementIndex:
-    """Instances are left out, since their traits change with their prefabs."""
+    """A scene's elements by key, by Level and by place.
+
+    Instances are left out, since their traits change with their prefabs. The index of a layer holds
+    only its differences from the index `beneath`.
+    """
 
     def __init__(self, beneath: "ElementIndex | None") -> None:
         # Layers of one scene may be read in several threads, and each updates the index beneath.
@@ -81,12 +85,12 @@ class ElementIndex:
                 element for key in self.on_level(parent, "Level") for element in self.elements[key]
             )
             self._stacks[parent] = sorted(
-                (p for p in elements if p.kind.name == "Level"), key=level_order
+                (e for e in elements if e.kind.name == "Level"), key=level_order
             )
         return self._stacks[parent]
 
     def within(self, level: int, trait: str, box: Box) -> Iterator[int]:
-        """The keys of those that reach into the box."""
+        """The keys of the elements that reach into the box."""
         everyone = self._by_level[level, trait]
         if not everyone or not all(abs(value) <= FARTHEST for value in box):
             return
@@ -102,7 +106,7 @@ class ElementIndex:
                     break
 
     def update(self, view: View) -> None:
-        """Afterwards `replaced` has the keys that were placed anew."""
+        """Catches up with the scene. Afterwards `replaced` has the keys that were placed anew."""
         scene, prefabs, self.library = view.scene, view.library.prefabs, view.library
         for guid in [g for g, seen in self._prefabs.items() if prefabs.get(g) is not seen]:
             del self._prefabs[guid]
@@ -116,7 +120,7 @@ class ElementIndex:
             if key in self.elements or (entity and is_indexed(entity)):
                 due.add(key)
             known = self.ancestor_frames.get(key)
-            if known and known != (entity and self._stance(view, entity)):
+            if known and known != (entity and self._ancestor_frame_of(view, entity)):
                 moved.update(self.ancestor_frames.pop(key).links)
             if entity:
                 moved |= self._missing_parents.intersection(_links(entity))
@@ -128,7 +132,7 @@ class ElementIndex:
             self._put(view, key, placed)
         self.replaced, self.derived = due, {}
 
-    def _stance(self, view: View, entity: Entity) -> AncestorFrame:
+    def _ancestor_frame_of(self, view: View, entity: Entity) -> AncestorFrame:
         if entity.prefab:
             self._prefabs[entity.prefab] = view.library.prefabs.get(entity.prefab)
         traits = view.traits(entity)
@@ -138,11 +142,15 @@ class ElementIndex:
             _links(entity), entity.parent, False, PlanFrame.of(pose_matrix(traits))
         )
 
-    def _home(self, view: View, entity: Entity, *, remember: bool) -> tuple[int, PlanFrame]:
+    def _level_and_frame(
+        self, view: View, entity: Entity, *, remember: bool
+    ) -> tuple[int, PlanFrame]:
         """The entity's Level, and the frame of its parent there."""
         frame, last = FLAT, entity
         for last in view.scene.ancestors(entity):
-            ancestor_frame = self.ancestor_frames.get(last.key) or self._stance(view, last)
+            ancestor_frame = self.ancestor_frames.get(last.key) or self._ancestor_frame_of(
+                view, last
+            )
             if remember:
                 self.ancestor_frames[last.key] = ancestor_frame
             if ancestor_frame.is_level or ancestor_frame.frame is None:
@@ -158,15 +166,19 @@ class ElementIndex:
         entity: Entity,
         placed: dict[Link, tuple[int, PlanFrame]] | None = None,
     ) -> tuple[Element, ...]:
-        """`placed` is for an update, which remembers what the place depends on."""
+        """An entity's elements, each with its Level and its frame there.
+
+        An update gives `placed`, which has the Level and frame of each parent seen so far. Only
+        then does the index remember which ancestors the result depends on.
+        """
         traits = view.traits(entity)
         if ELEMENT_NAMES.isdisjoint(traits):
             return ()
         if placed is None:
-            level, above = self._home(view, entity, remember=False)
+            level, above = self._level_and_frame(view, entity, remember=False)
         else:
             if entity.parent not in placed:
-                placed[entity.parent] = self._home(view, entity, remember=True)
+                placed[entity.parent] = self._level_and_frame(view, entity, remember=True)
             level, above = placed[entity.parent]
         entity, pose = entity.detached(), pose_matrix(traits)
         own = PlanFrame.of(pose)
@@ -175,11 +187,11 @@ class ElementIndex:
             return tuple(Element(entity, *found, pose, *home) for found in elements_in(traits))
         parent = view.scene.parent_of(entity)
         as_level = (parent.key if parent else ROOT, own) if own else (ALONE, FLAT)
+        # A Level stands in its parent. Its entity's other elements stand on the Level itself.
+        homes = {"Level": as_level}
         return tuple(
-            Element(
-                entity, e, values, pose, *(as_level if e.name == "Level" else (entity.key, FLAT))
-            )
-            for e, values in elements_in(traits)
+            Element(entity, kind, values, pose, *homes.get(kind.name, (entity.key, FLAT)))
+            for kind, values in elements_in(traits)
         )
 
     def _unstack(self, element: Element) -> None:
@@ -222,7 +234,7 @@ def index_of(view: View) -> ElementIndex:
 
 
 def last_library(scene: Scene) -> Library:
-    """The one with which its elements were last placed, for a caller that has none at hand."""
+    """The library with which a scene's elements were last placed, for a caller that has none."""
     index = scene.bottom.followers.get(ElementIndex)
     return index.library if isinstance(index, ElementIndex) else _NO_LIBRARY
 

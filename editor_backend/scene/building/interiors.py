@@ -12,7 +12,10 @@ from editor_backend.scene.view import View
 def interior_of(
     view: View, instance: Entity, members: Sequence[Member]
 ) -> tuple[Neighbourhood, dict[str, int]]:
-    """With the key that each member has there, by its path. The instance's is ""."""
+    """The neighbourhood inside an instance, and each member's key there by its path.
+
+    The instance itself has the path "".
+    """
     entities = interior_entities(view, instance, members, {})
     outer = view.world(view.scene.parent_of(instance))
     inside = Neighbourhood(View(Scene(None, entities), view.library), outer)
@@ -26,7 +29,11 @@ def interior_entities(
     keys: dict[str, int],
     posed: bool = True,
 ) -> list[Entity]:
-    """A member's GUID there is "#" and its path. `keys` has, and gets, the key of each GUID."""
+    """An instance and its members as plain entities, under a Level of their own.
+
+    A member's GUID there is "#" and its path. `keys` has the key of each GUID, and gets any new
+    ones.
+    """
     traits = view.traits(instance) if posed else view.traits(instance) | {"Transform": {}}
     storey = Neighbourhood(view).storey_at(instance.key)
     nodes = [

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from editor_backend.scene.building.plane import NEAR, Line, Point, Polygon
+from editor_backend.scene.building.plane import NEAR, SHALLOW, Line, Point, Polygon
 
 # A sharp corner is cut off this many half thicknesses from its joint.
 MITRE_LIMIT = 4
@@ -33,7 +33,10 @@ class Course(NamedTuple):
 def courses(
     length: float, half: float, height: float, others: list[WallBody]
 ) -> tuple[Course, ...]:
-    """Of a wall that runs along x from the origin. Above a lower neighbour it ends square."""
+    """The layers of a wall that runs along x from the origin, from the bottom up.
+
+    A new layer starts where a neighbour ends, so that above a lower neighbour the wall ends square.
+    """
     steps = {y for body in others for y in (body.bottom, body.top) if NEAR < y < height - NEAR}
     heights = [0, *sorted(steps), height]
     made: list[Course] = []
@@ -49,7 +52,7 @@ def courses(
 
 
 def _end(own: Line, half: float, others: list[WallBody]) -> list[Point]:
-    """Each face runs on until it meets the nearest face around the joint."""
+    """The outline of a wall's end. Each face runs on until it meets the nearest other face."""
     arms = sorted(_arms(own, others))
     if not arms:
         return [own.point(0, half), own.point(0, -half)]
@@ -65,12 +68,12 @@ def _arms(own: Line, others: list[WallBody]) -> Iterator[tuple[float, float]]:
         if body.line.distance(own.start) <= NEAR:
             for u, v in (own.locate(body.line.start), own.locate(body.line.end)):
                 angle = math.atan2(v, u) % math.tau
-                if math.hypot(u, v) > 2 * NEAR and 0.02 < angle < math.tau - 0.02:
+                if math.hypot(u, v) > 2 * NEAR and SHALLOW < angle < math.tau - SHALLOW:
                     yield angle, body.half
 
 
 def _corner(half: float, angle: float, other_half: float) -> list[Point]:
-    """From the face at +half toward the joint."""
+    """The points at which the face at +half ends, against an arm at this angle."""
     sin, cos, thicker = math.sin(angle), math.cos(angle), max(half, other_half)
     if cos < 0 and thicker + min(half, other_half) * cos >= 1.5 * thicker * abs(sin) - 1e-12:
         # Nearly in line, faces of unlike walls would meet far away. Both end on the bisector.
@@ -85,9 +88,10 @@ def _corner(half: float, angle: float, other_half: float) -> list[Point]:
 
 
 def _taken(length: float, others: list[WallBody]) -> Iterator[Polygon]:
+    """The outlines of the other walls that keep the space where they overlap this one."""
     own = Line((0, 0), (length, 0))
     for body in others:
         ends_on_it = min(map(body.line.distance, (own.start, own.end))) <= NEAR
         ends_on_us = min(map(own.distance, (body.line.start, body.line.end))) <= NEAR
-        if abs(body.line.dz) > 0.02 and not ends_on_us and (ends_on_it or body.prevails):
+        if abs(body.line.dz) > SHALLOW and not ends_on_us and (ends_on_it or body.prevails):
             yield body.line.band(body.half)

@@ -27,7 +27,7 @@ def breaches_of(around: Neighbourhood, key: int) -> list[Breach]:
 def new_breaches(
     now: Neighbourhood, keys: Iterable[int], earlier: Sequence[Neighbourhood]
 ) -> Iterator[Breach]:
-    """Those at these keys that none of the earlier versions has: an old fault blocks nothing."""
+    """The breaches at these keys that no earlier version has. An old fault blocks nothing."""
     for key in keys:
         if not (found := breaches_of(now, key)):
             continue

@@ -26,7 +26,7 @@ class _Place(NamedTuple):
 
 
 def measure(view: View, target: Target) -> Json:
-    """What has no measures of its own, such as a Level, sums the indoor Zones below it."""
+    """A target's measures. One with none of its own, such as a Level, sums its indoor Zones."""
     places = _places(view, target)
     _, around, key = next(places)
     warnings = [f"{target.title}: {fault}." for fault in checks.faults(around, key)]

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from editor_backend.scene.building.element import Element, Scale
 from editor_backend.scene.building.elements.kind import rectangle
-from editor_backend.scene.building.index import index_of, level_order
+from editor_backend.scene.building.index import ElementIndex, index_of, level_order
 from editor_backend.scene.building.plane import ALONE, FLAT, Box, PlanFrame, box_of
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch
@@ -25,29 +25,34 @@ T = TypeVar("T")
 
 
 class Neighbourhood:
-    """Every answer is about the scene as it is at that moment."""
+    """Finds a scene's elements. Every answer is about the scene as it is at that moment."""
 
     def __init__(self, view: View, outer: Matrix = IDENTITY) -> None:
         """`outer` takes the scene's space to the world's."""
         self.view, self.scene, self._outer = view, view.scene, outer
-        self.index = index_of(view)
+        self._index = index_of(view)
+
+    @property
+    def index(self) -> ElementIndex:
+        """The scene's index, brought up to date."""
+        if self._index.stale:
+            self._index = index_of(self.view)
+        return self._index
 
     def before(self, inverse: Patch) -> "Neighbourhood":
-        """Of the scene as it was. It holds until the scene changes again."""
+        """The neighbourhood before a change. It holds until the scene changes again."""
         earlier = self.scene.layered()
         earlier.apply(inverse)
         return Neighbourhood(View(earlier, self.view.library))
 
     def elements(self, key: int) -> tuple[Element, ...]:
-        if self.index.stale:
-            index_of(self.view)
         if found := self.index.elements.get(key):
             return found
         entity = self.scene.entities.get(key)
         return self.index.place(self.view, entity) if entity and entity.prefab else ()
 
     def element(self, key: int, trait: str) -> Element | None:
-        """Only if it is whole."""
+        """An entity's element of one kind, if it has that and it is whole."""
         for element in self.elements(key):
             if element.kind.name == trait and element.kind.is_whole(element, self):
                 return element
@@ -84,8 +89,6 @@ class Neighbourhood:
 
     def within(self, level: int, trait: str, boxes: Iterable[Box]) -> Iterator[Element]:
         seen = set()
-        if self.index.stale:
-            index_of(self.view)
         for box in boxes:
             for key in self.index.within(level, trait, box):
                 if key not in seen:
@@ -95,9 +98,7 @@ class Neighbourhood:
                         yield element
 
     def remembered(self, question: Hashable, answer: Callable[[], T]) -> T:
-        """For an answer that depends only on where the elements are. It is shared."""
-        if self.index.stale:
-            index_of(self.view)
+        """Works out an answer once, until any element changes. The answer is shared."""
         known: dict[object, T] = self.index.derived
         if question not in known:
             if len(known) > _MOST_REMEMBERED:
@@ -106,8 +107,11 @@ class Neighbourhood:
         return known[question]
 
     def on_level(self, level: int, trait: str) -> list[Element]:
-        keys = sorted(index_of(self.view).on_level(level, trait))
+        keys = sorted(self.index.on_level(level, trait))
         return [element for key in keys if (element := self.element(key, trait))]
+
+    def has_openings(self, level: int) -> bool:
+        return any(self.index.on_level(level, trait) for trait in ("Door", "Window"))
 
     def near(self, element: Element, trait: str) -> Iterator[Element]:
         """The others on its Level that reach where it does. An instance has no neighbours."""
@@ -117,7 +121,7 @@ class Neighbourhood:
 
     def beside(self, level: Element) -> list[Element]:
         """The Level, and the nearest ones above and below it that have the same parent."""
-        stack = index_of(self.view).stack(level.level)
+        stack = self.index.stack(level.level)
         place = bisect_left(stack, level_order(level), key=level_order)
         return stack[max(place - FARTHEST_STOREY, 0) : place + FARTHEST_STOREY + 1]
 
@@ -131,7 +135,7 @@ class Neighbourhood:
     def near_on_any_level(
         self, element: Element, trait: str
     ) -> Iterator[tuple[Element, PlanFrame]]:
-        """Each with the frame that takes its space to the element's."""
+        """The elements above, below or beside it, each with the frame into its own space."""
         for level, frame in self.storeys(element):
             back = frame.inverse()
             boxes = [box_of(map(back.point, rectangle(*b))) for b in element.kind.reach(element)]

@@ -12,6 +12,10 @@ Box = tuple[float, float, float, float]
 
 # Places that are closer than this, in metres, are one place.
 NEAR = 0.002
+# A gap or an overlap that is shorter than this, in metres, is not worth a wall or a corner.
+SLACK = 5 * NEAR
+# Two walls run along each other if the angle between them, in radians, is less than this.
+SHALLOW = 0.02
 # The `level` of an element that is under no Level, and of one that can have no neighbours.
 ROOT, ALONE = 0, -1
 
@@ -30,8 +34,21 @@ class Line:
         return self.start[0] + u * self.dx - v * self.dz, self.start[1] + u * self.dz + v * self.dx
 
     def locate(self, point: Point) -> Point:
+        """The `u` and `v` of a point."""
         x, z = point[0] - self.start[0], point[1] - self.start[1]
         return x * self.dx + z * self.dz, z * self.dx - x * self.dz
+
+    def stretch(self, span: Span) -> "Line":
+        """The part of it between two values of `u`."""
+        return Line(self.point(span[0]), self.point(span[1]))
+
+    def cosine(self, other: "Line") -> float:
+        """1 if the two point the same way, and -1 if they point in opposite ways."""
+        return self.dx * other.dx + self.dz * other.dz
+
+    def sine(self, other: "Line") -> float:
+        """From 0 if the two are parallel, to 1 if they are at right angles."""
+        return abs(self.dx * other.dz - self.dz * other.dx)
 
     def distance(self, point: Point) -> float:
         u, v = self.locate(point)
@@ -48,10 +65,11 @@ class Line:
         """The stretch of this line along which the other runs."""
         (u0, v0), (u1, v1) = self.locate(other.start), self.locate(other.end)
         low, high = max(min(u0, u1), 0), min(max(u0, u1), self.length)
-        is_along = max(abs(v0), abs(v1)) <= within and abs(v0 - v1) <= 0.02 * abs(u0 - u1)
+        is_along = max(abs(v0), abs(v1)) <= within and abs(v0 - v1) <= SHALLOW * abs(u0 - u1)
         return (low, high) if is_along and high - low > NEAR else None
 
     def band(self, half_width: float) -> Polygon:
+        """The rectangle that has the line down its middle."""
         across = ((0, -half_width), (self.length, -half_width), (self.length, half_width))
         return tuple(self.point(u, v) for u, v in (*across, (0, half_width)))
 
@@ -70,13 +88,25 @@ class PlanFrame(NamedTuple):
 
     @staticmethod
     def of(m: Sequence[float]) -> "PlanFrame | None":
-        """None for a matrix that tilts or flattens."""
+        """The frame of a matrix, or None if the matrix tilts or flattens."""
         frame = PlanFrame(m[0], m[2], m[3], m[8], m[10], m[11], m[5], m[7])
         is_level = max(abs(m[1]), abs(m[4]), abs(m[6]), abs(m[9])) < 1e-6
         return frame if is_level and m[5] > 1e-6 and abs(frame.area) > 1e-12 else None
 
+    @staticmethod
+    def along(line: Line, side: int = 1) -> "PlanFrame":
+        """Takes x to the line. With a `side` of -1, what was on its right is on its left."""
+        (x, z), dx, dz = line.start, line.dx, line.dz
+        return PlanFrame(dx, -dz * side, x, dz, dx * side, z)
+
+    @property
+    def matrix(self) -> tuple[float, ...]:
+        xx, xz, x, zx, zz, z, stretch, floor = self
+        return xx, 0, xz, x, 0, stretch, 0, floor, zx, 0, zz, z
+
     @property
     def area(self) -> float:
+        """The factor by which it scales areas. It is negative if it mirrors."""
         return self.xx * self.zz - self.xz * self.zx
 
     def point(self, p: Point) -> Point:
@@ -93,6 +123,7 @@ class PlanFrame(NamedTuple):
         return width * abs(self.area) * line.length / (self.line(line).length or 1)
 
     def then(self, outer: "PlanFrame") -> "PlanFrame":
+        """This frame followed by another."""
         if FLAT in (self, outer):
             return outer if self == FLAT else self
         x, z = outer.point((self.x, self.z))
@@ -109,6 +140,7 @@ class PlanFrame(NamedTuple):
         return turn._replace(x=x, z=z, stretch=1 / self.stretch, floor=-self.floor / self.stretch)
 
     def seen_from(self, other: "PlanFrame") -> "PlanFrame":
+        """The frame that takes this one's space to the other's. Both must lead to one space."""
         return FLAT if self == other else self.then(other.inverse())
 
 
@@ -121,10 +153,15 @@ def edges_of(polygon: Sequence[Point]) -> list[Line]:
 
 
 def signed_area(polygon: Sequence[Point]) -> float:
-    """Positive if the inside is at each edge's positive `v`."""
+    """Its area, which is positive if the inside is at each edge's positive `v`."""
     x0, z0 = polygon[0]
     corners = [(x - x0, z - z0) for x, z in polygon]
     return sum(a[0] * b[1] - a[1] * b[0] for a, b in pairwise(corners)) / 2
+
+
+def oriented(polygon: Polygon) -> Polygon:
+    """The polygon, reversed if need be so that the inside is at each edge's positive `v`."""
+    return polygon if signed_area(polygon) > 0 else polygon[::-1]
 
 
 def box_of(points: Iterable[Point], margin: float = 0) -> Box:
@@ -150,7 +187,7 @@ def polygon_fault(polygon: Polygon) -> str | None:
     return None if is_simple(polygon) else "crosses itself"
 
 
-def gaps_in(span: Span, taken: Iterable[Span], least: float = 5 * NEAR) -> Iterator[Span]:
+def gaps_in(span: Span, taken: Iterable[Span], least: float = SLACK) -> Iterator[Span]:
     """The parts of `span`, no shorter than `least`, that are not taken."""
     reached, end = span
     for low, high in (*sorted(taken), (end, end)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from editor_backend.scene.building import solids
 from editor_backend.scene.building.plane import NEAR, Line
-from editor_backend.scene.building.treads import Place
+from editor_backend.scene.transforms import Vector
 
 _POST_SPACING = 2
 # A path that bends by more than this, in radians, has a post there.
@@ -33,8 +33,8 @@ _STYLES = {
 }
 
 
-def railing(path: Sequence[Place], style: str, height: float, thickness: float) -> solids.Solid:
-    """It stands on the path, which may climb."""
+def railing(path: Sequence[Vector], style: str, height: float, thickness: float) -> solids.Solid:
+    """The solid of a fence that stands on a path, which may climb."""
     rails, bars = _STYLES[style]
     stretches = [(a, b) for a, b in pairwise(path) if _line(a, b).length > NEAR]
     total = sum(_line(a, b).length for a, b in stretches)
@@ -48,26 +48,26 @@ def railing(path: Sequence[Place], style: str, height: float, thickness: float) 
             spacing, width, bottom, top = bars
             count = round(line.length / max(spacing, total / _MOST_BARS))
             for share in ((number + 0.5) / count for number in range(count)):
-                foot, bar = a[1] + climb * share, _about(line, line.length * share, width)
+                foot, bar = a[1] + climb * share, _centred(line, line.length * share, width)
                 span = foot + bottom * height, foot + top * height
                 pieces.append(solids.beam(bar, 0.3 * thickness, *span))
     for line, u, foot in _posts(stretches, max(_POST_SPACING, total / _MOST_POSTS)):
-        pieces.append(solids.beam(_about(line, u, thickness), thickness, foot, foot + height))
+        pieces.append(solids.beam(_centred(line, u, thickness), thickness, foot, foot + height))
     return solids.union(pieces)
 
 
-def _line(a: Place, b: Place) -> Line:
+def _line(a: Vector, b: Vector) -> Line:
     return Line((a[0], a[2]), (b[0], b[2]))
 
 
-def _about(line: Line, u: float, length: float) -> Line:
-    return Line(line.point(u - length / 2), line.point(u + length / 2))
+def _centred(line: Line, u: float, length: float) -> Line:
+    return line.stretch((u - length / 2, u + length / 2))
 
 
 def _posts(
-    stretches: list[tuple[Place, Place]], spacing: float
+    stretches: list[tuple[Vector, Vector]], spacing: float
 ) -> Iterator[tuple[Line, float, float]]:
-    """Each as a line, the distance along it, and the height of its foot."""
+    """Each post as a line, the distance along it, and the height of its foot."""
     heading, since = None, 0.0
     for number, (a, b) in enumerate(stretches, 1):
         line, length = _line(a, b), math.dist(a, b)

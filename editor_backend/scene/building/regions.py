@@ -8,7 +8,7 @@ from typing import TypeAlias
 import shapely
 import shapely.ops
 from shapely.geometry.base import BaseGeometry
-from shapely.ops import polygonize, polylabel
+from shapely.ops import polylabel
 
 from editor_backend.scene.building.plane import NEAR, Line, Point, Polygon, edges_of, signed_area
 
@@ -18,7 +18,7 @@ _GRID = 1e-9
 
 
 def region(polygon: Polygon) -> Region:
-    """An outline that crosses itself encloses every other part."""
+    """The area within a polygon. Where it crosses itself, what it encloses twice is outside."""
     if len(polygon) < 3:
         return shapely.Polygon()
     area = shapely.Polygon(polygon)
@@ -40,7 +40,7 @@ def less(area: Region, others: Iterable[Region]) -> Region:
 
 
 def _solid(area: Region) -> Region:
-    """Without the lines and slivers that a cut leaves."""
+    """The area without the lines and slivers that a cut leaves."""
     pieces = parts(area)
     return pieces[0] if len(pieces) == 1 else shapely.MultiPolygon(pieces)
 
@@ -58,7 +58,7 @@ def parts(area: Region) -> list[shapely.Polygon]:
 
 
 def edges(area: Region) -> list[Line]:
-    """Those of its holes too. The area is at each edge's positive `v`."""
+    """The edges of an area and of its holes. The area is at each edge's positive `v`."""
     turned = map(shapely.geometry.polygon.orient, parts(area))
     rings = (ring for part in turned for ring in (part.exterior, *part.interiors))
     return [edge for ring in rings for edge in edges_of(_corners(ring))]
@@ -73,6 +73,7 @@ def outline(area: Region, like: Polygon) -> Polygon | None:
 
 
 def filled(area: Region) -> Region:
+    """The area with its holes filled in."""
     return union(shapely.Polygon(part.exterior) for part in parts(area))
 
 
@@ -101,11 +102,17 @@ def inner_point(area: Region) -> Point:
     return round(x, 6), round(z, 6)
 
 
+def loops(lines: Iterable[Line]) -> list[shapely.Polygon]:
+    """The areas that the lines close in. Ends that nearly meet count as joined."""
+    strokes = [shapely.LineString((e.point(-NEAR), e.point(e.length + NEAR))) for e in lines]
+    return list(
+        shapely.get_parts(shapely.polygonize([shapely.union_all(strokes, grid_size=_GRID)]))
+    )
+
+
 def enclosed_by(lines: Iterable[Line], point: Point) -> Polygon | None:
-    """The smallest loop of these lines around a point. Ends that nearly meet count as joined."""
-    strokes = (shapely.LineString((e.point(-NEAR), e.point(e.length + NEAR))) for e in lines)
-    loops = polygonize(shapely.union_all(list(strokes), grid_size=_GRID))
-    found = next((loop for loop in loops if loop.contains(shapely.Point(point))), None)
+    """The outline of the smallest loop of these lines around a point."""
+    found = next((loop for loop in loops(lines) if loop.contains(shapely.Point(point))), None)
     if found is None:
         return None
     x0, z0, _, _ = found.bounds

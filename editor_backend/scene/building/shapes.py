@@ -32,7 +32,7 @@ class _Unshaped(Recipe, frozen=True):
 def shapes_of(
     view: View, entity: Entity, traits: Collection[str], members: Sequence[Member] = ()
 ) -> dict[str, ElementShape]:
-    """By member path, which is "" for the entity itself."""
+    """The shapes of an entity and its members, by member path. The entity's own is ""."""
     recipes = {}
     if not _SHAPED.isdisjoint(traits):
         recipes[""] = recipes_of(Neighbourhood(view), entity.key)
@@ -67,12 +67,13 @@ def _built(recipes: tuple[Recipe, ...]) -> ElementShape:
     except Unbuildable:
         return ElementShape(fault="Its sizes are too extreme to give a shape")
     parts = tuple(part for shape in shapes for part in shape.parts if len(part.mesh.triangles))
-    _, *notes = (next(filter(None, values), values[0]) for values in zip(*shapes, strict=True))
-    return ElementShape(parts, *notes)
+    # An entity may be several elements. Each other field is that of the first shape that has it.
+    firsts = (next(filter(None, values), values[0]) for values in zip(*shapes, strict=True))
+    return ElementShape._make(firsts)._replace(parts=parts)
 
 
 def spell(shape: ElementShape) -> Json:
-    """As a resolved watch row has it."""
+    """A shape as JSON, for a resolved watch row."""
     parts = [
         {
             "role": part.role,

@@ -57,7 +57,7 @@ def with_gables(faces: Sequence[Face], eave: Line) -> list[Face]:
 
 
 def _alike(a: Line, b: Line) -> float:
-    return round(a.dx * b.dx + a.dz * b.dz, 6)
+    return round(a.cosine(b), 6)
 
 
 def _peak(side: Line, before: Line, after: Line) -> Summit:
@@ -68,7 +68,7 @@ def _peak(side: Line, before: Line, after: Line) -> Summit:
 
 
 def straightened(polygon: Polygon) -> Polygon:
-    """Without the points that lie on a straight side. It starts with the same side."""
+    """The polygon without the points that lie on a straight side. Its first side stays first."""
     points = list(dict.fromkeys(polygon))
 
     def is_needless(before: Point, point: Point, after: Point) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from manifold3d import CrossSection, JoinType, Manifold, ManifoldError, Mesh64, OpType, triangulate
 
 from editor_backend.mesh import Array, Mesh
-from editor_backend.scene.building.plane import Line, Polygon, signed_area
+from editor_backend.scene.building.plane import Line, PlanFrame, Polygon, oriented
 
 Solid: TypeAlias = Manifold
 Region: TypeAlias = CrossSection
@@ -17,8 +17,8 @@ Plane = tuple[float, float, float]
 
 
 def region(polygon: Polygon, less: Iterable[Polygon] = ()) -> Region:
-    """Any part of an outline that runs against the rest is left out."""
-    whole = CrossSection([polygon if signed_area(polygon) > 0 else polygon[::-1]])
+    """The area within a polygon, less others. A part that winds against the rest is left out."""
+    whole = CrossSection([oriented(polygon)])
     return CrossSection.batch_boolean([whole, *map(region, less)], OpType.Subtract)
 
 
@@ -55,8 +55,7 @@ def union(solids: Iterable[Solid]) -> Solid:
 
 def along(solid: Solid, line: Line) -> Solid:
     """Moves a solid that was made along x onto the line."""
-    (x, z), dx, dz = line.start, line.dx, line.dz
-    return solid.transform(((dx, 0, -dz, x), (0, 1, 0, 0), (dz, 0, dx, z)))
+    return posed(solid, PlanFrame.along(line).matrix)
 
 
 def beneath(solid: Solid, planes: Iterable[Plane]) -> Solid:
@@ -76,7 +75,7 @@ def mesh_of(solid: Solid) -> Mesh:
 
 
 def solid_of(mesh: Mesh) -> Solid:
-    """Empty unless the mesh is closed."""
+    """The solid within a mesh. It is empty unless the mesh is closed."""
     return Manifold(Mesh64(np.array(mesh.positions, float), mesh.triangles.astype(np.uint64)))
 
 
@@ -111,7 +110,7 @@ def between(sheet: Mesh, bottom: Array | float, top: Array | float) -> Solid:
 
 
 def surface(area: Region) -> Mesh:
-    """Flat at y = 0, facing up."""
+    """A mesh of the area, flat at y = 0 and facing up."""
     outlines = area.to_polygons()
     corners = np.concatenate(outlines) if outlines else np.empty((0, 2))
     return Mesh(np.insert(corners, 1, 0, axis=1), np.array(triangulate(outlines)[:, ::-1]))

@@ -6,9 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from editor_backend.scene.building.plane import Line, PlanFrame, Point, Polygon
-
-# [x,y,z].
-Place = tuple[float, float, float]
+from editor_backend.scene.transforms import Vector
 
 # The widest turn, in radians, of one straight piece of a winding stair's edge.
 _FACET = math.pi / 18
@@ -28,23 +26,20 @@ class Stairway(NamedTuple):
 
     treads: tuple[Tread, ...]
     # From the foot of the first step to the far edge of the last, over the middle of each tread.
-    walking_line: tuple[Place, ...]
-    # What it covers, which is also the opening that it needs. A spiral's overlap.
+    walking_line: tuple[Vector, ...]
+    # What it covers, which is also the opening that it needs. Those of a spiral may overlap.
     outlines: tuple[Polygon, ...]
-    # The height of a step, and its depth along the walking line.
-    riser: float
-    going: float
     # The paths on which a railing stands.
-    left: tuple[Place, ...]
-    right: tuple[Place, ...]
+    left: tuple[Vector, ...]
+    right: tuple[Vector, ...]
 
     def under(self, frame: PlanFrame) -> "Stairway":
-        """In another space. `going` stays as it is."""
+        """The same stair in another space."""
 
         def polygon(points: Polygon) -> Polygon:
             return tuple(map(frame.point, points))
 
-        def path(places: tuple[Place, ...]) -> tuple[Place, ...]:
+        def path(places: tuple[Vector, ...]) -> tuple[Vector, ...]:
             return tuple(_at(frame.point((x, z)), frame.height(y)) for x, y, z in places)
 
         way = 1 if frame.area > 0 else -1
@@ -52,13 +47,13 @@ class Stairway(NamedTuple):
         for outline, top, front, is_landing in self.treads:
             left, right = polygon(front)[::way]
             treads.append(Tread(polygon(outline), frame.height(top), (left, right), is_landing))
-        outlines, riser = tuple(map(polygon, self.outlines)), self.riser * frame.stretch
+        outlines = tuple(map(polygon, self.outlines))
         sides = (path(self.left), path(self.right))[::way]
-        return Stairway(tuple(treads), path(self.walking_line), outlines, riser, self.going, *sides)
+        return Stairway(tuple(treads), path(self.walking_line), outlines, *sides)
 
 
 class StairSizes(NamedTuple):
-    """`length` is from start to end. `turn_at` counts the steps below the landing."""
+    """A stair's sizes. `length` is from start to end, and `turn_at` steps lead to the landing."""
 
     shape: str
     length: float
@@ -68,19 +63,17 @@ class StairSizes(NamedTuple):
     turn_at: int
     sweep: float
 
-
-def along(line: Line, side: int = 1) -> PlanFrame:
-    """Takes x to the line. With a `side` of -1, what was on its right is on its left."""
-    (x, z), dx, dz = line.start, line.dx, line.dz
-    return PlanFrame(dx, -dz * side, x, dz, dx * side, z)
+    @property
+    def riser(self) -> float:
+        return self.height / self.steps
 
 
 def stairway(sizes: StairSizes, inset: float) -> Stairway:
-    """Of a stair from the origin to a point on x, that turns right. Railings are `inset`."""
+    """A stair from the origin to a point on x, that turns right. Railings are `inset`."""
     return _SHAPES[sizes.shape](sizes, inset)
 
 
-def _at(point: Point, y: float) -> Place:
+def _at(point: Point, y: float) -> Vector:
     return point[0], y, point[1]
 
 
@@ -101,7 +94,7 @@ class _Flight(NamedTuple):
             for number, (front, back) in enumerate(pairwise(fronts), 1)
         ]
 
-    def path(self, v: float) -> list[Place]:
+    def path(self, v: float) -> list[Vector]:
         """Over the middle of each tread."""
         going = self.line.length / self.steps
         return [
@@ -112,18 +105,16 @@ class _Flight(NamedTuple):
 
 def _straight(sizes: StairSizes, inset: float) -> Stairway:
     line, half = Line((0, 0), (sizes.length, 0)), sizes.width / 2
-    flight = _Flight(line, 0, sizes.steps, sizes.height / sizes.steps, half)
+    flight = _Flight(line, 0, sizes.steps, sizes.riser, half)
     walk = ((0, 0, 0), *flight.path(0), _at(line.end, sizes.height))
     left, right = (tuple(flight.path(v)) for v in (inset - half, half - inset))
-    going = sizes.length / sizes.steps
-    treads = tuple(flight.treads())
-    return Stairway(treads, walk, (line.band(half),), flight.riser, going, left, right)
+    return Stairway(tuple(flight.treads()), walk, (line.band(half),), left, right)
 
 
 def _turning(sizes: StairSizes, inset: float) -> Stairway:
     """The landing ends at `length`, and begins with the last tread of the lower flight."""
     width, half, far, below = sizes.width, sizes.width / 2, sizes.length, sizes.turn_at
-    near, riser, is_u = far - width, sizes.height / sizes.steps, sizes.shape == "u"
+    near, riser, is_u = far - width, sizes.riser, sizes.shape == "u"
     going, above = near / below, sizes.steps - below
     run = going * above
     if is_u:
@@ -140,20 +131,20 @@ def _turning(sizes: StairSizes, inset: float) -> Stairway:
     outline = (last.front[0], (far, -half), *beyond, (near, half), last.front[1])
     landing = Tread(outline, last.top, last.front, is_landing=True)
 
-    def path(v: float) -> tuple[Place, ...]:
+    def path(v: float) -> tuple[Vector, ...]:
         corners = [(far - half - v, v), *([(far - half - v, width - v)] if is_u else [])]
         return *first.path(v), *(_at(corner, last.top) for corner in corners), *second.path(v)
 
     whole = tuple(dict.fromkeys(((0, -half), (far, -half), *upper, (0, half))))
     walk = ((0, 0, 0), *path(0), _at(line.end, sizes.height))
     treads = (*steps, landing, *second.treads())
-    return Stairway(treads, walk, (whole,), riser, going, path(inset - half), path(half - inset))
+    return Stairway(treads, walk, (whole,), path(inset - half), path(half - inset))
 
 
 def _winding(sizes: StairSizes, inset: float) -> Stairway:
     """It winds about the point at `length`."""
     radius, half, steps = sizes.length, sizes.width / 2, sizes.steps
-    turn, riser = sizes.sweep / steps, sizes.height / steps
+    turn, riser = sizes.sweep / steps, sizes.riser
 
     def point(step: float, v: float) -> Point:
         reach = radius - v
@@ -164,7 +155,7 @@ def _winding(sizes: StairSizes, inset: float) -> Stairway:
         marks = [mark / pieces for mark in range(first * pieces, last * pieces + 1)]
         return *(point(m, -half) for m in marks), *(point(m, half) for m in reversed(marks))
 
-    def path(v: float) -> tuple[Place, ...]:
+    def path(v: float) -> tuple[Vector, ...]:
         return tuple(_at(point(n + 0.5, v), (n + 1) * riser) for n in range(steps))
 
     treads = tuple(
@@ -175,7 +166,7 @@ def _winding(sizes: StairSizes, inset: float) -> Stairway:
     outlines = tuple(wedge(n, min(n + most, steps)) for n in range(0, steps, most))
     walk = ((0, 0, 0), *path(0), _at(point(steps, 0), sizes.height))
     left, right = path(inset - half), path(half - inset)
-    return Stairway(treads, walk, outlines, riser, radius * turn, left, right)
+    return Stairway(treads, walk, outlines, left, right)
 
 
 _SHAPES: dict[str, Callable[[StairSizes, float], Stairway]] = {

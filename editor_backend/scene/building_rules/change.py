@@ -88,14 +88,15 @@ class BuildingChange:
         self.then = self.given.before(inverse)
         self.draft: Draft = _Layer(view, new_guid)
         self.now = Neighbourhood(self.draft)
-        self._keys = {*inverse.entities, *self.then.index.replaced} - self._recast(inverse)
+        moved = {*inverse.entities, *self.then.index.replaced}
+        self._keys = moved - self._made_or_detached_instances(inverse)
         # The openings that are to end up at a certain place, in whichever wall is there.
         self.spots: dict[int, OpeningSpot] = {}
         # What the rules could not bring along.
         self.obstacles: list[Breach] = []
 
-    def _recast(self, inverse: Patch) -> set[int]:
-        """The keys of what became an instance or stopped being one. It stands as it stood."""
+    def _made_or_detached_instances(self, inverse: Patch) -> set[int]:
+        """The keys at and below what became an instance or stopped being one. None has moved."""
         keys = set[int]()
         for key, old in inverse.entities.items():
             new = self.given.scene.entities.get(key)
@@ -105,7 +106,7 @@ class BuildingChange:
         return keys
 
     def touched(self) -> list[int]:
-        """Of all that the change or the rules have touched or moved."""
+        """The keys of all that the change or the rules have touched or moved."""
         return sorted({*self._keys, *self.draft.scene.own_keys()})
 
     def changed(self, trait: str, *fields: str) -> Iterator[Versions]:
@@ -121,7 +122,11 @@ class BuildingChange:
         return differ(self.then.element(key, trait), self.given.element(key, trait), fields)
 
     def has_overlooked(self, element: Element, *fields: str) -> bool:
-        """Whether the change says nothing about it, not even that it is to stay as it is."""
+        """Whether the change left these fields alone without knowing how they now are.
+
+        The rules may then write them. If the author of a merged change saw the element as it is,
+        leaving it so was a choice.
+        """
         is_unseen = not self.merging or self.merging.is_unseen(element.key)
         return is_unseen and not self.has_set(element, *fields)
 
@@ -150,6 +155,7 @@ class BuildingChange:
 
 
 def differ(old: Element | None, new: Element | None, fields: tuple[str, ...]) -> bool:
+    """Whether an element came, went or moved, or differs in one of these fields."""
     if not (old and new):
         return old is not new
     is_in_place = old.level == new.level and all(
@@ -168,6 +174,6 @@ def stored(element: Element, point: Point) -> list[float]:
 
 
 def move_under(draft: Draft, entity: Entity, parent: Entity | None) -> None:
-    """It stays where it is in the world."""
+    """Gives an entity another parent, and keeps it where it is in the world."""
     world = draft.world(entity := draft.current(entity))
     draft.set_world(draft.set_parent(entity, parent), world)

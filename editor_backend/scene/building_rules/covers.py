@@ -1,6 +1,6 @@
-"""Keeps slabs, ceilings and roofs over the rooms that they were made for.
+"""Keeps covers, which are slabs, ceilings and roofs, over the rooms that they were made for.
 
-One was made for a room if the room lies within it, and its edge runs along one of the room's.
+A cover was made for a room if the room lies within it, and its edge runs along one of the room's.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements import ELEMENT_KINDS
 from editor_backend.scene.building.enclosure import (
+    floor_of,
     is_room,
     line_of,
     outline_of,
@@ -38,7 +39,7 @@ def _covers_near(around: Neighbourhood, element: Element, margin: float = 0) -> 
 
 
 def follow_wall(change: BuildingChange, wall: Element, to: Line) -> None:
-    """For a wall that belongs to no room: the edges along it go with it."""
+    """Moves the covers' edges that run along a wall. It is for a wall that closes no room."""
     move = Move(line_of(wall), to, reach_of(wall))
     for cover in list(_covers_near(change.now, wall)):
         outline = outline_of(cover)
@@ -47,6 +48,7 @@ def follow_wall(change: BuildingChange, wall: Element, to: Line) -> None:
 
 
 def follow_rooms(change: BuildingChange) -> None:
+    """Refits the covers near the rooms that changed, and those that a merge brings."""
     under: dict[tuple[int, str], tuple[Element, list[Versions]]] = {}
     for room in changed_rooms(change):
         near = (cover for one in room if one for cover in _covers_near(change.now, one, NEAR))
@@ -69,7 +71,7 @@ def follow_rooms(change: BuildingChange) -> None:
 
 
 def _catch_up(change: BuildingChange, cover: Element) -> None:
-    """For one that a merge brings: its rooms may have changed since it was made."""
+    """Refits a cover that a merge brings, since its rooms may have changed since it was made."""
     if cover["coversLevel"]:
         _refit(change, cover, [], change.then)
         return
@@ -88,18 +90,18 @@ def _reshaped_since(
     for old in rooms_near(cover, earlier):
         if (new := change.current(old)) and differ(old, new, ("polygon",)):
             yield Versions(old, new)
-            floor = regions.region(outline_of(old))
+            floor = floor_of(old)
             for other in rooms_near(old, change.now):
                 was = earlier.element(other.key, "Zone")
                 is_split_off = not (was and differ(was, other, ("polygon",)))
-                if is_split_off and regions.common(floor, regions.region(outline_of(other))).area:
+                if is_split_off and regions.common(floor, floor_of(other)).area:
                     yield Versions(old, other)
 
 
 def _refit(
     change: BuildingChange, cover: Element, rooms: list[Versions], earlier: Neighbourhood
 ) -> None:
-    """`earlier` is where the rooms have their old outlines."""
+    """Fits a cover to the new outlines of these rooms. They have their old ones in `earlier`."""
     from editor_backend.scene.building import regions
 
     outline = outline_of(cover)
@@ -132,10 +134,10 @@ def _margin(cover: Polygon, room: Polygon) -> float | None:
     return min(margins, key=abs, default=None)
 
 
-def _floor_of(rooms: Iterable[Element | None], level: int) -> Region:
+def _floors_on(rooms: Iterable[Element | None], level: int) -> Region:
     from editor_backend.scene.building import regions
 
-    return regions.union(regions.region(outline_of(r)) for r in rooms if r and r.level == level)
+    return regions.union(floor_of(r) for r in rooms if r and r.level == level)
 
 
 def _rooms_at(around: Neighbourhood, level: int, area: Region) -> list[Element]:
@@ -148,21 +150,26 @@ def _rooms_at(around: Neighbourhood, level: int, area: Region) -> list[Element]:
 def _over_rooms(
     earlier: Neighbourhood, cover: Element, area: Region, rooms: list[Versions]
 ) -> Region:
-    """It gains and loses what its own rooms do. A room that is added or removed changes nothing."""
+    """What a cover of certain rooms covers now: it gains and loses what they do.
+
+    A room that is added or removed changes nothing.
+    """
     from editor_backend.scene.building import regions
 
     level = cover.level
     own = [
-        (a, b) for a, b in rooms if a and b and regions.less(_floor_of([a], level), [area]).is_empty
+        (a, b)
+        for a, b in rooms
+        if a and b and regions.less(_floors_on([a], level), [area]).is_empty
     ]
-    was, now = (_floor_of(side, level) for side in ([a for a, _ in own], [b for _, b in own]))
-    added = _floor_of((b for a, b in rooms if not a), level)
-    removed = _floor_of((a for a, b in rooms if not b), level)
+    was, now = (_floors_on(side, level) for side in ([a for a, _ in own], [b for _, b in own]))
+    added = _floors_on((b for a, b in rooms if not a), level)
+    removed = _floors_on((a for a, b in rooms if not b), level)
     lost, gained = regions.less(was, [now, added]), regions.less(now, [area, removed])
     if regions.less(area, [lost]).is_empty:
         return now if not now.is_empty else area
     # Where it reaches on beyond its rooms, as a terrace does, it is left as it is.
-    lived_in = _floor_of(_rooms_at(earlier, level, lost), level)
+    lived_in = _floors_on(_rooms_at(earlier, level, lost), level)
     bare = regions.less(area, [lived_in])
     given_up = [part for part in regions.parts(lost) if not regions.adjoin(part, bare)]
     left = regions.less(area, given_up)
@@ -172,15 +179,15 @@ def _over_rooms(
 def _over_level(
     change: BuildingChange, cover: Element, area: Region, rooms: list[Versions]
 ) -> Region:
-    """It covers all the indoor rooms of its Level that hang together."""
+    """What a cover of a whole Level covers now: all the indoor rooms there that hang together."""
     from editor_backend.scene.building import regions
 
     def indoors(around: Neighbourhood, near: Region) -> Region:
         found = _rooms_at(around, cover.level, near)
-        return _floor_of((room for room in found if not room["outdoor"]), cover.level)
+        return _floors_on((room for room in found if not room["outdoor"]), cover.level)
 
-    was = _floor_of((old for old, _ in rooms), cover.level)
-    reached = _floor_of((new for _, new in rooms), cover.level) if rooms else area
+    was = _floors_on((old for old, _ in rooms), cover.level)
+    reached = _floors_on((new for _, new in rooms), cover.level) if rooms else area
     left = regions.less(area, [regions.less(was, [indoors(change.now, was)])])
     if not (rooms and change.then.index.on_level(cover.level, "Zone")):
         # It was made for an empty Level, or for other rooms than there are now.

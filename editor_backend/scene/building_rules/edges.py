@@ -4,7 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from editor_backend.scene.building.plane import NEAR, Line, Point, Polygon, edges_of, signed_area
+from editor_backend.scene.building.plane import (
+    NEAR,
+    SLACK,
+    Line,
+    Point,
+    Polygon,
+    edges_of,
+    signed_area,
+)
 
 # Beyond this many, trying every pairing would be slow, and edges are paired in order.
 MOST_EDGES = 200
@@ -45,7 +53,7 @@ def _nearest_first(before: list[Line], after: list[Line]) -> dict[int, int]:
         (old.shared_span(new) is None, _cost(old, new), i, j)
         for i, old in enumerate(before)
         for j, new in enumerate(after)
-        if old.dx * new.dx + old.dz * new.dz > 0.5
+        if old.cosine(new) > 0.5
     )
     chosen: dict[int, int] = {}
     for _, _, i, j in options:
@@ -58,19 +66,19 @@ def _cost(old: Line, new: Line) -> float:
     return math.dist(old.start, new.start) ** 2 + math.dist(old.end, new.end) ** 2
 
 
-def is_at(one: Point, other: Point, within: float = 5 * NEAR) -> bool:
+def is_at(one: Point, other: Point, within: float = SLACK) -> bool:
     return math.dist(one, other) <= within
 
 
 def are_parallel(one: Line, other: Line) -> bool:
-    return abs(one.dx * other.dz - one.dz * other.dx) < 0.01
+    return one.sine(other) < 0.01
 
 
 def on_one_line(one: Line, other: Line) -> bool:
     return all(abs(one.locate(end)[1]) < NEAR / 4 for end in (other.start, other.end))
 
 
-def lies_on(line: Line, edge: Line, within: float = 5 * NEAR) -> bool:
+def lies_on(line: Line, edge: Line, within: float = SLACK) -> bool:
     return max(edge.distance(line.start), edge.distance(line.end)) <= within
 
 
@@ -83,7 +91,7 @@ def crossing(one: Line, other: Line) -> Point | None:
 def carried(point: Point, was: Line, to: Line) -> Point:
     """Where a point goes with a line. Between its ends it moves straight across, if it can."""
     u, v = was.locate(point)
-    if u < 5 * NEAR or u > was.length - 5 * NEAR:
+    if u < SLACK or u > was.length - SLACK:
         return to.point(u if u < was.length / 2 else to.length + u - was.length, v)
     is_slid = math.isclose(was.length, to.length, abs_tol=1e-7)
     if are_parallel(was, to) and not is_slid and 0 < (across := to.locate(point)[0]) < to.length:
@@ -100,18 +108,18 @@ def with_edges_moved(polygon: Polygon, moves: Sequence[Move]) -> Polygon | None:
     points: list[Point] = []
     for at, edge in enumerate(edges):
         reached, before = 0.0, stretches[at - 1]
-        ends_moved = before and before[-1][1] > edges[at - 1].length - 5 * NEAR
-        starts_moved = stretches[at] and stretches[at][0][0] < 5 * NEAR
+        ends_moved = before and before[-1][1] > edges[at - 1].length - SLACK
+        starts_moved = stretches[at] and stretches[at][0][0] < SLACK
         # A corner goes with either of its edges. On a straight side the rest stays behind.
         is_straight = are_parallel(edges[at - 1], edge)
         if not (ends_moved and starts_moved) if is_straight else not (ends_moved or starts_moved):
             points.append(edge.start)
         for number, (low, high, start, end) in enumerate(stretches[at]):
-            if low > reached + 5 * NEAR:
+            if low > reached + SLACK:
                 points += [edge.point(reached), edge.point(low)] if number else [edge.point(low)]
             points += (start, end)
             reached = high
-        if stretches[at] and reached < edge.length - 5 * NEAR:
+        if stretches[at] and reached < edge.length - SLACK:
             points.append(edge.point(reached))
     area, size = regions.region(tuple(points)), signed_area(points)
     is_sound = size * signed_area(polygon) > 0 and math.isclose(abs(size), area.area, rel_tol=1e-4)

@@ -19,7 +19,7 @@ from editor_backend.scene.building.enclosure import (
     walls_along,
     walls_of,
 )
-from editor_backend.scene.building.plane import NEAR, Line, Span, edges_of, gaps_in
+from editor_backend.scene.building.plane import NEAR, SLACK, Line, Span, edges_of, gaps_in
 from editor_backend.scene.building_rules import openings, walls
 from editor_backend.scene.building_rules.change import BuildingChange, OpeningSpot, differ
 from editor_backend.scene.building_rules.edges import (
@@ -42,6 +42,7 @@ from editor_backend.scene.ids import with_id
 
 
 def enclose_rooms(change: BuildingChange) -> None:
+    """Moves walls with their rooms, takes away those that aren't needed, and closes the gaps."""
     rooms = changed_rooms(change, "shareWalls")
     moved = [(old, new) for old, new in rooms if old and new and on_one_floor(old, new)]
     moved = [(old, new) for old, new in moved if awaits_its_walls(change, new)]
@@ -55,10 +56,10 @@ def enclose_rooms(change: BuildingChange) -> None:
     _bring_back_shared_walls(change)
     for was, now in rooms:
         if was and (now or change.is_removed(was.entity)):
-            _prune(change, was)
+            _remove_unused_walls(change, was)
     present = [now for _, now in rooms if now]
     for room in present:
-        _undouble(change, room)
+        _remove_doubles(change, room)
     around = (other for was, _ in rooms if was for other in rooms_near(was, change.then))
     affected = {room.key: change.current(room) for room in (*around, *present)}
     closing = [room for room in affected.values() if room and not change.is_their_fault(room)]
@@ -102,7 +103,7 @@ def _carry_walls(change: BuildingChange, old: Element, new: Element, placed: set
 
 def _offer_openings(change: BuildingChange, wall: Element, was: Line, to: Line, span: Span) -> None:
     """If this part of a longer wall goes, its openings go into the wall on the new edge."""
-    openings.hold(change, wall)
+    openings.remember_spots(change, wall)
     for opening in openings.openings_in(change.now, wall):
         lines = change.spots[opening.key].lines
         if span[0] < was.locate(lines[0].start)[0] < span[1]:
@@ -132,7 +133,7 @@ def _stretch_walls(change: BuildingChange, old: Element, new: Element, placed: s
 
 
 def _is_partition(change: BuildingChange, room: Element, wall: Element) -> bool:
-    """A thin wall between rooms isn't lengthened blindly: it might become an outer wall."""
+    """Whether it is a thin wall between rooms. Lengthened, it might become an outer wall."""
     is_thin = any(other["thickness"] > wall["thickness"] for other in walls_of(room, change.then))
     return is_thin and any(other.key != room.key for other, _ in rooms_along(wall, change.then))
 
@@ -155,6 +156,7 @@ def _bring_back_shared_walls(change: BuildingChange) -> None:
 
 
 def _open_stretches(change: BuildingChange, wall: Element) -> Iterator[tuple[Element, Span]]:
+    """The stretches of a removed wall along which a room is now open, each with that room."""
     line = line_of(wall)
     for room in rooms_near(wall, change.now):
         for edge in edges_of(outline_of(room)):
@@ -166,6 +168,7 @@ def _open_stretches(change: BuildingChange, wall: Element) -> Iterator[tuple[Ele
 
 
 def _restore(change: BuildingChange, entity: Entity, under: Entity | None) -> None:
+    """Brings back a removed entity where it was in the world, `under` another parent if given."""
     draft, before = change.draft, change.then.view
     scene, world = draft.scene, before.world(entity)
     parent = under or before.scene.parent_of(entity)
@@ -176,7 +179,7 @@ def _restore(change: BuildingChange, entity: Entity, under: Entity | None) -> No
         draft.set_world(entity, world)
 
 
-def _prune(change: BuildingChange, room: Element) -> None:
+def _remove_unused_walls(change: BuildingChange, room: Element) -> None:
     """Takes away the stretches of rooms' walls that this room needed, and that none needs now."""
     for edge in edges_of(outline_of(room)):
         for before, span in walls_along(room, edge, change.then):
@@ -184,7 +187,7 @@ def _prune(change: BuildingChange, room: Element) -> None:
             if not wall or change.has_set(before, *ENDS) or not owner_of(before, change.then):
                 continue
             line = line_of(wall)
-            was_used = line.shared_span(Line(*map(edge.point, span)), reach_of(wall))
+            was_used = line.shared_span(edge.stretch(span), reach_of(wall))
             if not (was_used and on_one_line(line_of(before), line)):
                 continue
             needed = (stretch for _, stretch in rooms_along(wall, change.now))
@@ -193,37 +196,42 @@ def _prune(change: BuildingChange, room: Element) -> None:
                 cut(change, wall, unused)
 
 
-def _undouble(change: BuildingChange, room: Element) -> None:
+def _remove_doubles(change: BuildingChange, room: Element) -> None:
     """Where two walls have come to stand on one edge, the newer one that a room owns gives way."""
     for edge in edges_of(outline_of(room)):
         tried: set[tuple[int, int]] = set()
-        while twins := next(_twins(change, room, edge, tried), None):
-            loser, winner = twins
+        while pair := next(_doubled_walls(change, room, edge, tried), None):
+            loser, winner = pair
             tried.add((loser.key, winner.key))
             within = reach_of(loser) + reach_of(winner)
             if shared := line_of(loser).shared_span(line_of(winner), within):
                 walls.cut(change, loser, [shared])
 
 
-def _twins(
+def _doubled_walls(
     change: BuildingChange, room: Element, edge: Line, tried: set[tuple[int, int]]
 ) -> Iterator[tuple[Element, Element]]:
+    """Pairs of walls that newly share a stretch of an edge. The first must give way."""
     standing = sorted(walls_along(room, edge, change.now), key=lambda pair: pair[0].order)
     for (older, a), (newer, b) in combinations(standing, 2):
-        if min(a[1], b[1]) - max(a[0], b[0]) < 5 * NEAR or older["curve"] != newer["curve"]:
+        if min(a[1], b[1]) - max(a[0], b[0]) < SLACK or older["curve"] != newer["curve"]:
             continue
-        was_so = not any(
+        was_doubled = not any(
             differ(change.then.element(w.key, "Wall"), w, ENDS) for w in (older, newer)
         )
         owners = [owner_of(wall, change.now) for wall in (older, newer)]
-        if not was_so and any(owners) and all(owner["shareWalls"] for owner in owners if owner):
+        if (
+            not was_doubled
+            and any(owners)
+            and all(owner["shareWalls"] for owner in owners if owner)
+        ):
             loser, winner = (newer, older) if owners[1] else (older, newer)
             if (loser.key, winner.key) not in tried:
                 yield loser, winner
 
 
 def _close(change: BuildingChange, room: Element) -> None:
-    """An edge that was open before stays open."""
+    """Puts walls in a room's gaps. An edge that was open before stays open."""
     before, left_open = change.then.element(room.key, "Zone"), []
     if before and (is_room(before, change.then) or not room["shareWalls"]):
         pairs, _ = pair_edges(outline_of(before), outline_of(room))
@@ -235,8 +243,8 @@ def _close(change: BuildingChange, room: Element) -> None:
 
 
 def _fill(change: BuildingChange, room: Element, edge: Line, gap: Line) -> None:
-    """Lengthens a wall if it can, since one wall is easier to work with than two in a row."""
-    model = _model_for(change, room, gap)
+    """Closes a gap. It lengthens a wall if it can, since one is easier to work with than two."""
+    model = _wall_to_match(change, room, gap)
     former = [change.current(wall) for wall, _ in walls_along(room, gap, change.then)]
     own = (w for w in own_walls(room, change.now) if model and w["thickness"] == model["thickness"])
     for wall in (*filter(None, former), *own):
@@ -244,7 +252,7 @@ def _fill(change: BuildingChange, room: Element, edge: Line, gap: Line) -> None:
         is_next = on_one_line(edge, line) and line.gap_to(gap) <= NEAR and not wall["curve"]
         if is_next and on_one_floor(room, wall) and not change.has_set(wall, *ENDS):
             places = [0, line.length, *(line.locate(end)[0] for end in (gap.start, gap.end))]
-            walls.set_ends(change, wall, Line(line.point(min(places)), line.point(max(places))))
+            walls.set_ends(change, wall, line.stretch((min(places), max(places))))
             return
     style: Json = walls.style_of(model, change.now) if model else {}
     style.pop("height", None)
@@ -257,7 +265,7 @@ def _fill(change: BuildingChange, room: Element, edge: Line, gap: Line) -> None:
     walls.add_wall(change.draft, room, gap, style)
 
 
-def _model_for(change: BuildingChange, room: Element, gap: Line) -> Element | None:
+def _wall_to_match(change: BuildingChange, room: Element, gap: Line) -> Element | None:
     """A new wall is like the room's thinnest if it is between rooms, and else like its thickest."""
     before = change.then.element(room.key, "Zone")
     known = [*walls_of(room, change.now), *(walls_of(before, change.then) if before else ())]

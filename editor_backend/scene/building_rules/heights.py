@@ -37,7 +37,7 @@ def _has_other_height(old: Element, new: Element | None) -> bool:
 
 
 def _lower_walls(change: BuildingChange, room: Element) -> None:
-    """Those that were just as high as this room was."""
+    """Lowers the walls that were just as high as this room was."""
     was = top_of_room(room, change.then)
     for before in walls_of(room, change.then):
         wall = change.current(before)
@@ -52,7 +52,7 @@ def _lower_walls(change: BuildingChange, room: Element) -> None:
 
 
 def _raise_walls(change: BuildingChange, room: Element) -> None:
-    """A wall that was too low for it before is left so."""
+    """Raises a room's walls to its height. One that was too low for it before is left so."""
     top, before = top_of_room(room, change.now), change.then.element(room.key, "Zone")
     low = set[int]()
     if before:

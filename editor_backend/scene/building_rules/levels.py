@@ -5,9 +5,8 @@ from itertools import pairwise
 from editor_backend.contract.base import Json
 from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements.areas import top_of_level
-from editor_backend.scene.building.index import index_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.plane import ALONE, NEAR
+from editor_backend.scene.building.plane import ALONE, NEAR, SLACK
 from editor_backend.scene.building_rules.change import BuildingChange, Versions, rounded
 from editor_backend.scene.building_rules.level_index import level_index_of
 from editor_backend.scene.drafting.draft import Draft
@@ -17,7 +16,7 @@ from editor_backend.scene.transforms import pose_of, tidy
 
 def on_top_of(draft: Draft, building: Entity | None, without: int | None = None) -> Json:
     """The traits of one more Level."""
-    number, floor = level_index_of(draft).summit(building, without)
+    number, floor = level_index_of(draft).highest(building, without)
     return {"Level": {"level": number + 1}, "Transform": {"y": tidy(floor)} if floor else {}}
 
 
@@ -38,21 +37,17 @@ def _changed_buildings(change: BuildingChange) -> list[int]:
 
 
 def _is_new_top(change: BuildingChange, level: Versions) -> bool:
-    """Spares the sorting of a tall stack for each Level that an op puts on it."""
+    """Whether it is a new Level right on top, which needs no sorting of a tall stack."""
     if level.old or not level.new or change.merging:
         return False
     view = change.given.view
     building = view.scene.parent_of(level.new.entity)
-    number, top = level_index_of(view).summit(building, level.new.key)
+    number, top = level_index_of(view).highest(building, level.new.key)
     return number >= 0 and top > 0 and abs(top - level.new.frame.floor) < NEAR
 
 
-def _stack(around: Neighbourhood, building: int) -> list[Element]:
-    return index_of(around.view).stack(building)
-
-
 def _restack(change: BuildingChange, building: int) -> None:
-    before, order = _stack(change.then, building), _stack(change.now, building)
+    before, order = change.then.index.stack(building), change.now.index.stack(building)
     # A gap that a file has is kept.
     gaps = {b.key: b.frame.floor - top_of_level(a) for a, b in pairwise(before)}
     misses = (b.frame.floor - top_of_level(a) - gaps.get(b.key, 0) for a, b in pairwise(order))
@@ -70,20 +65,20 @@ def _restack(change: BuildingChange, building: int) -> None:
         room = level.frame.floor - gaps.get(level.key, 0) - below.frame.floor
         if abs(room - (top_of_level(below) - below.frame.floor)) < NEAR:
             continue
-        if room > NEAR and _stretches(change, under, level, under is lowest, was_below):
+        if room > NEAR and _changes_height(change, under, level, under is lowest, was_below):
             change.set(below, {"height": rounded(room / below.frame.stretch)})
         else:
             _set_floor(change, level, top_of_level(below) + gaps.get(level.key, 0))
 
 
-def _stretches(
+def _changes_height(
     change: BuildingChange,
     below: Element,
     level: Element,
     is_lowest: bool,
     was_below: dict[int, int],
 ) -> bool:
-    """Whether the lower one's height gives way: to a floor that was put somewhere on purpose."""
+    """Whether the lower Level gets another height, so that the upper can stay where it was put."""
     if change.has_set(below, "height"):
         return is_lowest and not change.then.element(below.key, "Level")  # a new basement
     if not change.then.element(level.key, "Level"):
@@ -92,7 +87,10 @@ def _stretches(
 
 
 def _merged_order(before: list[Element], stack: list[Element]) -> list[Element]:
-    """The floors of two versions don't compare, so the old order holds, and then the numbers."""
+    """The order of merged Levels. Old ones keep theirs, and new ones go in by their numbers.
+
+    Their floors can't decide it, since those come from two versions.
+    """
     places = {level.key: at for at, level in enumerate(before)}
     order = sorted((level for level in stack if level.key in places), key=lambda e: places[e.key])
     for new in (level for level in stack if level.key not in places):
@@ -108,8 +106,8 @@ def _set_floor(change: BuildingChange, level: Element, y: float) -> None:
 def follow_storeys(change: BuildingChange) -> None:
     """Stairs that reached the next Level still do, and what hangs from a ceiling moves with it."""
     for building in _changed_buildings(change):
-        rises = _rises(_stack(change.then, building))
-        for key, rise in _rises(_stack(change.now, building)).items():
+        rises = _rises(change.then.index.stack(building))
+        for key, rise in _rises(change.now.index.stack(building)).items():
             if abs(rise - rises.get(key, rise)) > NEAR:
                 for stair in change.now.on_level(key, "Stair"):
                     if change.has_overlooked(stair, "height"):
@@ -125,7 +123,7 @@ def follow_storeys(change: BuildingChange) -> None:
 
 
 def _rises(stack: list[Element]) -> dict[int, float]:
-    """From each floor to the next, in the lower Level's own space."""
+    """The height from each floor to the next, in the lower Level's own space."""
     tops = [*(level.frame.floor for level in stack[1:]), *map(top_of_level, stack[-1:])]
     return {e.key: e.frame.inverse().height(top) for e, top in zip(stack, tops, strict=True)}
 
@@ -136,14 +134,15 @@ def _rise_from(around: Neighbourhood, key: int) -> float | None:
 
 
 def _refit_stair(change: BuildingChange, stair: Element, was: float, rise: float) -> None:
-    """Only if it has a height of its own, and that was the storey's."""
+    """Gives a stair the storey's new rise, if its own height was the old one."""
     if "height" in stair.values:
         height = stair.frame.inverse().height(rise)
-        if abs(stair.frame.height(stair["height"]) - was) < 5 * NEAR and height > 0:
+        if abs(stair.frame.height(stair["height"]) - was) < SLACK and height > 0:
             change.set(stair, {"height": rounded(height)})
 
 
 def _lift_hung(change: BuildingChange, level: Element, rise: float) -> None:
+    """Lifts the children of each ceiling that is at the top of the Level."""
     draft, earlier = change.draft, change.then.scene.entities
     for ceiling in change.now.on_level(level.key, "Ceiling"):
         if "height" in ceiling.values:

@@ -29,7 +29,7 @@ def build_walls(draft: Draft, around: Neighbourhood, room: Element, style: Json)
 
 def _clear_doorways(draft: Draft, around: Neighbourhood, newcomer: Element) -> None:
     """Slides aside each opening that a new wall runs into. One that fits nowhere breaks a law."""
-    if not any(around.index.on_level(newcomer.level, trait) for trait in ("Door", "Window")):
+    if not around.has_openings(newcomer.level):
         return
     for wall, _ in neighbours_of(newcomer, around):
         for opening in openings_in(around, wall):

@@ -7,7 +7,7 @@ from editor_backend.scene import transforms
 from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements.kind import Breach
 from editor_backend.scene.building.elements.openings import Opening, free_places, place_of
-from editor_backend.scene.building.elements.wall import centre_line, wall_matrix
+from editor_backend.scene.building.elements.wall import centre_line, half_thickness, wall_matrix
 from editor_backend.scene.building.enclosure import line_of, on_one_floor
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import NEAR, Line, Point, box_of
@@ -15,8 +15,8 @@ from editor_backend.scene.building_rules.change import BuildingChange, OpeningSp
 from editor_backend.scene.building_rules.edges import are_parallel, on_one_line
 from editor_backend.scene.drafting.draft import Draft
 
-# Reversed, each is its counterpart on the other side.
-_SIDES = ("leftColor", "leftMaterial", "rightMaterial", "rightColor")
+# In this order, reversing the tuple swaps left and right.
+SIDE_FINISHES = ("leftColor", "leftMaterial", "rightMaterial", "rightColor")
 _OTHER_WAY = {"start": "end", "end": "start", "left": "right", "right": "left"}
 
 
@@ -34,9 +34,8 @@ def spot_of(opening: Element, wall: Element) -> Line:
 
 
 def _spot_in(wall: Element, at: float) -> Line:
-    """In the wall's own space."""
-    along = centre_line(wall).tangent(at)
-    return Line(along.point(at), along.point(at + 1))
+    """Like `spot_of` for any place along a wall, but in the wall's own space."""
+    return centre_line(wall).tangent(at).stretch((at, at + 1))
 
 
 def slide_clear(
@@ -63,7 +62,7 @@ def shift_along(was: Line, now: Line) -> float:
 
 def _facing_as(was: Line, now: Line) -> Line:
     """`now`, with its ends swapped back if it was only turned round."""
-    is_turned_round = are_parallel(was, now) and was.dx * now.dx + was.dz * now.dz < 0
+    is_turned_round = are_parallel(was, now) and was.cosine(now) < 0
     return Line(now.end, now.start) if is_turned_round else now
 
 
@@ -73,8 +72,11 @@ def carried_spot(spot: Line, was: Line, now: Line) -> Line:
     return Line(*(now.point(u + shift, v) for u, v in places))
 
 
-def hold(change: BuildingChange, wall: Element, to: Line | None = None) -> None:
-    """Call it before changing a wall. Its openings stay where they are, or are carried `to`."""
+def remember_spots(change: BuildingChange, wall: Element, to: Line | None = None) -> None:
+    """Notes where a wall's openings belong, for `find_walls`. Call it before changing the wall.
+
+    They stay where they are, unless they are carried along with the wall `to` another line.
+    """
     for opening in openings_in(change.now, wall):
         spot = change.spots.setdefault(opening.key, OpeningSpot(wall, (spot_of(opening, wall),)))
         if to:
@@ -83,14 +85,14 @@ def hold(change: BuildingChange, wall: Element, to: Line | None = None) -> None:
 
 
 def stay_in_place(change: BuildingChange) -> None:
-    """For the walls whose ends the change itself has set, and the openings that it handed over."""
+    """Keeps openings in place where the change set their wall's ends, or gave them a new wall."""
     for old, new in list(change.changed("Wall", "start", "end", "curve")):
         if old and new and (old["start"], old["end"]) == (new["end"], new["start"]):
             new = _turn_round(change, old, new)
         if old and new and any(old[name] != new[name] for name in ("start", "end", "curve")):
             _stay_in_wall(change, old, new)
         if new:
-            _offer_to_strays(change, new)
+            _offer_to_stray_openings(change, new)
     for key in change.touched():
         if (mount := change.given.element(key, "WallMount")) and _has_posed(change, mount):
             _mount_as_made(change, mount)
@@ -109,8 +111,10 @@ def stay_in_place(change: BuildingChange) -> None:
 
 def _turn_round(change: BuildingChange, old: Element, new: Element) -> Element | None:
     """A wall whose ends are swapped keeps its bulge and its finishes where they were."""
-    if change.has_overlooked(new, *_SIDES):
-        swapped = dict(zip(_SIDES, map(old.values.get, reversed(_SIDES)), strict=True))
+    if change.has_overlooked(new, *SIDE_FINISHES):
+        swapped = dict(
+            zip(SIDE_FINISHES, map(old.values.get, reversed(SIDE_FINISHES)), strict=True)
+        )
         if fields := {name: to for name, to in swapped.items() if to != old.values.get(name)}:
             change.set(new, fields)
     if old["curve"] and change.has_overlooked(new, "curve"):
@@ -119,7 +123,7 @@ def _turn_round(change: BuildingChange, old: Element, new: Element) -> Element |
 
 
 def _is_same_arc(old: Element, new: Element) -> bool:
-    """Whether it is only turned round."""
+    """Whether a wall only had its ends swapped, and still bulges the same way."""
     return (old["start"], old["end"], old["curve"]) == (new["end"], new["start"], -new["curve"])
 
 
@@ -163,18 +167,18 @@ def _stay_in_wall(change: BuildingChange, old: Element, new: Element) -> None:
             spot = new.frame.line(_spot_in(old, place_of(opening, old)))
             if "at" in opening.values or on_one_line(was, line_of(new)):
                 _put(change, opening, new, carried_spot(spot, was, line_of(new)))
-    hold(change, new)
+    remember_spots(change, new)
 
 
-def _offer_to_strays(change: BuildingChange, wall: Element) -> None:
+def _offer_to_stray_openings(change: BuildingChange, wall: Element) -> None:
     """An opening that lies beyond the end of its own wall may be in this one."""
-    if not any(change.now.index.on_level(wall.level, trait) for trait in ("Door", "Window")):
+    if not change.now.has_openings(wall.level):
         return
     for other in change.now.near(wall, "Wall"):
         for opening in openings_in(change.now, other):
             spot = spot_of(opening, other)
             if not _holds(other, opening, spot) and _holds(wall, opening, spot):
-                hold(change, other)
+                remember_spots(change, other)
 
 
 def move_mounts(change: BuildingChange, old: Element, new: Element) -> None:
@@ -196,23 +200,20 @@ def _lines_under(mount: Element, old: Element, new: Element) -> tuple[Line, Line
     if (old["curve"] or new["curve"]) and not _is_same_arc(old, new):
         before, after = centre_line(old), centre_line(new)
         share = before.nearest((mount.pose[3], mount.pose[11])) / before.length
-        was, now = (
-            Line(arc.point(at), arc.tangent(at).point(at + 1))
-            for arc, at in ((before, share * before.length), (after, share * after.length))
-        )
-        return was, now
+        return _spot_in(old, share * before.length), _spot_in(new, share * after.length)
     was, now = old.line, _facing_as(old.line, new.line)
     shift = shift_along(was, now)
-    return was, Line(now.point(shift), now.point(shift + 1))
+    return was, now.stretch((shift, shift + 1))
 
 
 def _has_posed(change: BuildingChange, mount: Element) -> bool:
+    """Whether the change itself made the mount, or set its Transform."""
     old, given = (around.element(mount.key, "WallMount") for around in (change.then, change.given))
     return not (old and given and old.pose == given.pose)
 
 
 def find_walls(change: BuildingChange) -> None:
-    """Puts each opening that was held into the wall that stands at its spot in the end."""
+    """Puts each opening whose spot was remembered into the wall that stands there in the end."""
     for key, spot in change.spots.items():
         if not (opening := _opening_at(change.now, key)):
             continue
@@ -236,13 +237,15 @@ def walls_at(around: Neighbourhood, like: Element, point: Point) -> list[Element
 
 
 def _holds(wall: Element, opening: Element, spot: Line) -> bool:
+    """Whether the opening would be wholly in this wall at this spot."""
     centre, own = centre_line(wall), wall.frame.inverse().line(spot)
     (u, v), half = centre.locate(own.start), opening["width"] / 2 - NEAR
-    is_inside = half <= u <= centre.length - half and abs(v) <= abs(wall["thickness"]) / 2 + NEAR
+    is_inside = half <= u <= centre.length - half and abs(v) <= half_thickness(wall) + NEAR
     return is_inside and are_parallel(centre.tangent(u), own)
 
 
 def _put(change: BuildingChange, opening: Element, wall: Element, spot: Line) -> None:
+    """Makes an opening the wall's child at this spot. A door still swings as it did."""
     change.draft.set_parent(change.draft.current(opening.entity), wall.entity)
     centre, own = centre_line(wall), wall.frame.inverse().line(spot)
     at = centre.locate(own.start)[0]

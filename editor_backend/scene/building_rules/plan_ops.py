@@ -11,6 +11,7 @@ from editor_backend.errors import Refusal
 from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements.wall import centre_line
 from editor_backend.scene.building.enclosure import (
+    floor_of,
     gaps_along,
     is_room,
     line_of,
@@ -46,7 +47,7 @@ def _needed(around: Neighbourhood, entity: Entity, trait: str, what: str) -> Ele
 
 
 def move_wall(change: BuildingChange, entity: Entity, by: Point) -> int:
-    """`by` is in the space of its Level. An end that makes a T slides along the wall it is on."""
+    """Moves a wall `by` a step in its Level's space. An end that makes a T slides along."""
     wall = _needed(change.now, entity, "Wall", "wall")
     was = line_of(wall)
     moved = Line(*((x + by[0], z + by[1]) for x, z in (was.start, was.end)))
@@ -68,7 +69,7 @@ def move_wall(change: BuildingChange, entity: Entity, by: Point) -> int:
 def split_room(
     change: BuildingChange, entity: Entity, line: Line, name: str | None, thickness: float | None
 ) -> int:
-    """`line` is in the space of the room's polygon. Returns the key of the new room."""
+    """Cuts a room in two, along a line in its polygon's space. Returns the new room's key."""
     from editor_backend.scene.building import regions
 
     draft, room = change.draft, _needed(change.now, entity, "Zone", "room")
@@ -122,7 +123,7 @@ def _free_name(draft: Draft, room: Entity) -> str:
 def _add_partition(
     change: BuildingChange, room: Element, new: Entity, cut: Line, thickness: float | None
 ) -> None:
-    """A wall that stands there already is the partition."""
+    """Puts walls along the cut, except where one stands already."""
     other = _needed(change.now, new, "Zone", "room")
     model = min(walls_of(room, change.now), key=lambda wall: wall["thickness"], default=None)
     style = walls.style_of(model, change.now) if model else {}
@@ -133,7 +134,7 @@ def _add_partition(
 
 
 def _places(change: BuildingChange, room: Element, child: Entity) -> list[Point]:
-    """The points of the Level by which something is in one half of a room."""
+    """The points of the Level that decide which half of a room a child is in."""
     for element in change.now.elements(child.key):
         points = element.values.get("polygon") or [element.values.get(end) for end in walls.ENDS]
         if element.level == room.level and all(points):
@@ -150,7 +151,7 @@ def merge_rooms(change: BuildingChange, entities: list[Entity]) -> int:
     first, *others = rooms = [_needed(change.now, entity, "Zone", "room") for entity in unique]
     if not others or not all(on_one_floor(first, room) for room in others):
         raise Refusal("invalid_op", "Give two or more rooms of one Level.")
-    floor = regions.union(regions.region(outline_of(room)) for room in rooms)
+    floor = regions.union(floor_of(room) for room in rooms)
     if not (outline := regions.outline(floor, outline_of(first))):
         raise Refusal(
             "invalid_op", "The rooms must share walls, and leave no other space closed in by them."
@@ -175,4 +176,4 @@ def _dividing(rooms: list[Element], outer: list[Line]) -> Iterator[Line]:
     for room in rooms:
         for edge in edges_of(outline_of(room)):
             for span in gaps_in((0, edge.length), filter(None, map(edge.shared_span, outer))):
-                yield Line(*map(edge.point, span))
+                yield edge.stretch(span)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements.kind import Breach
 from editor_backend.scene.building.enclosure import (
+    floor_of,
     gaps_of,
     is_room,
     line_of,
@@ -18,7 +19,7 @@ from editor_backend.scene.building.enclosure import (
     rooms_near,
     walls_along,
 )
-from editor_backend.scene.building.plane import NEAR, Line, Polygon, edges_of, gaps_in
+from editor_backend.scene.building.plane import NEAR, Polygon, edges_of, gaps_in
 from editor_backend.scene.building_rules.change import BuildingChange, Versions, differ, stored
 from editor_backend.scene.building_rules.edges import (
     Move,
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 
 
 def changed_rooms(change: BuildingChange, *fields: str) -> list[Versions]:
-    """Those whose outline or one of these fields changed, first the ones that the change set."""
+    """The rooms whose outline or one of these fields changed. Those set directly come first."""
     found = []
     for old, new in change.changed("Zone", "polygon", *fields):
         old = old if old and is_room(old, change.then) else None
@@ -45,7 +46,7 @@ def changed_rooms(change: BuildingChange, *fields: str) -> list[Versions]:
 
 
 def is_reshaped(old: Element, new: Element) -> bool:
-    """Whether it stays where it is, with other corners. Otherwise it leaves its neighbours."""
+    """Whether a room got other corners where it stands, rather than moving away as a whole."""
     if differ(old, new, ()):
         return False
     pairs, _ = pair_edges(outline_of(old), outline_of(new))
@@ -53,7 +54,7 @@ def is_reshaped(old: Element, new: Element) -> bool:
 
 
 def awaits_its_walls(change: BuildingChange, room: Element) -> bool:
-    """A room whose new outline came with all its walls needs none moved."""
+    """Whether a room's walls have yet to follow its new outline. They may have come with it."""
     before = change.then.element(room.key, "Zone")
     if not (before and change.has_set(room, "polygon")):
         return True
@@ -105,7 +106,10 @@ def follow_walls(change: BuildingChange) -> None:
 def _depends_on(
     change: BuildingChange, room: Element, wall: Element, owner: Element | None
 ) -> bool:
-    """Whether no other wall takes its place. Only a room's own wall replaces one of its own."""
+    """Whether a room must follow this wall, because no other takes its place.
+
+    In a room that shares no walls, only another of its own can replace one of its own.
+    """
     is_own = owner is not None and owner.key == room.key
     for edge in edges_of(outline_of(room)):
         if span := edge.shared_span(line_of(wall), reach_of(wall)):
@@ -152,22 +156,23 @@ def _was_merged_into(change: BuildingChange, room: Element, old: Element, new: E
         return False
     if room.key in change.as_made.scene.entities or not change.has_set(new, "polygon"):
         return False
-    floor, was, now = (regions.region(outline_of(one)) for one in (room, old, new))
+    floor, was, now = (floor_of(one) for one in (room, old, new))
     return bool(regions.less(floor, [now]).is_empty and not regions.less(floor, [was]).is_empty)
 
 
 def _follow_edges(change: BuildingChange, before: Element, old: Element, new: Element) -> None:
+    """Lets a neighbour or a closet follow the edges of a room that went from `old` to `new`."""
     from editor_backend.scene.building import regions
 
     room, moves = change.current(before), moved_edges(old, new)
     if not room or overlaps_in_part(old, before):
         return
-    own, was = regions.region(outline_of(room)), regions.region(outline_of(old))
+    own, was = floor_of(room), floor_of(old)
     outline = None
     if regions.less(own, [was]).is_empty:
         outline = with_edges_moved(outline_of(room), moves)  # it is a closet of the other
     elif regions.common(own, was).is_empty:
-        freed = regions.less(was, [regions.region(outline_of(new))])
+        freed = regions.less(was, [floor_of(new)])
         swept = regions.union(_swept(change, before, old, move) for move in moves)
         if not (gained := regions.common(freed, swept)).is_empty:
             outline = regions.outline(regions.union([own, gained]), outline_of(room))
@@ -181,7 +186,7 @@ def _swept(change: BuildingChange, neighbour: Element, room: Element, move: Move
 
     (was, to, _), sides, strips = move, edges_of(outline_of(room)), []
     for span in filter(None, map(was.shared_span, edges_of(outline_of(neighbour)))):
-        shared = Line(*map(was.point, span))
+        shared = was.stretch(span)
         if any(change.has_set(wall, *ENDS) for wall, _ in walls_along(room, shared, change.then)):
             continue
         ends = []
@@ -196,10 +201,13 @@ def _swept(change: BuildingChange, neighbour: Element, room: Element, move: Move
 
 
 def _give_way(change: BuildingChange, room: Element, to: Element, *, is_expected: bool) -> None:
-    """If what is left would fall apart, it stays as it is, and the overlap breaks a law."""
+    """Takes from a room the floor that another covers.
+
+    If what is left would fall apart, the room stays as it is, and the overlap breaks a law.
+    """
     from editor_backend.scene.building import regions
 
-    left = regions.less(regions.region(outline_of(room)), [regions.region(outline_of(to))])
+    left = regions.less(floor_of(room), [floor_of(to)])
     if outline := regions.outline(left, outline_of(room)):
         set_outline(change, room, outline)
         if not is_expected:

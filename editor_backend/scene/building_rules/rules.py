@@ -14,7 +14,6 @@ from editor_backend.errors import Refusal, coded, sentence
 from editor_backend.jsontext.values import as_object
 from editor_backend.scene.building import checks
 from editor_backend.scene.building.element import Element, elements_in, pose_matrix
-from editor_backend.scene.building.elements.kind import Breach
 from editor_backend.scene.building.elements.openings import Opening
 from editor_backend.scene.building.enclosure import outline_of, walls_along
 from editor_backend.scene.building.laws import breaches_of
@@ -34,7 +33,7 @@ T = TypeVar("T")
 
 @contextmanager
 def keeping_laws(draft: Draft) -> Iterator["BuildingRules"]:
-    """Blocks may nest. The laws are judged when the outermost one ends."""
+    """Holds the laws on what the block does. They are judged when the outermost block ends."""
     followers = draft.scene.followers
     if isinstance(outer := followers.get(BuildingRules), BuildingRules):
         yield outer
@@ -56,8 +55,9 @@ def rearrange(draft: Draft, edit: Callable[[BuildingChange], T]) -> T:
 
 
 def _commit(draft: Draft, change: BuildingChange) -> None:
+    """Writes what the rules have brought along into the draft, or refuses the change."""
     if change.obstacles:
-        raise refusal_for(change, change.obstacles[0])
+        raise Refusal("invalid_op", upkeep.spell(change, change.obstacles[0]))
     brought = change.brought()
     for key, entity in brought.entities.items():
         if entity:
@@ -75,7 +75,7 @@ def _commit(draft: Draft, change: BuildingChange) -> None:
 
 
 class BuildingRules:
-    """Lasts one call."""
+    """Follows the changes that one call makes to a scene, and brings along what they need."""
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
@@ -115,7 +115,7 @@ class BuildingRules:
         self._by_op = {}
 
     def details(self, made: Target) -> Json:
-        """For the reply. A room that shares walls can't tell their names from its own."""
+        """The walls of a new room, for the reply. Shared ones aren't named after it."""
         if not (isinstance(made, Entity) and "Zone" in made.trait_names):
             return {}
         around = Neighbourhood(self._draft)
@@ -151,7 +151,7 @@ class BuildingRules:
                     coded("no_default", f"{kind.name}.{reset[0]} has no default.", field=reset[0]),
                 )
             return
-        if kind.is_strict and edited - upkeep.LOOKS:
+        if kind.is_strict and edited - upkeep.COSMETIC_FIELDS:
             _refuse_new_faults(element, around, inverse)
         if isinstance(kind, Opening) and element.pose != IDENTITY:
             if op == "reparentEntity":
@@ -172,7 +172,7 @@ class BuildingRules:
         if breach := next(upkeep.newly_broken(change, judged), None):
             blamed = (self._last_op[k] for k in (breach.key, *breach.others) if k in self._last_op)
             op = min(max(blamed, default=last), self._ops - 1)
-            message = refusal_for(change, breach).message
+            message = upkeep.spell(change, breach)
             if op < 0:
                 raise Refusal("invalid_op", message)
             raise Refusal(
@@ -207,10 +207,6 @@ def _refuse_new_faults(element: Element, around: Neighbourhood, inverse: Patch) 
     for fault in chain(element.range_faults(), element.kind.faults(element, around), broken):
         if fault not in known:
             raise Refusal("invalid_op", sentence(fault))
-
-
-def refusal_for(change: BuildingChange, breach: Breach) -> Refusal:
-    return Refusal("invalid_op", upkeep.spell(change, breach))
 
 
 def posed_opening(opening: Target) -> Refusal:

@@ -9,8 +9,8 @@ from editor_backend.errors import Refusal
 from editor_backend.scene.building import regions
 from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements.kind import rectangle
-from editor_backend.scene.building.elements.stair import rise_of, stairway_of, steps_of
-from editor_backend.scene.building.enclosure import is_room, line_of, outline_of, reach_of
+from editor_backend.scene.building.elements.stair import TURNING, rise_of, stairway_of, steps_of
+from editor_backend.scene.building.enclosure import floor_of, is_room, line_of, outline_of, reach_of
 from editor_backend.scene.building.footprint import level_outline
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import Box, Line, box_of, signed_area
@@ -43,16 +43,18 @@ def place_stair(stair: Element, around: Neighbourhood) -> Json:
 
 
 def _length(stair: Element, around: Neighbourhood) -> float:
+    """A comfortable distance from the stair's start to its end."""
     steps, width = steps_of(stair, rise_of(stair, around)), float(stair["width"])
     if stair["shape"] == "straight":
         return steps * _GOING
-    return (steps - 1) // 2 * _GOING + width if stair["shape"] in ("l", "u") else width * 0.6
+    return (steps - 1) // 2 * _GOING + width if stair["shape"] in TURNING else width * 0.6
 
 
 def _floors(stair: Element, around: Neighbourhood) -> Iterator[regions.Region]:
+    """The floors on which to look for a place, the best first."""
     parent = around.scene.parent_of(stair.entity)
     if parent and (own := around.element(parent.key, "Zone")):
-        yield regions.region(outline_of(own))
+        yield floor_of(own)
         return
     zones = around.on_level(stair.level, "Zone")
     outlines = [outline_of(zone) for zone in zones if is_room(zone, around) and not zone["outdoor"]]
@@ -61,12 +63,13 @@ def _floors(stair: Element, around: Neighbourhood) -> Iterator[regions.Region]:
 
 
 def _free(floor: regions.Region, stair: Element, around: Neighbourhood) -> regions.Region:
+    """The floor less its walls, the space before its doors, and other stairs."""
     taken, boxes = [], [] if floor.is_empty else [floor.bounds]
     for wall in around.within(stair.level, "Wall", boxes):
         taken.append(line_of(wall).band(reach_of(wall)))
         for door in (one for one in openings_in(around, wall) if one["sill"] <= 0):
             spot, half = spot_of(door, wall), door["width"] / 2
-            taken.append(Line(spot.point(-half), spot.point(half)).band(2 * half + reach_of(wall)))
+            taken.append(spot.stretch((-half, half)).band(2 * half + reach_of(wall)))
     for other in around.within(stair.level, "Stair", boxes):
         if other.key != stair.key and (way := stairway_of(other, around)):
             taken += way.under(other.frame).outlines

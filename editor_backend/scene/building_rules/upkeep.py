@@ -20,7 +20,9 @@ RULES: tuple[Callable[[BuildingChange], None], ...] = (
     openings.find_walls,
 )
 # Changing these can't break a law.
-LOOKS = frozenset(("color", "material", "leaf", "hinge", "swing"))
+COSMETIC_FIELDS = frozenset(
+    ("color", "material", "leaf", "hinge", "swing", *openings.SIDE_FINISHES)
+)
 
 
 def bring_along(change: BuildingChange) -> None:
@@ -35,7 +37,7 @@ def affected(change: BuildingChange) -> dict[int, None]:
         sides = [{e.kind.name: e for e in a.elements(key)} for a in (change.then, change.now)]
         for trait in sides[0] | sides[1]:
             old, new = (side.get(trait) for side in sides)
-            fields = tuple(next(filter(None, (old, new))).kind.fields.keys() - LOOKS)
+            fields = tuple(next(filter(None, (old, new))).kind.fields.keys() - COSMETIC_FIELDS)
             has_its_parent = old and new and old.entity.parent == new.entity.parent
             if has_its_parent and not differ(old, new, fields):
                 continue

@@ -44,7 +44,7 @@ def owner_of(wall: Element, around: Neighbourhood) -> Element | None:
 
 
 def walls_shared_with_outside(around: Neighbourhood, root: Entity) -> list[Entity]:
-    """Those below `root` that also close a room which isn't."""
+    """The walls below `root` that also close a room which isn't below it."""
     below = {entity.key for entity in around.scene.subtree(root)}
     own = filter(None, (around.element(key, "Wall") for key in sorted(below - {root.key})))
     return [
@@ -73,7 +73,10 @@ def style_of(wall: Element, around: Neighbourhood) -> Json:
 
 
 def add_wall(draft: Draft, room: Element, line: Line, style: Json) -> int:
-    """Its number is that of its edge or, where that is taken, one that no edge has."""
+    """Adds a wall to a room, and returns its key.
+
+    Its name has the number of its edge or, if that is taken, a number that no edge has.
+    """
     scene, edges = draft.scene, edges_of(outline_of(room))
     names = {scene.entities[key].name for key in scene.child_keys(room.entity)}
     draft.spend(len(edges) // 10)
@@ -86,11 +89,11 @@ def add_wall(draft: Draft, room: Element, line: Line, style: Json) -> int:
 
 
 def set_ends(change: BuildingChange, wall: Element, line: Line, *, carrying: bool = False) -> None:
-    """Its openings stay where they are, unless it is `carrying` them."""
+    """Puts a wall on a line. Its openings stay where they are, unless it is `carrying` them."""
     if line.length <= NEAR:
         remove(change, wall)
         return
-    openings.hold(change, wall, line if carrying else None)
+    openings.remember_spots(change, wall, line if carrying else None)
     was = line_of(wall)
     ends = zip(ENDS, (was.start, was.end), (line.start, line.end), strict=True)
     change.set(wall, {name: stored(wall, to) for name, at, to in ends if not is_at(at, to, 1e-8)})
@@ -101,7 +104,7 @@ def set_ends(change: BuildingChange, wall: Element, line: Line, *, carrying: boo
 def remove(change: BuildingChange, wall: Element) -> None:
     """Removes a wall. What is on it passes to its parent, where openings wait for another wall."""
     draft, entity = change.draft, change.draft.current(wall.entity)
-    openings.hold(change, wall)
+    openings.remember_spots(change, wall)
     _rehang_mounts(change, wall, None)
     for child in draft.scene.ordered(draft.scene.child_keys(entity)):
         world, child = draft.world(child), draft.set_parent(child, draft.scene.parent_of(entity))
@@ -113,7 +116,7 @@ def remove(change: BuildingChange, wall: Element) -> None:
 def cut(change: BuildingChange, wall: Element, spans: Iterable[Span]) -> None:
     """Takes stretches out of it. If that leaves several parts, the later ones are new walls."""
     line, draft = line_of(wall), change.draft
-    left = [Line(*map(line.point, span)) for span in gaps_in((0, line.length), spans)]
+    left = [line.stretch(span) for span in gaps_in((0, line.length), spans)]
     if not left:
         remove(change, wall)
         return
@@ -155,7 +158,10 @@ def _rehang_mounts(change: BuildingChange, wall: Element, kept: Line | None) -> 
 
 
 def cut_with_openings(change: BuildingChange, wall: Element, spans: list[Span]) -> None:
-    """The openings in those stretches go too. A merge may drop only those that it names."""
+    """Like `cut`, but the openings in those stretches go too.
+
+    In a merge, losing an opening that the change didn't remove is an obstacle.
+    """
     line = line_of(wall)
     for opening in openings.openings_in(change.now, wall):
         at = line.locate(openings.spot_of(opening, wall).start)[0]
@@ -193,13 +199,13 @@ def bring_joined(change: BuildingChange, wall: Element, to: Line) -> None:
             if was.distance(end) <= reach_of(wall) and not wall_through(wall, end, change.then):
                 ends[at] = _joint_after(end, line, was, to)
         moved = Line(*ends)
-        is_turned_round = moved.dx * line.dx + moved.dz * line.dz < 0
+        is_turned_round = moved.cosine(line) < 0
         if not is_turned_round:
             set_ends(change, other, moved, carrying=not on_one_line(line, moved))
 
 
 def _joint_after(end: Point, line: Line, was: Line, to: Line) -> Point:
-    """A corner goes with the wall. The stem of a T keeps its direction if it can."""
+    """Where a joined end goes. A corner goes with the wall, and a T's stem keeps its direction."""
     if not (is_at(end, was.start) or is_at(end, was.end)):
         offset = was.locate(end)[1]
         met = crossing(line, Line(to.point(0, offset), to.point(to.length, offset)))

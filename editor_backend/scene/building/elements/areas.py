@@ -20,15 +20,7 @@ from editor_backend.scene.building.elements.kind import (
     box_around,
 )
 from editor_backend.scene.building.elements.stair import wells_in
-from editor_backend.scene.building.plane import (
-    ALONE,
-    NEAR,
-    Box,
-    Line,
-    Point,
-    Polygon,
-    edges_of,
-)
+from editor_backend.scene.building.plane import ALONE, NEAR, Box, Line, Point, Polygon, edges_of
 
 if TYPE_CHECKING:
     from editor_backend.scene.building.element import Element, Scale
@@ -141,9 +133,8 @@ class Zone(ElementKind):
 
         wells = tuple(sorted(wells_in(element, -_WELL_DEPTH, around)))
         label = floor_areas.ZoneFloor(element, around).label()
-        return AreaRecipe(
-            "zone", with_bays(element, around), Finish(element["color"]), wells, label
-        )
+        polygon = with_bays(element, around)
+        return AreaRecipe("zone", polygon, Finish(element["color"]), wells, label)
 
     def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
         from editor_backend.scene.building.floor_areas import ZoneFloor

@@ -17,13 +17,7 @@ from editor_backend.scene.building.elements.kind import (
     finish_of,
 )
 from editor_backend.scene.building.elements.stair import wells_in
-from editor_backend.scene.building.plane import (
-    NEAR,
-    Box,
-    Polygon,
-    Span,
-    polygon_fault,
-)
+from editor_backend.scene.building.plane import NEAR, Box, Polygon, Span, polygon_fault
 
 if TYPE_CHECKING:
     from editor_backend.scene.building import solids

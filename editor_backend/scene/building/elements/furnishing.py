@@ -15,9 +15,7 @@ from editor_backend.scene.building.elements.kind import (
     rectangle,
 )
 from editor_backend.scene.building.elements.wall import Hole, centre_line
-from editor_backend.scene.building.plane import (
-    box_of,
-)
+from editor_backend.scene.building.plane import box_of
 
 if TYPE_CHECKING:
     from editor_backend.scene.building.element import Element, Scale

@@ -32,7 +32,11 @@ class ShapePart(NamedTuple):
 
 
 class ElementShape(NamedTuple):
-    """In the entity's own space. `label` and `symbol` are for floor plans."""
+    """What an element looks like, in its entity's own space.
+
+    `label` is where a Zone's name goes and its net area. `symbol` has the strokes that a plan draws
+    for a door or a stair. `fault` says why there is no shape.
+    """
 
     parts: tuple[ShapePart, ...] = ()
     outline: Polygon = ()
@@ -44,7 +48,10 @@ class ElementShape(NamedTuple):
 
 
 class Breach(NamedTuple):
-    """One of the laws of `building.laws` is broken at an entity, with the `others` involved."""
+    """Says that one of the laws of `building.laws` is broken at the entity `key`.
+
+    `words` explains it to a user, and `others` has the keys of the other entities involved.
+    """
 
     law: str
     key: int
@@ -68,7 +75,7 @@ class ElementKind:
     # The fields that its `spec.kind` takes, if it has one, and the trait of its default parent.
     spec: ClassVar[tuple[str, ...]] = ()
     home: ClassVar[str] = ""
-    # Whether it is part of the fabric: given by points, and made to run into its neighbours.
+    # Whether it is part of the structure: given by points, and made to run into its neighbours.
     is_built_in: ClassVar[bool] = True
     # The built-in elements that it should nevertheless not run into.
     stays_clear_of: ClassVar[tuple[str, ...]] = ()
@@ -78,11 +85,13 @@ class ElementKind:
     def __init__(self) -> None:
         self.name = type(self).__name__
         self.fields = BUILDING_TRAITS[self.name].fields
-        # Whether a fault of a whole element refuses the edit. Otherwise it warns.
+        # Whether a fault of a whole element refuses the edit. Otherwise it warns. The schema lets
+        # any value into a lenient trait, since a game may own one of that name, so it is
+        # checked here.
         self.is_strict = BUILDING_TRAITS[self.name].lenient
 
     def is_whole(self, element: Element, around: Neighbourhood) -> bool:
-        """The methods below are asked only of a whole element."""
+        """Whether it has all that it needs. The methods below are asked only of one that does."""
         return element.is_complete
 
     def faults(self, element: Element, around: Neighbourhood) -> Iterator[str]:
@@ -103,11 +112,11 @@ class ElementKind:
         yield from ()
 
     def reach(self, element: Element) -> Iterable[Box]:
-        """Where on its Level it can be found by neighbours."""
+        """The boxes on its Level in which its neighbours can find it."""
         return ()
 
     def hole(self, element: Element, wall: Element) -> Box | None:
-        """What it cuts out of the wall that is its parent: from along it and up, to the same."""
+        """What it cuts out of the wall that is its parent, as (u0, y0, u1, y1)."""
         return None
 
     def recipe(self, element: Element, around: Neighbourhood) -> Recipe | None:
@@ -122,6 +131,7 @@ def finish_of(element: Element) -> Finish:
 
 
 def box_around(element: Element, points: Iterable[Point], margin: float) -> Box:
+    """The box on the element's Level around points of its own space."""
     return box_of(map(element.frame.point, points), margin)
 
 

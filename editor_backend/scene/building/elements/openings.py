@@ -20,13 +20,8 @@ from editor_backend.scene.building.elements.kind import (
     finish_of,
 )
 from editor_backend.scene.building.elements.wall import Hole, centre_line, height_of, neighbours_of
-from editor_backend.scene.building.plane import (
-    NEAR,
-    Line,
-    Point,
-    Span,
-    gaps_in,
-)
+from editor_backend.scene.building.plane import NEAR, SHALLOW, Line, Point, Span, gaps_in
+from editor_backend.scene.transforms import transform_point
 
 if TYPE_CHECKING:
     from editor_backend.scene.building.element import Element, Scale
@@ -76,13 +71,15 @@ class OpeningRecipe(Recipe, frozen=True):
         shut = Line(*(line.point(*centre.point(u, face)) for u in (u0 + edge, u1 - edge)))
         hinge, latch = (0, shut.length)[:: 1 if self.hinge == "start" else -1]
         swing = _swing(shut, hinge, latch, face) if self.filling == "leaf" else []
-        m = self.unpose
-        swing = [(m[0] * x + m[2] * z + m[3], m[8] * x + m[10] * z + m[11]) for x, z in swing]
+        swing = [transform_point(self.unpose, (x, 0, z))[::2] for x, z in swing]
         return ElementShape(tuple(parts), symbol=tuple(pairwise(swing)))
 
 
 def _swing(line: Line, hinge: float, latch: float, face: float) -> list[Point]:
-    """`line` is the shut leaf, and the sign of `face` the side to which it opens."""
+    """The hinge, and then the arc from the open leaf's tip to the latch.
+
+    `line` is the shut leaf, and the sign of `face` is the side to which it opens.
+    """
     turns = (step * math.pi / 16 for step in range(8, -1, -1))
     reach = math.copysign(latch - hinge, face)
     arc = ((hinge + (latch - hinge) * math.cos(t), reach * math.sin(t)) for t in turns)
@@ -171,6 +168,7 @@ class Window(Opening):
 
 
 def place_of(opening: Element, wall: Element) -> float:
+    """How far its centre is from the wall's start."""
     at: float = opening.values.get("at", centre_line(wall).length / 2)
     return at
 
@@ -185,6 +183,7 @@ def free_places(opening: Element, wall: Element, around: Neighbourhood) -> list[
 
 
 def blocker_of(opening: Element, wall: Element, around: Neighbourhood) -> Element | None:
+    """The wall that runs into the opening, if one does."""
     at, half = place_of(opening, wall), opening["width"] / 2
     junctions = _junctions(opening, wall, around)
     u0, u1 = at - half + NEAR, at + half - NEAR
@@ -192,7 +191,7 @@ def blocker_of(opening: Element, wall: Element, around: Neighbourhood) -> Elemen
 
 
 def _beside(opening: Element, wall: Element, around: Neighbourhood) -> list[tuple[Element, Span]]:
-    """The other holes at its height."""
+    """The wall's other holes at the opening's height, each with its stretch of the wall."""
     bottom, top = opening["sill"] + NEAR, opening["sill"] + opening["height"] - NEAR
     return [
         (other, (u0, u1))
@@ -208,6 +207,6 @@ def _junctions(
     for other, body in neighbours_of(wall, around):
         line = body.line
         is_level = body.bottom < opening["sill"] + opening["height"] and opening["sill"] < body.top
-        if is_level and abs(line.dz) > 0.02:
+        if is_level and abs(line.dz) > SHALLOW:
             u, half = line.start[0] - line.start[1] * line.dx / line.dz, body.half / abs(line.dz)
             yield other, (u - half, u + half)

@@ -18,7 +18,7 @@ from editor_backend.scene.building.elements.kind import (
     box_around,
     finish_of,
 )
-from editor_backend.scene.building.elements.wall import finish_on, height_of
+from editor_backend.scene.building.elements.wall import finish_on, half_thickness, height_of
 from editor_backend.scene.building.plane import (
     Box,
     Line,
@@ -26,6 +26,7 @@ from editor_backend.scene.building.plane import (
     Polygon,
     edges_of,
     is_convex,
+    oriented,
     signed_area,
 )
 from editor_backend.scene.building.slopes import hip_faces, rise_at, straightened, with_gables
@@ -158,7 +159,7 @@ class Roof(ElementKind):
         # The outer corner of a thick wall must not come through the covering.
         eaves = base + max(element["wallHeight"], half * slope - depth * 0.9)
         return RoofRecipe(
-            polygon if signed_area(polygon) > 0 else polygon[::-1], element["shape"],
+            oriented(polygon), element["shape"],
             (eave.start, eave.end), slope, eaves, element["overhang"], depth, base, half,
             finish_of(element), wall_finish,
         )  # fmt: skip
@@ -184,13 +185,13 @@ def eave_of(roof: Element) -> Line:
 def bearing_of(roof: Element, around: Neighbourhood) -> tuple[float, float, Finish]:
     """The top, the half thickness and the outer finish of the highest wall under its edges."""
     polygon, found = straightened(roof["polygon"]), []
-    edges = edges_of(polygon if signed_area(polygon) > 0 else polygon[::-1])
+    edges = edges_of(oriented(polygon))
     for wall in around.near(roof, "Wall"):
         frame = wall.frame.seen_from(roof.frame)
         line = frame.line(wall.line)
         if edge := next((edge for edge in edges if edge.shared_span(line, BEARING)), None):
-            half = frame.width(wall.line, abs(wall["thickness"]) / 2)
-            is_with_edge = (edge.dx * line.dx + edge.dz * line.dz) * frame.area > 0
+            half = frame.width(wall.line, half_thickness(wall))
+            is_with_edge = (edge.cosine(line)) * frame.area > 0
             finish = finish_on(wall, "left" if is_with_edge else "right")
             found.append((frame.height(height_of(wall, around)), half, finish))
     level_top = roof.frame.inverse().height(around.storey(roof))

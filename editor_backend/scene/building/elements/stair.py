@@ -18,15 +18,8 @@ from editor_backend.scene.building.elements.kind import (
     finish_of,
     rectangle,
 )
-from editor_backend.scene.building.plane import (
-    NEAR,
-    Box,
-    Line,
-    PlanFrame,
-    Polygon,
-    signed_area,
-)
-from editor_backend.scene.building.treads import StairSizes, Stairway, along, stairway
+from editor_backend.scene.building.plane import NEAR, Box, Line, PlanFrame, Polygon, signed_area
+from editor_backend.scene.building.treads import StairSizes, Stairway, stairway
 from editor_backend.scene.schema.building import MOST_STEPS, MOST_SWEEP
 
 if TYPE_CHECKING:
@@ -55,9 +48,9 @@ class StairRecipe(Recipe, frozen=True):
     def steps(self) -> solids.Solid:
         from editor_backend.scene.building import solids
 
-        sizes, frame, way = self.sizes, self.frame, stairway(self.sizes, 0)
+        sizes, way = self.sizes, stairway(self.sizes, 0)
         is_open = sizes.shape == "spiral" or (sizes.shape == "curved" and sizes.sweep > math.tau)
-        depth = way.riser + _TREAD_LAP if is_open else math.inf
+        depth = sizes.riser + _TREAD_LAP if is_open else math.inf
         pieces = [
             solids.prism(solids.region(tread.outline), max(tread.top - depth, 0), tread.top)
             for tread in way.treads
@@ -66,8 +59,7 @@ class StairRecipe(Recipe, frozen=True):
             radius = min(sizes.length - sizes.width / 2 + 0.02, 0.3)
             post = solids.Region.circle(radius, 24).translate((sizes.length, 0))
             pieces.append(solids.prism(post, 0, sizes.height))
-        matrix = frame.xx, 0, frame.xz, frame.x, 0, 1, 0, 0, frame.zx, 0, frame.zz, frame.z
-        return solids.posed(solids.union(pieces), matrix)
+        return solids.posed(solids.union(pieces), self.frame.matrix)
 
     def build(self) -> ElementShape:
         from editor_backend.scene.building import railings, solids
@@ -145,7 +137,7 @@ def recipe_of(stair: Element, around: Neighbourhood) -> StairRecipe | None:
     line, steps = stair.line, steps_of(stair, height)
     turn_at = max(1, min(stair.values.get("turnAt", math.ceil(steps / 2)), steps - 1))
     sizes = StairSizes(stair["shape"], line.length, width, height, steps, int(turn_at), sweep)
-    frame = along(line, 1 if stair["turn"] == "right" else -1)
+    frame = PlanFrame.along(line, 1 if stair["turn"] == "right" else -1)
     return StairRecipe(frame, sizes, stair["railing"], finish_of(stair))
 
 
@@ -161,6 +153,7 @@ def steps_of(stair: Element, rise: float) -> int:
 
 
 def rise_of(stair: Element, around: Neighbourhood) -> float:
+    """How high it climbs: its own height, or else up to the next Level."""
     if "height" in stair.values:
         return float(stair["height"])
     floors = (frame.seen_from(stair.frame).floor for _, frame in around.storeys(stair))

@@ -20,13 +20,7 @@ from editor_backend.scene.building.elements.kind import (
     rectangle,
 )
 from editor_backend.scene.building.joints import Course, WallBody, courses
-from editor_backend.scene.building.plane import (
-    NEAR,
-    Box,
-    Line,
-    Point,
-    Span,
-)
+from editor_backend.scene.building.plane import NEAR, Box, Line, PlanFrame, Point, Span
 from editor_backend.scene.transforms import Matrix
 
 if TYPE_CHECKING:
@@ -52,7 +46,7 @@ class WallRecipe(Recipe, frozen=True):
     right: Finish
 
     def body(self, side: int = 0) -> solids.Solid:
-        """With its chord along x. A `side` of -1 gives only its left half, and 1 its right."""
+        """Its solid, with its chord along x. A `side` of -1 or 1 gives the left or right half."""
         from editor_backend.scene.building import solids
 
         centre = CentreLine((0, 0), (Line(self.start, self.end).length, 0), self.curve)
@@ -96,30 +90,28 @@ class Wall(ElementKind):
         return curve_faults(element)
 
     def clashes(self, element: Element, around: Neighbourhood) -> Iterator[str]:
-        for twin, (low, high) in islice(twins_of(element, around), 1):
-            yield (
-                coded(
-                    "wall_doubled",
-                    f"it doubles the wall {twin.entity.title} for {high - low:.4g} m. "
-                    "Remove one, or leave a room's shareWalls on",
-                    wall=twin.entity.name,
-                    length=high - low,
-                )
+        for other, (low, high) in islice(doubles_of(element, neighbours_of(element, around)), 1):
+            yield coded(
+                "wall_doubled",
+                f"it doubles the wall {other.entity.title} for {high - low:.4g} m. "
+                "Remove one, or leave a room's shareWalls on",
+                wall=other.entity.name,
+                length=high - low,
             )
 
     def dependants(self, element: Element, around: Neighbourhood) -> Iterator[int]:
         yield from (zone.key for zone in around.near(element, "Zone"))
-        if any(around.index.on_level(element.level, trait) for trait in ("Door", "Window")):
+        if around.has_openings(element.level):
             for wall in islice(around.near(element, "Wall"), MOST_NEIGHBOURS):
                 yield from around.scene.child_keys(wall.entity)
         yield from around.scene.child_keys(element.entity)
 
     def reach(self, element: Element) -> Iterable[Box]:
-        outline = centre_line(element).band(abs(element["thickness"]) / 2)
+        outline = centre_line(element).band(half_thickness(element))
         return [box_around(element, outline, 2 * NEAR if element["curve"] else NEAR)]
 
     def recipe(self, element: Element, around: Neighbourhood) -> WallRecipe | None:
-        half, height = abs(element["thickness"]) / 2, height_of(element, around)
+        half, height = half_thickness(element), height_of(element, around)
         if half <= 0 or height <= 0:
             return None
         centre, met = centre_line(element), neighbours_of(element, around)
@@ -132,10 +124,8 @@ class Wall(ElementKind):
     def measure(self, element: Element, around: Neighbourhood, scale: Scale) -> Measures:
         from editor_backend.scene.building import solids
 
-        centre, holes = (
-            centre_line(element),
-            _holes(element, around, neighbours_of(element, around)),
-        )
+        centre = centre_line(element)
+        holes = _holes(element, around, neighbours_of(element, around))
         face = rectangle(0, 0, centre.length, max(height_of(element, around), 0))
         area = solids.region(face, (rectangle(*hole) for hole in holes)).area()
         facets = [Line(a, b) for a, b in pairwise(centre.points())]
@@ -148,13 +138,17 @@ class Wall(ElementKind):
 
 
 def centre_line(wall: Element) -> CentreLine:
-    """Of a wall or a fence. Openings and holes are measured along it."""
+    """The centre line of a wall or a fence. Openings and holes are measured along it."""
     return CentreLine(wall["start"], wall["end"], wall["curve"])
 
 
+def half_thickness(wall: Element) -> float:
+    return abs(float(wall["thickness"])) / 2
+
+
 def wall_matrix(line: Line) -> Matrix:
-    """The origin at the wall's start, and +X toward its end."""
-    return line.dx, 0, -line.dz, line.start[0], 0, 1, 0, 0, line.dz, 0, line.dx, line.start[1]
+    """The matrix of a space with its origin at the wall's start, and +X toward its end."""
+    return PlanFrame.along(line).matrix
 
 
 def curve_faults(wall: Element) -> Iterator[str]:
@@ -166,7 +160,10 @@ def curve_faults(wall: Element) -> Iterator[str]:
 
 
 def finish_on(wall: Element, side: str) -> Finish:
-    """Of its "left" or "right". A side's own colour or material replaces both of the wall's."""
+    """The finish of its "left" or "right" side.
+
+    If a side has a colour or a material of its own, the wall's material doesn't show there.
+    """
     color, material = wall.values.get(f"{side}Color"), wall[f"{side}Material"]
     if color is None and not material:
         return finish_of(wall)
@@ -183,7 +180,7 @@ def neighbours_of(wall: Element, around: Neighbourhood) -> list[tuple[Element, W
 
     One that touches a curved wall in two places is listed twice.
     """
-    centre, half, height = centre_line(wall), abs(wall["thickness"]) / 2, height_of(wall, around)
+    centre, half, height = centre_line(wall), half_thickness(wall), height_of(wall, around)
     met: list[tuple[Element, WallBody]] = []
     for other in islice(around.near(wall, "Wall"), MOST_NEIGHBOURS):
         frame = other.frame.seen_from(wall.frame)
@@ -198,25 +195,29 @@ def neighbours_of(wall: Element, around: Neighbourhood) -> list[tuple[Element, W
     return sorted(met, key=lambda pair: pair[0].order)
 
 
-def twins_of(
-    wall: Element, around: Neighbourhood, met: list[tuple[Element, WallBody]] | None = None
+def doubles_of(
+    wall: Element, met: list[tuple[Element, WallBody]]
 ) -> Iterator[tuple[Element, Span]]:
-    """The walls that stand in its place, each with the stretch of it that they fill."""
-    own, half = Line((0, 0), (centre_line(wall).length, 0)), abs(wall["thickness"]) / 2
-    for other, body in neighbours_of(wall, around) if met is None else met:
-        if span := own.shared_span(body.line, half + body.half - NEAR):
+    """The neighbours that stand in the wall's own place, each with the stretch that it fills."""
+    own = Line((0, 0), (centre_line(wall).length, 0))
+    for other, body in met:
+        if span := own.shared_span(body.line, half_thickness(wall) + body.half - NEAR):
             yield other, span
 
 
 def _holes(
     wall: Element, around: Neighbourhood, met: list[tuple[Element, WallBody]]
 ) -> Iterator[Hole]:
-    """A wall that doubles another is cut by that one's openings too, so it never blocks them."""
+    """The holes of a wall, and those of any wall that it doubles, so that it blocks no door."""
     for _, hole in around.holes(wall):
         yield hole
-    for twin, (low, high) in twins_of(wall, around, met):
-        frame, ours, theirs = twin.frame.seen_from(wall.frame), centre_line(wall), centre_line(twin)
-        for _, (u0, y0, u1, y1) in around.holes(twin):
+    for other, (low, high) in doubles_of(wall, met):
+        frame, ours, theirs = (
+            other.frame.seen_from(wall.frame),
+            centre_line(wall),
+            centre_line(other),
+        )
+        for _, (u0, y0, u1, y1) in around.holes(other):
             u0, u1 = sorted(ours.locate(frame.point(theirs.point(u)))[0] for u in (u0, u1))
             if u0 < high and low < u1:
                 yield u0, frame.height(y0), u1, frame.height(y1)

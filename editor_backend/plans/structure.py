@@ -27,6 +27,7 @@ from editor_backend.scene.building.plane import Line, Point
 
 # A plan shows the storey cut at this height, in metres, and seen from above.
 CUT_HEIGHT = 1.2
+DRAWN_TRAITS = frozenset(("Wall", "Zone", "Slab", "Stair", "Fence", "Roof"))
 _LEAF, _JAMB = 0.04, 0.05
 
 _ROOM = Pen("Rooms", 0, fill="#f6f4ef")
@@ -44,28 +45,32 @@ _HIGH_TREAD = Pen("Stairs", 0.13, GREY, PAPER, is_dashed=True)
 _ARROW = Pen("Stairs", 0.18, fill=INK)
 
 
-class Fabric:
-    """`arriving` are the stairs of lower storeys that come up to this one."""
+class Structure:
+    """What a storey is built of. `arriving` are the stairs that come up to it from below."""
 
     def __init__(self, contents: Contents, arriving: list[WorldElement]) -> None:
         self.contents, self.storey, self.arriving = contents, contents.storey, arriving
 
     @cached_property
     def walls(self) -> Flat:
-        """Of any height, and without their openings."""
+        """What its walls of any height cover, with their openings filled in."""
         gaps = (opening.gap for opening in self.contents.openings)
         return flat.united([*(wall.footprint for wall in self.storey.having("Wall")), *gaps])
 
     @cached_property
+    def slabs(self) -> Flat:
+        return flat.united(slab.footprint for slab in self.storey.having("Slab"))
+
+    @cached_property
     def wells(self) -> Flat:
         """Where the floor is open to a stair from below."""
-        slabs = flat.united(slab.footprint for slab in self.storey.having("Slab"))
-        return flat.without_slivers(flat.united(s.footprint for s in self.arriving) - slabs, 0.02)
+        stairs = flat.united(stair.footprint for stair in self.arriving)
+        return flat.without_slivers(stairs - self.slabs, 0.02)
 
     @cached_property
     def extent(self) -> Flat:
-        """All that it covers."""
-        others = self.storey.having("Zone", "Slab", "Stair", "Fence", "Roof")
+        """All that its elements cover."""
+        others = self.storey.having(*DRAWN_TRAITS - {"Wall"})
         return flat.united([self.walls, *(element.footprint for element in others)])
 
     @cached_property
@@ -83,10 +88,9 @@ class Fabric:
         for room in rooms:
             yield from areas(_ROOM, room)
         built = flat.grown(self.walls, 0.01)
-        slabs = flat.united(slab.footprint for slab in self.storey.having("Slab"))
-        if not slabs.is_empty:
-            yield from strokes(_FLOOR_EDGE, slabs.boundary - built)
-            built |= slabs.boundary.buffer(0.01)
+        if not self.slabs.is_empty:
+            yield from strokes(_FLOOR_EDGE, self.slabs.boundary - built)
+            built |= self.slabs.boundary.buffer(0.01)
         open_edges = flat.united(room.boundary for room in rooms if not room.is_empty) - built
         yield from strokes(_ROOM_EDGE, shapely.line_merge(open_edges))
         for roof in self.storey.having("Roof"):
@@ -137,7 +141,7 @@ def _arrow(path: list[Point], word: str, millimetre: float) -> Iterator[Mark]:
 
 def _jambs(pen: Pen, opening: WorldOpening) -> Iterator[Area]:
     line, width = opening.line, min(_JAMB, opening.width / 4)
-    between = Line(line.point(width), line.point(line.length - width))
+    between = line.stretch((width, line.length - width))
     yield from areas(pen, opening.gap - shapely.Polygon(between.band(line.length + opening.depth)))
 
 
