@@ -3,7 +3,7 @@ import { MathUtils } from "three";
 import { type Code, type Params, post, Refusal, type Reply } from "./api";
 import { type Calls, type Changed, WORK_IN_PROPOSAL } from "./contract";
 import { explain, forPeople } from "./messages";
-import { ask, dismiss, notify } from "./notices";
+import { ask, dismiss, isSeenError, notify } from "./notices";
 import { asShown, nextStep, ownEdits } from "./proposal";
 import { activePath, caughtUp, connection, state, world } from "./store";
 import { counted } from "./words";
@@ -57,7 +57,7 @@ export async function outcome<T>(sent: Promise<T>, on: Handlers = {}): Promise<T
     const reply = await sent;
     const { warnings = [], revision, scenePath } = reply as Partial<Changed>;
     // The last call's complaint is over once another has gone through.
-    dismiss(({ tone, offers }) => tone === "error" && !offers);
+    dismiss((notice) => isSeenError(notice) && !notice.offers);
     if (warnings.length > 0 && !on.ownWarnings) {
       const some = warnings.length > 1 ? counted(warnings.length, "warning") : "a warning";
       notify({ tone: "warning", title: `Done, with ${some}`, items: warnings.map(forPeople) });

@@ -40,8 +40,8 @@ const schemas = fresh([snapshots], async () => {
   const { traits } = await get("trait-schema");
   const assets = await Promise.all(EDITED_TYPES.map((type) => get("asset-schema", { type })));
   return {
-    traits: new Map(Object.entries(traits)) as Map<string, unknown> as Map<string, Schema>,
-    assets: new Map(assets.map((it) => [it.type, withColors(it as unknown as Schema)])),
+    traits: Object.entries<unknown>(traits) as [string, Schema][],
+    assets: assets.map((it) => [it.type, withColors(it as unknown as Schema)] as const),
   };
 });
 
@@ -50,8 +50,8 @@ function withColors(schema: Schema): Schema {
   return schema;
 }
 
-export const traitSchemas = computed(() => schemas.value?.traits ?? new Map<string, Schema>());
-export const assetSchemas = computed(() => schemas.value?.assets ?? new Map<string, Schema>());
+export const traitSchemas = computed(() => new Map(schemas.value?.traits));
+export const assetSchemas = computed(() => new Map<string, Schema>(schemas.value?.assets));
 
 export function fieldSchema(schema: Schema | undefined, name: string): FieldSchema | undefined {
   return schema && Object.hasOwn(schema.fields, name) ? schema.fields[name] : undefined;

@@ -1,5 +1,5 @@
 // What the page has to tell or ask the person: passing notices, and one question at a time.
-import { effect, signal, untracked } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
 import { activePath, shownProposal } from "./store";
 
 export interface Offer {
@@ -59,10 +59,12 @@ export function keep(notice: Notice): void {
   beingRead.add(notice);
 }
 
-/** Replaces any notice of the same title. */
+/** Replaces any notice of the same title. Where there are too many, an error is the last to go. */
 export function notify(notice: Notice): void {
   const others = notices.peek().filter(({ title }) => title !== notice.title);
-  notices.value = [...others, notice].slice(-MOST_NOTICES);
+  const spare = others.find(({ tone }) => tone !== "error") ?? others[0];
+  const isFull = others.length >= MOST_NOTICES;
+  notices.value = [...others.filter((other) => !isFull || other !== spare), notice];
   const waits = notice.progress !== undefined || (notice.offers && notice.tone === "error");
   if (!waits)
     setTimeout(
@@ -73,6 +75,17 @@ export function notify(notice: Notice): void {
 
 export function dismiss(unwanted: (notice: Notice) => boolean): void {
   if (notices.peek().some(unwanted)) notices.value = notices.peek().filter((it) => !unwanted(it));
+}
+
+/** Those that showed at the person's last click or key. */
+let seen: Notice[] = [];
+for (const type of ["pointerdown", "keydown"]) {
+  addEventListener(type, () => (seen = notices.peek()), { capture: true });
+}
+
+/** An error that came after the person last acted stays, or an edit would be lost without a word. */
+export function isSeenError(notice: Notice): boolean {
+  return notice.tone === "error" && seen.includes(notice);
 }
 
 export function ask(asked: Question): void {
@@ -87,5 +100,7 @@ effect(() => {
 // Whatever was said was about the document that is no longer shown.
 effect(() => {
   void activePath.value;
-  untracked(() => dismiss(({ tone, progress }) => tone !== "done" && progress === undefined));
+  const isRemark = ({ tone, progress }: Notice) =>
+    (tone === "info" || tone === "warning") && progress === undefined;
+  dismiss((notice) => isRemark(notice) || isSeenError(notice));
 });

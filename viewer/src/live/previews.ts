@@ -1,7 +1,6 @@
-// What only this tab shows: the values of a drag before it ends, and a clip being scrubbed.
+// What only this tab shows: values that the daemon doesn't have yet, and a clip being scrubbed.
 import { computed, signal } from "@preact/signals";
 import { previewsOf } from "../draw/content/rigs";
-import { pose } from "../scene/clips";
 import { type Overrides, override } from "../scene/overrides";
 import type { Node } from "../scene/tree";
 import type { Fields } from "../scene/values";
@@ -13,7 +12,10 @@ export interface FieldEdit {
   fields: Fields;
 }
 
+/** Of the drag that is under way. */
 export const drafts = signal<FieldEdit[]>([]);
+/** Those that were sent, and that the stream has yet to show. The oldest comes first. */
+export const sentEdits = signal<FieldEdit[]>([]);
 export const scrub = signal<{ key: string; clip: string; time: number } | null>(null);
 
 export const overrides = computed((): Overrides => {
@@ -21,7 +23,9 @@ export const overrides = computed((): Overrides => {
   const scrubbed = scrub.value;
   const animated = scrubbed && liveTree().byKey.get(scrubbed.key);
   const clip = animated && previewsOf(animated, world).find(({ name }) => name === scrubbed.clip);
-  if (clip) pose(animated, clip, scrubbed.time, result);
-  for (const { node, trait, fields } of drafts.value) override(result, node.row.key, trait, fields);
+  if (clip) clip.pose(animated, scrubbed.time, result);
+  for (const { node, trait, fields } of [...sentEdits.value, ...drafts.value]) {
+    override(result, node.row.key, trait, fields);
+  }
   return result;
 });

@@ -6,6 +6,7 @@ const REST_MS = 250;
 /**
  * While someone watches the result, `read` runs again after each change of a `cause`, but never
  * twice at once. A failure keeps the last answer: the banner tells of a daemon that is away.
+ * Answers are compared as JSON, so one must hold no Map or Set.
  */
 export function fresh<T>(
   causes: ReadonlySignal<unknown>[],

@@ -6,7 +6,7 @@ import { post } from "./api";
 import type { EditorState } from "./contract";
 import { notify } from "./notices";
 import { asShown } from "./proposal";
-import { activePath, highlight, liveTree, state, world } from "./store";
+import { activePath, editTarget, highlight, liveTree, state, world } from "./store";
 import { counted } from "./words";
 
 /** Tells this tab's own selections from another tab's. */
@@ -88,7 +88,13 @@ export function claimSelection(): void {
  * includes what an earlier command returns, so Delete right after Duplicate removes the copy.
  */
 export function inTurn(command: (nodes: Node[]) => unknown): void {
+  const target = editTarget.peek();
   const turn = Promise.all([coming ?? keys.peek(), lastCommand]).then(async ([given]) => {
+    if (target !== editTarget.peek()) {
+      const detail = "It was for a document or a proposal that is no longer shown.";
+      notify({ tone: "error", title: "A waiting command was left out", detail });
+      return given;
+    }
     const made = await Promise.resolve(nodesOf(given)).then(command).catch(reportError);
     if (!Array.isArray(made)) return given;
     if (coming === turn) select(made);

@@ -27,7 +27,9 @@ export const assetVersion = signal(0);
 export const reviewVersion = signal(0);
 /** The proposal that is shown on top of the document, and that edits go to. */
 export const shownProposal = signal<string | null>(null);
-/** A new value whenever that proposal turns out to be accepted or rejected. */
+/** Differs when an edit would go to another document or proposal. */
+export const editTarget = computed(() => JSON.stringify([activePath.value, shownProposal.value]));
+/** A new value whenever the shown proposal turns out to be accepted or rejected. */
 export const endedProposal = signal<{ name: string } | null>(null);
 /** The rows that someone else has just changed, and when. */
 export const highlights = signal<ReadonlyMap<string, number>>(new Map());
@@ -50,8 +52,7 @@ export const treeShape = computed(() => `${snapshots.value} ${liveTree().shape}`
 /** The entity that a field names, by GUID or by id. A member goes by the GUID pinned on it. */
 export function nodeLinked(link: unknown): Node | undefined {
   const tree = liveTree();
-  if (typeof link === "number") return tree.byId.get(link);
-  return tree.byKey.get(String(link)) ?? tree.order.find(({ row }) => row.guid === link);
+  return typeof link === "number" ? tree.byId.get(link) : tree.withGuid(link);
 }
 
 function onMessage(message: Message): void {
@@ -66,7 +67,7 @@ function onMessage(message: Message): void {
     });
   }
   if (message.type === "state") state.value = message.state;
-  const isSettled = !world.switching;
+  const isSettled = world.unansweredSwitches === 0;
   if (message.type === "change" && message.source !== "human" && isSettled) {
     highlight(message.upsert);
   }
@@ -115,15 +116,15 @@ export async function caughtUp(isShown: () => boolean): Promise<void> {
   flushChange();
 }
 
-let missedPulses = 0;
+let silentSince: number | null = null;
 
 /** A daemon that is suspended keeps its sockets open. Only time tells it from one that is busy. */
 async function takePulse(): Promise<void> {
   const ping = () => get("identity", {}, AbortSignal.timeout(PULSE_MS)).catch(() => null);
   // The first may have timed out only because this page was busy.
   const answers = (await ping()) ?? (await ping());
-  missedPulses = answers ? 0 : missedPulses + 1;
-  const isLong = missedPulses * 3 * PULSE_MS > SILENT_AFTER_MS;
+  silentSince = answers ? null : (silentSince ?? performance.now());
+  const isLong = silentSince !== null && performance.now() - silentSince > SILENT_AFTER_MS;
   if (world.mirror.connected) connection.value = answers ? "live" : isLong ? "silent" : "busy";
   setTimeout(takePulse, PULSE_MS);
 }

@@ -5,8 +5,6 @@ import type { Node } from "./tree";
 import { clamp, type Fields, fields, isNumber, list, number, text } from "./values";
 import type { Subject } from "./world";
 
-export { keysOf };
-
 const PLAYERS = ["Animator", "Director", "Rotate3D", "SkeletalAnimator", "SpriteAnimator"];
 
 export interface Clip {
@@ -16,17 +14,13 @@ export interface Clip {
   keyTimes: number[];
   loops: boolean;
   speed: number;
+  /** Adds the pose that this clip gives `node` and its descendants at `time`. */
   pose(node: Node, time: number, into: Overrides): void;
 }
 
 /** What can be played on a node: its timeline, then its Animator's clips, the current one first. */
 export function clipsOf(node: Node, world: Subject): Clip[] {
   return [...timelinesOf(node, world), ...animationsOf(node, world)];
-}
-
-/** Adds the pose that `clip` gives `node` and its descendants at `time`. */
-export function pose(node: Node, clip: Clip, time: number, into: Overrides): void {
-  clip.pose(node, time, into);
 }
 
 /** Whether an entity with these traits changes as time passes. */

@@ -46,10 +46,6 @@ export function nameOf(node: Node): string {
   return text(node.row.name) || "Unnamed";
 }
 
-export function isEditable(node: Node): boolean {
-  return !node.row.owner && !node.row.baseScene;
-}
-
 export function contains(ancestor: Node, node: Node): boolean {
   return ancestor.index <= node.index && node.index < ancestor.end;
 }
@@ -64,14 +60,14 @@ export function topmost(nodes: Node[]): Node[] {
   return tops;
 }
 
-function sortOrder(row: Row): number {
+export function sortOrderOf({ row }: { row: Row }): number {
   return number(fields(row.traits.EntityAttributes).sortOrder, 0);
 }
 
 /** An entity keeps its id through an undo, and so comes back to its place. */
 function siblingOrder(a: Node, b: Node): number {
   const byId = (a.row.id ?? -1) - (b.row.id ?? -1);
-  return sortOrder(a.row) - sortOrder(b.row) || byId || a.arrival - b.arrival;
+  return sortOrderOf(a) - sortOrderOf(b) || byId || a.arrival - b.arrival;
 }
 
 export class Tree {
@@ -132,7 +128,7 @@ export class Tree {
       const known = this.byKey.get(row.key);
       const node = known ?? new Node(row, this, this.arrivals++);
       const was = node.row;
-      const stays = was.parentKey === row.parentKey && sortOrder(was) === sortOrder(row);
+      const stays = was.parentKey === row.parentKey && sortOrderOf(node) === sortOrderOf({ row });
       if (!known || !stays || was.id !== row.id) moving.add(node);
       if (known) this.forgetIds(node);
       node.row = row;

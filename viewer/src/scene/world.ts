@@ -28,8 +28,8 @@ export class World implements Subject {
   tree = new Tree([]);
   /** The highest that any message has given. */
   revision = 0;
-  /** Until the daemon has answered `switchTo`, a change is only another view. */
-  switching: { proposal: string | null } | null = null;
+  /** Until the daemon has answered every `switchTo`, a change is only another view. */
+  unansweredSwitches = 0;
   rendering: Rendering = USUAL_RENDERING;
   private readonly daemon: Daemon;
   private builtAssets: Assets | null = null;
@@ -47,7 +47,10 @@ export class World implements Subject {
     this.mirror = new Mirror(url, {
       capture: true,
       ...options,
-      onDisconnect,
+      onDisconnect: () => {
+        this.unansweredSwitches = 0;
+        onDisconnect?.();
+      },
       onMessage: (message) => {
         this.take(message);
         if (message.type === "snapshot") resolve();
@@ -68,7 +71,7 @@ export class World implements Subject {
 
   /** Asks to see a proposal on top of the document, or none. Only what differs is sent. */
   switchTo(proposal: string | null): void {
-    this.switching = { proposal };
+    this.unansweredSwitches++;
     this.mirror.send({ type: "switch", proposal });
   }
 
@@ -77,9 +80,7 @@ export class World implements Subject {
       message.type === "snapshot" ? 0 : this.revision,
       message.revision ?? 0,
     );
-    if (message.type === "switched" && message.asked === this.switching?.proposal) {
-      this.switching = null;
-    }
+    if (message.type === "switched") this.unansweredSwitches--;
     if (message.type === "change") this.tree.change(message.upsert, message.remove);
     if (message.type === "snapshot") {
       this.tree = new Tree(message.entities);

@@ -1,5 +1,5 @@
 // Fetches each of the project's binary files once, and again when it changes.
-import type { Assets, Daemon } from "../../scene/assets";
+import type { Asset, Assets, Daemon } from "../../scene/assets";
 
 /** A value can come with a problem, when it is drawn but not as it should be. */
 export interface Found<T> {
@@ -14,6 +14,8 @@ interface Disposable {
 
 interface Entry {
   stamp: unknown;
+  /** The sidecars that have asked. A picture's older one and the view's would reload it in turn. */
+  askers: WeakSet<Asset>;
   found: Found<Disposable>;
 }
 
@@ -60,10 +62,14 @@ export function fileOf<T extends Disposable>(
   if (sidecar.stamp === null) return { problem: `The file ${path} is missing.` };
   const key = `${kind} ${assets.daemon.url} ${path}`;
   const known = entries.get(key);
-  if (known && known.stamp === sidecar.stamp) return known.found as Found<T>;
+  const askers = known?.askers ?? new WeakSet();
+  const isCurrent = known?.stamp === sidecar.stamp || askers.has(sidecar);
+  askers.add(sidecar);
+  if (known && isCurrent) return known.found as Found<T>;
 
   const entry: Entry = {
     stamp: sidecar.stamp,
+    askers,
     found: { value: known?.found.value, loading: true },
   };
   entries.set(key, entry);

@@ -94,7 +94,7 @@ function build(data: Fields, maps: Maps): Material {
   };
   if (data.type === "unlit") return new MeshBasicMaterial(common);
   const normalScale = number(data.normalScale, 1);
-  const material = new MeshStandardMaterial({
+  return new LitMaterial({
     ...common,
     ...Object.fromEntries(FACTORS.map((key) => [key, number(data[key], 1)])),
     roughness: clamp(number(data.roughness, 1), 0, 1),
@@ -107,16 +107,19 @@ function build(data: Fields, maps: Maps): Material {
     wireframe: data.wireframe === true,
     vertexColors: data.vertexColors === true,
   });
-  if (!material.envMap) material.onBeforeCompile = dimSurroundings;
-  return material;
 }
 
-/** three.js drops a material's `envMapIntensity` where the surroundings are the scene's. */
-function dimSurroundings(this: MeshStandardMaterial, shader: WebGLProgramParametersWithUniforms) {
-  const declared = "#include <envmap_common_pars_fragment>";
-  shader.uniforms.reflected = { value: this.envMapIntensity };
-  shader.fragmentShader = shader.fragmentShader.replace(
-    declared,
-    `${declared}\nuniform float reflected;\n#define envMapIntensity (envMapIntensity * reflected)`,
-  );
+/**
+ * three.js drops a material's `envMapIntensity` where the surroundings are the scene's.
+ * This is a class so that a clone puts it back too.
+ */
+class LitMaterial extends MeshStandardMaterial {
+  override onBeforeCompile(shader: WebGLProgramParametersWithUniforms): void {
+    const declared = "#include <envmap_common_pars_fragment>";
+    shader.uniforms.reflected = { value: this.envMap ? 1 : this.envMapIntensity };
+    shader.fragmentShader = shader.fragmentShader.replace(
+      declared,
+      `${declared}\nuniform float reflected;\n#define envMapIntensity (envMapIntensity * reflected)`,
+    );
+  }
 }

@@ -1,10 +1,10 @@
 // The plain edits of entities and prefab members. Each is one undo entry.
-import { contains, type Node, nameOf, topmost } from "../../scene/tree";
+import { contains, type Node, nameOf, sortOrderOf, topmost } from "../../scene/tree";
 import { type Fields, fields, number, text } from "../../scene/values";
 import { mutate, type Op } from "../calls";
 import { traitSchemas } from "../catalog";
 import type { Named } from "../contract";
-import { drafts, type FieldEdit } from "../previews";
+import { drafts, type FieldEdit, sentEdits } from "../previews";
 import { describe } from "../selection";
 import { state, world } from "../store";
 
@@ -73,12 +73,14 @@ export function setTrait(node: Node, trait: string, fields: Fields): Op {
 
 /** The values show at once, and stay until the daemon's own arrive. A null is the default. */
 export async function setFields(edits: FieldEdit[], label: string): Promise<void> {
-  drafts.value = edits;
+  sentEdits.value = [...sentEdits.peek(), ...edits];
+  drafts.value = [];
   await mutate(
     edits.map(({ node, trait, fields }) => setTrait(node, trait, fields)),
     label,
   );
-  if (drafts.peek() === edits) drafts.value = [];
+  const answered = new Set(edits);
+  sentEdits.value = sentEdits.peek().filter((edit) => !answered.has(edit));
 }
 
 export function isActive({ row }: Node): boolean {
@@ -116,10 +118,6 @@ export async function duplicate(nodes: Node[]): Promise<Node[] | undefined> {
 export async function remove(nodes: Node[]): Promise<Node[] | undefined> {
   const ops = nodes.map((node): Op => ({ op: "removeEntity", entity: refTo(node) }));
   return (await mutate(ops, `Delete ${describe(nodes)}`)) ? [] : undefined;
-}
-
-export function sortOrderOf({ row }: Node): number {
-  return number(fields(row.traits.EntityAttributes).sortOrder, 0);
 }
 
 export function canReparent(nodes: Node[], parent: Node | null): boolean {
