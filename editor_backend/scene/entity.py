@@ -14,6 +14,7 @@ from editor_backend.jsontext.style import Style
 from editor_backend.jsontext.values import (
     ABSENT,
     MAX_DEPTH,
+    Pointer,
     as_object,
     check_depth,
     collect_strings,
@@ -25,6 +26,7 @@ from editor_backend.jsontext.values import (
 
 ATTRIBUTES = "EntityAttributes"
 PARENT = ("traits", ATTRIBUTES, "parentId")
+GUID = ("traits", ATTRIBUTES, "guid")
 NO_PARENT = (ABSENT, "", 0)
 
 # A parent is named by GUID, or in older files by numeric id. "" is the root.
@@ -77,6 +79,11 @@ class Entity(msgspec.Struct, frozen=True, gc=False):
         """Its JSON, decoded anew each time, so the caller may change it."""
         data: Json = decode(self.text)
         return data
+
+    @property
+    def guid_pointer(self) -> Pointer:
+        """Where in its JSON the GUID belongs. An instance has it at the top."""
+        return ("guid",) if self.prefab else GUID
 
     @property
     def title(self) -> str:

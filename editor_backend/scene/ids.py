@@ -7,11 +7,11 @@ Entities that have no id, or the same one, are taken for each other.
 from collections.abc import Iterator
 
 from editor_backend.contract.base import Json
-from editor_backend.jsontext.values import dig
+from editor_backend.jsontext.values import dig, place
 from editor_backend.scene.entity import Entity, make_entity
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.identity import is_prefab
-from editor_backend.scene.prefabs.instances import MARKER, is_for_old_engine
+from editor_backend.scene.prefabs.instances import ROOT_INSTANCE, is_for_old_engine
 
 
 def suits_old_engine(header: Json) -> bool:
@@ -44,8 +44,8 @@ def give_ids(scene: Scene) -> list[Entity]:
 
 def with_id(data: Json, number: int) -> Json:
     """The id comes first, as the engine writes it, unless the entity has the key elsewhere."""
-    if "id" in data and dig(data, ("traits", MARKER, "rootInstanceId")) == data["id"]:
-        data["traits"][MARKER]["rootInstanceId"] = number
+    if "id" in data and dig(data, ROOT_INSTANCE) == data["id"]:
+        place(data, ROOT_INSTANCE, number)
     return data | {"id": number} if "id" in data else {"id": number, **data}
 
 

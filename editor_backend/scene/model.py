@@ -1,18 +1,18 @@
-"""The scene with its indexes, and the patch, which is the form that every change of it takes."""
+"""The scene, and the patch, which is the form that every change of it takes."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
-from itertools import takewhile
 from operator import attrgetter
-from typing import Any, Protocol
+from typing import Protocol
 from weakref import WeakSet
 
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import same
-from editor_backend.scene.entity import Entity, Link, in_file_order, same_entity
+from editor_backend.scene.entity import Entity, same_entity
 from editor_backend.scene.indexes import Index, LayeredIndex, LayeredMap
+from editor_backend.scene.lookup import IndexedEntities
 
 _indexed = attrgetter(
     "rank", "guid", "name", "parent", "stored_id", "prefab", "trait_names", "mentions"
@@ -58,43 +58,29 @@ class Follower(Protocol):
     def note(self, key: int, old: Entity | None, new: Entity | None) -> None: ...
 
 
-def _index_of(fact: str, entities: list[Entity]) -> Index[Any]:
-    return Index(list(map(attrgetter(fact), entities)), [entity.key for entity in entities])
+class Scene(IndexedEntities):
+    """The content of a document: its indexed entities, and a header.
 
-
-class Scene:
-    """The content of a document: its entities by key, their indexes, and a header.
-
-    `header` is the file's JSON with an empty `entities`. It is replaced, never mutated. Each `by_…`
-    index leads from a value to keys. `by_shape` goes by the tuple of an entity's trait names.
+    `header` is the file's JSON with an empty `entities`. It is replaced, never mutated.
     """
 
     def __init__(self, header: Json | None = None, entities: Iterable[Entity] = ()) -> None:
-        self.header: Json = {"entities": []} if header is None else header
         every = list(entities)
-        keys = [entity.key for entity in every]
-        self.entities: MutableMapping[int, Entity] = dict(zip(keys, every, strict=True))
-        self.by_name = Index([entity.name for entity in every], keys)
-        self.by_parent = Index[Link]([entity.parent for entity in every], keys)
-        self.by_shape = Index([entity.trait_names for entity in every], keys)
-        self.by_guid: Index[str] = _index_of("guid", [e for e in every if e.guid])
-        self.by_prefab: Index[str] = _index_of("prefab", [e for e in every if e.prefab])
-        numbered = [entity for entity in every if entity.stored_id is not None]
-        self.by_stored_id: Index[int] = _index_of("stored_id", numbered)
-        self.by_mention = Index(
-            [mention for entity in every for mention in entity.mentions],
-            [entity.key for entity in every for _ in entity.mentions],
-        )
+        super().__init__(every)
+        self.header: Json = {"entities": []} if header is None else header
         self.next_key = 1
         self.next_rank = 1.0
         self._top_stored_id = 0
-        self._order: list[int] | None = None
         self._inverses: list[Patch] = []
         self.followers: dict[type, Follower] = {}
         self.beneath: Scene | None = None
         # The snapshots that share this scene's containers.
         self._snapshots: WeakSet[Scene] | None = None
         self._count(every)
+
+    def document(self) -> Json:
+        """The whole scene as the JSON of its file."""
+        return {**self.header, "entities": [entity.data for entity in self.ordered()]}
 
     def copy(self) -> "Scene":
         return Scene(self.header, self.entities.values())
@@ -221,21 +207,6 @@ class Scene:
         self.next_rank = top_rank // 1 + 1
         self._top_stored_id = top_id
 
-    def _index(self, entity: Entity, *, add: bool) -> None:
-        key, kind = entity.key, type(self.by_name)
-        change: Callable[[Any, Any, int], None] = kind.add if add else kind.remove
-        change(self.by_name, entity.name, key)
-        change(self.by_parent, entity.parent, key)
-        change(self.by_shape, entity.trait_names, key)
-        if entity.guid:
-            change(self.by_guid, entity.guid, key)
-        if entity.stored_id is not None:
-            change(self.by_stored_id, entity.stored_id, key)
-        if entity.prefab:
-            change(self.by_prefab, entity.prefab, key)
-        for mention in entity.mentions:
-            change(self.by_mention, mention, key)
-
     def share(self, equals: Iterable[Entity]) -> None:
         """Swaps entities for equal ones that are held elsewhere anyway. It is not a change."""
         self.entities.update((entity.key, entity) for entity in equals)
@@ -260,25 +231,24 @@ class Scene:
         return inverse
 
     @contextmanager
-    def transaction(self, *, keep: bool = True) -> Iterator[Patch]:
+    def transaction(self) -> Iterator[Patch]:
         """Yields a patch that collects the inverse of what the block does. An exception rolls back.
 
-        Transactions nest: an inner one becomes part of the outer. `keep=False` always rolls back.
+        Transactions nest: an inner one becomes part of the outer.
         """
         inverse = Patch()
         counters = self.next_key, self.next_rank
         self._inverses.append(inverse)
-        kept = False
         try:
             yield inverse
-            kept = keep
+        except BaseException:
+            self.apply(Patch(dict(inverse.entities), inverse.header))
+            self.next_key, self.next_rank = counters
+            raise
         finally:
-            if not kept:
-                self.apply(Patch(dict(inverse.entities), inverse.header))
-                self.next_key, self.next_rank = counters
             self._inverses.pop()
-            if kept and self._inverses:
-                self._inverses[-1].absorb(inverse)
+        if self._inverses:
+            self._inverses[-1].absorb(inverse)
 
     def changes_since(self, inverse: Patch) -> Patch:
         """The smallest patch that leads here from the state that `inverse` restores."""
@@ -307,106 +277,3 @@ class Scene:
         while self.with_id(free) or self.by_parent[free]:
             free += 1
         return free
-
-    # Reading
-
-    def order(self) -> list[int]:
-        """Every key in file order. The list is shared."""
-        if self._order is None:
-            self._order = [e.key for e in sorted(self.entities.values(), key=in_file_order)]
-        return self._order
-
-    def ordered(self, keys: Iterable[int] | None = None) -> list[Entity]:
-        """The entities of these keys, or all, in file order."""
-        if keys is None:
-            return [self.entities[key] for key in self.order()]
-        return sorted((self.entities[key] for key in keys), key=in_file_order)
-
-    def document(self) -> Json:
-        """The whole scene as the JSON of its file."""
-        return {**self.header, "entities": [entity.data for entity in self.ordered()]}
-
-    def with_id(self, number: int) -> Collection[int]:
-        """The keys of the entities whose `id` is this number."""
-        if keys := self.by_stored_id[number]:
-            return keys
-        entity = self.entities.get(number)
-        return (number,) if entity and entity.stored_id is None else ()
-
-    def with_trait(self, trait: str) -> list[int]:
-        """The keys of the entities that have a trait themselves.
-
-        An instance's prefab isn't consulted.
-        """
-        return [k for shape in self.by_shape if trait in shape for k in self.by_shape[shape]]
-
-    def linked(self, link: Link) -> Entity | None:
-        """The entity that a GUID or a stored id names.
-
-        Of several, it is the one with the lowest key.
-        """
-        keys = self.by_guid[link] if isinstance(link, str) else self.by_stored_id[link]
-        return self.entities[min(keys)] if keys else None
-
-    def parent_of(self, entity: Entity) -> Entity | None:
-        return self.linked(entity.parent)
-
-    def child_keys(self, entity: Entity) -> Iterator[int]:
-        for link in (entity.guid, entity.stored_id):
-            if link and link in self.by_parent:
-                holder = self.linked(link)
-                if holder and holder.key == entity.key:
-                    yield from self.by_parent[link]
-
-    def ancestors(self, entity: Entity) -> Iterator[Entity]:
-        """The entities above one, nearest first. A cycle ends the walk."""
-        seen = {entity.key}
-        while (parent := self.parent_of(entity)) and parent.key not in seen:
-            seen.add(parent.key)
-            yield (entity := parent)
-
-    def subtree(self, root: Entity) -> Iterator[Entity]:
-        """The root, then each entity after its parent."""
-        yield root
-        queue = [root]
-        for entity in queue:
-            for key in self.child_keys(entity):
-                if key != root.key:
-                    queue.append(self.entities[key])
-                    yield queue[-1]
-
-    def is_within(self, entity: Entity, root: Entity) -> bool:
-        """Whether the entity is the root or below it.
-
-        It costs the lesser of the entity's depth and the size of the root's subtree.
-        """
-        if entity.key == root.key:
-            return True
-        for above, _ in zip(self.ancestors(entity), self.subtree(root), strict=False):
-            if above.key == root.key:
-                return True
-        return False
-
-    def top_down(self, entities: list[Entity]) -> list[Entity]:
-        """The same entities, each after those of them that are above it."""
-        if len(entities) < 2:
-            return entities
-        wanted = {entity.key for entity in entities}
-        placed: dict[int, Entity] = {}
-        for entity in entities:
-            above = takewhile(lambda e: e.key not in placed, self.ancestors(entity))
-            placed.update((e.key, e) for e in reversed([entity, *above]))
-        return [entity for key, entity in placed.items() if key in wanted]
-
-    def cycles(self) -> list[list[Entity]]:
-        """Each ring of entities that are their own ancestors."""
-        found = []
-        walk_of: dict[int, int] = {}
-        for start in self.entities.values():
-            entity: Entity | None = start
-            while entity and entity.key not in walk_of:
-                walk_of[entity.key] = start.key
-                entity = self.parent_of(entity)
-            if entity and walk_of[entity.key] == start.key:
-                found.append([entity, *self.ancestors(entity)])
-        return found

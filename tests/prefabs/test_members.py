@@ -5,6 +5,7 @@ import json
 import pytest
 
 from editor_backend.errors import Refusal
+from editor_backend.scene.editing.copying import copy_out
 from editor_backend.scene.prefabs.identity import derived_guid, may_be_derived
 from editor_backend.scene.reading.diff import diff_rows
 from editor_backend.scene.reading.rows import instance_rows, watch_rows
@@ -322,3 +323,9 @@ def test_the_diff_names_the_member(version):
         ("Pole/Sign", None, "removed", True),
         ("Pole/Head/Moth", None, "added", True),
     }
+
+
+@pytest.mark.parametrize("paths", [("Pole", "Pole/Head"), ("Pole/Head", "Pole")])
+def test_a_member_that_is_copied_with_its_parent_stays_under_it(paths):
+    copied = copy_out(Workshop(NEW).view(), [member(path) for path in paths])
+    assert [root.name for root in copied.roots.values()] == ["Pole"]

@@ -133,9 +133,8 @@ def test_a_world_turn_under_an_uneven_parent_is_the_one_that_is_drawn():
 
 def by_rotation(live):
     """Where the light would shine without its target, as it does in 0.3.0."""
-    with live.transaction(keep=False):
-        run(live, aim(targetX=0, targetY=0, targetZ=0))
-        return direction_of(View(live, LIBRARY), find(live, "Sun"))
+    run(layer := live.layered(), aim(targetX=0, targetY=0, targetZ=0))
+    return direction_of(View(layer, LIBRARY), find(layer, "Sun"))
 
 
 def aim(**target):

@@ -6,7 +6,7 @@ import pytest
 
 from editor_backend.errors import Refusal
 from editor_backend.formats.scene_file import read_scene_file
-from editor_backend.scene.drafting import draft
+from editor_backend.scene.drafting import budget
 from editor_backend.scene.library import Library
 from renderer_stub.edits import edit_scene
 from tests.support import add, as_text, cube, scene, set_trait
@@ -51,7 +51,7 @@ def test_one_batch_equals_its_ops_one_by_one(seed):
 
 
 def test_a_call_that_runs_out_of_steps_changes_nothing(monkeypatch):
-    monkeypatch.setattr(draft, "MAX_STEPS", 1000)
+    monkeypatch.setattr(budget, "MAX_STEPS", 1000)
     content = boxes(50)
     before = content.document()
     with pytest.raises(Refusal, match="too much work") as refusal:

@@ -7,14 +7,14 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import UUID, clone, dig, place, replace_strings
 from editor_backend.scene.drafting.draft import Draft, random_guid
-from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_order, make_entity
+from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, make_entity
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefab_editing import additions, overrides
 from editor_backend.scene.prefab_editing.unpacking import unpack
 from editor_backend.scene.prefabs.identity import derived_guid, may_be_derived
 from editor_backend.scene.prefabs.instances import held_guids, scene_version_like
 from editor_backend.scene.refs import locate
-from editor_backend.scene.view import MemberOf, Target, View
+from editor_backend.scene.view import MemberOf, Target, View, identity
 
 
 class Copied(NamedTuple):
@@ -42,15 +42,11 @@ def fresh_copies(view: View, entities: list[Entity], new_guid: Callable[[], str]
     copies = []
     for entity, original in zip(entities, originals, strict=True):
         data = replace_strings(original, remap)
-        place(data, _guid_pointer(entity), fresh[entity.key])
+        place(data, entity.guid_pointer, fresh[entity.key])
         if (parent := scene.parent_of(entity)) and parent.key in fresh:
             place(data, PARENT, fresh[parent.key])
         copies.append(data)
     return copies
-
-
-def _guid_pointer(entity: Entity) -> tuple[str, ...]:
-    return ("guid",) if entity.prefab else ("traits", ATTRIBUTES, "guid")
 
 
 def _derived_anew(view: View, instances: list[Entity], remap: dict[str, str]) -> dict[str, str]:
@@ -71,14 +67,13 @@ def _subtree(view: View, root: Target) -> tuple[View, list[Entity]]:
         version = scene_version_like(view.scene.header)
         view = apart = Draft(Scene({"version": version}), view.library)
         (root,) = unpack(apart, root.inside, [root.member], "")
-    _, *below = view.scene.subtree(root)
-    return view, [root, *sorted(below, key=in_file_order)]
+    return view, view.scene.subtree_in_order(root)
 
 
 def duplicate(draft: Draft, root: Target, name: str | None) -> Target:
     """A member's copy is a child that the instance adds."""
     view, entities = _subtree(draft, root)
-    draft.check_room(len(entities) - 1, sum(len(entity.text) for entity in entities[1:]))
+    draft.budget.check_room(len(entities) - 1, sum(len(entity.text) for entity in entities[1:]))
     first, *rest = fresh_copies(view, entities, draft.new_guid)
     parent = draft.parent(root) if isinstance(root, MemberOf) else None
     if link := draft.link_to(root.instance) if isinstance(root, MemberOf) else root.parent:
@@ -105,7 +100,11 @@ def copy_out(view: View, refs: list[Any], new_guid: Callable[[], str] = random_g
         if root.key not in entities:
             entities.update({entity.key: entity.data for entity in _subtree(view, root)[1]})
     members = [t for t in targets if isinstance(t, MemberOf) and t.key not in entities]
+    places = set(map(identity, members))
     for member in members:
+        above = member.inside.lineage(member.member)[:-1]
+        if any((member.key, one.path) in places for one in above):
+            continue  # it comes along under that one
         below = _subtree(view, member)[1]
         entities.update({entity.guid: entity.data for entity in below})
         chosen[below[0].guid] = member
@@ -125,7 +124,7 @@ def copy_out(view: View, refs: list[Any], new_guid: Callable[[], str] = random_g
     for key, entity, data in zip(entities, originals, copies, strict=True):
         if source.scene.parent_of(entity) is None:
             place(data, PARENT, "")
-            roots[dig(data, _guid_pointer(entity))] = chosen[key]
+            roots[dig(data, entity.guid_pointer)] = chosen[key]
     openings = tuple(root.name for root in roots.values() if is_in_wall(view, root))
     return Copied(copies, scene.header, outside, roots, openings)
 
@@ -147,8 +146,8 @@ def paste(draft: Draft, copied: Copied, parents: list[Target | None]) -> list[Ta
 
     Instances are restated if the two files' versions differ.
     """
-    draft.check_room(len(copied.entities), 0)
-    links, roots = [draft.link_to(additions.stand_in(parent)) for parent in parents], list[Entity]()
+    draft.budget.check_room(len(copied.entities), 0)
+    links, roots = [draft.link_to(additions.owner_of(parent)) for parent in parents], list[Entity]()
     restated = scene_version_like(copied.header) != scene_version_like(draft.scene.header)
     made = []
     for data in map(clone, copied.entities):

@@ -114,7 +114,7 @@ class Interior:
     def _add(self, entity: Entity) -> None:
         parent = self.target_for(str(entity.parent))
         traits = {name: v for name, v in entity.data["traits"].items() if name != ATTRIBUTES}
-        added = add_entity(self._draft, entity.name, traits, additions.stand_in(parent))
+        added = add_entity(self._draft, entity.name, traits, additions.owner_of(parent))
         # A plain entity under the instance would be outside it, and meet none of its walls.
         is_inside = parent.key == self._instance.key
         self._added[entity.guid] = fold(self._draft, added, parent) if is_inside else added

@@ -110,7 +110,7 @@ def _check_member_opening(draft: Draft, old: MemberOf) -> None:
     if ("Door" in traits or "Window" in traits) and parent and "Wall" in draft.traits(parent):
         harmless = [IDENTITY, pose_matrix(draft.traits(old))]
         if new.member.among is None:
-            harmless.append(pose_matrix((new.member.unedited or new.member).traits))
+            harmless.append(pose_matrix(new.member.inherited.traits))
         if pose_matrix(traits) not in harmless:
             raise posed_opening(new)
 
@@ -181,7 +181,7 @@ def _add_entity(draft: Draft, op: ops.AddEntity) -> list[Target]:
         parent = (type(link) is str and draft.member_with(link)) or draft.parent_by_link(link)
     else:
         parent = specs.home_of(draft, spec.get("kind", "empty"))
-    made = specs.create(draft, spec, op.get("name"), traits, additions.stand_in(parent))
+    made = specs.create(draft, spec, op.get("name"), traits, additions.owner_of(parent))
     return [additions.settle(draft, made, parent)]
 
 
@@ -200,8 +200,8 @@ def reparent(draft: Draft, target: Target, parent: Target | None, *, keep_world:
     if isinstance(target, MemberOf) and moves:
         target = additions.lift(draft, target, parent)
     if isinstance(target, Entity):
-        stand_in = additions.stand_in(parent)
-        target = draft.set_parent(target, stand_in and draft.current(stand_in))
+        owner = additions.owner_of(parent)
+        target = draft.set_parent(target, owner and draft.current(owner))
         target = additions.settle(draft, target, parent)
     return draft.set_world(target, world) if world else target
 
@@ -212,7 +212,7 @@ def _duplicate_entity(draft: Draft, op: ops.DuplicateEntity) -> list[Target]:
 
 def _instantiate_prefab(draft: Draft, op: ops.InstantiatePrefab) -> list[Target]:
     prefab, parent = draft.library.find_prefab(op["prefab"]), locate_parent(draft, op.get("parent"))
-    under, pose = additions.stand_in(parent), op.get("transform", {})
+    under, pose = additions.owner_of(parent), op.get("transform", {})
     made = lifecycle.instantiate(draft, prefab, op.get("name"), under, pose)
     return [additions.settle(draft, made, parent)]
 

@@ -8,7 +8,8 @@ from typing import Any
 from editor_backend.contract import ops
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import encode, is_number
-from editor_backend.scene.drafting.draft import STEPS_PER_EDIT, Draft
+from editor_backend.scene.drafting.budget import STEPS_PER_EDIT
+from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.reading.query import Filters, Matcher, matching_with_members
 from editor_backend.scene.reading.where import Where
@@ -80,7 +81,7 @@ class Selector:
         self._draft = draft
         selects = [op["select"] for op in batch if "select" in op]
         scans = sum("where" in select and "parent" not in select for select in selects)
-        draft.check_budget(scans * len(draft.scene.entities) // _ENTITIES_PER_STEP)
+        draft.budget.check_steps(scans * len(draft.scene.entities) // _ENTITIES_PER_STEP)
         self._uses = Counter(map(encode, selects))
         # Where an op leaves its own matches matching, their number tells the cost of its repeats.
         self._steady = Counter(
@@ -111,7 +112,7 @@ class Selector:
             self._remembered[asked] = found, follower
         follower.catch_up()
         found -= {key for key in found if key not in draft.scene.entities}
-        draft.check_budget(self._steady.pop(spelled, 0) * len(found) * STEPS_PER_EDIT)
+        draft.budget.check_steps(self._steady.pop(spelled, 0) * len(found) * STEPS_PER_EDIT)
         return list(draft.scene.ordered(found))
 
     def _look(self, matcher: Matcher) -> tuple[set[int], _Follower]:

@@ -96,16 +96,12 @@ def create(
     made: Json = {trait: start | {field_names[key]: value for key, value in given.items()}}
     if kind in ("primitive", "2d"):
         made[ATTRIBUTES] = {"layer": "2d" if kind == "2d" else "3d"}
-    if kind in ("slab", "ceiling", "roof") and "polygon" not in given | as_object(
-        traits.get(trait)
-    ):
+    stated = given | as_object(traits.get(trait))
+    if kind in ("slab", "ceiling", "roof") and "polygon" not in stated:
         made[trait] |= covering(draft, kind, parent)
     if "height" in style:
         made[trait]["height"] = style["height"]
-    if is_unplaced := kind == "stair" and not {"start", "end"} & {
-        *given,
-        *as_object(traits.get(trait)),
-    }:
+    if is_unplaced := kind == "stair" and not stated.keys() & {"start", "end"}:
         made[trait] |= {"start": [0, 0], "end": [1, 0]}
     if kind == "level":
         made = overlay(made, on_top_of(draft, parent))

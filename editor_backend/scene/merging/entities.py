@@ -25,7 +25,7 @@ from editor_backend.scene.merging.placement import (
     pose_places,
     stated_pose,
 )
-from editor_backend.scene.merging.sides import Dangling, Side, Target
+from editor_backend.scene.merging.sides import Dangling, Referent, Side
 from editor_backend.scene.prefabs.identity import is_prefab
 
 _MOVED_AND_REPARENTED = (
@@ -201,7 +201,7 @@ class _BothChanged:
         self._forget_pose_conflicts()
         return mover
 
-    def _parent(self, side: Side) -> Target:
+    def _parent(self, side: Side) -> Referent:
         parent = side.parent(self.key)
         assert parent is not None
         return parent

@@ -8,7 +8,7 @@ from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity
 from editor_backend.scene.merging.conflicts import HEADER, Conflict
 from editor_backend.scene.merging.fields import BUILT_IN, Defaults
 from editor_backend.scene.merging.placement import copy_placement
-from editor_backend.scene.merging.sides import Side, Target
+from editor_backend.scene.merging.sides import Referent, Side
 from editor_backend.scene.model import Scene
 
 Place = tuple[int, Pointer]
@@ -40,7 +40,7 @@ class Mix:
     touched: dict[int, None] = field(default_factory=dict)
     writes: int = 0
     # The parents that differ from the live ones. `numbering` spells their links at the end.
-    new_parents: dict[int, Target] = field(default_factory=dict)
+    new_parents: dict[int, Referent] = field(default_factory=dict)
     # The keys at which some of their change had to be taken back.
     taken_back: set[int] = field(default_factory=set)
     # Whether the outcome for some entity depended on other entities.
@@ -53,7 +53,7 @@ class Mix:
     def get(self, key: int) -> Entity | None:
         return self.scene.entities.get(key)
 
-    def parent(self, key: int) -> Target | None:
+    def parent(self, key: int) -> Referent | None:
         """None if the mix lacks the entity."""
         if key not in self.scene.entities:
             return None

@@ -10,7 +10,7 @@ from editor_backend.scene.entity import PARENT, Entity, Link
 from editor_backend.scene.ids import with_id
 from editor_backend.scene.merging.fields import links_in
 from editor_backend.scene.merging.mix import Mix
-from editor_backend.scene.merging.sides import ROOT, Side, Target, links_of
+from editor_backend.scene.merging.sides import ROOT, Referent, Side, links_of
 from editor_backend.scene.prefabs.identity import free_local_id, is_prefab, new_local_id
 
 ID = ("id",)
@@ -127,8 +127,8 @@ def _spell_links(mix: Mix, entity: Entity) -> None:
         mix.put(entity.key, entity.with_data(data))
 
 
-def _meant(mix: Mix, key: int, pointer: Pointer, number: int) -> Target | None:
-    def meant_by(side: Side) -> Target | None:
+def _meant(mix: Mix, key: int, pointer: Pointer, number: int) -> Referent | None:
+    def meant_by(side: Side) -> Referent | None:
         entity = side.get(key)
         return side.target(number) if entity and dig(entity.data, pointer) == number else None
 
@@ -136,7 +136,7 @@ def _meant(mix: Mix, key: int, pointer: Pointer, number: int) -> Target | None:
     return theirs if theirs is not None and mine in (None, was) else mine
 
 
-def _respelt(mix: Mix, link: Link, meant: Target | None) -> Link | None:
+def _respelt(mix: Mix, link: Link, meant: Referent | None) -> Link | None:
     """The link to write in place of one that doesn't name `meant` any more. It keeps its kind."""
     target = mix.get(meant) if isinstance(meant, int) else None
     if target is None or link in links_of(target):

@@ -12,7 +12,7 @@ from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, Pointer, as_object, dig, object_at, place, same
 from editor_backend.scene.entity import PARENT, Entity
 from editor_backend.scene.merging.fields import forget
-from editor_backend.scene.merging.sides import ROOT, Dangling, Side, Target
+from editor_backend.scene.merging.sides import ROOT, Dangling, Referent, Side
 from editor_backend.scene.poses import changed_fields, local_at
 from editor_backend.scene.prefabs.instances import MARKER, added_nodes, prefab_guid
 from editor_backend.scene.transforms import IDENTITY, Matrix, close, compose, multiply, pose_of
@@ -51,7 +51,7 @@ def copy_placement(source: Json, data: Json) -> None:
 class Frames:
     """The spaces of two parents, each in its own version, from their nearest common ancestor."""
 
-    def __init__(self, old_side: Side, old: Target, new_side: Side, new: Target) -> None:
+    def __init__(self, old_side: Side, old: Referent, new_side: Side, new: Referent) -> None:
         chains = _chain(old_side, old), _chain(new_side, new)
         while all(chains) and chains[0][-1] == chains[1][-1]:
             chains[0].pop()
@@ -82,17 +82,17 @@ class Frames:
         return object_at(reparented.data, TRANSFORM) | changed_fields(kept, local)
 
 
-def _chain(side: Side, start: Target) -> list[Target]:
+def _chain(side: Side, start: Referent) -> list[Referent]:
     """A parent and its ancestors, nearest first."""
-    chain: dict[Target, None] = {}
-    at: Target | None = start
+    chain: dict[Referent, None] = {}
+    at: Referent | None = start
     while at is not None and at != ROOT and at not in chain:
         chain[at] = None
         at = None if isinstance(at, Dangling) else side.parent(at)
     return list(chain)
 
 
-def _matrix(side: Side, chain: list[Target]) -> Matrix | None:
+def _matrix(side: Side, chain: list[Referent]) -> Matrix | None:
     matrices = []
     for key in reversed(chain):
         entity = None if isinstance(key, Dangling) else side.get(key)

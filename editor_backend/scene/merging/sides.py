@@ -43,7 +43,7 @@ class Dangling(NamedTuple):
 
 # What a link means: an entity's key, ROOT, or nothing. Links themselves can't be compared between
 # versions, since each may number its entities in its own way.
-Target = int | Dangling
+Referent = int | Dangling
 ROOT = 0
 
 
@@ -67,7 +67,7 @@ class Side:
         own = self._patch.entities
         return own[key] if key in own else self._beneath.entities.get(key)
 
-    def target(self, link: Link) -> Target:
+    def target(self, link: Link) -> Referent:
         """What a link means here. Where both have a numeric id, the patch's entity is meant."""
         if not link:
             return ROOT
@@ -76,7 +76,7 @@ class Side:
         found = None if self.renumbered and type(link) is int else self._beneath.linked(link)
         return found.key if found and found.key not in self._patch.entities else Dangling(link)
 
-    def parent(self, key: int) -> Target | None:
+    def parent(self, key: int) -> Referent | None:
         """None if this version lacks the entity."""
         entity = self.get(key)
         if entity and self.renumbered and key not in self._patch.entities:

@@ -4,10 +4,9 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, MAX_DEPTH, dig, place
 from editor_backend.scene.drafting.draft import Draft
-from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity
+from editor_backend.scene.entity import ATTRIBUTES, GUID, PARENT, Entity
+from editor_backend.scene.ids import suits_old_engine
 from editor_backend.scene.prefab_editing.remap_refs import name_members_by_guid
-from editor_backend.scene.prefabs.identity import is_prefab
-from editor_backend.scene.prefabs.instances import is_for_old_engine
 from editor_backend.scene.prefabs.members import Expansion
 from editor_backend.scene.prefabs.slots import Slot
 from editor_backend.scene.view import MemberOf, Target
@@ -15,9 +14,9 @@ from editor_backend.scene.view import MemberOf, Target
 
 def must_be_added_child(draft: Draft, entity: Entity) -> bool:
     """Whether it is a plain entity under an instance, whose parent engine 0.3.0 would lose."""
-    parent, header = draft.scene.parent_of(entity), draft.scene.header
-    is_old_scene = is_for_old_engine(header) and not is_prefab(header)
-    return is_old_scene and not entity.prefab and bool(parent and parent.prefab)
+    parent = draft.scene.parent_of(entity)
+    is_under_instance = bool(parent and parent.prefab)
+    return is_under_instance and not entity.prefab and suits_old_engine(draft.scene.header)
 
 
 def fold(draft: Draft, entity: Entity, parent: Target) -> MemberOf:
@@ -42,7 +41,7 @@ def _node(draft: Draft, entity: Entity, depth: int) -> Json:
     if depth > MAX_DEPTH // 2:
         raise Refusal("too_large", "That subtree is too deep to be stored inside an instance.")
     data = entity.data
-    for pointer in (("id",), ("guid",), PARENT, ("traits", ATTRIBUTES, "guid")):
+    for pointer in (("id",), ("guid",), PARENT, GUID):
         place(data, pointer, ABSENT)
     if dig(data, ("traits", ATTRIBUTES)) == {}:
         del data["traits"][ATTRIBUTES]

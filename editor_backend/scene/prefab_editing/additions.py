@@ -9,13 +9,13 @@ from editor_backend.scene.prefab_editing.unpacking import unpack
 from editor_backend.scene.view import MemberOf, Target
 
 
-def stand_in(parent: Target | None) -> Entity | None:
-    """The entity under which to make a child of `parent`."""
+def owner_of(parent: Target | None) -> Entity | None:
+    """A member's instance, or the entity itself. A child of `parent` is made under this first."""
     return parent.instance if isinstance(parent, MemberOf) else parent
 
 
 def settle(draft: Draft, entity: Entity, parent: Target | None) -> Target:
-    """Stores an entity that was made under `stand_in(parent)` where it belongs."""
+    """Stores an entity that was made under `owner_of(parent)` where it belongs."""
     if isinstance(parent, MemberOf):
         return fold(draft, entity, parent)
     if must_be_added_child(draft, entity) and (instance := draft.scene.parent_of(entity)):

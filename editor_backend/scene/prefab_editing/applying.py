@@ -154,13 +154,13 @@ class _Mover:
             if trait in prefab.traits(target):
                 prefab.remove_trait(target, trait)
         elif override.kind == "restoreTrait":
-            if trait in (member.unedited or member).lost:
+            if trait in member.inherited.lost:
                 prefab.store_trait(
                     target, trait, {} if type(member.traits[trait]) is dict else True
                 )
         elif override.kind == "remove":
             prefab.remove(target)
-        elif (member.unedited or member).removed:
+        elif member.inherited.removed:
             with prefab.slot(target) as slot:
                 slot.set_removed(False)
 

@@ -10,7 +10,7 @@ from editor_backend.scene.library import Library, Prefab
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.identity import names_members
 from editor_backend.scene.prefabs.instances import (
-    MARKER,
+    ROOT_INSTANCE,
     added_nodes,
     is_for_old_engine,
     used_prefabs,
@@ -85,7 +85,7 @@ def make_portable(draft: Draft, keys: Iterable[int]) -> None:
     scene = draft.scene
     seeds = {
         member.guid: f"{instance.guid}|{member.member.steps}"
-        for instance in scene.ordered(k for guid in scene.by_prefab for k in scene.by_prefab[guid])
+        for instance in scene.ordered(scene.instance_keys())
         for member in draft.members(instance)
     }
     for entity in scene.ordered(keys):
@@ -102,6 +102,6 @@ def make_portable(draft: Draft, keys: Iterable[int]) -> None:
         for was, node in zip(nodes, added_nodes(data), strict=False):
             if key := was.get("key") or was.get("guid"):
                 node |= {"guid": "", "key": key}
-                place(node, ("traits", MARKER, "rootInstanceId"), ABSENT)
+                place(node, ROOT_INSTANCE, ABSENT)
         if not same(data, entity.data):
             draft.write(entity, data)

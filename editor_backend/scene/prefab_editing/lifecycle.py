@@ -6,7 +6,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT, as_object, dig, place, replace_strings
 from editor_backend.scene.drafting.draft import Draft
-from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, in_file_order, make_entity
+from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, make_entity
 from editor_backend.scene.library import Prefab
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefab_editing.document import make_portable
@@ -41,8 +41,7 @@ def instantiate(
 
 def _rows(scene: Scene, root: Entity) -> dict[int, Entity]:
     """The subtree, by the localIds that it gets."""
-    _, *below = scene.subtree(root)
-    return dict(enumerate([root, *sorted(below, key=in_file_order)], 1))
+    return dict(enumerate(scene.subtree_in_order(root), 1))
 
 
 def prefab_document(view: View, root: Entity, guid: str) -> Json:
@@ -68,9 +67,7 @@ def prefab_document(view: View, root: Entity, guid: str) -> Json:
         data = replace_strings(entity.data, renamed) | {"id": number}
         parent = None if entity is root else view.scene.parent_of(entity)
         place(data, PARENT, guids[parent.key] if parent else "")
-        place(
-            data, ("guid",) if entity.prefab else ("traits", ATTRIBUTES, "guid"), guids[entity.key]
-        )
+        place(data, entity.guid_pointer, guids[entity.key])
         for trait, field in _own_place(data) if entity is root else ():
             place(data, ("traits", trait, field), ABSENT)
         entities.append(make_entity(number, number, data))
@@ -122,9 +119,7 @@ def become_instance(
         instance = draft.store_trait(instance, trait, {field: value})
     keep_guids(draft, instance, guids)
     left_out = {f"/{number}" for number in whole.keys() - rows.keys()}
-    for member in [
-        of for of in draft.members(draft.current(instance)) if of.member.path in left_out
-    ]:
-        if draft.exists(member):
+    for member in draft.members(draft.current(instance)):
+        if member.member.path in left_out and draft.exists(member):
             draft.absorb(draft.current(member))
     return draft.current(instance)

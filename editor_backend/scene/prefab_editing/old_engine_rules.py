@@ -19,7 +19,7 @@ from editor_backend.scene.entity import ATTRIBUTES
 from editor_backend.scene.prefabs.edits import extra_traits
 from editor_backend.scene.prefabs.identity import is_prefab, names_members
 from editor_backend.scene.prefabs.instances import (
-    MARKER,
+    ROOT_INSTANCE,
     overlay,
     prefab_guid,
 )
@@ -29,7 +29,6 @@ from editor_backend.scene.view import View
 
 # Before this scene version, `rootInstanceId` is the entry's numeric id. From it on it is the GUID.
 GUID_MARKER_VERSION = 11
-_ROOT_INSTANCE = ("traits", MARKER, "rootInstanceId")
 # The engine takes an override only for a field that its inspector shows.
 _NEVER_OVERRIDDEN = {
     "Animator": ("clips", "clip"),
@@ -93,11 +92,11 @@ def _setter(entry: Json, pointer: tuple[str, ...], value: object) -> Callable[[]
 
 def _marker(view: View, inside: Expansion) -> Iterator[Misreading]:
     entry, version = inside.entry, view.scene.header.get("version")
-    stored = dig(entry, _ROOT_INSTANCE)
+    stored = dig(entry, ROOT_INSTANCE)
     if stored is ABSENT or type(version) is not int or is_prefab(view.scene.header):
         return
     if version < GUID_MARKER_VERSION and type(stored) is not int:
-        cure = _setter(entry, _ROOT_INSTANCE, entry.get("id", 0))
+        cure = _setter(entry, ROOT_INSTANCE, entry.get("id", 0))
         yield Misreading("warns that its rootInstanceId is no number", cure)
 
 
@@ -165,16 +164,15 @@ def _references(view: View, inside: Expansion) -> Iterator[Misreading]:
         if not (member.refers_to_members and member.address.places):
             continue
         entry = member.holder or inside.entry
-        read = (member.unedited or member).traits
+        read = member.inherited.traits
         for at in member.address.places:
             read = overlay(read, dig(entry, at))
         if not member.path:
             read = overlay(read, extra_traits(entry))
         for trait, fields in member.traits.items():
             for field, value in as_object(fields).items():
-                if names_members(as_object(read.get(trait)).get(field)) and not names_members(
-                    value
-                ):
+                stored = as_object(read.get(trait)).get(field)
+                if names_members(stored) and not names_members(value):
                     yield Misreading(
                         f"doesn't follow the reference in {trait}.{field} of {brief(member.name)}",
                         _setter(entry, (*member.address.places[-1], trait, field), clone(value)),
@@ -184,7 +182,7 @@ def _references(view: View, inside: Expansion) -> Iterator[Misreading]:
 def _overridden_fields(view: View, inside: Expansion) -> Iterator[Misreading]:
     """It skips the overrides of a few fields. A scene's entry can hold those of its root."""
     for member in [inside.root] if inside.shares_tree else inside.present.values():
-        entry, inherited = member.holder or inside.entry, (member.unedited or member).traits
+        entry, inherited = member.holder or inside.entry, member.inherited.traits
         is_scene_root = not (member.path or is_prefab(view.scene.header))
         for trait, field in _skipped_overrides(entry, member):
             value, read = dig(member.traits, (trait, field)), dig(inherited, (trait, field))

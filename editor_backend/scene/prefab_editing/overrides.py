@@ -108,13 +108,13 @@ def _matches(old: Expansion, new: Expansion) -> dict[str, Member]:
     matches = {"": new.root}
     for member in old.unmoved[1:]:
         parent = None if member.via else matches.get(member.parent)
-        if parent and (alike := waiting.get((parent.path, (member.unedited or member).name))):
+        if parent and (alike := waiting.get((parent.path, member.inherited.name))):
             matches[member.path] = alike.pop()
     return matches
 
 
 def _carry(override: Override, match: Member, slot: Slot) -> bool:
-    trait, had = override.trait, (override.member.unedited or override.member).traits
+    trait, had = override.trait, override.member.inherited.traits
     has = trait in match.traits or trait in match.lost
     try:
         if override.kind in ("remove", "restore"):

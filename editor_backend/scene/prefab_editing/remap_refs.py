@@ -1,6 +1,5 @@
 """Keeps references working when an entity or a member comes to have another GUID."""
 
-from editor_backend.jsontext.values import replace_strings
 from editor_backend.scene.drafting.draft import Draft
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.prefabs.slots import Slot
@@ -14,7 +13,7 @@ def keep_guids(draft: Draft, instance: Entity, wanted: dict[str, str]) -> None:
             was = wanted.get(path) or guid
             if was != guid and not Slot(inside, inside.by_path[path], draft.scene.header).pin(was):
                 moved[was] = guid
-    follow(draft, moved)
+    draft.follow_guids(moved)
 
 
 def name_members_by_guid(draft: Draft, root: Entity) -> Entity:
@@ -24,11 +23,5 @@ def name_members_by_guid(draft: Draft, root: Entity) -> Entity:
     """
     instances = [e for e in draft.scene.subtree(root) if e.prefab] if draft.prefab_root else []
     members = (member for instance in instances for member in draft.members(instance))
-    follow(draft, {f"{m.instance.guid}|{m.member.steps}": m.guid for m in members})
+    draft.follow_guids({f"{m.instance.guid}|{m.member.steps}": m.guid for m in members})
     return draft.current(root)
-
-
-def follow(draft: Draft, moved: dict[str, str]) -> None:
-    scene = draft.scene
-    for entity in scene.ordered({key for guid in moved for key in scene.by_mention[guid]}):
-        draft.write(entity, replace_strings(entity.data, moved))

@@ -12,12 +12,12 @@ from editor_backend.jsontext.values import (
     same,
 )
 from editor_backend.scene.drafting.draft import Draft
-from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity, Link
+from editor_backend.scene.entity import ATTRIBUTES, GUID, PARENT, Entity, Link
 from editor_backend.scene.prefab_editing.added_children import fold
 from editor_backend.scene.prefab_editing.remap_refs import keep_guids
 from editor_backend.scene.prefabs.edits import EDIT_KEYS
 from editor_backend.scene.prefabs.faults import lost_edits
-from editor_backend.scene.prefabs.instances import MARKER, new_instance, overlay
+from editor_backend.scene.prefabs.instances import MARKER, ROOT_INSTANCE, new_instance, overlay
 from editor_backend.scene.prefabs.members import Expansion, Member
 from editor_backend.scene.prefabs.slots import Inexpressible, Slot, take_out
 from editor_backend.scene.view import MemberOf
@@ -167,9 +167,9 @@ class _Unpacker:
         """Its prefab is missing, so its edits can only be kept as they are."""
         entry: Json = clone({k: v for k, v in root.row.items() if k not in _OF_A_ROW})
         entry |= {"name": root.name, "guid": guid}
-        place(entry, ("traits", ATTRIBUTES, "guid"), ABSENT)
+        place(entry, GUID, ABSENT)
         if dig(entry, ("traits", MARKER)) is not ABSENT:
-            place(entry, ("traits", MARKER, "rootInstanceId"), guid)
+            place(entry, ROOT_INSTANCE, guid)
         bare = Expansion(entry, self._draft.library, self._draft.scene.header)
         for child in bare.children[""]:
             take_out(bare, child)  # they come along as members do

@@ -13,9 +13,8 @@ class Derivations:
         self._roots: dict[int, set[int]] = {}
         self._prefabs: set[str] = set()
         self._steps: set[str] = set()
-        for prefab in scene.by_prefab:
-            for key in scene.by_prefab[prefab]:
-                self.note(key)
+        for key in scene.instance_keys():
+            self.note(key)
 
     def note(self, key: int) -> None:
         """Call it when an entity changes."""

@@ -70,7 +70,7 @@ def lists_at(chain: str) -> Pointer:
     return ("nestedStructure", chain) if chain else ()
 
 
-class Edit(NamedTuple):
+class MemberEdit(NamedTuple):
     """What one entry changes of one member.
 
     False in `removals` or `removed` undoes an inner prefab's removal. A trait in `afresh` is
@@ -88,7 +88,7 @@ class Edit(NamedTuple):
         return bool(self.traits or self.removals) or changes_structure
 
 
-NO_EDIT = Edit({}, {})
+NO_EDIT = MemberEdit({}, {})
 
 
 def extra_traits(entry: Json) -> Json:
@@ -122,7 +122,7 @@ def is_replaced(entry: Json, address: Address, place: Pointer, name: str, in_mem
 
 def read_edit(
     entry: Json, address: Address, *, in_members: bool = False, shields: Shields | None = None
-) -> Edit:
+) -> MemberEdit:
     """Gathers the member's edits from all the keys, in the order that the engine applies them."""
     is_root = address.key == ROOT_KEY
     own = as_object(entry.get("traits")) if is_root else {}
@@ -159,8 +159,8 @@ def read_edit(
     if attributes := as_object(traits.get(ATTRIBUTES)):
         traits[ATTRIBUTES] = {k: v for k, v in attributes.items() if k not in _IDENTITY_FIELDS}
     if is_root:
-        return Edit(traits, removals, None, afresh)
-    return Edit(traits, removals, removed, afresh, parent)
+        return MemberEdit(traits, removals, None, afresh)
+    return MemberEdit(traits, removals, removed, afresh, parent)
 
 
 def _unshielded(traits: Json, strength: int, shields: Shields | None) -> Json:

@@ -8,7 +8,7 @@ from editor_backend.jsontext.values import Pointer, as_list, as_object, dig
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.edits import chain_of, lists_at
-from editor_backend.scene.prefabs.identity import joined
+from editor_backend.scene.prefabs.identity import join_steps
 from editor_backend.scene.prefabs.instances import (
     added_nodes,
     prefab_guid,
@@ -41,14 +41,14 @@ def stale_places(inside: Expansion) -> Iterator[tuple[Pointer, str]]:
             continue
         for row, names in as_object(lists.get("removedTraits")).items():
             if (chain, row) not in rows and as_list(names):
-                words = f"its removal of {brief(names)} from row {joined(chain, row)}"
+                words = f"its removal of {brief(names)} from row {join_steps(chain, row)}"
                 yield (*at, "removedTraits", row), words
         for row in map(str, as_list(lists.get("removed"))):
             if (chain, row) not in rows:
-                yield (*at, "removed", row), f"its removal of row {joined(chain, row)}"
+                yield (*at, "removed", row), f"its removal of row {join_steps(chain, row)}"
         for row in as_object(lists.get("moved")):
             if (chain, row) not in rows:
-                yield (*at, "moved", row), f"its move of row {joined(chain, row)}"
+                yield (*at, "moved", row), f"its move of row {join_steps(chain, row)}"
     for key, row in as_object(entry.get("members")).items():
         if key not in keys and any(map(as_object(row).get, _ROW_EDITS)):
             what = [*as_object(row.get("traits")), *as_object(row.get("traitRemovals"))]
@@ -71,7 +71,7 @@ def misfits(inside: Expansion, library: Library) -> Iterator[str]:
         if str(row := node.get("parentLocalId")) not in rows:
             yield f"its child {brief(node.get('name'))} was added under row {row}, which is gone"
     for member in inside.all:
-        had = member.unedited or member
+        had = member.inherited
         for trait, removes in member.edit.removals.items():
             if removes and trait not in had.traits | had.lost | member.edit.traits:
                 yield f"it removes {trait} from {brief(member.name)}, which has none"
@@ -107,9 +107,7 @@ def prefab_faults(library: Library, guid: str) -> Iterator[str]:
         yield from (f"it repeats the key {value}" for value, n in counts.items() if n > 1)
     if (made := template(library, guid)) and made.fault:
         yield made.fault
-    elif made and len({id(m.row) for m in made.members} & set(map(id, prefab.rows))) < len(
-        prefab.rows
-    ):
+    elif made and set(map(id, prefab.rows)) - {id(member.row) for member in made.members}:
         yield "some of its rows don't lead up to its root"
 
 

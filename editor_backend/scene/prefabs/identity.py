@@ -15,6 +15,8 @@ MEMBER_REFERENCE = "@member:"
 # "4.@.5" is row 5 under the nested instance at row 4, where "4.5" is the nested prefab's row 5.
 OUT_OF_NESTED = "@"
 STEPS = r"[\w^+-]+(?:\.(?:@\.)?[\w^+-]+)*"
+# How a prefab that is being edited names a member of one of its nested instances: "GUID|2.3".
+NESTED_MEMBER = re.compile(rf"(?<![\w-])([\w-]+)\|({STEPS})")
 _REFERENCE = re.compile(f"{MEMBER_REFERENCE}({STEPS})?")
 # The numbers right after the last row are left to the engine's editor, which counts up.
 _LOCAL_ID_SKIPS = range(1_000, 1_000_000)
@@ -87,7 +89,7 @@ def is_prefab(header: Json) -> bool:
     return "rootLocalId" in header
 
 
-def joined(*steps: object) -> str:
+def join_steps(*steps: object) -> str:
     return ".".join(str(step) for step in steps if step != "")
 
 

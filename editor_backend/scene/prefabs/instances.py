@@ -9,6 +9,7 @@ from editor_backend.scene.library import Prefab
 from editor_backend.scene.prefabs.identity import is_prefab
 
 MARKER = "PrefabInstance"
+ROOT_INSTANCE = ("traits", MARKER, "rootInstanceId")
 # From this scene version on, edits live in `members` and there is no marker.
 MEMBERS_VERSION = 20
 NEW_PREFAB_VERSION = 10

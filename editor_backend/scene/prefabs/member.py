@@ -7,7 +7,7 @@ import msgspec
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import as_object
 from editor_backend.scene.entity import ATTRIBUTES
-from editor_backend.scene.prefabs.edits import NO_EDIT, Address, Edit, Shields
+from editor_backend.scene.prefabs.edits import NO_EDIT, Address, MemberEdit, Shields
 from editor_backend.scene.prefabs.instances import prefab_guid
 
 
@@ -41,7 +41,7 @@ class Member(msgspec.Struct, frozen=True):
     shields: Shields | None = None
 
     # The rest is what the outermost instance says.
-    edit: Edit = NO_EDIT
+    edit: MemberEdit = NO_EDIT
     unedited: "Member | None" = None
     pin: str = ""
     # For a child that it adds, the list that holds `row`.
@@ -57,6 +57,11 @@ class Member(msgspec.Struct, frozen=True):
     @property
     def name(self) -> str:
         return str(as_object(self.traits.get(ATTRIBUTES)).get("name", ""))
+
+    @property
+    def inherited(self) -> "Member":
+        """The member as the prefab has it, without the instance's edits."""
+        return self.unedited or self
 
     @property
     def tag(self) -> str:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
 from editor_backend.jsontext.values import ABSENT, as_object, dig, encode, same
-from editor_backend.scene.entity import ATTRIBUTES
+from editor_backend.scene.entity import ATTRIBUTES, GUID
 from editor_backend.scene.library import Library
 from editor_backend.scene.prefabs.edits import edits_members, member_edits
 from editor_backend.scene.prefabs.identity import (
@@ -92,7 +92,7 @@ class Expansion:
 
     def __init__(self, entry: Json, library: Library, header: Json | None = None) -> None:
         self.entry = entry
-        guid = entry.get("guid") or dig(entry, ("traits", ATTRIBUTES, "guid"))
+        guid = entry.get("guid") or dig(entry, GUID)
         self.guid = guid if type(guid) is str else ""
         self._is_old = is_for_old_engine(header or {})
         setting = _setting(library, header or {})
@@ -146,7 +146,7 @@ class Expansion:
                 )
                 edit = edit._replace(traits=own)
             traits = map_references(member.traits, guid_at)
-            return replace(member, traits=traits, edit=edit, unedited=member.unedited or member)
+            return replace(member, traits=traits, edit=edit, unedited=member.inherited)
 
         return [resolved(member) if member.refers_to_members else member for member in members]
 

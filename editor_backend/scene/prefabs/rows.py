@@ -17,22 +17,20 @@ from editor_backend.jsontext.values import (
     place,
     replace_strings,
 )
-from editor_backend.scene.entity import ATTRIBUTES, PARENT, Entity
+from editor_backend.scene.entity import GUID, PARENT, Entity
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.identity import (
     MEMBER_REFERENCE,
+    NESTED_MEMBER,
     OUT_OF_NESTED,
-    STEPS,
     derived_node_guid,
-    joined,
+    join_steps,
     map_references,
     node_guid,
 )
+from editor_backend.scene.prefabs.instances import ROOT_INSTANCE
 
 NODE_GUID_VERSION = 5
-_GUID = ("traits", ATTRIBUTES, "guid")
-_INSTANCE_ROOT = ("traits", "PrefabInstance", "rootInstanceId")
-_INNER = re.compile(rf"(?<![\w-])([\w-]+)\|({STEPS})")
 
 
 class _Names:
@@ -51,10 +49,12 @@ class _Names:
                 at = parents[at]
                 if type(at) is int and at != root and guids.get(at) in instances:
                     steps.append(OUT_OF_NESTED)
-            self._steps[guid] = joined(*reversed(steps))
+            self._steps[guid] = join_steps(*reversed(steps))
         self._rows = {steps: guid for guid, steps in self._steps.items()}
         self._references = {
-            climb: {guid: MEMBER_REFERENCE + joined(climb, s) for guid, s in self._steps.items()}
+            climb: {
+                guid: MEMBER_REFERENCE + join_steps(climb, s) for guid, s in self._steps.items()
+            }
             for climb in ("", "^")
         }
 
@@ -64,8 +64,8 @@ class _Names:
                 return None
             parts = (steps[2:] if row.get("prefab") else steps).split(".")
             for cut in range(len(parts), 0, -1):
-                if guid := self._rows.get(joined(*parts[:cut])):
-                    inner = joined(*parts[cut:])
+                if guid := self._rows.get(join_steps(*parts[:cut])):
+                    inner = join_steps(*parts[cut:])
                     if not inner:
                         return guid
                     is_inside = guid in self._instances and not inner.startswith(OUT_OF_NESTED)
@@ -81,7 +81,9 @@ class _Names:
         def spell(match: re.Match[str]) -> str:
             return f"{references[match[1]]}.{match[2]}" if match[1] in references else match[0]
 
-        row: Json = replace_strings(map_strings(data, partial(_INNER.sub, spell)), references)
+        row: Json = replace_strings(
+            map_strings(data, partial(NESTED_MEMBER.sub, spell)), references
+        )
         return row
 
 
@@ -105,7 +107,7 @@ def entities_of_rows(header: Json, rows: list[Json]) -> list[Json]:
             guid = node_guid(header.get("id"), row)
             data = _renamed(data, "localId", "id")
             data.pop("nodeGuid", None)
-            place(data, ("guid",) if row.get("prefab") else _GUID, guid)
+            place(data, ("guid",) if row.get("prefab") else GUID, guid)
         if type(parent := dig(row, PARENT)) is int:
             place(data, PARENT, names.guids.get(parent, parent or ""))
         entities.append(data)
@@ -128,10 +130,10 @@ def rows_of_entities(header: Json, entities: Iterable[Entity]) -> dict[int, Json
     for entity in entities:
         data = entity.data
         data.pop("guid", None)
-        place(data, _INSTANCE_ROOT, ABSENT)
+        place(data, ROOT_INSTANCE, ABSENT)
         place(data, PARENT, local_ids.get(entity.parent, entity.parent or 0))
-        if not entity.prefab or "guid" in as_object(dig(data, _GUID[:-1])):
-            place(data, _GUID, "")
+        if not entity.prefab or "guid" in as_object(dig(data, GUID[:-1])):
+            place(data, GUID, "")
         identity: Json = {"localId": data.pop("id")} if "id" in data else {}
         if entity.guid and (
             always_named or entity.guid != derived_node_guid(header.get("id"), entity.id)

@@ -35,7 +35,7 @@ class Slot:
         self._inside, self._entry = inside, member.holder or inside.entry
         self._row: Pointer = ("members", member.address.key)
         self._is_root = member.address.key == ROOT_KEY
-        self._inherited = member.unedited or member
+        self._inherited = member.inherited
         # A plain child that the instance added has no prefab behind it: its traits are its own.
         self._own = member.row if member.among is not None and not member.prefab else None
 

@@ -32,7 +32,7 @@ from editor_backend.scene.prefabs.edits import (
 from editor_backend.scene.prefabs.identity import (
     MEMBER_REFERENCE,
     OUT_OF_NESTED,
-    joined,
+    join_steps,
     map_references,
     names_members,
     node_guid,
@@ -124,12 +124,12 @@ def _rows(prefab: Prefab, setting: Setting, cleared: Chains) -> Iterator[Member]
     seen = {root_id}
     for member in queue:
         yield from _nested(member, setting, cleared) if member.prefab else (member,)
-        above = joined(member.steps, OUT_OF_NESTED if member.prefab and member.path else "")
+        above = join_steps(member.steps, OUT_OF_NESTED if member.prefab and member.path else "")
         for row in children.get(member.address.local_id, ()):
             if (local_id := str(row.get("localId"))) not in seen:
                 seen.add(local_id)
                 address = Address.of_row(local_id, "/" + node_guid(prefab.guid, row))
-                steps = joined(above, local_id)
+                steps = join_steps(above, local_id)
                 queue.append(_plain(row, f"/{local_id}", member.path, steps, address))
 
 
@@ -170,7 +170,7 @@ def _renamed_under(root: Member, members: list[Member], *, climbs: bool) -> Iter
     def reference(steps: str) -> str | None:
         if steps.startswith("^"):
             return MEMBER_REFERENCE + steps[2:] if climbs else None
-        return MEMBER_REFERENCE + (joined(start, steps) if steps else root.steps)
+        return MEMBER_REFERENCE + (join_steps(start, steps) if steps else root.steps)
 
     for inner in members:
         if inner.refers_to_members:
@@ -183,7 +183,7 @@ def _renamed_under(root: Member, members: list[Member], *, climbs: bool) -> Iter
         if inner.path:
             parent = prefix + inner.parent if inner.parent else root.path
             yield replace(
-                inner, path=prefix + inner.path, parent=parent, steps=joined(start, inner.steps)
+                inner, path=prefix + inner.path, parent=parent, steps=join_steps(start, inner.steps)
             )
         else:
             yield replace(inner, path=root.path, parent=root.parent, steps=root.steps, row=root.row)
@@ -326,7 +326,7 @@ class _Additions:
             return
         key, guid = (v if type(v := node.get(name)) is str else "" for name in ("key", "guid"))
         label = self._label(key or guid)
-        steps, via = joined(parent.steps, f"+{label}"), f"/a+{key}" if key else NO_KEY
+        steps, via = join_steps(parent.steps, f"+{label}"), f"/a+{key}" if key else NO_KEY
         child = _plain(node, f"/+{label}", parent.path, steps, Address(ROOT_KEY))
         child = replace(child, pin=guid, among=among, via=via)
         if not child.prefab:

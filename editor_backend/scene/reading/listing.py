@@ -39,8 +39,7 @@ class ReshapedInstances:
     """Keeps track of the instances that add or remove members. The rest are counted by prefab."""
 
     def __init__(self, scene: Scene) -> None:
-        instances = (key for guid in scene.by_prefab for key in scene.by_prefab[guid])
-        self.keys = {key for key in instances if _is_reshaped(scene.entities[key])}
+        self.keys = {key for key in scene.instance_keys() if _is_reshaped(scene.entities[key])}
 
     def note(self, key: int, old: Entity | None, new: Entity | None) -> None:
         if _is_reshaped(new):

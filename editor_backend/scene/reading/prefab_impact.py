@@ -21,11 +21,10 @@ def broken_by_prefab_change(scene: Scene, before: Library, after: Library) -> It
     then, now = View(scene, before), View(scene, after)
     instances = changed_instances(scene, before, after)
     for instance in instances:
-        if (fault := now.partial_expansion(instance).fault) and not then.partial_expansion(
-            instance
-        ).fault:
-            yield f"{instance.title} can't be expanded any more: {fault}."
-        if found := list(misfits(now.partial_expansion(instance), after)):
+        inside = now.partial_expansion(instance)
+        if inside.fault and not then.partial_expansion(instance).fault:
+            yield f"{instance.title} can't be expanded any more: {inside.fault}."
+        if found := list(misfits(inside, after)):
             known = set(misfits(then.partial_expansion(instance), before))
             yield from (f"{instance.title}: {misfit}." for misfit in found if misfit not in known)
     for guid in filter(UUID.fullmatch, scene.by_mention if instances else ()):
@@ -58,7 +57,7 @@ def masking(
 
 
 def _masked(old: Member, new: Member) -> Iterator[str]:
-    was, now = (old.unedited or old).traits, (new.unedited or new).traits
+    was, now = old.inherited.traits, new.inherited.traits
     for override in overrides_of(new):
         for field in override.fields:
             if not same(dig(was, (override.trait, field)), dig(now, (override.trait, field))):

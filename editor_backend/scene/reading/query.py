@@ -47,7 +47,7 @@ class Matcher:
             names = (name for name in scene.by_name if self._part in name.casefold())
             return [key for name in names for key in scene.by_name[name]]
         if self._trait is not None:
-            return {*scene.with_trait(self._trait), *self.instances()}
+            return {*scene.with_trait(self._trait), *scene.instance_keys()}
         return scene.entities.keys()
 
     def candidates_with_members(self) -> list[Entity]:
@@ -60,12 +60,8 @@ class Matcher:
         elif self.parent:
             owners = [self.parent.key, *(moved.key for moved in view.moved_under(self.parent))]
         else:
-            owners = self.instances() if filters.parent is None else []
+            owners = view.scene.instance_keys() if filters.parent is None else []
         return view.scene.ordered({*self.candidates(), *owners})
-
-    def instances(self) -> list[int]:
-        scene = self._view.scene
-        return [key for guid in scene.by_prefab for key in scene.by_prefab[guid]]
 
     def holds(self, target: Target) -> bool:
         filters = self.filters

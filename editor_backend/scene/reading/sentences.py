@@ -14,13 +14,13 @@ from editor_backend.scene.reading.diff import header_rows
 from editor_backend.scene.reading.words import (
     MANY,
     capitalised,
-    joined,
     many,
     name_of,
     noun_for,
     one,
     stem_of,
     verbs_for,
+    with_and,
 )
 from editor_backend.scene.view import View
 
@@ -56,7 +56,7 @@ def line_through(path: str, view: View, entities: Sequence[Entity]) -> Json:
     """For entities that look different because a file that they use has changed."""
     line = {"change": "changed"} | _NOBODY
     if len(entities) < MANY:
-        names = joined([name_of(entity) for entity in entities] or ["Its base scene"])
+        names = with_and([name_of(entity) for entity in entities] or ["Its base scene"])
         return line | {"text": f"{names} changed through {path}"}
     nouns = {noun_for(view, entity) for entity in entities}
     text = f"{many(len(entities), nouns.pop() if len(nouns) == 1 else '')} changed through {path}"
@@ -117,7 +117,7 @@ class _Sentence:
         assert old and new
         members = {row.get("member") for _, row in rows}
         if len(members) == 1 and (member := members.pop()):
-            return f"{member[:200]} of {name_of(new)} {joined(self.verbs)}"
+            return f"{member[:200]} of {name_of(new)} {with_and(self.verbs)}"
         before, after = self._comparison.before, self._comparison.after
         parent = after.scene.parent_of(new)
         phrases = {
@@ -127,7 +127,7 @@ class _Sentence:
         if "moved" in self.verbs and (was := _point(before, old)) != (now := _point(after, new)):
             phrases["moved"] = f"moved from {was} to {now}" if was and now else "moved"
         subject = name_of(old) if old.name else capitalised(one(self._noun or "entity"))
-        return f"{subject} {joined([phrases.get(verb, verb) for verb in self.verbs])}"
+        return f"{subject} {with_and([phrases.get(verb, verb) for verb in self.verbs])}"
 
     def _names(self) -> Iterator[tuple[str, str]]:
         """What the GUIDs among its changed values stand for."""
@@ -143,7 +143,7 @@ class _Sentence:
 
 def _fold(group: list[_Sentence]) -> Json:
     first = group[0]
-    text = f"{many(len(group), first.kind)} {joined(first.verbs)}"
+    text = f"{many(len(group), first.kind)} {with_and(first.verbs)}"
     parent = first.view.scene.parent_of(first.entity)
     if parent and all(other.entity.parent == first.entity.parent for other in group):
         word = {"added": "to", "removed": "from"}.get(first.section, "in")

@@ -1,6 +1,6 @@
 """The tracks of clips and timelines, which find their targets by name and so break silently."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -9,8 +9,7 @@ from editor_backend.errors import brief
 from editor_backend.jsontext.values import as_list, as_object, decode
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.library import Asset, Library
-from editor_backend.scene.model import Patch
-from editor_backend.scene.view import Target, View, identity
+from editor_backend.scene.view import Target, View
 
 PLAYER_TRAITS = frozenset(("Animator", "Director"))
 
@@ -83,58 +82,8 @@ def dead_tracks(view: View, player: Target, traits: Json) -> Iterator[str]:
                 yield f"the track {brief(name)} of {asset.path} finds nothing at {brief(path, 200)}"
 
 
-def broken_tracks(view: View, inverse: Patch) -> Iterator[str]:
-    """The tracks that found their targets before the change that `inverse` takes back."""
-    scene = view.scene
-    moved = [
-        old
-        for key, old in inverse.entities.items()
-        if old and _may_break(old, scene.entities.get(key))
-    ]
-    if not moved or not is_animated(view.library):
-        return
-    then = View(scene.layered(), view.library)
-    then.scene.apply(Patch(dict(inverse.entities)))
-    yield from tracks_lost(then, view, moved)
-
-
-def tracks_lost(then: View, view: View, changed: list[Entity]) -> Iterator[str]:
-    """Of the players at or above what changed, which is given as it was then."""
-    for old in _above(then, changed) if is_animated(view.library) else ():
-        new = view.scene.entities.get(old.key)
-        if (
-            new
-            and (old.prefab or PLAYER_TRAITS & {*old.trait_names})
-            and (dead := _dead_in(view, new))
-        ):
-            known = {(at, fault) for at, _, fault in _dead_in(then, old)}
-            yield from (f"{t}: {f} any more." for at, t, f in dead if (at, f) not in known)
-
-
 def is_animated(library: Library) -> bool:
     if "animated" not in library.derived:
         kinds = {asset.kind for asset in library.assets.values()}
         library.derived["animated"] = kinds & {"animation", "timeline"}
     return bool(library.derived["animated"])
-
-
-def _may_break(old: Entity, new: Entity | None) -> bool:
-    return new is None or bool(new.prefab) or (old.name, old.parent) != (new.name, new.parent)
-
-
-def _above(view: View, entities: Iterable[Entity]) -> Iterable[Entity]:
-    found: dict[int, Entity] = {}
-    for entity in entities:
-        at: Entity | None = entity
-        while at and at.key not in found:
-            found[at.key], at = at, view.scene.parent_of(at)
-    return found.values()
-
-
-def _dead_in(view: View, entity: Entity) -> list[tuple[object, str, str]]:
-    targets: list[Target] = [entity, *view.members(entity)]
-    return [
-        (identity(player), player.title, fault)
-        for player in targets
-        for fault in dead_tracks(view, player, view.traits(player))
-    ]

@@ -105,7 +105,7 @@ def _verb(trait: str | None, field: str) -> str:
     return known.get(trait, _FIELD_VERBS).get(field, "changed") if trait else "changed"
 
 
-def joined(phrases: Sequence[str]) -> str:
+def with_and(phrases: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(phrases[:-1]), phrases[-1])))
 
 

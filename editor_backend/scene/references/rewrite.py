@@ -9,14 +9,11 @@ from editor_backend.jsontext.values import clone, map_strings, replace_strings, 
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.prefabs.identity import (
     MEMBER_REFERENCE,
-    STEPS,
+    NESTED_MEMBER,
     is_prefab,
     map_references,
 )
 from editor_backend.scene.reading.tracks import path_key, track_rows
-
-# How a prefab that is being edited names a member of one of its nested instances.
-_NESTED_MEMBER = re.compile(rf"(?<![\w-])([\w-]+)\|({STEPS})")
 
 
 @dataclass
@@ -62,6 +59,6 @@ class Rewrite:
             moved = self.member_steps.get(own_guid, {}).get(steps)
             return moved and MEMBER_REFERENCE + moved
 
-        data = map_strings(data, partial(_NESTED_MEMBER.sub, of_other))
+        data = map_strings(data, partial(NESTED_MEMBER.sub, of_other))
         followed: Json = map_references(data, of_own)
         return followed
