@@ -66,12 +66,30 @@ def local_for(parent: Placed, local: Pose, asked: Pose) -> Pose:
         new |= _place(parent.matrix, compose(world))
     if asked.keys() & TURN:
         new |= zip(TURN, map(_snapped, _local_turn(parent, local, world)), strict=True)
+        if _is_locked(world):
+            _check_lone_angle(placed_under(parent, new).pose, world, asked)
     stretch = _lengths(multiply(parent.matrix, _turned(_angles(new), (1, 1, 1))))
     for name, sign, length in zip(SCALE, _signs(parent.pose), stretch, strict=True):
         if name in asked:
             relative_to(parent.matrix, IDENTITY)  # refuses a parent that has no size
             new[name] = _snapped_scale(sign * asked[name] / length)
     return new
+
+
+def _is_locked(pose: Pose) -> bool:
+    """Whether it is in gimbal lock, where rx and rz turn about the same axis."""
+    return abs(math.cos(pose["ry"])) < _NO_MISS
+
+
+def _check_lone_angle(result: Pose, world: Pose, asked: Pose) -> None:
+    """Refuses an rx or an rz alone that won't read back, since a repeat would turn it further."""
+    is_lone = ("rx" in asked) != ("rz" in asked)
+    if is_lone and changed_fields(result, {name: world[name] for name in TURN}):
+        raise Refusal(
+            "invalid_op",
+            "At a world ry of ±π/2, rx and rz turn about the same axis, so one of them alone "
+            "doesn't say what the rotation is. Give both, or use local space.",
+        )
 
 
 def _local_turn(parent: Placed, local: Pose, world: Pose) -> list[float]:
@@ -143,7 +161,8 @@ def _rotation_drawn_as(
     for start in starts:
         best = min(best, *_steps_toward_no_miss(miss, start), key=lambda step: step[1])
         if best[1] <= _NO_MISS:
-            break
+            # It may have run out of steps just short, and then a repeat would move it again.
+            return min(_steps_toward_no_miss(miss, best[0]), key=lambda step: step[1])
     return best
 
 

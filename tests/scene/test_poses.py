@@ -48,7 +48,17 @@ class Family:
         return View(self.scene, LIBRARY).placed(find(self.scene, "C"))
 
 
+def is_locked(pose):
+    return abs(math.cos(pose["ry"])) < 1e-6
+
+
 @given(stored, stored, stored, poses)
+@example(
+    {"ry": 1.41, "rz": math.pi / 2, "sx": -2.5, "sz": -2.5},
+    {"sy": 0.5, "sz": -2.5},
+    {"rx": -1.31, "rz": math.pi / 2, "sz": 3},
+    {"rx": 2.84, "ry": -0.6, "sx": -1},
+)
 @example({}, {"sz": -4}, {"rx": math.pi / 2, "sx": -2}, {"rx": math.pi / 2, "ry": -math.pi})
 @example({}, {"rz": -math.pi}, {"rx": -math.pi / 2}, {"ry": 4})
 def test_a_world_pose_reads_back_and_leaves_the_rest_as_it_was_spelt(top, parent, child, asked):
@@ -58,13 +68,16 @@ def test_a_world_pose_reads_back_and_leaves_the_rest_as_it_was_spelt(top, parent
     try:
         family.run(op)
     except Refusal as refusal:
-        assert is_uneven and asked.keys() & TURN and "uneven scale" in str(refusal)
+        if "same axis" in str(refusal):
+            assert is_locked(before | asked) and len(asked.keys() & {"rx", "rz"}) == 1
+        else:
+            assert is_uneven and asked.keys() & TURN and "uneven scale" in str(refusal)
         assert family.local == child
         return
     for group in (PLACE, TURN, SCALE):
         wanted = {name: (before | asked)[name] for name in group if name in asked or group != SCALE}
         # In gimbal lock only the sum of rx and rz is defined.
-        locked = group == TURN and abs(math.cos(wanted["ry"])) < 1e-6
+        locked = group == TURN and is_locked(wanted)
         # Under shear the engine draws a mirrored child at another turn.
         mirrored = any(asked[name] * before[name] < 0 for name in asked.keys() & SCALE)
         may_turn = group == TURN and is_uneven and mirrored and not asked.keys() & TURN
@@ -77,6 +90,14 @@ def test_a_world_pose_reads_back_and_leaves_the_rest_as_it_was_spelt(top, parent
         ]
         assert [family.local.get(n) for n in untouched] == [child.get(n) for n in untouched]
     assert family.run(op)["changed"] == 0
+
+
+def test_in_gimbal_lock_an_rx_that_would_not_read_back_needs_its_rz():
+    family = Family({"rx": math.pi, "rz": math.pi}, {"ry": math.pi / 2}, {"rx": math.pi})
+    with pytest.raises(Refusal, match="Give both"):
+        family.run(set_trait("C", rx=0.28) | {"space": "world"})
+    both = set_trait("C", rx=0.28, rz=0) | {"space": "world"}
+    assert [family.run(both)["changed"] for _ in range(2)] == [1, 0]
 
 
 @given(even, even, stored)
