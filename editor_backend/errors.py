@@ -100,7 +100,8 @@ def sentence(words: str) -> str:
 
 def with_messages(reply: dict[str, Any]) -> dict[str, Any]:
     """Lists the codes of a reply's texts under `messages`, if they have any."""
-    texts = [reply.get(name) for name in ("error", "warnings", "breaks", "problems")]
+    fields = "error", "warnings", "breaks", "problems", "skipped", "notDrawn"
+    texts = [reply.get(name) for name in fields]
     found = {each["text"]: each for each in (*reply.get("messages", ()), *_codes_in(texts))}
     return reply | {"messages": list(found.values())} if found else reply
 

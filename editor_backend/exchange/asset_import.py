@@ -8,7 +8,7 @@ from editor_backend.errors import Refusal
 from editor_backend.exchange.engine_cache import drop_stale_cache
 from editor_backend.exchange.model_import import import_model
 from editor_backend.exchange.pascal.importing import import_pascal
-from editor_backend.exchange.plan import Imported, ImportPlan, guid_in
+from editor_backend.exchange.plan import ImportedAsset, ImportPlan, guid_in
 from editor_backend.exchange.records import SIDECAR
 from editor_backend.geometry.bounds import enclose, spell_box
 from editor_backend.gltf.images import opened
@@ -24,7 +24,7 @@ _RADIANCE = re.compile(
 def import_file(path: str, plan: ImportPlan) -> Json:
     """Adds what the file becomes to the plan, and returns the fields of the reply."""
     if path.lower().endswith(".json"):
-        return import_pascal(path, plan, plan.scene_version)
+        return import_pascal(path, plan)
     made = import_asset(path, plan)
     fields = {"type": made.type, "guid": made.guid, "files": made.files, "warnings": made.warnings}
     if not made.prefab:
@@ -38,7 +38,7 @@ def import_file(path: str, plan: ImportPlan) -> Json:
     }
 
 
-def import_asset(path: str, plan: ImportPlan) -> Imported:
+def import_asset(path: str, plan: ImportPlan) -> ImportedAsset:
     suffix = posixpath.splitext(path)[1].lower()
     if suffix in MODELS:
         return import_model(path, plan)
@@ -58,11 +58,11 @@ def import_asset(path: str, plan: ImportPlan) -> Imported:
     plan.refuse_unless_fetchable(path)
     warnings = drop_stale_cache(plan, path)
     sidecar = plan.json(path + SIDECAR)
-    guid = guid_in(sidecar)
+    guid = guid_in({} if plan.is_copy(path + SIDECAR) else sidecar)
     plan.put_json(
         path + SIDECAR, (sidecar or {"version": 2, "id": guid, **settings}) | {"id": guid}
     )
-    return Imported(kind, guid, plan.writes, [path + SIDECAR], warnings)
+    return ImportedAsset(kind, guid, plan.writes, [path + SIDECAR], warnings)
 
 
 def _check_radiance(content: bytes, path: str) -> None:

@@ -7,7 +7,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.exchange.asset_import import import_file
 from editor_backend.exchange.bake_marks import BAKED, scene_baked_into
-from editor_backend.exchange.export_items import Item, Selection
+from editor_backend.exchange.export_items import ExportTree, Item
 from editor_backend.exchange.export_materials import MaterialWriter
 from editor_backend.exchange.export_meshes import MeshWriter, faceted
 from editor_backend.exchange.export_nodes import NodeWriter
@@ -93,14 +93,14 @@ def _buildings_as_glb(scene_name: str, shapes: Shapes, scene_guid: str) -> tuple
     Each part is a node at the top. So its GUID in an instance doesn't depend on how the scene
     groups its walls.
     """
-    scene, selection = shapes.view.scene, Selection(merges_repeats=False)
-    selection.add(shapes, [entity for entity in scene.ordered() if not scene.parent_of(entity)])
+    tree = ExportTree(merges_repeats=False)
+    tree.add_scene(shapes)
     builder = Builder()
     builder.json["asset"]["extras"] = {BAKED: scene_guid}
     materials = MaterialWriter(builder, shapes.view.library, shapes.models.files)
     meshes, nodes = MeshWriter(builder, materials), NodeWriter(builder)
     skipped = []
-    for item, world in _placed(selection.roots):
+    for item, world in _placed(tree.roots):
         shapes.check_time()
         if item.node.fault and not ELEMENT_NAMES.isdisjoint(item.traits):
             reason = item.node.fault

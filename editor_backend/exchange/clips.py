@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
+from editor_backend.errors import coded
 from editor_backend.exchange.keyframes import Link, Sheared, keys_of
 from editor_backend.exchange.matching import match, numbered
 from editor_backend.exchange.matrix_to_poses import node_fields, poses_of
@@ -28,7 +29,7 @@ class Clip(NamedTuple):
 
 def clips_of(animations: list[Animation], rows: list[ImportedRow]) -> tuple[list[Clip], list[str]]:
     """The clips, and a warning for each motion that they can't hold."""
-    clips, warnings, left = [], [], MAX_KEYS
+    clips, warnings, keys_left = [], [], MAX_KEYS
     nodes = {row: row.nodes() for row in rows}
     rest: dict[ImportedRow, Json] = {}
     names = (key.removesuffix("#1") for key in numbered(a.name for a in animations))
@@ -36,8 +37,8 @@ def clips_of(animations: list[Animation], rows: list[ImportedRow]) -> tuple[list
         keys: dict[tuple[ImportedRow, str], list[Json]] = {}
         for row in rows:
             moving = [animation.channels.get(node.index, {}) for node in nodes[row]]
-            left -= sum(len(channel.times) for each in moving for channel in each.values())
-            if not any(moving) or left < 0:
+            keys_left -= sum(len(channel.times) for each in moving for channel in each.values())
+            if not any(moving) or keys_left < 0:
                 continue
             links = [
                 Link(_rest(node.local) if "matrix" in node.json else node.json, channels)
@@ -51,12 +52,14 @@ def clips_of(animations: list[Animation], rows: list[ImportedRow]) -> tuple[list
                     raise Sheared
                 keys |= {(row, field): each for field, each in keys_of(links).items()}
             except Sheared:
-                warnings.append(
+                text = (
                     f"The motion of {row.name!r} in {name!r} is left out: where it stands in the "
                     "prefab, it would shear. A copy of the model, imported anew, will have it."
                 )
-        if left < 0:
-            warnings.append(f"The animation {name!r} is left out: the limit is {MAX_KEYS:,} keys.")
+                warnings.append(coded("motion_left_out", text, name=row.name, clip=name))
+        if keys_left < 0:
+            text = f"The animation {name!r} is left out: the limit is {MAX_KEYS:,} keys."
+            warnings.append(coded("too_many_keys", text, clip=name))
         elif keys:
             clips.append(Clip(name, round(animation.duration, 6), keys))
     # A field that no clip changes gets no track, and so stays free for edits and overrides.

@@ -3,6 +3,7 @@
 It serves that copy for as long as the file's sidecar has a cache block.
 """
 
+from editor_backend.errors import coded
 from editor_backend.exchange.plan import ImportPlan
 from editor_backend.exchange.records import LOCAL_SIDECAR, RECORD, SIDECAR, digest
 from editor_backend.jsontext.values import dig
@@ -18,9 +19,8 @@ def drop_stale_cache(plan: ImportPlan, path: str) -> list[str]:
     for sidecar in (path + SIDECAR, path + LOCAL_SIDECAR):
         if data := plan.json(sidecar):
             plan.put_json(sidecar, {k: v for k, v in data.items() if k not in _CACHE_BLOCKS})
-    return [
-        "The engine's converted copy is out of date. Re-import the file there to get a new one."
-    ]
+    text = "The engine's converted copy is out of date. Re-import the file there to get a new one."
+    return [coded("engine_copy_stale", text)]
 
 
 def _has_changed(plan: ImportPlan, path: str) -> bool:

@@ -7,21 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, coded
+from editor_backend.errors import coded
 from editor_backend.exchange.export_clips import AnimatorClip
-from editor_backend.exchange.export_curves import Curve, quaternions, sampled
-from editor_backend.exchange.matrix_to_poses import Pose
+from editor_backend.exchange.export_curves import Curve, sampled
+from editor_backend.exchange.export_report import export_too_large
+from editor_backend.exchange.matrix_to_poses import POSE_FIELDS, Pose, quaternions
 from editor_backend.gltf.builder import Builder
 from editor_backend.mesh import Array
 
 # Once a file has this many channels, each further entity gets only its current clip.
 ALL_CLIPS_UP_TO = 100_000
 MAX_CHANNELS = 1_000_000
-_FIELDS = {
-    "translation": ("x", "y", "z"),
-    "rotation": ("rx", "ry", "rz"),
-    "scale": ("sx", "sy", "sz"),
-}
 
 
 class Samples(NamedTuple):
@@ -32,7 +28,7 @@ class Samples(NamedTuple):
     interpolation: str = "LINEAR"
 
 
-class Channel(NamedTuple):
+class ChannelToWrite(NamedTuple):
     """`motion` is equal for channels whose `samples` are."""
 
     node: int
@@ -41,32 +37,32 @@ class Channel(NamedTuple):
     samples: Callable[[], Samples]
 
 
-class Animation(NamedTuple):
+class AnimationToWrite(NamedTuple):
     name: str
     duration: float
     speed: float
     loops: bool
-    channels: Callable[[], Iterator[Channel]]
+    channels: Callable[[], Iterator[ChannelToWrite]]
 
 
-def animation_of(clip: AnimatorClip, targets: dict[str, tuple[int, Pose]]) -> Animation:
+def animation_of(clip: AnimatorClip, targets: dict[str, tuple[int, Pose]]) -> AnimationToWrite:
     """`targets` has the node of each name path and its pose, which unanimated fields keep."""
 
-    def channel(node: int, path: str, fields: tuple[Curve | float, ...]) -> Channel:
+    def channel(node: int, path: str, fields: tuple[Curve | float, ...]) -> ChannelToWrite:
         def samples() -> Samples:
             times, values = sampled(fields, clip.duration, are_angles=path == "rotation")
             return Samples(times, (quaternions(values) if path == "rotation" else values)[:, None])
 
-        return Channel(node, path, (path, fields), samples)
+        return ChannelToWrite(node, path, (path, fields), samples)
 
-    def channels() -> Iterator[Channel]:
+    def channels() -> Iterator[ChannelToWrite]:
         for name_path, (node, pose) in targets.items():
             curves = clip.curves.get(name_path, {})
-            for path, names in _FIELDS.items():
+            for path, names in POSE_FIELDS.items():
                 if not curves.keys().isdisjoint(names):
                     yield channel(node, path, tuple(curves.get(n, pose[n]) for n in names))
 
-    return Animation(clip.name, clip.duration, clip.speed, clip.loops, channels)
+    return AnimationToWrite(clip.name, clip.duration, clip.speed, clip.loops, channels)
 
 
 def _at_speed(samples: Samples, speed: float, duration: float) -> Samples:
@@ -91,27 +87,24 @@ class AnimationWriter:
         self._written: list[tuple[str, Json]] = []
         self._channel_count = 0
 
-    def add(self, owner: str, guid: str, animations: list[Animation]) -> list[str]:
+    def add(self, owner: str, guid: str, animations: list[AnimationToWrite]) -> list[str]:
         """Writes one entity's, which has its current one first. Returns what was left out."""
         lost = []
         if self._channel_count > ALL_CLIPS_UP_TO and animations[1:]:
             animations = animations[:1]
-            lost.append(
+            text = (
                 "Only its current clip is written, since the file already has over "
                 f"{ALL_CLIPS_UP_TO:,} animation channels. Export it by itself for the rest."
             )
+            lost.append(coded("only_current_clip", text))
         for animation in animations:
             if not (channels := list(animation.channels())):
-                lost.append(f"The clip '{animation.name}' moves nothing that is in the file.")
+                text = f"The clip '{animation.name}' moves nothing that is in the file."
+                lost.append(coded("clip_moves_nothing", text, clip=animation.name))
                 continue
             self._channel_count += len(channels)
             if self._channel_count > MAX_CHANNELS:
-                raise Refusal(
-                    "too_large",
-                    f"The file would have over {MAX_CHANNELS:,} animation channels, which is the "
-                    "limit. "
-                    + coded("export_in_parts", "Export one subtree at a time, with only."),
-                )
+                raise export_too_large(f"{MAX_CHANNELS:,} animation channels")
             written = {
                 "name": animation.name,
                 "samplers": [self._sampler(channel, animation) for channel in channels],
@@ -133,7 +126,7 @@ class AnimationWriter:
             taken[name] += 1
             written["name"] = name if taken[name] == 1 else f"{name} ({taken[name]})"
 
-    def _sampler(self, channel: Channel, animation: Animation) -> Json:
+    def _sampler(self, channel: ChannelToWrite, animation: AnimationToWrite) -> Json:
         # A clip that stands still is written as it would play.
         speed = animation.speed if abs(animation.speed) > 1e-6 else 1
         key = channel.motion, speed, animation.duration

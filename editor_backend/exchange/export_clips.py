@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import msgspec
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import brief
+from editor_backend.errors import brief, coded
 from editor_backend.exchange.export_curves import Curve
-from editor_backend.exchange.export_materials import number
+from editor_backend.exchange.export_values import number
 from editor_backend.geometry.nodes import Place
 from editor_backend.jsontext.values import as_list, as_object
 from editor_backend.scene.schema.traits import IDENTITY_POSE
@@ -27,7 +27,7 @@ class AnimatorClip:
     curves: Curves
 
 
-def _rows(animator: Json) -> list[Json]:
+def _clip_rows(animator: Json) -> list[Json]:
     """The engine stores them as JSON in a string."""
     rows = animator.get("clips")
     if type(rows) is str:
@@ -60,19 +60,21 @@ class ClipFinder:
     def clips(self, traits: Json) -> tuple[list[AnimatorClip], list[str]]:
         """The Animator's clips with the current one first, and what glTF can't hold of them."""
         animator, clips, lost = as_object(traits["Animator"]), [], []
-        for row in _rows(animator):
+        for row in _clip_rows(animator):
             name, guid = str(row.get("name") or "Clip"), str(row.get("clip"))
             if not (asset := self._view.library.assets.get(guid)):
-                lost.append(f"The clip '{name}' is missing: no file has the GUID {brief(guid)}.")
+                text = f"The clip '{name}' is missing: no file has the GUID {brief(guid)}."
+                lost.append(coded("clip_missing", text, clip=name))
                 continue
             if guid not in self._read:
                 self._read[guid] = _read_tracks(asset.data)
             curves, others = self._read[guid]
             if others:
-                lost.append(
+                text = (
                     f"The clip '{name}' is written without its tracks of {', '.join(others)}: "
                     "glTF animates only poses."
                 )
+                lost.append(coded("tracks_left_out", text, clip=name, fields=others))
             speed = number(row, "speed", number(animator, "speed", 1, -1e6), -1e6)
             loops = row["loop"] if type(row.get("loop")) is bool else animator.get("loop")
             duration = number(asset.data, "duration", 1, 1e-3, 1e9)

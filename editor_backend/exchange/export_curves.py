@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from editor_backend.contract.base import Json
-from editor_backend.exchange.export_materials import number
+from editor_backend.exchange.export_values import number
 from editor_backend.jsontext.values import as_list, as_object, is_number
 from editor_backend.mesh import Array
 
@@ -94,10 +94,3 @@ def sampled(
         if not is_coarse.any() or len(times) > _MAX_SAMPLES:
             return times, values
         times = np.union1d(times, (times[:-1] + spans / 2)[is_coarse])
-
-
-def quaternions(angles: Array) -> Array:
-    """For rows of Euler angles in the order XYZ."""
-    (a, b, c), (d, e, f) = np.sin(angles.T / 2), np.cos(angles.T / 2)
-    x, y, z = a * e * f + d * b * c, d * b * f - a * e * c, d * e * c + a * b * f
-    return np.stack([x, y, z, d * e * f - a * b * c], 1)

@@ -11,7 +11,7 @@ from editor_backend.scene.building.element import elements_in
 from editor_backend.scene.building.plane import NEAR, PlanFrame, Polygon, box_of
 from editor_backend.scene.transforms import Matrix
 
-# What gives way to what.
+# For the role of a part, the traits whose floors cover it.
 _COVERS = {"site": ("Slab", "Zone"), "zone": ("Slab",), "wall": ("Slab",)}
 _SUNK_METRES = 0.01
 # A polygon, then its holes.
@@ -23,7 +23,7 @@ class Floors:
 
     def __init__(self, built: Sequence[tuple[Json, Matrix]]) -> None:
         # Equal instances go on sharing their meshes.
-        self._trimmed = cache(_trimmed)
+        self._trimmed_mesh = cache(_trimmed_mesh)
         self._outlines: list[tuple[str, _Outline]] = []
         rows = []
         for traits, world in built:
@@ -37,13 +37,13 @@ class Floors:
                     rows.append((*box_of(outline[0]), bottom, frame.floor))
         self._boxes = np.array(rows).reshape(-1, 6).T
 
-    def parted(self, parts: list[Part], world: Matrix) -> list[Part]:
+    def trimmed(self, parts: list[Part], world: Matrix) -> list[Part]:
         """The parts less what floors cover of them. It is the same list if they cover nothing."""
         frame, left = PlanFrame.of(world), list(parts)
         for at, part in enumerate(parts):
             covers = _COVERS.get(part.role)
             if frame and covers and (outlines := self._over(part.mesh, frame, covers, part.solid)):
-                left[at] = part._replace(mesh=self._trimmed(part.mesh, part.role, outlines))
+                left[at] = part._replace(mesh=self._trimmed_mesh(part.mesh, part.role, outlines))
         return parts if left == parts else [part for part in left if len(part.mesh.triangles)]
 
     def _over(
@@ -65,7 +65,7 @@ class Floors:
         )
 
 
-def _trimmed(mesh: Mesh, role: str, outlines: tuple[_Outline, ...]) -> Mesh:
+def _trimmed_mesh(mesh: Mesh, role: str, outlines: tuple[_Outline, ...]) -> Mesh:
     """A surface loses what is covered, and a wall's covered top ends inside the slab."""
     from editor_backend.scene.building import solids
 

@@ -4,21 +4,24 @@ import math
 from collections.abc import Iterator
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, coded
+from editor_backend.errors import coded
 from editor_backend.exchange.export_animations import AnimationWriter, animation_of
-from editor_backend.exchange.export_items import Item, Skipped
+from editor_backend.exchange.export_items import Item
 from editor_backend.exchange.export_materials import MaterialWriter
 from editor_backend.exchange.export_merging import Merged
 from editor_backend.exchange.export_meshes import MeshWriter
 from editor_backend.exchange.export_nodes import NodeWriter, WrittenNode
-from editor_backend.exchange.export_optics import LIGHTS, aimed, camera_of, light_of
+from editor_backend.exchange.export_optics import aimed, camera_of, light_of
+from editor_backend.exchange.export_report import POSE_OUT_OF_RANGE, SkippedRows, export_too_large
 from editor_backend.exchange.export_skins import Rig, SkinWriter
 from editor_backend.exchange.export_traits import game_traits
+from editor_backend.exchange.export_values import LARGEST
 from editor_backend.geometry.bounds import Box, enclose
 from editor_backend.geometry.nodes import box_under, sized
 from editor_backend.geometry.parts import SKINNED
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.gltf.builder import Builder
+from editor_backend.gltf.extensions import LIGHTS
 from editor_backend.gltf.limits import MAX_UNPACKED_BYTES
 from editor_backend.jsontext.values import as_object, dig
 from editor_backend.mesh import Part
@@ -26,7 +29,7 @@ from editor_backend.scene.transforms import Matrix, as_drawn, close, compose, mu
 
 
 class GlbWriter:
-    def __init__(self, shapes: Shapes, skipped: Skipped) -> None:
+    def __init__(self, shapes: Shapes, skipped: SkippedRows) -> None:
         self.builder = builder = Builder()
         self.box: Box | None = None
         self.triangles = 0
@@ -68,21 +71,12 @@ class GlbWriter:
         return attached
 
     def _skip(self, item: Item, reasons: list[str]) -> None:
-        for reason in reasons:
-            self._skipped.add(item.entity, item.node.name, reason)
+        self._skipped.add(item.entity, item.node.name, *reasons)
 
     def _check_limits(self) -> None:
         self._shapes.check_time()
         if self.builder.size > MAX_UNPACKED_BYTES:
-            raise Refusal(
-                "too_large",
-                coded(
-                    "export_too_large",
-                    f"The file would hold over {MAX_UNPACKED_BYTES >> 20} MiB of geometry and "
-                    "images, which is the limit. Export one subtree at a time, with only.",
-                    mebibytes=MAX_UNPACKED_BYTES >> 20,
-                ),
-            )
+            raise export_too_large(f"{MAX_UNPACKED_BYTES >> 20} MiB of geometry and images")
 
     def _write_item(self, item: Item, parent: WrittenNode | None) -> None:
         self._check_limits()
@@ -93,8 +87,8 @@ class GlbWriter:
         extras = {"guid": item.guid, "traits": game_traits(item.node, item.traits)}
         if extras := {key: value for key, value in extras.items() if value}:
             node.json["extras"] = extras
-        if not all(abs(value) < 1e30 for value in node.world):
-            self._skip(item, ["Its pose is out of range."])
+        if not all(abs(value) < LARGEST for value in node.world):
+            self._skip(item, [POSE_OUT_OF_RANGE])
             for name in ("translation", "scale"):
                 node.json.pop(name, None)
             return
@@ -197,7 +191,8 @@ class GlbWriter:
         attachment = as_object(item.traits["BoneAttachment"])
         rig = self._rigs.get(str(attachment.get("target")))
         if not (bone := rig.by_name.get(str(attachment.get("bone"))) if rig else None):
-            self._skip(item, ["Its BoneAttachment names no bone in the file, so it stays put."])
+            text = "Its BoneAttachment names no bone in the file, so it stays put."
+            self._skip(item, [coded("bone_missing", text)])
             return None
         x, y, z = (1 / (math.hypot(*bone.world[column::4]) or 1) for column in range(3))
         unscaled = pose_of({"Transform": {"sx": x, "sy": y, "sz": z}})

@@ -5,12 +5,20 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, coded
+from editor_backend.errors import coded
 from editor_backend.exchange.export_clips import AnimatorClip, ClipFinder
 from editor_backend.exchange.export_floors import Floors
 from editor_backend.exchange.export_merging import Merged, pays_to_merge, plain_members
 from editor_backend.exchange.export_optics import aim_of
-from editor_backend.exchange.export_traits import is_unplanned_site, not_shown
+from editor_backend.exchange.export_report import (
+    INACTIVE,
+    POSE_OUT_OF_RANGE,
+    SIZE_OUT_OF_RANGE,
+    SkippedRows,
+    export_too_large,
+)
+from editor_backend.exchange.export_traits import has_default_ground, not_shown
+from editor_backend.exchange.export_values import LARGEST
 from editor_backend.geometry.assembly import Assembly, Figure
 from editor_backend.geometry.nodes import ShapeNode
 from editor_backend.geometry.shapes import Shapes
@@ -20,22 +28,6 @@ from editor_backend.scene.transforms import Matrix, multiply
 from editor_backend.scene.view import MemberOf, Target
 
 MAX_NODES = 500_000
-# glTF holds 32-bit numbers.
-_FARTHEST = 1e30
-
-
-class Skipped:
-    """What an export leaves out, and why."""
-
-    def __init__(self) -> None:
-        self._rows: dict[tuple[int, str, str], Json] = {}
-
-    def add(self, entity: Entity, name: str, reason: str) -> None:
-        row = {"guid": entity.guid or None, "name": name, "reason": reason}
-        self._rows[id(entity), name, reason] = row
-
-    def rows(self) -> list[Json]:
-        return list(self._rows.values())
 
 
 @dataclass(eq=False, slots=True)
@@ -70,19 +62,26 @@ class _Chosen:
     figure: Figure
     members: list[ShapeNode]
     # By path, the parts of those members that lose something to a floor.
-    parted: dict[str, list[Part]] = field(default_factory=dict)
+    trimmed: dict[str, list[Part]] = field(default_factory=dict)
     merged: Merged | None = None
 
 
-class Selection:
+class ExportTree:
+    """The items of an export, under their `roots`, and what was left out on the way."""
+
     def __init__(self, *, merges_repeats: bool = True) -> None:
         self._merges_repeats = merges_repeats
         self.roots: list[Item] = []
-        self.skipped = Skipped()
+        self.skipped = SkippedRows()
         self.warnings: list[str] = []
         self._node_count = 0
         self._active = cache(_active_members)
         self._built = cache(_built_members)
+
+    def add_scene(self, shapes: Shapes) -> None:
+        scene = shapes.view.scene
+        roots = [entity for entity in scene.ordered() if not scene.parent_of(entity)]
+        self.add(shapes, roots + [cycle[0] for cycle in scene.cycles()])
 
     def add(self, shapes: Shapes, roots: Sequence[Target]) -> None:
         """Adds subtrees of one scene."""
@@ -91,16 +90,12 @@ class Selection:
             below = (e for root in roots for e in scene.subtree(scene.entities[root.key]))
             shapes.expect(filter(shapes.is_active, below))
         chosen, finder = list(self._choose(shapes, roots)), ClipFinder(shapes.view)
-        self._part_floors(shapes, chosen)
+        self._trim_under_floors(shapes, chosen)
         if self._merges_repeats:
             self._merge_repeats(chosen, finder)
         self._node_count += sum(1 + len(each.members) for each in chosen)
         if self._node_count > MAX_NODES:
-            raise Refusal(
-                "too_large",
-                f"The file would have over {MAX_NODES:,} nodes, which is the limit. "
-                + coded("export_in_parts", "Export one subtree at a time, with only."),
-            )
+            raise export_too_large(f"{MAX_NODES:,} nodes")
         items: dict[tuple[int, str], Item] = {}
         animators: list[tuple[Target, Item]] = []
         for each in chosen:
@@ -132,22 +127,24 @@ class Selection:
             else:
                 children = scene.ordered(scene.child_keys(entity))
             if not node.active:
-                self.skipped.add(entity, node.name, _INACTIVE)
+                self.skipped.add(entity, node.name, INACTIVE)
             elif "Underlay" in node.traits and not (node.parts or members or children):
-                self.skipped.add(entity, node.name, "It is a plan to trace over.")
-            elif not all(abs(value) < _FARTHEST for value in node.matrix):
-                self.skipped.add(entity, node.name, "Its pose is out of range.")
+                self.skipped.add(
+                    entity, node.name, coded("underlay_left_out", "It is a plan to trace over.")
+                )
+            elif not all(abs(value) < LARGEST for value in node.matrix):
+                self.skipped.add(entity, node.name, POSE_OUT_OF_RANGE)
             else:
                 yield (chosen := _Chosen(target, parent, node, figure, members))
                 pending += ((child, chosen) for child in reversed(children))
 
-    def _part_floors(self, shapes: Shapes, chosen: list[_Chosen]) -> None:
+    def _trim_under_floors(self, shapes: Shapes, chosen: list[_Chosen]) -> None:
         built = [(each, node, world) for each in chosen for node, world in self._built_in(each)]
         floors = Floors([(node.traits, world) for _, node, world in built])
         for each, node, world in built:
             shapes.check_time()
-            if (parts := floors.parted(node.parts, world)) is not node.parts:
-                each.parted[node.path] = parts
+            if (parts := floors.trimmed(node.parts, world)) is not node.parts:
+                each.trimmed[node.path] = parts
 
     def _built_in(self, chosen: _Chosen) -> Iterator[tuple[ShapeNode, Matrix]]:
         """Its building parts, each with its world matrix."""
@@ -172,7 +169,7 @@ class Selection:
         for each in chosen:
             is_whole = isinstance(each.target, Entity) and each.target.key not in animated
             if is_whole and each.members and "SkinnedModel" not in each.node.traits:
-                meshes = [(path, *(p.mesh for p in parts)) for path, parts in each.parted.items()]
+                meshes = [(path, *(p.mesh for p in parts)) for path, parts in each.trimmed.items()]
                 groups.setdefault((each.figure.members, *meshes), []).append(each)
         for first, *others in groups.values():
             plain = plain_members(first.members) if others else []
@@ -187,11 +184,13 @@ class Selection:
             kept = [node for node in first.members if node not in gone]
             for each in (first, *others):
                 each.merged, each.members = merged, kept
-            self.warnings.append(
-                f"The {1 + len(others):,} instances like {entity.title} are one node each, to keep "
+            count = 1 + len(others)
+            text = (
+                f"The {count:,} instances like {entity.title} are one node each, to keep "
                 f"the file small. The names and GUIDs of {len(plain):,} members of each, which "
                 "have no game traits, are left out."
             )
+            self.warnings.append(coded("instances_merged", text, count=count, name=entity.name))
 
     def _items(
         self, shapes: Shapes, chosen: _Chosen, items: dict[tuple[int, str], Item]
@@ -222,22 +221,22 @@ class Selection:
 
     def _shown(self, chosen: _Chosen, node: ShapeNode, traits: Json) -> list[Part]:
         """The parts that are written. Whatever else the node should show is named as skipped."""
-        parts, reasons = chosen.parted.get(node.path, node.parts), list(not_shown(node, traits))
-        if is_unplanned_site(traits):
+        parts, reasons = chosen.trimmed.get(node.path, node.parts), list(not_shown(node, traits))
+        if has_default_ground(traits):
             parts = [part for part in parts if part.role != "site"]
         elif node.parts and not parts:
-            reasons.append("Its surface is left out, as a floor in the same plane covers it.")
-        if not all(abs(part.scale) < _FARTHEST for part in parts):
-            parts = [part for part in parts if abs(part.scale) < _FARTHEST]
-            reasons.append("Its size is out of range.")
-        for reason in reasons:
-            self.skipped.add(chosen.figure.entity, node.name, reason)
+            text = "Its surface is left out, as a floor in the same plane covers it."
+            reasons.append(coded("surface_covered", text))
+        if not all(abs(part.scale) < LARGEST for part in parts):
+            parts = [part for part in parts if abs(part.scale) < LARGEST]
+            reasons.append(SIZE_OUT_OF_RANGE)
+        self.skipped.add(chosen.figure.entity, node.name, *reasons)
         return parts
 
     def _name_inactive(self, instance: Entity, members: Assembly) -> None:
         for node in members.nodes:
             if not node.active and (node.parent is None or node.parent.active):
-                self.skipped.add(instance, node.name, _INACTIVE)
+                self.skipped.add(instance, node.name, INACTIVE)
 
     def _link_clips(
         self, finder: ClipFinder, owner: Target, item: Item, items: dict[tuple[int, str], Item]
@@ -247,14 +246,11 @@ class Selection:
         for clip in item.clips:
             for path in clip.curves:
                 if (place := places.get(path)) is None or place not in items:
-                    lost.append(f"The clip '{clip.name}' moves '{path}', which is not in the file.")
+                    text = f"The clip '{clip.name}' moves '{path}', which is not in the file."
+                    lost.append(coded("clip_target_missing", text, clip=clip.name, path=path))
                 elif "Transform" in (target := items[place]).traits:
                     item.targets[path], target.is_animated = target, True
-        for reason in lost:
-            self.skipped.add(item.entity, item.node.name, reason)
-
-
-_INACTIVE = "It is inactive, so it and all below it are left out."
+        self.skipped.add(item.entity, item.node.name, *lost)
 
 
 def _active_members(members: Assembly) -> list[ShapeNode]:

@@ -6,30 +6,18 @@ from typing import Any
 from PIL import Image
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
+from editor_backend.exchange.export_values import LARGEST, color, number
 from editor_backend.geometry.models import Files, binary_path
 from editor_backend.gltf.builder import Builder
+from editor_backend.gltf.extensions import EMISSIVE_STRENGTH, TRANSFORM, UNLIT
 from editor_backend.gltf.images import as_png, eight_bit, media_type, opened, png_of
-from editor_backend.gltf.materials import (
-    EMISSIVE_STRENGTH,
-    TRANSFORM,
-    UNLIT,
-    Texture,
-    linear_color,
-)
+from editor_backend.gltf.links import stem_of
+from editor_backend.gltf.materials import Texture, material_key
 from editor_backend.jsontext.values import as_list, as_object, is_number
 from editor_backend.scene.library import Library
 
 _UNMATCHED = ("bumpTexture", "displacementTexture", "lightTexture", "envTexture", "wireframe")
-
-
-def number(values: Json, key: str, default: float, low: float = 0, high: float = 1e30) -> float:
-    value: Any = values.get(key)
-    return min(max(value, low), high) if is_number(value) else default
-
-
-def color(values: Json, key: str, default: int) -> list[float]:
-    return [round(c, 7) for c in linear_color(round(number(values, key, default, 0, 0xFFFFFF)))]
 
 
 def _channel(texture: Texture | None, name: str, size: tuple[int, int]) -> Image.Image:
@@ -61,8 +49,7 @@ class MaterialWriter:
 
     def add(self, values: Json) -> tuple[int, list[str]]:
         """The material's index, and what of it was lost."""
-        key = tuple((k, v if isinstance(v, Texture) else repr(v)) for k, v in values.items())
-        if key not in self._written:
+        if (key := material_key(values)) not in self._written:
             lost: list[str] = []
             self._written[key] = self._builder.add("materials", self._convert(values, lost)), lost
         return self._written[key]
@@ -81,8 +68,8 @@ class MaterialWriter:
                 path = binary_path(self._library, value)
                 if path not in self._loaded:
                     settings = as_object(self._library.assets[value].data.get("texture"))
-                    name = path.rpartition("/")[2].rpartition(".")[0]
-                    self._loaded[path] = Texture.described(name, self._files.read(path), settings)
+                    content = self._files.read(path)
+                    self._loaded[path] = Texture.described(stem_of(path), content, settings)
                 value = self._loaded[path]
             texture: Texture = value
             content = texture.content
@@ -91,7 +78,7 @@ class MaterialWriter:
                 is_plain = media_type(content) and image.mode != "CMYK"
             return texture if is_plain else texture._replace(content=as_png(content, texture.name))
         except Refusal as refusal:
-            lost.append(f"A texture is left out. {refusal.message}")
+            lost.append(coded("texture_left_out", "A texture is left out.") + " " + refusal.message)
             return None
 
     def _use(self, texture: Texture, values: Json) -> Json:
@@ -140,7 +127,9 @@ class MaterialWriter:
         unmatched = [key for key in _UNMATCHED if values.get(key)]
         unmatched += ["side back"] if values.get("side") == "back" else []
         unmatched += [] if values.get("type", "pbr") in ("pbr", "unlit") else ["shader"]
-        lost += (f"glTF has no equivalent of its material's {what}." for what in unmatched)
+        for what in unmatched:
+            text = f"glTF has no equivalent of its material's {what}."
+            lost.append(coded("material_field_left_out", text, field=what))
         if values.get("type") == "unlit":
             return material | {"extensions": {self._builder.uses(UNLIT): {}}}
 
@@ -150,7 +139,7 @@ class MaterialWriter:
         if rough:
             pbr["metallicRoughnessTexture"] = self._use(rough, values)
         if normal := texture("normalTexture"):
-            scale = number(values, "normalScale", 1, -1e30)
+            scale = number(values, "normalScale", 1, -LARGEST)
             material["normalTexture"] = self._use(normal, values) | {"scale": scale}
         if shade := texture("aoTexture"):
             strength = number(values, "aoMapIntensity", 1, high=1)

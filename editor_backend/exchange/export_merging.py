@@ -12,6 +12,7 @@ import numpy as np
 from editor_backend.exchange.export_traits import game_traits
 from editor_backend.geometry.assembly import Assembly
 from editor_backend.geometry.nodes import ShapeNode, sized
+from editor_backend.gltf.materials import material_key
 from editor_backend.mesh import Array, Mesh, Part
 
 # Equal instances keep all their nodes until they have this many plain members between them.
@@ -54,8 +55,7 @@ class Merged:
             widths = [
                 None if a is None else a.shape[1] for a in (mesh.normals, mesh.uvs, mesh.colors)
             ]
-            fields = [v if isinstance(v, Hashable) else repr(v) for v in part.material.values()]
-            key = *part.material, *fields, *widths
+            key = material_key(part.material), *widths
             groups.setdefault(key, []).append(Part(mesh, part.material))
         return [Part(_joined([p.mesh for p in each]), each[0].material) for each in groups.values()]
 

@@ -5,15 +5,13 @@ import math
 import numpy as np
 
 from editor_backend.contract.base import Json
-from editor_backend.exchange.export_materials import color, number
+from editor_backend.exchange.export_values import color, number
 from editor_backend.exchange.matrix_to_poses import facing
 from editor_backend.jsontext.values import as_object
 from editor_backend.mesh import Array, unit
 from editor_backend.scene.editing.lights import direction_of
 from editor_backend.scene.transforms import Matrix
 from editor_backend.scene.view import Target, View
-
-LIGHTS = "KHR_lights_punctual"
 
 
 def light_of(values: Json) -> Json | None:

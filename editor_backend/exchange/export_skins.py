@@ -7,13 +7,14 @@ from functools import cache, partial
 import numpy as np
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief
-from editor_backend.exchange.export_animations import Animation, Channel, Samples
-from editor_backend.exchange.export_materials import number
+from editor_backend.errors import Refusal, brief, coded
+from editor_backend.exchange.export_animations import AnimationToWrite, ChannelToWrite, Samples
 from editor_backend.exchange.export_meshes import MeshWriter
 from editor_backend.exchange.export_nodes import NodeWriter, WrittenNode
-from editor_backend.exchange.matrix_to_poses import Pose, poses_of
+from editor_backend.exchange.export_values import number
+from editor_backend.exchange.matrix_to_poses import POSE_FIELDS, Pose, poses_of
 from editor_backend.geometry.parts import PartReader
+from editor_backend.gltf.animation import animation_names
 from editor_backend.gltf.builder import Builder
 from editor_backend.gltf.document import interpreting
 from editor_backend.gltf.model import Model
@@ -22,8 +23,6 @@ from editor_backend.jsontext.values import as_list, as_object
 from editor_backend.mesh import Array, Mesh, Part
 from editor_backend.scene.library import Library
 from editor_backend.scene.transforms import multiply
-
-_POSE_PATHS = ("translation", "rotation", "scale")
 
 
 @dataclass(eq=False)
@@ -39,12 +38,8 @@ class Rig:
 
 def _bindable(model: Model, piece: Piece) -> Mesh:
     """The piece's mesh with its joints, weights and morph targets."""
-    rows, joints, weights = model.vertices(piece), None, None
-    if "skin" in piece.node.json and (skinning := model.skinning(piece)):
-        totals = skinning[1].sum(1, keepdims=True)
-        weights = np.where(totals > 0, skinning[1] / totals, (1, 0, 0, 0))
-        joints = np.where(weights > 0, skinning[0], 0)
-    mesh = model.mesh(piece)
+    mesh, rows = model.mesh(piece), model.vertices(piece)
+    joints, weights = model.skinning(piece) or (None, None)
     names = ("POSITION",) if mesh.normals is None else ("POSITION", "NORMAL")
     still = np.zeros_like(mesh.positions)
     targets = tuple(
@@ -73,10 +68,10 @@ def _clips(model: Model) -> dict[str, tuple[Json, float]]:
     """Its animations and their durations, under the names that three.js gives them."""
     clips: dict[str, tuple[Json, float]] = {}
     with interpreting(model.path):
-        for at, clip in enumerate(model.gltf.all("animations")):
+        for at, name in enumerate(animation_names(model.gltf)):
+            clip = model.gltf.item("animations", at)
             inputs = {sampler["input"] for sampler in clip["samplers"]}
             duration = max((float(model.gltf.values(each).max()) for each in inputs), default=0)
-            name = str(clip.get("name") or f"animation_{at}")
             clips[f"{name} ({at})" if name in clips else name] = clip, duration
     return clips
 
@@ -154,11 +149,11 @@ class SkinWriter:
 
     def animations(
         self, rig: Rig, traits: Json, library: Library
-    ) -> tuple[list[Animation], list[str]]:
+    ) -> tuple[list[AnimationToWrite], list[str]]:
         """Its model's clips and its AnimationLibrary's, the current one first, and what is lost."""
         animator = as_object(traits.get("SkeletalAnimator"))
-        shelf, lost = as_object(traits.get("AnimationLibrary")), []
-        found: dict[str, Animation] = {}
+        borrowed, lost = as_object(traits.get("AnimationLibrary")), []
+        found: dict[str, AnimationToWrite] = {}
 
         def add_clips(source: Model, targets: dict[int, WrittenNode], clip_set: Json) -> None:
             rows = {str(r.get("name")): r for r in map(as_object, as_list(clip_set.get("clips")))}
@@ -169,26 +164,30 @@ class SkinWriter:
                 loops = animator.get("loop") is not False and row.get("loop") is not False
                 morphed = rig.morphed if source is rig.model else {}
                 channels = partial(_channels, source, clip, targets, morphed)
-                found.setdefault(name, Animation(name, duration, speed, loops, channels))
+                found.setdefault(name, AnimationToWrite(name, duration, speed, loops, channels))
 
         own_set = library.assets.get(str(animator.get("animSet")))
         add_clips(rig.model, rig.nodes, own_set.data if own_set else {})
-        for guid in map(str, as_list(shelf.get("animSets"))):
+        for guid in map(str, as_list(borrowed.get("animSets"))):
             if not (asset := library.assets.get(guid)):
-                lost.append(f"A set of clips is missing: no file has the GUID {brief(guid)}.")
-            elif shelf.get("retarget") is True:
-                lost.append(f"The clips of {asset.path} are left out, as they need retargeting.")
+                text = f"A set of clips is missing: no file has the GUID {brief(guid)}."
+                lost.append(coded("clip_set_missing", text, guid=guid))
+            elif borrowed.get("retarget") is True:
+                text = f"The clips of {asset.path} are left out, as they need retargeting."
+                lost.append(coded("clips_need_retargeting", text, path=asset.path))
             else:
                 try:
                     source = self._reader.model(asset.data.get("source"))
-                    renamed = as_object(as_object(shelf.get("boneMaps")).get(guid))
+                    renamed = as_object(as_object(borrowed.get("boneMaps")).get(guid))
                     bones = {str(renamed.get(name, name)): n for name, n in rig.by_name.items()}
                     same = {
                         n.index: bones[n.name] for n in source.nodes if n.name and n.name in bones
                     }
                     add_clips(source, same, asset.data)
                 except Refusal as refusal:
-                    lost.append(f"The clips of {asset.path} are left out. {refusal.message}")
+                    text = f"The clips of {asset.path} are left out."
+                    left_out = coded("clips_left_out", text, path=asset.path)
+                    lost.append(left_out + " " + refusal.message)
         return sorted(found.values(), key=lambda each: each.name != animator.get("clip")), lost
 
 
@@ -197,14 +196,14 @@ def _channels(
     clip: Json,
     targets: dict[int, WrittenNode],
     morphed: dict[int, list[WrittenNode]],
-) -> Iterator[Channel]:
+) -> Iterator[ChannelToWrite]:
     with interpreting(source.path):
         for channel in clip["channels"]:
             index, path = channel["target"].get("node"), channel["target"]["path"]
             sampler = clip["samplers"][channel["sampler"]]
             moved = morphed.get(index, []) if path == "weights" else []
-            if path in _POSE_PATHS and index in targets:
+            if path in POSE_FIELDS and index in targets:
                 moved = [targets[index]]
             motion = source, sampler["input"], sampler["output"], sampler.get("interpolation")
             for node in moved:
-                yield Channel(node.number, path, motion, partial(_samples, source, sampler))
+                yield ChannelToWrite(node.number, path, motion, partial(_samples, source, sampler))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from editor_backend.contract.base import Json
+from editor_backend.errors import coded
 from editor_backend.geometry.nodes import ShapeNode
 from editor_backend.geometry.parts import MESH, PRIMITIVE, SKINNED
 from editor_backend.jsontext.values import as_object
@@ -37,7 +38,7 @@ def game_traits(node: ShapeNode, traits: Json) -> Json:
     return carried
 
 
-def is_unplanned_site(traits: Json) -> bool:
+def has_default_ground(traits: Json) -> bool:
     """Whether it is a Site with the 30 m square that every new scene starts with."""
     if "Site" not in traits:
         return False
@@ -50,10 +51,12 @@ def not_shown(node: ShapeNode, traits: Json) -> Iterator[str]:
     if node.fault:
         yield node.fault
     if node.invisible or as_object(traits.get("SkinnedMeshRenderer")).get("visible") is False:
-        yield "Its shape is invisible, and is left out."
-    if is_unplanned_site(traits):
-        yield "The default 30 m ground sheet is left out. Give the Site a polygon to export one."
+        yield coded("invisible_left_out", "Its shape is invisible, and is left out.")
+    if has_default_ground(traits):
+        text = "The default 30 m ground sheet is left out. Give the Site a polygon to export one."
+        yield coded("default_ground", text)
     if as_object(traits.get("Light")).get("lightType") == "ambient":
-        yield "glTF has no ambient light, so it is only in extras."
+        yield coded("ambient_light", "glTF has no ambient light, so it is only in extras.")
     if unseen := [name for name in traits if name in _UNSEEN or name.endswith("PostFX")]:
-        yield f"glTF has no equivalent of {', '.join(unseen)}, so it is only in extras."
+        text = f"glTF has no equivalent of {', '.join(unseen)}, so it is only in extras."
+        yield coded("only_in_extras", text, traits=unseen)

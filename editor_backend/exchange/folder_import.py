@@ -5,13 +5,12 @@ import posixpath
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, coded
 from editor_backend.exchange.asset_import import ENVIRONMENTS, IMAGES, import_asset
-from editor_backend.exchange.left_out import some
-from editor_backend.exchange.plan import Imported, ImportPlan
+from editor_backend.exchange.left_out import grouped_by_file, some, some_data
+from editor_backend.exchange.plan import ImportedAsset, ImportPlan
 from editor_backend.exchange.records import PLAIN_COPY, SIDECAR
 from editor_backend.geometry.bounds import enclose
-from editor_backend.geometry.limits import some_warnings
 from editor_backend.gltf.limits import MAX_FOLDER_BYTES, MAX_FOLDER_FILES, too_large
-from editor_backend.gltf.links import MODELS
+from editor_backend.gltf.links import MODELS, stem_of
 from editor_backend.scene.transforms import tidy
 
 _MAX_LISTED = 200
@@ -34,18 +33,16 @@ def import_folder(folder: str, paths: list[str], plan: ImportPlan) -> Json:
     of_models = {path for each in made.values() for path in (*each.files, *each.linked)}
     made |= {path: _import(folder, path, plan) for path in images if path not in of_models}
 
-    warnings = _grouped_warnings(made)
-    stems = {_stem(path) for path in models}
-    if others := [p for p in paths if p.lower().endswith(_OTHER_MODELS) and _stem(p) not in stems]:
-        warnings.append(f"These must be converted to .glb first: {some(others)}.")
+    warnings = grouped_by_file((posixpath.basename(p), each.warnings) for p, each in made.items())
+    stems = {stem_of(path) for path in models}
+    if others := [
+        p for p in paths if p.lower().endswith(_OTHER_MODELS) and stem_of(p) not in stems
+    ]:
+        text = f"These must be converted to .glb first: {some(others)}."
+        warnings.append(coded("convert_first", text, **some_data(others)))
     if len(made) > _MAX_LISTED:
-        warnings.append(
-            coded(
-                "some_listed",
-                f"Only {_MAX_LISTED} of the {len(made):,} are listed. scan-assets has all.",
-                count=len(made),
-            )
-        )
+        text = f"Only {_MAX_LISTED} of the {len(made):,} are listed. scan-assets has all."
+        warnings.append(coded("some_listed", text, count=len(made)))
     return {
         "type": "folder",
         "imported": [_row(path, each) for path, each in list(made.items())[:_MAX_LISTED]],
@@ -56,15 +53,11 @@ def import_folder(folder: str, paths: list[str], plan: ImportPlan) -> Json:
     }
 
 
-def _stem(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
-
-
 def _is_plain_copy(path: str, plan: ImportPlan) -> bool:
     return path.endswith(PLAIN_COPY) and plan.exists(path + SIDECAR)
 
 
-def _import(folder: str, path: str, plan: ImportPlan) -> Imported:
+def _import(folder: str, path: str, plan: ImportPlan) -> ImportedAsset:
     try:
         made = import_asset(path, plan)
     except Refusal as refusal:
@@ -75,19 +68,10 @@ def _import(folder: str, path: str, plan: ImportPlan) -> Imported:
     return made
 
 
-def _row(path: str, made: Imported) -> Json:
+def _row(path: str, made: ImportedAsset) -> Json:
     """As little as it takes to choose among them and to use one."""
     if not made.prefab:
         return {"path": path, "guid": made.guid}
     box = enclose(made.piece_boxes.values()) or (0,) * 6
     row = {"prefab": made.prefab, "size": [tidy(round(box[n + 3] - box[n], 2)) for n in range(3)]}
     return row | ({"clips": made.clips} if made.clips else {})
-
-
-def _grouped_warnings(made: dict[str, Imported]) -> list[str]:
-    """What several files have to say is said once."""
-    names: dict[str, list[str]] = {}
-    for path, each in made.items():
-        for warning in each.warnings:
-            names.setdefault(warning, []).append(posixpath.basename(path))
-    return some_warnings([f"{some(files)}: " + warning for warning, files in names.items()])

@@ -10,15 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from editor_backend.contract.base import Json
+from editor_backend.exchange.matrix_to_poses import POSE_DEFAULTS, POSE_FIELDS, quaternions
 from editor_backend.gltf.animation import Channel, normalised
 from editor_backend.mesh import Array
 
-FIELDS = {
-    "translation": ("x", "y", "z"),
-    "rotation": ("rx", "ry", "rz"),
-    "scale": ("sx", "sy", "sz"),
-}
-_REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 # How far a curve may stray: in radians, or as a share of the largest value.
 _TOLERANCE = 5e-4
 _MAX_HALVINGS = 10
@@ -42,7 +37,7 @@ class Sheared(Exception):
 def keys_of(links: list[Link]) -> dict[str, list[Json]]:
     """The keys for each of a Transform's nine fields. Raises `Sheared`."""
     keys = {}
-    for part, fields in FIELDS.items():
+    for part, fields in POSE_FIELDS.items():
         channels = [
             channel
             for link in links
@@ -62,9 +57,11 @@ def _sampler(links: list[Link], part: str) -> Callable[[Array, Array], Array]:
         def of(link: Link, name: str) -> Array:
             if name in link.channels:
                 return link.channels[name].at(times, within)
-            return np.tile(np.array(link.rest.get(name, _REST[name]), float), (len(times), 1))
+            return np.tile(
+                np.array(link.rest.get(name, POSE_DEFAULTS[name]), float), (len(times), 1)
+            )
 
-        place, turn, size = (of(links[0], name) for name in FIELDS)
+        place, turn, size = (of(links[0], name) for name in POSE_FIELDS)
         turn = normalised(turn)
         for link in links[1:]:
             inner_turn = normalised(of(link, "rotation"))
@@ -90,7 +87,7 @@ def _fitted(
         cubics = _FIT @ values[:, ::2]
         wanted, got = samples.reshape(*at.shape, -1)[:, 1::2], _CHECK @ cubics
         if is_turn:
-            cosines = np.abs((_quaternions(got) * wanted).sum(-1))
+            cosines = np.abs((quaternions(got) * wanted).sum(-1))
             strays = (2 * np.arccos(cosines.clip(0, 1)) > _TOLERANCE).any(1)
         else:
             strays = np.abs(got - wanted).max((1, 2)) > _TOLERANCE * np.abs(values).max()
@@ -141,13 +138,6 @@ def _turned(turns: Array, points: Array) -> Array:
     twice = 2 * np.cross(turns[:, :3], points)
     turned: Array = points + turns[:, 3:] * twice + np.cross(turns[:, :3], twice)
     return turned
-
-
-def _quaternions(angles: Array) -> Array:
-    a, b, c = np.moveaxis(np.sin(angles / 2), -1, 0)
-    d, e, f = np.moveaxis(np.cos(angles / 2), -1, 0)
-    x, y = a * e * f + d * b * c, d * b * f - a * e * c
-    return np.stack([x, y, d * e * c + a * b * f, d * e * f - a * b * c], -1)
 
 
 def _angles(turns: Array) -> Array:

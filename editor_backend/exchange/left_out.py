@@ -1,8 +1,11 @@
 """Names what an import leaves out of a model, and what else its user should know."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from editor_backend.contract.base import Json
+from editor_backend.errors import coded
 from editor_backend.geometry.bounds import Box
+from editor_backend.geometry.limits import some_warnings
 from editor_backend.gltf.extensions import IMPORTED, KTX2, LIGHTS
 from editor_backend.gltf.model import Model
 from editor_backend.gltf.nodes import primitives_of
@@ -24,23 +27,43 @@ def some(names: list[str]) -> str:
     return ", ".join(names[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
-def warnings_of(model: Model, box: Box | None) -> Iterator[str]:
+def some_data(names: list[str]) -> Json:
+    """The data of a message whose text has `some` of these."""
+    return {"names": names[:_MAX_NAMED], "count": len(names)}
+
+
+def grouped_by_file(warnings: Iterable[tuple[str, list[str]]]) -> list[str]:
+    """Given each file's name and warnings, it says each warning once, after its files."""
+    files: dict[str, list[str]] = {}
+    for name, texts in warnings:
+        for text in texts:
+            files.setdefault(text, []).append(name)
+    return some_warnings([f"{some(names)}: " + text for text, names in files.items()])
+
+
+def size_warnings(box: Box | None) -> Iterator[str]:
     longest = max(box[axis + 3] - box[axis] for axis in range(3)) if box else 1
     if not _USUAL_METRES[0] <= longest <= _USUAL_METRES[1]:
         fix = "0.01 for centimetres, 0.0254 for inches or 0.001 for millimetres"
-        yield (
+        text = (
             f"The model is {longest:.4g} m long, so it may be in other units than metres. "
             f"If so, scale its instances{f' by {fix}' if longest > 1 else ' up'}."
         )
-    losers: dict[str, list[str]] = {}
+        yield coded("odd_size", text, length=longest)
+
+
+def loss_warnings(model: Model) -> Iterator[str]:
+    materials: dict[str, list[str]] = {}
     for material in dict.fromkeys(model.materials.values()):
         for feature in dict.fromkeys(material.lost):
-            losers.setdefault(feature, []).append(repr(material.name))
-    for feature, names in losers.items():
-        what = _PLAIN_WORDS.get(feature, feature)
-        yield f"The engine's materials have no exact match for {what}, in {some(names)}."
-    if kinds := [*_kinds_left_out(model), *_extensions_left_out(model, set(losers))]:
-        yield f"These parts of the model are left out: {'; '.join(kinds)}."
+            materials.setdefault(feature, []).append(material.name)
+    for feature, names in materials.items():
+        what, quoted = _PLAIN_WORDS.get(feature, feature), some(list(map(repr, names)))
+        text = f"The engine's materials have no exact match for {what}, in {quoted}."
+        yield coded("material_feature_lost", text, feature=what, **some_data(names))
+    if kinds := [*_kinds_left_out(model), *_extensions_left_out(model, set(materials))]:
+        text = f"These parts of the model are left out: {'; '.join(kinds)}."
+        yield coded("model_parts_left_out", text, kinds=kinds)
 
 
 def _kinds_left_out(model: Model) -> list[str]:

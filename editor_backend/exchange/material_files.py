@@ -7,7 +7,7 @@ from editor_backend.exchange.matching import clues_of, match, numbered
 from editor_backend.exchange.names import file_name
 from editor_backend.exchange.plan import ImportPlan, guid_in
 from editor_backend.exchange.texture_files import TextureFiles
-from editor_backend.gltf.materials import Material, Texture
+from editor_backend.gltf.materials import Material, Texture, material_key
 from editor_backend.jsontext.values import as_list, as_object, same
 
 _ROUNDS = ("name", "values"), ("name",), ("key",), ("values",)
@@ -33,7 +33,7 @@ class MaterialFiles:
     def write(self, materials: Iterable[Material]) -> dict[Material, str]:
         """Returns the GUID of each."""
         firsts: dict[object, Material] = {}
-        first_of = {each: firsts.setdefault(_identity(each), each) for each in materials}
+        first_of = {m: firsts.setdefault((m.name, material_key(m.values)), m) for m in materials}
         keyed = dict(zip(numbered(m.name for m in firsts.values()), firsts.values(), strict=True))
         for key, material in keyed.items():
             self._take_over(key, material)
@@ -70,7 +70,7 @@ class MaterialFiles:
         path, guid = plan.locate(earlier.get("id"), earlier.get("path")), guid_in(earlier)
         if path is None:
             data = {"id": guid, "version": 1, **values}
-        elif other := plan.holder_of_other(earlier, item, self.record.values()):
+        elif other := plan.other_user_of(earlier, item, self.record.values()):
             # The file stays as the other model has it. The user's edits come along to a new one.
             guid = guid_in({})
             data = plan.merged(path, as_object(other.get("values")), values) | {"id": guid}
@@ -100,11 +100,6 @@ class MaterialFiles:
             if same(self._plan.json(path), data | {"id": made["id"]}):
                 return path
         return None
-
-
-def _identity(material: Material) -> object:
-    values = (v if isinstance(v, Texture) else repr(v) for v in material.values.values())
-    return material.name, *material.values, *values
 
 
 def _file_stem(material: Material) -> str:

@@ -1,6 +1,8 @@
 """Spells any matrix as poses, in the engine's terms or in glTF's."""
 
 import math
+from collections.abc import Iterable
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,6 +11,15 @@ from editor_backend.mesh import Array
 from editor_backend.scene.transforms import compose, decompose, tidy
 
 Pose = dict[str, float]
+_Value = TypeVar("_Value", float, Array)
+
+# The Transform fields that each part of a glTF node's pose stands for, and that part's default.
+POSE_FIELDS = {
+    "translation": ("x", "y", "z"),
+    "rotation": ("rx", "ry", "rz"),
+    "scale": ("sx", "sy", "sz"),
+}
+POSE_DEFAULTS = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
 
 
 def poses_of(matrix: Array) -> list[Pose]:
@@ -33,26 +44,30 @@ def poses_of(matrix: Array) -> list[Pose]:
     ]
 
 
-def _short(values: tuple[float, ...]) -> list[float]:
+def _short(values: Iterable[float]) -> list[float]:
     return [tidy(float(f"{value:.9g}")) for value in values]
+
+
+def _quaternion(sines: Iterable[_Value], cosines: Iterable[_Value]) -> list[_Value]:
+    """From the sines and cosines of half of each Euler angle."""
+    (a, b, c), (d, e, f) = sines, cosines
+    x, y, z = a * e * f + d * b * c, d * b * f - a * e * c, d * e * c + a * b * f
+    return [x, y, z, d * e * f - a * b * c]
+
+
+def quaternions(angles: Array) -> Array:
+    """For rows of Euler angles in the order XYZ."""
+    halves = np.moveaxis(angles / 2, -1, 0)
+    return np.stack(_quaternion(list(np.sin(halves)), list(np.cos(halves))), -1)
 
 
 def node_fields(pose: Pose) -> Json:
     """A glTF node's translation, rotation and scale, less those at their defaults."""
-    a, b, c = (math.sin(pose[name] / 2) for name in ("rx", "ry", "rz"))
-    d, e, f = (math.cos(pose[name] / 2) for name in ("rx", "ry", "rz"))
-    turn = (
-        a * e * f + d * b * c,
-        d * b * f - a * e * c,
-        d * e * c + a * b * f,
-        d * e * f - a * b * c,
-    )
-    fields = {
-        "translation": (_short((pose["x"], pose["y"], pose["z"])), [0, 0, 0]),
-        "rotation": (_short(turn), [0, 0, 0, 1]),
-        "scale": (_short((pose["sx"], pose["sy"], pose["sz"])), [1, 1, 1]),
-    }
-    return {name: value for name, (value, default) in fields.items() if value != default}
+    parts = {part: [pose[name] for name in names] for part, names in POSE_FIELDS.items()}
+    halves = [angle / 2 for angle in parts["rotation"]]
+    parts["rotation"] = _quaternion(map(math.sin, halves), map(math.cos, halves))
+    fields = {part: _short(values) for part, values in parts.items()}
+    return {part: values for part, values in fields.items() if values != POSE_DEFAULTS[part]}
 
 
 def facing(direction: Array) -> list[float]:

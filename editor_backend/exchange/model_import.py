@@ -5,16 +5,16 @@ from contextlib import suppress
 from uuid import uuid4
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.exchange.bake_marks import marks_of, scene_baked_into
 from editor_backend.exchange.clips import ClipFiles, clips_of
 from editor_backend.exchange.engine_cache import drop_stale_cache
 from editor_backend.exchange.last_import import FRAME, adopted, recognise
-from editor_backend.exchange.left_out import some, warnings_of
+from editor_backend.exchange.left_out import loss_warnings, size_warnings, some, some_data
 from editor_backend.exchange.material_files import MaterialFiles
 from editor_backend.exchange.mesh_files import MeshFiles
 from editor_backend.exchange.names import fetchable_name, file_name, model_name
-from editor_backend.exchange.plan import Imported, ImportPlan, guid_in
+from editor_backend.exchange.plan import ImportedAsset, ImportPlan, guid_in
 from editor_backend.exchange.prefab_file import as_the_engine_made, merge_rows, number_rows
 from editor_backend.exchange.records import PLAIN_COPY, RECORD, SIDECAR, digest, source_of
 from editor_backend.exchange.rows import ROOT, ImportedRow, rows_of
@@ -30,8 +30,11 @@ from editor_backend.gltf.plain import needs_plain_copy, plain_copy
 from editor_backend.jsontext.values import as_list, as_object, dig
 
 
-def import_model(path: str, plan: ImportPlan) -> Imported:
-    """Adds the files of the model at `path` to the plan. Nothing is written."""
+def import_model(path: str, plan: ImportPlan, *, is_in_metres: bool = True) -> ImportedAsset:
+    """Adds the files of the model at `path` to the plan. Nothing is written.
+
+    If it should be in metres, an unlikely size gets a warning.
+    """
     path = source_of(path + SIDECAR, plan.json(path + SIDECAR))
     plan.listed, plan.kept_edits = {}, []
     plan.importing.add(path)
@@ -41,7 +44,7 @@ def import_model(path: str, plan: ImportPlan) -> Imported:
         raise Refusal("invalid_asset", f"{path} has no triangles, so there is nothing to import.")
     _check_images(model)
     with interpreting(path):
-        return _ModelImport(model, plan).run()
+        return _ModelImport(model, plan).run(is_in_metres)
 
 
 class _ModelImport:
@@ -67,12 +70,13 @@ class _ModelImport:
         if self.last.get("colliders") if plan.colliders is None else plan.colliders:
             self.record["colliders"] = True
 
-    def run(self) -> Imported:
+    def run(self, is_in_metres: bool) -> ImportedAsset:
         plan, model = self.plan, self.model
         shown = (piece for piece in model.pieces if piece.node.is_shown)
         boxes = {piece.name: box for piece in shown if (box := _box(model, piece))}
         if not self.baked_scene:
-            self.warnings += warnings_of(model, enclose(boxes.values()))
+            self.warnings += size_warnings(enclose(boxes.values())) if is_in_metres else ()
+            self.warnings += loss_warnings(model)
         for path in dict.fromkeys((self.engine_path, model.path)):
             self.warnings += drop_stale_cache(plan, path)
 
@@ -87,10 +91,9 @@ class _ModelImport:
         path, prefab = self._write_prefab(meshes, material_guids)
         self._write_sidecar(meshes.paths)
         if plan.kept_edits:
-            self.warnings.append(
-                f"Your edits win over the model's changes: {some(plan.kept_edits)}."
-            )
-        return Imported(
+            text = f"Your edits win over the model's changes: {some(plan.kept_edits)}."
+            self.warnings.append(coded("edits_kept", text, **some_data(plan.kept_edits)))
+        return ImportedAsset(
             "model",
             self.guid,
             plan.writes,
@@ -121,14 +124,9 @@ class _ModelImport:
         return copy
 
     def _has_own_sidecar(self, path: str) -> bool:
-        """A sidecar that was copied along with its model describes the original's files."""
-        plan = self.plan
-        if not (sidecar := plan.json(path + SIDECAR)):
-            return False
-        if dig(sidecar, (RECORD, "path")) == path:
-            return True
-        known = plan.library.assets.get(str(sidecar.get("id")))
-        return known is None or known.path == path + SIDECAR or not plan.exists(known.path)
+        sidecar = self.plan.json(path + SIDECAR)
+        is_recorded = dig(sidecar, (RECORD, "path")) == path
+        return is_recorded or (bool(sidecar) and not self.plan.is_copy(path + SIDECAR))
 
     def _find_prefab(self) -> str | None:
         plan, last = self.plan, as_object(self.last.get("prefab"))
@@ -163,9 +161,9 @@ class _ModelImport:
         last_rows = last_rows or adopted(rows, prefab)
 
         if model.is_skinned:
-            rows = self._dress_rig(rows, materials)
+            rows = self._add_rig_traits(rows, materials)
         else:
-            self._dress_pieces(rows, meshes, materials, {} if is_adopted else last_rows)
+            self._add_mesh_traits(rows, meshes, materials, {} if is_adopted else last_rows)
         clips, warnings = clips_of(animations, rows)
         self.warnings += warnings
         clip_files = ClipFiles(
@@ -185,8 +183,9 @@ class _ModelImport:
 
         kept = {row.last_key for row in rows}
         gone = (r["name"] for k, r in last_rows.items() if not (k in kept or k.startswith(FRAME)))
-        if names := list(map(repr, gone)):
-            self.warnings.append(f"The model no longer has {some(names)}.")
+        if names := list(gone):
+            text = f"The model no longer has {some(list(map(repr, names)))}."
+            self.warnings.append(coded("model_parts_gone", text, **some_data(names)))
         self.record["prefab"] = {
             "id": prefab.get("id"),
             "path": path,
@@ -209,7 +208,7 @@ class _ModelImport:
                     return {key: each for key, each in clues.items() if key != ROOT}
         return {}
 
-    def _dress_pieces(
+    def _add_mesh_traits(
         self,
         rows: list[ImportedRow],
         meshes: MeshFiles,
@@ -235,7 +234,7 @@ class _ModelImport:
                 if self.record.get("colliders") and collides:
                     row.traits["Collider3D"] = {"shape": "trimesh"}
 
-    def _dress_rig(
+    def _add_rig_traits(
         self, rows: list[ImportedRow], materials: dict[Material, str]
     ) -> list[ImportedRow]:
         """Gives the root the whole model to draw, and a renderer to each node that the engine has.
@@ -244,7 +243,8 @@ class _ModelImport:
         renderer. The others go, unless the prefab already has them.
         """
         if self.record.get("colliders"):
-            self.warnings.append("A rigged model gets no collider. Fit a capsule to its instance.")
+            text = "A rigged model gets no collider. Fit a capsule to its instance."
+            self.warnings.append(coded("rig_has_no_collider", text))
         rows[0].traits["SkinnedModel"] = {"model": self.guid}
         rows[0].traits["SkeletalAnimator"] = {"clip": next(iter(self.clips), "")}
         pieces: dict[str, list[Piece]] = {}
@@ -287,9 +287,8 @@ class _ModelImport:
         before += (dig(clip, ("path",)) for clip in as_object(self.last.get("clips")).values())
         in_use = {*plan.listed, *lists["textures"]}
         if unused := [p for p in before if type(p) is str and p not in in_use and plan.exists(p)]:
-            self.warnings.append(
-                f"The model no longer uses these files, which were kept: {some(unused)}."
-            )
+            text = f"The model no longer uses these files, which were kept: {some(unused)}."
+            self.warnings.append(coded("files_unused", text, **some_data(unused)))
 
         sidecar = (plan.json(path) or {"version": 2}) | {"id": self.guid}
         sidecar.setdefault("postprocessor", "none")

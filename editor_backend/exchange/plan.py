@@ -35,7 +35,7 @@ class Folders(Files, Protocol):
 
 
 @dataclass
-class Imported:
+class ImportedAsset:
     """`files` is all that the import consists of, and `writes` those of them that change."""
 
     type: str
@@ -130,6 +130,12 @@ class ImportPlan:
         if known and self.json(known.path).get("id") == guid:
             return self.made_fetchable(known.path)
         return None
+
+    def is_copy(self, sidecar: str) -> bool:
+        """Whether a sidecar was copied along with its file, and so has another file's GUID."""
+        guid = self.json(sidecar).get("id")
+        known = self.library.assets.get(str(guid)) if guid else None
+        return known is not None and known.path != sidecar and self.exists(known.path)
 
     def is_fetchable(self, path: str) -> bool:
         """Whether the engine finds a file. Only some systems do under either form of an accent."""
@@ -242,8 +248,8 @@ class ImportPlan:
         items = [*(made.item for made in found), *(o for o in own if content_of(o) == content)]
         return list({str(each.get("id")): each for each in items}.values())
 
-    def holder_of_other(self, earlier: Json, item: Json, own: Iterable[Json]) -> Json | None:
-        """The record of whatever needs the file of `earlier` to hold something else than `item`."""
+    def other_user_of(self, earlier: Json, item: Json, own: Iterable[Json]) -> Json | None:
+        """The record of another use of the file of `earlier` that doesn't want `item` in it."""
         guid, content = str(earlier.get("id")), content_of(item)
         others = [*(made.item for made in self._made_here.find(guid))]
         others += (each for each in own if each["id"] == guid)

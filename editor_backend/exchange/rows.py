@@ -110,11 +110,6 @@ def _static_rows(model: Model, root: ImportedRow, animated: Collection[int]) -> 
     return rows
 
 
-def renderer_key(piece: Piece) -> str:
-    """Of the row for the node whose first piece this is."""
-    return f"skin {piece.name}"
-
-
 def _skinned_rows(model: Model, root: ImportedRow) -> list[ImportedRow]:
     """The engine draws the whole model itself, so a mesh node's row has no pose."""
     joints = {joint for skin in model.gltf.all("skins") for joint in skin["joints"]}
@@ -128,9 +123,8 @@ def _skinned_rows(model: Model, root: ImportedRow) -> list[ImportedRow]:
         parent = homes[node] = homes[node.parent]
         if node.pieces:
             first = node.pieces[0]
-            rows.append(
-                ImportedRow(renderer_key(first), node.label or first.name, root, piece=first)
-            )
+            name = node.label or first.name
+            rows.append(ImportedRow(f"skin {first.name}", name, root, piece=first))
         if node.name and node.index in joints:
             bone = {"Bone": {"name": node.name}}
             homes[node] = ImportedRow(

@@ -79,7 +79,7 @@ class TextureFiles:
         """Returns its record."""
         plan = self._plan
         path = self._locate(earlier)
-        if path and not plan.holder_of_other(earlier, item, self.record.values()):
+        if path and not plan.other_user_of(earlier, item, self.record.values()):
             plan.listed[path] = None
             if earlier.get("hash") != item["hash"] or not plan.exists(path):
                 plan.put(path, self._png(use, name))

@@ -21,7 +21,7 @@ class Alignment(NamedTuple):
     doubtful: frozenset[int]
 
 
-def number(texts: list[bytes]) -> list[Entity]:
+def read_entities(texts: list[bytes]) -> list[Entity]:
     """Reads the entities of a file for the first time, and gives them keys in order."""
     return clear_of_ids([read_entity(at, at, text) for at, text in enumerate(texts, 1)])
 

@@ -3,10 +3,18 @@
 from collections.abc import Iterator
 
 from editor_backend.contract.base import Json
-from editor_backend.formats.align import Alignment, align, number
+from editor_backend.formats.align import Alignment, align, read_entities
 from editor_backend.formats.scene_file import SceneFile, Split, split
 from editor_backend.formats.stored import OriginalFormatting, StoredFile
-from editor_backend.jsontext.values import Pointer, decode, dig, encode, place, reading
+from editor_backend.jsontext.values import (
+    Pointer,
+    decode,
+    dig,
+    encode,
+    place,
+    reading,
+    with_whole_numbers,
+)
 from editor_backend.scene.entity import (
     PARENT,
     Entity,
@@ -78,9 +86,8 @@ def _parse(text: bytes, path: str) -> tuple[Split, Json, list[bytes]]:
 
 
 def _make_whole(data: Json, pointer: Pointer) -> None:
-    """Some programs write the id 1 as 1.0, which JSON and the engine take for the same number."""
-    if type(value := dig(data, pointer)) is float and value.is_integer():
-        place(data, pointer, int(value))
+    """Some programs write the id 1 as 1.0."""
+    place(data, pointer, with_whole_numbers(dig(data, pointer)))
 
 
 def _assemble(
@@ -94,7 +101,7 @@ def _assemble(
 
 def read_prefab_file(text: bytes, path: str) -> PrefabFile:
     parts, header, texts = _parse(text, path)
-    return _assemble(parts, header, number(texts))
+    return _assemble(parts, header, read_entities(texts))
 
 
 def reread_prefab_file(

@@ -31,7 +31,7 @@ def built_parts(shapes: dict[str, ElementShape], library: Library) -> dict[str, 
     return {
         path: Built(
             _parts(shape, library),
-            f"{shape.fault}." if shape.fault and not shape.parts else "",
+            shape.fault + "." if shape.fault and not shape.parts else "",
         )
         for path, shape in shapes.items()
     }

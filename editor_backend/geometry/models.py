@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from threading import Lock
 from typing import NamedTuple, Protocol
 
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal, brief, coded
 from editor_backend.gltf.model import Model
 from editor_backend.scene.library import Library
 
@@ -25,7 +25,8 @@ def binary_path(library: Library, guid: object) -> str:
     """Of the model or image whose sidecar has this id."""
     asset = library.assets.get(guid) if type(guid) is str else None
     if asset is None or not asset.path.endswith(SIDECAR):
-        raise Refusal("not_found", f"No file has the GUID {brief(guid)}.")
+        text = f"No file has the GUID {brief(guid)}."
+        raise Refusal("not_found", coded("file_of_guid_missing", text, guid=str(guid)))
     return asset.path.removesuffix(SIDECAR)
 
 

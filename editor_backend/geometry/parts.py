@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal, brief, coded
 from editor_backend.geometry.models import Models, binary_path
 from editor_backend.geometry.nodes import ShapeNode
 from editor_backend.geometry.primitives import PRIMITIVES, primitive
@@ -54,10 +54,12 @@ class PartReader:
     def piece(self, guid: str) -> tuple[Model, Piece]:
         """What a mesh file names."""
         if not (asset := self._library.assets.get(guid)):
-            raise Refusal("not_found", f"No mesh file has the GUID {brief(guid)}.")
+            text = f"No mesh file has the GUID {brief(guid)}."
+            raise Refusal("not_found", coded("asset_missing", text, kind="mesh"))
         model, name = self.model(asset.data.get("model")), asset.data.get("mesh")
         if not (piece := model.piece(str(name))):
-            raise Refusal("not_found", f"{model.path} has no piece {brief(name)}.")
+            text = f"{model.path} has no piece {brief(name)}."
+            raise Refusal("not_found", coded("piece_missing", text, path=model.path, name=name))
         return model, piece
 
     def shown_pieces(self, model: Model, children: Iterable[Json]) -> Iterator[tuple[Piece, Json]]:
@@ -88,7 +90,8 @@ class PartReader:
             self.value(node, PRIMITIVE, key) for key in ("mesh", "size", "color", "material")
         )
         if name not in PRIMITIVES:
-            node.fault = f"{brief(name)} is no known shape, and is taken for a cube."
+            text = f"{brief(name)} is no known shape, and is taken for a cube."
+            node.fault = coded("shape_unknown", text, name=name)
             name = "cube"
         material = self._material(guid) or {"color": color, "roughness": 0.4, "metalness": 0.3}
         return [Part(primitive(name), material, name != "plane", float(size))]

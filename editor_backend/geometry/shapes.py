@@ -4,7 +4,7 @@ import time
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import brief
+from editor_backend.errors import brief, coded
 from editor_backend.geometry import limits
 from editor_backend.geometry.assembly import NO_MEMBERS, Assembly, Figure
 from editor_backend.geometry.elements import Built, built_parts, surroundings_of
@@ -87,7 +87,9 @@ class Shapes:
         if entity.prefab:
             members, built = self._assembly(entity, traits)
             if entity.prefab not in self.view.library.prefabs:
-                node.fault = f"No prefab has the GUID {brief(entity.prefab)}."
+                node.fault = coded(
+                    "prefab_missing", f"No prefab has the GUID {brief(entity.prefab)}."
+                )
         else:
             members, built = NO_MEMBERS, self._built(entity, traits, ()).get("")
         if built:

@@ -13,6 +13,19 @@ _VERTICES, _INDICES = 34962, 34963
 _CODES = {np.dtype(kind): code for code, kind in COMPONENTS.items()}
 
 
+def _accessor(view: int, rows: Array, *, bounded: bool = False) -> Json:
+    count, width = rows.shape
+    accessor = {
+        "bufferView": view,
+        "componentType": _CODES[rows.dtype],
+        "count": count,
+        "type": {1: "SCALAR", 16: "MAT4"}.get(width, f"VEC{width}"),
+    }
+    if bounded:
+        accessor |= {"min": rows.min(0).tolist(), "max": rows.max(0).tolist()}
+    return accessor
+
+
 class Builder:
     def __init__(self, json: Json | None = None) -> None:
         self.json: Json = json or {"asset": {"version": "2.0", "generator": "editor-backend"}}
@@ -43,37 +56,18 @@ class Builder:
         """An accessor for rows of vertex data, yet to be added."""
         rows = np.ascontiguousarray(values).view(np.uint8).reshape(len(values), -1)
         rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % 4)))
-        accessor = {
-            "bufferView": self.view(rows.tobytes(), target=_VERTICES, byteStride=rows.shape[1]),
-            "componentType": _CODES[values.dtype],
-            "count": len(values),
-            "type": f"VEC{values.shape[1]}" if values.shape[1] > 1 else "SCALAR",
-        }
-        if bounded:
-            accessor |= {"min": values.min(0).tolist(), "max": values.max(0).tolist()}
-        return accessor
+        view = self.view(rows.tobytes(), target=_VERTICES, byteStride=rows.shape[1])
+        return _accessor(view, values, bounded=bounded)
 
     def numbers(self, values: Array, *, bounded: bool = False) -> int:
         """Adds an accessor for rows that aren't vertex data, such as times or matrices."""
-        values = np.ascontiguousarray(values, "<f4")
-        accessor = {
-            "bufferView": self.view(values.tobytes()),
-            "componentType": _CODES[values.dtype],
-            "count": len(values),
-            "type": {1: "SCALAR", 16: "MAT4"}.get(values.shape[1], f"VEC{values.shape[1]}"),
-        }
-        if bounded:
-            accessor |= {"min": values.min(0).tolist(), "max": values.max(0).tolist()}
-        return self.add("accessors", accessor)
+        rows = np.ascontiguousarray(values, "<f4")
+        return self.add("accessors", _accessor(self.view(rows.tobytes()), rows, bounded=bounded))
 
     def indices(self, values: Array) -> Json:
-        flat = values.reshape(-1).astype("<u2" if values.max() < 0xFFFF else "<u4")
-        return {
-            "bufferView": self.view(flat.tobytes(), target=_INDICES),
-            "componentType": _CODES[flat.dtype],
-            "count": len(flat),
-            "type": "SCALAR",
-        }
+        """An accessor for a primitive's indices, yet to be added."""
+        rows = values.reshape(-1, 1).astype("<u2" if values.max() < 0xFFFF else "<u4")
+        return _accessor(self.view(rows.tobytes(), target=_INDICES), rows)
 
     def geometry(self, mesh: Mesh) -> Json:
         """A primitive that lacks only its material."""

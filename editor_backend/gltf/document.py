@@ -13,7 +13,7 @@ from editor_backend.gltf.compression import DRACO, decode_draco, decode_meshopt,
 from editor_backend.gltf.extensions import refuse_unknown_required
 from editor_backend.gltf.limits import Allowance
 from editor_backend.gltf.links import linked_path
-from editor_backend.jsontext.values import read_object
+from editor_backend.jsontext.values import read_object, with_whole_numbers
 from editor_backend.mesh import Array
 
 Json = dict[str, Any]
@@ -73,7 +73,8 @@ class Gltf:
             is_pointer = content.startswith(b"version https://git-lfs")
             raise ValueError("it is a Git LFS pointer" if is_pointer else "it isn't a GLB file")
         self._chunks = _chunks(content) if self.is_binary else {JSON_CHUNK: memoryview(content)}
-        self.json: Json = read_object(bytes(self._chunks[JSON_CHUNK]).rstrip(b"\0"), path)
+        text = bytes(self._chunks[JSON_CHUNK]).rstrip(b"\0")
+        self.json: Json = with_whole_numbers(read_object(text, path))
         if not str(self.json["asset"]["version"]).startswith("2"):
             raise ValueError("only version 2 is read")
         self._allowance = Allowance(path)
@@ -115,20 +116,20 @@ class Gltf:
             if uri.startswith("data:"):
                 self._linked[uri] = base64.b64decode(uri.partition(",")[2])
             elif target := linked_path(self.path, uri):
-                self._linked[uri] = self._part(target)
+                self._linked[uri] = self._read_linked(target)
                 self.linked.append(target)
             else:
                 raise self._outside(uri)
             self._allowance.spend(len(self._linked[uri]))
         return self._linked[uri]
 
-    def _part(self, path: str) -> bytes:
+    def _read_linked(self, path: str) -> bytes:
         try:
             return self._read(path)
         except Refusal as refusal:
             is_missing = refusal.code == "not_found"
             advice = " Put it there, or use a .glb, which is one file." if is_missing else ""
-            message = f"{self.path} needs another file. {refusal}{advice}"
+            message = f"{self.path} needs another file. " + refusal.message + advice
             raise Refusal(refusal.code, message) from None
 
     def _outside(self, uri: str) -> Refusal:

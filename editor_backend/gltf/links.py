@@ -19,6 +19,11 @@ def linked_path(model: str, uri: str) -> str | None:
     return None if target.split("/")[0] == ".." else f"/{target}"
 
 
+def stem_of(uri: str) -> str:
+    """The name of a file without its folder and suffix. Empty if the URI holds the data itself."""
+    return "" if uri.startswith("data:") else uri.rpartition("/")[2].rpartition(".")[0]
+
+
 def uris_in(gltf: dict[str, Any]) -> list[str]:
     """Those that name a file, and don't hold the data themselves."""
     items = (*as_list(gltf.get("buffers")), *as_list(gltf.get("images")))

@@ -1,14 +1,12 @@
 """Turns glTF materials into the engine's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from editor_backend.gltf.document import Gltf, Json
-from editor_backend.gltf.extensions import EMISSIVE_STRENGTH as EMISSIVE_STRENGTH
-from editor_backend.gltf.extensions import OTHER_IMAGE_FORMATS
-from editor_backend.gltf.extensions import TRANSFORM as TRANSFORM
-from editor_backend.gltf.extensions import UNLIT as UNLIT
+from editor_backend.gltf.extensions import EMISSIVE_STRENGTH, OTHER_IMAGE_FORMATS, TRANSFORM, UNLIT
+from editor_backend.gltf.links import stem_of
 
 WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
 KTX2_TEXTURE = "a KTX2 texture"
@@ -56,6 +54,11 @@ class Material:
     lost: list[str] = field(default_factory=list)
 
 
+def material_key(values: Json) -> Hashable:
+    """Is equal for two materials that have the same values."""
+    return tuple((k, v if isinstance(v, Texture) else repr(v)) for k, v in values.items())
+
+
 def packed_color(linear: Sequence[float]) -> int:
     channels = (min(max(value, 0), 1) for value in linear[:3])
     red, green, blue = (
@@ -87,7 +90,7 @@ def texture_uses(material: Json) -> Iterator[tuple[str, Json]]:
     return ((slot, use) for slot, use in uses.items() if use)
 
 
-class Mapping(NamedTuple):
+class UvMapping(NamedTuple):
     """Which texture coordinates a map reads, and how they are moved first."""
 
     coordinates: int = 0
@@ -97,18 +100,18 @@ class Mapping(NamedTuple):
 
     @property
     def only_tiles(self) -> bool:
-        return self == Mapping(scale=self.scale) and min(self.scale) > 0
+        return self == UvMapping(scale=self.scale) and min(self.scale) > 0
 
 
-def mappings(material: Json) -> list[Mapping]:
+def mappings(material: Json) -> list[UvMapping]:
     """The distinct mappings of a material's maps. That of its colour map comes first."""
-    found: dict[Mapping, None] = {}
+    found: dict[UvMapping, None] = {}
     for _, use in texture_uses(material):
         moved = use.get("extensions", {}).get(TRANSFORM, {})
         coordinates = moved.get("texCoord", use.get("texCoord", 0))
         offset, scale = tuple(moved.get("offset", (0, 0))), tuple(moved.get("scale", (1, 1)))
-        found[Mapping(coordinates, offset, moved.get("rotation", 0), scale)] = None
-    return list(found) or [Mapping()]
+        found[UvMapping(coordinates, offset, moved.get("rotation", 0), scale)] = None
+    return list(found) or [UvMapping()]
 
 
 def image_of(texture: Json) -> int | None:
@@ -118,7 +121,7 @@ def image_of(texture: Json) -> int | None:
     return next((choice["source"] for choice in choices if "source" in choice), None)
 
 
-def baked_mapping(gltf: Gltf, material: Json) -> Mapping | None:
+def baked_mapping(gltf: Gltf, material: Json) -> UvMapping | None:
     """The mapping that must go into the vertices, because the engine's materials can't hold it.
 
     They can only tile, and the engine makes every tiled texture repeat.
@@ -130,7 +133,7 @@ def baked_mapping(gltf: Gltf, material: Json) -> Mapping | None:
     samplers = (gltf.item("samplers", t["sampler"]) for t in textures if "sampler" in t)
     wraps = {sampler.get(axis) for sampler in samplers for axis in ("wrapS", "wrapT")}
     repeats = wraps <= {None, WRAPS["repeat"]}
-    return None if repeats or mapping == Mapping() else mapping
+    return None if repeats or mapping == UvMapping() else mapping
 
 
 def _number(value: float) -> float:
@@ -189,7 +192,7 @@ class Materials:
             else:
                 lost.append(KTX2_TEXTURE)
         mapping, *others = mappings(source)
-        if mapping != Mapping() and not baked_mapping(self._gltf, source):
+        if mapping != UvMapping() and not baked_mapping(self._gltf, source):
             values["textureRepeat"] = [_number(times) for times in mapping.scale]
         if others:
             lost.append("maps that are laid out differently from each other")
@@ -203,8 +206,7 @@ class Materials:
         if source not in self._images:
             self._images[source] = gltf.image(source)
         image = gltf.item("images", source)
-        uri = image.get("uri", "")
-        stem = "" if uri.startswith("data:") else uri.rpartition("/")[2].rpartition(".")[0]
+        stem = stem_of(image.get("uri", ""))
         sampler = gltf.item("samplers", texture["sampler"]) if "sampler" in texture else {}
         names = {code: name for name, code in WRAPS.items()}
         wrap_s, wrap_t = (names.get(sampler.get(axis, 0), "repeat") for axis in ("wrapS", "wrapT"))

@@ -15,7 +15,7 @@ class Model:
     """Reads and checks a whole model. `read` gives the other files that it refers to."""
 
     def __init__(self, path: str, content: bytes, read: Callable[[str], bytes]) -> None:
-        self.path, self.fault = path, ""
+        self.path = path
         self._meshes: dict[int, Mesh] = {}
         self._vertices: dict[int, Array] = {}
         self._skinning: dict[int, tuple[Array, Array]] = {}
@@ -54,8 +54,8 @@ class Model:
         return self._vertices[id(piece.primitive)]
 
     def skinning(self, piece: Piece) -> tuple[Array, Array] | None:
-        """The four joints and four weights of each vertex of `mesh(piece)`, if it has them."""
-        return self._skinning.get(id(piece.primitive))
+        """If it is skinned, each vertex's four joints, and their weights, which add up to 1."""
+        return self._skinning.get(id(piece.primitive)) if "skin" in piece.node.json else None
 
     def weights(self, piece: Piece) -> list[float]:
         """The weights of its morph targets before any animation plays."""
@@ -108,13 +108,15 @@ class Model:
             raise ValueError("a vertex isn't a number")
         joints, weights = column("JOINTS_0", 4), column("WEIGHTS_0", 4)
         if joints is not None and weights is not None:
-            self._skinning[id(primitive)] = joints.astype(int), weights
+            totals = weights.sum(1, keepdims=True)
+            shares = np.where(totals > 0, weights / totals, (1, 0, 0, 0))
+            self._skinning[id(primitive)] = np.where(shares > 0, joints, 0).astype(int), shares
         rest = column("NORMAL", 3), column("TEXCOORD_0", 2), column("COLOR_0", 3, 4)
         return Mesh(positions, renumbered.reshape(-1, 3).astype(np.int32), *rest)
 
     def _matrices(self, piece: Piece) -> Iterator[Array]:
         """One matrix for the whole mesh, or one for each vertex."""
-        if "skin" not in piece.node.json or id(piece.primitive) not in self._skinning:
+        if not (skinning := self.skinning(piece)):
             yield from self.placements[piece]
             return
         skin = self.gltf.item("skins", piece.node.json["skin"])
@@ -125,16 +127,14 @@ class Model:
             bones = bones @ binds.reshape(-1, 4, 4).transpose(0, 2, 1)
         if not np.isfinite(bones).all():
             raise ValueError("a skin's matrices aren't numbers")
-        joints, weights = self._skinning[id(piece.primitive)]
-        totals = weights.sum(1, keepdims=True)
-        shares = np.where(totals > 0, weights / totals, (1, 0, 0, 0))
+        joints, shares = skinning
         yield np.einsum("vj,vjab->vab", shares, bones[joints])
 
 
 def morph_shift(gltf: Gltf, primitive: Json, weights: list[float], attribute: str) -> Array | None:
     """What the morph targets add to an attribute at these weights, or None if nothing."""
     shifts = [
-        weight * gltf.values(target[attribute])
+        float(weight) * gltf.values(target[attribute])
         for weight, target in zip(weights, primitive.get("targets", ()), strict=False)
         if weight and attribute in target
     ]

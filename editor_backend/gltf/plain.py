@@ -9,9 +9,10 @@ from editor_backend.gltf.compression import DRACO, MESHOPT, meshopt_of
 from editor_backend.gltf.document import Gltf, Json
 from editor_backend.gltf.extensions import KTX2, OTHER_IMAGE_FORMATS, TRANSFORM
 from editor_backend.gltf.images import media_type
-from editor_backend.gltf.materials import Mapping, baked_mapping, image_of, texture_uses
+from editor_backend.gltf.links import stem_of
+from editor_backend.gltf.materials import UvMapping, baked_mapping, image_of, texture_uses
 from editor_backend.gltf.model import Model, morph_shift
-from editor_backend.gltf.nodes import morph_weights, scenes_of
+from editor_backend.gltf.nodes import TRIANGLES, morph_weights, scenes_of
 from editor_backend.gltf.shear import square_poses
 from editor_backend.jsontext.values import clone
 from editor_backend.mesh import Array, unit
@@ -80,9 +81,9 @@ def _packed(gltf: Gltf, *, with_images: bool = True) -> Builder:
         for place in (accessor, sparse.get("indices", {}), sparse.get("values", {})):
             carry(place)
     for index, image in enumerate(json.get("images", ())):
-        content, uri = gltf.image(index), image.pop("uri", "data:")
-        if not uri.startswith("data:"):
-            image.setdefault("name", uri.rpartition("/")[2].rpartition(".")[0])
+        content = gltf.image(index)
+        if stem := stem_of(image.pop("uri", "")):
+            image.setdefault("name", stem)
         image["mimeType"] = media_type(content) or image.get("mimeType", "image/webp")
         image["bufferView"] = builder.view(content)
     for primitive in _primitives(json):
@@ -98,7 +99,8 @@ def _unpack_draco(gltf: Gltf, builder: Builder, primitive: Json) -> None:
         return
     for name, rows in unpacked.items():
         if name == "indices":
-            primitive["indices"], primitive["mode"] = _store_indices(builder, primitive, rows), 4
+            primitive["indices"] = _store_indices(builder, primitive, rows)
+            primitive["mode"] = TRIANGLES
         else:
             accessor = builder.json["accessors"][primitive["attributes"][name]]
             for key in ("min", "max", "byteOffset"):
@@ -201,7 +203,7 @@ def _store_indices(builder: Builder, primitive: Json, indices: Array) -> int:
     return index
 
 
-def _mapped(uvs: Array, mapping: Mapping) -> Array:
+def _mapped(uvs: Array, mapping: UvMapping) -> Array:
     cos, sin = math.cos(mapping.rotation), math.sin(mapping.rotation)
     moved: Array = (uvs * mapping.scale) @ np.array([(cos, -sin), (sin, cos)]) + mapping.offset
     return moved

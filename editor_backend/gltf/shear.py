@@ -23,11 +23,13 @@ def square_poses(model: Model) -> dict[Node, Array]:
 
     One that moves, is hidden or has many copies needs its place among the nodes, and keeps it.
     """
+    if model.is_skinned:
+        return {}
     channels = (c for each in model.gltf.all("animations") for c in each["channels"])
     animated = {channel["target"].get("node") for channel in channels}
     moving: set[Node | None] = set()
     poses = {}
-    for node in () if model.is_skinned else model.nodes:
+    for node in model.nodes:
         if node.index in animated or node.parent in moving:
             moving.add(node)
         elif node.pieces and node.is_shown and is_sheared(node.world):

@@ -1,6 +1,7 @@
 """Finds the exact bytes of an object's members, and rewrites only those that change."""
 
 import re
+from codecs import BOM_UTF8
 from typing import Any, NamedTuple
 
 import msgspec
@@ -26,11 +27,10 @@ class KeySpan(NamedTuple):
 def members(text: bytes) -> dict[str, KeySpan]:
     """The members of the object that `text` holds, perhaps after a BOM."""
     original, text = text, without_lone_surrogates(text)
-    opening = text.find(b"{")
-    start = opening if opening > 0 and not text[:opening].strip(b"\xef\xbb\xbf \t\r\n") else 0
+    start = len(BOM_UTF8) if text.startswith(BOM_UTF8) else 0
     values = _raw_members(memoryview(text)[start:])
     found: dict[str, KeySpan] = {}
-    position = opening + 1
+    position = text.find(b"{") + 1
     # The decoder gives no offsets, and searching could find an equal text, so walk forward.
     for name, value in values.items():
         key = _KEY.match(text, position)

@@ -117,6 +117,16 @@ def same(a: Any, b: Any) -> bool:
     return (type(a) is bool) == (type(b) is bool)
 
 
+def with_whole_numbers(value: Any) -> Any:
+    """A copy in which 36.0 is the integer 36. JSON takes the two for the same number."""
+    if type(value) is dict:
+        return {key: with_whole_numbers(item) for key, item in value.items()}
+    if type(value) is list:
+        return list(map(with_whole_numbers, value))
+    is_whole = type(value) is float and value.is_integer() and abs(value) < 2**53
+    return int(value) if is_whole else value
+
+
 def clone(value: Any) -> Any:
     return decode(encode(value))
 

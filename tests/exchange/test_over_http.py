@@ -11,7 +11,7 @@ from pytest import approx
 
 from tests.exchange.support import validated
 from tests.geometry.support import Maker, boxes_model, json_of, picture, table_model
-from tests.support import project_files, set_trait, write
+from tests.support import add, project_files, set_trait, write
 
 
 def upload(daemon, name, content, **query):
@@ -161,3 +161,12 @@ def test_the_commands_work_with_no_daemon_on_files_inside_and_outside(root, tmp_
     done = run("export", root / "a.glb", "--scene", "models/cube.prefab.json", "--json")
     assert json.loads(done.stdout)["bounds"] == {"min": [0, 0, 0], "max": [1, 1, 1]}
     assert run("export", tmp_path / "a.glb").returncode == 2
+
+
+def test_what_is_left_out_has_a_code_beside_its_row(daemon):
+    daemon.mutate(add("Mist", Fog={})).ok()
+    reply = daemon.post("export-scene", to="out.glb").ok()
+    (row,) = (row for row in reply["skipped"] if row["name"] == "Mist")
+    assert row.keys() == {"guid", "name", "reason"}
+    coded = {"code": "only_in_extras", "text": row["reason"], "data": {"traits": ["Fog"]}}
+    assert coded in reply["messages"]

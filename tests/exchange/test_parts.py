@@ -217,3 +217,29 @@ def test_each_tiling_has_an_image_of_its_own_and_an_export_keeps_the_filter(proj
     exported = export_glb([project.shapes(instance("A", imported.prefab_data["id"]))]).content
     assert [sampler["magFilter"] for sampler in json_of(exported)["samplers"]] == [9728]
     assert "nearest" in imported.warnings[0]
+
+
+def test_whole_numbers_may_be_written_with_a_point(project, tmp_path):
+    m = Maker()
+    material = m.add("materials", pbrMetallicRoughness={"baseColorTexture": m.texture(picture(0))})
+    body = m.node(m.boxes(material=material), name="Body")
+    animate(m, body, "translation", [[0, 0, 0], [5, 4, 0]])
+    document = m.document(m.node(children=[body]))
+    document["buffers"][0]["uri"] = "a.bin"
+    project.files["/a.bin"] = m.binary
+    text = json.dumps(json.loads(json.dumps(document), parse_int=float))
+    assert '"count": 36.0' in text
+    imported = project.bring("/a.gltf", text.encode())
+    assert (imported.triangles, imported.clips, imported.warnings) == (12, ["Go"], [])
+    assert validated(tmp_path, project.files["/a.decoded.glb"]) == [(0, 0, 0, 1, 1, 1)]
+    with pytest.raises(Refusal, match="isn't a whole number"):
+        project.bring("/b.gltf", text.replace('"count": 36.0', '"count": 36.5').encode())
+
+
+def test_an_image_that_was_copied_with_its_sidecar_gets_a_guid_of_its_own(project):
+    first = project.bring("/a.png", picture("red")).guid
+    # Of two files with one GUID, this project's library has the later.
+    project.files = {"/b.png.meta.json": project.files["/a.png.meta.json"]} | project.files
+    second = project.bring("/b.png", picture("blue")).guid
+    assert second != first
+    assert [project.bring(path).guid for path in ("/a.png", "/b.png")] == [first, second]

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.exchange.pascal import fields, stairs
-from editor_backend.exchange.pascal.fields import NoEquivalent
+from editor_backend.exchange.pascal.fields import UNBUILDABLE, NoEquivalent
 from editor_backend.exchange.pascal.nodes import as_number
 from editor_backend.exchange.pascal.origins import PascalOrigin, model_guid
 from editor_backend.exchange.pascal.pose_fields import matrix_of, split
@@ -17,8 +17,9 @@ from editor_backend.scene.building.elements.wall import wall_matrix
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building.plane import Line, PlanFrame
 from editor_backend.scene.entity import ATTRIBUTES, Entity
+from editor_backend.scene.prefabs.instances import MARKER
 from editor_backend.scene.transforms import IDENTITY, Matrix, close, multiply, relative_to, tidy
-from editor_backend.scene.view import View
+from editor_backend.scene.view import MemberOf, View
 
 # Each element's type of node, and its fields.
 _ELEMENTS: dict[str, tuple[str, Callable[[Element, PlanFrame, Neighbourhood], Json] | None]] = {
@@ -37,6 +38,8 @@ _ELEMENTS: dict[str, tuple[str, Callable[[Element, PlanFrame, Neighbourhood], Js
 }
 _SEGMENTS = {"Slab": fields.landing, "Stair": stairs.flight}
 _FINISHES = ("material", "color", "leftMaterial", "leftColor", "rightMaterial", "rightColor")
+# What an import gives an item.
+_ITEM_TRAITS = ("Furnishing", "WallMount")
 _PARENTS = {"site": "", "building": "site", "level": "building", "door": "wall", "window": "wall"}
 _HELD_BY = {
     "roof": ("roof-segment",),
@@ -73,7 +76,9 @@ class Described:
         return node
 
 
-class Describing:
+class SceneDescription:
+    """`all` has the nodes by their ids, and `nodes` those of entities by the entities' keys."""
+
     def __init__(self, view: View, only: Entity | None = None) -> None:
         self._view, self._around = view, Neighbourhood(view)
         self.all: dict[str, Described] = {}
@@ -89,9 +94,10 @@ class Describing:
                 if node := self._describe(entity, inherited):
                     above[entity.key] = self.nodes[entity.key] = node
             except NoEquivalent as reason:
-                self.skipped.append((entity, str(reason)))
+                self.skipped.append((entity, reason.args[0]))
             except Refusal:
-                self.skipped.append((entity, "It is under something of no size."))
+                text = "It is under something of no size."
+                self.skipped.append((entity, coded("parent_has_no_size", text)))
         self.roots = [node for node in self.all.values() if not node.parent]
         for node in (None, *self.all.values()):
             _stack([n for n in (node.children if node else self.roots) if "level" in n.fields])
@@ -104,13 +110,10 @@ class Describing:
         origin, traits = PascalOrigin.of(entity.data), self._view.traits(entity)
         whole = (self._around.element(entity.key, name) for name in _ELEMENTS if name in traits)
         element = next(filter(None, whole), None)
+        others = sorted(traits.keys() - {"Transform", ATTRIBUTES, MARKER})
         if not (element or origin.guid):
-            if entity.guid == model_guid(str(entity.parent)):
-                return None
-            if entity.prefab or traits.keys() - {"Transform", ATTRIBUTES}:
-                named = ", ".join(sorted(traits.keys() - {"Transform", ATTRIBUTES}))
-                what = "a prefab's instance" if entity.prefab else named
-                raise NoEquivalent(f"Pascal has no equivalent of {what}.")
+            if entity.guid != model_guid(str(entity.parent)) and (entity.prefab or others):
+                raise NoEquivalent(_why_no_node(entity, others))
             return None
         kind = str(origin.node.get("type"))
         if element and not origin.guid:
@@ -127,6 +130,10 @@ class Describing:
             stored = as_object(traits[element.kind.name])
             lost = (name for name in _FINISHES if name in stored and name not in found)
             found |= {f"_{name}": stored[name] for name in lost}
+        written = {element and element.kind.name, *(_ITEM_TRAITS if kind == "item" else ())}
+        found |= {f"_{name} trait": True for name in others if name not in written}
+        if element and any(isinstance(c, MemberOf) for c in self._view.children(entity)):
+            found["_prefab's other members"] = True
         segments, siblings = found.pop("segments", []), found.pop("siblings", [])
         is_grouped = is_unmoved or (parent and kind == f"{parent.type}-segment")
         if kind in _PREFIXES and "rotation" in found and not is_grouped:
@@ -227,7 +234,8 @@ class Describing:
             unplaced = {"_new place": None if close(local, IDENTITY) else list(local)}
             return (placed, rigid) if kind in ("roof", "stair") else (unplaced, frame)
         if not (upright := PlanFrame.of(local)):
-            raise NoEquivalent("It is tilted or flattened, which Pascal can't hold.")
+            text = "It is tilted or flattened, which Pascal can't hold."
+            raise NoEquivalent(coded("part_tilted", text))
         if element.kind.name == "Level":
             height, floor = tidy(element["height"] * upright.stretch), tidy(upright.floor)
             found = {"level": element["level"], "height": height, "baseElevation": floor}
@@ -256,6 +264,15 @@ class Describing:
             rest = {f"_{name}": found[name] for name in ("roofType", "wallHeight", "overhang")}
             found = fields.as_old_roof(found, *widths) | rest
         return found, frame
+
+
+def _why_no_node(entity: Entity, traits: list[str]) -> str:
+    if not _ELEMENTS.keys().isdisjoint(traits):
+        return UNBUILDABLE
+    if entity.prefab:
+        return coded("pascal_lacks_prefabs", "Pascal has no equivalent of a prefab's instance.")
+    text = f"Pascal has no equivalent of {', '.join(traits)}."
+    return coded("pascal_lacks_traits", text, traits=traits)
 
 
 def _stack(levels: list[Described]) -> None:

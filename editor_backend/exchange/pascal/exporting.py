@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from editor_backend.contract.base import Json
-from editor_backend.exchange.pascal.describing import Described, Describing
+from editor_backend.errors import coded
+from editor_backend.exchange.pascal.describing import Described, SceneDescription
 from editor_backend.exchange.pascal.nodes import child_id
 from editor_backend.exchange.pascal.origins import PascalOrigin, alike, relisted
 from editor_backend.exchange.pascal.settling import settle
@@ -19,7 +20,7 @@ class PascalFile(NamedTuple):
 
 def export_pascal(view: View, only: Entity | None = None) -> PascalFile:
     """A subtree is written with what it stands in, such as its Level."""
-    described, skipped = Describing(view, only), []
+    described, skipped = SceneDescription(view, only), []
     nodes = {node.id: _written(node) for node in described.all.values()}
     settle(described.all, nodes)
     keyed: Json = {}
@@ -29,9 +30,8 @@ def export_pascal(view: View, only: Entity | None = None) -> PascalFile:
             held = {child.id for child in node.children if _is_held(child)}
             data["children"] = [_in_place(child, held, nodes) for child in data["children"]]
         if not _is_held(node):
-            keyed[
-                (node.origin.key or "") if is_imported and node.origin.key is not None else node.id
-            ] = data
+            key = node.origin.key if is_imported else None
+            keyed[node.id if key is None else key] = data
     reasons = list(described.skipped)
     for node in described.all.values():
         lost = [
@@ -40,7 +40,8 @@ def export_pascal(view: View, only: Entity | None = None) -> PascalFile:
             if name.startswith("_") and not alike(value, node.origin.was(name))
         ]
         if lost and node.entity:
-            reasons.append((node.entity, f"It is written without its {' and '.join(lost)}."))
+            text = f"It is written without its {' and '.join(lost)}."
+            reasons.append((node.entity, coded("written_without", text, lost=lost)))
     for entity, reason in sorted(reasons, key=lambda pair: pair[0].rank):
         skipped.append({"guid": entity.guid or None, "name": entity.name, "reason": reason})
 

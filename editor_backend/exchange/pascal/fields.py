@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import combinations, product
 
 from editor_backend.contract.base import Json
+from editor_backend.errors import coded
 from editor_backend.scene.building.bays import with_bays
 from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements.fence import path_of
@@ -30,10 +31,11 @@ from editor_backend.scene.transforms import tidy
 FENCE_STYLES = {"picket": "slat", "railing": "rail", "boards": "horizontal", "panel": "privacy"}
 # A roof with more corners is not divided into rectangles.
 _MOST_CORNERS = 32
+UNBUILDABLE = coded("part_unbuildable", "It can't be built as it is.")
 
 
 class NoEquivalent(Exception):
-    """Says why an entity can't be a node."""
+    """Its argument says why an entity can't be a node."""
 
 
 def _points(frame: PlanFrame, points: Iterable[Point]) -> list[list[float]]:
@@ -149,7 +151,7 @@ def roof_segment(element: Element, frame: PlanFrame, around: Neighbourhood) -> J
     has_wings = not is_rectangle and element["shape"] in ("hip", "gable")
     wings = _wings(straightened(outline)) if has_wings else []
     if not (is_rectangle or wings):
-        raise NoEquivalent("Pascal's roofs are rectangles.")
+        raise NoEquivalent(coded("roof_not_rectangle", "Pascal's roofs are rectangles."))
     slope = math.tan(element["pitch"]) * frame.stretch / frame.width(own, 1)
     base = tidy(frame.height(bearing_of(element, around)[0]))
 

@@ -42,7 +42,7 @@ def segments_of(stair: PascalNode) -> list[PascalNode]:
     return [child for child in stair.children if child.type == "stair-segment"]
 
 
-def _stated_rise(segment: PascalNode) -> float:
+def stated_rise(segment: PascalNode) -> float:
     return float(segment.number("height", 0 if is_landing(segment) else 2.5))
 
 
@@ -166,7 +166,7 @@ class Heights:
 
     def rises(self, stair: PascalNode) -> dict[PascalNode, float]:
         """How much each of its segments rises. The flights share what it has to reach."""
-        rises = {segment: _stated_rise(segment) for segment in segments_of(stair)}
+        rises = {segment: stated_rise(segment) for segment in segments_of(stair)}
         if self._stated_total(stair) is not None and not self._deck(stair):
             return rises
         total = self.total_rise(stair)

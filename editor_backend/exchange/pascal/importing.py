@@ -2,23 +2,24 @@
 
 import posixpath
 from collections import Counter
+from collections.abc import Iterator
 from uuid import uuid4
 
 from msgspec.structs import replace
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief
-from editor_backend.exchange.pascal.describing import Describing
+from editor_backend.errors import Refusal, brief, coded
+from editor_backend.exchange.pascal.describing import SceneDescription
 from editor_backend.exchange.pascal.items import ItemModel, ItemModels
 from editor_backend.exchange.pascal.nodes import PascalNode, read_tree
 from editor_backend.exchange.pascal.origins import ORIGIN, PascalOrigin, model_guid
-from editor_backend.exchange.pascal.reading import NotDrawn, Reading, push_of
+from editor_backend.exchange.pascal.reading import NodeReader, NotDrawn, push_of
 from editor_backend.exchange.plan import ImportPlan
 from editor_backend.formats.scene_file import is_pascal
 from editor_backend.jsontext.values import as_list, object_at, read_object
 from editor_backend.scene.building import checks
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.editing.specs import SCENE_VERSION, new_header
+from editor_backend.scene.editing.specs import new_header
 from editor_backend.scene.entity import ATTRIBUTES, make_entity
 from editor_backend.scene.ids import numbered
 from editor_backend.scene.model import Scene
@@ -26,37 +27,28 @@ from editor_backend.scene.prefab_editing.old_engine_rules import GUID_MARKER_VER
 from editor_backend.scene.prefabs.instances import MARKER, new_instance
 from editor_backend.scene.view import View
 
-MOST_TOLD = 200
+_MAX_LISTED = 200
 
 
-def import_pascal(path: str, plan: ImportPlan, version: int = SCENE_VERSION) -> Json:
+def import_pascal(path: str, plan: ImportPlan) -> Json:
     """Adds the scene and its models' files to the plan. No earlier scene is replaced."""
     document = read_object(plan.read(path), path)
     if not is_pascal(document):
         raise Refusal(
             "wrong_kind", f"{path} is JSON, but not a Pascal file: it has none of Pascal's nodes."
         )
-    warnings: dict[str, None] = {}
-
-    def warn(message: str) -> None:
-        warnings[message] = None
-
     folder, name = path.rpartition("/")[::2]
-    nodes, header = read_tree(document["nodes"], warn), new_header(str(uuid4()), version)
-    reading, models = Reading(nodes), ItemModels(plan, folder, warn)
-    counts, entries, not_drawn = Counter[str](), list[Json](), []
+    nodes, header = read_tree(document["nodes"]), new_header(str(uuid4()), plan.scene_version)
+    reading, models = NodeReader(nodes), ItemModels(plan, folder)
+    labels, entries, not_drawn = _labels(nodes), list[Json](), []
     holders, held_models = _holders_of_boxes(nodes, models), list[Json]()
-    for node in nodes:
-        counts[node.type] += 1
-        label = (
-            node.read("name", str) or f"{node.type.replace('-', ' ').title()} {counts[node.type]}"
-        )
+    for node, label in labels.items():
         try:
             traits = reading.traits(node)
         except NotDrawn as reason:
             traits = {}
             not_drawn.append(
-                {"guid": node.guid, "name": label, "type": node.type, "reason": str(reason)}
+                {"guid": node.guid, "name": label, "type": node.type, "reason": reason.args[0]}
             )
         model = models.of(node) if node.type == "item" and traits else None
         if model and model.hole and "WallMount" in traits:
@@ -76,7 +68,7 @@ def import_pascal(path: str, plan: ImportPlan, version: int = SCENE_VERSION) -> 
 
     # What an export would say of the untouched scene tells it later which fields were edited.
     around = Neighbourhood(view())
-    described = Describing(around.view)
+    described = SceneDescription(around.view)
     for key, (node, entry) in enumerate(zip(nodes, entries, strict=True), 1):
         entry[ORIGIN] = PascalOrigin.of(entry).having_read(described.nodes[key].fields).spell()
         for fault in checks.faults(around, key):
@@ -86,32 +78,54 @@ def import_pascal(path: str, plan: ImportPlan, version: int = SCENE_VERSION) -> 
     header[ORIGIN] = PascalOrigin(
         header["id"], document | {"nodes": strays}, {"roots": roots}
     ).spell()
-    for root in as_list(document.get("rootNodeIds")):
-        if type(root) is not str or root not in document["nodes"]:
-            warn(f"The root {brief(root)} is not in the file.")
-
-    if not counts["site"]:
-        warn("The file has no site, so the scene has none.")
 
     stem = posixpath.splitext(name)[0].removesuffix(".pascal")
     scene = plan.claim(folder, stem, ".scene.json")
     entries = numbered([*entries, *held_models])
     for entry in entries:
-        if version < GUID_MARKER_VERSION and MARKER in entry["traits"]:
+        if plan.scene_version < GUID_MARKER_VERSION and MARKER in entry["traits"]:
             entry["traits"][MARKER]["rootInstanceId"] = entry["id"]
     plan.put_json(scene, header | {"entities": entries})
-    told = list(warnings)[:MOST_TOLD]
+    warnings = [*models.warnings(), *_file_warnings(document, labels)]
+    listed = warnings[:_MAX_LISTED]
     for rows, what in ((warnings, "warnings"), (not_drawn, "nodes that aren't drawn")):
-        if len(rows) > MOST_TOLD:
-            told.append(f"Only {MOST_TOLD} of the {len(rows):,} {what} are listed.")
+        if len(rows) > _MAX_LISTED:
+            text = f"Only {_MAX_LISTED} of the {len(rows):,} {what} are listed."
+            listed.append(coded("more_unlisted", text, count=len(rows) - _MAX_LISTED))
     return {
         "type": "scene",
         "guid": header["id"],
         "scene": scene,
         "files": [scene, *models.files],
-        "notDrawn": not_drawn[:MOST_TOLD],
-        "warnings": told,
+        "notDrawn": not_drawn[:_MAX_LISTED],
+        "warnings": listed,
     }
+
+
+def _labels(nodes: list[PascalNode]) -> dict[PascalNode, str]:
+    """The name of each node's entity: its own, or one like Wall 3."""
+    counts, labels = Counter[str](), {}
+    for node in nodes:
+        counts[node.type] += 1
+        numbered_name = f"{node.type.replace('-', ' ').title()} {counts[node.type]}"
+        labels[node] = node.read("name", str) or numbered_name
+    return labels
+
+
+def _file_warnings(document: Json, labels: dict[PascalNode, str]) -> Iterator[str]:
+    if not any(node.type == "site" for node in labels):
+        yield coded("no_site", "The file has no site, so the scene has none.")
+    for root in as_list(document.get("rootNodeIds")):
+        if type(root) is not str or root not in document["nodes"]:
+            text = f"The root {brief(root)} is not in the file."
+            yield coded("root_missing", text, root=brief(root))
+    for key, value in document["nodes"].items():
+        if type(value) is not dict:
+            text = f"{brief(key)} is not a node. It is kept, but has no entity."
+            yield coded("not_a_node", text, key=key)
+    for node, label in labels.items():
+        about = coded("about_node", f"{brief(node.guid)}:", guid=node.guid, name=label)
+        yield from (about + " " + warning + "." for warning in node.warnings)
 
 
 def _holders_of_boxes(nodes: list[PascalNode], models: ItemModels) -> set[str]:

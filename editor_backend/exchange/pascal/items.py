@@ -9,11 +9,12 @@ from uuid import NAMESPACE_URL, uuid5
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, coded
+from editor_backend.exchange.left_out import grouped_by_file
 from editor_backend.exchange.model_import import import_model
 from editor_backend.exchange.names import file_name
-from editor_backend.exchange.pascal.nodes import PascalNode, Warn
+from editor_backend.exchange.pascal.nodes import PascalNode
 from editor_backend.exchange.pascal.pose_fields import matrix_of, transform_of
-from editor_backend.exchange.plan import Imported, ImportPlan
+from editor_backend.exchange.plan import ImportedAsset, ImportPlan
 from editor_backend.gltf.links import MODELS
 from editor_backend.jsontext.values import dig
 from editor_backend.scene.building.elements.kind import rectangle
@@ -32,10 +33,12 @@ class ItemModel(NamedTuple):
 
 
 class ItemModels:
-    def __init__(self, plan: ImportPlan, folder: str, warn: Warn) -> None:
-        self._plan, self._folder, self._warn = plan, folder, warn
-        self._models: dict[str, Imported | None] = {}
+    def __init__(self, plan: ImportPlan, folder: str) -> None:
+        self._plan, self._folder = plan, folder
+        self._models: dict[str, ImportedAsset | None] = {}
         self._items: dict[str, ItemModel] = {}
+        self._unusable: list[str] = []
+        self._losses: dict[str, list[str]] = {}
         self.files: dict[str, None] = {}
 
     def of(self, item: PascalNode) -> ItemModel | None:
@@ -65,26 +68,26 @@ class ItemModels:
             )
         return self._items[guid]
 
-    def _import(self, source: str) -> Imported | None:
+    def _import(self, source: str) -> ImportedAsset | None:
         plan, writes = self._plan, dict(self._plan.writes)
         try:
-            path = next(filter(plan.exists, self._places(source)), None)
-            model = import_model(path, plan) if path else None
+            if path := next(filter(plan.exists, self._places(source)), None):
+                # An item has a scale of its own for its model.
+                model = import_model(path, plan, is_in_metres=False)
+                self.files |= dict.fromkeys(model.files)
+                self._losses[path] = model.warnings
+                return model
+            text = f"The model {brief(source)} is not in the project, so it is a box."
+            self._unusable.append(coded("model_missing", text, source=source))
         except Refusal as refusal:
             plan.writes = writes
-            self._warn(f"The model {brief(source)} can't be used, so it is a box. {refusal}")
-            return None
-        if model is None:
-            self._warn(
-                coded(
-                    "model_missing",
-                    f"The model {brief(source)} is not in the project, so it is a box.",
-                    source=source,
-                )
-            )
-        else:
-            self.files |= dict.fromkeys(model.files)
-        return model
+            text = f"The model {brief(source)} can't be used, so it is a box."
+            unusable = coded("model_unusable", text, source=source)
+            self._unusable.append(unusable + " " + refusal.message)
+        return None
+
+    def warnings(self) -> list[str]:
+        return [*self._unusable, *grouped_by_file(self._losses.items())]
 
     def _places(self, source: str) -> Iterator[str]:
         """A web path starts at the site's root: any folder above the file, or its `public`."""
@@ -96,7 +99,7 @@ class ItemModels:
         for depth in range(len(folders), 0, -1) if path.lower().endswith(MODELS) else ():
             yield from ("/".join(folders[:depth]) + inner + path for inner in ("", "/public"))
 
-    def _prefab(self, guid: str, name: str, model: Imported, transform: Json) -> Prefab:
+    def _prefab(self, guid: str, name: str, model: ImportedAsset, transform: Json) -> Prefab:
         """The model sits inside it, so that an entity's Transform is the item's own."""
         plan, rows = self._plan, model.prefab_data["entities"]
         if not (path := plan.locate(guid)):

@@ -5,12 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import brief
+from editor_backend.errors import brief, coded
 from editor_backend.jsontext.values import ABSENT, as_list, as_object
 from editor_backend.scene.schema.fields import FARTHEST
 from editor_backend.scene.schema.values import to_number, to_point, to_polygon, to_polygons
-
-Warn = Callable[[str], None]
 
 
 @dataclass(eq=False)
@@ -20,17 +18,18 @@ class PascalNode:
     guid: str
     key: str | None
     data: Json
-    report: Warn
     parent: "PascalNode | None" = None
     children: list["PascalNode"] = field(default_factory=list)
     is_lost: bool = False
+    # Each is a clause that can follow the node's name.
+    warnings: dict[str, None] = field(default_factory=dict)
 
     @property
     def type(self) -> str:
         return str(self.data.get("type"))
 
     def warn(self, message: str) -> None:
-        self.report(f"{brief(self.guid)}: {message}.")
+        self.warnings[message] = None
 
     def read(self, name: str, convert: Callable[[Any], Any], default: Any = None) -> Any:
         """`name` may be a path, such as asset.offset."""
@@ -40,7 +39,8 @@ class PascalNode:
         if value is not None and (converted := convert(value)) is not ABSENT:
             return converted
         if value is not None:
-            self.warn(f"its {name}, {brief(value)}, is unusable. It is kept, but ignored")
+            text = f"its {name}, {brief(value)}, is unusable. It is kept, but ignored"
+            self.warn(coded("field_unusable", text, field=name, value=brief(value)))
         return default
 
     def number(self, name: str, default: float | None = None) -> Any:
@@ -79,9 +79,9 @@ def child_id(child: Any) -> str | None:
     return found if type(found) is str and found else None
 
 
-def read_tree(entries: Json, warn: Warn) -> list[PascalNode]:
+def read_tree(entries: Json) -> list[PascalNode]:
     """Every node, each after its parent."""
-    nodes = _collect(entries, warn)
+    nodes = _collect(entries)
     named = {node.key: node for node in nodes.values() if node.key is not None} | nodes
     listers: dict[PascalNode, PascalNode] = {}
     places: dict[PascalNode, int] = {}
@@ -91,7 +91,8 @@ def read_tree(entries: Json, warn: Warn) -> list[PascalNode]:
                 listers.setdefault(found, node)
                 places.setdefault(found, place)
             else:
-                node.warn(f"its child {brief(child)} is not in the file")
+                text = f"its child {brief(child)} is not in the file"
+                node.warn(coded("child_missing", text, child=brief(child)))
     for node in nodes.values():
         _adopt(node, named, listers.get(node))
     for node in sorted(nodes.values(), key=lambda node: places.get(node, len(nodes))):
@@ -104,26 +105,27 @@ def read_tree(entries: Json, warn: Warn) -> list[PascalNode]:
     return list(ordered)
 
 
-def _collect(entries: Json, warn: Warn) -> dict[str, PascalNode]:
+def _collect(entries: Json) -> dict[str, PascalNode]:
     nodes: dict[str, PascalNode] = {}
     for key, data in entries.items():
         if type(data) is not dict:
-            warn(f"{brief(key)} is not a node. It is kept, but has no entity.")
             continue
         own = child_id(data)
         guid = own if own and own not in nodes and (own == key or own not in entries) else key
         while not guid or guid in nodes:
             guid += "_"
-        nodes[guid] = PascalNode(guid, key, data, warn)
+        nodes[guid] = PascalNode(guid, key, data)
         if own != key:
-            nodes[guid].warn(f"its id is {brief(data.get('id'))}, but its key is {brief(key)}")
+            nodes[guid].warn(
+                _untidy(f"its id is {brief(data.get('id'))}, but its key is {brief(key)}")
+            )
     holders = list(nodes.values())
     for holder in holders:
         for child in as_list(holder.data.get("children")):
             if type(child) is dict and (guid := child_id(child) or "") and guid not in nodes:
-                nodes[guid] = PascalNode(guid, None, child, warn)
+                nodes[guid] = PascalNode(guid, None, child)
                 holders.append(nodes[guid])
-                holder.warn(f"it holds the node {brief(guid)} itself, as older files do")
+                holder.warn(_untidy(f"it holds the node {brief(guid)} itself, as older files do"))
     return nodes
 
 
@@ -134,12 +136,19 @@ def _adopt(node: PascalNode, named: dict[str, PascalNode], lister: PascalNode | 
     node.parent = lister or stated
     if lister and stated is not lister and node.key is not None:
         said = "null" if link is None else brief(link)
-        node.warn(f"its parentId is {said}, but {brief(lister.guid)} lists it, and is its parent")
+        text = f"its parentId is {said}, but {brief(lister.guid)} lists it, and is its parent"
+        node.warn(_untidy(text))
     elif stated and not lister:
-        node.warn(f"its parent {brief(link)} doesn't list it")
+        node.warn(_untidy(f"its parent {brief(link)} doesn't list it"))
     elif link and not node.parent:
         node.is_lost = True
-        node.warn(f"its parent {brief(link)} is missing, so it is at the root, and inactive")
+        text = f"its parent {brief(link)} is missing, so it is at the root, and inactive"
+        node.warn(coded("parent_missing", text, parent=brief(link)))
+
+
+def _untidy(text: str) -> str:
+    """A flaw in the file by which nothing is lost."""
+    return coded("node_untidy", text)
 
 
 def _subtree(root: PascalNode) -> Iterator[PascalNode]:
@@ -157,5 +166,5 @@ def _cut_cycle(node: PascalNode) -> PascalNode:
     assert node.parent
     node.parent.children.remove(node)
     node.parent = None
-    node.warn("it is among its own ancestors, so it is at the root")
+    node.warn(coded("own_ancestor", "it is among its own ancestors, so it is at the root"))
     return node

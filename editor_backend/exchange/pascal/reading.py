@@ -4,10 +4,16 @@ import math
 from collections.abc import Callable
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import brief
+from editor_backend.errors import brief, coded
 from editor_backend.exchange.pascal.curves import arc_of, place_over, spline_of
 from editor_backend.exchange.pascal.fields import FENCE_STYLES
-from editor_backend.exchange.pascal.heights import Heights, elevation_of, is_landing, thickness_of
+from editor_backend.exchange.pascal.heights import (
+    Heights,
+    elevation_of,
+    is_landing,
+    stated_rise,
+    thickness_of,
+)
 from editor_backend.exchange.pascal.nodes import PascalNode, as_number
 from editor_backend.exchange.pascal.pose_fields import matrix_of, split, transform_of
 from editor_backend.exchange.pascal.stairs import is_winding, read_railing, read_winding
@@ -18,28 +24,33 @@ from editor_backend.scene.building.plane import Line
 from editor_backend.scene.schema.values import to_color, to_polygon
 from editor_backend.scene.transforms import IDENTITY, Matrix, multiply, tidy
 
-_ROOF_SHAPES = {"gable": "gable", "hip": "hip", "shed": "shed", "flat": "flat"}
-_NEAREST_SHAPES = {"mansard": "hip", "dutch": "hip"}
+# Our nearest shape for each of Pascal's. Any other is a gable.
+_ROOF_SHAPES = {"hip": "hip", "shed": "shed", "flat": "flat", "mansard": "hip", "dutch": "hip"}
 
 
 class NotDrawn(Exception):
-    """Says why a node is only kept."""
+    """Its argument says why a node is only kept."""
 
 
-class Reading:
-    """Nodes must come parents first."""
+def _lacks(what: str) -> NotDrawn:
+    return NotDrawn(coded("node_incomplete", f"It has no {what}.", lacks=what))
+
+
+class NodeReader:
+    """Gives the traits of each node. Ask for a parent's before its children's."""
 
     def __init__(self, nodes: list[PascalNode]) -> None:
         self._heights = Heights(nodes)
         self._rises: dict[PascalNode, float] = {}
         # Pascal's frame for a node's children, in the space of the node's entity.
         self._frames: dict[PascalNode | None, Matrix] = {}
-        self._chains: dict[PascalNode | None, PascalNode] = {}
+        self._last_segments: dict[PascalNode | None, PascalNode] = {}
         self._poses: dict[PascalNode, Matrix] = {}
 
     def traits(self, node: PascalNode) -> Json:
         if node.type not in _READERS:
-            raise NotDrawn(f"The type {brief(node.data.get('type'))} is kept, but not drawn.")
+            text = f"The type {brief(node.data.get('type'))} is kept, but not drawn."
+            raise NotDrawn(coded("node_type_unknown", text, type=node.type))
         return _READERS[node.type](self, node)
 
     def site(self, node: PascalNode) -> Json:
@@ -56,7 +67,7 @@ class Reading:
 
     def wall(self, node: PascalNode) -> Json:
         if not (ends := node.ends()):
-            raise NotDrawn("It has no start and end that differ.")
+            raise _lacks("start and end that differ")
         self._frames[node] = wall_matrix(Line(ends["start"], ends["end"]))
         bottom, top = self._heights.span(node)
         fills_level = (bottom, top) == (0, self._heights.storey(node.parent))
@@ -77,7 +88,7 @@ class Reading:
         elif course := node.ends():
             course |= _given(curve=arc_of(node).curve or None)
         else:
-            raise NotDrawn("It has no start and end that differ.")
+            raise _lacks("start and end that differ")
         bottom, top = self._heights.span(node)
         styles = (ours for ours, name in FENCE_STYLES.items() if name == node.data.get("style"))
         fields = {
@@ -90,7 +101,7 @@ class Reading:
 
     def opening(self, node: PascalNode) -> Json:
         if not _is_wall(node.parent) or node.parent not in self._frames:
-            raise NotDrawn("Its parent is not a wall.")
+            raise NotDrawn(coded("not_in_wall", "Its parent is not a wall."))
         width, height = (0.9, 2.1) if node.type == "door" else (1.5, 1.5)
         width, height = node.number("width", width), node.number("height", height)
         x, y, _ = node.triple("position")
@@ -127,7 +138,7 @@ class Reading:
         position = [x, y + self._heights.support(node), z + push_of(node)]
         scale = node.triple("scale", 1)
         if 0 in scale:
-            raise NotDrawn("Its scale is zero.")
+            raise NotDrawn(coded("scale_zero", "Its scale is zero."))
         # What stands on an item is not scaled with it.
         self._frames[node] = matrix_of((0, 0, 0), scale=[1 / value for value in scale])
         if (frame := self._frames.get(node.parent, IDENTITY)) != IDENTITY:
@@ -140,7 +151,8 @@ class Reading:
     def roof(self, node: PascalNode) -> Json:
         if not is_old_roof(node.data):
             return {"Transform": _turned(node)}
-        node.warn("it is a roof of the older shape, and is drawn as one gable")
+        text = "it is a roof of the older shape, and is drawn as one gable"
+        node.warn(coded("roof_simplified", text, given="older", drawn="gable"))
         depth = node.number("leftWidth", 2.2) + node.number("rightWidth", 2.2)
         pitch = math.atan2(node.number("height", 1.5), depth / 2)
         roof = _roof(node.number("length", 4), depth, "gable" if pitch else "flat", pitch)
@@ -148,9 +160,10 @@ class Reading:
 
     def roof_segment(self, node: PascalNode) -> Json:
         kind = node.read("roofType", str, "gable")
-        shape = _ROOF_SHAPES.get(kind) or _NEAREST_SHAPES.get(kind, "gable")
+        shape = _ROOF_SHAPES.get(kind, "gable")
         if kind != shape:
-            node.warn(f"a {brief(kind)} roof is drawn as a {shape} roof")
+            text = f"a {brief(kind)} roof is drawn as a {shape} roof"
+            node.warn(coded("roof_simplified", text, given=kind, drawn=shape))
         pitch = math.radians(node.number("pitch", 40))
         roof = _roof(
             node.number("width", 8), node.number("depth", 6), shape if pitch else "flat", pitch
@@ -163,7 +176,7 @@ class Reading:
         if is_winding(node):
             return {"Transform": pose, "Stair": read_winding(node, self._heights.total_rise(node))}
         if not node.children:
-            raise NotDrawn("It has no segments.")
+            raise _lacks("segments")
         self._rises |= self._heights.rises(node)
         return {"Transform": pose}
 
@@ -171,16 +184,14 @@ class Reading:
         if node.parent and is_winding(node.parent):
             return {}  # left over from when the stair was straight, and unused in Pascal too
         pose = IDENTITY
-        if last := self._chains.get(node.parent):
+        if last := self._last_segments.get(node.parent):
             width, length, height = self._flight(last)
             side = {"left": 1, "right": -1}.get(str(node.data.get("attachmentSide")), 0)
             start = side * width / 2, height, length / 2 if side else length
             pose = multiply(self._poses[last], matrix_of(start, (0, side * math.pi / 2, 0)))
-        self._chains[node.parent], self._poses[node] = node, pose
-        (width, length, height), traits = (
-            self._flight(node),
-            {"Transform": transform_of(*split(pose))},
-        )
+        self._last_segments[node.parent], self._poses[node] = node, pose
+        width, length, height = self._flight(node)
+        traits = {"Transform": transform_of(*split(pose))}
         if is_landing(node):
             polygon = [list(point) for point in rectangle(-width / 2, 0, width / 2, length)]
             return traits | {"Slab": {"polygon": polygon, "thickness": 0.1}}
@@ -190,26 +201,26 @@ class Reading:
 
     def _flight(self, segment: PascalNode) -> tuple[float, float, float]:
         """Its width, length and rise."""
-        rise = self._rises.get(segment, segment.number("height", 0 if is_landing(segment) else 2.5))
+        rise = self._rises.get(segment, stated_rise(segment))
         return segment.number("width", 1), segment.number("length", 3), rise
 
 
-_READERS: dict[str, Callable[[Reading, PascalNode], Json]] = {
-    "site": Reading.site,
-    "building": Reading.building,
-    "level": Reading.level,
-    "wall": Reading.wall,
-    "fence": Reading.fence,
-    "door": Reading.opening,
-    "window": Reading.opening,
-    "slab": Reading.slab,
-    "ceiling": Reading.ceiling,
-    "zone": Reading.zone,
-    "item": Reading.item,
-    "roof": Reading.roof,
-    "roof-segment": Reading.roof_segment,
-    "stair": Reading.stair,
-    "stair-segment": Reading.stair_segment,
+_READERS: dict[str, Callable[[NodeReader, PascalNode], Json]] = {
+    "site": NodeReader.site,
+    "building": NodeReader.building,
+    "level": NodeReader.level,
+    "wall": NodeReader.wall,
+    "fence": NodeReader.fence,
+    "door": NodeReader.opening,
+    "window": NodeReader.opening,
+    "slab": NodeReader.slab,
+    "ceiling": NodeReader.ceiling,
+    "zone": NodeReader.zone,
+    "item": NodeReader.item,
+    "roof": NodeReader.roof,
+    "roof-segment": NodeReader.roof_segment,
+    "stair": NodeReader.stair,
+    "stair-segment": NodeReader.stair_segment,
 }
 
 
@@ -245,7 +256,7 @@ def _given(**fields: object) -> Json:
 
 def _outline(node: PascalNode) -> Json:
     if not (outline := node.outline()):
-        raise NotDrawn("It has no polygon.")
+        raise _lacks("polygon")
     return outline
 
 

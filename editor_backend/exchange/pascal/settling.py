@@ -11,7 +11,7 @@ from editor_backend.scene.transforms import tidy
 
 def settle(described: dict[str, Described], written: dict[str, Json]) -> None:
     """Changes `written`, and in it only what would come out wrong. Both go by the nodes' ids."""
-    nodes = {name: PascalNode(name, name, data, lambda _: None) for name, data in written.items()}
+    nodes = {name: PascalNode(name, name, data) for name, data in written.items()}
     for name, node in nodes.items():
         if parent := described[name].parent:
             node.parent = nodes[parent.id]

@@ -3,7 +3,7 @@
 import math
 
 from editor_backend.contract.base import Json
-from editor_backend.exchange.pascal.fields import NoEquivalent, heading
+from editor_backend.exchange.pascal.fields import UNBUILDABLE, NoEquivalent, heading
 from editor_backend.exchange.pascal.nodes import PascalNode
 from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements.stair import WINDING, recipe_of, rise_of, steps_of
@@ -25,7 +25,7 @@ def read_railing(stair: PascalNode | None) -> Json:
     side = stair.data.get("railingMode") if stair else None
     if not stair or side not in ("left", "right", "both"):
         return {}
-    return {"railing": _OTHER_SIDE.get(side, side) if is_winding(stair) else side}
+    return {"railing": _side(side, is_winding(stair))}
 
 
 def read_winding(stair: PascalNode, rise: float) -> Json:
@@ -72,7 +72,7 @@ def flight(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
 def stair(element: Element, frame: PlanFrame, around: Neighbourhood) -> Json:
     """A whole stair. `segments` holds the fields of the nodes that it needs as children."""
     if not (recipe := recipe_of(element, around)):
-        raise NoEquivalent("It can't be built as it is.")
+        raise NoEquivalent(UNBUILDABLE)
     whole, line = flight(element, frame, around), frame.line(element.line)
     sizes = recipe.sizes._replace(length=line.length, width=whole["width"], height=whole["height"])
     turn = _side(element["turn"], frame.area < 0)

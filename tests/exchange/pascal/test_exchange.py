@@ -242,7 +242,8 @@ def test_an_imported_house_is_spelled_as_the_project_s_engine_reads_it(imported)
     source["nodes"]["item_pane"] |= {"name": "Skylight", "visible": False}
     project.put("/plans/house.json", source)
     plan = project.plan()
-    scene = plan.json(import_pascal("/plans/house.json", plan, 9)["scene"])
+    plan.scene_version = 9
+    scene = plan.json(import_pascal("/plans/house.json", plan)["scene"])
     (pane,) = (entity for entity in scene["entities"] if entity["name"] == "Skylight")
     assert (scene["version"], pane["traits"]["PrefabInstance"]["rootInstanceId"]) == (9, pane["id"])
     assert pane["overrides"]["1"]["EntityAttributes"] == {"name": "Skylight", "isActive": False}

@@ -7,7 +7,8 @@ from pytest import approx
 
 from editor_backend.exchange.pascal.exporting import export_pascal
 from tests.building.support import Plot, box, change, make, wall
-from tests.exchange.pascal.support import Imported, document, node
+from tests.exchange.pascal.support import Imported, document, item, node
+from tests.geometry.support import Maker, Project
 
 ELL = [[0, 0], [6, 0], [6, 3], [3, 3], [3, 6], [0, 6]]
 LINE = {"start": [1, 1], "end": [3, 3.5]}
@@ -115,4 +116,28 @@ def test_what_pascal_cannot_hold_is_named():
     assert [row["reason"] for row in export_pascal(plot.view).skipped] == [
         "It is written without its leftColor.",
         "It is written without its hips at its outer corners.",
+    ]
+
+
+def test_other_traits_of_a_part_and_parts_that_cannot_be_built_are_named():
+    plot = Plot(*(wall(name, [0, z], [4, z]) for z, name in enumerate(("Lit", "Bare", "Tilted"))))
+    plot.do(make("door", "Door", "Tilted", at=2), change("Lit", "Light", intensity=2))
+    plot.hold("Bare", "Wall", start=[1, 1], end=[1, 1])
+    plot.hold("Tilted", "Transform", rx=0.5)
+    file = export_pascal(plot.view)
+    assert {row["name"]: row["reason"] for row in file.skipped} == {
+        "Lit": "It is written without its Light trait.",
+        "Bare": "It can't be built as it is.",
+        "Tilted": "It is tilted or flattened, which Pascal can't hold.",
+        "Door": "It is tilted or flattened, which Pascal can't hold.",
+    }
+    assert "door" not in [each["type"] for each in file.document["nodes"].values()]
+
+
+def test_what_an_item_s_model_loses_is_named():
+    project, m = Project(), Maker()
+    project.files["/plans/lamp.glb"] = m.glb(m.node(m.boxes()), m.node(camera=0))
+    source = level(item("item_a", src="/lamp.glb"), item("item_b", src="/lamp.glb"))
+    assert Imported(source, project).reply["warnings"] == [
+        "/plans/lamp.glb: These parts of the model are left out: cameras."
     ]
