@@ -12,7 +12,7 @@ from editor_backend.checks.overlapping import overlapping_solids
 from editor_backend.checks.problem import Problem
 from editor_backend.checks.resting import floating_or_sunk, ill_fitting_colliders
 from editor_backend.errors import Refusal
-from editor_backend.geometry.bounds import Bounds, Box, enclose
+from editor_backend.geometry.bounds import Bounds, enclose, widened
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.shapes import Shapes
 
@@ -63,9 +63,5 @@ def influenced_by(space: Space, changed: Iterable[int]) -> set[int]:
     found = below.union(*(scene.by_mention[root.guid] for root in roots if root.guid))
     for key in below:
         if box := enclose(space.figure(key).boxes()):
-            found.update(space.index.meeting(_widened(box)))
+            found.update(space.index.meeting(widened(box, _INFLUENCE)))
     return found
-
-
-def _widened(box: Box) -> Box:
-    return *(low - _INFLUENCE for low in box[:3]), *(high + _INFLUENCE for high in box[3:])

@@ -17,7 +17,6 @@ from editor_backend.mesh import Array
 from editor_backend.plans import flat
 from editor_backend.scene.building import solids
 from editor_backend.scene.transforms import IDENTITY
-from editor_backend.scene.view import identity
 
 # All in metres, but for the pitch.
 HEADROOM = 2.0
@@ -41,11 +40,10 @@ def blocked_doors(inspection: Inspection) -> Iterator[Problem]:
             continue
         swept = Surface(solids.mesh_of(solid).corners(IDENTITY))
         box, wall = tuple(swept.box.tolist()), inspection.view.parent(door.target)
-        passed = {identity(one) for one in (door.target, wall) if one}
         blockers = {
-            body.entity.key: body.entity
-            for body in inspection.solids_in(box)
-            if body.place not in passed and depth_between(swept, Surface.of(body)) > _GRAZE
+            id(body.entity): body.entity
+            for body in inspection.solids_in(box, door.target, wall)
+            if depth_between(swept, Surface.of(body)) > _GRAZE
         }
         for blocker in blockers.values():
             message = f"{quoted(door.target)} can't open fully: {quoted(blocker)} is in its swing."
@@ -63,9 +61,7 @@ def low_rooms(inspection: Inspection) -> Iterator[Problem]:
         spots = [*zip(xs[inside], zs[inside], strict=True)]
         spots += flat.points_of(room.footprint.representative_point())
         box = (x0, floor, z0, x1, floor + max(storey.height, 0) + 2 * HEADROOM, z1)
-        covers = (
-            b for b in inspection.solids_in(box) if not b.node.traits.keys().isdisjoint(_COVERS)
-        )
+        covers = filter(_is_cover, inspection.solids_in(box))
         heights = _clear_heights(np.array([(x, floor, z) for x, z in spots]), covers)[0]
         covered = heights[np.isfinite(heights)]
         # With little over it, a room is as high as its Level.
@@ -87,8 +83,7 @@ def low_stairs(inspection: Inspection) -> Iterator[Problem]:
         middles = ((tread.area.centroid, tread.height) for tread in stair.treads)
         spots = np.array([(middle.x, height, middle.y) for middle, height in middles])
         box = (*spots.min(0).tolist(), *(spots.max(0) + np.array((0, HEADROOM, 0))).tolist())
-        others = (b for b in inspection.solids_in(box) if b.place != identity(stair.target))
-        heights, covers = _clear_heights(spots, others)
+        heights, covers = _clear_heights(spots, inspection.solids_in(box, stair.target))
         lowest = int(heights.argmin())
         if heights[lowest] < HEADROOM - _ROUNDING:
             (x, y, z), cover = spots[lowest].tolist(), covers[lowest].entity
@@ -117,6 +112,10 @@ def steep_stairs(inspection: Inspection) -> Iterator[Problem]:
             yield Problem("steep_stair", message, stair.target)
 
 
+def _is_cover(body: Body) -> bool:
+    return not body.node.traits.keys().isdisjoint(_COVERS)
+
+
 def _short_of_headroom(height: float) -> str:
     return f"{height:.2f} m of headroom, where people need {HEADROOM:g} m"
 
@@ -127,7 +126,6 @@ def _clear_heights(spots: Array, bodies: Iterable[Body]) -> tuple[Array, dict[in
     for body in bodies:
         lines, at, leaving, _ = Surface.of(body).crossings(spots, axis=1)
         for line, y in zip(lines[leaving < 0].tolist(), at[leaving < 0].tolist(), strict=True):
-            is_cover = not body.node.traits.keys().isdisjoint(_COVERS)
-            if (0 if is_cover else _KNEE) < y - spots[line, 1] < heights[line]:
+            if (0 if _is_cover(body) else _KNEE) < y - spots[line, 1] < heights[line]:
                 heights[line], nearest[line] = y - spots[line, 1], body
     return heights, nearest

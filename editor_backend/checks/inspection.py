@@ -11,6 +11,7 @@ from editor_backend.geometry.boxtree import meet
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.nodes import Body
 from editor_backend.plans.storeys import House, Storey, StoreyFinder, WorldElement
+from editor_backend.scene.view import Target, identity
 
 MAX_SECONDS = 20
 
@@ -58,9 +59,12 @@ class Inspection:
                 if is_wanted and not self.is_late() and element.shape.parts:
                     yield storey, element
 
-    def solids_in(self, box: Box) -> Iterator[Body]:
+    def solids_in(self, box: Box, *left_out: Target | None) -> Iterator[Body]:
         """The solid bodies that may reach into a box, those of base scenes too."""
+        own = {identity(target) for target in left_out if target}
         for space in self.spaces:
+            # A base scene has keys of its own.
+            skipped = own if space is self.spaces[0] else ()
             for figure in (self.figure(space, key) for key in space.index.meeting(box)):
-                near = np.flatnonzero(meet(figure.rough_boxes(), np.array(box)))
-                yield from (body for body in figure.bodies(near.tolist()) if body.solid)
+                near = np.flatnonzero(meet(figure.rough_boxes(), np.array(box))).tolist()
+                yield from (b for b in figure.bodies(near) if b.solid and b.place not in skipped)

@@ -45,7 +45,7 @@ def overlapping_solids(inspection: Inspection) -> Iterator[Problem]:
             if _stands_on(first, p, q) or _stands_on(second, q, p):
                 continue
             if space is own:
-                a, b = sorted((a, b), key=lambda e: (_is_fabric(e), -e.key))
+                a, b = sorted((a, b), key=lambda e: (_is_building_part(e), -e.key))
                 if _belong_together(inspection.view, a, b):
                     continue
             if (depth := depths.between(first, second)) > _TOLERANCE:
@@ -62,7 +62,7 @@ def _stands_on(figure: Figure, box: Box, ground: Box) -> bool:
 def _belong_together(view: View, thing: Entity, other: Entity) -> bool:
     """Whether they are parts of one thing, or a model of a door or window and its wall."""
     scene = view.scene
-    if _is_fabric(other):
+    if _is_building_part(other):
         return "WallMount" in view.traits(thing) and scene.is_within(thing, other)
     if scene.is_within(thing, other) or scene.is_within(other, thing):
         return True
@@ -80,5 +80,5 @@ def _is_modelling_shape(view: View, entity: Entity) -> bool:
     return is_placed and ELEMENT_NAMES.isdisjoint(group.trait_names)
 
 
-def _is_fabric(entity: Entity) -> bool:
+def _is_building_part(entity: Entity) -> bool:
     return not MEASURED_BY_SHAPE.isdisjoint(entity.trait_names)

@@ -9,16 +9,16 @@ from editor_backend.checks.inspection import Inspection
 from editor_backend.checks.problem import Problem, quoted
 from editor_backend.errors import coded
 from editor_backend.geometry.assembly import Figure
-from editor_backend.geometry.bounds import Bounds, Box, enclose
+from editor_backend.geometry.bounds import Bounds, Box, centre_of, enclose, widened
 from editor_backend.geometry.colliders import COLLIDER, Colliders, body_type, is_sensor
 from editor_backend.geometry.elements import MEASURED_BY_SHAPE
 from editor_backend.geometry.index import Space
-from editor_backend.geometry.measured_edit import lineage
 from editor_backend.geometry.nearby import bodies_in
 from editor_backend.geometry.nodes import Body
 from editor_backend.geometry.placing.floors import FLOOR_WIDTH
 from editor_backend.geometry.surface import Surface
 from editor_backend.scene.entity import Entity
+from editor_backend.scene.transforms import tidy
 
 # In metres. Things that come this close touch.
 _TOUCH = 0.05
@@ -42,16 +42,13 @@ def floating_or_sunk(inspection: Inspection) -> Iterator[Problem]:
             continue
         figure = inspection.spaces[0].figure(entity.key)
         box = enclose(figure.boxes())
-        if box and all(map(math.isfinite, box)) and (found := _unrested(inspection, figure, box)):
+        if box and all(map(math.isfinite, box)) and (found := _problem_of(inspection, figure, box)):
             yield found
 
 
-def _widened(box: Box) -> Box:
-    return *(low - _TOUCH for low in box[:3]), *(high + _TOUCH for high in box[3:])
-
-
 def _can_hold(other: Box | list[float], box: Box) -> bool:
-    x, z = (box[0] + box[3]) / 2, (box[2] + box[5]) / 2
+    """Whether the other box is under or over its centre, and large enough to be its ground."""
+    x, _, z = centre_of(box)
     area, own = ((b[3] - b[0]) * (b[5] - b[2]) for b in (other, box))
     return other[0] < x < other[3] and other[2] < z < other[5] and area >= _GROUND * own
 
@@ -61,17 +58,17 @@ def _is_floor_for(other: Box, box: Box) -> bool:
     return _can_hold(other, box) and min(other[3] - other[0], other[5] - other[2]) >= FLOOR_WIDTH
 
 
-def _unrested(inspection: Inspection, figure: Figure, box: Box) -> Problem | None:
+def _problem_of(inspection: Inspection, figure: Figure, box: Box) -> Problem | None:
     spaces, entity = inspection.spaces, figure.entity
     near = [
         other
         for space in spaces
-        for key, other in space.index.boxes_meeting(_widened(box)).items()
+        for key, other in space.index.boxes_meeting(widened(box, _TOUCH)).items()
         if space is not spaces[0] or key != entity.key
     ]
     if any(abs(other[4] - box[1]) <= _TOUCH for other in near):
         return None
-    x, z, height = (box[0] + box[3]) / 2, (box[2] + box[5]) / 2, box[4] - box[1]
+    (x, _, z), height = centre_of(box), box[4] - box[1]
     column = bodies_in(spaces, (x, -math.inf, z, x, box[4], z))
     tops = [
         (top, body, is_inside)
@@ -108,7 +105,7 @@ def _tops(body: Body, x: float, y: float, z: float) -> Iterator[tuple[float, boo
 
 def _is_airborne(inspection: Inspection, figure: Figure) -> bool:
     view = inspection.view
-    traits = [view.traits(one) for one in lineage(view, figure.entity)]
+    traits = [view.traits(one) for one in view.lineage(figure.entity)]
     traits += (node.traits for node in figure.members.nodes)
     return any(
         not _AIRBORNE.isdisjoint(one) or body_type(one) not in (None, "static") for one in traits
@@ -117,10 +114,12 @@ def _is_airborne(inspection: Inspection, figure: Figure) -> bool:
 
 def _touches(spaces: list[Space], figure: Figure, box: Box) -> bool:
     """Whether something holds it elsewhere than under its middle, as a slope or a shelf does."""
-    others = [body for body in bodies_in(spaces, _widened(box)) if body.entity is not figure.entity]
+    others = [
+        body for body in bodies_in(spaces, widened(box, _TOUCH)) if body.entity is not figure.entity
+    ]
     if not others:
         return False
-    points = np.concatenate([b.mesh.corners(b.matrix).reshape(-1, 3) for b in figure.bodies()])
+    points = np.concatenate([b.corners().reshape(-1, 3) for b in figure.bodies()])
     points = np.vstack([points[:: len(points) // _POINTS_TRIED + 1], points[points[:, 1].argmin()]])
     surfaces = map(Surface.of, others)
     return any(s.distances(points).min() <= _TOUCH or s.contains(points).any() for s in surfaces)
@@ -151,21 +150,21 @@ def ill_fitting_colliders(inspection: Inspection) -> Iterator[Problem]:
             return
         figure, children = shapes.figure(owner), scene.ordered(scene.child_keys(owner))
         holders = [owner, *(child for child in children if not figure or not bounds.of(child))]
-        felt = enclose(box for holder in holders for box in solid_boxes(holder))
+        solid = enclose(box for holder in holders for box in solid_boxes(holder))
         seen = enclose(figure.boxes()) or bounds.of(owner)
-        is_figure = any("SkinnedModel" in body.node.traits for body in figure.bodies())
-        if felt and seen and _is_loose(felt, seen, is_figure=is_figure):
+        is_character = any("SkinnedModel" in body.node.traits for body in figure.bodies())
+        if solid and seen and _is_loose(solid, seen, is_character=is_character):
             message = (
-                f"The collider of {quoted(owner)} is {_size(felt)} m, at {_middle(felt)}, and what "
-                f"is seen of it {_size(seen)} m, at {_middle(seen)}. "
+                f"The collider of {quoted(owner)} is {_size(solid)} m, at {_middle(solid)}, and "
+                f"what is seen of it {_size(seen)} m, at {_middle(seen)}. "
             ) + coded("fit_colliders", "fit-colliders mends that.")
-            yield Problem("collider_fit", message, owner, box=enclose([felt, seen]))
+            yield Problem("collider_fit", message, owner, box=enclose([solid, seen]))
 
 
-def _is_loose(felt: Box, seen: Box, *, is_figure: bool) -> bool:
-    """A figure's arms may reach out of its collider."""
-    beyond = np.subtract(felt, seen) * np.repeat((-1, 1), 3)
-    off = np.where((True, False, True) * 2, beyond, abs(beyond)) if is_figure else abs(beyond)
+def _is_loose(solid: Box, seen: Box, *, is_character: bool) -> bool:
+    """A character's arms may reach out of its collider."""
+    beyond = np.subtract(solid, seen) * np.repeat((-1, 1), 3)
+    off = np.where((True, False, True) * 2, beyond, abs(beyond)) if is_character else abs(beyond)
     sizes = np.tile(np.subtract(seen[3:], seen[:3]), 2)
     return bool((off > np.maximum(_LOOSE, _LOOSE_SHARE * sizes)).any())
 
@@ -175,4 +174,4 @@ def _size(box: Box) -> str:
 
 
 def _middle(box: Box) -> str:
-    return ", ".join(f"{round((box[axis + 3] + box[axis]) / 2, 2) + 0:g}" for axis in range(3))
+    return ", ".join(f"{tidy(round(value, 2)):g}" for value in centre_of(box))

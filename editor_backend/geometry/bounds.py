@@ -1,7 +1,7 @@
 """Tight world-space boxes around what entities show."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
@@ -10,7 +10,7 @@ from editor_backend.geometry.shapes import Shapes, placed
 from editor_backend.scene.entity import Entity, make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
-from editor_backend.scene.transforms import tidy
+from editor_backend.scene.transforms import Vector, tidy
 from editor_backend.scene.view import MemberOf, Target, View
 
 # The lowest x, y and z, then the highest.
@@ -23,6 +23,14 @@ def enclose(boxes: Iterable[Box | None]) -> Box | None:
         return present[0] if present else None
     columns = list(zip(*present, strict=True))
     return (*map(min, columns[:3]), *map(max, columns[3:]))
+
+
+def centre_of(box: Sequence[float]) -> Vector:
+    return (box[0] + box[3]) / 2, (box[1] + box[4]) / 2, (box[2] + box[5]) / 2
+
+
+def widened(box: Box, by: float) -> Box:
+    return *(low - by for low in box[:3]), *(high + by for high in box[3:])
 
 
 def spell_box(box: Box | None) -> Json | None:

@@ -1,6 +1,5 @@
 """A scene as the engine's physics sees it: each Collider3D as a mesh."""
 
-import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from weakref import WeakKeyDictionary
@@ -21,16 +20,11 @@ from editor_backend.mesh import Mesh, Part
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.prefabs.members import Member
 from editor_backend.scene.reading.unusable import MESH_SHAPES, collider_mesh
-from editor_backend.scene.transforms import Matrix, Vector, is_even
+from editor_backend.scene.transforms import Matrix, Vector, is_even, scales_of
 
 COLLIDER = "Collider3D"
 ROUND_SHAPES = ("sphere", "capsule", "cylinder", "cone")
 _hulls: WeakKeyDictionary[Mesh, Mesh | None] = WeakKeyDictionary()
-
-
-def scales_of(matrix: Matrix) -> Vector:
-    x, y, z = (math.hypot(*matrix[column::4]) for column in range(3))
-    return x, y, z
 
 
 def radius_scale(shape: str, scale: Vector) -> float:
@@ -59,8 +53,8 @@ def convex_hull(mesh: Mesh) -> Mesh | None:
 
 
 @lru_cache(256)
-def _stretched(name: str, size: Vector, pulled: float = 0) -> Mesh:
-    """A built-in shape at a size, with its two halves `pulled` apart along Y, each by so much."""
+def _stretched(name: str, size: Vector, half_gap: float = 0) -> Mesh:
+    """A built-in shape at a size, with each half moved `half_gap` from the middle along Y."""
     base = primitive(name)
     positions = base.positions.copy()
     if name == "capsule":
@@ -68,12 +62,12 @@ def _stretched(name: str, size: Vector, pulled: float = 0) -> Mesh:
         halves = np.sign(positions[:, 1])
         positions[:, 1] -= halves / 4
         positions *= 2
-        positions[:, 1] += halves * pulled / size[1]
+        positions[:, 1] += halves * half_gap / size[1]
     unit_reach = primitive("sphere").reach if name == "capsule" else base.reach
     assert unit_reach
 
     def reach(x: float, y: float, z: float) -> float:
-        return unit_reach(x * size[0], y * size[1], z * size[2]) + abs(y) * pulled
+        return unit_reach(x * size[0], y * size[1], z * size[2]) + abs(y) * half_gap
 
     return Mesh(positions * size, base.triangles, reach=reach)
 

@@ -16,7 +16,7 @@ from editor_backend.mesh import Array, unit
 
 TOUCH = 1e-6
 _SLIVER = 1e-4
-FLAT = np.array((1, 0, 1))
+HORIZONTAL = np.array((1, 0, 1))
 
 
 class _Stretches(NamedTuple):
@@ -54,7 +54,11 @@ def _edge_crossings(edges: Array, others: Array) -> Iterator[Array]:
         met = met[np.unique(gaps[met], return_index=True)[1]]
         met = met[~np.isin(gaps[met], seen, assume_unique=True)]
         seen = np.concatenate([seen, gaps[met]])
-        points, u, v = a[met] + u[met] * s[met, None], unit(u[met] * FLAT), unit(v[met] * FLAT)
+        points, u, v = (
+            a[met] + u[met] * s[met, None],
+            unit(u[met] * HORIZONTAL),
+            unit(v[met] * HORIZONTAL),
+        )
         yield from (points + (i * u + j * v) * TOUCH for i in (-1, 1) for j in (-1, 1))
 
 

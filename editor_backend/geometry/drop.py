@@ -7,12 +7,12 @@ import numpy as np
 import shapely
 
 from editor_backend.errors import Refusal
-from editor_backend.geometry.bounds import Box, enclose
+from editor_backend.geometry.bounds import Box, centre_of, enclose
 from editor_backend.geometry.boxtree import meet
-from editor_backend.geometry.contact import FLAT, TOUCH, ruled_out
+from editor_backend.geometry.contact import HORIZONTAL, TOUCH, ruled_out
 from editor_backend.geometry.footprints import hull_of
 from editor_backend.geometry.index import Space
-from editor_backend.geometry.limits import MAX_DROPPED_TRIANGLES
+from editor_backend.geometry.limits import MAX_TRIANGLES
 from editor_backend.geometry.nearby import bodies_near
 from editor_backend.geometry.nodes import Body, Place
 from editor_backend.geometry.surface import Surface
@@ -38,9 +38,9 @@ class Landing(NamedTuple):
 
 
 def _narrowed(bodies: list[Body], box: Box) -> Surface:
-    corners = np.concatenate([body.mesh.corners(body.matrix) for body in bodies])
-    centre, half = np.add(box[:3], box[3:]) / 2, np.subtract(box[3:], box[:3]) / 2
-    shrink = FLAT * _CLEARANCE / np.maximum(half, 2 * _CLEARANCE)
+    corners = np.concatenate([body.corners() for body in bodies])
+    centre, half = np.array(centre_of(box)), np.subtract(box[3:], box[:3]) / 2
+    shrink = HORIZONTAL * _CLEARANCE / np.maximum(half, 2 * _CLEARANCE)
     return Surface(corners - (corners - centre) * shrink)
 
 
@@ -83,7 +83,7 @@ class _Fall:
     def _look_at(self, obstacle: _Obstacle) -> None:
         self._check()
         body, box = obstacle.body, self._moving.box
-        surface = Surface(body.mesh.corners(body.matrix) + np.array((0, obstacle.rise, 0)))
+        surface = Surface(body.corners() + np.array((0, obstacle.rise, 0)))
         for low, high in ruled_out(self._moving, surface, self._check).tolist():
             found = _Range(low, high, body, surface.box[1] - box[1])
             towers = low < -TOUCH and high > box[4] - box[1] + TOUCH
@@ -94,10 +94,10 @@ class _Fall:
             else:
                 self._ranges.append(found)
 
-    def landing(self, entity: Target, *, surfaces: bool) -> Landing:
-        """One that `surfaces` comes up onto the highest obstacle, if none is below it."""
+    def landing(self, entity: Target, *, may_rise: bool) -> Landing:
+        """With `may_rise`, it comes up onto the highest obstacle if none is below it."""
         rest = self._lifted() or self._fallen() or self._lifted(through=True)
-        rise, on = rest or (self._surfaced() if surfaces else None) or (0, None)
+        rise, on = rest or (self._on_top() if may_rise else None) or (0, None)
         entered = (r.body.entity for r in (*self._beside, *self._ranges) if r.holds(rise))
         clipped = {other.key: other for other in entered}
         found = Landing(entity, round(rise, 6), on.entity if on else None, (*clipped.values(),))
@@ -107,14 +107,17 @@ class _Fall:
         """Whether, seen from above, all that may hold it up is to one side of its centre."""
         box = self._moving.box
         near = (o.body for o in self._obstacles if o.low < rise < o.high + _CATCHES)
-        points = [body.mesh.corners(body.matrix).reshape(-1, 3) for body in near]
+        points = [body.corners().reshape(-1, 3) for body in near]
         if not points:
             return False
         centre = shapely.Point((box[:3] + box[3:])[::2] / 2)
         return bool(shapely.distance(hull_of(np.concatenate(points)[:, ::2]), centre) > _CLEARANCE)
 
     def _lifted(self, *, through: bool = False) -> tuple[float, Body] | None:
-        """`through` also takes it through what is overhead."""
+        """The rise that gets it out of what it is sunk in, and what it then rests on.
+
+        `through` also takes it through what is overhead.
+        """
         rise, on = 0.0, None
         while True:
             here = [o for o in self._unseen if o.low < rise < o.high]
@@ -126,7 +129,7 @@ class _Fall:
                 return (rise, on) if on else None
             _, rise, on, _ = max(under, key=_by_top)
 
-    def _surfaced(self) -> tuple[float, Body] | None:
+    def _on_top(self) -> tuple[float, Body] | None:
         for obstacle in self._unseen:
             self._look_at(obstacle)
         best = max((*self._ranges, *self._beside), key=_by_top, default=None)
@@ -164,10 +167,10 @@ def drop(
     # How far each has moved, which is None while it is still in the air.
     rises: dict[Place, float | None] = {}
     figures = [own.shapes.figures(root) for root in roots]
-    if sum(figure.triangles for each in figures for figure in each) > MAX_DROPPED_TRIANGLES:
+    if sum(figure.triangles for each in figures for figure in each) > MAX_TRIANGLES:
         raise Refusal(
             "too_large",
-            f"These have over {MAX_DROPPED_TRIANGLES:,} triangles, which is the limit for one "
+            f"These have over {MAX_TRIANGLES:,} triangles, which is the limit for one "
             "drop. Drop fewer at a time.",
         )
     for root, shown in zip(roots, figures, strict=True):
@@ -204,7 +207,7 @@ def drop(
                 key = space, body.entity.key, body.mesh, body.matrix, rise
                 obstacles[key] = _Obstacle(low, high, body, rise)
         landings.append(
-            _Fall(moving, list(obstacles.values()), check).landing(root, surfaces=on is not None)
+            _Fall(moving, list(obstacles.values()), check).landing(root, may_rise=on is not None)
         )
         rises |= {body.place: landings[-1].rise for body in bodies}
     return landings

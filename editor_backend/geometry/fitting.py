@@ -16,13 +16,11 @@ from editor_backend.geometry.colliders import (
     body_type,
     convex_hull,
     radius_scale,
-    scales_of,
 )
 from editor_backend.geometry.elements import MEASURED_BY_SHAPE
 from editor_backend.geometry.measured_edit import (
     MeasuredEdit,
     described,
-    lineage,
     outermost,
     ref_of,
     rounded,
@@ -40,7 +38,9 @@ from editor_backend.scene.transforms import (
     decompose,
     multiply,
     relative_to,
+    scales_of,
     tidy,
+    translation,
 )
 from editor_backend.scene.view import Target, View, identity
 
@@ -66,7 +66,7 @@ def fit_collider(mesh: Mesh, shape: str = "trimesh", scale: Vector = (1, 1, 1)) 
 
 
 def _trunk(box: Box) -> Box:
-    """A figure stands on its pivot. What reaches further to one side is an arm or a sword."""
+    """A character stands on its pivot. What reaches further to one side is an arm or a sword."""
     half = min(-box[0], -box[2], box[3], box[5])
     return (-half, box[1], -half, half, box[4], half) if half > 0 else box
 
@@ -124,8 +124,9 @@ class _Fitter:
     def ops_for(self, target: Target) -> Iterator[Json]:
         view, traits = self._view, self._view.traits(target)
         self._shapes.check_time()
-        if not MEASURED_BY_SHAPE.isdisjoint(traits) or "Furnishing" in traits:
-            self.building_parts += "Zone" not in traits
+        is_built = not MEASURED_BY_SHAPE.isdisjoint(traits) or "Furnishing" in traits
+        if is_built and "Zone" not in traits:
+            self.building_parts += 1
         body = self._moving_body(target)
         if not (fit := self._fit(target, body)):
             if "collider" in unusable_traits(traits, view.library):
@@ -142,8 +143,7 @@ class _Fitter:
             if child:
                 yield {"op": "removeEntity", "entity": ref_of(child)}
             return
-        x, y, z = fit.centre
-        world = multiply(view.world(target), (1, 0, 0, x, 0, 1, 0, y, 0, 0, 1, z))
+        world = multiply(view.world(target), translation(fit.centre))
         pose = rounded(decompose(relative_to(view.world(holder), world)))
         fields = fit.fields
         if fields["shape"] in MESH_SHAPES:
@@ -181,7 +181,7 @@ class _Fitter:
         return COLLIDER in traits and traits.keys().isdisjoint((MESH, PRIMITIVE, SKINNED))
 
     def _moving_body(self, target: Target) -> Target | None:
-        for one in lineage(self._view, target):
+        for one in self._view.lineage(target):
             if kind := body_type(self._view.traits(one)):
                 return None if kind == "static" else one
         return None

@@ -51,7 +51,7 @@ def _grown(area: Geometry) -> Geometry:
 
 def footprint(body: Body, low: float, high: float) -> Geometry:
     """The room that a body takes between two heights."""
-    corners = body.mesh.corners(body.matrix)
+    corners = body.corners()
     points = points_between(corners, low, high)
     if not len(points) or is_convex(body) or np.ptp(points, axis=(0, 1)).max() < _SMALL:
         return _grown(hull_of(points))
@@ -69,7 +69,7 @@ def footprint(body: Body, low: float, high: float) -> Geometry:
 
 def treads_of(body: Body) -> Array:
     """The triangles on which something can stand. A mere surface has two upper sides."""
-    corners = body.mesh.corners(body.matrix)
+    corners = body.corners()
     normals = normals_of(corners)
     upward = unit(normals)[:, 1] if body.solid else np.abs(unit(normals)[:, 1])
     treads: Array = corners[(upward >= _LEVEL_ENOUGH) & (normals[:, 1] != 0)]

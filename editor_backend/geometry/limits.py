@@ -4,7 +4,7 @@ from editor_backend.errors import Refusal
 
 # Equal instances count once.
 MAX_MEMBERS = 1_000_000
-MAX_DROPPED_TRIANGLES = 10_000_000
+MAX_TRIANGLES = 10_000_000
 MAX_PARTS_IN_THE_WAY = 100_000
 MAX_SECONDS = 60
 MAX_WARNINGS = 20

@@ -46,7 +46,7 @@ def outermost(view: View, refs: Iterable[Any]) -> list[Target]:
     return [
         target
         for target in chosen.values()
-        if chosen.keys().isdisjoint(map(identity, lineage(view, view.parent(target))))
+        if chosen.keys().isdisjoint(map(identity, view.lineage(view.parent(target))))
     ]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from editor_backend.errors import Refusal
 from editor_backend.geometry.assembly import FEW_PARTS
+from editor_backend.geometry.bounds import centre_of
 from editor_backend.geometry.boxtree import meet
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.limits import MAX_PARTS_IN_THE_WAY
@@ -43,7 +44,7 @@ def without_painted_floors(bodies: list[Body]) -> list[Body]:
     slabs = [body.box() for body in bodies if body.role == "slab"]
 
     def is_on_a_slab(zone: Sequence[float]) -> bool:
-        x, z = (zone[0] + zone[3]) / 2, (zone[2] + zone[5]) / 2
+        x, _, z = centre_of(zone)
         return any(
             abs(slab[4] - zone[4]) < _SAME_HEIGHT
             and slab[0] < x < slab[3]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from editor_backend.contract.base import Json
-from editor_backend.mesh import Mesh, Part
+from editor_backend.mesh import Array, Mesh, Part
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import Matrix
 
@@ -57,6 +57,10 @@ class Body:
 
     def box(self) -> tuple[float, ...]:
         return box_under(self.mesh.span, self.matrix)
+
+    def corners(self) -> Array:
+        """The corners of each of its triangles."""
+        return self.mesh.corners(self.matrix)
 
 
 def box_under(span: Span, m: Matrix) -> tuple[float, ...]:

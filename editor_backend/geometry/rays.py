@@ -26,7 +26,8 @@ _FEW = 512
 _trees: WeakKeyDictionary[Mesh, BoxTree] = WeakKeyDictionary()
 
 
-def metres(value: float) -> float:
+def _metres(value: float) -> float:
+    """As a reply has it."""
     rounded = round(value, 6)
     return int(rounded) if rounded.is_integer() else rounded
 
@@ -76,9 +77,9 @@ def _first_hits(view: View, bodies: list[Body], origin: Array, direction: Array)
             path = body.node.path
             yield body.entity.named() | {
                 **({"member": view.expansion(body.entity).spellings[path]} if path else {}),
-                "point": [metres(a + b * distance) for a, b in zip(start, way, strict=True)],
-                "normal": list(map(metres, _normal(corners[at].tolist(), way))),
-                "distance": metres(distance),
+                "point": [_metres(a + b * distance) for a, b in zip(start, way, strict=True)],
+                "normal": list(map(_metres, _normal(corners[at].tolist(), way))),
+                "distance": _metres(distance),
             }
 
 

@@ -76,7 +76,7 @@ class Surface:
 
     @classmethod
     def of(cls, body: Body) -> "Surface":
-        return cls(body.mesh.corners(body.matrix), convex=is_convex(body) and body.solid)
+        return cls(body.corners(), convex=is_convex(body) and body.solid)
 
     @cached_property
     def tree(self) -> BoxTree:

@@ -64,6 +64,14 @@ def test_a_storey_needs_a_stair_that_gets_there():
     assert ("unreachable", "Upper") in advice(plot)
 
 
+def test_a_thing_of_a_base_scene_blocks_a_door_even_if_it_has_the_doors_key():
+    (own,) = spaces_of(Plot(HALL, FRONT))
+    key = locate(own.shapes.view, "Front").key
+    rows = [*(entity(f"E{n}") for n in range(1, key)), cube("Crate", x=1, y=0.5, z=0.6)]
+    problems, _ = find_advice(Inspection([own, *Project().indexed(*rows)]))
+    assert [p.other.name for p in problems if p.kind == "door_blocked"] == ["Crate"]
+
+
 def test_only_what_is_in_its_swing_blocks_a_door():
     rug = furniture("Rug", 1, 0.6, size=(1.5, 0.02, 1))
     plot = Plot(HALL, FRONT, rug, furniture("Wardrobe", 1, 0.6, size=(1, 2.4, 0.6)))

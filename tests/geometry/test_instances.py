@@ -125,7 +125,7 @@ def test_past_a_limit_a_call_is_refused_and_equal_instances_count_once(project, 
     assert drop(spaces, [beam])[0].rise == approx(-4)
 
     monkeypatch.setattr("editor_backend.geometry.nearby.MAX_PARTS_IN_THE_WAY", 100)
-    monkeypatch.setattr(dropping, "MAX_DROPPED_TRIANGLES", 100)
+    monkeypatch.setattr(dropping, "MAX_TRIANGLES", 100)
     monkeypatch.setattr(export_items, "MAX_NODES", 100)
     assert "100 parts" in refused(drop, spaces, [beam])
     assert "100 triangles" in refused(drop, spaces, [first])

@@ -5,7 +5,7 @@ from uuid import uuid4
 from editor_backend.contract import space as s
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.geometry.bounds import Bounds, Box, enclose
+from editor_backend.geometry.bounds import Bounds, Box, centre_of, enclose
 from editor_backend.geometry.measured_edit import (
     MeasuredEdit,
     described,
@@ -18,18 +18,14 @@ from editor_backend.geometry.shapes import Shapes
 from editor_backend.jsontext.values import dig, is_number
 from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.refs import locate_entity
-from editor_backend.scene.transforms import Vector, relative_to
-from editor_backend.scene.view import MemberOf, Target, View
+from editor_backend.scene.transforms import relative_to, translation
+from editor_backend.scene.view import Target, View
 
 
 def boxes_of(shapes: Shapes, targets: list[Target]) -> list[Box]:
     """What shows nothing counts as the point where it is."""
     bounds = Bounds(shapes)
     return [bounds.of(target) or shapes.view.world(target)[3::4] * 2 for target in targets]
-
-
-def centre_of(box: Box) -> Vector:
-    return (box[0] + box[3]) / 2, (box[1] + box[4]) / 2, (box[2] + box[5]) / 2
 
 
 def is_group(view: View, entity: Entity) -> bool:
@@ -60,9 +56,7 @@ def _reparent_op(target: Target, parent: Json | None) -> Json:
 
 def _common_parent(view: View, targets: list[Target]) -> Entity | None:
     def above(target: Target) -> list[Entity]:
-        if isinstance(target, MemberOf):
-            return [target.instance, *view.scene.ancestors(target.instance)]
-        return list(view.scene.ancestors(target))
+        return [one for one in view.lineage(view.parent(target)) if isinstance(one, Entity)]
 
     shared = set.intersection(*({entity.key for entity in above(one)} for one in targets))
     return next((entity for entity in above(targets[0]) if entity.key in shared), None)
@@ -72,8 +66,8 @@ def group(params: s.GroupEntities, shapes: Shapes) -> MeasuredEdit:
     view = shapes.view
     targets = outermost(view, params.guids)
     parent, boxes = _common_parent(view, targets), boxes_of(shapes, targets)
-    x, y, z = centre_of(enclose(boxes) or boxes[0])
-    pivot = relative_to(view.world(parent), (1, 0, 0, x, 0, 1, 0, y, 0, 0, 1, z))[3::4]
+    centre = centre_of(enclose(boxes) or boxes[0])
+    pivot = relative_to(view.world(parent), translation(centre))[3::4]
     # The later ops need a name for what the first one makes.
     attributes: Json = {"guid": str(uuid4())}
     if is_number(order := dig(view.traits(targets[0]), (ATTRIBUTES, "sortOrder"))) and order:

@@ -18,7 +18,7 @@ _CURVE_STEPS = 24
 _TINY = 1e-3
 
 
-class Stands(NamedTuple):
+class Placements(NamedTuple):
     """For each thing: which sample it is, its pivot's [x,z], its turn about Y, and its scales."""
 
     which: Array
@@ -28,7 +28,7 @@ class Stands(NamedTuple):
 
 
 class Dice:
-    """All that is left to chance. The same seed gives the same throws."""
+    """The random choices of one call. The same seed gives the same choices."""
 
     def __init__(self, params: s.Place) -> None:
         self._random = np.random.Generator(np.random.PCG64(params.seed % 2**64))
@@ -73,7 +73,7 @@ def _needs(what: str, sample: Sample) -> Refusal:
     return Refusal("invalid_request", f"{sample.name} has no size to go by. Give {what}.")
 
 
-def in_grid(grid: s.Grid, samples: list[Sample], dice: Dice) -> Stands:
+def in_grid(grid: s.Grid, samples: list[Sample], dice: Dice) -> Placements:
     """A tile that is turned stays in its cell, wherever its pivot is."""
     size = np.max([sample.size[::2] for sample in samples], 0).round(4)
     if grid.step is None and (size[np.array(grid.count) > 1] < _TINY).any():
@@ -86,7 +86,7 @@ def in_grid(grid: s.Grid, samples: list[Sample], dice: Dice) -> Stands:
     scales = dice.scales(count)
     middles = _middles(samples)[which] * scales[:, ::2]
     points = grid.origin + np.stack([columns, rows], 1) * step
-    return Stands(which, points + middles - _turned(middles, headings), headings, scales)
+    return Placements(which, points + middles - _turned(middles, headings), headings, scales)
 
 
 class _Line:
@@ -131,7 +131,7 @@ def _runs(points: Array) -> Iterator[_Line]:
     return (_Line(points[start : end + 1]) for start, end in pairwise(corners))
 
 
-def along_line(along: s.Along, samples: list[Sample], dice: Dice) -> Stands:
+def along_line(along: s.Along, samples: list[Sample], dice: Dice) -> Placements:
     """Each follows the line with its longer side, which is X unless Z is clearly longer."""
     points = _line_points(along)
     axes = np.array([2 if one.size[2] > 1.1 * one.size[0] else 0 for one in samples])
@@ -148,7 +148,7 @@ def along_line(along: s.Along, samples: list[Sample], dice: Dice) -> Stands:
         distances = np.arange(0, max(last, 1e-9), along.spacing)
         which = dice.choices(len(distances))
         headings = headings_for(which, line.directions(distances))
-        return Stands(which, line.at(distances), headings, dice.scales(len(which)))
+        return Placements(which, line.at(distances), headings, dice.scales(len(which)))
 
     lengths = np.array([one.size[axis] for one, axis in zip(samples, axes, strict=True)])
     if lengths.min() < _TINY:
@@ -160,7 +160,7 @@ def along_line(along: s.Along, samples: list[Sample], dice: Dice) -> Stands:
     stretch = np.hypot(*(ends - starts).T) / lengths[which]
     scales[np.arange(len(which)), axes[which]] = stretch.round(6)
     middles = _turned(_middles(samples)[which] * scales[:, ::2], headings)
-    return Stands(which, (starts + ends) / 2 - middles, headings, scales)
+    return Placements(which, (starts + ends) / 2 - middles, headings, scales)
 
 
 def _end_to_end(run: _Line, lengths: Array, dice: Dice) -> tuple[Array, Array, Array]:

@@ -8,10 +8,10 @@ from editor_backend.errors import Refusal, coded
 from editor_backend.geometry.bounds import Box, enclose, spell_box
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.measured_edit import MeasuredEdit, parent_or_root, ref_of
-from editor_backend.geometry.placing.patterns import Dice, Stands, along_line, in_grid
+from editor_backend.geometry.placing.patterns import Dice, Placements, along_line, in_grid
 from editor_backend.geometry.placing.sample import AT_ORIGIN, Sample, instance_op, sample_of
 from editor_backend.geometry.placing.scattering import scattered, without_props
-from editor_backend.geometry.placing.terrain import Flat, Terrain
+from editor_backend.geometry.placing.terrain import LevelPlane, Terrain
 from editor_backend.geometry.surface import cross
 from editor_backend.mesh import Array, unit
 from editor_backend.scene.model import Scene
@@ -27,15 +27,15 @@ def place(spaces: list[Space], params: s.Place, prefabs: list[str]) -> MeasuredE
     known = {guid: sample_of(shapes, instance_op(guid, AT_ORIGIN)) for guid in set(prefabs)}
     samples, parent = [known[guid] for guid in prefabs], locate_parent(view, params.parent)
     frame = view.world(parent_or_root(view, parent))
-    stands, terrain = _laid_out(spaces, params, samples, Flat(frame[7]))
-    wanted = params.scatter.count if params.scatter else len(stands.which)
+    placements, terrain = _laid_out(spaces, params, samples, LevelPlane(frame[7]))
+    wanted = params.scatter.count if params.scatter else len(placements.which)
 
-    heights, normals = terrain.at(stands.points)
+    heights, normals = terrain.at(placements.points)
     is_held = ~np.isnan(heights)
     if not is_held.any():
         raise _no_place(params)
-    matrices = _matrices(stands, heights, normals if params.followSlope else None)[is_held]
-    which, headings = stands.which[is_held], stands.headings[is_held]
+    matrices = _matrices(placements, heights, normals if params.followSlope else None)[is_held]
+    which, headings = placements.which[is_held], placements.headings[is_held]
     names = _Names(view.scene)
     ops = [
         instance_op(prefabs[at], samples[at].transform(frame, tuple(matrix), heading))
@@ -69,32 +69,32 @@ def _column_around(points: Array) -> Array:
 
 
 def _laid_out(
-    spaces: list[Space], params: s.Place, samples: list[Sample], flat: Terrain
-) -> tuple[Stands, Terrain]:
+    spaces: list[Space], params: s.Place, samples: list[Sample], plane: Terrain
+) -> tuple[Placements, Terrain]:
     on = locate_parent(spaces[0].shapes.view, params.on)
     figures = spaces[0].shapes.figures(on) if on else []
     if params.scatter:
         column = _column_around(np.array(params.scatter.polygon, float))
         ground = without_props(figures, column)
-        terrain = Terrain(ground, column) if on else flat
+        terrain = Terrain(ground, column) if on else plane
         keys = {figure.entity.key for figure in ground}
         return scattered(spaces, params, samples, terrain, keys), terrain
     if params.grid:
-        stands = in_grid(params.grid, samples, Dice(params))
+        placements = in_grid(params.grid, samples, Dice(params))
     else:
         assert params.along
-        stands = along_line(params.along, samples, Dice(params))
-    return stands, Terrain(figures, _column_around(stands.points)) if on else flat
+        placements = along_line(params.along, samples, Dice(params))
+    return placements, Terrain(figures, _column_around(placements.points)) if on else plane
 
 
-def _matrices(stands: Stands, heights: Array, normals: Array | None) -> Array:
+def _matrices(placements: Placements, heights: Array, normals: Array | None) -> Array:
     """Three rows of four for each. With `normals`, each leans so that its Y is that."""
     zeros = np.zeros(len(heights))
-    right = np.stack([np.cos(stands.headings), zeros, -np.sin(stands.headings)], 1)
+    right = np.stack([np.cos(placements.headings), zeros, -np.sin(placements.headings)], 1)
     up = np.stack([zeros, zeros + 1, zeros], 1) if normals is None else normals
     front = unit(cross(right, up))
-    axes = np.stack([cross(up, front), up, front], 2) * stands.scales[:, None]
-    origins = np.insert(stands.points.round(6), 1, heights, axis=1)
+    axes = np.stack([cross(up, front), up, front], 2) * placements.scales[:, None]
+    origins = np.insert(placements.points.round(6), 1, heights, axis=1)
     return np.concatenate([axes, origins[..., None]], 2)
 
 

@@ -8,7 +8,7 @@ from manifold3d import Manifold
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.geometry.limits import MAX_DROPPED_TRIANGLES
+from editor_backend.geometry.limits import MAX_TRIANGLES
 from editor_backend.geometry.measured_edit import rounded
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.mesh import Array
@@ -80,12 +80,12 @@ def sample_of(shapes: Shapes, op: Json) -> Sample:
 def corners_of(shapes: Shapes, roots: list[Target]) -> Array:
     """Of every triangle in and below them, in the world."""
     figures, name = [figure for root in roots for figure in shapes.figures(root)], roots[0].name
-    if sum(figure.triangles for figure in figures) > MAX_DROPPED_TRIANGLES:
+    if sum(figure.triangles for figure in figures) > MAX_TRIANGLES:
         raise Refusal(
             "too_large",
-            f"{name} has over {MAX_DROPPED_TRIANGLES:,} triangles, which is the limit.",
+            f"{name} has over {MAX_TRIANGLES:,} triangles, which is the limit.",
         )
-    corners = [body.mesh.corners(body.matrix) for figure in figures for body in figure.bodies()]
+    corners = [body.corners() for figure in figures for body in figure.bodies()]
     merged = np.concatenate(corners) if corners else np.zeros((0, 3, 3))
     if not np.isfinite(merged).all():
         raise Refusal("invalid_op", f"{name} is too large to be measured.")

@@ -12,13 +12,13 @@ from editor_backend.geometry.assembly import Figure
 from editor_backend.geometry.bounds import enclose
 from editor_backend.geometry.footprints import footprint
 from editor_backend.geometry.index import Space
-from editor_backend.geometry.placing.patterns import Dice, Stands
+from editor_backend.geometry.placing.patterns import Dice, Placements
 from editor_backend.geometry.placing.sample import Sample
 from editor_backend.geometry.placing.terrain import Terrain
 from editor_backend.mesh import Array
 
 _ROUNDS = 40
-_LEAST_THROWS = 256
+_LEAST_POINTS = 256
 # What is no higher than this above the ground is part of it.
 _FLUSH = 0.02
 # Up to this size, an entity's box will do for its footprint.
@@ -68,15 +68,15 @@ class _Obstacles:
         return np.isin(np.arange(len(points)), near[is_level])
 
 
-class _Crowd:
+class _Discs:
     """The discs that are placed so far, by the cell that their centre is in."""
 
     def __init__(self, largest_radius: float) -> None:
         self._cell = max(2 * largest_radius, 1e-3)
         self._discs: dict[tuple[int, int], list[tuple[float, float, float]]] = {}
 
-    def admits(self, x: float, z: float, radius: float) -> bool:
-        """Takes the disc in, unless it overlaps another."""
+    def try_add(self, x: float, z: float, radius: float) -> bool:
+        """Adds the disc unless it overlaps another, and says whether it did."""
         column, row = int(x // self._cell), int(z // self._cell)
         for right, down in _AROUND:
             for other_x, other_z, other in self._discs.get((column + right, row + down), ()):
@@ -86,7 +86,7 @@ class _Crowd:
         return True
 
 
-def _throws(polygon: list[list[float]], dice: Dice, count: int) -> Iterator[Array]:
+def _random_points(polygon: list[list[float]], dice: Dice, count: int) -> Iterator[Array]:
     """Rounds of points, evenly spread over a polygon."""
     area = shapely.Polygon(polygon)
     if not area.is_valid or not area.area:
@@ -108,7 +108,7 @@ def scattered(
     samples: list[Sample],
     terrain: Terrain,
     ground: Container[int],
-) -> Stands:
+) -> Placements:
     """`ground` has the keys of the entities that make the terrain. Fewer than asked may fit."""
     scatter, dice, largest = params.scatter, Dice(params), (params.randomSize or [1])[-1]
     assert scatter
@@ -118,10 +118,10 @@ def scattered(
     (x0, z0), (x1, z1) = np.min(scatter.polygon, 0) - margin, np.max(scatter.polygon, 0) + margin
     box = np.array((x0, low + _FLUSH, z0, x1, high + tops.max() * largest, z1))
     obstacles = _Obstacles(spaces, box, ground)
-    crowd = _Crowd(margin if scatter.spacing is None else scatter.spacing / 2)
+    placed = _Discs(margin if scatter.spacing is None else scatter.spacing / 2)
 
     rounds, missing = [], scatter.count
-    for points in _throws(scatter.polygon, dice, count := max(scatter.count, _LEAST_THROWS)):
+    for points in _random_points(scatter.polygon, dice, count := max(scatter.count, _LEAST_POINTS)):
         spaces[0].shapes.check_time()
         which, headings, scales = dice.choices(count), dice.turns(count), dice.scales(count)
         heights, radii = terrain.at(points)[0], reaches[which] * scales[:, 0]
@@ -131,9 +131,9 @@ def scattered(
         apart = radii if scatter.spacing is None else np.full(count, scatter.spacing / 2)
         discs, kept = np.column_stack([points, apart]).tolist(), list[int]()
         for at in np.flatnonzero(~blocked & ~np.isnan(heights)).tolist():
-            if len(kept) < missing and (scatter.spacing == 0 or crowd.admits(*discs[at])):
+            if len(kept) < missing and (scatter.spacing == 0 or placed.try_add(*discs[at])):
                 kept.append(at)
         rounds.append([values[kept] for values in (which, points, headings, scales)])
         if not (missing := missing - len(kept)):
             break
-    return Stands(*map(np.concatenate, zip(*rounds, strict=True)))
+    return Placements(*map(np.concatenate, zip(*rounds, strict=True)))

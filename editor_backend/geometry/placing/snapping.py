@@ -6,22 +6,29 @@ import numpy as np
 
 from editor_backend.contract import space as s
 from editor_backend.errors import Refusal
-from editor_backend.geometry.bounds import enclose
+from editor_backend.geometry.bounds import centre_of, enclose
 from editor_backend.geometry.measured_edit import (
     MeasuredEdit,
-    lineage,
     pose_ops,
     rounded,
     set_trait,
 )
 from editor_backend.geometry.nodes import Body, box_under
-from editor_backend.geometry.placing.arranging import boxes_of, centre_of
+from editor_backend.geometry.placing.arranging import boxes_of
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.geometry.surface import cross, distances_to, normals_of
 from editor_backend.jsontext.values import as_object
 from editor_backend.mesh import Array, unit
 from editor_backend.scene.refs import locate
-from editor_backend.scene.transforms import Matrix, determinant, multiply, tidy, transform_point
+from editor_backend.scene.transforms import (
+    Matrix,
+    determinant,
+    multiply,
+    scales_of,
+    tidy,
+    transform_point,
+    translation,
+)
 from editor_backend.scene.view import Target, identity
 
 # Each side of a thing, as one of its own axes and a direction along that.
@@ -30,8 +37,8 @@ _SIDES = {
     "top": (1, 1), "bottom": (1, -1),
 }  # fmt: skip
 _QUARTER = math.pi / 2
-# Two things are of a size, and so line up, if neither is this many times the other.
-_OF_A_SIZE = 1.4
+# Two things line up with each other if neither is this many times as large as the other.
+_SIMILAR_SIZE = 1.4
 # An upright thing is a panel if it is this many times as wide and as high as it is thick.
 _PANEL = 4
 
@@ -80,9 +87,10 @@ def _nearest_side(own: Array, other: Array, choices: list[str]) -> str:
 
 
 def snap(params: s.Snap, shapes: Shapes) -> MeasuredEdit:
+    """Works in a frame that is turned as the other thing is, where both are boxes."""
     view = shapes.view
     target, to = locate(view, params.guid), locate(view, params.to)
-    if identity(target) in map(identity, lineage(view, to)):
+    if identity(target) in map(identity, view.lineage(to)):
         raise Refusal("invalid_op", f"{to.title} moves with {target.title}. Name something else.")
     moving, world = _bodies(shapes, target, []), view.world(target)
     fixed, heading = _bodies(shapes, to, moving), _heading_of(view.world(to))
@@ -106,8 +114,8 @@ def snap(params: s.Snap, shapes: Shapes) -> MeasuredEdit:
     if face is not None:
         other[1, 2] = _furthest_out(wall, heading, face, own[:, 0] + shift[0])
     shift[axis] = other[1, axis] - own[0, axis] if sign > 0 else other[0, axis] - own[1, axis]
-    x, y, z = transform_point(_turn(heading), shift.tolist())
-    moved = multiply((1, 0, 0, x, 0, 1, 0, y, 0, 0, 1, z), multiply(turn, world))
+    slide = translation(transform_point(_turn(heading), shift.tolist()))
+    moved = multiply(slide, multiply(turn, world))
     fields = {"side": side, "position": [tidy(round(value, 6)) for value in moved[3::4]]}
     return MeasuredEdit(pose_ops(view, target, moved), f"Snap {target.name} to {to.name}", fields)
 
@@ -120,7 +128,7 @@ def _heading_of_wall(world: Matrix, wall: dict[str, list[float]]) -> float:
 
 def _nearest_face(wall: list[Body], point: tuple[float, ...], way: float) -> tuple[float, Array]:
     """The heading and a point of the nearest face that looks that way. A wall may be curved."""
-    corners = np.concatenate([body.mesh.corners(body.matrix) for body in wall])
+    corners = np.concatenate([body.corners() for body in wall])
     normals = unit(normals_of(corners))
     facing = normals @ np.array((math.sin(way), 0, math.cos(way)))
     # This leaves out the mitres at its ends.
@@ -150,11 +158,11 @@ def _squaring(moving: list[Body], world: Matrix, outward: float, faces_out: bool
 def _lining_up(own: Array, other: Array, *, is_height: bool) -> float:
     """The move along one axis of a side. A small thing keeps its place, within that side."""
     size, others = own[1] - own[0], other[1] - other[0]
-    if size * _OF_A_SIZE < others:
+    if size * _SIMILAR_SIZE < others:
         return float(np.clip(0, other[0] - own[0], other[1] - own[1]))
     if not is_height:
         return float(other.mean() - own.mean())
-    is_beside = size > others * _OF_A_SIZE and own[0] <= other[1] + 1e-6 and other[0] < own[1]
+    is_beside = size > others * _SIMILAR_SIZE and own[0] <= other[1] + 1e-6 and other[0] < own[1]
     return 0 if is_beside else float(other[0] - own[0])
 
 
@@ -189,7 +197,7 @@ def _looking(world: Matrix, way: Array) -> Matrix:
     """A camera's matrix, with the horizon level. Straight down, -Z is up in its picture."""
     level = np.array((-way[2], 0, way[0]))
     right = unit(level) if level.any() else np.array((1.0, 0, 0))
-    scales = np.linalg.norm(np.reshape(world, (3, 4))[:, :3], axis=0)
+    scales = np.array(scales_of(world))
     scales[0] = math.copysign(scales[0], determinant(world))
     axes = np.stack([right, cross(-way, right), -way], 1) * scales
     return tuple(np.column_stack([axes, world[3::4]]).ravel().tolist())

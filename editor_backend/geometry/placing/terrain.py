@@ -7,7 +7,7 @@ import numpy as np
 from editor_backend.errors import Refusal, coded
 from editor_backend.geometry.assembly import Figure
 from editor_backend.geometry.boxtree import meet
-from editor_backend.geometry.limits import MAX_DROPPED_TRIANGLES
+from editor_backend.geometry.limits import MAX_TRIANGLES
 from editor_backend.geometry.nearby import without_painted_floors
 from editor_backend.geometry.surface import Surface, normals_of
 from editor_backend.mesh import Array, unit
@@ -22,13 +22,13 @@ class Terrain:
     def __init__(self, figures: Sequence[Figure], within: Array) -> None:
         chosen = [(f, np.flatnonzero(meet(f.rough_boxes(), within)).tolist()) for f in figures]
         bodies = without_painted_floors([b for figure, some in chosen for b in figure.bodies(some)])
-        if sum(len(body.mesh.triangles) for body in bodies) > MAX_DROPPED_TRIANGLES:
+        if sum(len(body.mesh.triangles) for body in bodies) > MAX_TRIANGLES:
             raise Refusal(
                 "too_large",
-                f"The surface has over {MAX_DROPPED_TRIANGLES:,} triangles there, which is the "
+                f"The surface has over {MAX_TRIANGLES:,} triangles there, which is the "
                 "limit. " + coded("name_only_ground", "Name only the ground in `on`."),
             )
-        corners = [body.mesh.corners(body.matrix) for body in bodies]
+        corners = [body.corners() for body in bodies]
         self._surface = Surface(np.concatenate(corners)) if corners else None
 
     @property
@@ -53,7 +53,7 @@ class Terrain:
         return heights, normals
 
 
-class Flat(Terrain):
+class LevelPlane(Terrain):
     """A level plane without end."""
 
     def __init__(self, height: float) -> None:

@@ -134,7 +134,7 @@ class Footholds:
         bodies = without_painted_floors(list(filter(self._counts, near)))
         groups = [np.zeros((0, 3, 3))]
         for body in bodies:
-            corners = body.mesh.corners(body.matrix)
+            corners = body.corners()
             plan = corners[..., ::2]
             groups.append(corners[((plan.max(1) >= low) & (plan.min(1) <= high)).all(1)])
         owners = np.repeat(np.arange(len(bodies)), np.array([len(g) for g in groups[1:]], int))

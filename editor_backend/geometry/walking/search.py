@@ -12,6 +12,7 @@ from editor_backend.scene.transforms import Vector
 MAX_FOOTHOLDS = 1_000_000
 # Above 1 the search heads for its goal sooner, and its way may be that much too long.
 _EAGERNESS = 1.1
+# How many footholds the forward search visits before the backward one gets a turn.
 _TURN = 400
 # Once there is known to be no way, the search for the nearest point ends after so many in vain.
 _PATIENCE = 40_000
@@ -20,7 +21,7 @@ _SAG = 0.2
 
 
 class _Search:
-    """A*, in turns."""
+    """An A* search that runs some steps at a time, so that two can take turns."""
 
     def __init__(self, footholds: Footholds, start: Foothold, goal: Vector) -> None:
         self._footholds, self._goal, self._order = footholds, goal, count(1)
@@ -65,9 +66,9 @@ def find_way(
     goal: Vector,
     is_late: Callable[[], bool],
 ) -> list[Foothold]:
-    """To `end`, or else to the nearest that can be reached to `goal`.
+    """The way to `end`. If there is none, the way to the foothold that is nearest to `goal`.
 
-    It searches from both ends, so that a goal which is shut in is known to be, on any ground.
+    It searches from both ends. So it soon finds that a goal is shut in, however wide the ground.
     """
     ahead = _Search(footholds, start, end.point if end else goal)
     back = _Search(footholds, end, start.point) if end else None
@@ -92,7 +93,7 @@ def find_way(
 
 
 def straightened(footholds: Footholds, way: list[Foothold]) -> list[Vector]:
-    """Only the corners. Each part is as long as a stride that halves on failing can make it."""
+    """The corners of a way. A binary search finds how far each straight part can go."""
     corners, at = [way[0].point], 0
     while at < len(way) - 1:
         end, stride = at + 1, 1 << len(way).bit_length()

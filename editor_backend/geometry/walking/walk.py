@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from editor_backend.contract.base import Json
-from editor_backend.geometry.bounds import Bounds
+from editor_backend.geometry.bounds import Bounds, centre_of
 from editor_backend.geometry.colliders import body_type, is_sensor
 from editor_backend.geometry.index import Space
-from editor_backend.geometry.measured_edit import lineage
 from editor_backend.geometry.nearby import bodies_in
 from editor_backend.geometry.nodes import Body, Place, ShapeNode
 from editor_backend.geometry.placing.clearing import Layer, find_spot
@@ -28,10 +27,10 @@ _SHEER = 10
 
 
 class _End(NamedTuple):
-    """Where a walk starts or ends. What is `there` is not in its own way."""
+    """Where a walk starts or ends. `ignored` is what stands there, such as the player."""
 
     point: Vector
-    there: frozenset[Place] = frozenset()
+    ignored: frozenset[Place] = frozenset()
 
 
 def _is_mover(traits: Json) -> bool:
@@ -43,7 +42,7 @@ def _moves(view: View, body: Body) -> bool:
     node: ShapeNode | None = body.node
     while node and not _is_mover(node.traits):
         node = node.parent
-    above = lineage(view, body.entity)
+    above = view.lineage(body.entity)
     return node is not None or any(_is_mover(view.traits(one)) for one in above)
 
 
@@ -71,7 +70,7 @@ def _end_at(spaces: list[Space], where: Vector | str, walker: Walker) -> _End:
     if not (box := Bounds(shown).of(target)):
         x, y, z = view.world(target)[3::4]
         return _End((x, y, z), _places_of(shapes, target))
-    x, z = (box[0] + box[3]) / 2, (box[2] + box[5]) / 2
+    x, _, z = centre_of(box)
     if not {"Zone", "Level"}.isdisjoint(view.traits(target)):
         floors = floors_for([Space(shown, spaces[0].index)], target, None)
         room = Layer(np.array((-1, -1, 1, 1)) * (walker.radius + 0.1), 0, walker.height)
@@ -175,7 +174,7 @@ def walk(
 ) -> Json:
     """An end is a point, or an entity's GUID or name. A door's leaf opens."""
     start, goal = (_end_at(spaces, end, walker) for end in ends)
-    absent, own = start.there | goal.there, spaces[0].shapes.view.scene.entities
+    absent, own = start.ignored | goal.ignored, spaces[0].shapes.view.scene.entities
 
     def counts(body: Body) -> bool:
         is_absent = body.place in absent and own.get(body.entity.key) is body.entity
