@@ -7,7 +7,7 @@ from editor_backend.contract import results as r
 from editor_backend.contract import space as s
 from editor_backend.contract.base import Json
 from editor_backend.contract.params import DropEntities
-from editor_backend.dispatch.call import ADDS, REMOVES_NOTHING, action, additive, edits
+from editor_backend.dispatch.call import ADDS, REMOVES_NOTHING, additive, edit_action
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.routes import Route
 from editor_backend.errors import Refusal
@@ -22,8 +22,7 @@ if TYPE_CHECKING:
     from editor_backend.geometry.shapes import Shapes
 
 
-@action("drop-entities", s.Dropped, REMOVES_NOTHING, core=True, headless=True)
-@edits()
+@edit_action("drop-entities", s.Dropped, REMOVES_NOTHING, core=True)
 async def drop_entities(route: Route, params: DropEntities) -> HandlerResult:
     """Rest each entity on the surface below it, or lift it out of the one that it is sunk in."""
 
@@ -65,8 +64,7 @@ def _warnings(landing: "Landing") -> list[str]:
     return warnings
 
 
-@action("place", s.PlacedMany, ADDS, core=True, headless=True)
-@edits()
+@edit_action("place", s.PlacedMany, ADDS, core=True)
 async def place(route: Route, params: s.Place) -> HandlerResult:
     """Add many instances, at world [x,z] points: a grid, along a line, or scattered."""
     guids = {each: await prefab_guid(route.subject, each) for each in dict.fromkeys(params.prefabs)}
@@ -79,8 +77,7 @@ async def place(route: Route, params: s.Place) -> HandlerResult:
     return await commit_searched(route, work)
 
 
-@action("snap", s.Snapped, REMOVES_NOTHING, headless=True)
-@edits()
+@edit_action("snap", s.Snapped, REMOVES_NOTHING)
 async def snap(route: Route, params: s.Snap) -> HandlerResult:
     """Put an entity flush against another, with its back to a wall."""
 
@@ -92,8 +89,7 @@ async def snap(route: Route, params: s.Snap) -> HandlerResult:
     return await commit_measured(route, work)
 
 
-@action("look-at", s.Aimed, REMOVES_NOTHING, headless=True)
-@edits()
+@edit_action("look-at", s.Aimed, REMOVES_NOTHING)
 async def look_at(route: Route, params: s.LookAt) -> HandlerResult:
     """Aim a camera, light or prop."""
 
@@ -105,8 +101,7 @@ async def look_at(route: Route, params: s.LookAt) -> HandlerResult:
     return await commit_measured(route, work)
 
 
-@action("add-in-clear", s.AddedInClear, ADDS, tool="arrange", headless=True)
-@edits()
+@edit_action("add-in-clear", s.AddedInClear, ADDS, tool="arrange")
 async def add_in_clear(route: Route, params: s.AddInClear) -> HandlerResult:
     """Add one thing at the nearest spot that has floor under it and room for it."""
     prefab = await prefab_guid(route.subject, params.prefab) if params.prefab else None
@@ -119,8 +114,7 @@ async def add_in_clear(route: Route, params: s.AddInClear) -> HandlerResult:
     return await commit_searched(route, work)
 
 
-@action("align-entities", s.Arranged, REMOVES_NOTHING, tool="arrange", headless=True)
-@edits()
+@edit_action("align-entities", s.Arranged, REMOVES_NOTHING, tool="arrange")
 async def align_entities(route: Route, params: s.AlignEntities) -> HandlerResult:
     """Line up one side of each entity's bounds with that side of them all."""
 
@@ -132,8 +126,7 @@ async def align_entities(route: Route, params: s.AlignEntities) -> HandlerResult
     return await commit_measured(route, work)
 
 
-@action("group-entities", r.EntityMade, ADDS, tool="arrange", headless=True)
-@edits()
+@edit_action("group-entities", r.EntityMade, ADDS, tool="arrange")
 async def group_entities(route: Route, params: s.GroupEntities) -> HandlerResult:
     """Put entities under a new group, which has its pivot in their middle. Nothing moves."""
 
@@ -145,14 +138,12 @@ async def group_entities(route: Route, params: s.GroupEntities) -> HandlerResult
     return await commit_measured(route, work)
 
 
-@action(
+@edit_action(
     "ungroup-entities",
     s.Arranged,
     additive("It removes only bare groups, and undo takes it back."),
     tool="arrange",
-    headless=True,
 )
-@edits()
 async def ungroup_entities(route: Route, params: s.UngroupEntities) -> HandlerResult:
     """Hand each group's children to its parent, and remove the group. Nothing moves."""
 

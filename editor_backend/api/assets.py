@@ -1,6 +1,7 @@
 """Reading and editing materials, effects, clips and timelines."""
 
 import asyncio
+from collections.abc import Callable
 from hashlib import sha256
 
 from editor_backend.assets.actions import perform_on_asset
@@ -12,6 +13,9 @@ from editor_backend.contract.assets import AssetPatch
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.call import (
     ADDS,
+    Call,
+    Effect,
+    RouteHandler,
     action,
     additive,
     destructive,
@@ -34,6 +38,12 @@ from editor_backend.workspace.workspace import Workspace
 _REPLACES_ASSET = destructive("It replaces the whole document.")
 
 
+def _asset_action(name: str, effect: Effect) -> Callable[[RouteHandler], Call]:
+    """Declares an edit of the asset that the call's own parameters name."""
+    declare = action(name, r.Changed, effect, scope="asset", headless=True, names_its_subject=True)
+    return lambda run: declare(edits(kinds=ASSET_KINDS)(run))
+
+
 async def _edit(route: Route, params: p.AssetEdit | AssetPatch) -> HandlerResult:
     asset = route.document.kind, route.document.name, route.scene.header
     edit_result = await route.relay(route.request()) or await asyncio.to_thread(
@@ -42,68 +52,37 @@ async def _edit(route: Route, params: p.AssetEdit | AssetPatch) -> HandlerResult
     return await commit_edit(route, edit_result)
 
 
-@action(
-    "asset-patch",
-    r.Changed,
-    destructive("It replaces or removes keys."),
-    scope="asset",
-    headless=True,
-    names_its_subject=True,
-)
-@edits(kinds=ASSET_KINDS)
+@_asset_action("asset-patch", destructive("It replaces or removes keys."))
 async def asset_patch(route: Route, params: AssetPatch) -> HandlerResult:
     """Change some keys of a material or any other JSON asset, live and undoable."""
     return await _edit(route, params)
 
 
-@action(
-    "particle-set", r.Changed, _REPLACES_ASSET, scope="asset", headless=True, names_its_subject=True
-)
-@edits(kinds=ASSET_KINDS)
+@_asset_action("particle-set", _REPLACES_ASSET)
 async def particle_set(route: Route, params: p.ParticleSet) -> HandlerResult:
     """Replace a particle effect, live and undoable."""
     return await _edit(route, params)
 
 
-@action(
-    "anim-set-clip",
-    r.Changed,
-    _REPLACES_ASSET,
-    scope="asset",
-    headless=True,
-    names_its_subject=True,
-)
-@edits(kinds=ASSET_KINDS)
+@_asset_action("anim-set-clip", _REPLACES_ASSET)
 async def anim_set_clip(route: Route, params: p.AnimSetClip) -> HandlerResult:
     """Replace an animation clip, live and undoable."""
     return await _edit(route, params)
 
 
-@action(
-    "anim-add-key",
-    r.Changed,
-    additive("It adds or moves one key, and undo takes it back."),
-    scope="asset",
-    headless=True,
-    names_its_subject=True,
-)
-@edits(kinds=ASSET_KINDS)
+@_asset_action("anim-add-key", additive("It adds or moves one key, and undo takes it back."))
 async def anim_add_key(route: Route, params: p.AnimAddKey) -> HandlerResult:
     """Set one keyframe, making its track if need be."""
     return await _edit(route, params)
 
 
-@action(
-    "timeline-set", r.Changed, _REPLACES_ASSET, scope="asset", headless=True, names_its_subject=True
-)
-@edits(kinds=ASSET_KINDS)
+@_asset_action("timeline-set", _REPLACES_ASSET)
 async def timeline_set(route: Route, params: p.TimelineSet) -> HandlerResult:
     """Replace a timeline, live and undoable."""
     return await _edit(route, params)
 
 
-@action("timeline-add-clip", r.Changed, ADDS, scope="asset", headless=True, names_its_subject=True)
-@edits(kinds=ASSET_KINDS)
+@_asset_action("timeline-add-clip", ADDS)
 async def timeline_add_clip(route: Route, params: p.TimelineAddClip) -> HandlerResult:
     """Add one item to a timeline, making its track if need be."""
     return await _edit(route, params)

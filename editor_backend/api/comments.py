@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from editor_backend.api.scene_reads import offset_of
+from editor_backend.api.query_values import cursor_number
 from editor_backend.contract import comments as c
 from editor_backend.contract.base import Json, Ref
 from editor_backend.dispatch.call import CHANGES_NO_DOCUMENT, OnSession, action, get
@@ -37,7 +37,10 @@ def _discussion_named(session: Session, name: str) -> Discussion:
 
 
 async def _place_of(command: Command, discussion: Discussion, ref: Ref) -> Place:
-    """Looks in the proposal first, and then in its documents for what the proposal removes."""
+    """Finds the entity or the file that a comment is about.
+
+    It looks in the proposal first, and then in its documents for what the proposal removes.
+    """
     workspace = command.workspace
     proposal = _open_proposal(workspace.session, discussion)
     changed = [overlay.document for overlay in proposal.changing()] if proposal else []
@@ -140,7 +143,7 @@ def _rows(session: Session, remarks: list[Comment | Decision]) -> Json:
 @get("comments", c.Comments, tool="list_proposals")
 async def comments(workspace: Workspace, query: c.ListComments) -> Json:
     """A proposal's comments and what was decided on it, oldest first."""
-    session, start = workspace.session, offset_of(query.cursor)
+    session, start = workspace.session, cursor_number(query.cursor)
     if query.entry is not None:
         chosen = [
             discussion
@@ -160,12 +163,12 @@ async def comments(workspace: Workspace, query: c.ListComments) -> Json:
     }
 
 
-class _AnyCall(Observer):
+class _UpdateSignal(Observer):
     def __init__(self) -> None:
-        self.is_over = asyncio.Event()
+        self.happened = asyncio.Event()
 
     def updated(self) -> None:
-        self.is_over.set()
+        self.happened.set()
 
 
 def _news(session: Session, query: c.WaitForReview, named: Discussion | None) -> Json:
@@ -187,24 +190,24 @@ def _news(session: Session, query: c.WaitForReview, named: Discussion | None) ->
 @get("wait-for-review", c.ReviewNews, tool="wait_for_review", cancellable=True)
 async def wait_for_review(workspace: Workspace, query: c.WaitForReview) -> Json:
     """Wait for a comment or a decision. It returns at once if no proposal is left to decide."""
-    session, calls = workspace.session, _AnyCall()
+    session, updates = workspace.session, _UpdateSignal()
     named = None if query.proposal is None else _discussion_named(session, query.proposal)
     stopping = asyncio.ensure_future(workspace.stopping.wait())
-    stopping.add_done_callback(lambda _: calls.updated())
-    session.observers.append(calls)
+    stopping.add_done_callback(lambda _: updates.updated())
+    session.observers.append(updates)
     try:
         with suppress(TimeoutError):
             async with asyncio.timeout(query.timeout):
                 while _is_quiet(news := _news(session, query, named)):
                     if workspace.stopping.is_set():
                         raise Refusal("no_renderer", "The daemon was stopped while you waited.")
-                    calls.is_over.clear()
-                    await calls.is_over.wait()
+                    updates.happened.clear()
+                    await updates.happened.wait()
         return news | {"timedOut": _is_quiet(news)}
     finally:
         stopping.cancel()
         with suppress(ValueError):  # a daemon that stops has dropped its observers
-            session.observers.remove(calls)
+            session.observers.remove(updates)
 
 
 def _is_quiet(news: Json) -> bool:

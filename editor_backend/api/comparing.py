@@ -8,9 +8,15 @@ import msgspec
 
 from editor_backend.api.checkpoints import checkpoint_for
 from editor_backend.api.figures import differing_figures, figures_of
-from editor_backend.api.proposal_reads import Changes, ProposalAsOfNow, frozen, is_large, worked_out
+from editor_backend.api.proposal_reads import (
+    Changes,
+    ProposalAsOfNow,
+    is_large,
+    run_work,
+    snapshots,
+)
+from editor_backend.api.query_values import cursor_number
 from editor_backend.api.reviewing import find_entry
-from editor_backend.api.scene_reads import offset_of
 from editor_backend.contract import queries as q
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json
@@ -165,7 +171,7 @@ async def compare(workspace: Workspace, query: q.Diff, work: Callable[[Compared]
         scenes = proposed.scenes
     else:
         shown = (document, *(d for d in changes or () if d.kind == "prefab"))
-        scenes = frozen({d: replace(subject, document=d).scene for d in shown}, for_thread=large)
+        scenes = snapshots({d: replace(subject, document=d).scene for d in shown}, for_thread=large)
 
     def run() -> T:
         found = proposed.differences() if proposed and changes is None else changes or {}
@@ -173,7 +179,7 @@ async def compare(workspace: Workspace, query: q.Diff, work: Callable[[Compared]
             found = _between(rival.differences(), found)
         return work(Compared(document, found, scenes, library, proposed))
 
-    return await worked_out(run, in_thread=large)
+    return await run_work(run, in_thread=large)
 
 
 @get("diff", r.Diff, tool="get_diff", core=True)
@@ -181,7 +187,7 @@ async def diff(workspace: Workspace, query: q.Diff) -> Json:
     """What save-all would change, or what an entry or a proposal does. `documents` counts the
     changes elsewhere: give scenePath to see one.
     """
-    start = offset_of(query.cursor)
+    start = cursor_number(query.cursor)
     reply = await compare(workspace, query, lambda compared: _page(compared, query, start))
     if query.against is not None and not start:
         after = await find_subject(workspace, query.subject, query.proposal, tuple(WRITABLE))

@@ -94,7 +94,10 @@ async def _what_goes(command: Command, path: ProjectPath) -> tuple[list[str], li
 
 
 async def _close(command: Command, path: ProjectPath) -> Json:
-    """Left open, a document would count as unsaved, and save-all would bring its file back."""
+    """Closes a deleted file's document, unless it is in view.
+
+    Left open, it would count as unsaved, and save-all would bring its file back.
+    """
     workspace, fields = command.workspace, {}
     document = workspace.session.find(path.key)
     in_view = document is workspace.session.active or workspace.relay.has_loaded(document)

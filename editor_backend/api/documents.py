@@ -76,13 +76,17 @@ async def _dropping_unsaved(route: LiveRoute, document: Document) -> Patches:
 
 
 def _take_followers_back(route: LiveRoute, patches: Patches) -> None:
-    """Call it just before the document's history ends."""
+    """Takes back what other documents did to follow the dropped edits.
+
+    Call it just before the document's history ends.
+    """
     if len(patches) > 1:
         origin = route.command.origin("Drop unsaved edits")
         route.workspace.session.commit(patches, origin, "!revert", {})
 
 
 def _opened(route: LiveRoute, document: Document, was_open: bool) -> Json:
+    """Makes the reply be about a document that was just opened, and warns of its faults."""
     route.document, warnings = document, route.command.warnings
     if not was_open:
         if document.dirty:
@@ -254,15 +258,15 @@ async def revert_scene(route: LiveRoute, params: Mutation) -> HandlerResult:
 async def discard_asset_edits(route: LiveRoute, params: p.DiscardAssetEdits) -> HandlerResult:
     """Drop unsaved asset edits."""
     command, workspace, session = route.command, route.workspace, route.workspace.session
-    parked = {asset.name: asset for asset in session.assets() if asset.dirty}
-    named = [workspace.disk.project.resolve(path).key for path in params.paths or parked]
-    discarded, origin = sorted(parked.keys() & named), command.origin("Discard asset edits")
+    unsaved = {asset.name: asset for asset in session.assets() if asset.dirty}
+    named = [workspace.disk.project.resolve(path).key for path in params.paths or unsaved]
+    discarded, origin = sorted(unsaved.keys() & named), command.origin("Discard asset edits")
     for path in discarded:
-        _refuse_to_drop_half_an_edit(session, parked[path])
+        _refuse_to_drop_half_an_edit(session, unsaved[path])
     fields = await workspace.relay.relay_change(route.request())
-    command.warnings += [f"{path} has no unsaved edits." for path in named if path not in parked]
+    command.warnings += [f"{path} has no unsaved edits." for path in named if path not in unsaved]
     for path in discarded:
-        session.close(parked[path], origin)
+        session.close(unsaved[path], origin)
     if discarded:
         session.journal.note("!discard", origin, {"paths": discarded[:50]})
     return HandlerResult({"discarded": discarded} | fields)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from editor_backend.geometry.index import Space
     from editor_backend.geometry.shapes import Shapes
 
-# A paper is for people to read, so it may show a proposal. A model is for a game to use.
+# Plans and schedules are for people to read, so they may show a proposal. A game's model may not.
 _PAPERS = (".svg", ".dxf", ".csv")
 
 

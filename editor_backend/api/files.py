@@ -5,7 +5,7 @@ import contextlib
 import hashlib
 import os
 
-from editor_backend.api.proposed_files import propose_asset
+from editor_backend.api.proposed_files import ID_REPLACED, propose_asset
 from editor_backend.assets.edits import replace_data
 from editor_backend.assets.schemas import default_document
 from editor_backend.contract import params as p
@@ -19,7 +19,8 @@ from editor_backend.dispatch.call import (
 )
 from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBeforeRename
 from editor_backend.dispatch.expectations import check_expectations
-from editor_backend.errors import Refusal
+from editor_backend.dispatch.planned_writes import refuse_unless_listed
+from editor_backend.errors import Refusal, coded
 from editor_backend.exchange.records import SIDECAR
 from editor_backend.formats.codecs import StoredFile, read_file
 from editor_backend.jsontext.style import new_file
@@ -41,7 +42,13 @@ from editor_backend.workspace.scene_choice import empty_scene_file
 _MAX_FILES_LISTED = 20
 
 
+def path_taken(path: ProjectPath) -> Refusal:
+    message = coded("file_exists", f"{path.key} exists. Choose another path.", path=path.key)
+    return Refusal("already_exists", message)
+
+
 async def refuse_if_unsaved(command: Command, path: ProjectPath) -> None:
+    """Refuses a file whose document has unsaved edits, unless the call says to discard them."""
     workspace, session = command.workspace, command.workspace.session
     if document := session.find(path.key):
         if session.is_live(document):
@@ -51,7 +58,7 @@ async def refuse_if_unsaved(command: Command, path: ProjectPath) -> None:
             raise Refusal("unsaved_changes", f"{path.key} has unsaved edits. {advice}")
 
 
-async def claim(command: Command, path: ProjectPath) -> bytes | None:
+async def read_for_change(command: Command, path: ProjectPath) -> bytes | None:
     """Checks that the call may change this file, and returns what it holds."""
     command.refuse_unless_writing()
     await refuse_if_unsaved(command, path)
@@ -74,7 +81,7 @@ async def named_file(command: Command, spelling: str) -> ProjectPath:
         path = path._replace(kind=None)
     elif not is_binary:
         path = project.resolve(spelling, *(kind for kind in SUFFIXES if kind != "meta"))
-    if await claim(command, path) is None and not path.file.is_dir():
+    if await read_for_change(command, path) is None and not path.file.is_dir():
         atomic.read(path)  # refuses in the usual words
     return path
 
@@ -84,7 +91,10 @@ def listed_files(keys: list[str]) -> Json:
 
 
 async def drop_unsaved(command: Command, path: ProjectPath, *, moved: bool = False) -> None:
-    """The write has happened. Where it can, undo still reaches what was unsaved."""
+    """Drops the unsaved edits of a file that was just written, moved or deleted.
+
+    If its document stays open, undo still reaches them. A closed scene's go into a checkpoint.
+    """
     workspace, session = command.workspace, command.workspace.session
     document, origin = session.find(path.key), command.origin("Discard edits")
     if document is None:
@@ -114,10 +124,11 @@ async def catch_up(command: Command, paths: list[ProjectPath]) -> None:
 
 
 async def _store(
-    command: Command, path: ProjectPath, file: StoredFile, over: bytes | None, fields: Json
+    command: Command, path: ProjectPath, file: StoredFile, over: bytes | None
 ) -> HandlerResult:
+    """Writes `file` in place of the bytes `over`, which are kept in the trash."""
     workspace, stored = command.workspace, SaveResult()
-    fields = {"path": path.key, "guid": file.header.get("id"), **fields}
+    fields = {"path": path.key, "guid": file.header.get("id")}
     command.scene_path = path.key if path.kind == "scene" else None
     if over is None:
         command.warnings += windows_warnings(path.key)
@@ -130,7 +141,7 @@ async def _store(
                 path, file, over, before_rename=before_rename
             )
         except atomic.FileChanged:
-            raise taken(path) if over is None else keeps_changing(path.key) from None
+            raise path_taken(path) if over is None else keeps_changing(path.key) from None
         stored = SaveResult(version=workspace.count_write(path.key), sha256=written.sha256)
     elif not ((document := workspace.session.find(path.key)) and document.dirty):
         return HandlerResult(fields, save_result=stored)
@@ -154,33 +165,28 @@ async def asset_write(command: Command, params: p.AssetWrite) -> HandlerResult:
     if params.proposal is not None:
         return await propose_asset(command, params, path)
     library = command.workspace.libraries.contents().library
-    over, old = await claim(command, path), None
+    over, old = await read_for_change(command, path), None
     with contextlib.suppress(Refusal):
         old = None if over is None else read_file(kind, over, path.key)
+    data, warnings = replace_data(kind, old.header if old else {}, params.data, path.key, library)
+    command.warnings += warnings
     if old:
-        data, command.warnings = replace_data(kind, old.header, params.data, path.key, library)
         file = old if same(data, old.header) else old.patched(Patch(header=data), Patch())
-        return await _store(command, path, file, over, {})
-    data, warnings = replace_data(kind, {}, params.data, path.key, library)
+        return await _store(command, path, file, over)
     listed, guid = disk.catalog.files.get(path.key), data.get("id")
     if over is not None and listed and listed.guid:
         guid = listed.guid
     elif type(guid) is not str or not guid or disk.catalog.with_guid(guid, *WRITABLE):
         if "id" in data:
-            warnings.append("The id given is taken or isn't a GUID, so the file has a new one.")
+            command.warnings.append(ID_REPLACED)
         guid = random_guid()
-    command.warnings += warnings
     file = read_file(kind, new_file({"id": guid} | data | {"id": guid}), path.key)
-    done = await _store(command, path, file, over, {})
+    done = await _store(command, path, file, over)
     if over is not None:
         command.warnings.append(
             f"The old file could not be read. It is kept as {done.fields['trash']}."
         )
     return done
-
-
-def taken(path: ProjectPath) -> Refusal:
-    return Refusal("already_exists", f"{path.key} exists. Choose another path.")
 
 
 @post(
@@ -198,9 +204,10 @@ async def create_asset(command: Command, params: p.CreateAsset) -> HandlerResult
     if params.proposal is not None:
         return await propose_asset(command, params, path)
     if os.path.exists(path.file):
-        raise taken(path)
-    await claim(command, path)
+        raise path_taken(path)
+    await read_for_change(command, path)
     if kind == "scene":
-        return await _store(command, path, await empty_scene_file(disk, guid), None, {})
+        return await _store(command, path, await empty_scene_file(disk, guid), None)
+    refuse_unless_listed(path)
     text = new_file({"id": guid} | default_document(kind, path.stem))
-    return await _store(command, path, read_file(kind, text, path.key), None, {})
+    return await _store(command, path, read_file(kind, text, path.key), None)

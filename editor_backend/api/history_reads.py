@@ -7,9 +7,9 @@ from editor_backend.api.comparing import counts_of
 from editor_backend.api.new_problems import count_new_problems
 from editor_backend.api.proposal_reads import (
     ProposalAsOfNow,
-    worked_out,
+    run_work,
 )
-from editor_backend.api.scene_reads import offset_of
+from editor_backend.api.query_values import cursor_number
 from editor_backend.contract import queries as q
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json
@@ -27,7 +27,7 @@ from editor_backend.workspace.workspace import Workspace
 @get("history", r.History, tool="get_history")
 async def history(workspace: Workspace, query: q.History) -> Json:
     """The undo entries, newest first."""
-    session, before = workspace.session, offset_of(query.cursor)
+    session, before = workspace.session, cursor_number(query.cursor)
     subject = await find_subject(workspace, query.subject, query.proposal, tuple(WRITABLE))
     document = subject.document
     if subject.proposal:
@@ -100,7 +100,7 @@ async def _proposal_row(workspace: Workspace, proposal: Proposal) -> Json:
             counts = counts_of(proposed.differences(), proposed.proposed_library)
             return {"counts": counts, "conflicts": proposed.conflicts(0)[1]}
 
-        fields = await worked_out(count, in_thread=proposed.large)
+        fields = await run_work(count, in_thread=proposed.large)
         tally = _tallies[proposal] = _Tally(stamp, library, fields)
     return row | tally.fields
 

@@ -11,9 +11,10 @@ from editor_backend.api.files import (
     drop_unsaved,
     listed_files,
     named_file,
+    path_taken,
     refuse_if_unsaved,
-    taken,
 )
+from editor_backend.api.renaming import rename_content, users_of_root_name
 from editor_backend.api.save_all import refuse_if_in_use, vacate
 from editor_backend.contract.exchange import FilesChanged
 from editor_backend.contract.params import MoveFile
@@ -23,11 +24,9 @@ from editor_backend.dispatch.planned_writes import refuse_unless_listed
 from editor_backend.errors import Refusal, brief
 from editor_backend.exchange.names import url_fault
 from editor_backend.exchange.records import PLAIN_COPY
-from editor_backend.formats.codecs import read_file
-from editor_backend.scene.model import Patch
 from editor_backend.store import atomic
 from editor_backend.store.files import RememberedFiles
-from editor_backend.store.paths import SUFFIXES, WRITABLE, Project, ProjectPath, windows_warnings
+from editor_backend.store.paths import SUFFIXES, Project, ProjectPath, windows_warnings
 from editor_backend.store.writer import NewContent
 from editor_backend.workspace.model_files import (
     ModelFiles,
@@ -60,7 +59,7 @@ async def move_file(command: Command, params: MoveFile) -> HandlerResult:
     source = await named_file(command, params.origin)
     target = disk.project.respelled(source, params.to) or _target(disk.project, source, params.to)
     is_folder = source.file.is_dir()
-    moves, writes = await _work_out(command, source, target, params.name)
+    moves, writes = await _plan_move(command, source, target, params.name)
     target = moves.get(source, target)
     await check_moves(command, moves)
     command.scene_path = target.key if target.kind == "scene" else None
@@ -70,7 +69,7 @@ async def move_file(command: Command, params: MoveFile) -> HandlerResult:
     try:
         await disk.writer.write_all(writes, LogReplyBeforeRename(command, fields), moves)
     except atomic.FileChanged:
-        raise taken(target) from None
+        raise path_taken(target) from None
     command.note_write(target.key, f"Move {source.key} to {target.key}")
     await follow_moves(command, moves)
     await disk.catalog.refresh(write.path.key for write in writes)
@@ -81,21 +80,20 @@ async def move_file(command: Command, params: MoveFile) -> HandlerResult:
 
 
 def _target(project: Project, source: ProjectPath, spelling: str) -> ProjectPath:
-    if source.kind:
-        return project.resolve(spelling, source.kind)
-    target = project.resolve(spelling)
+    """Where the file or folder goes. Refuses a place where references wouldn't find it."""
+    target = project.resolve(spelling, source.kind) if source.kind else project.resolve(spelling)
     if source.file.is_dir():
         if os.path.lexists(target.file):
-            raise taken(target)
+            raise path_taken(target)
         if target.file.is_relative_to(source.file):
             raise Refusal("invalid_request", f"{source.key} can't be moved into itself.")
-    elif target.file.suffix.lower() != source.file.suffix.lower():
+    elif not source.kind and target.file.suffix.lower() != source.file.suffix.lower():
         raise Refusal("wrong_kind", f"{target.key} must end in {source.file.suffix} too.")
     refuse_unless_listed(target._replace(key=f"{target.key}/") if source.file.is_dir() else target)
     return target
 
 
-async def _work_out(
+async def _plan_move(
     command: Command, source: ProjectPath, target: ProjectPath, name: str | None
 ) -> tuple[Moves, list[NewContent]]:
     """All that moves along, and the files to write so that every model stays whole."""
@@ -112,6 +110,8 @@ async def _work_out(
         unshared = (await read_usages(workspace)).unshared(model.all, {*model.names, *model.meshes})
     uris, library = await catalog.model_uris(), workspace.libraries.contents().library
     sidecars = [(key, listing.data or {}) for key, listing in catalog.of_kind("meta")]
+    named = project.resolve((model and model.prefab) or source.key)
+    root_name_users = await users_of_root_name(workspace, named) if name else []
 
     def work() -> tuple[Moves, list[NewContent]]:
         from editor_backend.exchange.model_moves import keep_links, keep_records
@@ -129,7 +129,7 @@ async def _work_out(
         keep_links(plan, keys, uris, unshared)
         keep_records(plan, keys, sidecars)
         if name:
-            _set_name(plan, project.resolve((model and model.prefab) or source.key), name)
+            command.warnings += rename_content(plan, named, name, root_name_users)
         moves = {}
         for old, new in keys.items():
             for key in with_sidecars(project, old):
@@ -143,19 +143,10 @@ async def _work_out(
     return await asyncio.to_thread(work)
 
 
-def _set_name(plan: "ImportPlan", path: ProjectPath, name: str) -> None:
-    """A file that holds no name goes by its file name."""
-    if path.kind in WRITABLE:
-        file = read_file(path.kind, plan.read(path.key), path.key)
-        if "name" in file.header:
-            named = file.patched(Patch(header=file.header | {"name": name}), Patch())
-            plan.put(path.key, named.text())
-
-
 def _model_moves(
     plan: "ImportPlan", model: ModelFiles, named: str, target: str, unshared: set[str]
 ) -> dict[str, str]:
-    """The model's own files take the new name. The rest keep theirs, in the new folder."""
+    """The model's own files take the new name. The rest keep troot_name_users, in the new folder."""
     endings = {model.loaded: PLAIN_COPY, model.source: posixpath.splitext(model.source)[1]}
     if model.prefab:
         endings[model.prefab] = SUFFIXES["prefab"]
@@ -176,19 +167,15 @@ async def check_moves(command: Command, moves: Moves) -> None:
     workspace, session = command.workspace, command.workspace.session
     for source, target in moves.items():
         await refuse_if_unsaved(command, source)
-        if _is_respelling(workspace.disk.project, source, target):
-            continue
+        if workspace.disk.project.respelled(source, target.key):
+            continue  # only the case of its name changes, so it is in its own way
         holder = session.live_at(target.key)
         if os.path.lexists(target.file) or (holder and not holder.is_asset):
-            raise taken(target)
+            raise path_taken(target)
         if (waiting := session.find(target.key)) and waiting.dirty:
             await refuse_if_unsaved(command, target)
             await drop_unsaved(command, target)
         refuse_if_in_use(workspace, target)
-
-
-def _is_respelling(project: Project, source: ProjectPath, target: ProjectPath) -> bool:
-    return project.respelled(source, target.key) is not None
 
 
 async def follow_moves(command: Command, moves: Moves) -> None:

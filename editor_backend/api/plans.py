@@ -1,4 +1,4 @@
-"""Reads of plans and schedules. They write no file, as export-scene does."""
+"""Reads of plans and schedules. Unlike export-scene, they write no file."""
 
 from typing import TYPE_CHECKING
 

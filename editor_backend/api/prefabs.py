@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 from functools import partial
 
+from editor_backend.api.files import path_taken
 from editor_backend.api.proposed_files import propose_prefab
 from editor_backend.contract import params as p
 from editor_backend.contract import results as r
@@ -14,6 +15,7 @@ from editor_backend.dispatch.call import (
 )
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.consequences import commit_edit
+from editor_backend.dispatch.planned_writes import refuse_unless_listed
 from editor_backend.dispatch.routes import ProposalRoute, Route
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import read_file
@@ -73,8 +75,13 @@ async def _apply(route: Route, params: p.Prefab) -> HandlerResult:
 
 
 async def _create(route: Route, params: p.Prefab, path: ProjectPath) -> HandlerResult:
+    """Writes the prefab's file, and then makes the subtree an instance of it.
+
+    A retry finds its own file, since the GUID follows from the requestId.
+    """
     command, disk = route.command, route.workspace.disk
     command.refuse_unless_writing()
+    refuse_unless_listed(path)
     guid, view = command.stable_guid(path.key), View(route.scene.snapshot(), route.library)
     root = whole_entity(view, params)
     text = await asyncio.to_thread(lambda: new_file(prefab_document(view, root, guid)))
@@ -82,7 +89,7 @@ async def _create(route: Route, params: p.Prefab, path: ProjectPath) -> HandlerR
         if not atomic.holding(path.file, [text]):
             await disk.writer.write(path, read_file("prefab", text, path.key), None)
     except atomic.FileChanged:
-        raise Refusal("already_exists", f"{path.key} exists. Choose another path.") from None
+        raise path_taken(path) from None
     await disk.catalog.refresh([path.key], foreign=False)
     command.warnings += windows_warnings(path.key)
     written = {"path": path.key, "prefabGuid": guid, "prefabSaved": True}

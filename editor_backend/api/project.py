@@ -4,7 +4,7 @@ import asyncio
 import os
 
 from editor_backend import __version__
-from editor_backend.api.scene_reads import offset_of
+from editor_backend.api.query_values import cursor_number
 from editor_backend.contract import queries as q
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json
@@ -15,6 +15,7 @@ from editor_backend.dispatch.call import (
     post,
 )
 from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.gltf.links import MODELS
 from editor_backend.store.config import write_mode
 from editor_backend.store.paths import SUFFIXES, WRITABLE
 from editor_backend.workspace.new_files import listings
@@ -128,7 +129,7 @@ async def scan_assets(workspace: Workspace, query: q.ScanAssets) -> Json:
             row |= {"path": described, "type": "binary"}
         if query.type in (None, row["type"]) and part in f"{key}\n{listing.name}".casefold():
             rows.append(row)
-    start = offset_of(query.cursor)
+    start = cursor_number(query.cursor)
     end = start + (query.limit or len(rows))
     if prefabs := [row for row in rows[start:end] if row["type"] == "prefab"]:
         library = workspace.libraries.contents(proposal).library
@@ -139,7 +140,7 @@ async def scan_assets(workspace: Workspace, query: q.ScanAssets) -> Json:
     more = end < len(rows)
     importable = [key for key in importable if part in key.casefold()]
     # Models first, since a project may hold thousands of pictures.
-    importable.sort(key=lambda key: not key.lower().endswith((".glb", ".gltf")))
+    importable.sort(key=lambda key: not key.lower().endswith(MODELS))
     return {
         "assets": rows[start:end],
         "importable": importable[:_LISTED_IMPORTABLE],

@@ -27,11 +27,11 @@ def is_large(changes: Changes) -> bool:
     return sum(len(change.wanted.entities) for change in changes.values()) >= _WORTH_A_THREAD
 
 
-async def worked_out(work: Callable[[], T], *, in_thread: bool) -> T:
+async def run_work(work: Callable[[], T], *, in_thread: bool) -> T:
     return await asyncio.to_thread(work) if in_thread else work()
 
 
-def frozen(scenes: dict[Document, Scene], *, for_thread: bool) -> dict[Document, Scene]:
+def snapshots(scenes: dict[Document, Scene], *, for_thread: bool) -> dict[Document, Scene]:
     return {d: scene.snapshot() for d, scene in scenes.items()} if for_thread else scenes
 
 
@@ -51,7 +51,7 @@ class ProposalAsOfNow:
         self._missing = [document for document in self._changes if document.missing]
         self.large = for_thread or is_large(self._changes)
         scenes = {document: document.scene for document in (*self._changes, *also)}
-        self.scenes = frozen(scenes, for_thread=self.large)
+        self.scenes = snapshots(scenes, for_thread=self.large)
         self._library = workspace.libraries.contents().library
         self.proposed_library = workspace.libraries.contents(proposal).library
 

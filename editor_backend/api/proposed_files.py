@@ -32,6 +32,8 @@ from editor_backend.store.paths import ProjectPath, windows_warnings
 from editor_backend.workspace.new_files import blank_document
 from editor_backend.workspace.opening import held_document
 
+ID_REPLACED = "The id given is taken or isn't a GUID, so the file has a new one."
+
 
 def _blank(command: Command, proposal: Proposal, path: ProjectPath) -> Document:
     refuse_unless_listed(path)
@@ -75,7 +77,7 @@ def _free_guid(route: ProposalRoute, given: object) -> str:
     if is_usable and not route.library.has(str(given)):
         return str(given)
     if given is not None:
-        route.command.warnings.append("The id given is taken or isn't a GUID, so it has a new one.")
+        route.command.warnings.append(ID_REPLACED)
     return random_guid()
 
 

@@ -44,8 +44,9 @@ _SETTINGS = "#settings"
 def chosen_keys(
     changes: Mapping[Document, Change], names: list[str] | None
 ) -> dict[Document, set[int] | None]:
-    """A name is an entity's GUID or watch key, or a document's path for all of its changes.
+    """The keys that `names` choose in each document. None chooses all.
 
+    A name is an entity's GUID or watch key, or a document's path for all of its changes.
     The path with `#settings` after it is only what the document holds beside its entities.
     """
     if names is None:
@@ -93,7 +94,10 @@ async def _pick(
     *,
     reverting: bool,
 ) -> _Picks:
-    """`since` is the revision at which the changes were made, or 0 if that says nothing."""
+    """Works out the patches that take the chosen changes, or refuses if other work is in the way.
+
+    `since` is the revision at which the changes were made, or 0 if that says nothing.
+    """
     overwrite = params.onConflict == "overwrite"
     scenes = {document: route.scene_of(document) for document in changes}
     chosen = chosen_keys(changes, params.entities)

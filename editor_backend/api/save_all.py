@@ -86,7 +86,10 @@ async def _save(
 
 
 def _put_back(command: Command, document: Document, refusal: Refusal) -> Refusal:
-    """Otherwise the next edit would build on a wiped world, and its save would pass the guard."""
+    """Puts the stored scene back after a refused wipe, and returns the refusal that says so.
+
+    Otherwise the next edit would build on the wiped scene, and its save would pass the guard.
+    """
     if document.disk_error:
         advice = coded(
             "cannot_put_back",
@@ -106,6 +109,7 @@ def _put_back(command: Command, document: Document, refusal: Refusal) -> Refusal
 def _report(
     route: LiveRoute, fields: Json, outcomes: dict[Document, SaveResult | Refusal]
 ) -> HandlerResult:
+    """Returns what was saved. If anything failed, it raises a refusal that lists both."""
     command, subject = route.command, route.document
     written = {d: o for d, o in outcomes.items() if isinstance(o, SaveResult) and o.version}
     failed = {d: o for d, o in outcomes.items() if isinstance(o, Refusal)}

@@ -6,13 +6,14 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from editor_backend.api.query_values import bad_cursor, to_vector
 from editor_backend.contract import queries as q
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.call import (
     get,
 )
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT
 from editor_backend.scene.building import measures
 from editor_backend.scene.model import Scene
@@ -29,32 +30,15 @@ from editor_backend.scene.reading.query import Filters, matching, matching_with_
 from editor_backend.scene.reading.rows import entity_row, row_with_overrides
 from editor_backend.scene.refs import locate
 from editor_backend.scene.schema.values import to_number
-from editor_backend.scene.transforms import Vector, tidy
+from editor_backend.scene.transforms import tidy
 from editor_backend.scene.view import MemberOf, Target, View
-from editor_backend.workspace.references import base_scenes, with_bases
-from editor_backend.workspace.subjects import Subject, find_subject
+from editor_backend.workspace.references import with_bases
+from editor_backend.workspace.subjects import find_subject
 from editor_backend.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from editor_backend.geometry.ruler import Ruler
     from editor_backend.geometry.shapes import Shapes
-
-
-def _bad_cursor() -> Refusal:
-    return Refusal("invalid_request", "cursor must be the nextCursor of an earlier page.")
-
-
-def offset_of(cursor: str | None) -> int:
-    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 15):
-        raise _bad_cursor()
-    return int(cursor or 0)
-
-
-def to_vector(name: str, text: str) -> Vector:
-    numbers = [to_number(part) for part in text.strip("[]").split(",")]
-    if len(numbers) != 3 or ABSENT in numbers:
-        raise Refusal("invalid_request", f"{name} is {brief(text)}: give three numbers, as x,y,z.")
-    return numbers[0], numbers[1], numbers[2]
 
 
 def _filters(query: q.SceneState, scene: Scene) -> Filters:
@@ -72,11 +56,6 @@ def _rounded(value: Any, digits: int) -> Any:
     if type(value) is list:
         return [_rounded(item, digits) for item in value]
     return float(f"{value:.{digits}g}") if type(value) is float and math.isfinite(value) else value
-
-
-async def _beneath(subject: Subject, faults: list[str]) -> list[Subject]:
-    bases = base_scenes(subject.workspace, subject.scene.header, faults, subject.proposal)
-    return [base async for base in bases]
 
 
 @get("scene-state", r.SceneState, tool="get_scene_state", core=True)
@@ -126,7 +105,7 @@ def _after(cursor: str | None) -> Place:
         return (-math.inf, 0)
     after = tuple(map(to_number, cursor.split(":")))
     if len(after) not in (2, 3) or ABSENT in after:
-        raise _bad_cursor()
+        raise bad_cursor()
     return after
 
 

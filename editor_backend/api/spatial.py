@@ -10,13 +10,12 @@ from editor_backend.api.measured import (
     deadline,
     search,
 )
-from editor_backend.api.scene_reads import to_vector
+from editor_backend.api.query_values import to_vector
 from editor_backend.contract import space as s
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.call import (
-    action,
     additive,
-    edits,
+    edit_action,
     get,
 )
 from editor_backend.dispatch.command import HandlerResult
@@ -93,7 +92,8 @@ async def walk(workspace: Workspace, query: s.Walk) -> Json:
         from editor_backend.geometry.walking.footholds import Walker
         from editor_backend.geometry.walking.walk import has_fixed_colliders, walk
 
-        if against != (query.against or "shapes") and not has_fixed_colliders(spaces):
+        # Unless the caller has chosen, a scene with no colliders is walked by its shapes.
+        if against == "colliders" and query.against is None and not has_fixed_colliders(spaces):
             return {}
         walker = Walker(query.radius, query.height, query.step, math.tan(query.slope) + 1e-6)
         return walk(spaces, ends, walker, deadline()) | {"against": against}
@@ -106,13 +106,9 @@ async def walk(workspace: Workspace, query: s.Walk) -> Json:
     return {"scenePath": subject.document.path, **found}
 
 
-@action(
-    "fit-colliders",
-    s.Fitted,
-    additive("It replaces only colliders, and undo takes it back."),
-    headless=True,
+@edit_action(
+    "fit-colliders", s.Fitted, additive("It replaces only colliders, and undo takes it back.")
 )
-@edits()
 async def fit_colliders(route: Route, params: s.FitColliders) -> HandlerResult:
     """Give every mesh at or below these a collider. For a prefab, give its scenePath."""
 

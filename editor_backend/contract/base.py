@@ -102,7 +102,10 @@ class Params(BaseModel):
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        """A report on each of a million wrong items would use up the daemon's memory."""
+        """Stops a list's validation at its first fault.
+
+        A report on each of a million wrong items would use up the daemon's memory.
+        """
         schema = handler(source)
         _stop_lists_at_first_fault(schema, handler)
         return schema

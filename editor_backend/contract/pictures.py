@@ -1,15 +1,12 @@
 """What `capture-view` takes and gives."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from editor_backend.contract.base import InDocument, Number, Ref, optional
 from editor_backend.contract.results import Shape, Success
-
-# Beyond this a graphics card's numbers are noise.
-_Metres = Annotated[float, Field(allow_inf_nan=False, ge=-1e9, le=1e9)]
-_Point = Annotated[list[_Metres], Field(min_length=3, max_length=3)]
+from editor_backend.contract.space import Coordinate, Point
 
 
 class CaptureView(InDocument):
@@ -19,13 +16,13 @@ class CaptureView(InDocument):
     focus: Ref | None = optional("Frame this entity, leaving out what hides it.")
     only: Ref | None = optional("Draw only this entity's subtree.")
     hide: list[Ref] | None = optional("Leave out these subtrees.", max_length=10_000)
-    position: _Point | None = optional("The camera's [x,y,z].")
-    target: _Point | None = optional("The [x,y,z] to look at.")
+    position: Point | None = optional("The camera's [x,y,z].")
+    target: Point | None = optional("The [x,y,z] to look at.")
     fov: Number | None = optional("Vertical, in degrees.", ge=1, le=179)
-    cutHeight: _Metres | None = optional("Cut away all above this y. With top: a floor plan.")
+    cutHeight: Coordinate | None = optional("Cut away all above this y. With top: a floor plan.")
     labels: bool = Field(default=False, description="Write names, and rooms' areas.")
     colliders: bool = Field(default=False, description="Draw colliders.")
-    path: list[_Point] | None = optional("Draw this walk's path.", max_length=10_000)
+    path: list[Point] | None = optional("Draw this walk's path.", max_length=10_000)
     changes: bool = Field(default=False, description="Colour what a proposal changes.")
     entry: int | None = optional("Colour this entry's changes.")
     git: str | None = optional("Colour those of REF or A..B.", min_length=1, max_length=1000)

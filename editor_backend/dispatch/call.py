@@ -113,20 +113,20 @@ class OnDocument:
 
 
 Handler = Direct | OnFiles | OnSession | PlansWrites | OnDocument
-_RouteHandler = Callable[[Any, Any], Awaitable["HandlerResult"]]
+RouteHandler = Callable[[Any, Any], Awaitable["HandlerResult"]]
 
 
-def on_document(**options: Any) -> Callable[[_RouteHandler], OnDocument]:
+def on_document(**options: Any) -> Callable[[RouteHandler], OnDocument]:
     """Declares an `OnDocument` handler. The options are that class's fields."""
     return lambda run: OnDocument(run, **options)
 
 
-def on_files_or_in_proposal(run: _RouteHandler) -> OnFiles:
+def on_files_or_in_proposal(run: RouteHandler) -> OnFiles:
     """Declares a handler that writes a file, or given a proposal puts the file in that."""
     return OnFiles(run, in_proposal=True)
 
 
-def edits(**options: Any) -> Callable[[_RouteHandler], OnDocument]:
+def edits(**options: Any) -> Callable[[RouteHandler], OnDocument]:
     """Declares an edit that works on every route: live, in a proposal and on a file."""
     return on_document(on_file=True, in_proposal=True, **options)
 
@@ -198,6 +198,14 @@ def action(
     """Declares a call that is posted to the one URL of actions. Its MCP tool has its name."""
     defaults: _Options = {"url": ACTION_URL, "tool": name.replace("-", "_"), "headless": False}
     return _declare("POST", name, result, effect, defaults | options)
+
+
+def edit_action(
+    name: str, result: type[Success], effect: Effect, **options: Unpack[_Options]
+) -> Callable[[RouteHandler], Call]:
+    """Short for `action` over `edits`, for an edit that needs no live world."""
+    defaults: _Options = {"headless": True}
+    return lambda run: action(name, result, effect, **(defaults | options))(edits()(run))
 
 
 def post(name: str, result: type[Success], effect: Effect, **options: Unpack[_Options]) -> _Declare:

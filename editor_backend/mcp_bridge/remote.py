@@ -20,7 +20,10 @@ class RemoteDaemon:
         self._idle: list[Client] = []
 
     async def dispatch(self, call: Call, params: Json, content: bytes) -> Json:
-        """Repeats are safe: a mutation carries its requestId, and the rest are idempotent."""
+        """Sends a call, again if the daemon went away meanwhile.
+
+        That is safe, since a mutation carries its requestId and the rest are idempotent.
+        """
         sent, cause = False, ""
         for _ in range(_ATTEMPTS):
             client = None

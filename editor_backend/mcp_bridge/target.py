@@ -14,7 +14,10 @@ _MOST_ENTRIES = 1000
 
 
 class Target:
-    """Under `review` every edit goes into a proposal that this agent started."""
+    """Keeps one agent's document and proposal, and aims each of its calls at them.
+
+    Under `review` every edit goes into a proposal that this agent started.
+    """
 
     def __init__(self, ask: Callable[..., Awaitable[Json]], *, review: bool) -> None:
         self._ask, self._review = ask, review
@@ -122,7 +125,7 @@ class Target:
         return self._document, self._proposal
 
     async def _fate(self, name: str) -> str | None:
-        """None while the proposal is open."""
+        """Whether the proposal was accepted or rejected. None while it is open."""
         lists = await self._ask("proposals")
         if any(row["name"] == name for row in lists["proposals"]):
             return None
@@ -161,6 +164,7 @@ class Target:
         return self._proposal if scope.follows_the_proposal(call) and not names_another else None
 
     async def _at_own_document(self, call: Call, params: Json, own: str) -> Json:
+        """The parameters that aim a call at the document `own`, outside any proposal."""
         writes = issubclass(call.params, Mutation) and call.scope != "file"
         if not writes and call.name not in _WIDER_READS:
             return {"scenePath": own}
@@ -186,7 +190,10 @@ class Target:
         return guard | {"scenePath": own}
 
     async def _next_step_in(self, own: str, *, redo: bool) -> str:
-        """The daemon steps through the active document and the assets as one. So does this."""
+        """The path in which to undo or redo: the agent's document, or an asset that it edited.
+
+        The daemon steps through the active document and the assets as one, and so does this.
+        """
         if not redo and self._last_edit_in not in (None, own, *self._edited_assets):
             raise Refusal(
                 "invalid_request",
@@ -214,10 +221,14 @@ class Target:
             self._last_edit_in = reply.get("scenePath") or ""
 
     def _follow_move(self, origin: str | None, to: str) -> None:
-        if origin is not None and _canonical(origin) == self._document:
-            if self._active_as_told == self._document:
-                self._active_as_told = to
-            self._document = to
+        """Stays with the agent's document when that, or a folder that holds it, has moved."""
+        if origin is None or self._document is None:
+            return
+        old, document = _canonical(origin), self._document
+        if document == old or (old and document.startswith(f"{old}/")):
+            self._document = to + document.removeprefix(old)
+            if self._active_as_told == document:
+                self._active_as_told = self._document
 
 
 def _active(state: Json) -> str | None:

@@ -36,19 +36,20 @@ def as_text(result: Json) -> str:
     return encode(result).decode()
 
 
-def _excess(result: Json) -> float:
+def _fullness(result: Json) -> float:
+    """The share of the room that a result takes. Above 1, it doesn't fit."""
     return len(encode(result)) / (MAX_TEXT - _ROOM_FOR_NOTE)
 
 
 async def fitted_page(read: Callable[[int], Awaitable[Json]], wanted: Any) -> Json:
-    """Asks again for fewer rows rather than dropping any, so that the cursor skips none."""
+    """Reads a page that fits. It asks again for fewer rows, so that the cursor skips none."""
     if wanted is None:
         wanted = DEFAULT_ROWS
     rows = min(wanted, _MOST_ROWS) if type(wanted) is int else wanted
     page = await read(rows)
     shortened = rows != wanted and len(page.get("editor", ())) == rows
-    while (excess := _excess(page)) > 1 and rows > 1:
-        rows, shortened = max(1, int(min(rows, _row_count(page)) / excess * 0.9)), True
+    while (fullness := _fullness(page)) > 1 and rows > 1:
+        rows, shortened = max(1, int(min(rows, _row_count(page)) / fullness * 0.9)), True
         page = await read(rows)
     if page.get("nextCursor"):
         total = f" of {page['totalCount']}" if "totalCount" in page else ""
@@ -74,19 +75,19 @@ def truncated_traits(reply: Json) -> Json:
     short = {name: {"description": trait.get("description")} for name, trait in traits.items()}
     note = {"cut": "Some traits are listed without fields. Give describe_schema a trait for them."}
     for name, trait in traits.items():
-        if _excess(reply | note | {"traits": short | {name: trait}}) > 1:
+        if _fullness(reply | note | {"traits": short | {name: trait}}) > 1:
             return reply | note | {"traits": short}
         short[name] = trait
     return reply
 
 
 def truncated(result: Json) -> Json:
-    if _excess(result) <= 1:
+    if _fullness(result) <= 1:
         return result
     for limits in _TIGHTER:
         cuts: list[str] = []
         short = {key: _clip(value, limits, key, 1, cuts) for key, value in result.items()}
-        if _excess(short) <= 1:
+        if _fullness(short) <= 1:
             break
     else:
         short = {key: short[key] for key in ("ok", "code", "error", "saved") if key in short}

@@ -18,9 +18,11 @@ _TYPES: dict[type, set[str]] = {
     dict: {"object"},
 }
 _NULL_HAS_MEANING = ("parent", "parentGuid", "parentId", "baseScene")
+_MAY_BE_COLORS = ("color", "value")
 
 
 def checked_arguments(tool: Tool, given: Json) -> Json:
+    """Refuses an unknown argument, reads values that were sent as text, and drops idle nulls."""
     schema = tool.arguments
     known = schema["properties"]
     given = respelled(tool.call.params, given)
@@ -45,7 +47,10 @@ def _converted(value: Any, schema: Json) -> Any:
         return [_converted(item, schema["items"]) for item in value]
     if isinstance(value, dict) and "properties" in schema:
         fields = schema["properties"]
-        items = {name: _converted(item, fields.get(name, {})) for name, item in value.items()}
+        items = {
+            name: item if _may_be_hex(name, item) else _converted(item, fields.get(name, {}))
+            for name, item in value.items()
+        }
         # Some clients send null for everything that they leave out.
         return {
             name: item
@@ -53,6 +58,11 @@ def _converted(value: Any, schema: Json) -> Any:
             if item is not None or name not in fields or name in _NULL_HAS_MEANING
         }
     return value
+
+
+def _may_be_hex(name: str, value: Any) -> bool:
+    """Whether it is a colour such as "336699", which must not be read as a decimal number."""
+    return name in _MAY_BE_COLORS and isinstance(value, str) and len(value) == len("rrggbb")
 
 
 def _from_text(text: str, types: set[str]) -> Any:

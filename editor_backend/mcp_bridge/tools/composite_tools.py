@@ -2,7 +2,7 @@
 
 from base64 import b64decode
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, WithJsonSchema
 
@@ -25,10 +25,10 @@ from editor_backend.contract.queries import ScanAssets
 from editor_backend.contract.review import AcceptProposal
 from editor_backend.contract.space import Axis, Extreme
 from editor_backend.contract.usages import Stats
-from editor_backend.dispatch.call import Call, Effect
+from editor_backend.dispatch.call import Call, additive
 from editor_backend.dispatch.parsing import parse_params
 from editor_backend.errors import Refusal
-from editor_backend.mcp_bridge.tools.tool import Request, Tool
+from editor_backend.mcp_bridge.tools.tool import Request, Tool, Translate, as_given
 
 _Vector = Annotated[list[Number], Field(min_length=3, max_length=3)]
 _Scale = Annotated[
@@ -114,7 +114,7 @@ class _Comment(Params):
 
 
 def _comment(call: Call, arguments: Json) -> Request:
-    if arguments.get("resolve") and "replyTo" in arguments and "text" not in arguments:
+    if arguments.get("resolve") and "replyTo" in arguments and not arguments.get("text"):
         return BY_NAME["resolve-comment"], {"id": arguments["replyTo"]}
     return BY_NAME["comment"], arguments
 
@@ -191,96 +191,75 @@ def _upload_asset(call: Call, arguments: Json) -> Request:
     return BY_NAME["upload-asset"], rest | {"content": content}
 
 
-_UPLOAD_ASSET = Tool(
-    "upload_asset",
-    replace(
-        BY_NAME["upload-asset"],
-        params=_UploadAsset,
-        description="Store a small file in the project and import it. For one that is there "
-        "already, use import_asset.",
+def _composite(
+    tool: str, call: str, params: type[Params], translate: Translate = as_given, **changes: Any
+) -> Tool:
+    """A tool that is described as `call` is, but for its arguments and the `changes`."""
+    return Tool(tool, replace(BY_NAME[call], params=params, **changes), translate)
+
+
+COMPOSITE_TOOLS = (
+    _composite(
+        "list_proposals",
+        "proposals",
+        _ListProposals,
+        _list_proposals,
+        description="The open and the rejected proposals, or with proposal its comments.",
+        advice="get_diff shows its changes.",
     ),
-    translate=_upload_asset,
-)
-_SETTLE_PROPOSAL = Tool(
-    "settle_proposal",
-    replace(
-        BY_NAME["accept-proposal"],
-        params=_SettleProposal,
-        description="Accept a proposal, whole or in part, as one undo entry, or reject it. "
-        "That is the person's decision, unless they left it to you.",
+    _composite(
+        "comment",
+        "comment",
+        _Comment,
+        _comment,
+        description="Comment on your proposal, or answer the comment replyTo. resolve closes that "
+        "thread, with or without text.",
     ),
-    translate=_settle_proposal,
-)
-_ARRANGE = Tool(
-    "arrange",
-    replace(
-        BY_NAME["add-in-clear"],
-        params=_Arrange,
+    _composite("wait_for_review", "wait-for-review", _WaitForReview),
+    _composite("list_assets", "scan-assets", _ListAssets, _list_assets),
+    _composite("measure", "measure", _Measure, _measure),
+    _composite(
+        "arrange",
+        "add-in-clear",
+        _Arrange,
+        _arrange,
         description="add puts a prefab or spec on clear floor, in parent (a room or group) or "
         "near at. The others take guids.",
     ),
-    translate=_arrange,
-)
-_SET_TRANSFORM = Tool(
-    "set_transform",
-    replace(
-        BY_NAME["scene-mutate"],
+    _composite(
+        "set_transform",
+        "scene-mutate",
+        _SetTransform,
+        _set_transform,
         name="set_transform",
-        params=_SetTransform,
         advice="",
-        effect=Effect("additive", "It removes nothing and only sets a pose."),
+        effect=additive("It removes nothing and only sets a pose."),
         description="Move, turn or scale one entity. What you leave out stays.",
     ),
-    translate=_set_transform,
-)
-_DESCRIBE_SCHEMA = Tool(
-    "describe_schema",
-    replace(
-        BY_NAME["trait-schema"],
+    _composite(
+        "describe_schema",
+        "trait-schema",
+        _DescribeSchema,
+        _describe_schema,
         name="describe_schema",
-        params=_DescribeSchema,
         result=_Described,
         core=True,
         description="The fields, types, defaults and an example of the traits or an asset type.",
     ),
-    translate=_describe_schema,
-)
-_LIST_ASSETS = Tool(
-    "list_assets", replace(BY_NAME["scan-assets"], params=_ListAssets), translate=_list_assets
-)
-_MEASURE = Tool("measure", replace(BY_NAME["measure"], params=_Measure), translate=_measure)
-_LIST_PROPOSALS = Tool(
-    "list_proposals",
-    replace(
-        BY_NAME["proposals"],
-        params=_ListProposals,
-        description="The open and the rejected proposals, or with proposal its comments.",
-        advice="get_diff shows its changes.",
+    _composite(
+        "settle_proposal",
+        "accept-proposal",
+        _SettleProposal,
+        _settle_proposal,
+        description="Accept a proposal, whole or in part, as one undo entry, or reject it. "
+        "That is the person's decision, unless they left it to you.",
     ),
-    translate=_list_proposals,
-)
-_COMMENT = Tool(
-    "comment",
-    replace(
-        BY_NAME["comment"],
-        params=_Comment,
-        description="Comment on your proposal, or answer the comment replyTo. resolve closes that "
-        "thread, with or without text.",
+    _composite(
+        "upload_asset",
+        "upload-asset",
+        _UploadAsset,
+        _upload_asset,
+        description="Store a small file in the project and import it. For one that is there "
+        "already, use import_asset.",
     ),
-    translate=_comment,
-)
-_WAIT_FOR_REVIEW = Tool(
-    "wait_for_review", replace(BY_NAME["wait-for-review"], params=_WaitForReview)
-)
-COMPOSITE_TOOLS = (
-    _LIST_PROPOSALS,
-    _COMMENT,
-    _WAIT_FOR_REVIEW,
-    _LIST_ASSETS,
-    _MEASURE,
-    _ARRANGE,
-    _SET_TRANSFORM,
-    _DESCRIBE_SCHEMA,
-    _SETTLE_PROPOSAL,
-    _UPLOAD_ASSET,
 )

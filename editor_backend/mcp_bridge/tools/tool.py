@@ -10,16 +10,22 @@ from editor_backend.dispatch.call import Call
 from editor_backend.mcp_bridge.guidance import advice_of
 
 Request = tuple[Call, Json]
+# Turns a tool's call and its arguments into the request that the daemon gets.
+Translate = Callable[[Call, Json], Request]
 
 # The bridge speaks as one agent, since the source and the actor decide who may undo an edit.
 _BRIDGE_OWNED = ("source", "actor")
+
+
+def as_given(call: Call, arguments: Json) -> Request:
+    return call, arguments
 
 
 @dataclass(frozen=True)
 class Tool:
     name: str
     call: Call
-    translate: Callable[[Call, Json], Request] = lambda call, arguments: (call, arguments)
+    translate: Translate = as_given
 
     @property
     def description(self) -> str:
