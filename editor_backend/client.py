@@ -19,7 +19,7 @@ from urllib.parse import urlencode, urlsplit
 
 import msgspec
 
-from editor_backend.contract import exchange, results, space
+from editor_backend.contract import exchange, reads, results, space
 from editor_backend.contract.base import Json, Mode
 from editor_backend.contract.checks import Problems
 from editor_backend.contract.comments import Commented, ListedComment, ReviewNews
@@ -119,21 +119,21 @@ class Client:
                 return
             params["cursor"] = page["nextCursor"]
 
-    def state(self, **params: Any) -> results.EditorState:
-        return self._typed(results.EditorState, "editor-state", **params)
+    def state(self, **params: Any) -> reads.EditorState:
+        return self._typed(reads.EditorState, "editor-state", **params)
 
-    def entities(self, **filters: Any) -> Iterator[results.Row]:
+    def entities(self, **filters: Any) -> Iterator[reads.Row]:
         """Every entity that passes the filters of `scene-state`, however many pages that takes."""
         for page in self.pages("scene-state", **{"limit": 5000, **filters}):
-            yield from map(results.Row.model_validate, page["entities"])
+            yield from map(reads.Row.model_validate, page["entities"])
 
     def fields(self, *fields: str, **filters: Any) -> Iterator[Json]:
         """As `entities`, with only some fields of each, such as "name", "pose" or "Light.color"."""
         for page in self.pages("scene-state", **{"limit": 5000, "fields": fields, **filters}):
             yield from page["entities"]
 
-    def diff(self, **params: Any) -> results.Diff:
-        return self._typed(results.Diff, "diff", **params)
+    def diff(self, **params: Any) -> reads.Diff:
+        return self._typed(reads.Diff, "diff", **params)
 
     def mutate(self, ops: Sequence[Op], **params: Any) -> results.Mutated:
         return self._typed(results.Mutated, "scene-mutate", ops=list(ops), **params)
@@ -192,8 +192,8 @@ class Client:
     def walk(self, start: Point | str, to: Point | str, **params: Any) -> space.Walked:
         return self._typed(space.Walked, "walk", **{"from": start, "to": to, **params})
 
-    def measure(self, guid: str, **params: Any) -> results.Measures:
-        return self._typed(results.Measures, "measure", guid=guid, **params)
+    def measure(self, guid: str, **params: Any) -> reads.Measures:
+        return self._typed(reads.Measures, "measure", guid=guid, **params)
 
     def stats(self, **params: Any) -> SceneStats:
         return self._typed(SceneStats, "stats", **params)
@@ -228,10 +228,10 @@ class Client:
         """`action` is instantiate, create, detach, apply, revert or replace."""
         return self._typed(results.Changed, "prefab", prefabAction=action, **params)
 
-    def history(self, **params: Any) -> Iterator[results.HistoryEntry]:
+    def history(self, **params: Any) -> Iterator[reads.HistoryEntry]:
         """Every entry, newest first. `diff(entry=…)` shows one."""
         for page in self.pages("history", **params):
-            yield from map(results.HistoryEntry.model_validate, page["entries"])
+            yield from map(reads.HistoryEntry.model_validate, page["entries"])
 
     def revert(self, entry: int, **params: Any) -> results.Picked:
         return self._typed(results.Picked, "revert-edit", entry=entry, **params)
@@ -240,8 +240,8 @@ class Client:
         """Edits and reads go to it when they are given `proposal=name`."""
         return self._typed(results.Changed, "propose", name=name, **params)
 
-    def proposals(self) -> results.Proposals:
-        return self._typed(results.Proposals, "proposals")
+    def proposals(self) -> reads.Proposals:
+        return self._typed(reads.Proposals, "proposals")
 
     def accept(self, name: str, **params: Any) -> results.Accepted:
         """With `expectedProposal`, the revision that was looked at, a later one is refused."""
@@ -274,8 +274,8 @@ class Client:
             if not news.timedOut or time.monotonic() >= end:
                 return news
 
-    def checkpoints(self) -> list[results.ListedCheckpoint]:
-        return self._typed(results.Checkpoints, "checkpoints").checkpoints
+    def checkpoints(self) -> list[reads.ListedCheckpoint]:
+        return self._typed(reads.Checkpoints, "checkpoints").checkpoints
 
     def add_checkpoint(self, name: str, **params: Any) -> results.Changed:
         return self._typed(results.Changed, "checkpoint", name=name, **params)

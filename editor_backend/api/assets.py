@@ -8,6 +8,7 @@ from editor_backend.assets.actions import perform_on_asset
 from editor_backend.assets.schemas import default_document, describe_fields
 from editor_backend.contract import params as p
 from editor_backend.contract import queries as q
+from editor_backend.contract import reads
 from editor_backend.contract import results as r
 from editor_backend.contract.assets import AssetPatch
 from editor_backend.contract.base import Json
@@ -88,7 +89,7 @@ async def timeline_add_clip(route: Route, params: p.TimelineAddClip) -> HandlerR
     return await _edit(route, params)
 
 
-@get("asset-def", r.AssetDef, tool="read_asset")
+@get("asset-def", reads.AssetDef, tool="read_asset")
 async def asset_def(workspace: Workspace, query: q.AssetDef) -> Json:
     """An asset or prefab document, unsaved edits included."""
     kinds = [kind for kind in SUFFIXES if kind != "scene"]
@@ -121,7 +122,7 @@ async def asset_def(workspace: Workspace, query: q.AssetDef) -> Json:
     }
 
 
-@get("asset-schema", r.AssetSchema)
+@get("asset-schema", reads.AssetSchema)
 async def asset_schema(workspace: Workspace, query: q.AssetSchema) -> Json:
     """An asset type: fields, types, defaults and an example."""
     return {

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from editor_backend.api.new_problems import brought_by_proposal
 from editor_backend.api.problems import MAX_FAULTS, faults_of, problems_of
 from editor_backend.contract import queries as q
-from editor_backend.contract import results as r
+from editor_backend.contract import reads
 from editor_backend.contract.base import Json
 from editor_backend.contract.checks import Checks, Problems
 from editor_backend.dispatch.call import get
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from editor_backend.geometry.shapes import Shapes
 
 
-@get("validate-scene", r.Validation, tool="validate_scene")
+@get("validate-scene", reads.Validation, tool="validate_scene")
 async def validate_scene(workspace: Workspace, query: q.OfScene) -> Json:
     """A scene's faults: wrong values, dangling references, cycles, duplicate GUIDs."""
     await workspace.disk.catalog.rescan()

@@ -7,17 +7,11 @@ from hashlib import sha256
 
 from editor_backend.api.reviewing import chosen_keys, names_of
 from editor_backend.contract import params as p
+from editor_backend.contract import reads
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json
 from editor_backend.contract.queries import NoQuery
-from editor_backend.dispatch.call import (
-    OnFiles,
-    action,
-    additive,
-    destructive,
-    get,
-    on_document,
-)
+from editor_backend.dispatch.call import OnFiles, action, additive, destructive, get, on_document
 from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBeforeRename
 from editor_backend.dispatch.consequences import with_consequences
 from editor_backend.dispatch.expectations import check_expectations
@@ -206,7 +200,7 @@ async def clear_scene(route: LiveRoute | FileRoute, params: p.ClearScene) -> Han
     return HandlerResult(said | fields, [document], changed=True)
 
 
-@get("checkpoints", r.Checkpoints, tool="list_checkpoints")
+@get("checkpoints", reads.Checkpoints, tool="list_checkpoints")
 async def list_checkpoints(workspace: Workspace, _: NoQuery) -> Json:
     """The checkpoints."""
     return {"checkpoints": await asyncio.to_thread(workspace.disk.checkpoints.listed)}

@@ -18,7 +18,7 @@ from editor_backend.api.proposal_reads import (
 from editor_backend.api.query_values import cursor_number
 from editor_backend.api.reviewing import find_entry
 from editor_backend.contract import queries as q
-from editor_backend.contract import results as r
+from editor_backend.contract import reads
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.call import get
 from editor_backend.errors import Refusal
@@ -182,7 +182,7 @@ async def compare(workspace: Workspace, query: q.Diff, work: Callable[[Compared]
     return await run_work(run, in_thread=large)
 
 
-@get("diff", r.Diff, tool="get_diff", core=True)
+@get("diff", reads.Diff, tool="get_diff", core=True)
 async def diff(workspace: Workspace, query: q.Diff) -> Json:
     """What save-all would change, or what an entry or a proposal does. `documents` counts the
     changes elsewhere: give scenePath to see one.

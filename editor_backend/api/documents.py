@@ -7,12 +7,7 @@ from editor_backend.contract import documents as d
 from editor_backend.contract import params as p
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json, Mutation
-from editor_backend.dispatch.call import (
-    CHANGES_NO_DOCUMENT,
-    action,
-    destructive,
-    on_document,
-)
+from editor_backend.dispatch.call import CHANGES_NO_DOCUMENT, action, destructive, on_document
 from editor_backend.dispatch.command import Command, HandlerResult
 from editor_backend.dispatch.consequences import with_consequences
 from editor_backend.dispatch.routes import LiveRoute, Patches

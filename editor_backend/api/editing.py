@@ -15,6 +15,7 @@ from editor_backend.dispatch.call import (
     action,
     additive,
     destructive,
+    edit_action,
     edits,
     on_document,
     post,
@@ -163,8 +164,7 @@ async def reparent_entity(route: Route, params: p.ReparentEntity) -> HandlerResu
     return await commit_edit(route, await route.perform(partial(actions.reparent_entity, params)))
 
 
-@action("copy-entities", r.Copied, ADDS, headless=True)
-@edits()
+@edit_action("copy-entities", r.Copied, ADDS)
 async def copy_entities(route: Route, params: d.CopyEntities) -> HandlerResult:
     """Copy subtrees into another document, with fresh GUIDs."""
     # The route is that of the document `to`.
@@ -175,13 +175,9 @@ async def copy_entities(route: Route, params: d.CopyEntities) -> HandlerResult:
     return await commit_edit(route, await route.perform_here(edit))
 
 
-@action(
-    "upgrade-scene",
-    r.Upgraded,
-    additive("It removes nothing, and the scene means the same."),
-    headless=True,
+@edit_action(
+    "upgrade-scene", r.Upgraded, additive("It removes nothing, and the scene means the same.")
 )
-@edits()
 async def upgrade_scene(route: Route, params: p.OnScene) -> HandlerResult:
     """Mend what Modoki 0.3.0 would misread, such as missing numeric ids."""
     return await commit_edit(route, await route.perform_here(upgrading.upgrade_scene))

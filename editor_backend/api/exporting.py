@@ -6,11 +6,7 @@ from typing import TYPE_CHECKING
 from editor_backend.api.baking import plan_bake
 from editor_backend.contract.base import Json
 from editor_backend.contract.exchange import Exported, ExportScene
-from editor_backend.dispatch.call import (
-    PlansWrites,
-    destructive,
-    post,
-)
+from editor_backend.dispatch.call import PlansWrites, destructive, post
 from editor_backend.dispatch.command import Command
 from editor_backend.dispatch.expectations import check_expectations
 from editor_backend.dispatch.planned_writes import PlannedWrites, exact_path

@@ -11,12 +11,7 @@ from editor_backend.assets.schemas import default_document
 from editor_backend.contract import params as p
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json
-from editor_backend.dispatch.call import (
-    additive,
-    destructive,
-    on_files_or_in_proposal,
-    post,
-)
+from editor_backend.dispatch.call import additive, destructive, on_files_or_in_proposal, post
 from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBeforeRename
 from editor_backend.dispatch.expectations import check_expectations
 from editor_backend.dispatch.planned_writes import refuse_unless_listed

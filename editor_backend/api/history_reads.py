@@ -5,17 +5,12 @@ from weakref import WeakKeyDictionary
 
 from editor_backend.api.comparing import counts_of
 from editor_backend.api.new_problems import count_new_problems
-from editor_backend.api.proposal_reads import (
-    ProposalAsOfNow,
-    run_work,
-)
+from editor_backend.api.proposal_reads import ProposalAsOfNow, run_work
 from editor_backend.api.query_values import cursor_number
 from editor_backend.contract import queries as q
-from editor_backend.contract import results as r
+from editor_backend.contract import reads
 from editor_backend.contract.base import Json
-from editor_backend.dispatch.call import (
-    get,
-)
+from editor_backend.dispatch.call import get
 from editor_backend.scene.library import Library
 from editor_backend.session.proposal import Proposal
 from editor_backend.session.timeline import OwnedEntry, Timeline
@@ -24,7 +19,7 @@ from editor_backend.workspace.subjects import find_subject, sync_if_stale
 from editor_backend.workspace.workspace import Workspace
 
 
-@get("history", r.History, tool="get_history")
+@get("history", reads.History, tool="get_history")
 async def history(workspace: Workspace, query: q.History) -> Json:
     """The undo entries, newest first."""
     session, before = workspace.session, cursor_number(query.cursor)
@@ -105,7 +100,9 @@ async def _proposal_row(workspace: Workspace, proposal: Proposal) -> Json:
     return row | tally.fields
 
 
-@get("proposals", r.Proposals, tool="list_proposals", advice="get_diff with proposal shows one.")
+@get(
+    "proposals", reads.Proposals, tool="list_proposals", advice="get_diff with proposal shows one."
+)
 async def proposals(workspace: Workspace, _: q.NoQuery) -> Json:
     """The open and the rejected proposals."""
     await sync_if_stale(workspace)
@@ -121,7 +118,7 @@ async def proposals(workspace: Workspace, _: q.NoQuery) -> Json:
     }
 
 
-@get("editor-journal", r.Journal, tool="get_journal")
+@get("editor-journal", reads.Journal, tool="get_journal")
 async def journal(workspace: Workspace, query: q.Journal) -> Json:
     """Who did what, in order."""
     await sync_if_stale(workspace)

@@ -146,7 +146,7 @@ async def _plan_move(
 def _model_moves(
     plan: "ImportPlan", model: ModelFiles, named: str, target: str, unshared: set[str]
 ) -> dict[str, str]:
-    """The model's own files take the new name. The rest keep troot_name_users, in the new folder."""
+    """The model's own files take the new name. The rest keep theirs, in the new folder."""
     endings = {model.loaded: PLAIN_COPY, model.source: posixpath.splitext(model.source)[1]}
     if model.prefab:
         endings[model.prefab] = SUFFIXES["prefab"]
@@ -168,7 +168,7 @@ async def check_moves(command: Command, moves: Moves) -> None:
     for source, target in moves.items():
         await refuse_if_unsaved(command, source)
         if workspace.disk.project.respelled(source, target.key):
-            continue  # only the case of its name changes, so it is in its own way
+            continue  # only the case of its name changes
         holder = session.live_at(target.key)
         if os.path.lexists(target.file) or (holder and not holder.is_asset):
             raise path_taken(target)

@@ -8,11 +8,7 @@ from editor_backend.api.files import path_taken
 from editor_backend.api.proposed_files import propose_prefab
 from editor_backend.contract import params as p
 from editor_backend.contract import results as r
-from editor_backend.dispatch.call import (
-    action,
-    additive,
-    edits,
-)
+from editor_backend.dispatch.call import action, additive, edits
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.consequences import commit_edit
 from editor_backend.dispatch.planned_writes import refuse_unless_listed

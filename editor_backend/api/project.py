@@ -6,14 +6,11 @@ import os
 from editor_backend import __version__
 from editor_backend.api.query_values import cursor_number
 from editor_backend.contract import queries as q
+from editor_backend.contract import reads
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json
 from editor_backend.contract.params import Persistence, Stop
-from editor_backend.dispatch.call import (
-    additive,
-    get,
-    post,
-)
+from editor_backend.dispatch.call import additive, get, post
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.gltf.links import MODELS
 from editor_backend.store.config import write_mode
@@ -29,7 +26,7 @@ _LISTED_IMPORTABLE = 50
 
 @get(
     "editor-state",
-    r.EditorState,
+    reads.EditorState,
     tool="get_editor_state",
     core=True,
     advice="Start here. `yours` is where your calls land.",
@@ -95,7 +92,7 @@ async def stop(workspace: Workspace, params: Stop) -> Json:
     return await _mode_and_unsaved(workspace) | {"warnings": warnings}
 
 
-@get("scenes", r.Scenes)
+@get("scenes", reads.Scenes)
 async def scenes(workspace: Workspace, _: q.NoQuery) -> Json:
     """The project's scenes."""
     await workspace.disk.catalog.rescan()
@@ -106,7 +103,7 @@ async def scenes(workspace: Workspace, _: q.NoQuery) -> Json:
     }
 
 
-@get("scan-assets", r.Assets, tool="list_assets", core=True)
+@get("scan-assets", reads.Assets, tool="list_assets", core=True)
 async def scan_assets(workspace: Workspace, query: q.ScanAssets) -> Json:
     """The project's scenes, prefabs (with their bounds) and assets. `importable` has the files that
     import-asset would take.
@@ -150,7 +147,7 @@ async def scan_assets(workspace: Workspace, query: q.ScanAssets) -> Json:
     }
 
 
-@get("trait-schema", r.TraitSchema)
+@get("trait-schema", reads.TraitSchema)
 async def trait_schema(workspace: Workspace, query: q.TraitSchema) -> Json:
     """The known traits: fields, types, defaults and an example."""
     traits = workspace.libraries.contents().library.traits
@@ -163,7 +160,7 @@ async def trait_schema(workspace: Workspace, query: q.TraitSchema) -> Json:
     return {"traits": {n: t.describe() for n, t in traits.items() if query.trait in (None, n)}}
 
 
-@get("identity", r.Identity)
+@get("identity", reads.Identity)
 async def identity(workspace: Workspace, _: q.NoQuery) -> Json:
     """Which project and process this daemon is."""
     return {

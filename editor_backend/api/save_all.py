@@ -8,11 +8,7 @@ from dataclasses import replace
 from editor_backend.contract import results as r
 from editor_backend.contract.base import Json
 from editor_backend.contract.params import SaveAll
-from editor_backend.dispatch.call import (
-    action,
-    destructive,
-    on_document,
-)
+from editor_backend.dispatch.call import action, destructive, on_document
 from editor_backend.dispatch.command import NOT_SAVED, Command, HandlerResult
 from editor_backend.dispatch.routes import LiveRoute
 from editor_backend.errors import Refusal, coded, joined

@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from editor_backend.api.query_values import bad_cursor, to_vector
 from editor_backend.contract import queries as q
-from editor_backend.contract import results as r
+from editor_backend.contract import reads
 from editor_backend.contract.base import Json
-from editor_backend.dispatch.call import (
-    get,
-)
+from editor_backend.dispatch.call import get
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import ABSENT
 from editor_backend.scene.building import measures
@@ -58,7 +56,7 @@ def _rounded(value: Any, digits: int) -> Any:
     return float(f"{value:.{digits}g}") if type(value) is float and math.isfinite(value) else value
 
 
-@get("scene-state", r.SceneState, tool="get_scene_state", core=True)
+@get("scene-state", reads.SceneState, tool="get_scene_state", core=True)
 async def scene_state(workspace: Workspace, query: q.SceneState) -> Json:
     """A page of a scene's entities. Rows name their traits; any filter gives the values. graphHash
     is the file's, so only saving changes it.
@@ -167,7 +165,7 @@ def _page(
     return reply
 
 
-@get("measure", r.Measures, tool="measure")
+@get("measure", reads.Measures, tool="measure")
 async def measure(workspace: Workspace, query: q.Measure) -> Json:
     """A building part's area, perimeter, length and volume. A room also has netArea, inside its
     walls, and wallArea. A Level or Building sums its indoor Zones.

@@ -4,20 +4,11 @@ import math
 import re
 from typing import TYPE_CHECKING
 
-from editor_backend.api.measured import (
-    SEARCH_SECONDS,
-    commit_measured,
-    deadline,
-    search,
-)
+from editor_backend.api.measured import SEARCH_SECONDS, commit_measured, deadline, search
 from editor_backend.api.query_values import to_vector
 from editor_backend.contract import space as s
 from editor_backend.contract.base import Json
-from editor_backend.dispatch.call import (
-    additive,
-    edit_action,
-    get,
-)
+from editor_backend.dispatch.call import additive, edit_action, get
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.routes import Route
 from editor_backend.errors import Refusal

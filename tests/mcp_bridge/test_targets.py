@@ -17,6 +17,13 @@ def height(person, name, **subject):
     return next(person.entities(name=name, **subject)).traits["Transform"].get("y")
 
 
+def test_an_agent_follows_its_document_when_it_moves_the_folder(url):
+    with python_agent_of(url) as agent:
+        agent.ok("open_document", path=TWO)
+        agent.ok("move_file", **{"from": "levels", "to": "stages"})
+        assert lift(agent, "Cone", 1)["scenePath"] == "/stages/two.scene.json"
+
+
 def test_an_agent_keeps_its_document_whatever_others_open(root, url):
     write(root / "oak.mat.json", {"id": "a-oak", "color": 1})
     with connect(root) as person, python_agent_of(url) as agent:

@@ -50,6 +50,12 @@ def test_advice_names_tools_and_leaves_the_users_text_alone(url):
         assert "give save_all a path" in warning
 
 
+def test_a_colour_without_its_hash_is_not_read_as_a_decimal_number(url):
+    with python_agent_of(url) as agent:
+        spec = {"kind": "primitive", "color": "336699"}
+        assert "#rrggbb" in agent.refusal("invalid_op", "create_entity", spec=spec)["error"]
+
+
 def test_values_sent_as_strings_and_resources(url):
     with python_agent_of(url) as agent:
         ops = [set_trait('{"guid":"g-box"}') | {"fields": '{"y":4}', "space": None}]

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, WithJsonSchema
 
 from editor_backend.api.registry import BY_NAME
-from editor_backend.contract import results
+from editor_backend.contract import reads
 from editor_backend.contract.base import (
     AssetType,
     Json,
@@ -70,7 +70,7 @@ class _DescribeSchema(Params):
     tool: str | None = optional("A tool: all that it takes and returns.")
 
 
-class _Described(results.TraitSchema, results.AssetSchema):
+class _Described(reads.TraitSchema, reads.AssetSchema):
     pass
 
 

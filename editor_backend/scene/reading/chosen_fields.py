@@ -1,7 +1,7 @@
 """Cuts the rows of a listing down to the fields that were asked for."""
 
 from editor_backend.contract.base import Json
-from editor_backend.contract.results import Row
+from editor_backend.contract.reads import Row
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.jsontext.values import as_object
 from editor_backend.scene.transforms import tidy
