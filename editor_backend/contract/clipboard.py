@@ -21,14 +21,15 @@ from editor_backend.contract.results import Success
 class CopiedRoot(Params):
     """One of the entities that were asked for, and where it was.
 
-    `pose` is its matrix in the world or, with `inWall`, along its wall. The parts of a building
-    have none, since their parent places them.
+    `pose` is its matrix in the world, or along its wall with `inWall`, or on its Level with
+    `onLevel`. What its parent places, such as a door or a Level, has none.
     """
 
     guid: str
     original: Ref
     parent: Ref | None
     inWall: bool
+    onLevel: bool
     pose: Annotated[list[Number], Field(min_length=12, max_length=12)] | None
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import MAIN, OTHER, cube, entity, remove, scene, set_trait, write
+from tests.support import MAIN, OTHER, add, cube, entity, remove, scene, set_trait, write
 
 LIVING, BEDROOM = [[0, 0], [4, 0], [4, 4], [0, 4]], [[6, 0], [10, 0], [10, 4], [6, 4]]
 
@@ -68,6 +68,58 @@ def test_things_land_in_the_room_or_wall_that_they_are_pasted_on(flat):
     for name, code in (("g-pane", "invalid_op"), ("Hall", "no_room")):
         flat.act("paste-entities", content=copy(flat, name), parent="Living").refused(code)
     assert flat.document() == before
+
+
+def extent(daemon, row):
+    """Its middle on the floor, its size there, and the heights of its foot and top."""
+    (row,) = daemon.rows(guid=row["guid"], bounds=1).values()
+    (x0, y0, z0), (x1, y1, z1) = row["bounds"]["min"], row["bounds"]["max"]
+    return [(x0 + x1) / 2, (z0 + z1) / 2], [x1 - x0, z1 - z0], [y0, y1]
+
+
+@pytest.mark.parametrize("cut", [False, True])
+def test_a_buildings_parts_go_to_the_room_or_level_that_they_are_pasted_on(flat, cut):
+    flat.mutate(
+        add("Upper", Level={"level": 1}, Transform={"y": 3}),
+        add("Screen", "Living", Wall={"start": [1, 0.5], "end": [3, 0.5]}),
+        add("Steps", "Living", Stair={"start": [1, 3.3], "end": [3, 3.3], "width": 0.8}),
+        add("Deck", "Living", Slab={"polygon": LIVING}),
+        add("Annex", "Level", Transform={"x": 20}),
+        add("Shed Wall", "Annex", Wall={"start": [0, 0], "end": [2, 0]}),
+    ).ok()
+    for name in ("Screen", "Steps"):
+        _, size, heights = extent(flat, flat.rows()[name])
+        row = paste(flat, copy(flat, name), parent="Bedroom", cut=cut)
+        (x, z), *rest = extent(flat, row)
+        assert rest == [pytest.approx(size), pytest.approx(heights)]
+        assert abs(x - 8) + size[0] / 2 <= 2 and abs(z - 2) + size[1] / 2 <= 2
+        assert flat.get("overlaps", guid=row["guid"])["pairs"] == []
+        assert [value % 0.25 for value in place(row)] == [0, 0, 0]
+    middle, size, (_, top) = extent(
+        flat, paste(flat, copy(flat, "Deck"), parent="Bedroom", cut=cut)
+    )
+    assert (middle, size, top) == ([8, 2], [4, 4], 0)
+
+    row = paste(flat, copy(flat, "Shed Wall"), parent="Upper", cut=cut)
+    middle, _, (foot, _) = extent(flat, row)
+    assert (middle, foot) == ([21, 0], 3)
+    flat.act("paste-entities", content=copy(flat, "Long"), parent="Bedroom").refused("no_room")
+
+
+def test_a_lawn_that_runs_under_the_rooms_takes_things_only_outside_them(flat):
+    def floor(name, parent, **pose):
+        return add(name, parent, Transform={"sy": 0.02, **pose}, Renderable3DPrimitive={})
+
+    flat.mutate(
+        add("Garden"),
+        floor("Lawn", "Garden", x=2, y=-0.02, z=3, sx=8, sz=9),
+        add("Nook", "Bedroom"),
+        floor("Rug", "Nook", x=8, y=0.01, z=2, sx=3.8, sz=3.8),
+    ).ok()
+    x, _, z = place(paste(flat, copy(flat, "g-sofa"), parent="Garden"))
+    assert max(abs(x - 2), abs(z - 2)) >= 2.5, "it has left the living room"
+    x, _, z = place(paste(flat, copy(flat, "g-sofa"), parent="Nook"))
+    assert 6 < x < 10 and 0 < z < 4, "a group's own room is not avoided"
 
 
 def test_a_cut_between_documents_is_one_entry_and_takes_later_edits_along(flat):

@@ -12,7 +12,15 @@ from editor_backend.geometry.index import Space
 from editor_backend.geometry.measured_edit import MeasuredEdit, lineage, parent_or_root, ref_of
 from editor_backend.geometry.nodes import linear_part
 from editor_backend.geometry.placing.arranging import is_group
-from editor_backend.geometry.placing.clearing import Layer, Spot, find_spot, layers_of
+from editor_backend.geometry.placing.clearing import (
+    ROOM_HEIGHT,
+    Layer,
+    Spot,
+    find_spot,
+    layers_of,
+    layers_of_part,
+    on_grid,
+)
 from editor_backend.geometry.placing.floors import Floor, floors_for
 from editor_backend.geometry.placing.sample import AT_ORIGIN, Sample, instance_op, sample_of
 from editor_backend.geometry.rays import raycast
@@ -27,9 +35,6 @@ _PLACE_THEMSELVES = ("level", "2d", "door", "window", "wallmount", "underlay")
 # These make floor, or cover it, and so need none.
 _AREAS = ("room", "zone", "slab", "roof", "ceiling")
 _POINT_FIELDS = ("start", "end", "polygon", "holes")
-# A building's points stay round numbers.
-_GRID = 0.25
-_ROOM_HEIGHT = 2.0
 
 
 def add_in_clear(spaces: list[Space], params: AddInClear, prefab: str | None) -> MeasuredEdit:
@@ -89,17 +94,14 @@ def _place_part(
     """A building's part is placed by its points, which are in its parent's space."""
     frame = spaces[0].shapes.view.world(parent)
     turned = sample.hull @ np.reshape(linear_part(frame), (3, 4))[:, :3].T
-    margins = np.repeat((-_GRID, _GRID), 2) * 0.75
-    rectangle = np.concatenate([turned.min(0)[::2], turned.max(0)[::2]]) + margins
     floors = floors_for(spaces, parent, at)
     if spec["kind"] in _AREAS:
         x, _, z = at or (floors[0].point if floors else (0, 0, 0))
         floors = [Floor((x, frame[7], z), is_bare=True, avoids_rooms=True)]
-    layers = [Layer(rectangle, 0, _ROOM_HEIGHT)]
-    if not (spot := find_spot(spaces, floors, layers, keeps_doorways=True)):
+    if not (spot := find_spot(spaces, floors, layers_of_part(turned), keeps_doorways=True)):
         raise _no_room(sample, parent, has_floor=bool(floors))
     x, _, z = relative_to(frame, _moved(spot.point))[3::4]
-    shift = [round(value / _GRID) * _GRID for value in (x, z)]
+    shift = [on_grid(x), on_grid(z)]
 
     def shifted(points: Any) -> Any:
         if points and not isinstance(points[0], list):
@@ -123,7 +125,7 @@ def _home_of_part(view: View, parent: Target | None, kind: str) -> Target | None
 def _home_at(spaces: list[Space], spot: Spot) -> Target | None:
     """The room that a spot is in, or else the Level or group of what it is on."""
     view, (x, y, z) = spaces[0].shapes.view, spot.point
-    for hit in raycast(spaces[:1], (x, y + 0.01, z), (0, -1, 0), _ROOM_HEIGHT, 20):
+    for hit in raycast(spaces[:1], (x, y + 0.01, z), (0, -1, 0), ROOM_HEIGHT, 20):
         for entity in view.scene.ordered(view.scene.with_id(hit["id"])):
             if "Zone" in entity.trait_names:
                 return entity

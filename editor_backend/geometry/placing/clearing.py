@@ -35,6 +35,9 @@ _DOORWAY = 0.8
 _SEAM = 0.1
 # A thing is taken for a box in each of these bands, so that a tree's crown clears a hedge.
 _BANDS = (1.0, 2.0)
+# A building's points stay round numbers.
+_GRID = 0.25
+ROOM_HEIGHT = 2.0
 
 
 class Layer(NamedTuple):
@@ -62,6 +65,17 @@ def layers_of(corners: Array) -> list[Layer]:
             rectangle = np.concatenate([points.min(0), points.max(0)])
             layers.append(Layer(rectangle, low, max(high, 0.01)))
     return layers
+
+
+def layers_of_part(points: Array) -> list[Layer]:
+    """A building's part takes a room's height, and a margin in which to be moved onto the grid."""
+    margins = np.repeat((-_GRID, _GRID), 2) * 0.75
+    rectangle = np.concatenate([points.min(0)[::2], points.max(0)[::2]])
+    return [Layer(rectangle + margins, 0, ROOM_HEIGHT)]
+
+
+def on_grid(value: float) -> float:
+    return round(value / _GRID) * _GRID
 
 
 def find_spot(
@@ -93,7 +107,7 @@ class Clearing:
         self._low, self._high = self._height - self._slack, self._height + self._slack
         top = max(self._high, self._height + layers[-1].high)
         near = bodies_in(spaces, (x - reach, self._low, z - reach, x + reach, top, z + reach))
-        self._rooms = [body for body in near if body.role == "zone"]
+        self._avoided = floor.rooms_to_avoid(near)
         self._bodies = without_painted_floors(near)
         self._treads = {
             body: treads_of(body) for body in self._bodies if body.box()[1] <= self._high
@@ -114,11 +128,8 @@ class Clearing:
             joined = shapely.buffer(shapely.union_all(covers), _SEAM / 2, join_style="mitre")
             trimmed = shapely.buffer(joined, -_SEAM / 2 - MARGIN, join_style="mitre")
             ground = shapely.intersection(ground, trimmed)
-        if self._floor.avoids_rooms:
-            rooms = [cover(room, treads_of(room), -np.inf, np.inf) for room in self._rooms]
-            return shapely.difference(ground, shapely.union_all(rooms))
-        if self._floor.area is not None:
-            return ground
+        if self._floor.avoids_rooms or self._floor.area is not None:
+            return shapely.difference(ground, self._avoided)
         parts = shapely.get_parts(shapely.difference(ground, shapely.union_all([*self._screens()])))
         return min(parts, key=self._wanted.distance, default=ground)
 

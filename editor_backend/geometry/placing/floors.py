@@ -10,6 +10,7 @@ from shapely import Geometry
 from editor_backend.geometry.bounds import Bounds
 from editor_backend.geometry.footprints import cover, treads_of
 from editor_backend.geometry.index import Space
+from editor_backend.geometry.measured_edit import lineage
 from editor_backend.geometry.nearby import bodies_in, without_painted_floors
 from editor_backend.geometry.nodes import Body
 from editor_backend.geometry.surface import normals_of, pierce
@@ -33,6 +34,7 @@ class Floor(NamedTuple):
     """Where to look for room: around `point`, at its height, and within `area` if there is one.
 
     `slope` is the rise for each metre. On a bare floor that height will do, with no surface.
+    With `avoids_rooms`, no room counts as floor but those whose keys are in `own_rooms`.
     """
 
     point: Vector
@@ -40,6 +42,14 @@ class Floor(NamedTuple):
     slope: float = 0
     is_bare: bool = False
     avoids_rooms: bool = False
+    own_rooms: frozenset[int] = frozenset()
+
+    def rooms_to_avoid(self, bodies: list[Body]) -> Geometry:
+        """The area that those of these bodies cover."""
+        rooms = (body for body in bodies if self.avoids_rooms and body.role == "zone")
+        return shapely.union_all(
+            [_cover(it) for it in rooms if it.entity.key not in self.own_rooms]
+        )
 
 
 def is_wide(area: Geometry, width: float = FLOOR_WIDTH) -> bool:
@@ -66,7 +76,10 @@ def floors_for(spaces: list[Space], parent: Target | None, at: Vector | None) ->
         return [Floor((x, y, z), _cover(room))]
     if own := _own_floor(bodies):
         centre = own.point if at is None else (x, own.point[1], z)
-        return [own._replace(point=centre)]
+        # A garden's lawn goes on under the house, but a slab is there to carry rooms.
+        related = [*(body.entity for body in bodies), *lineage(shapes.view, parent)]
+        keys = frozenset(target.key for target in related)
+        return [own._replace(point=centre, avoids_rooms="Slab" not in traits, own_rooms=keys)]
     return _floors_at(spaces, at or (x, box[1] + _SAME_FLOOR if box else y, z))
 
 
@@ -105,7 +118,7 @@ def _own_floor(bodies: list[Body]) -> Floor | None:
     if not is_wide(area := shapely.union_all(covers)):
         return None
     centre = shapely.centroid(area)
-    return Floor((centre.x, height, centre.y), area, slope, avoids_rooms=True)
+    return Floor((centre.x, height, centre.y), area, slope)
 
 
 def _floors_at(spaces: list[Space], point: Vector) -> list[Floor]:

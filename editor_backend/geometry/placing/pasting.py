@@ -1,7 +1,5 @@
 """Finds pasted things a place in their new parent, unless they are in it as they stand."""
 
-from typing import cast
-
 import numpy as np
 import shapely
 
@@ -9,13 +7,15 @@ from editor_backend.contract.clipboard import Content, CopiedRoot
 from editor_backend.errors import Refusal
 from editor_backend.geometry.bounds import Bounds
 from editor_backend.geometry.index import Space
-from editor_backend.geometry.placing.clearing import find_spot, layers_of
-from editor_backend.geometry.placing.floors import floors_for
+from editor_backend.geometry.nearby import bodies_in
+from editor_backend.geometry.placing.clearing import find_spot, layers_of, layers_of_part, on_grid
+from editor_backend.geometry.placing.floors import Floor, floors_for
 from editor_backend.geometry.placing.sample import corners_of
 from editor_backend.geometry.shapes import Shapes
-from editor_backend.scene.editing.clipboard import unpacked
+from editor_backend.mesh import Array
+from editor_backend.scene.editing.clipboard import pose_under, unpacked
 from editor_backend.scene.refs import locate
-from editor_backend.scene.transforms import Matrix, Vector
+from editor_backend.scene.transforms import Vector
 from editor_backend.scene.view import Target, View
 
 _STAYS = (0, 0, 0)
@@ -24,6 +24,10 @@ _STOREY = (-0.5, 2.4)
 # How far outside its parent's bounds a thing is still with it.
 _NEARBY = 1
 _LIGHT_HEIGHT = 2
+# A room's own wall has its middle on the outline.
+_ON_THE_EDGE = 0.01
+_STANDING_PARTS = ("Wall", "Stair", "Fence")
+_COVERS = ("Slab", "Ceiling", "Roof")
 
 
 def shift_into(
@@ -32,22 +36,40 @@ def shift_into(
     """How far the roots must go, all together, to stand on the parent's clear floor."""
     shapes = spaces[0].shapes
     apart, traits = unpacked(content, shapes.view.library), shapes.view.traits(parent)
+    poses = [pose_under(shapes.view, root, parent) for root in roots]
     things = [
-        apart.set_world(locate(apart, {"guid": root.guid}), cast(Matrix, tuple(root.pose or ())))
-        for root in roots
+        apart.set_world(locate(apart, {"guid": root.guid}), pose)
+        for root, pose in zip(roots, poses, strict=True)
     ]
     corners = corners_of(Shapes(View(apart.scene, apart.library), shapes.models), things)
-    pivots = np.array([apart.world(thing)[3::4] for thing in things], dtype=float)
-    points = corners.reshape(-1, 3) if len(corners) else pivots
+    points = corners.reshape(-1, 3) if len(corners) else np.array(poses, dtype=float)[:, 3::4]
     (x, _, z), y = (points.min(0) + points.max(0)) / 2, points[:, 1].min()
+    what = things[0].name if len(things) == 1 else f"these {len(things):,} entities"
+    no_room = Refusal(
+        "no_room", f"There is no clear floor in {parent.title} for {what}. Choose another place."
+    )
 
     floors = floors_for(spaces, parent, (x, y, z) if "Level" in traits else None)
     area = floors[0].area if floors else None
+    is_in_other_room = bool(floors) and _is_in_avoided_room(spaces, floors[0], (x, y, z))
+    is_inside = area is None or (
+        shapely.dwithin(area, shapely.Point(x, z), _ON_THE_EDGE) and not is_in_other_room
+    )
+    if roots[0].onLevel:
+        kinds = {trait for entity in apart.scene.entities.values() for trait in entity.trait_names}
+        # The building's laws find a room its place.
+        if is_inside or "Zone" in kinds:
+            return _STAYS
+        if not (point := _place_for_parts(spaces, floors, kinds, points - (x, 0, z))):
+            raise no_room
+        return on_grid(point[0] - x), 0, on_grid(point[2] - z)
+
     has_floor = area is not None or "Level" in traits
     is_on_storey = has_floor and _STOREY[0] < y - floors[0].point[1] < _STOREY[1]
-    if is_on_storey and (area is None or shapely.intersects_xy(area, x, z)):
+    if is_on_storey and is_inside:
         return _STAYS
-    if "Zone" not in traits and "Level" not in traits and _is_with(shapes, parent, (x, y, z)):
+    is_group = "Zone" not in traits and "Level" not in traits
+    if is_group and not is_in_other_room and _is_with(shapes, parent, (x, y, z)):
         return _STAYS
     if not len(corners):
         if "Zone" not in traits or area is None:
@@ -58,12 +80,24 @@ def shift_into(
     if spot := find_spot(spaces, floors, layers_of(corners - (x, 0, z)), keeps_doorways=True):
         return float(spot.point[0] - x), float(spot.point[1] - y), float(spot.point[2] - z)
     if has_floor:
-        what = things[0].name if len(things) == 1 else f"these {len(things):,} entities"
-        raise Refusal(
-            "no_room",
-            f"There is no clear floor in {parent.title} for {what}. Choose another place.",
-        )
+        raise no_room
     return _STAYS
+
+
+def _place_for_parts(
+    spaces: list[Space], floors: list[Floor], kinds: set[str], points: Array
+) -> Vector | None:
+    """A slab, a ceiling or a roof goes to the middle of the floor, and needs no room on it."""
+    if kinds.isdisjoint(_STANDING_PARTS) and not kinds.isdisjoint(_COVERS):
+        return floors[0].point
+    spot = find_spot(spaces, floors, layers_of_part(points), keeps_doorways=True)
+    return spot.point if spot else None
+
+
+def _is_in_avoided_room(spaces: list[Space], floor: Floor, point: Vector) -> bool:
+    x, y, z = point
+    near = bodies_in(spaces, (x, y - _STOREY[1], z, x, y - _STOREY[0], z))
+    return bool(shapely.intersects_xy(floor.rooms_to_avoid(near), x, z))
 
 
 def _is_with(shapes: Shapes, parent: Target, point: Vector) -> bool:

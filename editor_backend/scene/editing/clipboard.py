@@ -7,7 +7,6 @@ from editor_backend.contract.clipboard import Content, CopiedRoot
 from editor_backend.errors import Refusal
 from editor_backend.scene import transforms
 from editor_backend.scene.building.element import Element
-from editor_backend.scene.building.elements import ELEMENT_KINDS
 from editor_backend.scene.building.elements.openings import Opening
 from editor_backend.scene.building.elements.wall import centre_line, wall_matrix
 from editor_backend.scene.building.neighbourhood import Neighbourhood
@@ -25,7 +24,8 @@ from editor_backend.scene.refs import lasting_ref, locate
 from editor_backend.scene.transforms import Matrix, Vector
 from editor_backend.scene.view import Target, View, identity
 
-_BUILDING_PARTS = ELEMENT_KINDS.keys() - {"Furnishing", "WallMount"}
+_PLACED_BY_PARENT = frozenset(("Site", "Building", "Level", "Underlay"))
+_DRAWN_ON_A_LEVEL = frozenset(("Wall", "Zone", "Slab", "Ceiling", "Stair", "Roof", "Fence"))
 
 
 class Destination(NamedTuple):
@@ -37,7 +37,9 @@ class Destination(NamedTuple):
 
 def content_of(view: View, refs: list[Any], path: str | None) -> Content:
     copied = copy_out(view, refs)
-    roots = [_described(view, guid, target) for guid, target in copied.roots.items()]
+    # Whatever is copied along with a building's parts goes with them from Level to Level.
+    on_level = any(_DRAWN_ON_A_LEVEL & _traits_in(view, root) for root in copied.roots.values())
+    roots = [_described(view, guid, root, on_level=on_level) for guid, root in copied.roots.items()]
     return Content(
         scenePath=path or "",
         version=scene_version_like(copied.header),
@@ -47,22 +49,36 @@ def content_of(view: View, refs: list[Any], path: str | None) -> Content:
     )
 
 
-def _described(view: View, guid: str, target: Target) -> CopiedRoot:
+def _traits_in(view: View, root: Target) -> set[str]:
+    below = view.scene.subtree(root) if isinstance(root, Entity) else [root]
+    return {trait for target in below for trait in view.traits(target)}
+
+
+def _level_frame(view: View, target: Target | None) -> Matrix:
+    """The world matrix of the Level that it is, or is on. With none, the world is the Level."""
+    while target and "Level" not in view.traits(target):
+        target = view.parent(target)
+    return view.world(target)
+
+
+def _described(view: View, guid: str, target: Target, *, on_level: bool) -> CopiedRoot:
     parent, traits = view.parent(target), view.traits(target)
-    below = view.scene.subtree(target) if isinstance(target, Entity) else ()
-    is_part = any(_BUILDING_PARTS.intersection(t) for t in (traits, *map(view.traits, below)))
-    pose = None if is_part else view.world(target)
+    is_placed = is_in_wall(view, target) or _PLACED_BY_PARENT & _traits_in(view, target)
+    pose = None if is_placed else view.world(target)
     wall = _wall_at(view, parent) if "WallMount" in traits else None
     if wall and pose:
         x, _, z = transforms.relative_to(view.world(parent), pose)[3::4]
         at = centre_line(wall).nearest((x, z))
         along = transforms.relative_to(_frame_at(view, wall, at), pose)
-        pose = transforms.multiply(_moved((at, 0, 0)), along)
+        pose, on_level = transforms.multiply(_moved((at, 0, 0)), along), False
+    elif on_level and pose:
+        pose = transforms.relative_to(_level_frame(view, parent), pose)
     return CopiedRoot(
         guid=guid,
         original=lasting_ref(target),
         parent=lasting_ref(parent) if parent else None,
         inWall=bool(wall) or is_in_wall(view, target),
+        onLevel=on_level,
         pose=list(map(float, pose)) if pose else None,
     )
 
@@ -119,6 +135,12 @@ def newcomers(view: View, content: Content, parent: Target, *, is_source: bool) 
     return [root for root in content.roots if root.pose and not (root.inWall or had_it(root))]
 
 
+def pose_under(view: View, root: CopiedRoot, parent: Target | None) -> Matrix:
+    """Where in the world a loose root is under that parent, before it is shifted."""
+    pose = cast(Matrix, tuple(root.pose or ()))
+    return transforms.multiply(_level_frame(view, parent), pose) if root.onLevel else pose
+
+
 def paste_content(content: Content, to: Destination, draft: Draft) -> EditResult:
     """Each paste gets GUIDs of its own."""
     roots = {root.guid: root for root in content.roots}
@@ -164,13 +186,13 @@ def _put(draft: Draft, target: Target, root: CopiedRoot, to: Destination) -> Tar
     target = draft.current(target)
     if root.pose is None:
         return target
-    pose = cast(Matrix, tuple(root.pose))
     if not root.inWall:
+        pose = pose_under(draft, root, draft.parent(target))
         shift = _moved(to.shifts.get(root.guid, (0, 0, 0)))
         return draft.set_world(target, transforms.multiply(shift, pose))
     if not (wall := _wall_at(draft, draft.parent(target))):
         return target
-    length = centre_line(wall).length
+    pose, length = cast(Matrix, tuple(root.pose)), centre_line(wall).length
     frame = _frame_at(draft, wall, pose[3] if pose[3] <= length else length / 2)
     off_the_line = transforms.multiply(_moved((-pose[3], 0, 0)), pose)
     return draft.set_world(target, transforms.multiply(frame, off_the_line))
