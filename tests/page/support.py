@@ -10,6 +10,15 @@ from tests.support import eventually
 
 RED, GREEN = 0xFF0000, 0x00FF00
 
+DROP = """([files, [clientX, clientY]]) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, text] of Object.entries(files)) {
+    dataTransfer.items.add(new File([Uint8Array.from(atob(text), (it) => it.charCodeAt())], name));
+  }
+  const init = { dataTransfer, clientX, clientY, bubbles: true, cancelable: true };
+  document.elementFromPoint(clientX, clientY).dispatchEvent(new DragEvent("drop", init));
+}"""
+
 
 class Tab:
     def __init__(self, page, daemon, query=""):
@@ -77,6 +86,17 @@ class Tab:
         self.page.mouse.move(start[0] + right, start[1] + down, steps=4)
         if release:
             self.page.mouse.up()
+
+    def drag_onto(self, tile, at):
+        tile.hover()
+        self.page.mouse.down()
+        self.page.mouse.move(*at, steps=3)
+        self.page.mouse.up()
+
+    def drop_files(self, files, at=(20, 20)):
+        """`files` are contents by name."""
+        encoded = {name: base64.b64encode(content).decode() for name, content in files.items()}
+        self.page.evaluate(DROP, [encoded, at])
 
     def picture(self):
         self.centre()

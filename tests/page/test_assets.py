@@ -10,17 +10,6 @@ from tests.support import SMOKE, SPIN, cube, entity, eventually, lamp_prefab
 SHAPE, INTRO = "Renderable3DPrimitive", "fx/intro.timeline.json"
 
 
-def data_of(daemon, path):
-    return daemon.get("asset-def", path=path).ok()["data"]
-
-
-def drop(tab, tile, at):
-    tile.hover()
-    tab.page.mouse.down()
-    tab.page.mouse.move(*at, steps=3)
-    tab.page.mouse.up()
-
-
 @pytest.mark.unpainted
 def test_a_material_is_dropped_on_a_shape_and_a_prefab_on_its_surface(start):
     daemon, tab = start(cube("Stage", y=1, sx=6, sz=6))
@@ -29,11 +18,11 @@ def test_a_material_is_dropped_on_a_shape_and_a_prefab_on_its_surface(start):
     tab.select("Stage")
     tab.press("7")
     x, y = tab.centre()
-    drop(tab, panel.get_by_role("button", name="oak"), (x + 30, y + 30))
+    tab.drag_onto(panel.get_by_role("button", name="oak"), (x + 30, y + 30))
     eventually(lambda: daemon.rows()["Stage"]["traits"][SHAPE].get("material") == "a-oak")
     expect(tab.text("Overridden by the material oak")).to_be_visible()
 
-    drop(tab, panel.get_by_role("button", name="Lamp"), (x + 30, y + 30))
+    tab.drag_onto(panel.get_by_role("button", name="Lamp"), (x + 30, y + 30))
     lamp = eventually(lambda: daemon.rows(bounds=1).get("Lamp"))["bounds"]
     assert lamp["min"][1] == pytest.approx(1.5, abs=0.01)
     assert 0.2 < (lamp["min"][0] + lamp["max"][0]) / 2 < 3
@@ -49,10 +38,10 @@ def test_materials_and_effects_are_edited_live_and_undoably(start):
     expect(tab.page.get_by_role("alert")).to_contain_text("at most 1")
     tab.enter("Roughness", "0,25")
     tab.enter("Color", "red")
-    eventually(lambda: data_of(daemon, "oak.mat.json")["color"] == 0xFF0000)
+    eventually(lambda: daemon.asset("oak.mat.json")["color"] == 0xFF0000)
     tab.press("Control+z")
     expect(tab.field("Color")).to_have_value("#996633")
-    assert data_of(daemon, "oak.mat.json")["roughness"] == 0.25
+    assert daemon.asset("oak.mat.json")["roughness"] == 0.25
     assert daemon.read("oak.mat.json") == before
 
     tab.panel("Assets").get_by_role("button", name="Smoke").click()
