@@ -3,7 +3,7 @@
 import asyncio
 import os
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from editor_backend.api.moving import check_moves, follow_moves
@@ -64,7 +64,7 @@ async def import_asset(command: Command, params: x.ImportAsset) -> PlannedWrites
 )
 @PlansWrites
 async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites:
-    """Store the body as a file in the project and import it. Parameters go in the query."""
+    """Store the body as a file (a .zip as a folder) and import it. Parameters go in the query."""
     project, name, content = command.workspace.disk.project, params.name, command.content
     if name.startswith(".") or "/" in name or "\\" in name:
         raise Refusal(
@@ -81,11 +81,10 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites
             coded("empty_file", "The body is empty. Send the file's bytes as the body."),
         )
 
-    def add_to(plan: "ImportPlan") -> Json:
-        folder = _usual_folder(name, plan) if params.folder is None else params.folder
-        given = exact_path(project, posixpath.join(folder, name))
+    def store(plan: "ImportPlan", spelling: str, data: bytes) -> str:
+        given = exact_path(project, spelling)
         refuse_unless_listed(path := exact_path(project, plan.spelled(given.key)))
-        if plan.exists(path.key) and plan.read(path.key) != content and not params.overwrite:
+        if plan.exists(path.key) and plan.read(path.key) != data and not params.overwrite:
             raise Refusal(
                 "already_exists",
                 coded(
@@ -96,29 +95,35 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites
                 ),
                 path=path.key,
             )
-        plan.put(path.key, content)
-        if params.storeOnly:
-            return _stored(path.key, plan)
-        fields = _import_file(path.key, plan)
-        return fields | {"files": list(dict.fromkeys([path.key, *fields["files"]]))}
+        plan.put(path.key, data)
+        return path.key
 
-    return await _prepare(command, params, name, add_to)
+    def add_file(plan: "ImportPlan") -> Json:
+        path = store(plan, posixpath.join(_folder_for([name], params, plan), name), content)
+        fields = _import_file(path, plan)
+        return fields | {"files": list(dict.fromkeys([path, *fields["files"]]))}
+
+    def add_archive(plan: "ImportPlan") -> Json:
+        from editor_backend.exchange.archives import import_unpacked, unpack
+
+        files = unpack(name, content)
+        given = posixpath.join(_folder_for(files, params, plan), posixpath.splitext(name)[0])
+        folder = plan.spelled(project.resolve(given).key)
+        paths = [store(plan, f"{folder}/{path}", files[path]) for path in sorted(files)]
+        return {"path": folder, **import_unpacked(folder, paths, plan)}
+
+    is_archive = name.lower().endswith(".zip")
+    return await _prepare(command, params, name, add_archive if is_archive else add_file)
 
 
-def _stored(path: str, plan: "ImportPlan") -> Json:
-    from editor_backend.exchange.asset_import import ENVIRONMENTS, IMAGES
-
-    kinds = (*MODELS, ".bin", *IMAGES, *ENVIRONMENTS)
-    if not path.lower().endswith(kinds):
-        raise Refusal("wrong_kind", f"{path} can't be stored. These can: {', '.join(kinds)}.")
-    return {"path": path, "type": "file", "files": [path], "written": [*plan.writes]}
-
-
-def _usual_folder(name: str, plan: "ImportPlan") -> str:
-    if name.lower().endswith(".json"):
+def _folder_for(names: Iterable[str], params: x.UploadAsset, plan: "ImportPlan") -> str:
+    if params.folder is not None:
+        return params.folder
+    names = [name.lower() for name in names]
+    if any(name.endswith(".json") for name in names):
         return ""
     inside = "assets/" if plan.has_folder("assets") else ""
-    return inside + ("models" if name.lower().endswith(MODELS) else "textures")
+    return inside + ("models" if any(name.endswith(MODELS) for name in names) else "textures")
 
 
 def _import_file(path: str, plan: "ImportPlan") -> Json:
@@ -134,8 +139,8 @@ async def _prepare(
     workspace = command.workspace
     command.refuse_unless_writing()
     check_expectations(command, lambda: None, [workspace.session.revision])
-    is_pascal = name.lower().endswith(".json")
-    version = await version_for_new_scene(workspace.disk) if is_pascal else None
+    may_make_a_scene = name.lower().endswith((".json", ".zip"))
+    version = await version_for_new_scene(workspace.disk) if may_make_a_scene else None
 
     def add_as_asked(plan: "ImportPlan") -> Json:
         plan.scene_version, plan.colliders = version or plan.scene_version, params.colliders

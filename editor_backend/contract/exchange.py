@@ -18,7 +18,6 @@ class UploadAsset(Importing):
     name: str = required("The file's name, such as sofa.glb.", min_length=1, max_length=200)
     folder: str | None = optional("Default: models or textures, inside assets if that exists.")
     overwrite: bool = Field(default=False, description="Replace another file of that name.")
-    storeOnly: bool = Field(default=False, description="Leave it for import-asset of its folder.")
 
 
 class ExportScene(Mutation):

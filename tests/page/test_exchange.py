@@ -1,6 +1,5 @@
 """Files dropped on the page, and scenes exported from it."""
 
-import base64
 import json
 import re
 import struct
@@ -10,22 +9,9 @@ from playwright.sync_api import expect
 
 from tests.exchange.pascal.support import document, item, node
 from tests.geometry.support import json_of, table_model
-from tests.support import add, cube, entity, eventually, write
+from tests.support import add, cube, entity, eventually, project_files, write
 
 pytestmark = pytest.mark.unpainted
-
-DROP = """([files, [clientX, clientY]]) => {
-  const dataTransfer = new DataTransfer();
-  for (const [name, text] of Object.entries(files)) {
-    dataTransfer.items.add(new File([Uint8Array.from(atob(text), (it) => it.charCodeAt())], name));
-  }
-  const init = { dataTransfer, clientX, clientY, bubbles: true, cancelable: true };
-  document.elementFromPoint(clientX, clientY).dispatchEvent(new DragEvent("drop", init));
-}"""
-
-
-def drop(tab, files, at=(20, 20)):
-    tab.page.evaluate(DROP, [{n: base64.b64encode(it).decode() for n, it in files.items()}, at])
 
 
 def test_a_dropped_model_is_imported_with_progress_and_stands_where_it_fell(start):
@@ -33,14 +19,14 @@ def test_a_dropped_model_is_imported_with_progress_and_stands_where_it_fell(star
     tab.press("7")
     held = []
     tab.page.route("**/api/upload-asset?*", lambda route: held.append(route), times=1)
-    drop(tab, {"table.glb": table_model()}, tab.centre())
+    tab.drop_files({"table.glb": table_model()}, tab.centre())
     expect(tab.page.get_by_role("progressbar", name="Importing table.glb")).to_be_visible()
     eventually(lambda: tab.centre() and held)[0].continue_()
     expect(tab.field("Name")).to_have_value("table")
     expect(tab.page.get_by_role("progressbar")).to_have_count(0)
     assert daemon.rows(bounds=1)["table"]["bounds"]["min"][1] == pytest.approx(1.5, abs=0.01)
 
-    drop(tab, {"table.glb": table_model()[:200]})
+    tab.drop_files({"table.glb": table_model()[:200]})
     tab.answer("Replace")
     expect(tab.page.get_by_role("alert")).to_contain_text("table.glb wasn't imported")
     assert daemon.read("models/table.glb") == table_model()
@@ -82,7 +68,7 @@ def test_the_scene_or_a_part_is_exported_and_downloaded(start):
     with tab.page.expect_download() as download:
         tab.button("Download").last.click()
     assert download.value.path().read_bytes() == daemon.read("exports/main.pascal.json")
-    drop(tab, {"copy.pascal.json": daemon.read("exports/main.pascal.json")})
+    tab.drop_files({"copy.pascal.json": daemon.read("exports/main.pascal.json")})
     tab.button("Open it").click()
     expect(tab.document("copy")).to_have_attribute("aria-selected", "true")
 
@@ -93,7 +79,7 @@ def test_a_dropped_folder_brings_a_house_its_models_and_a_kit_its_prefabs(
     names = [f"sofa{number}" for number in range(6)]
     items = [item(f"item_{name}", src=f"/items/{name}/model.glb") for name in names]
     house = document(node("site_a", node("building_a", node("level_a", *items))))
-    drop(tab, {"bare.json": json.dumps(house).encode(), "empty.glb": b""})
+    tab.drop_files({"bare.json": json.dumps(house).encode(), "empty.glb": b""})
     expect(tab.text("grey boxes in place of 6 models")).to_be_visible()
     expect(tab.page.get_by_role("alert")).to_contain_text("The file is empty.")
     tab.page.get_by_role("button", name=re.compile(r"and \d+ more")).click()
@@ -107,7 +93,7 @@ def test_a_dropped_folder_brings_a_house_its_models_and_a_kit_its_prefabs(
     data = {"items": [], "files": [str(outside / "Villa")], "dragOperationsMask": 1}
     for kind in ("dragEnter", "dragOver", "drop"):
         browser.send("Input.dispatchDragEvent", {"type": kind, "x": 20, "y": 300, "data": data})
-    expect(tab.text("Imported house.json")).to_be_visible()
+    expect(tab.text("Imported Villa")).to_be_visible()
     assert sum("prefab" in row for row in daemon.stored("Villa/house.scene.json")["entities"]) == 6
     tiles = tab.panel("Assets").locator(".tile")
     expect(tiles.filter(has_text="sofa3")).to_have_count(2)
@@ -120,5 +106,29 @@ def test_a_dropped_folder_brings_a_house_its_models_and_a_kit_its_prefabs(
     chooser.value.set_files(outside / "Kit")
     expect(tab.text("Imported Kit")).to_be_visible()
     assert daemon.stored("models/Kit/desk.prefab.json")["name"] == "desk"
-    script = "/api/upload-asset?name=editor.toml&folder=&storeOnly=1"
-    daemon.request("POST", script, b"mode = 'auto'").refused("wrong_kind")
+
+
+def test_a_folder_that_is_cancelled_declined_or_broken_leaves_nothing(daemon, tab, tmp_path):
+    write(daemon.root / "models/Kit/z.glb", table_model() + b"    ")
+    write(tmp_path / "Kit/a.glb", table_model())
+    write(tmp_path / "Kit/z.glb", table_model()[:200])
+    before, progress = project_files(daemon.root), tab.page.get_by_role("progressbar")
+
+    def pick():
+        with tab.page.expect_file_chooser() as chooser:
+            tab.choose("Scene", "Import a folder…")
+        chooser.value.set_files(tmp_path / "Kit")
+
+    # The upload is held back, as a slow one would be.
+    tab.page.route("**/api/upload-asset?*", lambda route: None, times=1)
+    pick()
+    tab.button("Cancel").click()
+    expect(progress).to_have_count(0)
+    pick()
+    expect(tab.page.get_by_role("dialog")).to_contain_text("z.glb, and any others that differ")
+    tab.answer("Cancel")
+    expect(tab.page.get_by_role("alert")).to_have_count(0)
+    pick()
+    tab.answer("Replace")
+    expect(tab.page.get_by_role("alert")).to_contain_text("Kit wasn't imported")
+    assert project_files(daemon.root) == before

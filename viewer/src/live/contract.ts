@@ -278,6 +278,7 @@ export type CopiedRoot = {
   original: string | Record<string, unknown>;
   parent: string | Record<string, unknown> | null;
   inWall: boolean;
+  onLevel: boolean;
   pose: number[] | null;
 };
 
@@ -1439,6 +1440,7 @@ export type CopiedRootParams = {
   original: string | Record<string, unknown>;
   parent: string | Record<string, unknown> | null;
   inWall: boolean;
+  onLevel: boolean;
   pose: number[] | null;
 };
 
@@ -2375,7 +2377,6 @@ export type UploadAssetParams = {
   name: string;
   folder?: string | null;
   overwrite?: boolean;
-  storeOnly?: boolean;
 };
 
 export type UsagesParams = {

@@ -1,15 +1,15 @@
 // Files that come into the project, and scenes that go out of it.
 import { type Node, nameOf } from "../scene/tree";
 import { text } from "../scene/values";
-import { type Params, type Refusal, type Reply, upload } from "./api";
-import { call, faultOf, outcome } from "./calls";
-import { assets, listAssetsAgain } from "./catalog";
+import { type Refusal, type Reply, upload } from "./api";
+import { call, faultOf, type Handlers, outcome } from "./calls";
+import { listAssetsAgain } from "./catalog";
 import { packed } from "./companions";
 import { openDocument } from "./documents";
 import { refTo } from "./edits";
-import { type Folder, isModelOrImage, pascalFiles } from "./folders";
+import { type Folder, zipped } from "./folders";
 import { forPeople } from "./messages";
-import { amongAssets, faultOfName, withSuffix } from "./names";
+import { faultOfName, withSuffix } from "./names";
 import { ask, dismiss, notify } from "./notices";
 import { activePath } from "./store";
 import { counted, fileName, pathParts } from "./words";
@@ -27,50 +27,32 @@ function isReplaced(path: string, isOneOfMany: boolean): Promise<boolean> {
   );
 }
 
-/** Shows progress while `work` runs, and lets the person stop it. */
-async function withProgress<T>(
-  name: string,
-  work: (show: (share: number) => void, stopped: AbortSignal) => Promise<T>,
-): Promise<T> {
+/** Shows progress. The person can cancel until all is sent, when the daemon starts on it. */
+async function send(file: File, name: string, overwrite: boolean, on: Handlers) {
   const title = `Importing ${name}`;
   const stopper = new AbortController();
-  const offers = [{ label: "Cancel", run: () => stopper.abort() }];
-  const show = (progress: number) => notify({ tone: "info", title, progress, offers });
+  const cancel = { label: "Cancel", run: () => stopper.abort() };
+  const show = (progress: number) =>
+    notify({ tone: "info", title, progress, offers: progress < 1 ? [cancel] : [] });
+  const other = ({ message }: Refusal) => stopper.signal.aborted || tellOfFailure(name, message);
   show(0);
-  try {
-    return await work(show, stopper.signal);
-  } finally {
-    dismiss((notice) => notice.title === title);
-  }
+  const sent = upload(file, { name: file.name, overwrite, source: "human" }, show, stopper.signal);
+  const reply = await outcome(sent, { ...on, other, ownWarnings: true });
+  dismiss((notice) => notice.title === title);
+  return reply;
 }
 
-function failureOf(name: string, stopped?: AbortSignal) {
-  return ({ message }: Refusal) =>
-    stopped?.aborted ||
-    notify({ tone: "error", title: `${name} wasn't imported`, detail: forPeople(message) });
+function tellOfFailure(name: string, why: string): void {
+  notify({ tone: "error", title: `${name} wasn't imported`, detail: forPeople(why) });
 }
 
-/** If its name is taken, the person is asked. A yes sets `overwrite`, for the next files too. */
-async function send(
-  file: File,
-  params: Omit<Params<"upload-asset">, "name">,
-  show: (share: number) => void,
-  stopped: AbortSignal,
-): Promise<Imported | null> {
+/** If its name is taken, the person is asked. `name` is what to call it in messages. */
+export async function importFile(file: File, name = file.name): Promise<Imported | null> {
   let taken = "";
-  const sent = upload(file, { ...params, name: file.name, source: "human" }, show, stopped);
-  const reply = await outcome(sent, {
-    already_exists: ({ reply }) => (taken = text(reply.path, file.name)),
-    other: failureOf(file.name, stopped),
-    ownWarnings: true,
-  });
-  if (!taken || params.overwrite || !(await isReplaced(taken, !!params.storeOnly))) return reply;
-  params.overwrite = true;
-  return send(file, params, show, stopped);
-}
-
-export function importFile(file: File, folder?: string): Promise<Imported | null> {
-  return withProgress(file.name, (show, stopped) => send(file, { folder }, show, stopped));
+  const already_exists = ({ reply }: Refusal) => (taken = text(reply.path, name));
+  const reply = await send(file, name, false, { already_exists });
+  if (!taken || !(await isReplaced(taken, /\.zip$/i.test(file.name)))) return reply;
+  return send(file, name, true, {});
 }
 
 function tellOfImport(name: string, made: Imported, place?: () => unknown): void {
@@ -105,29 +87,11 @@ export async function importFiles(files: File[], place: (made: Imported) => unkn
   }
 }
 
-/** Its files are stored as they lie, so that they find each other, and are then imported. */
-export async function importFolder({ name, files }: Folder): Promise<void> {
-  const [parts, houses] = [files.filter(isModelOrImage), await pascalFiles(files)];
-  if (parts.length + houses.length === 0) {
-    const detail = "It holds no .glb, .gltf, image or Pascal file.";
-    return notify({ tone: "error", title: `${name} wasn't imported`, detail });
-  }
-  const home = houses.length > 0 ? name : amongAssets(`models/${name}`, assets.value);
-  const made = await withProgress(name, async (show, stopped) => {
-    const params = { storeOnly: true, folder: home };
-    for (const [done, { file, folder }] of parts.entries()) {
-      params.folder = home + folder;
-      const showPart = (share: number) => show((done + share) / parts.length);
-      if (stopped.aborted || !(await send(file, params, showPart, stopped))) return null;
-    }
-    const on = { other: failureOf(name), ownWarnings: true };
-    return houses.length > 0 || call("import-asset", { path: home, source: "human" }, on);
-  });
-  if (made && made !== true) tellOfImport(name, made);
-  for (const { file, folder } of made ? houses : []) {
-    const house = await importFile(file, home + folder);
-    if (house) tellOfImport(file.name, house);
-  }
+/** It goes as one archive, so that the project gets all of it or nothing. */
+export async function importFolder(folder: Folder): Promise<void> {
+  const archive = await zipped(folder).catch(({ message }) => tellOfFailure(folder.name, message));
+  const made = archive && (await importFile(archive, folder.name));
+  if (made) tellOfImport(folder.name, made);
 }
 
 function download(path: string): void {

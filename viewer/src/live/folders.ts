@@ -1,7 +1,11 @@
-// Reads a folder that was dropped on the page or picked in the browser's dialog.
-import { fields, isFields } from "../scene/values";
+// Reads a folder that was dropped on the page or picked in the browser's dialog, and packs it.
+import { zipSync } from "three/addons/libs/fflate.module.js";
 
-export interface FileInFolder {
+/** The most that the daemon takes in one upload. */
+const MOST_MEBIBYTES = 512;
+const IMPORTED = /\.(glb|gltf|bin|png|jpe?g|webp|hdr|json)$/i;
+
+interface FileInFolder {
   file: File;
   /** Such as "/items/sofa", or "" at the top. */
   folder: string;
@@ -48,15 +52,17 @@ export function pickedFolder(picked: File[]): Folder {
   return { name: picked[0]?.webkitRelativePath.split("/")[0] ?? "", files };
 }
 
-export function isModelOrImage({ file }: FileInFolder): boolean {
-  return file.size > 0 && /\.(glb|gltf|bin|png|jpe?g|webp|hdr)$/i.test(file.name);
-}
-
-export async function pascalFiles(files: FileInFolder[]): Promise<FileInFolder[]> {
-  const found = [];
-  for (const one of files.filter(({ file }) => /\.json$/i.test(file.name))) {
-    const json = fields(await new Response(one.file).json().catch(() => null));
-    if (isFields(json.nodes) && Array.isArray(json.rootNodeIds)) found.push(one);
+/** A .zip of the files that may be worth importing. Rejects, and says why, if there can be none. */
+export async function zipped({ name, files }: Folder): Promise<File> {
+  const wanted = files.filter(({ file }) => IMPORTED.test(file.name));
+  if (wanted.length === 0) throw new Error("It holds no .glb, .gltf, image or Pascal file.");
+  if (wanted.reduce((sum, { file }) => sum + file.size, 0) > MOST_MEBIBYTES * 2 ** 20) {
+    throw new Error(`It holds over ${MOST_MEBIBYTES} MiB. Import it in smaller parts.`);
   }
-  return found;
+  const contents: Record<string, Uint8Array> = {};
+  for (const { file, folder } of wanted) {
+    contents[`${name}${folder}/${file.name}`] = new Uint8Array(await file.arrayBuffer());
+  }
+  const archive = zipSync(contents, { level: 0 }) as Uint8Array<ArrayBuffer>;
+  return new File([archive], `${name}.zip`);
 }

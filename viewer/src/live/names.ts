@@ -32,7 +32,7 @@ interface Listed {
 }
 
 /** Puts a usual folder inside `assets`, if the project has that. */
-export function amongAssets(folder: string, all: Listed[]): string {
+function amongAssets(folder: string, all: Listed[]): string {
   return all.some(({ path }) => path.startsWith("/assets/")) ? `assets/${folder}` : folder;
 }
 
