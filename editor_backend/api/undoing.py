@@ -5,6 +5,7 @@ from editor_backend.contract.base import Json
 from editor_backend.contract.params import UndoRedo
 from editor_backend.contract.review import RevertEdit
 from editor_backend.dispatch.call import action, additive, edits
+from editor_backend.dispatch.carrying import check_tracks
 from editor_backend.dispatch.command import Command, HandlerResult
 from editor_backend.dispatch.new_files import check_new_files
 from editor_backend.dispatch.routes import FileRoute, LiveRoute, ProposalRoute, Route
@@ -99,6 +100,7 @@ async def _step(
     plan = plan_undo(session, top.owner, top.entry, redo) if top else None
     if plan:
         await check_new_files(route, plan.patches, force=params.force)
+        await check_tracks(route, plan.patches, force=params.force)
     if isinstance(route, LiveRoute) and (result := await _ask_renderer(route, top, plan)):
         return result
     if plan is None:

@@ -19,14 +19,17 @@ from editor_backend.workspace.subjects import subject_at
 from editor_backend.workspace.usages import files_naming
 
 
-async def carry_references(route: Route, patches: Patches, *, force: bool) -> Patches:
+async def carry_references(
+    route: Route, patches: Patches, *, force: bool, library: Library | None = None
+) -> Patches:
     """Returns the patches of an edit, with those that keep tracks and references working.
 
     It commits nothing. If something can't follow, the edit is refused, or with `force` warned of.
+    `library` is the one that the edit was made with, if that has a prefab which the route's lacks.
     """
     if not any(_may_matter(route, document, patch) for document, patch in patches.items()):
         return patches
-    plan = await _Search(route, patches).plan()
+    plan = await _Search(route, patches, library).plan()
     patches, breaks = dict(patches), plan.breaks
     for name, rewrite in plan.rewrites.items():
         try:
@@ -38,6 +41,25 @@ async def carry_references(route: Route, patches: Patches, *, force: bool) -> Pa
             continue
         if patch := _rewritten(route, document, patches.get(document, Patch()), rewrite):
             patches[document] = patch
+    _refuse_or_warn(route, breaks, plan.lost, force=force)
+    return patches
+
+
+async def check_tracks(route: Route, patches: Patches, *, force: bool) -> None:
+    """Refuses an undo or a redo that leaves a track without its target, or with `force` warns.
+
+    Those change only what their entry did, so a track that was added since can't follow.
+    """
+    matters = (_may_matter(route, document, patch) for document, patch in patches.items())
+    if not (is_animated(route.library) and any(matters)):
+        return
+    search = _Search(route, patches)
+    await search.plan()
+    assets = {d.name: p.header for d, p in patches.items() if d.is_asset and p.header is not None}
+    _refuse_or_warn(route, search.planner.stranded(assets), [], force=force)
+
+
+def _refuse_or_warn(route: Route, breaks: list[Break], lost: list[str], *, force: bool) -> None:
     said = list(dict.fromkeys(each.words for each in breaks))
     if breaks and not force:
         more = f" There are {len(said) - 1:,} more." if len(said) > 1 else ""
@@ -47,13 +69,12 @@ async def carry_references(route: Route, patches: Patches, *, force: bool) -> Pa
             usedBy=sorted({each.document for each in breaks}),
             breaks=said[:MAX_WARNINGS],
         )
-    said += plan.lost
+    said += lost
     route.command.warnings += said[:MAX_WARNINGS]
     if len(said) > MAX_WARNINGS:
         route.command.warnings.append(
             coded("more_faults", "More broken tracks were left out. See validate-scene.")
         )
-    return patches
 
 
 def _may_matter(route: Route, document: Document, patch: Patch) -> bool:
@@ -106,10 +127,10 @@ def _rewritten(route: Route, document: Document, patch: Patch, rewrite: Rewrite)
 class _Search:
     """Shows a Planner the edited documents, and then every other one that it needs to see."""
 
-    def __init__(self, route: Route, patches: Patches) -> None:
+    def __init__(self, route: Route, patches: Patches, after: Library | None = None) -> None:
         self._route = route
-        self._before = self._after = route.library
-        self._planner = Planner(route.library)
+        self._before, self._after = route.library, after or route.library
+        self.planner = Planner(route.library)
         # The route's lock keeps these still, so a thread may read them.
         self._edited = {d: (route.scene_of(d), p) for d, p in patches.items() if not d.is_asset}
         self._seen = {document.name for document in self._edited}
@@ -120,12 +141,12 @@ class _Search:
         if prefabs := await asyncio.to_thread(self._add_edited):
             await self._add_users(holders_of(self._before, prefabs))
         searched: set[str] = set()
-        while wanted := self._planner.wanted - searched:
+        while wanted := self.planner.wanted - searched:
             searched |= wanted
             await self._add_users(wanted)
         if not (searched or prefabs):
-            return self._planner.plan()
-        plan = await asyncio.to_thread(self._planner.plan)
+            return self.planner.plan()
+        plan = await asyncio.to_thread(self.planner.plan)
         plan.breaks.extend(self._unreadable)
         return plan
 
@@ -148,7 +169,7 @@ class _Search:
         return prefabs
 
     def _add(self, name: str, scene: Scene, patch: Patch) -> None:
-        self._planner.add(SceneChange(name, scene, patch, self._before, self._after))
+        self.planner.add(SceneChange(name, scene, patch, self._before, self._after))
 
     async def _add_users(self, guids: set[str]) -> None:
         """Shows the planner the open documents, and the closed files that have one of the GUIDs."""

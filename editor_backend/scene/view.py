@@ -115,6 +115,10 @@ class View:
         inside = self.partial_expansion(entity)
         return [MemberOf(entity, inside, m) for m in inside.tree.present.values() if m.path]
 
+    def with_members(self, entity: Entity) -> list[Target]:
+        """The entity and, if it is an instance, its members."""
+        return [entity, *self.members(entity)]
+
     def parent(self, target: Target) -> Target | None:
         if isinstance(target, MemberOf):
             return self.outside_parent(target) or target.at(target.member.parent)

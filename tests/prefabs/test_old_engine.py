@@ -199,6 +199,9 @@ def test_a_members_light_is_turned_to_its_target_and_stays_so_when_the_instance_
     assert shop.world()[f"A/{glow}"]["Transform"] == {"rx": -1.570796}
     shop.mutate(set_trait("A", z=2.75))
     assert shop.world()[f"A/{glow}"]["Transform"] == {"rx": -0.785398}
+    shop.mutate(add("Cart"), {"op": "reparentEntity", "entity": "A", "parent": "Cart"})
+    shop.mutate(set_trait("Cart", z=-2.75))
+    assert shop.world()[f"Cart/A/{glow}"]["Transform"] == {"rx": -1.570796}
 
 
 def test_a_replace_names_the_reference_whose_guid_passes_to_another_member():

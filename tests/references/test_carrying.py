@@ -17,7 +17,18 @@ from tests.references.project import (
     rename,
 )
 from tests.scene.lamps import prefab, row
-from tests.support import MAIN, OTHER, add, entity, project_files, remove, scene, set_trait, write
+from tests.support import (
+    MAIN,
+    OTHER,
+    add,
+    entity,
+    eventually,
+    project_files,
+    remove,
+    scene,
+    set_trait,
+    write,
+)
 
 
 def test_a_rename_and_its_tracks_are_one_undo_entry(root, daemon):
@@ -180,3 +191,22 @@ def test_half_of_an_unsaved_rename_cannot_be_discarded(root, manual):
     manual.act("asset-patch", path=WAVE_FILE, patch={"duration": 9}).ok()
     manual.mutate(add("Rug")).ok()
     assert manual.act("discard-asset-edits", all=True).ok()["discarded"]
+
+
+@pytest.mark.parametrize("aimed_at", ["Puppet/Paw", "Puppet/Arm/Claw"])
+def test_an_undo_that_would_strand_a_later_track_needs_force(root, daemon, aimed_at):
+    daemon.mutate(add("Foot", "Puppet"), add("Finger", "Arm")).ok()
+    entry = daemon.mutate(rename("Foot", "Paw"), rename("Finger", "Claw")).ok()["entry"]
+    tracks = [*daemon.stored(INTRO_FILE)["tracks"], {"type": "activation", "target": aimed_at}]
+    write(root / INTRO_FILE, daemon.stored(INTRO_FILE) | {"tracks": tracks})
+    eventually(lambda: aimed_at in paths_in(daemon.asset(INTRO_FILE)))
+    before, bound = project_files(root), bindings(root)
+    reply = daemon.act("undo", scenePath=MAIN).refused("in_use")
+    assert reply["usedBy"] == [f"/{INTRO_FILE}"] and repr(aimed_at) in reply["breaks"][0]
+    assert project_files(root) == before
+
+    daemon.act("revert-edit", entry=entry).ok()
+    assert "Foot" in daemon.rows() and set(bindings(root).values()) == set(bound.values())
+    daemon.act("undo", scenePath=MAIN).ok()
+    (warning,) = daemon.act("undo", scenePath=MAIN, force=True).ok()["warnings"]
+    assert repr(aimed_at) in warning and "Foot" in daemon.rows()

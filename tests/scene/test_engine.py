@@ -168,6 +168,27 @@ def test_a_light_keeps_facing_its_target_until_it_is_turned():
     assert direction_of(View(live, LIBRARY), find(live, "Sun")) == pytest.approx((0, 0, -1))
 
 
+@pytest.mark.parametrize("boxes", [0, 5])
+def test_a_light_keeps_facing_its_target_when_what_is_above_it_moves(boxes):
+    """With few boxes the subtree is searched, and with more the lights are."""
+    filling = (cube(f"Box {n}", "Rig") for n in range(boxes))
+    others = (entity(f"Lamp {n}", Transform={"y": 5}, Light={"targetY": 1}) for n in range(3))
+    live = loaded(
+        cube("Hill", z=-3), cube("Rig"), *filling, cube("Arm", "Rig"), sun("Arm", y=5), *others
+    )
+    run(live, aim(targetY=1))
+    under_hill = {"op": "reparentEntity", "entity": "Rig", "parent": "Hill", "keepWorld": False}
+    for op, direction in (
+        (set_trait("Rig", x=3), (-0.6, -0.8, 0)),
+        (set_trait("Rig", x=0, ry=1), (0, -1, 0)),
+        (under_hill, (0, -0.8, 0.6)),
+    ):
+        edited = edit_scene(live.layered(), LIBRARY, "apply-scene-ops", {"ops": [op]})
+        assert {changed.name for changed in edited.patch.entities.values()} == {"Rig", "Sun"}
+        live.apply(edited.patch)
+        assert by_rotation(live) == pytest.approx(direction, abs=1e-4)
+
+
 def test_a_light_in_a_file_of_a_later_engine_is_not_turned():
     live = loaded(sun(y=5), version=20)
     run(live, aim(targetY=1))

@@ -17,6 +17,7 @@ from editor_backend.scene.faults import Fault
 from editor_backend.scene.ids import suits_old_engine
 from editor_backend.scene.model import Patch
 from editor_backend.scene.poses import TURN, changed_fields, local_for
+from editor_backend.scene.reading.aimed_lights import may_be_aimed_below
 from editor_backend.scene.transforms import Vector, drawn_pose, pose_of
 from editor_backend.scene.view import MemberOf, Target, View
 
@@ -31,7 +32,7 @@ def direction_of(view: View, light: Target) -> Vector:
 
 
 def keep_aimed(draft: Draft, inverse: Patch) -> None:
-    """Turns the lights that an edit aimed or moved to face their targets.
+    """Turns the lights that an edit aimed, moved or carried along to face their targets.
 
     A light that the edit only turned loses its target instead, since the turn is what was meant.
     """
@@ -49,6 +50,20 @@ def keep_aimed(draft: Draft, inverse: Patch) -> None:
             draft.warn(f"{light.title} now shines the way it is turned, so its target is cleared.")
         elif changed or _was_carried(light, old):
             _face_target(draft, light)
+    if moved := list(_moved_parents(draft, inverse)):
+        for entity in draft.scene.top_down(may_be_aimed_below(draft, moved)):
+            for light in _missing_their_targets(draft, [entity.key]):
+                _face_target(draft, light)
+
+
+def _moved_parents(draft: Draft, inverse: Patch) -> Iterator[Entity]:
+    """The entities that an edit moved, and that have children."""
+    for key, old in inverse.entities.items():
+        new = draft.scene.entities.get(key)
+        if not (old and new and any(draft.scene.child_keys(new))):
+            continue
+        if old.parent != new.parent or pose_of(draft.traits(old)) != pose_of(draft.traits(new)):
+            yield new
 
 
 def _edited_lights(draft: Draft, inverse: Patch) -> Iterator[tuple[Target, Target | None]]:
@@ -96,11 +111,9 @@ def aim_faults(view: View, keys: Collection[int] | None = None) -> Iterator[Faul
 def _missing_their_targets(view: View, keys: Collection[int] | None = None) -> Iterator[Target]:
     scene = view.scene
     if keys is None:
-        instances = (key for prefab in scene.by_prefab for key in scene.by_prefab[prefab])
-        keys = {*scene.with_trait("Light"), *instances}
+        keys = {*scene.with_trait("Light"), *scene.instance_keys()}
     for entity in scene.ordered(keys):
-        candidates: list[Target] = [entity, *view.members(entity)]
-        yield from (light for light in candidates if _misses_target(view, light))
+        yield from (light for light in view.with_members(entity) if _misses_target(view, light))
 
 
 def _misses_target(view: View, light: Target) -> bool:

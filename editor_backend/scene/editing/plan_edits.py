@@ -75,9 +75,8 @@ def _instance_of(target: Target) -> Entity | None:
 
 def _shift_inside(draft: Draft, instance: Entity, wall: Target, by: Point) -> Point:
     """`by` is in the space of the wall's Level. If that is outside, it goes to the instance's."""
-    level = draft.parent(wall)
-    while level and "Level" not in draft.traits(level):
-        level = draft.parent(level)
+    above = draft.lineage(draft.parent(wall))
+    level = next((one for one in above if "Level" in draft.traits(one)), None)
     if level and level.key == instance.key:
         return by
     m = relative_to(draft.world(instance), draft.world(level))

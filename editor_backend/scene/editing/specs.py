@@ -25,7 +25,7 @@ from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.ids import numbered
 from editor_backend.scene.prefabs.instances import overlay
 from editor_backend.scene.schema.building import LEVEL_HEIGHT
-from editor_backend.scene.schema.values import convert, expectation
+from editor_backend.scene.schema.values import SPRITE_SHAPES, convert, expectation
 
 SCENE_VERSION = 12
 
@@ -61,7 +61,6 @@ _KINDS["railing"] = _KINDS["fence"]._replace(
     start={"style": "railing", "height": 1, "thickness": 0.05}
 )
 _KINDS["wallmount"] = _Kind("WallMount", {}, {})
-_SPRITES = ("square", "circle", "triangle")
 
 
 def home_of(draft: Draft, kind: str) -> Entity | None:
@@ -90,8 +89,8 @@ def create(
     if unknown := given.keys() - field_names.keys():
         takes = ", ".join([*field_names, *of_walls])
         raise Refusal("invalid_op", f"Kind {kind} has no {min(unknown)}. It takes: {takes or '-'}.")
-    if kind == "2d" and given.get("shape", "square") not in _SPRITES:
-        raise Refusal("invalid_op", f"shape is one of {', '.join(_SPRITES)}.")
+    if kind == "2d" and given.get("shape", "square") not in SPRITE_SHAPES:
+        raise Refusal("invalid_op", f"shape is one of {', '.join(SPRITE_SHAPES)}.")
 
     made: Json = {trait: start | {field_names[key]: value for key, value in given.items()}}
     if kind in ("primitive", "2d"):

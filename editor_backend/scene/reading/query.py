@@ -106,5 +106,4 @@ def matching_with_members(view: View, filters: Filters) -> Iterator[Target]:
     for entity in matcher.candidates_with_members():
         if entity.prefab:
             view.expansion(entity)  # refuses one that is too large
-        targets: list[Target] = [entity, *view.members(entity)]
-        yield from filter(matcher.holds, targets)
+        yield from filter(matcher.holds, view.with_members(entity))

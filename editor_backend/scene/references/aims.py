@@ -26,6 +26,13 @@ class Aim(NamedTuple):
     track: str
     # Whether the edit removed the target.
     removed: bool = False
+    # Whether the old path finds nothing after the edit.
+    is_dead: bool = False
+
+    @property
+    def subject(self) -> str:
+        """How a sentence about it starts."""
+        return f"{self.player} in {self.document}: {self.track}"
 
 
 class Aims:
@@ -60,8 +67,8 @@ class Aims:
                 if (old_target := target_at(then, old_player, path)) is None:
                     continue
                 track = f"the track {brief(name)} of {played[guid].path}"
-                aim = Aim(guid, path, path, change.name, player.title, track)
                 target, found = change.counterpart(old_target), target_at(now, player, path)
+                aim = Aim(guid, path, path, change.name, player.title, track, is_dead=not found)
                 if target is None:
                     yield aim if found else aim._replace(new_path=None, removed=True)
                 elif found and identity(found) == identity(target):
@@ -77,8 +84,7 @@ class Aims:
         now = self._change.now
         for key in now.scene.by_mention[aim.asset]:
             entity = now.scene.entities[key]
-            targets: list[Target] = [entity, *now.members(entity)]
-            for player in targets:
+            for player in now.with_members(entity):
                 if identity(player) in self._affected or aim.asset not in played_by(now, player):
                     continue
                 found_at_new = aim.new_path and target_at(now, player, aim.new_path)

@@ -73,8 +73,9 @@ class SceneChange:
         """An entity that becomes a member usually keeps its GUID, and so does the reverse."""
         found: dict[str, Target] = {}
         for entity in filter(None, self._patch.entities.values()):
-            targets: list[Target] = [entity, *self.now.members(entity)]
-            found |= {target.guid: target for target in targets if target.guid}
+            found |= {
+                target.guid: target for target in self.now.with_members(entity) if target.guid
+            }
         return found
 
     def _namesake(self, old: Target) -> Target | None:

@@ -1,18 +1,19 @@
 """Decides what has to change in other documents so that they follow an edit, and what can't."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from editor_backend.contract.base import Json
 from editor_backend.errors import brief
 from editor_backend.jsontext.values import collect_strings
-from editor_backend.scene.library import Library
+from editor_backend.scene.library import Asset, Library
 from editor_backend.scene.prefabs.identity import is_prefab
-from editor_backend.scene.reading.tracks import is_animated
+from editor_backend.scene.reading.tracks import is_animated, tracks_of
 from editor_backend.scene.references.aims import Aim, Aims
 from editor_backend.scene.references.change import SceneChange
 from editor_backend.scene.references.rewrite import Rewrite
-from editor_backend.scene.view import MemberOf, Target
+from editor_backend.scene.view import MemberOf
 
 
 class Break(NamedTuple):
@@ -63,19 +64,32 @@ class Planner:
             self._plan_timelines(plan, change)
         return plan
 
+    def stranded(self, edited: Mapping[str, Json]) -> list[Break]:
+        """The tracks that lose a target which still exists, if none is rewritten.
+
+        `edited` has, by path, the assets that the edit itself changes.
+        """
+        breaks = []
+        for aim in (aim for aims in self._aims.values() for aim in aims.all):
+            asset = self._library.assets[aim.asset]
+            paths = tracks_of(Asset(asset.path, asset.kind, edited.get(asset.path, asset.data)))
+            if aim.is_dead and not aim.removed and aim.path in paths:
+                words = f"{aim.subject} would find nothing at {brief(aim.path, 200)}."
+                breaks.append(Break(asset.path, words))
+        return breaks
+
     def _plan_tracks(self, plan: RewritePlan) -> None:
         by_track: dict[tuple[str, str], list[Aim]] = defaultdict(list)
         for aim in (aim for aims in self._aims.values() for aim in aims.all):
             if aim.new_path is not None:
                 by_track[aim.asset, aim.path].append(aim)
                 continue
-            said = f"{aim.player} in {aim.document}: {aim.track}"
             if aim.removed:
-                plan.lost.append(f"{said} finds nothing at {brief(aim.path, 200)} any more.")
+                plan.lost.append(f"{aim.subject} finds nothing at {brief(aim.path, 200)} any more.")
             else:
                 words = (
-                    f"{said} loses its target at {brief(aim.path, 200)}. A track reaches only "
-                    "what is below its player, has no / in its name and no later namesake."
+                    f"{aim.subject} loses its target at {brief(aim.path, 200)}. A track reaches "
+                    "only what is below its player, has no / in its name and no later namesake."
                 )
                 plan.breaks.append(Break(aim.document, words))
         for alike in by_track.values():
@@ -84,7 +98,7 @@ class Planner:
                 continue
             if sharer := next(self._sharers(moving, alike), None):
                 words = (
-                    f"{moving.player} in {moving.document}: {moving.track} can't follow from "
+                    f"{moving.subject} can't follow from "
                     f"{brief(moving.path, 200)} to {brief(moving.new_path, 200)}, because "
                     f"{sharer[1]} in {sharer[0]} plays it too."
                 )
@@ -158,8 +172,7 @@ def _moved_in(change: SceneChange) -> Rewrite:
     """The new spellings of the entities and members that references can no longer find."""
     moved = Rewrite()
     for entity in change.reshaped:
-        targets: list[Target] = [entity, *change.then.members(entity)]
-        for old in targets:
+        for old in change.then.with_members(entity):
             new = change.counterpart(old)
             if new is None:
                 continue

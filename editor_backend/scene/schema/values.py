@@ -18,7 +18,7 @@ _NUMERAL = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*", re.ASCII)
 _URL = re.compile(r"(https?|data|blob):", re.IGNORECASE)
 # The axis or dimension that tells such names as anchorAX and Zone3D from their siblings.
 _VARIANT = re.compile(r"[A-Z0-9]+$")
-_SHAPES = ("square", "circle", "triangle")
+SPRITE_SHAPES = ("square", "circle", "triangle")
 _HEX_COLOR = re.compile(r"#([0-9a-f]{3})|(?:#|0x)([0-9a-f]{6})", re.IGNORECASE)
 
 
@@ -195,7 +195,7 @@ def names_asset(kind: str, value: Any) -> bool:
     """Whether the value is meant to be the GUID of one of the project's assets."""
     if not kind or type(value) is not str or _URL.match(value):
         return False
-    return bool(value) and not (kind == "sprite" and value in _SHAPES)
+    return bool(value) and not (kind == "sprite" and value in SPRITE_SHAPES)
 
 
 def limit_fault(label: str, field: Field, value: Any) -> str | None:
