@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.geometry.models import Models
-from editor_backend.geometry.shapes import Shapes, placed
+from editor_backend.geometry.shapes import Shapes, own_body
 from editor_backend.scene.entity import Entity, make_entity
 from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
@@ -75,7 +75,7 @@ class Bounds:
         own = enclose([*figure.boxes(), *map(self._shown.get, self._scene.child_keys(entity))])
         self._shown[entity.key] = own if node.active else None
         if node.invisible:
-            own = enclose([own, *(placed(entity, node, part).box() for part in node.invisible)])
+            own = enclose([own, *(own_body(entity, node, part).box() for part in node.invisible)])
         self._own[entity.key] = own
 
     def of_scene(self) -> Box | None:

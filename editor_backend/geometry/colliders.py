@@ -11,7 +11,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.geometry.assembly import Assembly
 from editor_backend.geometry.elements import Built
-from editor_backend.geometry.nodes import ShapeNode, linear_part
+from editor_backend.geometry.nodes import ShapeNode
 from editor_backend.geometry.parts import PartReader
 from editor_backend.geometry.primitives import primitive
 from editor_backend.geometry.shapes import Shapes
@@ -116,16 +116,14 @@ class Colliders(Shapes):
     def _built(self, entity: Entity, traits: Json, members: Sequence[Member]) -> dict[str, Built]:
         return {}
 
-    def _as_drawn(self, members: Assembly, world: Matrix) -> tuple[Assembly, Matrix]:
-        """Under an uneven scale a round collider isn't stretched, so it is made anew."""
+    def _is_distorted(self, members: Assembly, world: Matrix) -> bool:
+        """An uneven scale doesn't stretch a round collider."""
         shapes = (self.reader.value(node, COLLIDER, "shape") for node, _ in members.shown)
-        if not any(shape in ROUND_SHAPES for shape in shapes) or is_even(world):
-            return super()._as_drawn(members, world)
-        key = members, linear_part(world)
-        if key not in self._sheared:
-            self._count(len(members.nodes))
-            nodes = members.drawn_under(key[1]).nodes
-            for node in nodes:
-                self.reader.fill(node, ())
-            self._sheared[key] = Assembly(nodes)
-        return self._sheared[key], (1, 0, 0, world[3], 0, 1, 0, world[7], 0, 0, 1, world[11])
+        is_round = any(shape in ROUND_SHAPES for shape in shapes)
+        return (is_round and not is_even(world)) or members.is_sheared_by(world)
+
+    def _laid_out_under(self, members: Assembly, frame: Matrix) -> Assembly:
+        nodes = members.drawn_under(frame).nodes
+        for node in nodes:
+            self.reader.fill(node, ())
+        return Assembly(nodes)

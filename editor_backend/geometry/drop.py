@@ -183,8 +183,7 @@ def drop(
         else:
             landings.append(Landing(root, has_shape=False))
 
-    ground = [body for figure in own.shapes.figures(on) for body in figure.bodies()] if on else []
-    ground = [body for body in ground if body.place not in rises]
+    ground = [body for body in own.shapes.bodies(on) if body.place not in rises] if on else []
     ground_boxes = np.array([body.box() for body in ground]).reshape(-1, 6)
 
     def in_the_way(column: Array) -> Iterator[tuple[Space, Body]]:

@@ -12,6 +12,7 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.geometry.bounds import Box, enclose
 from editor_backend.geometry.models import SIDECAR, binary_path
+from editor_backend.geometry.parts import or_default
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.gltf.images import opened
 from editor_backend.jsontext.values import as_object, dig, is_number
@@ -90,12 +91,8 @@ class FlatBounds:
     def _values(self, traits: Json, trait: str) -> Json:
         """Its fields, with the default for each that is absent or of the wrong type."""
         stored = as_object(traits.get(trait))
-
-        def fits(value: object, default: object) -> bool:
-            return is_number(value) if is_number(default) else type(value) is type(default)
-
         defaults = self._library.traits[trait].defaults.items()
-        return {name: stored[name] if fits(stored.get(name), d) else d for name, d in defaults}
+        return {name: or_default(stored.get(name), default) for name, default in defaults}
 
     def _sprite(self, traits: Json) -> list[Point]:
         values = self._values(traits, _SPRITE)

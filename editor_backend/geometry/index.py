@@ -67,6 +67,8 @@ class SpatialIndex:
         self.measured = 0
         # Laying out a wall or a room is slow, and plans and checks need all of them.
         self._element_shapes: dict[int, dict[str, ElementShape]] = {}
+        # Any edit may move these, since it may move a member's parent.
+        self._with_moved_members: set[int] = set()
         self._library: Library | None = None
         self._stamps: dict[str, Hashable] = {}
         self._keys, self._boxes = np.zeros(0, np.int64), _rows(())
@@ -77,6 +79,8 @@ class SpatialIndex:
     def follow(self, shapes: Shapes, inverse: Patch) -> None:
         """`inverse` leads from the scene back to what it was at the last call."""
         stale = self._stale_by_files(shapes) | self._stale_by_edits(shapes, inverse)
+        if stale:
+            stale |= self._with_moved_members
         for key in stale:
             self._element_shapes.pop(key, None)
         shapes.known_element_shapes = self._element_shapes
@@ -99,6 +103,7 @@ class SpatialIndex:
                 self.faults[key] = f"{entity.title} is left out: it reaches past {FARTHEST:g} m."
         self.measured += len(stale)
         self.faults |= shapes.faults
+        self._with_moved_members = set(shapes.with_moved_members)
         if len(self._keys):
             keys = np.fromiter(stale, np.int64)
             places = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)

@@ -18,6 +18,12 @@ PRIMITIVE, MESH, SKINNED = "Renderable3DPrimitive", "Renderable3D", "SkinnedMode
 _BARE_MESH = {"color": 0xCCCCCC, "roughness": 0.5}
 
 
+def or_default(stored: object, default: object) -> Any:
+    """What a file has in a field, unless that is absent or of another type than the default."""
+    fits = is_number(stored) if is_number(default) else type(stored) is type(default)
+    return stored if fits else default
+
+
 class PartReader:
     """Lives for one call, so that a model is the same all through it."""
 
@@ -76,10 +82,8 @@ class PartReader:
 
     def value(self, node: ShapeNode, trait: str, name: str) -> Any:
         """A field, or its default where the file has none of that type."""
-        stored = as_object(node.traits[trait]).get(name)
         default = self._library.traits[trait].fields[name].default
-        fits = is_number(stored) if is_number(default) else type(stored) is type(default)
-        return stored if fits else default
+        return or_default(as_object(node.traits[trait]).get(name), default)
 
     def _material(self, guid: object) -> Json | None:
         asset = self._library.assets.get(guid) if type(guid) is str else None

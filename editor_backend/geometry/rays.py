@@ -14,7 +14,7 @@ from editor_backend.geometry.boxtree import BoxTree, Ray, boxes_around
 from editor_backend.geometry.elements import MEASURED_BY_SHAPE
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.nodes import Body
-from editor_backend.geometry.shapes import Shapes, placed
+from editor_backend.geometry.shapes import Shapes, own_body
 from editor_backend.geometry.surface import Surface, pierce
 from editor_backend.mesh import Array, Mesh
 from editor_backend.scene.entity import Entity
@@ -143,7 +143,7 @@ def _own_figure(shapes: Shapes, target: Target) -> Figure:
     """Its shape, even if it is hidden. An instance's includes its members."""
     if isinstance(target, Entity):
         node, figure = shapes.lay_out(target)
-        figure.own += (placed(target, node, part) for part in node.invisible)
+        figure.own += (own_body(target, node, part) for part in node.invisible)
         return figure
     _, whole = shapes.lay_out(target.instance)
     node = whole.members.by_path[target.member.path]

@@ -20,11 +20,21 @@ from editor_backend.scene.entity import ATTRIBUTES, Entity
 from editor_backend.scene.prefabs.edits import edits_members
 from editor_backend.scene.prefabs.members import Member, template
 from editor_backend.scene.stand_ins import is_stand_in
-from editor_backend.scene.transforms import IDENTITY, Matrix, as_drawn, compose, multiply, pose_of
+from editor_backend.scene.transforms import (
+    IDENTITY,
+    Matrix,
+    as_drawn,
+    compose,
+    determinant,
+    multiply,
+    pose_of,
+    relative_to,
+    translation,
+)
 from editor_backend.scene.view import MemberOf, Target, View
 
 
-def placed(entity: Entity, node: ShapeNode, part: Part) -> Body:
+def own_body(entity: Entity, node: ShapeNode, part: Part) -> Body:
     """One of an entity's own parts, in the world."""
     matrix = sized(node.matrix_of(part), part.scale)
     return Body(entity, node, part.mesh, matrix, part.solid, part.role)
@@ -42,6 +52,8 @@ class Shapes:
         self.faults: dict[int, str] = {}
         # By an entity's key. A spatial index carries them over from one call to the next.
         self.known_element_shapes: dict[int, dict[str, ElementShape]] = {}
+        # The keys of the instances that have a member under an entity outside them.
+        self.with_moved_members: set[int] = set()
         self._deadline = time.monotonic() + limits.MAX_SECONDS
         self._active: dict[int, bool] = {}
         self._likenesses: dict[int, Hashable] = {}
@@ -49,7 +61,7 @@ class Shapes:
         self._member_count = 0
         self._has_elements: dict[Hashable, bool] = {}
         self._assemblies: dict[Hashable, tuple[Assembly, Built | None]] = {}
-        self._sheared: dict[tuple[Assembly, Matrix], Assembly] = {}
+        self._distorted: dict[tuple[Assembly, Matrix], Assembly] = {}
         # By a Member's identity. An instance shares the members that it doesn't edit.
         self._member_nodes: dict[int, tuple[Member, ShapeNode]] = {}
 
@@ -64,7 +76,7 @@ class Shapes:
                 self._likeness(entity)
 
     def is_active(self, entity: Entity | None) -> bool:
-        """Whether it and all above it are active. The root is."""
+        """Whether it and all above it are active. None stands for the root, which is."""
         chain: list[Entity] = []
         while entity and entity.key not in self._active:
             self._active[entity.key] = True
@@ -72,9 +84,8 @@ class Shapes:
             entity = self.view.scene.parent_of(entity)
         active = self._active[entity.key] if entity else True
         for link in reversed(chain):
-            active = self._active[link.key] = active and self._is_shown(
-                link, self.view.traits(link)
-            )
+            active = active and self._is_shown(link, self.view.traits(link))
+            self._active[link.key] = active
         return active
 
     def lay_out(self, entity: Entity) -> tuple[ShapeNode, Figure]:
@@ -99,7 +110,7 @@ class Shapes:
             self.faults[entity.key] = f"{entity.title} is not measured in full. {fault}"
         if node.parts or node.invisible:
             node.drawn = as_drawn(node.matrix)
-        own = [placed(entity, node, part) for part in node.parts]
+        own = [own_body(entity, node, part) for part in node.parts]
         return node, Figure(entity, own, *self._as_drawn(members, node.matrix))
 
     def figure(self, entity: Entity) -> Figure:
@@ -119,6 +130,10 @@ class Shapes:
         below = (node for node in whole.members.subtree(root.member.path) if node.active)
         bodies = [whole.place(node, part) for node in below for part in node.parts]
         return [Figure(root.instance, bodies)]
+
+    def bodies(self, root: Target) -> list[Body]:
+        """Those of its `figures`."""
+        return [body for figure in self.figures(root) for body in figure.bodies()]
 
     def element_shapes(
         self, entity: Entity, traits: Json, members: Sequence[Member]
@@ -162,14 +177,20 @@ class Shapes:
             raise limits.too_many_members()
 
     def _as_drawn(self, members: Assembly, world: Matrix) -> tuple[Assembly, Matrix]:
-        """The assembly and its frame. Sheared members are equal only under an equal turn."""
-        if not members.is_sheared_by(world):
+        """The assembly and its frame. One that the frame would distort is laid out in it anew."""
+        if not self._is_distorted(members, world):
             return members, world
         key = members, linear_part(world)
-        if key not in self._sheared:
+        if key not in self._distorted:
             self._count(len(members.nodes))
-            self._sheared[key] = members.drawn_under(key[1])
-        return self._sheared[key], (1, 0, 0, world[3], 0, 1, 0, world[7], 0, 0, 1, world[11])
+            self._distorted[key] = self._laid_out_under(*key)
+        return self._distorted[key], translation(world[3::4])
+
+    def _is_distorted(self, members: Assembly, world: Matrix) -> bool:
+        return members.is_sheared_by(world)
+
+    def _laid_out_under(self, members: Assembly, frame: Matrix) -> Assembly:
+        return members.drawn_under(frame)
 
     def _members(self, instance: Entity) -> list[Member]:
         return list(self.view.expansion(instance).present.values())[1:]
@@ -186,20 +207,32 @@ class Shapes:
         if key not in self._assemblies:
             members = self._members(instance)
             built = self._built(instance, traits, members) if has_elements else {}
-            self._assemblies[key] = Assembly(self._nodes(members, built)), built.get("")
+            # Only an instance's own edits can move a member out, so that layout isn't shared.
+            moved = self._moved_out(instance, members) if likeness == instance.key else {}
+            self._assemblies[key] = Assembly(self._nodes(members, built, moved)), built.get("")
         assembly, of_root = self._assemblies[key]
         return assembly, of_root if has_elements else self._built(instance, traits, ()).get("")
 
-    def _nodes(self, members: list[Member], built: dict[str, Built]) -> list[ShapeNode]:
+    def _moved_out(self, instance: Entity, members: list[Member]) -> dict[str, Matrix]:
+        """By path, where the members that have a parent outside the instance are in its frame."""
+        if not (moved := [member for member in members if member.outside]):
+            return {}
+        self.with_moved_members.add(instance.key)
+        inside, frame = self.view.expansion(instance), self.view.world(instance)
+        worlds = {m.path: self.view.world(MemberOf(instance, inside, m)) for m in moved}
+        return {path: relative_to(frame, at) for path, at in worlds.items() if determinant(frame)}
+
+    def _nodes(
+        self, members: list[Member], built: dict[str, Built], moved: dict[str, Matrix]
+    ) -> list[ShapeNode]:
         nodes: dict[str, ShapeNode] = {}
         for member in members:
             above, known = nodes.get(member.parent), self._member_nodes.get(id(member))
-            if known and known[1].parent is above:
+            if known and known[1].parent is above and member.path not in moved:
                 nodes[member.path] = known[1]
                 continue
-            matrix = multiply(
-                above.matrix if above else IDENTITY,
-                compose(pose_of(member.traits)),
+            matrix = moved.get(member.path) or multiply(
+                above.matrix if above else IDENTITY, compose(pose_of(member.traits))
             )
             active = self._is_on(member.traits) and (above is None or above.active)
             node = ShapeNode(member.name, member.traits, above, matrix, active, member.path)

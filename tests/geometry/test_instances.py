@@ -12,9 +12,14 @@ from editor_backend.exchange.export import export_glb
 from editor_backend.geometry import drop as dropping
 from editor_backend.geometry import limits
 from editor_backend.geometry.drop import drop
+from editor_backend.geometry.index import Space
 from editor_backend.geometry.overlaps import overlaps
 from editor_backend.geometry.rays import near, raycast
+from editor_backend.geometry.shapes import Shapes
 from editor_backend.gltf.model import Model
+from editor_backend.scene.entity import make_entity
+from editor_backend.scene.model import Patch
+from editor_backend.scene.view import View
 from tests.geometry.support import instance, shape
 from tests.support import entity
 
@@ -68,6 +73,21 @@ def test_an_instance_measures_as_its_members_do_when_they_are_entities(project, 
         return found
 
     assert measures(packed) == approx(measures(loose), abs=1e-4)
+
+
+def test_a_member_that_is_moved_out_is_measured_under_its_new_parent(project):
+    moved = instance("A", cubes(project, 2), z=5, ry=1) | {"moved": {"3": "g-shelf"}}
+    (space,) = project.indexed(moved, entity("Shelf", Transform={"x": 20, "y": 3}))
+
+    def height_at(x, shapes):
+        hits = raycast([Space(shapes, space.index)], (x, 9, 0), (0, -1, 0), math.inf, 1)
+        return [hit["point"][1] for hit in hits]
+
+    assert height_at(22, space.shapes) == [3.5]
+    view = space.shapes.view
+    inverse = view.scene.apply(Patch({2: make_entity(2, 2, entity("Shelf", Transform={"x": 40}))}))
+    space.index.follow(shapes := Shapes(View(view.scene, view.library), project.models), inverse)
+    assert (height_at(22, shapes), height_at(42, shapes)) == ([], [0.5])
 
 
 def test_equal_instances_share_one_layout_and_an_edited_one_shares_the_rest(project):

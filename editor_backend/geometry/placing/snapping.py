@@ -68,8 +68,7 @@ def _is_panel(box: Array, axis: int) -> bool:
 
 def _bodies(shapes: Shapes, target: Target, less: list[Body]) -> list[Body]:
     places = {body.place for body in less}
-    shown = (body for figure in shapes.figures(target) for body in figure.bodies())
-    if not (bodies := [body for body in shown if body.place not in places]):
+    if not (bodies := [body for body in shapes.bodies(target) if body.place not in places]):
         raise Refusal("invalid_op", f"{target.title} shows no shape, so it has no side.")
     return bodies
 

@@ -57,7 +57,7 @@ def has_fixed_colliders(spaces: list[Space]) -> bool:
 
 
 def _places_of(shapes: Shapes, target: Target) -> frozenset[Place]:
-    return frozenset(body.place for figure in shapes.figures(target) for body in figure.bodies())
+    return frozenset(body.place for body in shapes.bodies(target))
 
 
 def _end_at(spaces: list[Space], where: Vector | str, walker: Walker) -> _End:
