@@ -192,7 +192,7 @@ class _Fitter:
         self._shapes.reader.fill(node, (view.traits(child) for child in _children(view, target)))
         parts, scale = node.parts + node.invisible, scales_of(node.matrix)
         if node.fault:
-            self.warnings.append(f"{target.title}: {node.fault}")
+            self.warnings.append(f"{target.title}: " + node.fault)
         box = enclose(box_under(part.mesh.span, sized(IDENTITY, part.scale)) for part in parts)
         if not box or not min(scale) > 0:
             return None

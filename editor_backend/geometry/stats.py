@@ -124,7 +124,7 @@ def _textures(shapes: Shapes, images: list[Texture | str], warnings: list[str]) 
             with opened(image.content, image.name) as header:
                 width, height = header.size
         except Refusal as refusal:
-            warnings.append(f"A texture is not counted. {refusal}")
+            warnings.append("A texture is not counted. " + refusal.message)
         else:
             size = round(width * height * _BYTES_PER_PIXEL)
             yield {"name": image.name, "size": [width, height], "bytes": size}
