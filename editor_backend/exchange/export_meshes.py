@@ -6,7 +6,7 @@ from editor_backend.contract.base import Json
 from editor_backend.exchange.export_materials import MaterialWriter
 from editor_backend.geometry.surface import normals_of
 from editor_backend.gltf.builder import Builder
-from editor_backend.mesh import Mesh, Part, unit
+from editor_backend.mesh import Array, Mesh, Part, unit
 
 
 def faceted(mesh: Mesh, *, flat: bool) -> Mesh:
@@ -15,16 +15,22 @@ def faceted(mesh: Mesh, *, flat: bool) -> Mesh:
     faces = unit(normals_of(corners)).repeat(3, 0)
     made, order = Mesh.of_corners(corners), mesh.triangles.ravel()
     made.normals = faces if flat or mesh.normals is None else mesh.normals[order]
-    across = np.array([(2, 1), (0, 2), (0, 1)])[np.abs(faces).argmax(1)]
-    made.uvs = (
-        np.take_along_axis(made.positions, across, 1) if mesh.uvs is None else mesh.uvs[order]
-    )
+    made.uvs = _uvs_along_faces(made.positions, faces) if mesh.uvs is None else mesh.uvs[order]
     made.colors, made.joints, made.weights = (
         None if column is None else column[order]
         for column in (mesh.colors, mesh.joints, mesh.weights)
     )
     made.targets = tuple({name: rows[order] for name, rows in t.items()} for t in mesh.targets)
     return made
+
+
+def _uvs_along_faces(positions: Array, normals: Array) -> Array:
+    """A texture stands upright and repeats every metre along each face, as it does in the page."""
+    across = normals[:, ::-1] * (1, 0, -1)
+    across[(across**2).sum(1) < 1e-6] = 1, 0, 0
+    across = unit(across)
+    down = np.cross(across, normals)
+    return np.stack([(positions * way).sum(1) for way in (across, down)], 1)
 
 
 class MeshWriter:

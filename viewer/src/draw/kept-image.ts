@@ -62,7 +62,7 @@ export class KeptImage {
   );
   /** From the world to clip space, as the image was drawn. */
   private seenThrough: Matrix4 | undefined;
-  private readonly spoilt: Box3[] = [];
+  private readonly dirty: Box3[] = [];
 
   constructor(
     private readonly renderer: WebGLRenderer,
@@ -73,11 +73,11 @@ export class KeptImage {
     this.sheet.renderOrder = -Infinity;
   }
 
-  /** What is in `box` looks different now, or with none everything does. */
-  spoil(box?: Box3): void {
+  /** Says that what is in `box` looks different now. With no box, everything does. */
+  markDirty(box?: Box3): void {
     if (!box) this.seenThrough = undefined;
-    else if (this.spoilt.length === MOST_BOXES) this.spoilt.at(-1)?.union(box);
-    else if (!box.isEmpty()) this.spoilt.push(box.clone());
+    else if (this.dirty.length === MOST_BOXES) this.dirty.at(-1)?.union(box);
+    else if (!box.isEmpty()) this.dirty.push(box.clone());
   }
 
   refresh(camera: Camera): void {
@@ -87,7 +87,7 @@ export class KeptImage {
     const whole = new Box2(new Vector2(), size);
     camera.updateMatrixWorld();
     const view = camera.projectionMatrix.clone().multiply(camera.matrixWorldInverse);
-    const patches = joined(this.spoilt.splice(0).map((box) => pixelsOf(box, view, whole)));
+    const patches = joined(this.dirty.splice(0).map((box) => pixelsOf(box, view, whole)));
     const fits = this.seenThrough?.equals(view) && size.equals(new Vector2(width, height));
     if (!fits || patches.reduce((sum, patch) => sum + areaOf(patch), 0) > areaOf(whole) / 2) {
       this.seenThrough = view;

@@ -2,6 +2,7 @@
 import {
   AdditiveBlending,
   Box3,
+  type BufferGeometry,
   Group,
   NormalBlending,
   Points,
@@ -47,6 +48,7 @@ export class Particles {
   readonly group = new Group();
   private readonly plain = new Vertices();
   private readonly glowing = new Vertices();
+  private readonly points: Points<BufferGeometry, ShaderMaterial>[] = [];
   private readonly height = { value: 1 };
 
   constructor() {
@@ -60,7 +62,6 @@ export class Particles {
         depthWrite: false,
       });
       const points = new Points(vertices.geometry, material);
-      points.frustumCulled = false;
       points.renderOrder = 3;
       points.onBeforeRender = (renderer) => {
         this.height.value = renderer.getCurrentViewport(new Vector4()).height;
@@ -68,6 +69,7 @@ export class Particles {
       // Neither a ray nor a box around the scene takes any notice of them.
       points.raycast = () => {};
       vertices.geometry.boundingBox = new Box3();
+      this.points.push(points);
       this.group.add(points);
     }
   }
@@ -94,5 +96,12 @@ export class Particles {
     }
     this.plain.finish();
     this.glowing.finish();
+  }
+
+  dispose(): void {
+    for (const { geometry, material } of this.points) {
+      geometry.dispose();
+      material.dispose();
+    }
   }
 }

@@ -20,7 +20,7 @@ export class Route {
   constructor() {
     const material = new PointsMaterial({ ...ON_TOP, size: 9, sizeAttenuation: false });
     const dots = new Points(this.ends.geometry, material);
-    dots.frustumCulled = this.line.visible = false;
+    this.line.visible = false;
     dots.renderOrder = 1;
     this.group.renderOrder = 2;
     this.group.add(this.line, dots);

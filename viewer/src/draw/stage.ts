@@ -21,14 +21,14 @@ import {
   WebGLRenderer,
 } from "three";
 import type { Overrides } from "../scene/overrides";
-import { type Changes, ghostKey, Review } from "../scene/review";
+import { type Changes, Review, withGhosts } from "../scene/review";
 import { contains, type Node } from "../scene/tree";
 import { fields } from "../scene/values";
-import { type Subject, USUAL_RENDERING } from "../scene/world";
+import { type SceneData, USUAL_RENDERING } from "../scene/world";
 import { arrivals } from "./art/files";
 import { AS_STORED, Content, type Settings } from "./content/content";
-import { Frames } from "./content/frames";
 import { byDistance, flatHits, type Hit, solidHits, spriteHits } from "./content/rays";
+import { SubtreeBoxes } from "./content/subtree-boxes";
 import { setFog } from "./fog";
 import { withoutOutliers } from "./framing";
 import { BEHIND_FLOORS, Grid } from "./grid";
@@ -68,7 +68,7 @@ export class Stage {
   private settings = AS_STORED;
   private lighting: Lighting = { own: false, shadows: true };
   private reviewed: Review | undefined;
-  private readonly frames: Frames;
+  private readonly boxes: SubtreeBoxes;
   private readonly kept: KeptImage | undefined;
   private readonly lights = new Lights(this.scene);
   private readonly particles = new Particles();
@@ -79,7 +79,7 @@ export class Stage {
 
   /** Throws where the browser has no WebGL. */
   constructor(
-    public world: Subject,
+    public world: SceneData,
     { guides }: { guides: boolean },
   ) {
     const { renderer } = this;
@@ -87,9 +87,9 @@ export class Stage {
     renderer.shadowMap.autoUpdate = false;
     renderer.domElement.addEventListener("webglcontextrestored", () => {
       renderer.shadowMap.needsUpdate = true;
-      this.kept?.spoil();
+      this.kept?.markDirty();
     });
-    this.content = new Content({ guides, spoil: (box) => this.kept?.spoil(box) });
+    this.content = new Content({ guides, markDirty: (box) => this.kept?.markDirty(box) });
     this.screen = new Screen(this.content);
     const { group, solids, sprites, markers } = this.content.pen;
     this.shadows.renderOrder = -3;
@@ -102,16 +102,25 @@ export class Stage {
       sprites.spatial,
       this.particles.group,
     );
-    this.frames = new Frames(guides);
-    this.scene.add(this.frames.group);
+    this.boxes = new SubtreeBoxes(guides);
+    this.scene.add(this.boxes.group);
     if (guides) {
       this.kept = new KeptImage(renderer, this.scene, solids);
       this.scene.add(this.kept.sheet);
     }
-    arrivals.add(() => {
-      this.content.filesChanged = true;
-      this.onChange?.();
-    });
+    arrivals.add(this.onArrival);
+  }
+
+  private readonly onArrival = () => {
+    this.content.filesChanged = true;
+    this.onChange?.();
+  };
+
+  /** Lets go of the world and of the files, so that the stage can be collected. */
+  dispose(): void {
+    arrivals.delete(this.onArrival);
+    this.content.clear();
+    this.renderer.dispose();
   }
 
   get layout() {
@@ -142,7 +151,7 @@ export class Stage {
     const drawn = content.update(this.reviewed ?? this.world, this.settings);
     content.pen.sprites.arrange((this.reviewed ?? this.world).tree.shape);
     if (drawn === 0) return 0;
-    this.frames.update(content);
+    this.boxes.update(content);
     this.light(this.lighting);
     // Under everything, so that no shadow is laid across a shape that dips below the ground.
     bounds.getCenter(this.shadows.position).setY(Math.min(bounds.min.y, 0));
@@ -158,7 +167,7 @@ export class Stage {
 
   /** Hides these subtrees, and no others. */
   hide(keys: Iterable<string>): void {
-    this.show({ hidden: new Set([...keys].flatMap((key) => [key, ghostKey(key)])) });
+    this.show({ hidden: new Set(withGhosts(keys)) });
   }
 
   /** Draws a line through these points, such as a walk's, or with null takes it away. */
@@ -181,7 +190,7 @@ export class Stage {
 
   light(lighting: Lighting): void {
     const { content } = this;
-    if (lighting.own !== this.lighting.own) this.kept?.spoil();
+    if (lighting.own !== this.lighting.own) this.kept?.markDirty();
     this.lighting = lighting;
     this.lights.update(content, lighting);
     this.lights.surround(this.scene, content, this.background, lighting.own);
@@ -208,7 +217,7 @@ export class Stage {
     );
     if (kept) {
       // With shadows, an edit shows far from where it is made.
-      if (content.detailed) kept.spoil();
+      if (content.detailed) kept.markDirty();
       else kept.refresh(camera);
       kept.sheet.visible = !content.detailed;
       content.pen.solids.opaque.visible = content.detailed;
@@ -232,9 +241,7 @@ export class Stage {
   boundsOfKeys(keys: string[]): Box3 {
     const { before = [], after = [] } = this.reviewed?.changes.rows ?? {};
     const all = keys.length > 0 ? keys : [...before, ...after].map(({ key }) => key);
-    const shown = all
-      .flatMap((key) => [key, ghostKey(key)])
-      .filter((key) => this.layout.byKey.has(key));
+    const shown = withGhosts(all).filter((key) => this.layout.byKey.has(key));
     return shown.length > 0 ? this.around(shown) : this.boundsOf([]);
   }
 

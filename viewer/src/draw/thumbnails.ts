@@ -1,11 +1,13 @@
 // Small pictures of assets, for lists.
+
 import { Mirror, type Row } from "../../mirror.js";
 import type { Assets } from "../scene/assets";
 import { Tree } from "../scene/tree";
 import { type Fields, fields } from "../scene/values";
 import type { World } from "../scene/world";
 import { nextArrival } from "./art/files";
-import { pictureOf } from "./art/images";
+import { imageOf } from "./art/images";
+import { blankCanvas } from "./bitmaps";
 import { Studio } from "./pictures/studio";
 
 export interface Listed {
@@ -82,12 +84,12 @@ async function draw(assets: Assets, rows: Row[]): Promise<string> {
 }
 
 async function shrink(assets: Assets, guid: unknown): Promise<string | null> {
-  while (pictureOf(assets, guid).loading) await nextArrival();
-  const bitmap = pictureOf(assets, guid).value?.bitmap;
+  while (imageOf(assets, guid).loading) await nextArrival();
+  const bitmap = imageOf(assets, guid).value?.bitmap;
   if (!bitmap) return null;
   const scale = PIXELS / Math.max(bitmap.width, bitmap.height);
   const [width, height] = [Math.ceil(bitmap.width * scale), Math.ceil(bitmap.height * scale)];
-  const canvas = Object.assign(document.createElement("canvas"), { width, height });
-  canvas.getContext("2d")?.drawImage(bitmap, 0, 0, width, height);
-  return canvas.toDataURL();
+  const pen = blankCanvas(width, height);
+  pen.drawImage(bitmap, 0, 0, width, height);
+  return pen.canvas.toDataURL();
 }

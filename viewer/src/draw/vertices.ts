@@ -14,7 +14,7 @@ const ITEM_SIZES = { position: 3, color: 4, size: 1 };
 const corner = new Vector3();
 
 /** The stretch of some buffers that the GPU has yet to be sent. */
-export class Changed {
+export class DirtyRange {
   private from = Infinity;
   private to = 0;
 
@@ -37,11 +37,11 @@ export class Vertices {
   readonly geometry = new BufferGeometry();
   /** The node behind each vertex, for picking. */
   readonly owners: (Node | null)[] = [];
-  protected readonly changed = new Changed();
+  protected readonly changed = new DirtyRange();
 
   constructor() {
     this.grow(256);
-    // Nothing culls by it, and three.js would measure every vertex to sort by it.
+    // So that it is never culled, and three.js measures no vertex to sort it.
     this.geometry.boundingSphere = new Sphere(new Vector3(), Infinity);
   }
 

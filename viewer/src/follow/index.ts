@@ -20,7 +20,7 @@ class Follower implements Live {
   private readonly content: Content = new Content({
     guides: false,
     steady: true,
-    spoil: (box) => {
+    markDirty: (box) => {
       this.lightsChanged ||= !box;
     },
     onDrawn: (placed) => this.objects.follow(placed),
@@ -97,7 +97,8 @@ class Follower implements Live {
     this.world.mirror.close();
     arrivals.delete(this.onArrival);
     this.world.tree = new Tree([]);
-    this.draw();
+    this.content.clear();
+    this.particles.dispose();
     this.lights?.dispose();
     this.group.removeFromParent().clear();
     this.waiting?.resolve();

@@ -104,7 +104,7 @@ function meshOf({ batch, slot }: Solid, cleanups: Held["cleanups"]): Mesh {
   }
   cleanups.push(() => {
     mesh.removeFromParent();
-    if (geometry.userData.isUnique) geometry.dispose();
+    if (geometry.userData.freeWhenUnused) geometry.dispose();
   });
   return mesh;
 }

@@ -1,11 +1,6 @@
 // A .gltf comes with buffers and images in other files, and the daemon takes one file at a time.
+import { dataUrlOf } from "../draw/bitmaps";
 import { fields, list, text } from "../scene/values";
-
-function dataUrl(file: File): Promise<unknown> {
-  const reader = new FileReader();
-  reader.readAsDataURL(file);
-  return new Promise((resolve) => reader.addEventListener("loadend", () => resolve(reader.result)));
-}
 
 /** Puts into each .gltf those of the other files that it names. They are then left out. */
 export async function packed(files: File[]): Promise<File[]> {
@@ -18,7 +13,7 @@ export async function packed(files: File[]): Promise<File[]> {
       const wanted = text(part.uri).split("/").at(-1);
       const file = files.find(({ name }) => [name, encodeURI(name)].includes(wanted ?? ""));
       if (!file) continue;
-      part.uri = await dataUrl(file);
+      part.uri = await dataUrlOf(file).catch(() => part.uri);
       result.delete(file);
       isPacked = true;
     }

@@ -33,7 +33,7 @@ export function acquireResources(scene: number, rows: Row[]): void {
   }
 }
 
-export class Assets {
+export class EngineAssets {
   private readonly shown = new Map<string, Asset>();
   /** The address of each material, by its GUID. */
   private readonly materials = new Map<string, string>();

@@ -1,7 +1,9 @@
 // The engine has no walls. So each part of a building element becomes a child with a mesh.
+
 import * as engine from "@modoki/engine/runtime";
-import { BufferAttribute, BufferGeometry, MeshStandardMaterial } from "three";
+import { MeshStandardMaterial } from "three";
 import type { Row } from "../../mirror.js";
+import { partGeometry } from "../scene/part-geometry";
 import type { Part } from "../scene/shape";
 import { materialUrl } from "./assets";
 import { addTrait, isSame, removeTrait, spawn } from "./traits";
@@ -28,7 +30,7 @@ export class BuildingParts {
     this.children = shown.map((part) => {
       // The engine takes up new geometry only under a new name.
       const mesh = `editor-backend::${++meshCount}`;
-      engine.registerRuntimeMeshTemplate(mesh, geometryOf(part), PLAIN);
+      engine.registerRuntimeMeshTemplate(mesh, partGeometry(part), PLAIN);
       const entity = spawn(world, {
         Transform: { y: LIFTS[part.role] ?? 0 },
         EntityAttributes: { name: `${row.name} ${part.role}`, parentId: parent.id(), layer: "3d" },
@@ -69,20 +71,4 @@ function materialOf({ material, color, opacity, role }: Part): string {
   const clear = opacity < 1 && { transparent: true, opacity, roughness: 0.1 };
   const flat = (role === "zone" || role === "site") && { side: "double" };
   return materialUrl({ color, roughness: 0.8, ...clear, ...flat });
-}
-
-/** Shaded flat, with textures that repeat every metre across the axis that a face looks along. */
-function geometryOf(part: Part): BufferGeometry {
-  const points = new BufferAttribute(new Float32Array(part.positions), 3);
-  const indexed = new BufferGeometry().setAttribute("position", points).setIndex(part.indices);
-  const geometry = indexed.toNonIndexed();
-  geometry.computeVertexNormals();
-  const [at, normals] = [geometry.getAttribute("position"), geometry.getAttribute("normal")];
-  const uvs = new BufferAttribute(new Float32Array(at.count * 2), 2);
-  for (let n = 0; n < at.count; n++) {
-    const leans = [normals.getX(n), normals.getY(n), normals.getZ(n)].map(Math.abs);
-    const axis = leans.indexOf(Math.max(...leans));
-    uvs.setXY(n, axis === 0 ? at.getZ(n) : at.getX(n), axis === 1 ? at.getZ(n) : at.getY(n));
-  }
-  return geometry.setAttribute("uv", uvs);
 }

@@ -1,7 +1,7 @@
 // The module that `setup modoki` adds to a game. It shows the daemon's version of the game's scene.
 import * as engine from "@modoki/engine/runtime";
 import { type Asset, type Message, Mirror, type Row } from "../../mirror.js";
-import { Assets } from "./assets";
+import { EngineAssets } from "./assets";
 import { Entities, sceneEntries } from "./entities";
 
 const NAME = "editor-backend";
@@ -30,7 +30,7 @@ export function follow(url = "http://127.0.0.1:7420", options: Options = {}) {
 
 class Follower {
   private mirror: Mirror | undefined;
-  private readonly assets = new Assets();
+  private readonly assets = new EngineAssets();
   /** The entities of the world that we loaded, while the game has that world. */
   private entities: Entities | undefined;
   /** The engine's number for the last load that we began. */

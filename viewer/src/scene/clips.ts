@@ -2,8 +2,8 @@
 import { type Overrides, override } from "./overrides";
 import { keysOf, sample } from "./tracks";
 import type { Node } from "./tree";
-import { clamp, type Fields, fields, isNumber, list, number, text } from "./values";
-import type { Subject } from "./world";
+import { clamp, type Fields, fields, isNumber, list, number, storedList, text } from "./values";
+import type { SceneData } from "./world";
 
 const PLAYERS = ["Animator", "Director", "Rotate3D", "SkeletalAnimator", "SpriteAnimator"];
 
@@ -19,7 +19,7 @@ export interface Clip {
 }
 
 /** What can be played on a node: its timeline, then its Animator's clips, the current one first. */
-export function clipsOf(node: Node, world: Subject): Clip[] {
+export function clipsOf(node: Node, world: SceneData): Clip[] {
   return [...timelinesOf(node, world), ...animationsOf(node, world)];
 }
 
@@ -32,7 +32,7 @@ export function isPlayer(traits: Fields): boolean {
  * The scene as the game shows it, `seconds` after the start. A timeline has the last word.
  * A caller that knows the `players` spares it a look at every entity.
  */
-export function poseAll(world: Subject, seconds: number, players = world.tree.order): Overrides {
+export function poseAll(world: SceneData, seconds: number, players = world.tree.order): Overrides {
   const overrides: Overrides = new Map();
   const running = players.filter(({ row }) => isPlayer(row.traits) && !row.traits.Paused);
   for (const node of running) runClocks(node, seconds, overrides);
@@ -72,7 +72,7 @@ function startClip({ row: { key, traits } }: Node, item: Fields, time: number, i
   if (traits.SpriteAnimator) override(into, key, "SpriteAnimator", { ...started, time: passed });
 }
 
-function playAnimator(node: Node, seconds: number, world: Subject, into: Overrides): void {
+function playAnimator(node: Node, seconds: number, world: SceneData, into: Overrides): void {
   if (!node.row.traits.Animator) return;
   const animator = fields(node.row.traits.Animator);
   const current = animator.clip || clipRows(animator.clips)[0]?.name;
@@ -94,7 +94,7 @@ export function playhead(
   return time - Math.floor(time / duration) * duration;
 }
 
-function animationsOf(node: Node, world: Subject): Clip[] {
+function animationsOf(node: Node, world: SceneData): Clip[] {
   const animator = fields(node.row.traits.Animator);
   const clips = clipRows(animator.clips).flatMap((row) => {
     const data = world.assets.data(row.clip);
@@ -104,11 +104,7 @@ function animationsOf(node: Node, world: Subject): Clip[] {
 }
 
 function clipRows(stored: unknown): Fields[] {
-  try {
-    return list(typeof stored === "string" ? JSON.parse(stored) : stored).map(fields);
-  } catch {
-    return [];
-  }
+  return storedList(stored).map(fields);
 }
 
 /** The row's `loop` and `speed` beat the Animator's. The game doesn't read the file's `loop`. */
@@ -151,7 +147,7 @@ function heardTracks(timeline: Fields | undefined): Fields[] {
 }
 
 /** The Directors that this one's timeline runs, and that so don't run by themselves. */
-function subdirectorsOf(node: Node, world: Subject): Node[] {
+function subdirectorsOf(node: Node, world: SceneData): Node[] {
   return heardTracks(world.assets.data(fields(node.row.traits.Director).timeline))
     .filter(({ type, clips }) => type === "control" && list(clips).map(fields).some(isSubdirector))
     .flatMap((track) => below(node, text(track.target)) ?? [])
@@ -160,7 +156,7 @@ function subdirectorsOf(node: Node, world: Subject): Node[] {
 
 const isSubdirector = (item: Fields) => item.subdirector === true;
 
-function timelinesOf(node: Node, world: Subject): Clip[] {
+function timelinesOf(node: Node, world: SceneData): Clip[] {
   const director = fields(node.row.traits.Director);
   const data = world.assets.data(director.timeline);
   if (!data) return [];
@@ -187,7 +183,7 @@ function timelinesOf(node: Node, world: Subject): Clip[] {
 }
 
 /** Signals, sounds, videos and spawned prefabs are the game's own work, and show nothing here. */
-function playTrack(track: Fields, target: Node, time: number, world: Subject, into: Overrides) {
+function playTrack(track: Fields, target: Node, time: number, world: SceneData, into: Overrides) {
   const begun = (items: unknown) =>
     list(items)
       .map(fields)
@@ -211,7 +207,7 @@ function playTrack(track: Fields, target: Node, time: number, world: Subject, in
 }
 
 /** An item stops the clip that played before it, whose fields then stay. It doesn't loop. */
-function playItems(items: Fields[], target: Node, time: number, world: Subject, into: Overrides) {
+function playItems(items: Fields[], target: Node, time: number, world: SceneData, into: Overrides) {
   const clips = animationsOf(target, world);
   const poseAt = (item: Fields, at: number) =>
     clips.find(({ name }) => name === item.clip)?.pose(target, at - startOf(item), into);

@@ -4,7 +4,7 @@ import { Assets } from "./assets";
 import { shapeOf } from "./shape";
 import { type Node, Tree } from "./tree";
 import { type Fields, fields } from "./values";
-import type { Subject } from "./world";
+import type { SceneData } from "./world";
 
 type Side = "before" | "after";
 
@@ -39,7 +39,12 @@ export function ghostKey(key: string): string {
   return GHOST + key;
 }
 
-export class Review implements Subject {
+/** These keys, and those that their ghosts would have. */
+export function withGhosts(keys: Iterable<string>): string[] {
+  return [...keys].flatMap((key) => [key, ghostKey(key)]);
+}
+
+export class Review implements SceneData {
   private live: Tree | undefined;
   private own = new Tree([]);
   private readonly touched = new Set<Node>();
@@ -49,7 +54,7 @@ export class Review implements Subject {
   private patched: { from: Assets; by: Changes; assets: Assets } | undefined;
 
   constructor(
-    private readonly world: Subject,
+    private readonly world: SceneData,
     public changes: Changes,
   ) {}
 

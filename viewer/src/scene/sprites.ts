@@ -1,5 +1,5 @@
 // The shapes of 2D things, in pixels with Y down, and the frames of a sprite's clips.
-import { type Fields, fields, isPoint, list, number, type Point } from "./values";
+import { type Fields, fields, isPoint, list, number, type Point, storedList } from "./values";
 
 // biome-ignore format: one outline a line
 export const SQUARE: Point[] = [[0, 0], [1, 0], [1, 1], [0, 1]];
@@ -45,15 +45,10 @@ export function outlineOf(collider: Fields): Point[] {
   }
 }
 
-/** JSON in a string: pairs, or the numbers of all the pairs in one list. */
+/** From pairs, or from the numbers of all the pairs in one list. */
 function pointsIn(stored: unknown): Point[] {
-  try {
-    const numbers = list(JSON.parse(String(stored))).flat();
-    const pairs = numbers.map((_, n) => numbers.slice(2 * n, 2 * n + 2));
-    return pairs.filter(isPoint);
-  } catch {
-    return [];
-  }
+  const numbers = storedList(stored).flat();
+  return numbers.map((_, n) => numbers.slice(2 * n, 2 * n + 2)).filter(isPoint);
 }
 
 /** A line of some thickness through `points`, as one four-sided polygon for each stretch. */

@@ -16,6 +16,15 @@ export function list(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
+/** The engine keeps some lists as JSON in a string. */
+export function storedList(value: unknown): unknown[] {
+  try {
+    return list(typeof value === "string" ? JSON.parse(value) : value);
+  } catch {
+    return [];
+  }
+}
+
 export function isNumber(value: unknown): value is number {
   return Number.isFinite(value);
 }

@@ -15,13 +15,13 @@ export interface Rendering {
 export const USUAL_RENDERING = { toneMapping: "ACESFilmic", exposure: 1.2, oldEngine: true };
 
 /** What a stage can show. Either part is a new object once it has been replaced. */
-export interface Subject {
+export interface SceneData {
   readonly tree: Tree;
   readonly assets: Assets;
   readonly rendering?: Rendering;
 }
 
-export class World implements Subject {
+export class World implements SceneData {
   readonly mirror: Mirror;
   /** Resolves with the first snapshot. */
   readonly loaded: Promise<void>;

@@ -1,5 +1,7 @@
 // Scanned plans to trace over: bringing one in, and scaling it by two points and a length.
+
 import { type Matrix4, Vector3 } from "three";
+import { fileRoute } from "../../draw/art/files";
 import { mutate } from "../../live/calls";
 import { assetWithGuid, listAssetsAgain } from "../../live/catalog";
 import { nodesMade, setTrait } from "../../live/edits";
@@ -36,7 +38,7 @@ export function scansOn(level: Node): Scan[] {
     if (!path || !isPoint(start) || !isPoint(end)) return [];
     const pixel = number(length, 0) / Math.hypot(end[0] - start[0], end[1] - start[1]);
     if (!(pixel > 0 && pixel < Infinity)) return [];
-    const url = `/files${path.split("/").map(encodeURIComponent).join("/")}`;
+    const url = fileRoute(path);
     const matrix = matrixOf(node).scale(new Vector3(pixel, 1, pixel));
     return { node, url, opacity: number(opacity, 0.6), matrix };
   });

@@ -1,8 +1,10 @@
 // What a sprite's id stands for: a whole image, or a slice of one.
+
 import type { Asset, Assets } from "../../scene/assets";
 import { type Fields, fields, isGuid, list, number } from "../../scene/values";
+import { blankCanvas } from "../bitmaps";
 import type { Found } from "./files";
-import { pictureOf } from "./images";
+import { imageOf } from "./images";
 
 export interface Cutout {
   canvas: HTMLCanvasElement;
@@ -23,7 +25,7 @@ export function namesAnImage(assets: Assets, name: unknown): boolean {
 
 export function cutoutOf(assets: Assets, guid: unknown): Found<Cutout> {
   const { sidecar = assets.find(guid), slice } = indexOf(assets).get(guid) ?? {};
-  const found = pictureOf(assets, sidecar?.guid ?? guid);
+  const found = imageOf(assets, sidecar?.guid ?? guid);
   const bitmap = found.value?.bitmap;
   if (!bitmap) return { ...found, value: undefined };
   const image = fields(sidecar?.data);
@@ -42,9 +44,10 @@ function cutOut(bitmap: ImageBitmap, rect: Fields, border: Fields, scale: number
   const side = (value: unknown, whole: number) =>
     Math.min(Math.max(Math.round(number(value, Infinity) * scale), 1), whole);
   const [width, height] = [side(rect.w, bitmap.width), side(rect.h, bitmap.height)];
-  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  const pen = blankCanvas(width, height);
+  const { canvas } = pen;
   const [left, top] = [number(rect.x, 0) * scale, number(rect.y, 0) * scale];
-  canvas.getContext("2d")?.drawImage(bitmap, -Math.round(left), -Math.round(top));
+  pen.drawImage(bitmap, -Math.round(left), -Math.round(top));
   const edges = [border.t, border.r, border.b, border.l].map((edge) => number(edge, 0));
   if (!edges.some((edge) => edge > 0)) return { canvas };
   const times = (factor: number) => edges.map((edge) => edge * factor);

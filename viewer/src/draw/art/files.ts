@@ -82,6 +82,11 @@ export function fileOf<T extends Disposable>(
   return entry.found as Found<T>;
 }
 
+/** Where the daemon serves a file of the project. */
+export function fileRoute(path: string): string {
+  return FILE_ROUTE + path.split("/").map(encodeURIComponent).join("/");
+}
+
 /** The whole address of one of the daemon's routes. */
 export function addressOf({ url, token }: Daemon, route: string): string {
   const address = new URL(route, url);
@@ -95,7 +100,7 @@ async function load<T>(
   parse: (bytes: ArrayBuffer, url: string) => Promise<T>,
 ): Promise<Found<T>> {
   try {
-    const url = FILE_ROUTE + path.split("/").map(encodeURIComponent).join("/");
+    const url = fileRoute(path);
     const response = await fetch(addressOf(daemon, url));
     if (!response.ok) return { problem: (await response.json()).error };
     const bytes = await response.arrayBuffer();

@@ -26,7 +26,7 @@ const WRAPS = new Map<unknown, Wrapping>([
 ]);
 
 /** Its textures differ in how they are sampled, and share the pixels. */
-class Picture {
+class ImageFile {
   private readonly plain: Texture;
   private readonly textures = new Map<string, Texture>();
 
@@ -55,17 +55,17 @@ class Picture {
   }
 }
 
-async function parsePicture(bytes: ArrayBuffer): Promise<Picture> {
+async function parseImage(bytes: ArrayBuffer): Promise<ImageFile> {
   const exact = { premultiplyAlpha: "none", colorSpaceConversion: "none" } as const;
-  return new Picture(await createImageBitmap(new Blob([bytes]), exact));
+  return new ImageFile(await createImageBitmap(new Blob([bytes]), exact));
 }
 
-export function pictureOf(assets: Assets, guid: unknown): Found<Picture> {
-  return fileOf(assets, "image", guid, parsePicture);
+export function imageOf(assets: Assets, guid: unknown): Found<ImageFile> {
+  return fileOf(assets, "image", guid, parseImage);
 }
 
 export function textureOf(assets: Assets, guid: unknown, tiling: Tiling): Found<Texture> {
-  const found = pictureOf(assets, guid);
+  const found = imageOf(assets, guid);
   return { ...found, value: found.value?.texture(fields(assets.data(guid)?.texture), tiling) };
 }
 

@@ -57,14 +57,18 @@ export class Rig {
   /** `transforms` has fields of a Transform by bone name. They beat the clip. */
   pose(clip: AnimationClip | undefined, time: number, transforms: Map<string, Fields>): Pose {
     const key = JSON.stringify([clip?.uuid, time, ...transforms]);
-    const pose = this.poses.get(key) ?? this.strike(clip, time, transforms);
+    const pose = this.poses.get(key) ?? this.buildPose(clip, time, transforms);
     this.poses.delete(key);
     this.poses.set(key, pose);
     for (const old of [...this.poses.keys()].slice(0, -POSES_KEPT)) this.poses.delete(old);
     return pose;
   }
 
-  private strike(clip: AnimationClip | undefined, time: number, transforms: Map<string, Fields>) {
+  private buildPose(
+    clip: AnimationClip | undefined,
+    time: number,
+    transforms: Map<string, Fields>,
+  ) {
     for (const reset of this.resets) reset();
     for (const track of clip?.tracks ?? []) this.play(track as Sampled, time);
     this.root.updateMatrixWorld(true);
@@ -139,7 +143,7 @@ export function bent(mesh: Mesh): BufferGeometry {
   if (normal) geometry.setAttribute("normal", new BufferAttribute(normals, 3));
   geometry.deleteAttribute("skinIndex").deleteAttribute("skinWeight");
   const made = drawable(geometry);
-  made.userData = { isUnique: true };
+  made.userData = { freeWhenUnused: true };
   return made;
 }
 

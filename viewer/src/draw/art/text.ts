@@ -1,5 +1,7 @@
 // Writes a Text2D's or a Text3D's text onto an image, laid out as the game lays it out.
+
 import { clamp, cssColor, type Fields, number, packedColor, text } from "../../scene/values";
+import { blankCanvas } from "../bitmaps";
 import type { Font } from "./fonts";
 
 /** An image, and where its top left corner and its size are about the entity's origin, in ems. */
@@ -45,8 +47,8 @@ export function wrapped(words: string, widest: number, widthOf: (line: string) =
 }
 
 function write(values: Fields, font: Font, em: number): Writing {
-  const canvas = document.createElement("canvas");
-  const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
+  const pen = blankCanvas(1, 1);
+  const { canvas } = pen;
   const chooseFont = () => {
     pen.font = `${EM_PIXELS}px ${font.family}`;
     pen.letterSpacing = `${(number(values.letterSpacing, 0) / em) * EM_PIXELS}px`;

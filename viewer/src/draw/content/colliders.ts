@@ -38,7 +38,6 @@ export class Colliders {
 
   constructor() {
     const lines = new LineSegments(this.lines.geometry, new LineBasicMaterial(ON_TOP));
-    lines.frustumCulled = false;
     this.group.renderOrder = this.meshes.clear.renderOrder = 1;
     this.group.add(lines, this.meshes.clear);
   }
@@ -136,6 +135,7 @@ function hullOf(geometry: BufferGeometry): BufferGeometry {
     const corner = (_: unknown, n: number) => new Vector3().fromBufferAttribute(positions, n);
     hull = new ConvexGeometry(Array.from({ length: positions.count }, corner));
     hull.computeBoundingBox();
+    hull.userData.freeWhenUnused = true;
     hulls.set(geometry, hull);
   }
   return hull;

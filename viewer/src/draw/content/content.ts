@@ -5,20 +5,20 @@ import { Layout, type Placement, type Showing } from "../../scene/layout";
 import { isGhost, lookOf } from "../../scene/review";
 import { type Node, Tree } from "../../scene/tree";
 import { fields } from "../../scene/values";
-import type { Subject } from "../../scene/world";
+import type { SceneData } from "../../scene/world";
 import { forgetFailures } from "../art/files";
 import { Uses } from "../art/uses";
 import { hasLightMask } from "../coverage";
 import { Widgets } from "../screen/widgets";
 import { COARSE_SHAPES, FINE_SHAPES } from "../shapes";
-import { type Manner, Painter } from "./painter";
+import { Painter, type PaintOptions } from "./painter";
 import { Pen } from "./pen";
 import { Rigs } from "./rigs";
 
 /** A scene with more entities gets coarser curves and no shadows. */
 const MOST_IN_FULL_DETAIL = 2000;
 
-export interface Settings extends Showing, Manner {
+export interface Settings extends Showing, PaintOptions {
   /** Keys of entities that are left out to show what is behind them. Their children stay. */
   cutAway: ReadonlySet<string>;
 }
@@ -28,9 +28,9 @@ export interface Options {
   guides: boolean;
   /** Draws a scene of any size alike, and lets `bounds` only grow, so that no edit costs more. */
   steady?: boolean;
-  /** Hears of each box whose inside has changed, and with none that the light has. */
-  spoil?: (box?: Box3) => void;
-  /** Hears of each entity once it has been drawn or erased. */
+  /** Called with each box whose inside has changed, and with no box when the light has changed. */
+  markDirty?: (box?: Box3) => void;
+  /** Called for each entity once it has been drawn or erased. */
   onDrawn?: (placed: Placement) => void;
 }
 
@@ -76,7 +76,7 @@ export class Content {
   }
 
   /** Returns how many entities it drew or erased. */
-  update({ tree, assets }: Subject, settings: Settings): number {
+  update({ tree, assets }: SceneData, settings: Settings): number {
     const { layout, stale } = this;
     const isNew = tree !== this.tree;
     let drawn = isNew ? this.follow(tree) : 0;
@@ -123,6 +123,11 @@ export class Content {
     this.stale.add(node);
   }
 
+  /** Erases everything, and stops following the tree. */
+  clear(): void {
+    this.follow(new Tree([]));
+  }
+
   /** Makes `bounds` exact. */
   measure(): void {
     this.bounds.makeEmpty();
@@ -158,7 +163,7 @@ export class Content {
     this.settings = settings;
     this.detailed = detailed;
     this.painter.shapes = detailed ? FINE_SHAPES : COARSE_SHAPES;
-    this.painter.manner = settings;
+    this.painter.options = settings;
     if (isNew || restyled || settings.only !== was.only) {
       for (const node of tree.byKey.values()) this.stale.add(node);
     }
@@ -178,14 +183,14 @@ export class Content {
 
   private draw(placed: Placement, isOn: boolean): void {
     const { traits, node } = placed;
-    const { spoil, onDrawn } = this.options;
+    const { markDirty, onDrawn } = this.options;
     const exists = this.layout.of(node) === placed;
     const isInView = exists && placed.included && !this.settings.cutAway.has(node.row.key);
     const isShown = isOn && isInView;
     const isReal = isOn && !isGhost(node);
-    const wasAmbient = [this.lights, this.environments, this.fogs].some((all) => all.has(placed));
-    if (wasAmbient || traits.Light || traits.Fog || traits.Environment) spoil?.();
-    spoil?.(placed.ownBounds);
+    const wasLighting = [this.lights, this.environments, this.fogs].some((all) => all.has(placed));
+    if (wasLighting || traits.Light || traits.Fog || traits.Environment) markDirty?.();
+    markDirty?.(placed.ownBounds);
     placed.problem = undefined;
     this.uses.release(placed);
     this.painter.emitters.delete(placed);
@@ -197,17 +202,17 @@ export class Content {
       if (isInView && !isGhost(node)) this.painter.paintCollider(placed);
     });
     this.bounds.union(placed.ownBounds);
-    spoil?.(placed.ownBounds);
+    markDirty?.(placed.ownBounds);
     const { hdrPath } = fields(traits.Environment);
     const hdr = isReal && hdrPath ? this.uses.take(placed, "environment", hdrPath).value : null;
     if (hdr) this.environments.set(placed, hdr);
-    keep(this.fogs, placed, isReal && fields(traits.Fog).enabled === true);
-    keep(this.players, node, exists && isPlayer(traits));
-    keep(this.lights, placed, isReal && traits.Light);
-    keep(this.levels, placed, isReal && isShown && traits.Level);
-    keep(this.marked, placed, isShown && lookOf(node));
-    keep(this.masked, placed, isReal && hasLightMask(traits));
-    keep(this.troubled, placed, isReal && placed.problem);
+    setMember(this.fogs, placed, isReal && fields(traits.Fog).enabled === true);
+    setMember(this.players, node, exists && isPlayer(traits));
+    setMember(this.lights, placed, isReal && traits.Light);
+    setMember(this.levels, placed, isReal && isShown && traits.Level);
+    setMember(this.marked, placed, isShown && lookOf(node));
+    setMember(this.masked, placed, isReal && hasLightMask(traits));
+    setMember(this.troubled, placed, isReal && placed.problem);
     onDrawn?.(placed);
   }
 }
@@ -216,7 +221,7 @@ function isOn({ active, node }: Placement): boolean {
   return active && lookOf(node) !== "unseen";
 }
 
-function keep<T>(set: Set<T>, item: T, belongs: unknown): void {
+function setMember<T>(set: Set<T>, item: T, belongs: unknown): void {
   if (belongs) set.add(item);
   else set.delete(item);
 }

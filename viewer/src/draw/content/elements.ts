@@ -1,13 +1,7 @@
 // Building elements, from the meshes that the daemon sends with their rows.
-import {
-  BufferAttribute,
-  BufferGeometry,
-  type Material,
-  Matrix4,
-  MeshStandardMaterial,
-  Vector3,
-} from "three";
+import { type BufferGeometry, type Material, Matrix4, MeshStandardMaterial } from "three";
 import type { Placement } from "../../scene/layout";
+import { partGeometry } from "../../scene/part-geometry";
 import type { Part, Shape } from "../../scene/shape";
 import type { Point } from "../../scene/values";
 import type { Uses } from "../art/uses";
@@ -70,24 +64,9 @@ function cornersOf({ positions, indices }: Part): Point[] {
   return indices.map((index) => [positions[index * 3] ?? 0, positions[index * 3 + 2] ?? 0]);
 }
 
-/** Shaded flat, and with textures that repeat every metre along each face. */
 function geometryOf(part: Part): BufferGeometry {
-  let geometry = geometries.get(part);
-  if (geometry) return geometry;
-  const positions = new BufferAttribute(new Float32Array(part.positions), 3);
-  geometry = new BufferGeometry().setAttribute("position", positions);
-  geometry = geometry.setIndex(part.indices).toNonIndexed();
-  geometry.computeVertexNormals();
-  geometry.computeBoundingBox();
-  const uvs = new BufferAttribute(new Float32Array(part.indices.length * 2), 2);
-  const [at, normal, across] = [new Vector3(), new Vector3(), new Vector3()];
-  for (let n = 0; n < uvs.count; n++) {
-    at.fromBufferAttribute(geometry.getAttribute("position"), n);
-    normal.fromBufferAttribute(geometry.getAttribute("normal"), n);
-    if (across.set(normal.z, 0, -normal.x).lengthSq() < 1e-6) across.set(1, 0, 0);
-    uvs.setXY(n, at.dot(across.normalize()), -at.dot(normal.cross(across)));
-  }
-  geometry.setAttribute("uv", uvs).userData.isUnique = true;
+  const geometry = geometries.get(part) ?? partGeometry(part);
+  geometry.userData.freeWhenUnused = true;
   geometries.set(part, geometry);
   return geometry;
 }

@@ -1,4 +1,5 @@
 // Icons of a fixed size on screen, for entities that have no shape to draw.
+
 import {
   type Camera,
   CanvasTexture,
@@ -11,6 +12,7 @@ import {
   Vector3,
 } from "three";
 import type { Node } from "../../scene/tree";
+import { blankCanvas } from "../bitmaps";
 import { Layer } from "./layer";
 
 /** Strokes in a 24 by 24 box. */
@@ -28,20 +30,16 @@ const TEXTURE_PIXELS = 64;
 const PICK_PIXELS = 13;
 
 function textureOf(path: string): CanvasTexture {
-  const canvas = document.createElement("canvas");
-  canvas.width = canvas.height = TEXTURE_PIXELS;
-  const pen = canvas.getContext("2d");
-  if (pen) {
-    pen.scale(TEXTURE_PIXELS / 24, TEXTURE_PIXELS / 24);
-    pen.fillStyle = "#16181cd0";
-    pen.arc(12, 12, 11.5, 0, 2 * Math.PI);
-    pen.fill();
-    pen.strokeStyle = "#fff";
-    pen.lineWidth = 1.5;
-    pen.lineCap = pen.lineJoin = "round";
-    pen.stroke(new Path2D(path));
-  }
-  const texture = new CanvasTexture(canvas);
+  const pen = blankCanvas(TEXTURE_PIXELS, TEXTURE_PIXELS);
+  pen.scale(TEXTURE_PIXELS / 24, TEXTURE_PIXELS / 24);
+  pen.fillStyle = "#16181cd0";
+  pen.arc(12, 12, 11.5, 0, 2 * Math.PI);
+  pen.fill();
+  pen.strokeStyle = "#fff";
+  pen.lineWidth = 1.5;
+  pen.lineCap = pen.lineJoin = "round";
+  pen.stroke(new Path2D(path));
+  const texture = new CanvasTexture(pen.canvas);
   texture.colorSpace = SRGBColorSpace;
   return texture;
 }
@@ -66,7 +64,6 @@ export class Markers {
         fog: false,
       });
       const points = new Points(vertices.geometry, material);
-      points.frustumCulled = false;
       points.renderOrder = 5;
       this.built.add(points);
     }

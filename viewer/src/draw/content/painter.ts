@@ -20,7 +20,7 @@ import type { Sprite } from "./sprites";
 import { drawUnderlay } from "./underlay";
 
 /** The ways of painting that change what is drawn of many entities. */
-export interface Manner {
+export interface PaintOptions {
   /** Draws buildings as a floor plan does. */
   plan: boolean;
   colliders: boolean;
@@ -43,7 +43,7 @@ const box = new Box3();
 export class Painter {
   readonly emitters = new Map<Placement, Emitter>();
   shapes = FINE_SHAPES;
-  manner: Manner = { plan: false, colliders: false, areas: true, onScreen: false };
+  options: PaintOptions = { plan: false, colliders: false, areas: true, onScreen: false };
 
   constructor(
     private readonly pen: Pen,
@@ -54,13 +54,13 @@ export class Painter {
   ) {}
 
   paint(placed: Placement, tree: Tree): void {
-    const { pen, uses, manner } = this;
+    const { pen, uses, options } = this;
     const { traits, node } = placed;
     const visible = (trait: string) => !!traits[trait] && fields(traits[trait]).isVisible !== false;
     const seat = () => this.rigs.seatOf(placed, tree);
     const element = shapeOf(node.row);
-    if (element) drawElement(pen, uses, placed, element, manner);
-    if (traits.Underlay && manner.areas) drawUnderlay(pen, uses, placed, fields(traits.Underlay));
+    if (element) drawElement(pen, uses, placed, element, options);
+    if (traits.Underlay && options.areas) drawUnderlay(pen, uses, placed, fields(traits.Underlay));
     if (visible("Renderable3DPrimitive")) this.primitive(placed, seat());
     if (visible("Renderable3D")) this.mesh(placed, seat());
     if (visible("SkinnedModel")) this.model(placed, fields(traits.SkinnedModel));
@@ -77,7 +77,7 @@ export class Painter {
 
   /** The game gives an inactive entity its collider too. */
   paintCollider(placed: Placement): void {
-    if (!this.manner.colliders || placed.concealed) return;
+    if (!this.options.colliders || placed.concealed) return;
     if (placed.traits.Collider3D) this.pen.colliders.draw(placed, this.uses);
     if (placed.traits.Collider2D) this.flat(placed, colliderSprite(placed));
   }
@@ -141,7 +141,7 @@ export class Painter {
   private flat(placed: Placement, sprite: Sprite | undefined): void {
     if (!sprite) return;
     if (!placed.canvas) placed.report(NO_CANVAS);
-    const inWorld = !(placed.canvas && this.manner.onScreen);
+    const inWorld = !(placed.canvas && this.options.onScreen);
     this.pen.sprites.add2d(placed, tinted(placed, sprite), inWorld);
   }
 

@@ -68,7 +68,6 @@ export class Pen {
     );
     const outlines = new LineSegments(this.lines.geometry, new LineBasicMaterial(UNLIT));
     this.flatMesh = new Mesh(this.flats.geometry, new MeshBasicMaterial(flat));
-    site.frustumCulled = outlines.frustumCulled = this.flatMesh.frustumCulled = false;
     site.renderOrder = -4;
     this.flatMesh.renderOrder = -1;
     this.group.add(site, this.flatMesh, outlines, this.colliders.group);

@@ -6,7 +6,7 @@ import { type Layout, localMatrix, type Placement } from "../../scene/layout";
 import { type Overrides, override } from "../../scene/overrides";
 import type { Node, Tree } from "../../scene/tree";
 import { type Fields, fields, isNumber, list, number, text } from "../../scene/values";
-import type { Subject } from "../../scene/world";
+import type { SceneData } from "../../scene/world";
 import { type Model, modelOf } from "../art/models";
 import type { Pose } from "../art/rig";
 import type { Uses } from "../art/uses";
@@ -130,7 +130,7 @@ function playable(
 }
 
 /** All that a person can preview on a node. A skeleton's clips come once its model has arrived. */
-export function previewsOf(node: Node, world: Subject): Clip[] {
+export function previewsOf(node: Node, world: SceneData): Clip[] {
   return [...clipsOf(node, world), ...skeletalClips(node.row.traits, world.assets)];
 }
 

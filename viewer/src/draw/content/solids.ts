@@ -14,7 +14,7 @@ import {
   Vector3,
 } from "three";
 import type { Placement } from "../../scene/layout";
-import { Changed } from "../vertices";
+import { DirtyRange } from "../vertices";
 
 /** One instance. */
 export interface Solid {
@@ -46,7 +46,7 @@ class Batch {
   mesh: InstancedMesh<BufferGeometry, Material>;
   /** Slots to use again. The last freed is the first taken, so a redrawn shape keeps its own. */
   private readonly free: number[] = [];
-  private readonly changed = new Changed();
+  private readonly changed = new DirtyRange();
   private slots = 0;
   /** For each slot, the centre and radius of a ball around its instance. */
   private readonly balls: number[] = [];
@@ -177,7 +177,9 @@ export class Solids {
       (material.transparent ? this.clear : this.opaque).add(batch.mesh);
     }
     const solid = { batch, slot: batch.add(matrix, color), role };
-    if (!this.byOwner.get(owner)?.push(solid)) this.byOwner.set(owner, [solid]);
+    const owned = this.byOwner.get(owner);
+    if (owned) owned.push(solid);
+    else this.byOwner.set(owner, [solid]);
     this.changed.add(batch);
   }
 
@@ -201,7 +203,8 @@ export class Solids {
       if (!batch.isEmpty) continue;
       const { mesh } = batch;
       mesh.removeFromParent().dispose();
-      if (mesh.geometry.userData.isUnique) mesh.geometry.dispose();
+      // A shape made for one wall or one pose would pile up on the GPU. Shared shapes stay.
+      if (mesh.geometry.userData.freeWhenUnused) mesh.geometry.dispose();
       this.batches.delete(batch.key);
     }
     this.changed.clear();

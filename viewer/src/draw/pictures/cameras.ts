@@ -13,7 +13,7 @@ import {
 } from "../framing";
 import type { Stage } from "../stage";
 import type { Request } from "./request";
-import { lid } from "./sight";
+import { roomCover } from "./sight";
 
 export type Lens = PerspectiveCamera | OrthographicCamera;
 
@@ -51,18 +51,18 @@ export function shotFor(stage: Stage, request: Request, box: Box3, subject?: Pla
   return shot;
 }
 
-/** Frames the whole scene, from inside if it is one closed room. Returns the point to look at. */
+/** SubtreeBoxes the whole scene, from inside if it is one closed room. Returns the point to look at. */
 export function firstView(stage: Stage, camera: PerspectiveCamera): Vector3 {
   const box = stage.boundsOf([]);
   const target = frameTightly(camera, box, bestDirection(box));
-  if (lid(stage.content.pen, camera, box).length === 0) return target;
+  if (roomCover(stage.content.pen, camera, box).length === 0) return target;
   const size = box.getSize(new Vector3());
   camera.position.copy(box.min).add(size.clone().multiply(CORNER));
   return target.copy(box.min).add(size.multiply(FLOOR_CENTRE));
 }
 
 /** In the terms of a request, so that the caller can move on from here. */
-export function describe({ camera, target }: Shot) {
+export function cameraReply({ camera, target }: Shot) {
   const spelt = (vector: Vector3) => vector.toArray().map((value) => rounded(value, 4));
   const lens =
     camera instanceof PerspectiveCamera

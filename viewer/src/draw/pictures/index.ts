@@ -3,7 +3,7 @@ import type { Message } from "../../../mirror.js";
 import { Assets } from "../../scene/assets";
 import { Review } from "../../scene/review";
 import { type Node, Tree } from "../../scene/tree";
-import type { Subject, World } from "../../scene/world";
+import type { SceneData, World } from "../../scene/world";
 import type { Request } from "./request";
 import { Studio } from "./studio";
 
@@ -18,7 +18,7 @@ export function answerCapture(world: World, message: Message): void {
 }
 
 /** The tab's scene or the one that the request holds, with its changes laid over it. */
-function sceneFor(world: World, { scene, changes }: Request): Subject {
+function sceneFor(world: World, { scene, changes }: Request): SceneData {
   let { tree, assets } = world;
   if (scene) {
     // Those of the commit come first, so they win where a GUID has another path now.

@@ -33,7 +33,6 @@ export class Section {
     const flat = { ...UNLIT, side: DoubleSide, forceSinglePass: true };
     const caps = new Mesh(this.caps.geometry, new MeshBasicMaterial(flat));
     const symbols = new LineSegments(this.symbols.geometry, new LineBasicMaterial(UNLIT));
-    caps.frustumCulled = symbols.frustumCulled = false;
     caps.renderOrder = symbols.renderOrder = 2;
     this.group.add(caps, symbols);
   }
@@ -100,7 +99,9 @@ function slice(geometry: BufferGeometry, matrix: Matrix4, y: number): Loop[] {
       const loop: Loop = [];
       for (let next = ends.pop(); next; next = onward.get(keyOf(next))?.pop()) {
         loop.push(next);
-        if (keyOf(next) === start && loops.push(loop)) break;
+        if (keyOf(next) !== start) continue;
+        loops.push(loop);
+        break;
       }
     }
   }

@@ -89,7 +89,7 @@ export function covering({ pen, layout }: Content, camera: Lens, sights: Box3[])
 }
 
 /** The near walls and ceiling of a scene that is one closed room. A building keeps its outside. */
-export function lid(pen: Pen, camera: Lens, scene: Box3): Placement[] {
+export function roomCover(pen: Pen, camera: Lens, scene: Box3): Placement[] {
   if (Math.min(...scene.getSize(new Vector3())) < SMALLEST_ROOM) return [];
   const [large, small]: [Placement[], Placement[]] = [[], []];
   const least = sizeOf(scene) / 4;

@@ -1,27 +1,29 @@
 // Takes pictures on a canvas of its own, one at a time, and without waiting for a frame.
+
 import { Box3, Plane, Vector3 } from "three";
 import { poseAll } from "../../scene/clips";
 import type { Placement } from "../../scene/layout";
-import { ghostKey } from "../../scene/review";
+import { withGhosts } from "../../scene/review";
 import { shapeOf } from "../../scene/shape";
 import type { Node } from "../../scene/tree";
-import type { Subject } from "../../scene/world";
+import type { SceneData } from "../../scene/world";
 import { nextArrival } from "../art/files";
+import { blankCanvas } from "../bitmaps";
 import { AS_STORED } from "../content/content";
 import { gapsInPlayOf } from "../coverage";
 import { withoutOutliers } from "../framing";
 import { PALETTE } from "../palette";
 import { Stage, THIN_FOG } from "../stage";
-import { describe, type Shot, shotFor } from "./cameras";
+import { cameraReply, type Shot, shotFor } from "./cameras";
 import { writeLabels } from "./labels";
 import { isPlan, type Request } from "./request";
 import { Section } from "./section";
-import { covering, inTheWay, lid } from "./sight";
+import { covering, inTheWay, roomCover } from "./sight";
 
 export interface Picture {
   /** A PNG, as a data: URL. */
   url: string;
-  camera: ReturnType<typeof describe>;
+  camera: ReturnType<typeof cameraReply>;
   notDrawn: { node: Node; reason: string }[];
   cutAway: Node[];
   labels: string[];
@@ -39,15 +41,16 @@ export class Studio {
   /** Without `ground` there is no grid under the subject. */
   constructor(private readonly ground: boolean) {}
 
-  take(subject: Subject, request: Request): Promise<Picture> {
+  take(subject: SceneData, request: Request): Promise<Picture> {
     const picture = this.queue.then(() => this.shoot(this.stageFor(subject), request));
     this.queue = picture.catch(() => {});
     return picture;
   }
 
-  private stageFor(subject: Subject): Stage {
+  private stageFor(subject: SceneData): Stage {
     // Browsers take the context away from a tab that has long been in the background.
     if (!this.built || this.built.renderer.getContext().isContextLost()) {
+      this.built?.dispose();
       this.built = new Stage(subject, { guides: false });
       this.built.scene.add(this.section.group);
     }
@@ -64,7 +67,7 @@ export class Studio {
     stage.show({
       ...AS_STORED,
       overrides: time == null ? AS_STORED.overrides : poseAll(stage.world, time),
-      hidden: new Set(asked.hide?.flatMap((key) => [key, ghostKey(key)])),
+      hidden: new Set(withGhosts(asked.hide ?? [])),
       only: asked.only ?? undefined,
       plan,
       onScreen,
@@ -98,8 +101,7 @@ export class Studio {
     renderer.setSize(width, height, false);
     stage.render(camera, time == null ? { clock: 0 } : { seconds: time });
 
-    const canvas = Object.assign(document.createElement("canvas"), { width, height });
-    const pen = canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
+    const pen = blankCanvas(width, height, { willReadFrequently: true });
     pen.drawImage(renderer.domElement, 0, 0);
     const problems = stage.problems();
     if (hasScreen) problems.push(...(await stage.screen.paintOnto(pen, stage.rendering.oldEngine)));
@@ -107,12 +109,13 @@ export class Studio {
       ? await writeLabels(pen, stage.content, camera, { cutHeight, isPlan: plan })
       : { labels: [], unlabelled: [] };
     const notDrawn = time ? withGapsInPlay(stage, problems) : problems;
-    return { url: canvas.toDataURL(), camera: describe(shot), notDrawn, cutAway, ...written };
+    const url = pen.canvas.toDataURL();
+    return { url, camera: cameraReply(shot), notDrawn, cutAway, ...written };
   }
 }
 
 /** The UI lies over a view of the whole scene. It would only hide a detail, a plan or labels. */
-function showsScreen({ tree }: Subject, request: Request): boolean {
+function showsScreen({ tree }: SceneData, request: Request): boolean {
   const key = request.focus ?? request.only;
   if (request.view === "camera") return true;
   if (key) return !!tree.byKey.get(key)?.row.traits.UIElement;
@@ -155,7 +158,7 @@ function compose(stage: Stage, request: Request, cutHeight: number) {
     const sights = request.region?.sights.map(boxOf) ?? [];
     if (subject) blocking = inTheWay(pen, shot.camera, subject, box);
     else if (sights.length > 0) blocking = covering(stage.content, shot.camera, sights);
-    else blocking = lid(pen, shot.camera, box);
+    else blocking = roomCover(pen, shot.camera, box);
     stage.show({ cutAway: keysOf(blocking) });
   }
   return { shot, cutAway: blocking.map(({ node }) => node) };

@@ -1,6 +1,8 @@
 // Draws the 2D things of one Canvas2D, in the box that its UI element has.
+
 import type { Placement } from "../../scene/layout";
 import { type Fields, hexColor, number } from "../../scene/values";
+import { blankCanvas } from "../bitmaps";
 import type { Sprite } from "../content/sprites";
 
 const BLENDS = new Map<unknown, GlobalCompositeOperation>([
@@ -35,8 +37,7 @@ export function paintCanvas(
   width: number,
   height: number,
 ): HTMLCanvasElement {
-  const canvas = Object.assign(document.createElement("canvas"), { width, height });
-  const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
+  const pen = blankCanvas(width, height);
   const { scaleX, scaleY, left, top } = fitOf(values, width, height);
   // Where the axes differ, only positions stretch.
   const scale = Math.min(scaleX, scaleY);
@@ -53,7 +54,7 @@ export function paintCanvas(
     if (sprite.image) pen.drawImage(tinted(sprite.image, sprite.color), 0, 0, 1, 1);
     else fill(pen, sprite);
   }
-  return canvas;
+  return pen.canvas;
 }
 
 function fill(pen: CanvasRenderingContext2D, { polygons, color }: Sprite): void {
@@ -68,15 +69,11 @@ function fill(pen: CanvasRenderingContext2D, { polygons, color }: Sprite): void 
 function tinted(image: HTMLCanvasElement, color: number): HTMLCanvasElement {
   if (color === 0xffffff) return image;
   const { width, height } = image;
-  const pixels = (image.getContext("2d") as CanvasRenderingContext2D).getImageData(
-    0,
-    0,
-    width,
-    height,
-  );
+  const pen = blankCanvas(width, height, { willReadFrequently: true });
+  pen.drawImage(image, 0, 0);
+  const pixels = pen.getImageData(0, 0, width, height);
   const factors = [color >> 16, (color >> 8) & 255, color & 255, 255];
   pixels.data.set(pixels.data.map((value, at) => (value * (factors[at % 4] ?? 0)) / 255));
-  const canvas = Object.assign(document.createElement("canvas"), { width, height });
-  canvas.getContext("2d")?.putImageData(pixels, 0, 0);
-  return canvas;
+  pen.putImageData(pixels, 0, 0);
+  return pen.canvas;
 }

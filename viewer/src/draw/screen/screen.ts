@@ -1,9 +1,11 @@
 // The game's UI, built of HTML as the game builds it. The page lays it over its view, and a picture
 // has the browser turn it into pixels.
+
 import type { Placement } from "../../scene/layout";
 import { type Fields, fields, number, text } from "../../scene/values";
 import type { Cutout } from "../art/cutouts";
 import type { Font } from "../art/fonts";
+import { dataUrlOf } from "../bitmaps";
 import type { Content } from "../content/content";
 import { paintCanvas } from "./canvas";
 import { type Style, styleOf } from "./styles";
@@ -163,10 +165,6 @@ function cssAddress(canvas: HTMLCanvasElement): string {
 }
 
 /** An SVG image sees no font but the system's and those that are written into it. */
-function faceOf({ family, file = new Blob() }: Font): Promise<string> {
-  return new Promise((resolve) => {
-    const reader = new FileReader();
-    reader.onloadend = () => resolve(`@font-face{font-family:${family};src:url(${reader.result})}`);
-    reader.readAsDataURL(file);
-  });
+async function faceOf({ family, file = new Blob() }: Font): Promise<string> {
+  return `@font-face{font-family:${family};src:url(${await dataUrlOf(file)})}`;
 }

@@ -14,7 +14,7 @@ const COLORS: Partial<Record<Look, number>> = {
   changed: PALETTE.changed,
 };
 
-export class Frames {
+export class SubtreeBoxes {
   readonly group = new Group();
   private readonly floors = new Vertices();
   private readonly boxes = new Vertices();
@@ -22,9 +22,7 @@ export class Frames {
   constructor(private readonly showsFloors: boolean) {
     for (const vertices of [this.floors, this.boxes]) {
       const material = new LineBasicMaterial({ ...UNLIT, depthTest: vertices === this.floors });
-      const lines = new LineSegments(vertices.geometry, material);
-      lines.frustumCulled = false;
-      this.group.add(lines);
+      this.group.add(new LineSegments(vertices.geometry, material));
     }
   }
 
