@@ -81,7 +81,7 @@ class FlatBounds:
         try:
             points = self._sprite(traits) if trait == _SPRITE else self._text(traits)
         except Refusal as refusal:
-            self._shapes.faults[target.key] = f"{target.title} is not measured. {refusal.message}"
+            self._shapes.faults[target.key] = f"{target.title} is not measured. " + refusal.message
             return None
         cos, sin = math.cos(pose["rz"]), math.sin(pose["rz"])
         scaled = ((x * pose["sx"], y * pose["sy"]) for x, y in points)

@@ -1,6 +1,6 @@
 """An edit that was worked out from shapes, and the ops that such edits are made of."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,7 @@ from editor_backend.contract.base import Json
 from editor_backend.scene import poses
 from editor_backend.scene.refs import lasting_ref, locate
 from editor_backend.scene.transforms import Matrix, pose_of, tidy
-from editor_backend.scene.view import MemberOf, Target, View, identity
+from editor_backend.scene.view import Target, View, identity
 
 
 @dataclass
@@ -28,16 +28,6 @@ def ref_of(target: Target | None) -> Json | None:
 
 def described(targets: list[Target]) -> str:
     return targets[0].name if len(targets) == 1 else f"{len(targets):,} entities"
-
-
-def lineage(view: View, target: Target | None) -> Iterator[Target]:
-    """The target, and then all that is above it."""
-    while isinstance(target, MemberOf):
-        yield target
-        target = target.at(target.member.parent)
-    if target:
-        yield target
-        yield from view.scene.ancestors(target)
 
 
 def outermost(view: View, refs: Iterable[Any]) -> list[Target]:

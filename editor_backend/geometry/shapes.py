@@ -107,7 +107,7 @@ class Shapes:
             node.parts, node.fault = list(built.parts), built.fault
         self.reader.fill(node, self.child_traits(entity, members))
         if node.active and (fault := node.fault or members.fault):
-            self.faults[entity.key] = f"{entity.title} is not measured in full. {fault}"
+            self.faults[entity.key] = f"{entity.title} is not measured in full. " + fault
         if node.parts or node.invisible:
             node.drawn = as_drawn(node.matrix)
         own = [own_body(entity, node, part) for part in node.parts]

@@ -9,28 +9,28 @@ from editor_backend.contract.base import Json
 from editor_backend.contract.space import AddInClear
 from editor_backend.errors import Refusal
 from editor_backend.geometry.index import Space
-from editor_backend.geometry.measured_edit import MeasuredEdit, lineage, parent_or_root, ref_of
+from editor_backend.geometry.measured_edit import MeasuredEdit, parent_or_root, ref_of
 from editor_backend.geometry.nodes import linear_part
 from editor_backend.geometry.placing.arranging import is_group
 from editor_backend.geometry.placing.clearing import (
     ROOM_HEIGHT,
-    Layer,
+    Band,
     Spot,
+    bands_of,
+    bands_of_part,
     find_spot,
-    layers_of,
-    layers_of_part,
     on_grid,
 )
 from editor_backend.geometry.placing.floors import Floor, floors_for
 from editor_backend.geometry.placing.sample import AT_ORIGIN, Sample, instance_op, sample_of
 from editor_backend.geometry.rays import raycast
 from editor_backend.scene.refs import locate_parent
-from editor_backend.scene.transforms import Matrix, Vector, relative_to, tidy
+from editor_backend.scene.transforms import Vector, relative_to, tidy, translation
 from editor_backend.scene.view import Target, View
 
 # How far above the floor a thing with no shape goes.
 _HEIGHTS = {"light": 2.0, "camera": 1.6}
-_NO_SHAPE = [Layer(np.array((-0.1, -0.1, 0.1, 0.1)), 0, 0.2)]
+_NO_SHAPE = [Band(np.array((-0.1, -0.1, 0.1, 0.1)), 0, 0.2)]
 _PLACE_THEMSELVES = ("level", "2d", "door", "window", "wallmount", "underlay")
 # These make floor, or cover it, and so need none.
 _AREAS = ("room", "zone", "slab", "roof", "ceiling")
@@ -52,16 +52,12 @@ def add_in_clear(spaces: list[Space], params: AddInClear, prefab: str | None) ->
         spot = _place_thing(spaces, sample, parent, at)
         parent = parent or _home_at(spaces, spot)
         x, y, z = spot.point
-        y += _HEIGHTS.get(kind, 0) - sample.low[1]
-        pose = sample.transform(view.world(parent_or_root(view, parent)), _moved((x, y, z)))
+        y += _HEIGHTS.get(kind, 0) - float(sample.low[1])
+        pose = sample.transform(view.world(parent_or_root(view, parent)), translation((x, y, z)))
         op |= {"transform": pose} if prefab else {"traits": {"Transform": pose}}
     op |= {"name": params.name, "parent": ref_of(parent)}
     fields = {"on": spot.on.entity.named() if spot.on else None}
     return MeasuredEdit([op], f"Add {params.name or sample.name}", fields, names_created=True)
-
-
-def _moved(point: Vector) -> Matrix:
-    return 1, 0, 0, float(point[0]), 0, 1, 0, float(point[1]), 0, 0, 1, float(point[2])
 
 
 def _no_room(sample: Sample, parent: Target | None, *, has_floor: bool = True) -> Refusal:
@@ -79,8 +75,8 @@ def _place_thing(
     spaces: list[Space], sample: Sample, parent: Target | None, at: Vector | None
 ) -> Spot:
     floors, has_shape = floors_for(spaces, parent, at), len(sample.corners) > 0
-    layers = layers_of(sample.corners) if has_shape else _NO_SHAPE
-    if spot := find_spot(spaces, floors, layers, keeps_doorways=at is None):
+    bands = bands_of(sample.corners) if has_shape else _NO_SHAPE
+    if spot := find_spot(spaces, floors, bands, keeps_doorways=at is None):
         return spot
     if has_shape:
         raise _no_room(sample, parent, has_floor=bool(floors))
@@ -98,9 +94,9 @@ def _place_part(
     if spec["kind"] in _AREAS:
         x, _, z = at or (floors[0].point if floors else (0, 0, 0))
         floors = [Floor((x, frame[7], z), is_bare=True, avoids_rooms=True)]
-    if not (spot := find_spot(spaces, floors, layers_of_part(turned), keeps_doorways=True)):
+    if not (spot := find_spot(spaces, floors, bands_of_part(turned), keeps_doorways=True)):
         raise _no_room(sample, parent, has_floor=bool(floors))
-    x, _, z = relative_to(frame, _moved(spot.point))[3::4]
+    x, _, z = relative_to(frame, translation(spot.point))[3::4]
     shift = [on_grid(x), on_grid(z)]
 
     def shifted(points: Any) -> Any:
@@ -112,7 +108,7 @@ def _place_part(
 
 
 def _nearest_with(view: View, start: Target | None, traits: Container[str]) -> Target | None:
-    having = (one for one in lineage(view, start) if any(t in traits for t in view.traits(one)))
+    having = (one for one in view.lineage(start) if any(t in traits for t in view.traits(one)))
     return next(having, None)
 
 

@@ -33,14 +33,14 @@ _SCREEN = 1.5
 _DOORWAY = 0.8
 # Gaps between tiles up to this wide are floor.
 _SEAM = 0.1
-# A thing is taken for a box in each of these bands, so that a tree's crown clears a hedge.
-_BANDS = (1.0, 2.0)
+# A thing is a stack of boxes, divided at these heights, so that a tree's crown clears a hedge.
+_BAND_HEIGHTS = (1.0, 2.0)
 # A building's points stay round numbers.
 _GRID = 0.25
 ROOM_HEIGHT = 2.0
 
 
-class Layer(NamedTuple):
+class Band(NamedTuple):
     """The rectangle that a thing takes about its pivot, from and to a height above its foot."""
 
     rectangle: Array
@@ -55,23 +55,23 @@ class Spot(NamedTuple):
     on: Body | None
 
 
-def layers_of(corners: Array) -> list[Layer]:
+def bands_of(corners: Array) -> list[Band]:
     bottom, top = corners[..., 1].min(), corners[..., 1].max()
     height = float(top - bottom)
-    layers = []
-    for low, high in pairwise([0, *(at for at in _BANDS if at < height), height]):
+    bands = []
+    for low, high in pairwise([0, *(at for at in _BAND_HEIGHTS if at < height), height]):
         points = points_between(corners, bottom + low, bottom + high + 1e-9).reshape(-1, 2)
         if len(points):
             rectangle = np.concatenate([points.min(0), points.max(0)])
-            layers.append(Layer(rectangle, low, max(high, 0.01)))
-    return layers
+            bands.append(Band(rectangle, low, max(high, 0.01)))
+    return bands
 
 
-def layers_of_part(points: Array) -> list[Layer]:
+def bands_of_part(points: Array) -> list[Band]:
     """A building's part takes a room's height, and a margin in which to be moved onto the grid."""
     margins = np.repeat((-_GRID, _GRID), 2) * 0.75
     rectangle = np.concatenate([points.min(0)[::2], points.max(0)[::2]])
-    return [Layer(rectangle + margins, 0, ROOM_HEIGHT)]
+    return [Band(rectangle + margins, 0, ROOM_HEIGHT)]
 
 
 def on_grid(value: float) -> float:
@@ -79,11 +79,11 @@ def on_grid(value: float) -> float:
 
 
 def find_spot(
-    spaces: list[Space], floors: list[Floor], layers: list[Layer], *, keeps_doorways: bool
+    spaces: list[Space], floors: list[Floor], bands: list[Band], *, keeps_doorways: bool
 ) -> Spot | None:
     """What doesn't fit on a table goes on the floor below, but never through a floor."""
     for floor in floors:
-        clearing = Clearing(spaces, floor, layers)
+        clearing = Clearing(spaces, floor, bands)
         ground = clearing.ground()
         if (spot := clearing.spot(ground, keeps_doorways=keeps_doorways)) or is_wide(ground):
             return spot
@@ -93,30 +93,30 @@ def find_spot(
 class Clearing:
     """One floor, and what stands on it near the wanted point."""
 
-    def __init__(self, spaces: list[Space], floor: Floor, layers: list[Layer]) -> None:
-        self._floor, self._layers = floor, layers
+    def __init__(self, spaces: list[Space], floor: Floor, bands: list[Band]) -> None:
+        self._floor, self._bands = floor, bands
         x, self._height, z = floor.point
         self._wanted = shapely.Point(x, z)
-        size = float(np.ptp(layers[0].rectangle.reshape(2, 2), axis=0).max())
+        size = float(np.ptp(bands[0].rectangle.reshape(2, 2), axis=0).max())
         reach = _REACH + 2 * size
         self._window: Geometry = shapely.box(x - reach, z - reach, x + reach, z + reach)
         if floor.area is not None:
             self._window = shapely.intersection(self._window, floor.area)
         # On a slope the floor itself is higher and lower around the point.
-        self._slack = min(_RUG, layers[-1].high / 2) + floor.slope * size
+        self._slack = min(_RUG, bands[-1].high / 2) + floor.slope * size
         self._low, self._high = self._height - self._slack, self._height + self._slack
-        top = max(self._high, self._height + layers[-1].high)
+        top = max(self._high, self._height + bands[-1].high)
         near = bodies_in(spaces, (x - reach, self._low, z - reach, x + reach, top, z + reach))
         self._avoided = floor.rooms_to_avoid(near)
         self._bodies = without_painted_floors(near)
         self._treads = {
             body: treads_of(body) for body in self._bodies if body.box()[1] <= self._high
         }
-        self._obstacles = [self._obstacles_in(layer) for layer in layers]
+        self._obstacles = [self._obstacles_in(band) for band in bands]
 
-    def _obstacles_in(self, layer: Layer) -> dict[Body, Geometry]:
-        low = max(self._high + 1e-6, self._height + layer.low)
-        high = max(low, self._height + layer.high - 1e-6)
+    def _obstacles_in(self, band: Band) -> dict[Body, Geometry]:
+        low = max(self._high + 1e-6, self._height + band.low)
+        high = max(low, self._height + band.high - 1e-6)
         reaching = (b for b in self._bodies if b.box()[4] >= low and b.box()[1] <= high)
         return {body: footprint(body, low, high) for body in reaching}
 
@@ -145,21 +145,19 @@ class Clearing:
             doors = (area for body, area in self._obstacles[0].items() if body.role == "leaf")
             taken += (shapely.buffer(area, _DOORWAY) for area in doors)
         free = shapely.difference(ground, shapely.union_all(taken))
-        places = places_for(self._layers[0].rectangle, free)
-        for layer, obstacles in zip(self._layers[1:], self._obstacles[1:], strict=True):
+        places = places_for(self._bands[0].rectangle, free)
+        for band, obstacles in zip(self._bands[1:], self._obstacles[1:], strict=True):
             if obstacles and not shapely.is_empty(places):
-                around = shapely.buffer(shapely.envelope(places), 2 * np.abs(layer.rectangle).max())
+                around = shapely.buffer(shapely.envelope(places), 2 * np.abs(band.rectangle).max())
                 free = shapely.difference(around, shapely.union_all(list(obstacles.values())))
-                places = shapely.intersection(places, places_for(layer.rectangle, free))
+                places = shapely.intersection(places, places_for(band.rectangle, free))
         if shapely.is_empty(places):
             return None
         x, z = shapely.get_coordinates(shapely.shortest_line(places, self._wanted))[0].round(3)
         return self._standing_at(float(x), float(z))
 
     def _standing_at(self, x: float, z: float) -> Spot:
-        foot = shapely.buffer(
-            shapely.box(*(self._layers[0].rectangle + np.array((x, z) * 2))), 1e-6
-        )
+        foot = shapely.buffer(shapely.box(*(self._bands[0].rectangle + np.array((x, z) * 2))), 1e-6)
         tops: dict[Body, float] = {}
         for body, treads in self._treads.items():
             heights = treads[..., 1]

@@ -7,10 +7,9 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
-from editor_backend.geometry.bounds import Bounds
+from editor_backend.geometry.bounds import Bounds, centre_of
 from editor_backend.geometry.footprints import cover, treads_of
 from editor_backend.geometry.index import Space
-from editor_backend.geometry.measured_edit import lineage
 from editor_backend.geometry.nearby import bodies_in, without_painted_floors
 from editor_backend.geometry.nodes import Body
 from editor_backend.geometry.surface import normals_of, pierce
@@ -63,7 +62,7 @@ def floors_for(spaces: list[Space], parent: Target | None, at: Vector | None) ->
         return _floors_at(spaces, at or (0, 0, 0))
     traits, box = shapes.view.traits(parent), Bounds(shapes).of(parent)
     x, y, z = shapes.view.world(parent)[3::4]
-    middle = ((box[0] + box[3]) / 2, (box[2] + box[5]) / 2) if box else (x, z)
+    middle = centre_of(box)[::2] if box else (x, z)
     x, z = (at[0], at[2]) if at else middle
     if "Level" in traits:
         if box:
@@ -71,13 +70,13 @@ def floors_for(spaces: list[Space], parent: Target | None, at: Vector | None) ->
         below = shapes.view.scene.subtree(parent) if isinstance(parent, Entity) else ()
         is_floored = any(not _FLOORS.isdisjoint(entity.trait_names) for entity in below)
         return [Floor((x, y, z), is_bare=not is_floored)]
-    bodies = [body for figure in shapes.figures(parent) for body in figure.bodies()]
+    bodies = shapes.bodies(parent)
     if room := next((body for body in bodies if body.role == "zone" and "Zone" in traits), None):
         return [Floor((x, y, z), _cover(room))]
     if own := _own_floor(bodies):
         centre = own.point if at is None else (x, own.point[1], z)
         # A garden's lawn goes on under the house, but a slab is there to carry rooms.
-        related = [*(body.entity for body in bodies), *lineage(shapes.view, parent)]
+        related = [*(body.entity for body in bodies), *shapes.view.lineage(parent)]
         keys = frozenset(target.key for target in related)
         return [own._replace(point=centre, avoids_rooms="Slab" not in traits, own_rooms=keys)]
     return _floors_at(spaces, at or (x, box[1] + _SAME_FLOOR if box else y, z))

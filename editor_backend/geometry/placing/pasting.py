@@ -8,7 +8,7 @@ from editor_backend.errors import Refusal
 from editor_backend.geometry.bounds import Bounds
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.nearby import bodies_in
-from editor_backend.geometry.placing.clearing import find_spot, layers_of, layers_of_part, on_grid
+from editor_backend.geometry.placing.clearing import bands_of, bands_of_part, find_spot, on_grid
 from editor_backend.geometry.placing.floors import Floor, floors_for
 from editor_backend.geometry.placing.sample import corners_of
 from editor_backend.geometry.shapes import Shapes
@@ -77,7 +77,7 @@ def shift_into(
         middle = shapely.point_on_surface(area)
         rise = 0 if is_on_storey else floors[0].point[1] + _LIGHT_HEIGHT - y
         return float(middle.x - x), float(rise), float(middle.y - z)
-    if spot := find_spot(spaces, floors, layers_of(corners - (x, 0, z)), keeps_doorways=True):
+    if spot := find_spot(spaces, floors, bands_of(corners - (x, 0, z)), keeps_doorways=True):
         return float(spot.point[0] - x), float(spot.point[1] - y), float(spot.point[2] - z)
     if has_floor:
         raise no_room
@@ -90,7 +90,7 @@ def _place_for_parts(
     """A slab, a ceiling or a roof goes to the middle of the floor, and needs no room on it."""
     if kinds.isdisjoint(_STANDING_PARTS) and not kinds.isdisjoint(_COVERS):
         return floors[0].point
-    spot = find_spot(spaces, floors, layers_of_part(points), keeps_doorways=True)
+    spot = find_spot(spaces, floors, bands_of_part(points), keeps_doorways=True)
     return spot.point if spot else None
 
 

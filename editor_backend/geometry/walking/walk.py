@@ -13,7 +13,7 @@ from editor_backend.geometry.colliders import body_type, is_sensor
 from editor_backend.geometry.index import Space
 from editor_backend.geometry.nearby import bodies_in
 from editor_backend.geometry.nodes import Body, Place, ShapeNode
-from editor_backend.geometry.placing.clearing import Layer, find_spot
+from editor_backend.geometry.placing.clearing import Band, find_spot
 from editor_backend.geometry.placing.floors import floors_for
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.geometry.walking.footholds import Filled, Foothold, Footholds, Walker
@@ -73,7 +73,7 @@ def _end_at(spaces: list[Space], where: Vector | str, walker: Walker) -> _End:
     x, _, z = centre_of(box)
     if not {"Zone", "Level"}.isdisjoint(view.traits(target)):
         floors = floors_for([Space(shown, spaces[0].index)], target, None)
-        room = Layer(np.array((-1, -1, 1, 1)) * (walker.radius + 0.1), 0, walker.height)
+        room = Band(np.array((-1, -1, 1, 1)) * (walker.radius + 0.1), 0, walker.height)
         spot = find_spot(spaces, floors, [room], keeps_doorways=False)
         return _End(spot.point if spot else (x, box[1], z))
     if box[4] - box[1] < min(box[3] - box[0], box[5] - box[2]) / 2:
