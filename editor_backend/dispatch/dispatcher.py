@@ -205,6 +205,5 @@ class Dispatcher:
             )
             return reply | {"scene": document_of(subject.document.kind, subject.scene)}
         except Refusal as refusal:
-            return reply | {
-                "warnings": [*reply["warnings"], f"The scene can't be returned. {refusal}"]
-            }
+            warning = "The scene can't be returned. " + refusal.message
+            return reply | {"warnings": [*reply["warnings"], warning]}

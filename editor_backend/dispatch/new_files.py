@@ -3,7 +3,7 @@
 import asyncio
 
 from editor_backend.dispatch.routes import Patches, Route
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.scene.model import Scene
 from editor_backend.session.document import Document
 from editor_backend.session.needs import names_file
@@ -39,21 +39,23 @@ async def _check_arrival(route: Route, document: Document, guid: object) -> None
     catalog = route.workspace.disk.catalog
     await catalog.rescan()
     if document.is_absent and (holders := catalog.with_guid(guid)):
-        raise Refusal(
-            "already_exists",
+        words = (
             f"{holders[0]} has the id of the new {document.name}. Delete that file, or take only "
-            "the other changes with entities.",
+            "the other changes with entities."
+        )
+        raise Refusal(
+            "already_exists", coded("id_taken", words, path=document.name, holder=holders[0])
         )
 
 
 def _check_is_untouched(document: Document, after: Scene) -> None:
     if after.header or after.entities:
-        raise Refusal(
-            "merge_conflict",
+        words = (
             f"This would remove {document.name}, which has been changed since it was accepted. "
-            "Take those changes back first, or the rest with revert-edit and entities.",
-            conflicts=[],
+            "Take those changes back first, or the rest with revert-edit and entities."
         )
+        message = coded("new_file_changed", words, path=document.name)
+        raise Refusal("merge_conflict", message, conflicts=[])
 
 
 async def _uses_of(

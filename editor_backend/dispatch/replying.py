@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.command import NOT_SAVED, Command, HandlerResult
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.session.document import Document
 from editor_backend.store.recovery.request_ids import StoredReply
 from editor_backend.workspace.save_queue import SaveOutcome, SaveQueue
@@ -55,11 +55,11 @@ class PendingReply:
             reason = "the file may differ from what the call found"
         if not reason:
             return save_result
-        return SaveResult(
-            saved=False,
-            warning=f"This is not saved. Someone else has unsaved work in {document.name}, and "
-            f"{reason}. save-all, or save:true, writes both.",
+        words = (
+            f"This is not saved. Someone else has unsaved work in {document.name}, and {reason}. "
+            "save-all, or save:true, writes both."
         )
+        return SaveResult(saved=False, warning=coded("rests_on_unsaved", words, path=document.name))
 
     def _applied_but_unsaved(self, refusal: Refusal, saved: list[Document]) -> Refusal:
         """A failed save's refusal, reworded to say that the edit itself is applied."""

@@ -77,7 +77,7 @@ async def live_route(
     check_expectations(command, document.sha256, route.revisions)
     if workspace.startup.unopened and document is workspace.session.active:
         command.warnings.append(
-            f"An untitled scene is open because {workspace.startup.unopened[1]}"
+            "An untitled scene is open because " + workspace.startup.unopened[1]
         )
     return route
 

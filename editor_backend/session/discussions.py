@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, listed_by
 from editor_backend.session.steps import Origin
 
 # Of proposals that are gone, this many discussions with comments are kept, and as many without.
@@ -117,7 +117,7 @@ class Discussions:
         for discussion in self:
             if comment_id in discussion.comments:
                 return discussion
-        raise Refusal("not_found", f"No comment has the id {comment_id}. comments lists them.")
+        raise Refusal("not_found", f"No comment has the id {comment_id}." + listed_by("comments"))
 
     def put(self, remark: Comment | Decision) -> None:
         """Adds a remark, or replaces the comment that has its id."""

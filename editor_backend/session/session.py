@@ -5,7 +5,7 @@ from itertools import chain, count
 from typing import Literal
 
 from editor_backend.contract.base import Json, Mode
-from editor_backend.errors import Refusal, brief, did_you_mean
+from editor_backend.errors import Refusal, brief, coded, did_you_mean
 from editor_backend.formats.codecs import StoredFile
 from editor_backend.scene.drafting.trials import inverse_of
 from editor_backend.scene.model import Patch, Scene
@@ -344,10 +344,9 @@ class Session:
         known = {p.name: p for p in listed if number in (None, p.id)}
         if name not in known:
             what = "rejected proposal" if rejected else "proposal"
+            unknown = f"No {what} is {brief(name)}.{did_you_mean(name, known)}"
             advice = "proposals lists them" + ("." if rejected else ", and propose starts one.")
-            raise Refusal(
-                "not_found", f"No {what} is {brief(name)}.{did_you_mean(name, known)} {advice}"
-            )
+            raise Refusal("not_found", coded("proposal_missing", f"{unknown} {advice}", name=name))
         return known[name]
 
     def listed_proposals(self, *, rejected: bool = False) -> list[Proposal]:

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief, coded, did_you_mean
+from editor_backend.errors import Refusal, brief, coded, did_you_mean, listed_by
 from editor_backend.store.database import advice_for, open_database
 from editor_backend.store.paths import Project
 
@@ -116,7 +116,7 @@ class Checkpoints:
     def _missing(self, name: str) -> Refusal:
         hint = did_you_mean(name, (row["name"] for row in self.listed()))
         return Refusal(
-            "not_found", f"No checkpoint is {brief(name)}.{hint} checkpoints lists them."
+            "not_found", f"No checkpoint is {brief(name)}.{hint}" + listed_by("checkpoints")
         )
 
 

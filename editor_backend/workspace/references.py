@@ -78,7 +78,7 @@ async def base_scenes(
             path = await find_file(workspace.disk, str(guid), "scene")
             base = await subject_at(workspace, path, proposal)
         except Refusal as refusal:
-            faults.append(f"A base scene can't be loaded. {refusal}")
+            faults.append("A base scene can't be loaded. " + refusal.message)
             return
         yield base
         header = base.scene.header

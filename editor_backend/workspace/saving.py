@@ -105,11 +105,12 @@ async def save(
         group = [document, *_tied_to(workspace, document)]
         for member in group:
             await merge_from_disk(workspace, member, thorough=attempt > 0)
-        if not document.is_asset and (document.path is None or (document.missing and not create)):
-            warning = f"{document.path} was deleted, so only save-all will write it."
-            return {
-                document: SaveResult(saved=False, warning=warning if document.path else UNTITLED)
-            }
+        if document.path is None:
+            return {document: SaveResult(saved=False, warning=UNTITLED)}
+        if document.missing and not (create or document.is_asset):
+            words = f"{document.path} was deleted, so only save-all will write it."
+            warning = coded("file_deleted", words, path=document.path)
+            return {document: SaveResult(saved=False, warning=warning)}
         if workspace.relay.is_ahead(document):
             return {document: SaveResult(saved=False)}
         try:
