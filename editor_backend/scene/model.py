@@ -105,22 +105,25 @@ class Scene(IndexedEntities):
         """This layer, brought up to date after the scene beneath it has changed.
 
         `formerly` is what that scene had at each changed key. The result shows the scene's own
-        entity at those keys. It takes over this layer's containers, so don't use this one again.
+        entity at those keys. It takes over this layer's containers and followers, so don't use
+        this one again.
         """
         assert self.beneath and isinstance(self.entities, LayeredMap)
         for key, old in formerly.items():
+            shown = old
             if key in self.entities.own_keys():
-                if own := self.entities.get(key):
-                    self._index(own, add=False)
+                if shown := self.entities.get(key):
+                    self._index(shown, add=False)
                 if old:
                     self._index(old, add=True)
                 self.entities.uncover(key, was_there=old is not None)
+            for follower in self.followers.values():
+                follower.note(key, shown, self.beneath.entities.get(key))
         self.entities.beneath = self.beneath.entities
         for name, index in vars(self).items():
             if isinstance(index, LayeredIndex):
                 index.beneath = getattr(self.beneath, name)
         layer = copy(self)
-        layer.followers = {}
         layer._order = None
         layer._count([entity for key in formerly if (entity := layer.entities.get(key))])
         return layer

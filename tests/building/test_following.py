@@ -4,6 +4,7 @@ import random
 
 from editor_backend.errors import Refusal
 from editor_backend.jsontext.values import decode, encode
+from editor_backend.scene.building.index import index_of
 from editor_backend.scene.library import Library, Prefab
 from editor_backend.scene.reading.rows import changed_rows, watch_rows
 from editor_backend.scene.view import View
@@ -142,3 +143,29 @@ def test_the_stairs_of_a_tower_follow_a_level_that_is_moved_past_others():
         30,
     ]
     assert plot.solid("T1").bounding_box()[4] == 5 and plot.solid("T11").bounding_box()[4] == 27.5
+
+
+def test_a_layer_that_catches_up_finds_what_a_fresh_one_would():
+    """It keeps its index unless the scene beneath has changed a building."""
+    crate = {"op": "addEntity", "name": "Crate", "parent": "Level", "traits": {}}
+    plot = Plot(wall("A", [0, 0], [4, 0]), crate, crate | {"name": "Ball"})
+    beneath = plot.scene
+    layer = plot.scene = beneath.layered()
+    plot.do(make("wall", "B", "Crate", start=[4, 0], end=[4, 3]))
+    beneath.reserve(layer.next_key, layer.next_rank)
+    edits = [
+        (change("Ball", "Transform", x=1), True),
+        (change("Crate", "Transform", x=2), True),
+        (wall("C", [6, 3], [9, 3]), False),
+        (change("A", "Wall", end=[6, 0]), False),
+        (remove("C"), False),
+    ]
+    for op, keeps_index in edits:
+        index, plot.scene = index_of(View(layer, plot.library)), beneath
+        plot.do(op)
+        layer = plot.scene = layer.caught_up(plot.inverse.entities)
+        fresh = Plot(entities=layer.document()["entities"])
+        assert [plot.solid(name).bounding_box() for name in "AB"] == [
+            fresh.bounds(name) for name in "AB"
+        ]
+        assert (index_of(plot.view) is index) == keeps_index

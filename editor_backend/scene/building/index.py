@@ -42,6 +42,8 @@ class ElementIndex:
         # Layers of one scene may be read in several threads, and each updates the index beneath.
         self.updating = RLock()
         self.stale: set[int] = set()
+        self._updates: int = 0
+        self._beneath, self._updates_beneath = beneath, beneath._updates if beneath else 0
         self.replaced: set[int] = set()
         self.elements: MutableMapping[int, tuple[Element, ...]] = {}
         self.ancestor_frames: MutableMapping[int, AncestorFrame] = {}
@@ -64,6 +66,12 @@ class ElementIndex:
             self._by_level = LayeredIndex(beneath._by_level)
             self._stacks = dict(beneath._stacks)
             self._missing_parents, self._prefabs = beneath._missing_parents, dict(beneath._prefabs)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the index beneath has changed, so that this one's differences no longer fit."""
+        beneath = self._beneath
+        return bool(beneath and (beneath.stale or beneath._updates != self._updates_beneath))
 
     def note(self, key: int, old: Entity | None, new: Entity | None) -> None:
         may_adopt = new and not self._missing_parents.isdisjoint(_links(new))
@@ -113,6 +121,7 @@ class ElementIndex:
             self.stale.update(scene.by_prefab[guid])
         if not self.stale:
             return
+        self._updates += 1
         stale, self.stale = self.stale, set()
         due, moved = set(), set[Link]()
         for key in stale:
@@ -226,7 +235,7 @@ class ElementIndex:
 
 def index_of(view: View) -> ElementIndex:
     index = view.scene.followers.get(ElementIndex)
-    if not isinstance(index, ElementIndex):
+    if not isinstance(index, ElementIndex) or index.is_outdated:
         index = view.scene.followers[ElementIndex] = _new_index(view)
     with index.updating:
         index.update(view)

@@ -51,7 +51,7 @@ def concerns_buildings(view: View, inverse: Patch) -> bool:
         new = scene.entities.get(key)
         if (old and is_indexed(old)) or (new and is_indexed(new)):
             return True
-        # Most edits are of things with nothing below them, and those need no look at the index.
+        # Most edits are of a thing with nothing below it. Their layers then need no index.
         is_leaf = old and new and old.guid == new.guid and next(scene.child_keys(new), None) is None
         if not is_leaf and key in index_of(view).ancestor_frames:
             return True
