@@ -1,12 +1,12 @@
 """Prints each figure beside its target, through real HTTP."""
 
 import argparse
+import contextlib
 import random
 import statistics
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 from pathlib import Path
 
 import orjson
@@ -14,6 +14,7 @@ import orjson
 from benchmarks.tools import (
     HEADING,
     Caller,
+    edit_body,
     guid,
     jq_baseline,
     medians,
@@ -24,24 +25,25 @@ from benchmarks.tools import (
     resident,
     scene_text,
     seconds,
+    serving,
     slowest_state_during,
     websocket,
 )
-from tests.support import MAIN, Daemon, add, remove, write
+from tests.support import MAIN, add, remove, write
 
 UNDO = b'{"action":"undo"}'
 MILLION = 1_000_000
-values = count(1000)
 
 
 class Run:
-    def __init__(self, folder, size, bare_port):
+    """The figures for one size of scene. Its daemon lasts as long as the stack `running`."""
+
+    def __init__(self, running, size, bare_port):
         self.size, self.text = size, scene_text(size)
-        self.folder, self.root = folder, folder / f"project-{size}"
-        self.random = random.Random(size)
-        write(self.root / MAIN, scene_text(1))
-        write(self.root / "large.scene.json", self.text)
-        self.daemon = Daemon(self.root, "--mode", "manual").start()
+        files = {MAIN: scene_text(1), "large.scene.json": self.text}
+        self.daemon = running.enter_context(serving(files))
+        self.root = self.daemon.root
+        self.scratch = Path(running.enter_context(tempfile.TemporaryDirectory()), "scratch.json")
         self.caller, self.bare = Caller(self.daemon.port), Caller(bare_port)
         self.idle = resident(self.daemon)
 
@@ -52,21 +54,11 @@ class Run:
         """Fewer where each takes seconds."""
         return usual if self.size < MILLION else usual // 3 + 1
 
-    def edit_body(self, ops=1, **params):
-        targets = (guid(self.random.randrange(self.size)) for _ in range(ops))
-        edits = [
-            {"op": "setTrait", "entity": g, "trait": "Transform", "fields": {"x": next(values)}}
-            for g in targets
-        ]
-        return orjson.dumps({"ops": edits, **params})
-
-    def edits(self, runs, ops=1, **params):
-        """A work for `medians`, whose bodies are ready before the clock starts."""
-        bodies = [self.edit_body(ops, **params) for _ in range(runs)]
-        return lambda run: self.caller.send("scene-mutate", bodies[run])
+    def edits(self, runs, **params):
+        return self.caller.edits(self.size, runs, **params)
 
     def bare_post(self):
-        body = self.edit_body()
+        body = edit_body(self.size)
         return lambda _: self.bare.send("bare", body)
 
     def opening(self):
@@ -95,7 +87,7 @@ class Run:
 
     def saves(self):
         most = {10_000: 2, 100_000: 1.5, MILLION: 1.5}.get(self.size)
-        scratch, runs = self.folder / "scratch.json", self.runs(21)
+        scratch, runs = self.scratch, self.runs(21)
         raw_write(scratch, self.text)
         write(self.root / "closed.scene.json", self.text)
         routes = {"auto": {"save": True}, "file route": {"path": "closed.scene.json"}}
@@ -113,7 +105,7 @@ class Run:
         def saving(op):
             return lambda run: self.caller.post("scene-mutate", ops=[op(run)], save=True)
 
-        doomed = self.random.sample([n for n in range(self.size) if n % 100], 21)
+        doomed = random.sample([n for n in range(self.size) if n % 100], 21)
         adding, removing = (
             saving(lambda n: add(f"New {n}")),
             saving(lambda n: remove(guid(doomed[n]))),
@@ -124,7 +116,9 @@ class Run:
 
     def writers(self):
         def throughput(writers, each):
-            bodies = [[self.edit_body(save=True) for _ in range(each)] for _ in range(writers)]
+            bodies = [
+                [edit_body(self.size, save=True) for _ in range(each)] for _ in range(writers)
+            ]
 
             def work(own):
                 caller = Caller(self.daemon.port)
@@ -133,15 +127,8 @@ class Run:
             with ThreadPoolExecutor(writers) as pool:
                 return writers * each / seconds(lambda: list(pool.map(work, bodies)))
 
-        report(
-            "Eight writers",
-            self.size,
-            throughput(8, 100),
-            throughput(1, 200),
-            "one writer",
-            least=3,
-            unit="/s",
-        )
+        eight, one = throughput(8, 100), throughput(1, 200)
+        self.report("Eight writers", eight, one, "one writer", least=3, unit="/s")
 
     def outside_edit(self):
         file, times = self.root / "large.scene.json", []
@@ -153,20 +140,14 @@ class Run:
                 time.sleep(0.4)
                 write(file, edited)
                 times.append(seconds(wait_for_change))
-        report(
-            "Outside edit, until watchers have it",
-            self.size,
-            statistics.median(times),
-            self.loads,
-            "orjson.loads",
-            most=3,
-        )
+        what = "Outside edit, until watchers have it"
+        self.report(what, statistics.median(times), self.loads, "orjson.loads", most=3)
 
     def watchers(self):
         (alone,) = medians(1000, self.edits(1000))
         with peer("watch", self.daemon.url):
             (watched,) = medians(1000, self.edits(1000))
-        report("Edit with ten watchers", self.size, watched, alone, "none", most=1.5)
+        self.report("Edit with ten watchers", watched, alone, "none", most=1.5)
 
     def note_memory(self, what):
         held = resident(self.daemon) - self.idle
@@ -178,7 +159,7 @@ class Run:
     def memory_after(self, edits):
         before = resident(self.daemon)
         for done in range(1, edits + 1):
-            self.caller.send("scene-mutate", self.edit_body(save=done % 2000 == 0))
+            self.caller.send("scene-mutate", edit_body(self.size, save=done % 2000 == 0))
         after = resident(self.daemon)
         self.report(f"Memory after {edits:,} edits", after, before, "before", most=1.1, unit="MB")
 
@@ -225,30 +206,27 @@ def main():
     options = parser.parse_args()
     print(HEADING)
     runs = {}
-    with tempfile.TemporaryDirectory() as folder, peer("bare") as port:
-        try:
-            for size in [*options.sizes, MILLION] if options.million else options.sizes:
-                run = runs[size] = Run(Path(folder), size, int(port))
-                run.opening()
-                if size == 100_000:
-                    run.memory_after(options.edits)
-                run.live_edits()
-                if size >= 100_000 and (small := runs.get(1_000)):
-                    few, many = medians(1000, small.edits(1000), run.edits(1000))
-                    run.report("Live edit", many, few, "at 1,000", most=1.3)
-                run.saves()
-                if size == 100_000:
-                    run.stalls()
-                    run.saved_adds_and_removes()
-                if size == 10_000:
-                    run.writers()
-                    run.outside_edit()
-                    run.watchers()
-                    run.moving_everything()
-                if size > 1_000:
-                    run.daemon.stop()
-        finally:
-            for run in runs.values():
+    random.seed(1)
+    with peer("bare") as port, contextlib.ExitStack() as running:
+        for size in [*options.sizes, MILLION] if options.million else options.sizes:
+            run = runs[size] = Run(running, size, int(port))
+            run.opening()
+            if size == 100_000:
+                run.memory_after(options.edits)
+            run.live_edits()
+            if size >= 100_000 and (small := runs.get(1_000)):
+                few, many = medians(1000, small.edits(1000), run.edits(1000))
+                run.report("Live edit", many, few, "at 1,000", most=1.3)
+            run.saves()
+            if size == 100_000:
+                run.stalls()
+                run.saved_adds_and_removes()
+            if size == 10_000:
+                run.writers()
+                run.outside_edit()
+                run.watchers()
+                run.moving_everything()
+            if size > 1_000:
                 run.daemon.stop()
 
 

@@ -10,9 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.tools import HEADING, Caller, guid, report, scene_text
+from benchmarks.tools import HEADING, Caller, guid, report, scene_text, serving
 from tests.blender.process import MISSING, PYTHON, Blender
-from tests.support import MAIN, Daemon, add, remove, set_trait, write
+from tests.support import MAIN, add, remove, set_trait
 
 SIZES = 1_000, 10_000
 ROUNDS, STREAK = 3, 10
@@ -51,16 +51,11 @@ def main():
         return
     print(HEADING)
     times = {(edit, size): [] for edit in EDITS for size in SIZES}
-    with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as running:
+    with contextlib.ExitStack() as running:
         pairs, loads = {}, []
         for size in SIZES:
-            folder = Path(name) / str(size)
-            write(folder / "project" / MAIN, scene_text(size))
-            daemon, blender = (
-                Daemon(folder / "project", "--mode", "manual").start(),
-                Blender(folder),
-            )
-            running.callback(daemon.stop)
+            daemon = running.enter_context(serving({MAIN: scene_text(size)}))
+            blender = Blender(Path(running.enter_context(tempfile.TemporaryDirectory())))
             running.callback(blender.stop)
             connect = "start = time.time(); connect(url); time.time() - start"
             loads.append(blender(connect, url=daemon.url))

@@ -1,13 +1,12 @@
 """What one moved wall costs in a large building, and how batches of building ops grow."""
 
 import contextlib
-import tempfile
+from functools import partial
 from itertools import product
-from pathlib import Path
 
-from benchmarks.tools import HEADING, medians, report, seconds
+from benchmarks.tools import HEADING, medians, report, report_growth, serving
 from tests.building.support import box, change, make, room
-from tests.support import MAIN, Daemon, entity, scene, write
+from tests.support import MAIN, entity, scene
 from tests.watching import watching
 
 RUNS = 40
@@ -22,21 +21,14 @@ def grid(side):
             yield entity(f"{name} {x} {z}", "Level", Wall=wall)
 
 
-@contextlib.contextmanager
-def serving(*entities):
-    with tempfile.TemporaryDirectory() as folder:
-        write(Path(folder, MAIN), scene(*PLOT, *entities))
-        daemon = Daemon(folder, "--mode", "manual").start()
-        try:
-            yield daemon
-        finally:
-            daemon.stop()
+def on_a_level(*entities):
+    return {MAIN: scene(*PLOT, *entities)}
 
 
 @contextlib.contextmanager
 def moving_a_wall(side, resent):
     """Yields the work of one move, up to the new shapes' arrival at a watcher."""
-    with serving(*grid(side)) as daemon, watching(daemon, resolved=1) as watcher:
+    with serving(on_a_level(*grid(side))) as daemon, watching(daemon, resolved=1) as watcher:
 
         def move(run):
             daemon.mutate(change("across 2 2", "Transform", z=1 + run / 1000)).ok()
@@ -70,7 +62,7 @@ def rooms(side):
 @contextlib.contextmanager
 def moving_a_partition(side):
     """Yields the work of `moveWall` there and back. Two rooms follow each time."""
-    with serving(*grid(side), *rooms(side)) as daemon:
+    with serving(on_a_level(*grid(side), *rooms(side))) as daemon:
 
         def move(run):
             for dz in (1, -1):
@@ -96,21 +88,15 @@ BATCHES = {
 }
 
 
+def batch(ops_of, length):
+    return [op for n in range(length) for op in ops_of(n)]
+
+
 def batches():
-    with serving() as daemon:
+    with serving(on_a_level()) as daemon:
         for name, ops_of in BATCHES.items():
-
-            def cost(length, ops_of=ops_of):
-                ops = [op for n in range(length) for op in ops_of(n)]
-                taken = seconds(lambda: daemon.mutate(*ops).ok())
-                daemon.act("undo").ok()
-                return taken
-
             size = 1_000 if "room" in name else 8_000
-            few, many = map(
-                min, zip(*((cost(size // 4), cost(size)) for _ in range(3)), strict=True)
-            )
-            report(f"A batch of {name}", size, many, few, "a quarter", most=5)
+            report_growth(f"A batch of {name}", daemon, size, partial(batch, ops_of))
 
 
 if __name__ == "__main__":

@@ -3,51 +3,37 @@
 import argparse
 import contextlib
 import random
-import tempfile
-from itertools import count
-from pathlib import Path
 
-import orjson
-
-from benchmarks.tools import HEADING, Caller, guid, medians, report, resident, scene_text
-from tests.support import MAIN, Daemon, eventually, set_trait, write
+from benchmarks.tools import HEADING, Caller, guid, medians, report, resident, scene_text, serving
+from tests.support import MAIN, eventually, set_trait
 
 RUNS = 1000
-values = count(1000)
 
 
 @contextlib.contextmanager
-def serving(size, documents=1):
-    with tempfile.TemporaryDirectory() as folder:
-        others = [f"other-{number}.scene.json" for number in range(1, documents)]
-        for path in (MAIN, *others):
-            write(Path(folder, path), scene_text(size))
-        daemon = Daemon(folder, "--mode", "manual", "--scene", MAIN).start()
-        try:
-            for path in others:
-                daemon.act("open-document", path=path).ok()
-                daemon.mutate(set_trait(guid(0), x=1), scenePath=path).ok()
-            daemon.mutate(set_trait(guid(0), x=1)).ok()
-            yield daemon
-        finally:
-            daemon.stop()
+def edited_scenes(size, documents=1):
+    """Yields a daemon with that many scenes open, each with an unsaved edit."""
+    others = [f"other-{number}.scene.json" for number in range(1, documents)]
+    with serving({path: scene_text(size) for path in (MAIN, *others)}, "--scene", MAIN) as daemon:
+        for path in others:
+            daemon.act("open-document", path=path).ok()
+            daemon.mutate(set_trait(guid(0), x=1), scenePath=path).ok()
+        daemon.mutate(set_trait(guid(0), x=1)).ok()
+        yield daemon
 
 
 def edits(daemon, size, runs=RUNS, **params):
-    caller = Caller(daemon.port)
-    ops = (set_trait(guid(random.randrange(size)), x=next(values)) for _ in range(runs))
-    bodies = [orjson.dumps({"ops": [op], **params}) for op in ops]
-    return lambda run: caller.send("scene-mutate", bodies[run])
+    return Caller(daemon.port).edits(size, runs, **params)
 
 
 def many_documents(size):
-    with serving(size) as one, serving(size, documents=20) as twenty:
+    with edited_scenes(size) as one, edited_scenes(size, documents=20) as twenty:
         alone, beside = medians(RUNS, edits(one, size), edits(twenty, size))
     report("Live edit, 20 documents open", size, beside, alone, "one document", most=1.2)
 
 
 def proposals(size):
-    with serving(size) as daemon:
+    with edited_scenes(size) as daemon:
         medians(RUNS, edits(daemon, size))
         before = resident(daemon)
         for name in "abcdefghij":

@@ -1,21 +1,29 @@
 """What pictures and the page cost, in a headless Chromium that draws without a graphics card."""
 
 import argparse
+import contextlib
 import random
-import shutil
 import statistics
-import tempfile
 import time
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.tools import HEADING, guid, report, scene_text, seconds
+from benchmarks.tools import HEADING, guid, report, scene_text, seconds, serving
 from editor_backend.geometry.primitives import primitive
 from editor_backend.store.browsers import find_browser
 from tests.geometry.support import Maker, Project, instance, picture
 from tests.page.conftest import FLAGS
-from tests.support import MAIN, Daemon, add, cube, entity, remove, scene, set_trait, write
+from tests.support import (
+    MAIN,
+    add,
+    cube,
+    entity,
+    project_files,
+    remove,
+    scene,
+    set_trait,
+)
 
 RUNS = 9
 
@@ -33,7 +41,7 @@ def statue(number):
     return m.glb(m.node(body, name=f"Statue {number}"))
 
 
-def write_museum(root):
+def museum():
     project, entities = Project(), [cube("Floor", y=-0.05, sx=20, sy=0.1, sz=6)]
     for n in range(9):
         x = 2 * n - 8
@@ -50,15 +58,12 @@ def write_museum(root):
             cube(f"Plinth {n}", x=x, y=0.5),
             entity(f"Spot {n}", Transform={"x": x, "y": 4, "z": 2}, Light=spot),
         ]
-    for path, content in project.files.items():
-        write(root / path[1:], content)
-    write(root / MAIN, scene(*entities))
+    return project.files | {MAIN: scene(*entities)}
 
 
-def pictures(root):
+def pictures(files):
     """An edit comes before each later picture, so that none can be a copy of the last."""
-    daemon = Daemon(root, "--mode", "manual").start()
-    try:
+    with serving(files) as daemon:
 
         def take():
             assert daemon.act("capture-view").ok()["notDrawn"] == []
@@ -70,17 +75,14 @@ def pictures(root):
         size = daemon.state()["entityCount"]
         report("Second picture of models", size, later[0], first, "the first", most=0.25)
         report("Later pictures", size, statistics.median(later[1:]), first, "the first")
-    finally:
-        daemon.stop()
 
 
 class Watched:
     """A scene of `size` entities, all of them in view in the editor."""
 
-    def __init__(self, folder, context, size):
+    def __init__(self, running, context, size):
         self.size, self.random = size, random.Random(size)
-        write(folder / str(size) / MAIN, scene_text(size))
-        self.daemon = Daemon(folder / str(size), "--mode", "manual").start()
+        self.daemon = running.enter_context(serving({MAIN: scene_text(size)}))
         self.page = context.new_page()
         self.meter = context.new_cdp_session(self.page)
         self.meter.send("Performance.enable", {"timeDomain": "threadTicks"})
@@ -118,23 +120,19 @@ class Watched:
         return shown, self.busy() - before
 
 
-def edits(folder):
-    with sync_playwright() as playwright:
+def edits():
+    with sync_playwright() as playwright, contextlib.ExitStack() as running:
         browser = playwright.chromium.launch(executable_path=find_browser(None), args=FLAGS)
         context = browser.new_context(viewport={"width": 1280, "height": 800})
         context.add_init_script(path=Path(__file__).with_name("stopwatch.js"))
-        both = [Watched(folder, context, size) for size in (1_000, 100_000)]
-        try:
-            for one in both:
-                one.open()
-            for edit in (Watched.move, Watched.add, Watched.remove):
-                runs = [[one.show(edit(one, run)) for one in both] for run in range(RUNS)]
-                for n, what in enumerate(("shown in the page", "in the page's thread")):
-                    few, many = (statistics.median(run[k][n] for run in runs) for k in (0, 1))
-                    report(f"One {edit.__name__}, {what}", 100_000, many, few, "at 1,000", most=2)
-        finally:
-            for one in both:
-                one.daemon.stop()
+        both = [Watched(running, context, size) for size in (1_000, 100_000)]
+        for one in both:
+            one.open()
+        for edit in (Watched.move, Watched.add, Watched.remove):
+            runs = [[one.show(edit(one, run)) for one in both] for run in range(RUNS)]
+            for n, what in enumerate(("shown in the page", "in the page's thread")):
+                few, many = (statistics.median(run[k][n] for run in runs) for k in (0, 1))
+                report(f"One {edit.__name__}, {what}", 100_000, many, few, "at 1,000", most=2)
 
 
 def main():
@@ -142,15 +140,9 @@ def main():
     parser.add_argument("--project", type=Path, help="only time pictures, of a copy of this")
     project = parser.parse_args().project
     print(HEADING)
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder, "pictured")
-        if project:
-            shutil.copytree(project, root)
-        else:
-            write_museum(root)
-        pictures(root)
-        if not project:
-            edits(Path(folder))
+    pictures(project_files(project) if project else museum())
+    if not project:
+        edits()
 
 
 if __name__ == "__main__":

@@ -11,9 +11,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmarks.tools import HEADING, guid, report, scene_text
+from benchmarks.tools import HEADING, guid, report, scene_text, serving
 from editor_backend.server.page import FOLDER
-from tests.support import MAIN, Daemon, write
+from tests.support import MAIN, write
 
 SIZES = 1_000, 10_000
 MODULES = Path(__file__).parents[1] / "viewer" / "node_modules"
@@ -24,9 +24,7 @@ def main():
     with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as running:
         folder, scenes = Path(name), []
         for size in SIZES:
-            write(folder / str(size) / MAIN, scene_text(size))
-            daemon = Daemon(folder / str(size), "--mode", "manual").start()
-            running.callback(daemon.stop)
+            daemon = running.enter_context(serving({MAIN: scene_text(size)}))
             scenes.append(
                 {"url": daemon.url, "guids": [guid(n) for n in range(1, size, size // 50)]}
             )

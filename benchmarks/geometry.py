@@ -2,21 +2,27 @@
 
 import argparse
 import random
-import tempfile
-from pathlib import Path
 
 import orjson
 
-from benchmarks.documents import edits, serving
-from benchmarks.tools import HEADING, Caller, medians, peer, report, seconds
-from tests.support import MAIN, Daemon, scene, write
+from benchmarks.tools import (
+    HEADING,
+    Caller,
+    medians,
+    peer,
+    report,
+    scene_text,
+    seconds,
+    serving,
+    upload_crate,
+)
+from tests.support import MAIN, scene
 
 RUNS = 500
-CRATE = Path(__file__).parents[1] / "scenes/models/crate.glb"
 
 
 def rays(size):
-    with serving(size) as daemon, peer("bare") as port:
+    with serving({MAIN: scene_text(size)}) as daemon, peer("bare") as port:
         caller, bare = Caller(daemon.port), Caller(int(port))
         rows = daemon.get("scene-state", world=1, limit=20_000).ok()["entities"]
         above = [f"{row['world']['x']},50,{row['world']['z']}" for row in random.sample(rows, RUNS)]
@@ -29,30 +35,25 @@ def rays(size):
         assert all(map(ray, range(RUNS)))
         cast, floor = medians(RUNS, ray, lambda _: bare.send("bare", b"{}"))
         report("Ray that hits, once indexed", size, cast, floor, "bare POST", most=10)
-        move = edits(daemon, size, RUNS)
+        move = caller.edits(size, RUNS)
         (moved,) = medians(RUNS, lambda run: (move(run), ray(run)))
         report("Move one entity, then a ray", size, moved, indexing, "indexing", most=0.01)
 
 
 def instances(count):
-    with tempfile.TemporaryDirectory() as folder:
-        write(Path(folder, MAIN), scene())
-        daemon = Daemon(folder, "--mode", "manual").start()
-        try:
-            prefab = daemon.request("POST", "/api/upload-asset?name=crate.glb", CRATE.read_bytes())
+    with serving({MAIN: scene()}) as daemon:
+        prefab = upload_crate(daemon)
 
-            def exported(numbers):
-                for n in numbers:
-                    pose = {"x": n % 40 * 1.37, "z": n // 40 * 1.41, "ry": n / 7}
-                    op = {"op": "instantiatePrefab", "prefab": prefab.ok()["prefab"]}
-                    place = {"op": "setTrait", "entity": f"Crate {n}", "trait": "Transform"}
-                    daemon.mutate(op | {"name": f"Crate {n}"}, place | {"fields": pose}).ok()
-                return daemon.post("export-scene", to="all.glb", overwrite=True).ok()["bytes"]
+        def exported(numbers):
+            for n in numbers:
+                pose = {"x": n % 40 * 1.37, "z": n // 40 * 1.41, "ry": n / 7}
+                op = {"op": "instantiatePrefab", "prefab": prefab}
+                place = {"op": "setTrait", "entity": f"Crate {n}", "trait": "Transform"}
+                daemon.mutate(op | {"name": f"Crate {n}"}, place | {"fields": pose}).ok()
+            return daemon.post("export-scene", to="all.glb", overwrite=True).ok()["bytes"]
 
-            one = exported([0])
-            growth = exported(range(1, count)) - one
-        finally:
-            daemon.stop()
+        one = exported([0])
+        growth = exported(range(1, count)) - one
     report("Export, less that of one instance", count, growth, 500e3, "limit", most=1, unit="MB")
 
 

@@ -1,11 +1,9 @@
 """What geometry costs among many equal instances, against as many instances of one cube."""
 
 import argparse
-import tempfile
-from pathlib import Path
 
-from benchmarks.tools import HEADING, report, resident, seconds
-from tests.support import MAIN, Daemon, entity, scene, write
+from benchmarks.tools import HEADING, report, resident, seconds, serving
+from tests.support import MAIN, entity, scene
 
 CUBE = {"Renderable3DPrimitive": {"size": 0.4}}
 # Each prefab holds ten of the one before, set out along this axis. The last has 1,111 cubes.
@@ -16,7 +14,7 @@ def guid_of(number):
     return f"00000000-0000-4000-8000-{number:012}"
 
 
-def write_prefabs(folder):
+def prefab_files():
     for depth in range(len(AXES) + 1):
         rows = [{"localId": 1, "name": "Part", "traits": {"Transform": {}, **CUBE}}]
         for n in range(1, 11) if depth else ():
@@ -24,7 +22,7 @@ def write_prefabs(folder):
             row["traits"] = {"EntityAttributes": {"parentId": 1}}
             rows.append(row | {"overrides": {"1": {"Transform": {AXES[depth - 1]: n / 2}}}})
         prefab = {"id": guid_of(depth), "version": 1, "rootLocalId": 1, "entities": rows}
-        write(Path(folder, f"depth{depth}.prefab.json"), prefab)
+        yield f"depth{depth}.prefab.json", prefab
 
 
 def costs(count, depth):
@@ -34,10 +32,7 @@ def costs(count, depth):
         pose = {"x": n % 40 * 15, "z": n // 40 * 15, "ry": n / 7}
         row = {"name": f"Block {n}", "guid": guid_of(100 + n), "prefab": guid_of(depth)}
         rows.append(row | {"traits": {}, "overrides": {"1": {"Transform": pose}}})
-    with tempfile.TemporaryDirectory() as folder:
-        write_prefabs(folder)
-        write(Path(folder, MAIN), scene(*rows))
-        daemon = Daemon(folder, "--mode", "manual").start()
+    with serving({MAIN: scene(*rows), **dict(prefab_files())}) as daemon:
         calls = {
             "Drop one cube, indexing first": lambda: daemon.act("drop-entities", guids=["g-cube"]),
             "Ray": lambda: daemon.get("raycast", origin="-9,0,0", direction="1,0,0"),
@@ -45,12 +40,9 @@ def costs(count, depth):
             "Bounds of the scene": lambda: daemon.get("scene-state", bounds=1, limit=1),
             "Export": lambda: daemon.post("export-scene", to="all.glb"),
         }
-        try:
-            times = {name: seconds(lambda call=call: call().ok()) for name, call in calls.items()}
-            memory = resident(daemon)
-            return times, Path(folder, "all.glb").stat().st_size, memory
-        finally:
-            daemon.stop()
+        times = {name: seconds(lambda call=call: call().ok()) for name, call in calls.items()}
+        memory = resident(daemon)
+        return times, (daemon.root / "all.glb").stat().st_size, memory
 
 
 def equal_instances(count):

@@ -1,10 +1,7 @@
 """Awkward shapes at two sizes. Time and memory should grow as the size does, four times."""
 
-import tempfile
-from pathlib import Path
-
-from benchmarks.tools import resident, seconds
-from tests.support import Daemon, add, lamp_prefab, remove, set_trait, write, write_project
+from benchmarks.tools import resident, seconds, serving
+from tests.support import LAMP, MAIN, add, house, lamp_prefab, remove, set_trait, write
 
 
 def nested_parents(daemon, size):
@@ -52,13 +49,9 @@ def exercise(daemon, top):
 
 
 def cost(shape, size):
-    with tempfile.TemporaryDirectory() as folder:
-        daemon = Daemon(write_project(Path(folder)), "--mode", "manual").start()
-        try:
-            idle = resident(daemon)
-            return seconds(shape, daemon, size), (resident(daemon) - idle) / 1e6
-        finally:
-            daemon.stop()
+    with serving({MAIN: house(), LAMP: lamp_prefab()}) as daemon:
+        idle = resident(daemon)
+        return seconds(shape, daemon, size), (resident(daemon) - idle) / 1e6
 
 
 SHAPES = {

@@ -5,19 +5,26 @@ import contextlib
 import http.client
 import multiprocessing
 import os
+import random
 import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
+from itertools import count
 from pathlib import Path
 
 import aiohttp
 import orjson
 import psutil
 
+from tests.support import Daemon, set_trait, write
+
+CRATE = Path(__file__).parents[1] / "scenes/models/crate.glb"
 HEADING = "| Work | Entities | Figure | Against | Ratio | Target | |\n|---|--:|--:|---|--:|---|---|"
+_unused_numbers = count(1000)
 
 
 def report(what, size, figure, floor, floor_name, *, most=None, least=None, unit="ms"):
@@ -34,7 +41,7 @@ def guid(number):
     return str(uuid.UUID(int=number * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128))
 
 
-def scene_text(count):
+def scene_text(size):
     """About 530 bytes an entity, in groups of a hundred."""
 
     def entity(n):
@@ -46,8 +53,33 @@ def scene_text(count):
         }
         return {"id": n + 1, "name": attributes["name"], "traits": traits}
 
-    document = {"id": str(uuid.uuid4()), "version": 12, "entities": [*map(entity, range(count))]}
+    document = {"id": str(uuid.uuid4()), "version": 12, "entities": [*map(entity, range(size))]}
     return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+@contextlib.contextmanager
+def serving(files, *flags, mode="manual"):
+    """Yields a daemon on a new project, which has these contents by path."""
+    with tempfile.TemporaryDirectory() as folder:
+        for path, content in files.items():
+            write(Path(folder, path.lstrip("/")), content)
+        daemon = Daemon(folder, "--mode", mode, *flags)
+        try:
+            yield daemon.start()
+        finally:
+            daemon.stop()
+
+
+def upload_crate(daemon):
+    """Returns the path of its prefab."""
+    reply = daemon.request("POST", "/api/upload-asset?name=crate.glb", CRATE.read_bytes())
+    return reply.ok()["prefab"]
+
+
+def edit_body(size, ops=1, **params):
+    """A request that moves random entities of `scene_text(size)`."""
+    moves = [set_trait(guid(random.randrange(size)), x=next(_unused_numbers)) for _ in range(ops)]
+    return orjson.dumps({"ops": moves, **params})
 
 
 class Caller:
@@ -65,6 +97,11 @@ class Caller:
 
     def post(self, route, **body):
         return orjson.loads(self.send(route, orjson.dumps(body)))
+
+    def edits(self, size, runs, **params):
+        """A work for `medians`, whose bodies are ready before the clock starts."""
+        bodies = [edit_body(size, **params) for _ in range(runs)]
+        return lambda run: self.send("scene-mutate", bodies[run])
 
 
 def seconds(work, *arguments):
@@ -84,6 +121,19 @@ def medians(runs, *works):
         for work, taken in zip(works, times, strict=True):
             taken += (seconds(work, run) for run in range(start, min(start + streak, runs)))
     return [statistics.median(taken) for taken in times]
+
+
+def report_growth(what, daemon, size, ops_of):
+    """Times the batch `ops_of(size)` against one a quarter as long. Each is the best of three."""
+
+    def cost(length):
+        ops = ops_of(length)
+        taken = seconds(lambda: daemon.mutate(*ops).ok())
+        daemon.act("undo").ok()
+        return taken
+
+    few, many = map(min, zip(*((cost(size // 4), cost(size)) for _ in range(3)), strict=True))
+    report(what, size, many, few, "a quarter", most=5)
 
 
 def resident(daemon):

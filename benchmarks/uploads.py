@@ -1,30 +1,23 @@
 """What a small upload costs in a project of many models, against one in an empty project."""
 
 import argparse
-import tempfile
-from pathlib import Path
 from statistics import median
 
-from benchmarks.tools import HEADING, report, seconds
+from benchmarks.tools import HEADING, report, seconds, serving
 from tests.exchange.test_over_http import painted, upload
-from tests.support import MAIN, Daemon, scene, write
+from tests.support import MAIN, scene
 
 TIMED = 15
 
 
 def uploads(count):
-    with tempfile.TemporaryDirectory() as folder:
-        write(Path(folder, MAIN), scene())
-        daemon = Daemon(folder).start()
+    with serving({MAIN: scene()}, mode="auto") as daemon:
 
         def one(number):
             model = painted(number / (count + TIMED))
             return seconds(lambda: upload(daemon, f"model{number}.glb", model).ok())
 
-        try:
-            times = [one(number) for number in range(count + TIMED)]
-        finally:
-            daemon.stop()
+        times = [one(number) for number in range(count + TIMED)]
     first, last = median(times[1 : TIMED + 1]), median(times[-TIMED:])
     report("A small upload", count, last, first, "an empty project", most=2)
 

@@ -21,8 +21,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 # Hypothesis also draws on the constants of whichever of our modules are loaded. A seeded test would
-# then depend on the tests that ran before it.
-providers._get_local_constants = Constants
+# then depend on the tests that ran before it. No setting turns that off, so a private function is
+# replaced. `setattr` fails loudly if a later Hypothesis has no such function.
+pytest.MonkeyPatch().setattr(providers, "_get_local_constants", Constants)
 
 
 # `make test` leaves these to `make test-all`, as it does any test that is marked slow.
