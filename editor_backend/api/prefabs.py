@@ -9,6 +9,7 @@ from editor_backend.api.proposed_files import propose_prefab
 from editor_backend.contract import params as p
 from editor_backend.contract import results as r
 from editor_backend.dispatch.call import action, additive, edits
+from editor_backend.dispatch.carrying import carry_references
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.consequences import commit_edit
 from editor_backend.dispatch.planned_writes import refuse_unless_listed
@@ -19,10 +20,9 @@ from editor_backend.jsontext.style import new_file
 from editor_backend.scene.editing import actions
 from editor_backend.scene.editing.prefab_actions import (
     apply_to_prefab,
+    create_prefab,
     instance_named,
-    whole_entity,
 )
-from editor_backend.scene.prefab_editing.lifecycle import prefab_document
 from editor_backend.scene.view import View
 from editor_backend.store import atomic
 from editor_backend.store.paths import ProjectPath, windows_warnings
@@ -78,9 +78,14 @@ async def _create(route: Route, params: p.Prefab, path: ProjectPath) -> HandlerR
     command, disk = route.command, route.workspace.disk
     command.refuse_unless_writing()
     refuse_unless_listed(path)
-    guid, view = command.stable_guid(path.key), View(route.scene.snapshot(), route.library)
-    root = whole_entity(view, params)
-    text = await asyncio.to_thread(lambda: new_file(prefab_document(view, root, guid)))
+    guid, library = command.stable_guid(path.key), route.library
+    # The edit is tried first, so that a refusal leaves no file behind.
+    made, tried = await asyncio.to_thread(
+        create_prefab, route.scene, library, params, path.key, guid
+    )
+    patches, library = {route.document: tried.patch}, library.with_prefab(made)
+    await carry_references(route, patches, force=params.force, library=library)
+    text = await asyncio.to_thread(new_file, made.data)
     try:
         if not atomic.holding(path.file, [text]):
             await disk.writer.write(path, read_file("prefab", text, path.key), None)
@@ -92,7 +97,7 @@ async def _create(route: Route, params: p.Prefab, path: ProjectPath) -> HandlerR
     command.body = command.body | {"path": path.key}
     try:
         edit = partial(actions.prefab, params.model_copy(update={"path": path.key}))
-        done = await commit_edit(route, await route.perform(edit), force=True)
+        done = await commit_edit(route, await route.perform(edit))
     except Refusal as refusal:
         happened = f"{path.key} was written, but the scene may not use it."
         raise refusal.after(happened, written) from None

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from functools import partial
 
 from editor_backend.assets.edits import replace_data
 from editor_backend.assets.schemas import default_document
@@ -17,15 +16,10 @@ from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import read_file
 from editor_backend.jsontext.style import new_file
 from editor_backend.jsontext.values import same
-from editor_backend.scene.drafting.draft import Draft, random_guid
-from editor_backend.scene.editing import actions
-from editor_backend.scene.editing.prefab_actions import whole_entity
+from editor_backend.scene.drafting.draft import random_guid
+from editor_backend.scene.editing.prefab_actions import create_prefab
 from editor_backend.scene.editing.result import EditResult
-from editor_backend.scene.editing.transaction import transact
-from editor_backend.scene.library import Prefab
 from editor_backend.scene.model import Patch
-from editor_backend.scene.prefab_editing.lifecycle import prefab_document
-from editor_backend.scene.view import View
 from editor_backend.session.document import Document
 from editor_backend.session.proposal import Proposal
 from editor_backend.store.paths import ProjectPath, windows_warnings
@@ -89,17 +83,14 @@ async def propose_prefab(
         # A renderer holds one document, so the prefab could never be accepted.
         route.command.refuse_unless_writing()
     document, guid = _blank(route.command, route.proposal, path), random_guid()
-    scene, library = route.scene.layered(), route.library
+    scene, library = route.scene, route.library
 
     def work() -> tuple[EditResult, Patch]:
-        view = View(scene, library)
-        data = prefab_document(view, whole_entity(view, params), guid)
-        file = read_file("prefab", new_file(data), path.key)
-        edit = partial(actions.prefab, params.model_copy(update={"path": guid}))
-        edit_result = transact(Draft(scene, library.with_prefab(Prefab(path.key, data))), edit)
+        prefab, edit_result = create_prefab(scene, library, params, path.key, guid)
+        file = read_file("prefab", new_file(prefab.data), path.key)
         return edit_result, Patch({entity.key: entity for entity in file}, file.header)
 
     edit_result, content = await asyncio.to_thread(work)
     edit_result.fields |= {"path": path.key, "prefabGuid": guid, "prefabSaved": False}
     patches = {route.document: edit_result.patch, document: content}
-    return await commit_edit(route, edit_result, patches, force=True)
+    return await commit_edit(route, edit_result, patches)

@@ -11,6 +11,7 @@ from tests.references.project import (
     WAVE,
     WAVE_FILE,
     bindings,
+    clip,
     move,
     paths_in,
     plays,
@@ -152,6 +153,32 @@ def test_a_timeline_follows_an_entity_that_becomes_a_member(daemon):
     daemon.act("prefab", prefabAction="create", entityGuid="g-arm", path="arm.prefab.json").ok()
     (marker,) = daemon.stored(INTRO_FILE)["tracks"][-1]["markers"]
     assert marker["params"]["at"] == daemon.rows(members=1)["Hand"]["guid"] != "g-hand"
+
+
+@pytest.mark.parametrize("where", [{}, {"proposal": "Kit"}])
+def test_making_a_prefab_that_would_break_a_track_needs_force(root, daemon, where):
+    """The wall that the two rooms share stays in the scene, out of reach of the Hall's clip."""
+    for name, x in (("Hall", 0), ("Den", 4)):
+        room = {"kind": "room", "polygon": [[x, 0], [x + 4, 0], [x + 4, 3], [x, 3]]}
+        daemon.mutate({"op": "addEntity", "name": name, "spec": room}).ok()
+    rows = daemon.rows()
+    hall = rows["Hall"]["guid"]
+    walls = [
+        name for name, row in rows.items() if row["parentGuid"] == hall and "Wall" in row["traits"]
+    ]
+    slide = "dddddddd-0000-4000-8000-000000000009"
+    daemon.post(
+        "asset-write", type="animation", path="slide.anim.json", data=clip(slide, *walls)
+    ).ok()
+    daemon.mutate(set_trait("Hall", "Animator", **plays(slide))).ok()
+    if where:
+        daemon.act("propose", name="Kit").ok()
+    before = project_files(root)
+    call = {"prefabAction": "create", "entityGuid": hall, "path": "hall.prefab.json", **where}
+    assert "loses its target" in daemon.act("prefab", **call).refused("in_use")["breaks"][0]
+    assert project_files(root) == before
+    warnings = daemon.act("prefab", **call, force=True).ok()["warnings"]
+    assert sum("loses its target" in warning for warning in warnings) == 1
 
 
 def test_undo_never_takes_back_the_tracks_of_a_rename_that_stays(root, daemon):

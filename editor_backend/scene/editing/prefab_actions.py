@@ -1,5 +1,7 @@
 """The prefab actions that work on an entity, from their parameters to one undo entry."""
 
+from functools import partial
+
 from editor_backend.contract import params as p
 from editor_backend.errors import Refusal
 from editor_backend.scene.building.neighbourhood import Neighbourhood
@@ -43,6 +45,17 @@ def act_on_entity(draft: Draft, call: p.Prefab) -> EditResult:
     if call.prefabAction == "revert":
         return _done(call, instance, changed=overrides.revert(draft, instance, _scope(call)))
     raise Refusal("unsupported_action", "apply changes two documents, so the daemon performs it.")
+
+
+def create_prefab(
+    scene: Scene, library: Library, call: p.Prefab, path: str, guid: str
+) -> tuple[Prefab, EditResult]:
+    """Works out the prefab that `create` makes, and the edit that uses it. It changes nothing."""
+    view = View(scene, library)
+    prefab = Prefab(path, lifecycle.prefab_document(view, whole_entity(view, call), guid))
+    draft = Draft(scene.layered(), library.with_prefab(prefab))
+    edit = partial(act_on_entity, call=call.model_copy(update={"path": guid}))
+    return prefab, transact(draft, edit)
 
 
 def _become_instance(draft: Draft, root: Entity, prefab: Prefab) -> Entity:
