@@ -127,7 +127,7 @@ def _buildings_as_glb(scene_name: str, shapes: Shapes, scene_guid: str) -> tuple
 
 def _placed(roots: list[Item]) -> Iterator[tuple[Item, Matrix]]:
     """These and all below them, each with its world matrix."""
-    pending = [(root, IDENTITY) for root in reversed(roots)]
+    pending = [(root, root.stands_in or IDENTITY) for root in reversed(roots)]
     while pending:
         item, above = pending.pop()
         yield item, (world := multiply(above, compose(pose_of(item.traits))))

@@ -20,12 +20,12 @@ from editor_backend.exchange.export_report import (
 from editor_backend.exchange.export_traits import has_default_ground, not_shown
 from editor_backend.exchange.export_values import LARGEST
 from editor_backend.geometry.assembly import Assembly, Figure
-from editor_backend.geometry.nodes import ShapeNode
+from editor_backend.geometry.nodes import Place, ShapeNode
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.mesh import Array, Part
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import Matrix, multiply
-from editor_backend.scene.view import MemberOf, Target
+from editor_backend.scene.view import MemberOf, Target, identity
 
 MAX_NODES = 500_000
 
@@ -57,7 +57,6 @@ class _Chosen:
     """An entity, or the one member that is exported. `members` are the active ones below it."""
 
     target: Target
-    parent: "_Chosen | None"
     node: ShapeNode
     figure: Figure
     members: list[ShapeNode]
@@ -96,25 +95,30 @@ class ExportTree:
         self._node_count += sum(1 + len(each.members) for each in chosen)
         if self._node_count > MAX_NODES:
             raise export_too_large(f"{MAX_NODES:,} nodes")
-        items: dict[tuple[int, str], Item] = {}
-        animators: list[tuple[Target, Item]] = []
+        made: list[tuple[Target, Item]] = []
         for each in chosen:
             shapes.check_time()
-            for target, item in self._items(shapes, each, items):
-                items[item.entity.key, item.node.path] = item
-                if "Light" in item.traits:
-                    item.aim = aim_of(shapes.view, target)
-                if "Animator" in item.traits:
-                    animators.append((target, item))
-        for target, item in animators:
+            made += self._items(shapes, each)
+        items = {identity(target): item for target, item in made}
+        view, tops = shapes.view, set(map(identity, roots))
+        for target, item in made:
             shapes.check_time()
-            self._link_clips(finder, target, item, items)
+            above = view.parent(target)
+            if above and identity(above) in items and identity(target) not in tops:
+                items[identity(above)].children.append(item)
+            else:
+                self.roots.append(item)
+                item.stands_in = view.world(above) if above else None
+            if "Light" in item.traits:
+                item.aim = aim_of(view, target)
+            if "Animator" in item.traits:
+                self._link_clips(finder, target, item, items)
 
     def _choose(self, shapes: Shapes, roots: Sequence[Target]) -> Iterator[_Chosen]:
         scene, seen = shapes.view.scene, set[int]()
-        pending: list[tuple[Target, _Chosen | None]] = [(root, None) for root in reversed(roots)]
+        pending = list(reversed(roots))
         while pending:
-            target, parent = pending.pop()
+            target = pending.pop()
             if target.key in seen:
                 continue
             seen.add(target.key)
@@ -135,8 +139,8 @@ class ExportTree:
             elif not all(abs(value) < LARGEST for value in node.matrix):
                 self.skipped.add(entity, node.name, POSE_OUT_OF_RANGE)
             else:
-                yield (chosen := _Chosen(target, parent, node, figure, members))
-                pending += ((child, chosen) for child in reversed(children))
+                yield _Chosen(target, node, figure, members)
+                pending += reversed(children)
 
     def _trim_under_floors(self, shapes: Shapes, chosen: list[_Chosen]) -> None:
         built = [(each, node, world) for each in chosen for node, world in self._built_in(each)]
@@ -192,18 +196,10 @@ class ExportTree:
             )
             self.warnings.append(coded("instances_merged", text, count=count, name=entity.name))
 
-    def _items(
-        self, shapes: Shapes, chosen: _Chosen, items: dict[tuple[int, str], Item]
-    ) -> Iterator[tuple[Target, Item]]:
-        """Its item and then its members', each already among its parent's children."""
+    def _items(self, shapes: Shapes, chosen: _Chosen) -> Iterator[tuple[Target, Item]]:
+        """Its item, and then its members'."""
         view, target, entity = shapes.view, chosen.target, chosen.figure.entity
         top = self._item(chosen, chosen.node, target.guid, view.traits(target))
-        if chosen.parent:
-            items[chosen.parent.target.key, ""].children.append(top)
-        else:
-            self.roots.append(top)
-            if above := view.parent(target):
-                top.stands_in = view.world(above)
         if chosen.merged:
             top.merged = chosen.merged, chosen.figure.frame
         elif isinstance(target, Entity):
@@ -212,9 +208,7 @@ class ExportTree:
         for node in chosen.members:
             inside = view.expansion(entity)
             member = MemberOf(entity, inside, inside.present[node.path])
-            item = self._item(chosen, node, member.guid, member.member.traits)
-            items[entity.key, node.parent.path if node.parent else ""].children.append(item)
-            yield member, item
+            yield member, self._item(chosen, node, member.guid, member.member.traits)
 
     def _item(self, chosen: _Chosen, node: ShapeNode, guid: str, traits: Json) -> Item:
         return Item(chosen.figure.entity, node, guid, traits, self._shown(chosen, node, traits))
@@ -239,7 +233,7 @@ class ExportTree:
                 self.skipped.add(instance, node.name, INACTIVE)
 
     def _link_clips(
-        self, finder: ClipFinder, owner: Target, item: Item, items: dict[tuple[int, str], Item]
+        self, finder: ClipFinder, owner: Target, item: Item, items: dict[Place, Item]
     ) -> None:
         item.clips, lost = finder.clips(item.traits)
         places = finder.targets(owner, item.traits)

@@ -204,3 +204,15 @@ def test_a_library_s_clips_play_on_bones_of_the_same_name_at_the_set_s_speed(pro
     result = exported(project, row)
     assert box_of(played(result.content, "Rise", 0.125))[1] == approx(1)
     assert "'gone'" in reasons(result) and "'Swell' moves nothing" in reasons(result)
+
+
+def test_a_member_that_is_moved_out_of_its_instance_stands_under_its_new_parent(project):
+    m = Maker()
+    prefab = project.prefab("/a.glb", m.glb(m.node(m.boxes(), name="Cup", translation=[1, 0, 0])))
+    moved = instance("A", prefab, z=5) | {"moved": {"2": "g-shelf"}}
+    shapes = project.shapes(moved, entity("Shelf", Transform={"x": 20, "y": 3}))
+    for only, parent in ((None, "Shelf"), (shapes.view.scene.linked("g-a"), None)):
+        model = Model("/out.glb", export_glb([shapes], only).content, None)
+        (cup,) = model.pieces
+        assert box_of(model) == approx((21, 3, 0, 22, 4, 1))
+        assert (cup.node.parent and cup.node.parent.name) == parent
