@@ -76,6 +76,12 @@ def figure_cells(figure: Json) -> tuple[str, str, str, str]:
     return figure["label"], spelt(before), spelt(after), spelt((after or 0) - (before or 0), "+")
 
 
+def as_color(value: Any, place: str) -> str | None:
+    """A colour field's value as #rrggbb, or None for any other."""
+    is_color = type(value) is int and place.lower().endswith("color") and 0 <= value <= 0xFFFFFF
+    return f"#{value:06x}" if is_color else None
+
+
 def _place(row: Json) -> str:
     place: str = ".".join(filter(None, (row["trait"], row["field"]))) or row["pointer"]
     return f"{row['member']}/{place}" if row.get("member") else place
@@ -91,7 +97,7 @@ def _spelt(value: Any, place: str, names: dict[str, str]) -> str:
         return "(unset)"
     if type(value) is str and value in names:
         return names[value]
-    if type(value) is int and place.lower().endswith("color") and 0 <= value <= 0xFFFFFF:
-        return f"#{value:06x}"
+    if color := as_color(value, place):
+        return color
     text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "..."

@@ -1,5 +1,6 @@
 """Spells conflicts for a terminal: with the file on disk, or with a change being merged."""
 
+from editor_backend.cli.change_text import as_color
 from editor_backend.cli.terminal import say
 from editor_backend.contract.base import Json
 from editor_backend.contract.conflicts import BOTH_CHANGED
@@ -8,12 +9,16 @@ from editor_backend.errors import brief
 LISTED_CONFLICTS = 20
 
 
+def value_of(conflict: Json, side: str) -> str:
+    return as_color(conflict[side], conflict["pointer"]) or brief(conflict[side])
+
+
 def conflict_line(conflict: Json) -> str:
     other = "disk" if "disk" in conflict else "wanted"
     place = conflict["name"] or conflict.get("path") or "scene"
     reason = conflict.get("reason") or BOTH_CHANGED
     if conflict["pointer"]:
-        values = f"live {brief(conflict['live'])}, {other} {brief(conflict[other])}"
+        values = f"live {value_of(conflict, 'live')}, {other} {value_of(conflict, other)}"
         line = f"{place} {conflict['pointer']}: {values}"
     elif conflict["live"] is None and conflict[other] is None:
         return f"{place}: {reason}"

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from editor_backend.cli.conflicts import value_of
 from editor_backend.contract.conflicts import BOTH_CHANGED
 from editor_backend.errors import Refusal, brief
 
@@ -110,7 +111,7 @@ def merge_driver(base: Path, ours: Path, theirs: Path, name: str) -> None:
         raise click.ClickException(str(error)) from None
     for conflict in conflicts:
         place = ".".join(filter(None, (conflict["trait"], conflict["field"]))) or "the whole entity"
-        was, mine, other = (brief(conflict[side]) for side in ("base", "live", "disk"))
+        was, mine, other = (value_of(conflict, side) for side in ("base", "live", "disk"))
         entity = brief(conflict["name"]) if conflict["name"] is not None else "top level"
         click.echo(
             f"CONFLICT in {name}: {entity}, {place}: base {was}, ours {mine}, theirs {other}",
@@ -120,8 +121,9 @@ def merge_driver(base: Path, ours: Path, theirs: Path, name: str) -> None:
             click.echo(f"  {conflict['reason']}", err=True)
     if conflicts:
         raise click.ClickException(
-            f"{name} holds our side of each, and both sides under {RECORD_KEY}. Settle them with "
-            "`editor-backend resolve`, or edit the file and delete that key. Then git add it."
+            f"{name} holds our side of each, and both sides under {RECORD_KEY}. With the daemon "
+            "running, `editor-backend resolve --scene PATH` settles them: --keep live for ours, or "
+            "--keep disk for theirs. Or edit the file and delete that key. Then git add it."
         )
 
 

@@ -9,6 +9,8 @@ from tests.faults.system import full_disk, linux_only
 from tests.projects import stored, write_scene
 from tests.support import set_trait
 
+NO_CONFLICT = "There is no conflict in /main.scene.json. For another file, give --scene.\n"
+
 
 @pytest.mark.parametrize("command", ["status", "diff", "save", "undo", "redo", "log"])
 def test_without_a_daemon_the_exit_code_is_3_and_none_is_started(root, run, command):
@@ -35,7 +37,7 @@ def test_a_person_settles_conflicts_from_the_terminal(root, editor, run):
     assert "someone else's unsaved work" in kept.stderr
     run("save")
     assert [traits["Transform"]["y"] for traits in stored(file).values()] == [3, 2]
-    assert run("resolve", "--keep", "live").stdout == "There is no conflict.\n"
+    assert run("resolve", "--keep", "live").stdout == NO_CONFLICT
 
 
 def test_a_person_reviews_and_saves_an_agents_work(root, editor, run, monkeypatch):
@@ -111,3 +113,17 @@ def test_stop_needs_force_to_lose_an_edit(manual, run):
         assert "would lose" in run("stop", exits=1).stderr
         forced = run("stop", "--force")
     assert forced.stdout == "Stopped.\n" and "loses" in forced.stderr
+
+
+def test_a_git_conflict_in_a_closed_scene_is_not_passed_over(root, editor, run, tmp_path):
+    base, file, theirs = tmp_path / "base", root / "levels/garden.scene.json", tmp_path / "theirs"
+    for version, color in ((base, 0xFF0000), (theirs, 0x0000FF), (file, 0x00FF00)):
+        write_scene(file, ["Box"], Tint={"color": color})
+        version.write_bytes(file.read_bytes())
+    merged = run("merge-driver", base, file, theirs, "levels/garden.scene.json", exits=1)
+    assert "Tint.color: base #ff0000, ours #00ff00, theirs #0000ff" in merged.stderr
+    assert run("resolve", "--keep", "disk").stdout == NO_CONFLICT
+    kept = run("resolve", "--keep", "disk", "--scene", "levels/garden.scene.json")
+    assert kept.stdout == "Kept the disk side of 1 conflict (saved)\n"
+    assert stored(file)["Box"]["Tint"]["color"] == 0x0000FF
+    assert editor.state().scenePath == "/main.scene.json"
