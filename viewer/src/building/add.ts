@@ -6,7 +6,7 @@ import type { Node } from "../scene/tree";
 import { outlinesOn } from "./outlines";
 import { build } from "./tool";
 
-/** The daemon fits it to the room, or else to the Level. Only on an empty Level is it as `spec` says. */
+/** Adds an element fitted to the room or the Level. On an empty Level it follows `spec`. */
 export function addFitted(spec: SpecParams, near?: Node) {
   const level = levelOf(near);
   const built = outlinesOn(level).map(({ node }) => node);
@@ -15,13 +15,13 @@ export function addFitted(spec: SpecParams, near?: Node) {
   return build({ kind: spec.kind }, room ?? level);
 }
 
-/** It hangs in the middle of the selected wall. */
+/** Hangs a box in the middle of the selected wall. */
 export function addMounted(sizes: SpecParams, near?: Node) {
   const wall = nearest(near, ({ row }) => row.traits.Wall);
   return build({ kind: "wallmount", ...sizes }, wall ?? null);
 }
 
-/** It starts at 100 pixels to the metre. */
+/** Adds a scan to trace over, at 100 pixels to the metre. */
 export function addUnderlay(image: string, near?: Node) {
   const scale = { start: [0, 0], end: [100, 0], length: 1 };
   return build({ kind: "underlay", image, ...scale }, levelOf(near));

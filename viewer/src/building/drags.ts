@@ -8,12 +8,19 @@ import { type Node, nameOf } from "../scene/tree";
 import { boundsOf, localPoint, originOf } from "../space/places";
 import { type Board, pointOnFloor } from "./board";
 import type { Slot } from "./openings";
-import { type Edge, edgesOf, type Outline, outlinesOn, withCorner } from "./outlines";
+import {
+  acrossOf,
+  type Edge,
+  edgesOf,
+  middleOf,
+  type Outline,
+  outlinesOn,
+  withCorner,
+} from "./outlines";
 import type { Sketch } from "./sketch";
-import { Snapper, snapTargets } from "./snapping";
+import { Snapper, STEP_METRES, snapTargets } from "./snapping";
 
 const JOINED_METRES = 0.01;
-const STEP_METRES = 0.05;
 const JOINING = ["Wall", "Zone", "Slab"];
 
 export interface Drag {
@@ -45,26 +52,20 @@ export function dragCorner(board: Board, own: Outline, from: Vector3, isAlone: b
     to(event) {
       const snapped = snapper.at(event, anchors);
       if (!snapped) return null;
-      const { point, isHeld } = snapped;
+      const { point, isOnTarget } = snapped;
       const ops = edited.map((it) =>
         setTrait(it.node, it.trait, withCorner(it, it.corners.findIndex(isHere), point)),
       );
-      const dots = [{ point, kind: isHeld ? "held" : "free" } as const];
+      const dots = [{ point, kind: isOnTarget ? "held" : "free" } as const];
       return { sketch: { dots, measured: anchors.map((anchor) => [anchor, point]) }, ops };
     },
   };
 }
 
-/** The middle of a wall, and the direction across it. */
-export function acrossWall({ corners }: Outline): [middle: Vector3, across: Vector3] {
-  const [start, end] = corners as Edge;
-  const across = new Vector3(start.z - end.z, 0, end.x - start.x).normalize();
-  return [start.clone().lerp(end, 0.5), across];
-}
-
-/** Sideways only, as the walls that meet it can follow that and stay straight. */
+/** Drags a wall sideways only, so that the walls which meet it can follow and stay straight. */
 export function dragWall(board: Board, wall: Outline, pressed: MouseEvent): Drag {
-  const [middle, across] = acrossWall(wall);
+  const ends = wall.corners as Edge;
+  const [middle, across] = [middleOf(ends), acrossOf(ends)];
   const from = pointOnFloor(board, pressed, middle.y) ?? middle;
   const level = levelOf(wall.node);
   const others = snapTargets(level).filter(({ node }) => node !== wall.node);
@@ -78,7 +79,7 @@ export function dragWall(board: Board, wall: Outline, pressed: MouseEvent): Drag
       const free = pointer.sub(from).dot(across);
       const snapped = event.altKey ? free : snapper.along(middle, across, free);
       const shift = across.clone().multiplyScalar(length ? Math.sign(free) * length : snapped);
-      const moved = wall.corners.map((end) => end.clone().add(shift)) as Edge;
+      const moved = ends.map((end) => end.clone().add(shift)) as Edge;
       const measured: Edge[] = [[middle, middle.clone().add(shift)]];
       const ops = shift.length() < 0.001 ? [] : [movingWall(wall.node, shift)];
       return { sketch: { lines: [moved], measured }, ops };
@@ -103,7 +104,7 @@ export function dragOpening(board: Board, node: Node, trait: string, slot: Slot)
   };
 }
 
-/** Along the floor, by its Transform. */
+/** Drags anything else along the floor, by its Transform. */
 export function dragThing(board: Board, node: Node, pressed: MouseEvent): Drag {
   const [origin, { min, max }] = [originOf(node), boundsOf([node])];
   const from = pointOnFloor(board, pressed, origin.y) ?? origin;

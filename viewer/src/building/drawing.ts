@@ -27,7 +27,7 @@ const HINTS = {
   split: ["Click where the new wall starts.", "Click where it ends. The new room is on its right."],
 };
 
-export class Drawing implements Tool {
+export class DrawingTool implements Tool {
   private points: Vector3[] = [];
   private cursor: Snapped | null = null;
   private readonly typed = new TypedLength();
@@ -53,7 +53,7 @@ export class Drawing implements Tool {
       measured: chain.slice(1).map((point, index) => [chain[index], point] as Edge),
       dots: [
         ...points.map((point) => ({ point, kind: "corner" as const })),
-        ...(tip ? [{ point: tip, kind: cursor?.isHeld ? "held" : "free" } as const] : []),
+        ...(tip ? [{ point: tip, kind: cursor?.isOnTarget ? "held" : "free" } as const] : []),
       ],
     };
   }
@@ -105,7 +105,7 @@ export class Drawing implements Tool {
     if (!cursor || (typed.text && !typed.metres)) return;
     const [point, first, last] = [this.next(cursor), points[0], points.at(-1)];
     const isAt = (other?: Vector3) => !!other && other.distanceTo(point) < SAME_METRES;
-    const mayClose = cursor.isHeld || !!typed.text;
+    const mayClose = cursor.isOnTarget || !!typed.text;
     typed.text = "";
     if (last && !isAt(last) && kind !== "room") {
       const edge: Edge = [last, point];

@@ -9,9 +9,9 @@ import type { Node } from "../scene/tree";
 import { fields } from "../scene/values";
 import { placementOf } from "../space/places";
 import type { Board } from "./board";
-import { acrossWall, type Drag, dragCorner, dragOpening, dragThing, dragWall } from "./drags";
+import { type Drag, dragCorner, dragOpening, dragThing, dragWall } from "./drags";
 import { Slot } from "./openings";
-import { outlineOf } from "./outlines";
+import { acrossOf, type Edge, middleOf, outlineOf } from "./outlines";
 import type { Sketch } from "./sketch";
 import type { Tool } from "./tool";
 import { TypedLength } from "./typed-length";
@@ -36,7 +36,7 @@ function openingOf(node: Node | undefined) {
   return node && trait && slot ? { node, trait, slot } : undefined;
 }
 
-export class Handles implements Tool {
+export class HandlesTool implements Tool {
   private drag: Drag | undefined;
   /** What was pressed on, if that wasn't a handle. */
   private pressed: Node | undefined;
@@ -133,7 +133,8 @@ export class Handles implements Tool {
       }),
     );
     if (outline.trait !== "Wall" || !board.dragsThings) return corners;
-    const [point, along] = acrossWall(outline);
+    const ends = outline.corners as Edge;
+    const [point, along] = [middleOf(ends), acrossOf(ends)];
     return [...corners, { point, along, grab: (event) => dragWall(board, outline, event) }];
   }
 }

@@ -8,14 +8,14 @@ import { activePath } from "../live/store";
 import { toolHint } from "../viewport/tools";
 import type { View, ViewTool } from "../viewport/view-tool";
 import { type Board, boardOf } from "./board";
-import { Drawing } from "./drawing";
-import { Handles } from "./handles";
+import { DrawingTool } from "./drawing";
+import { HandlesTool } from "./handles";
 import { followShownLevel, showLevelOf } from "./levels";
-import { Opening } from "./openings";
+import { OpeningTool } from "./openings";
 import { PlanBoard } from "./plan/board";
-import { Scaling } from "./plan/scans";
+import { ScaleTool } from "./plan/scans";
 import { showPlan } from "./plan/view";
-import { Merging } from "./rooms";
+import { MergeTool } from "./rooms";
 import { showSketch } from "./sketch";
 import { type BuildTool, buildTool, planLevel, wantsPlan } from "./state";
 import type { Tool } from "./tool";
@@ -30,10 +30,10 @@ export function togglePlan(): void {
 }
 
 function toolFor(kind: BuildTool | null, board: Board): Tool {
-  if (!kind) return new Handles(board);
-  if (kind === "door" || kind === "window") return new Opening(board, kind);
-  if (kind === "merge") return new Merging(board);
-  return kind === "scale" ? new Scaling(board) : new Drawing(board, kind);
+  if (!kind) return new HandlesTool(board);
+  if (kind === "door" || kind === "window") return new OpeningTool(board, kind);
+  if (kind === "merge") return new MergeTool(board);
+  return kind === "scale" ? new ScaleTool(board) : new DrawingTool(board, kind);
 }
 
 export function buildingTools(view: View): ViewTool {
@@ -94,7 +94,7 @@ export function buildingTools(view: View): ViewTool {
       return isUsed;
     },
     onKey(event) {
-      const isUsed = !!current.peek()?.key(event);
+      const isUsed = !!current.peek()?.key?.(event);
       const leaves = !isUsed && event.key === "Escape" && !!buildTool.peek();
       if (leaves) buildTool.value = null;
       if (isUsed) show();

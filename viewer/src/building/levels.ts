@@ -12,7 +12,7 @@ import { beyond } from "../space/sight";
 /** A slab, and the ground outside, are this much lower than their Level at most. */
 const BELOW_THE_FLOOR = 0.5;
 
-/** The highest first, as on a lift's panel. */
+/** Every Level, the highest first. */
 export function allLevels(): Node[] {
   const levels = world.tree.order.filter(({ row }) => row.traits.Level);
   return levels.sort((a, b) => originOf(b).y - originOf(a).y);

@@ -1,5 +1,5 @@
 // Puts a door or a window into the wall that is clicked.
-import { Line3, Vector3 } from "three";
+import type { Vector3 } from "three";
 import { traitSchemas } from "../live/catalog";
 import { levelOf } from "../live/edits/landing";
 import { select } from "../live/selection";
@@ -9,18 +9,16 @@ import { clamp, type Fields, fields, number, type Point, rounded } from "../scen
 import { matrixOf } from "../space/places";
 import type { Board } from "./board";
 import { CentreLine } from "./centre-line";
-import { type Edge, edgesOf, outlineOf, outlinesOn, thicknessOf } from "./outlines";
+import { type Edge, edgesOf, footOn, outlineOf, outlinesOn, thicknessOf } from "./outlines";
 import type { Sketch } from "./sketch";
+import { STEP_METRES } from "./snapping";
 import { build, type Tool } from "./tool";
-
-const STEP_METRES = 0.05;
 
 /** How much of a wall's end is behind the walls that meet it there. */
 function takenAt(wall: Node, end: Vector3): number {
   const halves = outlinesOn(levelOf(wall)).map(({ node, trait, corners }) => {
     if (trait !== "Wall" || node === wall) return 0;
-    const nearest = new Line3(...corners).closestPointToPoint(end, true, new Vector3());
-    return nearest.distanceTo(end) < 0.01 ? thicknessOf(node) / 2 : 0;
+    return footOn(corners as Edge, end).distanceTo(end) < 0.01 ? thicknessOf(node) / 2 : 0;
   });
   return halves.reduce((most, half) => Math.max(most, half), 0);
 }
@@ -58,7 +56,7 @@ export class Slot {
     return [this.point(0, 0), this.point(this.line.length, 0)];
   }
 
-  /** As near to a point of the world as it fits. */
+  /** The same opening, as near to a point of the world as it fits. */
   movedTo(point: Vector3): Slot {
     const { wall, line, width } = this;
     const local = point.clone().applyMatrix4(matrixOf(wall).invert());
@@ -88,7 +86,7 @@ export class Slot {
   }
 }
 
-export class Opening implements Tool {
+export class OpeningTool implements Tool {
   private slot: Slot | undefined;
 
   constructor(
@@ -117,9 +115,5 @@ export class Opening implements Tool {
     const { at, wall } = this.slot;
     this.slot = undefined;
     void build({ kind: this.kind, at }, wall).then((made) => made && select(made));
-  }
-
-  key(): boolean {
-    return false;
   }
 }

@@ -1,5 +1,5 @@
 // The points that define a building element, in the world.
-import { Vector3 } from "three";
+import { Line3, Vector3 } from "three";
 import { canRearrange, isActive } from "../live/edits";
 import { nearest } from "../live/edits/landing";
 import { world } from "../live/store";
@@ -42,6 +42,20 @@ export function outlinesOn(level: Node | null): Outline[] {
 
 export function thicknessOf(wall: Node): number {
   return number(fields(wall.row.traits.Wall).thickness, USUAL_THICKNESS);
+}
+
+export function middleOf([from, to]: Edge): Vector3 {
+  return from.clone().lerp(to, 0.5);
+}
+
+/** The level direction at right angles to an edge. Its length is 1. */
+export function acrossOf([from, to]: Edge): Vector3 {
+  return new Vector3(from.z - to.z, 0, to.x - from.x).normalize();
+}
+
+/** The point of an edge that is nearest to another point. */
+export function footOn(edge: Edge, point: Vector3): Vector3 {
+  return new Line3(...edge).closestPointToPoint(point, true, new Vector3());
 }
 
 export function edgesOf(corners: Vector3[]): Edge[] {

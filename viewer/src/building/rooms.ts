@@ -1,5 +1,5 @@
 // Makes rooms from walls, splits them and merges them.
-import { Line3, Vector3 } from "three";
+import type { Vector3 } from "three";
 import { mutate, type Op } from "../live/calls";
 import { nodesMade, refTo } from "../live/edits";
 import { levelOf } from "../live/edits/landing";
@@ -9,10 +9,13 @@ import { type Node, nameOf } from "../scene/tree";
 import { originOf } from "../space/places";
 import { type Board, pointOnFloor } from "./board";
 import {
+  acrossOf,
   areaOf,
   type Edge,
   edgesOf,
   encloses,
+  footOn,
+  middleOf,
   type Outline,
   outlinesOn,
   planPoint,
@@ -36,13 +39,9 @@ function roomAt(rooms: Outline[], point: Vector3): Outline | undefined {
 }
 
 /** A point on each side of an edge, near `at`. */
-function beside([from, to]: Edge, at: Vector3): Vector3[] {
-  const across = new Vector3(from.z - to.z, 0, to.x - from.x).setLength(BESIDE_METRES);
+function beside(edge: Edge, at: Vector3): Vector3[] {
+  const across = acrossOf(edge).multiplyScalar(BESIDE_METRES);
   return [at.clone().add(across), at.clone().sub(across)];
-}
-
-function middleOf([from, to]: Edge): Vector3 {
-  return from.clone().lerp(to, 0.5);
 }
 
 /** If the wall `mayClose` a loop, and does, the same edit makes a room of that. */
@@ -81,7 +80,7 @@ export async function splitRoom(level: Node | null, edge: Edge): Promise<void> {
 }
 
 /** A click on what divides two rooms makes them one. The selected one stays, or else the larger. */
-export class Merging implements Tool {
+export class MergeTool implements Tool {
   private pair: Outline[] = [];
 
   constructor(private readonly board: Board) {}
@@ -104,7 +103,7 @@ export class Merging implements Tool {
     if (!point) return;
     let reach = REACH_PIXELS * this.board.metresPerPixel(point) + (isOnWall ? 0.3 : 0);
     for (const edge of rooms.flatMap(({ corners }) => edgesOf(corners))) {
-      const foot = new Line3(...edge).closestPointToPoint(point, true, new Vector3());
+      const foot = footOn(edge, point);
       if (foot.distanceTo(point) >= reach) continue;
       const sides = beside(edge, foot).map((side) => roomAt(rooms, side));
       const pair = rooms.filter((room) => sides.includes(room));
@@ -122,9 +121,5 @@ export class Merging implements Tool {
     void mutate([{ op: "mergeRooms", entities: nodes.map(refTo) }], label).then(
       (done) => done && select(nodes.slice(0, 1)),
     );
-  }
-
-  key(): boolean {
-    return false;
   }
 }

@@ -1,9 +1,9 @@
 // Lines, lengths and dots, laid over the viewport.
 import { render } from "preact";
-import { Vector3 } from "three";
+import type { Vector3 } from "three";
 import { rounded } from "../scene/values";
 import type { Board } from "./board";
-import type { Edge } from "./outlines";
+import { type Edge, middleOf } from "./outlines";
 
 export interface Sketch {
   lines?: Edge[];
@@ -17,10 +17,10 @@ export interface Sketch {
 const ARROW = "M-18 0l8-7v4.5H10V-7l8 7-8 7V2.5H-10V7Z";
 
 export function showSketch(board: Board, host: Element, sketch: Sketch | null): void {
-  render(sketch && <Drawing board={board} {...sketch} />, host);
+  render(sketch && <SketchView board={board} {...sketch} />, host);
 }
 
-function Drawing(props: Sketch & { board: Board }) {
+function SketchView(props: Sketch & { board: Board }) {
   const { board, lines = [], measured = [], dots = [], arrows = [] } = props;
   return (
     <svg class="sketch" role="img" aria-label="Sketch">
@@ -40,7 +40,7 @@ function Drawing(props: Sketch & { board: Board }) {
         return <path key={index} d={ARROW} transform={transform} />;
       })}
       {measured.map(([from, to], index) => {
-        const at = board.onScreen(new Vector3().lerpVectors(from, to, 0.5));
+        const at = board.onScreen(middleOf([from, to]));
         const length = rounded(from.distanceTo(to), 2);
         return (
           at &&

@@ -1,13 +1,15 @@
 // Where the pointer means on a floor: at a corner, on a wall, in line with a neighbour, on the grid.
-import { Line3, type Matrix4, Vector3 } from "three";
+import type { Matrix4, Vector3 } from "three";
 import type { Node } from "../scene/tree";
 import { fields } from "../scene/values";
 import { matrixOf } from "../space/places";
 import { type Board, pointOnFloor } from "./board";
 import { levelBelow } from "./levels";
-import { edgesOf, type Outline, outlinesOn, thicknessOf } from "./outlines";
+import { type Edge, edgesOf, footOn, type Outline, outlinesOn, thicknessOf } from "./outlines";
 import { planLevel } from "./state";
 
+/** Doors, windows and furniture move in steps of this. */
+export const STEP_METRES = 0.05;
 const REACH_PIXELS = 10;
 /** The grid is the finest of these whose squares are easy to tell apart. */
 const GRIDS = [0.05, 0.1, 0.25, 0.5, 1];
@@ -16,14 +18,14 @@ const GRID_PIXELS = 4;
 export interface Snapped {
   point: Vector3;
   /** Whether it is on something, not just on the grid. */
-  isHeld: boolean;
+  isOnTarget: boolean;
 }
 
 /** A Level's outlines, and in the Plan also the walls of the storey below, which it shows. */
 export function snapTargets(level: Node | null): Outline[] {
   const below = level && planLevel.peek() && levelBelow(level);
-  const ghosts = below ? outlinesOn(below).filter(({ trait }) => trait === "Wall") : [];
-  return [...outlinesOn(level), ...ghosts];
+  const wallsBelow = below ? outlinesOn(below).filter(({ trait }) => trait === "Wall") : [];
+  return [...outlinesOn(level), ...wallsBelow];
 }
 
 /** The first of those that are nearest. */
@@ -36,7 +38,7 @@ export class Snapper {
   private readonly toWorld: Matrix4;
   private readonly toLevel: Matrix4;
   /** `half` is half a wall's thickness: a click on its face or its corner means its line. */
-  private readonly targets: { corners: Vector3[]; edges: Line3[]; half: number }[];
+  private readonly targets: { corners: Vector3[]; edges: Edge[]; half: number }[];
 
   constructor(
     private readonly board: Board,
@@ -50,7 +52,7 @@ export class Snapper {
     this.targets = outlines.map(({ node, trait, corners: inWorld }) => {
       const corners = inWorld.map((corner) => this.onPlan(corner));
       const { curve } = fields(node.row.traits.Wall);
-      const edges = curve ? [] : edgesOf(corners).map((edge) => new Line3(...edge));
+      const edges = curve ? [] : edgesOf(corners);
       return { corners, edges, half: trait === "Wall" ? thicknessOf(node) / 2 : 0 };
     });
   }
@@ -58,10 +60,14 @@ export class Snapper {
   /** `anchors` are the points that it is joined to. Alt turns all snapping off. */
   at(event: MouseEvent, anchors: Vector3[]): Snapped | null {
     const met = pointOnFloor(this.board, event, this.floor);
-    if (!met || event.altKey) return met && { point: met, isHeld: false };
+    if (!met || event.altKey) return met && { point: met, isOnTarget: false };
     const others = anchors.map((anchor) => this.onPlan(anchor));
-    const { point, isHeld } = this.snap(this.onPlan(met), others, this.board.metresPerPixel(met));
-    return { point: point.clone().applyMatrix4(this.toWorld).setY(this.floor), isHeld };
+    const { point, isOnTarget } = this.snap(
+      this.onPlan(met),
+      others,
+      this.board.metresPerPixel(met),
+    );
+    return { point: point.clone().applyMatrix4(this.toWorld).setY(this.floor), isOnTarget };
   }
 
   /** How far to go from a point in a direction: in line with a corner, or else in whole steps. */
@@ -81,7 +87,7 @@ export class Snapper {
       corners.filter((it) => it.distanceTo(free) < Math.max(reach, reach / 2 + half * Math.SQRT2)),
     );
     const corner = nearest(near, free);
-    if (corner) return { point: corner, isHeld: true };
+    if (corner) return { point: corner, isOnTarget: true };
 
     const grid = gridFor(pixel);
     const point = free.clone().divideScalar(grid).round().multiplyScalar(grid);
@@ -89,14 +95,13 @@ export class Snapper {
       const inLine = anchors.find((anchor) => Math.abs(anchor[axis] - free[axis]) < reach);
       if (inLine) point[axis] = inLine[axis];
     }
-    const footOn = (edge: Line3, of: Vector3) => edge.closestPointToPoint(of, true, new Vector3());
     const feet = this.targets.flatMap(({ edges, half }) =>
       edges
         .filter((edge) => footOn(edge, free).distanceTo(free) < Math.max(reach, reach / 2 + half))
         .map((edge) => footOn(edge, point)),
     );
     const foot = nearest(feet, free);
-    return { point: foot ?? point, isHeld: !!foot };
+    return { point: foot ?? point, isOnTarget: !!foot };
   }
 
   private onPlan(point: Vector3): Vector3 {

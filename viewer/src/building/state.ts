@@ -14,7 +14,7 @@ export const thickness = signal(USUAL_THICKNESS);
 export const partitionThickness = signal(USUAL_THICKNESS);
 export const stairShape = signal("straight");
 
-/** For a spec. A file holds no value that is the default. */
+/** The thickness for a spec. It is undefined at the default, so that the file leaves it out. */
 export function chosenThickness(): number | undefined {
   return thickness.peek() === USUAL_THICKNESS ? undefined : thickness.peek();
 }

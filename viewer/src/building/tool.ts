@@ -19,7 +19,7 @@ export interface Tool {
   click?(event: MouseEvent): void;
   press?(event: MouseEvent): boolean;
   release?(event: MouseEvent): boolean;
-  key(event: KeyboardEvent): boolean;
+  key?(event: KeyboardEvent): boolean;
 }
 
 let lastEdit: Promise<unknown> = Promise.resolve();
@@ -51,7 +51,7 @@ export function build(spec: SpecParams, parent: Node | null): Promise<Node[] | u
   });
 }
 
-/** Asks the daemon, and changes nothing. */
+/** Whether the daemon would take these ops. It changes nothing. */
 export function wouldWork(ops: Op[]): Promise<boolean> {
   return post("scene-mutate", { ops, dryRun: true, source: "human", ...asShown() }).then(
     () => true,

@@ -1,4 +1,5 @@
 // Files that come into the project, and scenes that go out of it.
+import { fileRoute } from "../draw/art/files";
 import { type Node, nameOf } from "../scene/tree";
 import { text } from "../scene/values";
 import { type Refusal, type Reply, upload } from "./api";
@@ -95,7 +96,7 @@ export async function importFolder(folder: Folder): Promise<void> {
 }
 
 function download(path: string): void {
-  const href = `/files${path.split("/").map(encodeURIComponent).join("/")}`;
+  const href = fileRoute(path);
   Object.assign(document.createElement("a"), { href, download: "" }).click();
 }
 

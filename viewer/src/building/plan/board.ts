@@ -97,7 +97,7 @@ export class PlanBoard implements Board {
     if (clientWidth && clientHeight) this.size.value = new Vector2(clientWidth, clientHeight);
   }
 
-  /** Looking from somewhere is for the 3D view. */
+  /** Fits a box or the selection. A request to look `from` a side goes back to the 3D view. */
   private frame(from: string | undefined, box: Box3 | undefined): void {
     const parts = selection.value.filter(({ row }) => !row.traits.Level);
     const subject = box ?? (parts.length > 0 ? boundsOf(parts) : undefined);

@@ -63,8 +63,8 @@ export async function addScan(file: File): Promise<void> {
   buildTool.value = "scale";
 }
 
-/** Of the selected scan, or else of the Level's last. */
-export class Scaling implements Tool {
+/** Scales the selected scan, or else the Level's last one. */
+export class ScaleTool implements Tool {
   private first: Vector3 | null = null;
   private cursor: Vector3 | null = null;
 
@@ -95,13 +95,9 @@ export class Scaling implements Tool {
       askForLength(scan, [first, cursor]);
     }
   }
-
-  key(): boolean {
-    return false;
-  }
 }
 
-/** The first point stays where it is. */
+/** Asks how far apart two points are, and scales the scan about the first. */
 function askForLength({ node, matrix }: Scan, ends: Edge): void {
   const [start, end] = ends.map((point) => {
     const { x, z } = point.clone().applyMatrix4(matrix.clone().invert());

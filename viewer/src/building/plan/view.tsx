@@ -46,7 +46,7 @@ function PlanView({ board }: { board: PlanBoard }) {
           <ScanImage key={scan.node.row.key} board={board} scan={scan} />
         ))}
         {plan && <path class="plan-below" d={pathOf(plan.below)} />}
-        {plan && <Drawing svg={plan.svg} scale={plan.scale} />}
+        {plan && <PlanDrawing svg={plan.svg} scale={plan.scale} />}
         {plan && <Outlines outlines={plan.outlines} />}
       </svg>
       {whyNotDrawn.value && <p class="empty">{whyNotDrawn.value}</p>}
@@ -55,7 +55,7 @@ function PlanView({ board }: { board: PlanBoard }) {
 }
 
 /** The very drawing that is exported. Its unit is a millimetre of paper. */
-function Drawing({ svg, scale }: Pick<Plan, "svg" | "scale">) {
+function PlanDrawing({ svg, scale }: Pick<Plan, "svg" | "scale">) {
   const group = useRef<SVGGElement>(null);
   useLayoutEffect(() => {
     const { children } = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
