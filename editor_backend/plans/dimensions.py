@@ -13,8 +13,7 @@ from editor_backend.plans import flat
 from editor_backend.plans.contents import WorldOpening
 from editor_backend.plans.drawing import Dimension, Label, Pen, spell_length, width_of
 from editor_backend.plans.flat import Flat
-from editor_backend.scene.building.elements.kind import rectangle
-from editor_backend.scene.building.plane import Box, Line, Point, edges_of
+from editor_backend.scene.building.plane import Box, Line, Point, edges_of, rectangle
 
 _PEN = Pen("Dimensions")
 # In millimetres of paper: from the plan to the first chain, and from each to the next.

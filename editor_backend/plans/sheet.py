@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from editor_backend.plans import dimensions
 from editor_backend.plans.drawing import GREY, INK, PAPER, Area, Label, Mark, Pen, Stroke, width_of
-from editor_backend.scene.building.elements.kind import rectangle
-from editor_backend.scene.building.plane import Box, Line, Point
+from editor_backend.scene.building.plane import Box, Line, Point, rectangle
 
 _PAPERS = {"A4": (297, 210), "A3": (420, 297)}
 # In millimetres of paper.

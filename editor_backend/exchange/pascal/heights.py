@@ -12,8 +12,7 @@ from itertools import groupby
 import shapely
 
 from editor_backend.exchange.pascal.nodes import PascalNode
-from editor_backend.scene.building.elements.kind import rectangle
-from editor_backend.scene.building.plane import Line, Span
+from editor_backend.scene.building.plane import Line, Span, rectangle
 from editor_backend.scene.schema.building import LEVEL_HEIGHT
 from editor_backend.scene.transforms import tidy
 

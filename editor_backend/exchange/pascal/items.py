@@ -17,8 +17,7 @@ from editor_backend.exchange.pascal.pose_fields import matrix_of, transform_of
 from editor_backend.exchange.plan import ImportedAsset, ImportPlan
 from editor_backend.gltf.links import MODELS
 from editor_backend.jsontext.values import dig
-from editor_backend.scene.building.elements.kind import rectangle
-from editor_backend.scene.building.plane import box_of
+from editor_backend.scene.building.plane import box_of, rectangle
 from editor_backend.scene.entity import ATTRIBUTES, PARENT
 from editor_backend.scene.library import Prefab
 from editor_backend.scene.transforms import transform_point

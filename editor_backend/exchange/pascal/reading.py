@@ -18,9 +18,8 @@ from editor_backend.exchange.pascal.nodes import PascalNode, as_number
 from editor_backend.exchange.pascal.pose_fields import matrix_of, split, transform_of
 from editor_backend.exchange.pascal.stairs import is_winding, read_railing, read_winding
 from editor_backend.jsontext.values import as_list
-from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.elements.wall import wall_matrix
-from editor_backend.scene.building.plane import Line
+from editor_backend.scene.building.plane import Line, rectangle
 from editor_backend.scene.schema.values import to_color, to_polygon
 from editor_backend.scene.transforms import IDENTITY, Matrix, multiply, tidy
 

@@ -8,10 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from editor_backend.scene.building import regions
 from editor_backend.scene.building.bays import with_bays
-from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.elements.wall import centre_line, half_thickness, height_of
 from editor_backend.scene.building.enclosure import on_one_floor, outline_of, top_of_room
-from editor_backend.scene.building.plane import NEAR, Line, Point, Polygon, edges_of, signed_area
+from editor_backend.scene.building.plane import (
+    NEAR,
+    Line,
+    Point,
+    Polygon,
+    edges_of,
+    rectangle,
+    signed_area,
+)
 
 if TYPE_CHECKING:
     from editor_backend.scene.building.element import Element, Scale

@@ -6,9 +6,8 @@ from itertools import chain
 from typing import TypeVar
 
 from editor_backend.scene.building.element import Element, Scale
-from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.index import ElementIndex, index_of, level_order
-from editor_backend.scene.building.plane import ALONE, FLAT, Box, PlanFrame, box_of
+from editor_backend.scene.building.plane import ALONE, FLAT, Box, PlanFrame, box_of, rectangle
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.model import Patch
 from editor_backend.scene.schema.building import LEVEL_HEIGHT

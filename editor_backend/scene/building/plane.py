@@ -169,6 +169,10 @@ def box_of(points: Iterable[Point], margin: float = 0) -> Box:
     return min(xs) - margin, min(zs) - margin, max(xs) + margin, max(zs) + margin
 
 
+def rectangle(x0: float, y0: float, x1: float, y1: float) -> Polygon:
+    return (x0, y0), (x1, y0), (x1, y1), (x0, y1)
+
+
 def boxes_touch(a: Box, b: Box) -> bool:
     return a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]
 

@@ -8,12 +8,11 @@ from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.scene.building import regions
 from editor_backend.scene.building.element import Element
-from editor_backend.scene.building.elements.kind import rectangle
 from editor_backend.scene.building.elements.stair import TURNING, rise_of, stairway_of, steps_of
 from editor_backend.scene.building.enclosure import floor_of, is_room, line_of, outline_of, reach_of
 from editor_backend.scene.building.footprint import level_outline
 from editor_backend.scene.building.neighbourhood import Neighbourhood
-from editor_backend.scene.building.plane import Box, Line, box_of, signed_area
+from editor_backend.scene.building.plane import Box, Line, box_of, rectangle, signed_area
 from editor_backend.scene.building_rules.change import stored
 from editor_backend.scene.building_rules.openings import openings_in, spot_of
 

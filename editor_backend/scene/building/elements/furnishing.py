@@ -12,10 +12,9 @@ from editor_backend.scene.building.elements.kind import (
     Recipe,
     ShapePart,
     finish_of,
-    rectangle,
 )
 from editor_backend.scene.building.elements.wall import Hole, centre_line
-from editor_backend.scene.building.plane import box_of
+from editor_backend.scene.building.plane import box_of, rectangle
 
 if TYPE_CHECKING:
     from editor_backend.scene.building.element import Element, Scale

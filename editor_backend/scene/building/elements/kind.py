@@ -133,7 +133,3 @@ def finish_of(element: Element) -> Finish:
 def box_around(element: Element, points: Iterable[Point], margin: float) -> Box:
     """The box on the element's Level around points of its own space."""
     return box_of(map(element.frame.point, points), margin)
-
-
-def rectangle(x0: float, y0: float, x1: float, y1: float) -> Polygon:
-    return (x0, y0), (x1, y0), (x1, y1), (x0, y1)

@@ -16,9 +16,16 @@ from editor_backend.scene.building.elements.kind import (
     ShapePart,
     box_around,
     finish_of,
-    rectangle,
 )
-from editor_backend.scene.building.plane import NEAR, Box, Line, PlanFrame, Polygon, signed_area
+from editor_backend.scene.building.plane import (
+    NEAR,
+    Box,
+    Line,
+    PlanFrame,
+    Polygon,
+    rectangle,
+    signed_area,
+)
 from editor_backend.scene.building.treads import StairSizes, Stairway, stairway
 from editor_backend.scene.schema.building import MOST_STEPS, MOST_SWEEP
 

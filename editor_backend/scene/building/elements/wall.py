@@ -17,10 +17,9 @@ from editor_backend.scene.building.elements.kind import (
     ShapePart,
     box_around,
     finish_of,
-    rectangle,
 )
 from editor_backend.scene.building.joints import Course, WallBody, courses
-from editor_backend.scene.building.plane import NEAR, Box, Line, PlanFrame, Point, Span
+from editor_backend.scene.building.plane import NEAR, Box, Line, PlanFrame, Point, Span, rectangle
 from editor_backend.scene.transforms import Matrix
 
 if TYPE_CHECKING:
