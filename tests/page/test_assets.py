@@ -1,5 +1,6 @@
 """The Assets panel, and materials and effects in the inspector."""
 
+import json
 import math
 
 import pytest
@@ -96,6 +97,14 @@ def test_effects_timelines_and_clips_can_be_edited_whole_and_renamed(daemon, tab
     tab.choose("Add to the track", "A time in which it shows")
     tab.enter("End", "3")
     eventually(lambda: daemon.asset(INTRO)["tracks"][0]["spans"] == [{"start": 0, "end": 3}])
+    tab.choose("Add track", "Control")
+    second = tab.page.get_by_role("region", name="Track 2")
+    second.get_by_role("button", name="Add to the track").click()
+    tab.item("Play its effect").click()
+    second.get_by_role("textbox", name="Duration").fill("")
+    tab.press("Enter")
+    plays = [{"start": 0, "particle": True}]
+    eventually(lambda: daemon.asset(INTRO)["tracks"][-1].get("clips") == plays)
 
     tiles.get_by_role("button", name="spin").click()
     tab.choose("Add track", "Rotation Y")
@@ -108,4 +117,5 @@ def test_effects_timelines_and_clips_can_be_edited_whole_and_renamed(daemon, tab
         tiles.get_by_role("button", name=old).press("F2")
         tab.enter("File name", new)
         expect(tiles.get_by_role("button", name=new)).to_be_visible()
-    assert daemon.stored("Lantern.prefab.json") == lamp_prefab() | {"name": "Lantern"}
+    renamed = json.loads(json.dumps(lamp_prefab()).replace('"Lamp"', '"Lantern"'))
+    assert daemon.stored("Lantern.prefab.json") == renamed

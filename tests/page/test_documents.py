@@ -48,6 +48,7 @@ def test_entities_are_copied_and_moved_between_tabs_and_within_one(daemon, tab):
     expect(tab.field("Name")).to_have_value("Table")
     copies = daemon.rows()
     assert copies["Chair"]["parentGuid"] == copies["Table"]["guid"] != "g-table"
+    assert copies["Table"]["parentGuid"] == copies["Crate"]["guid"]
 
     tab.select("Crate")
     tab.press("Meta+x")
@@ -93,6 +94,10 @@ def test_the_clipboard_holds_a_copy_and_pastes_where_it_is_told(start):
     tab.page.get_by_role("searchbox", name="Search entities").fill("")
     tab.page.get_by_role("tree").press("Control+a")
     expect(tab.text("7 selected").first).to_be_visible()
+    tab.press("Control+c", "Control+v")
+    expect(tab.row("Level")).to_have_count(2)
+    tab.press("Control+z")
+    expect(tab.row("Level")).to_have_count(1)
 
     tab.select("Sofa")
     tab.press("Control+c", "Delete", "Control+v", "Control+v")
@@ -110,6 +115,15 @@ def test_the_clipboard_holds_a_copy_and_pastes_where_it_is_told(start):
     tab.select("West")
     tab.press("Control+v")
     assert eventually(lambda: under("g-west"))[0]["Window"]["at"] == 2.5
+
+    daemon.mutate(add("Screen", "Level", Wall={"start": [0, 5], "end": [2, 5]})).ok()
+    tab.select("Screen")
+    tab.press("Control+x")
+    tab.select("Bedroom")
+    tab.press("Control+v")
+    expect(tab.field("Name")).to_have_value("Screen")
+    box = daemon.rows(bounds=1)["Screen"]["bounds"]
+    assert 6 <= box["min"][0] < box["max"][0] <= 9 and 0 <= box["min"][2] < box["max"][2] <= 3
 
 
 def test_tabs_tell_of_their_files_and_keep_their_level(manual, open_tab):

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import eventually
+from tests.geometry.support import table_model
+from tests.support import eventually, write
 
 pytestmark = pytest.mark.unpainted
 
@@ -65,7 +66,10 @@ def test_a_double_click_opens_the_prefab_whose_edits_show_in_every_instance(lamp
     tab.select("Lamp")
     expect(tab.field("Scale X")).to_be_visible()
     expect(tab.field("Position X")).to_have_count(0)
+    tab.press("f")
+    tab.drag(tab.centre(), 70, 0)
     expect(tab.button("Delete")).to_be_disabled()
+    assert not daemon.state()["undo"]["canUndo"], "the root has no handles to move it by"
     tab.button("Scene").click()
     expect(tab.item("Clear scene…")).to_be_disabled()
     tab.press("Escape")
@@ -85,3 +89,17 @@ def test_a_double_click_opens_the_prefab_whose_edits_show_in_every_instance(lamp
         return {name for name, shape in shapes if shape.get("material") == "a-oak"}
 
     assert eventually(in_oak) == {"Left", "Bulb", "Cone"}
+
+
+def test_a_new_prefab_does_not_go_among_those_of_imported_models(root, serve, open_tab):
+    (root / LAMP).unlink()
+    write(root / "models/desk.glb", table_model())
+    daemon = serve()
+    daemon.post("import-asset", path="models/desk.glb").ok()
+    tab = open_tab(daemon)
+    expect(tab.panel("Assets").locator('[title="models/desk.prefab.json"]')).to_be_visible()
+    tab.row("Chair").click(button="right")
+    tab.item("Make a prefab…").click()
+    tab.answer("Create")
+    expect(tab.text("Instance of")).to_be_visible()
+    assert daemon.stored("prefabs/chair.prefab.json")["name"]

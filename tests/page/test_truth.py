@@ -10,6 +10,10 @@ from tests.support import MAIN, add, eventually, house, write
 pytestmark = pytest.mark.unpainted
 
 OTHER = "other.scene.json"
+A_MINUTE_LATER = """() => {
+  const now = performance.now.bind(performance);
+  performance.now = () => now() + 60_000;
+}"""
 
 
 def test_a_deleted_file_is_reported_until_it_is_back(daemon, tab):
@@ -52,6 +56,21 @@ def test_edits_wait_for_a_stalled_daemon_and_outlast_its_restart(daemon, tab):
     assert len(daemon.history()) == 3
 
 
+def test_a_daemon_is_busy_for_a_minute_before_it_is_said_not_to_answer(daemon, tab):
+    process, status = psutil.Process(daemon.process.pid), tab.page.locator(".connection")
+    process.suspend()
+    try:
+        expect(status).to_have_text("Busy")
+        expect(tab.text("answer")).to_have_count(0)
+        tab.page.evaluate(A_MINUTE_LATER)
+        expect(status).to_have_text("Not answering")
+        expect(tab.text("hasn't answered for a minute")).to_be_visible()
+    finally:
+        process.resume()
+    expect(status).to_have_text("Live")
+    expect(tab.text("answer")).to_have_count(0)
+
+
 def test_warnings_and_conflicts_are_in_a_persons_words(daemon, tab):
     tab.select("Table")
     tab.enter("Position X", "5")
@@ -89,7 +108,9 @@ def test_a_change_of_mode_is_told_and_the_mode_can_be_kept(daemon, tab, open_tab
     tab = open_tab(daemon)
     tab.button("Keep Auto").click()
     expect(tab.text("The mode was Manual")).to_have_count(0)
-    assert daemon.state()["previousMode"] is None
+    tab.page.reload()
+    expect(tab.row("Table")).to_be_visible()
+    expect(tab.button("Keep Auto")).to_have_count(0)
 
 
 def test_history_shows_a_write_of_a_file_in_manual_mode(manual, open_tab):

@@ -75,6 +75,9 @@ def test_a_wrong_value_gets_words_and_is_not_stored(thing):
         expect(tab.page.get_by_role("alert")).to_contain_text(words)
         tab.press("Escape")
         expect(tab.page.get_by_role("alert")).to_have_count(0)
+    tab.enter("Start X", "")
+    expect(tab.page.get_by_role("alert")).to_have_text("It has no default, so it needs a number.")
+    tab.press("Escape")
     clips = tab.page.get_by_role("combobox", name="Clip", exact=True).get_by_role("option")
     expect(clips).to_have_text(["None", "Spin"])
 
@@ -171,3 +174,8 @@ def test_every_emptied_field_of_every_trait_returns_to_its_default(start):
     left = {f"{n}.{k}" for n in typed for k in typed[n] & rows[f"A{n}"]["traits"][n].keys()}
     assert sum(map(len, typed.values())) > 300
     assert left == {"Furnishing.width", "Furnishing.height", "Furnishing.depth", "Underlay.length"}
+
+    daemon.act("set-selection", guid="g-afurnishing", source="human").ok()
+    expect(tab.field("Name")).to_have_value("AFurnishing")
+    tab.enter("Width", "")
+    expect(tab.page.get_by_role("alert")).to_contain_text("Width has no default, so it needs a")

@@ -10,7 +10,7 @@ import { onKey } from "./commands/keys";
 import { Dock } from "./dock/dock";
 import { QuestionDialog } from "./frame/question";
 import { TopBar } from "./frame/top-bar";
-import { View } from "./frame/view";
+import { ViewportPanel } from "./frame/view";
 import { Hierarchy } from "./hierarchy/hierarchy";
 import { Inspector } from "./inspector/inspector";
 import { keepFocus } from "./kit/focus";
@@ -32,7 +32,7 @@ export function startEditor(): void {
       {/* Before the middle, so that Tab goes from a row straight to its fields. */}
       <Inspector />
       <main>
-        <View />
+        <ViewportPanel />
         <Dock />
       </main>
       <FileDrop />

@@ -13,7 +13,7 @@ import { describe, selection } from "../live/selection";
 import { type Placement, readTransform } from "../scene/layout";
 import type { Node } from "../scene/tree";
 import { type Fields, fields, rounded } from "../scene/values";
-import { localAxes, snapping, tool, toolHint } from "./tools";
+import { gizmoMode, localAxes, snapping, toolHint } from "./tools";
 import type { ViewTool } from "./view-tool";
 
 const VERBS = { translate: "Move", rotate: "Rotate", scale: "Scale" };
@@ -39,7 +39,7 @@ export class Gizmo implements ViewTool {
   private pivot = new Vector3();
   private leader: Node | undefined;
   private dragged: Dragged[] = [];
-  /** In pixels to the right and up. */
+  /** Where the pointer was pressed and where it is, as pixels to the right plus pixels up. */
   private pressed = 0;
   private pointer = 0;
 
@@ -65,7 +65,7 @@ export class Gizmo implements ViewTool {
     });
     this.controls.addEventListener("mouseUp", () => this.end());
     effect(() => {
-      this.controls.mode = tool.value;
+      this.controls.mode = gizmoMode.value;
       this.controls.space = localAxes.value ? "local" : "world";
       this.controls.translationSnap = this.controls.scaleSnap = snapping.value ? SNAP_METRES : null;
       this.controls.rotationSnap = snapping.value ? Math.PI / 12 : null;

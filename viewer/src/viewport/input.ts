@@ -4,9 +4,8 @@ import { selection, selectPicked } from "../live/selection";
 import { world } from "../live/store";
 import type { Gizmo } from "./gizmo";
 import { frameSelection } from "./tools";
-import type { View, ViewTool } from "./view-tool";
+import { CLICK_SLOP_PIXELS, type View, type ViewTool } from "./view-tool";
 
-const CLICK_SLOP_PIXELS = 4;
 const POINTER_EVENTS = ["pointerdown", "pointermove", "pointerup", "click", "dblclick"] as const;
 const FIRST = { capture: true };
 

@@ -2,9 +2,9 @@
 import { signal } from "@preact/signals";
 import { type Framing, framing } from "../space/framing";
 
-export type Tool = "translate" | "rotate" | "scale";
+type GizmoMode = "translate" | "rotate" | "scale";
 
-export const tool = signal<Tool>("translate");
+export const gizmoMode = signal<GizmoMode>("translate");
 export const localAxes = signal(false);
 export const snapping = signal(false);
 export const particlesPlay = signal(!matchMedia("(prefers-reduced-motion: reduce)").matches);
@@ -21,8 +21,4 @@ export const toolHint = signal<string | null>(null);
 
 export function frameSelection(from?: Framing["from"]): void {
   framing.value = { from };
-}
-
-export function pickTool(picked: Tool): void {
-  tool.value = picked;
 }

@@ -3,6 +3,9 @@ import type { Box3, PerspectiveCamera, Ray } from "three";
 import type { Stage } from "../draw/stage";
 import type { Node } from "../scene/tree";
 
+/** A pointer that moves farther between press and release is dragging, not clicking. */
+export const CLICK_SLOP_PIXELS = 4;
+
 export interface View {
   readonly stage: Stage;
   readonly camera: PerspectiveCamera;

@@ -45,7 +45,7 @@ export class Viewport implements View {
   private idleFrame: number | undefined;
   private framedScene: string | null | undefined;
   /** Where the camera was put while models, and so the scene's size, were still to come. */
-  private guessed: Vector3 | undefined;
+  private provisionalPosition: Vector3 | undefined;
   private particleClock = 0;
   private lastDrawn: number | null = null;
 
@@ -116,16 +116,16 @@ export class Viewport implements View {
     if (position) camera.position.copy(position);
     orbit.target.copy(target ?? firstView(this.current(), camera));
     orbit.update();
-    this.guessed =
+    this.provisionalPosition =
       !position && this.stage.content.uses.loading ? camera.position.clone() : undefined;
   }
 
   /** Unless the person has moved the camera meanwhile. */
   private frameOnceLoaded(): void {
-    const { camera, guessed, stage } = this;
-    if (!guessed || stage.content.uses.loading) return;
-    this.guessed = undefined;
-    if (camera.position.distanceTo(guessed) > 1e-6) return;
+    const { camera, provisionalPosition, stage } = this;
+    if (!provisionalPosition || stage.content.uses.loading) return;
+    this.provisionalPosition = undefined;
+    if (camera.position.distanceTo(provisionalPosition) > 1e-6) return;
     this.orbit.target.copy(firstView(stage, camera));
     this.orbit.update();
   }

@@ -1,4 +1,4 @@
-// Imports the files and folders that are dropped anywhere on the page, or picked in the browser's dialog.
+// Imports the files and folders that are dropped on the page, or picked in the browser's dialog.
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { addInstance } from "../../live/edits/add";
@@ -8,6 +8,7 @@ import { nameOfFile } from "../../live/names";
 import { notify } from "../../live/notices";
 import { inTurn } from "../../live/selection";
 import { type Spot, spotAt } from "../../space/places";
+import { FilePicker } from "../kit/file-picker";
 
 /** A model that is dropped on the viewport also goes into the scene, at that spot. */
 function bringIn(files: File[], spot?: Spot): Promise<void> {
@@ -49,25 +50,11 @@ export function FileDrop() {
   }, []);
   return (
     <>
-      <input
-        id="file-picker"
-        type="file"
-        multiple
-        hidden
-        onChange={({ currentTarget }) => {
-          void bringIn([...(currentTarget.files ?? [])]);
-          currentTarget.value = "";
-        }}
-      />
-      <input
+      <FilePicker id="file-picker" takes="files" onPick={bringIn} />
+      <FilePicker
         id="folder-picker"
-        type="file"
-        hidden
-        ref={(input) => input?.setAttribute("webkitdirectory", "")}
-        onChange={({ currentTarget }) => {
-          void importFolder(pickedFolder([...(currentTarget.files ?? [])]));
-          currentTarget.value = "";
-        }}
+        takes="folder"
+        onPick={(files) => importFolder(pickedFolder(files))}
       />
       {isOver.value && (
         <div class="file-drop">

@@ -11,14 +11,13 @@ import { fresh } from "../../live/reads";
 import { inspectAsset, inspectedAsset, selection } from "../../live/selection";
 import { state } from "../../live/store";
 import { fileName, ranked, rankOf } from "../../live/words";
-import { run } from "../commands/run";
-import { COMMANDS } from "../commands/table";
-import { Button, Menu, Segmented } from "../controls";
+import { CommandButton } from "../commands/run";
+import { Menu, Segmented } from "../kit/buttons";
 import { iconOfAsset } from "../kit/icons";
 import { openMenu } from "../kit/menu";
 import { SearchBox } from "../kit/search";
+import { applyAsset, draggedAsset, isPlaced } from "./apply";
 import { Thumbnail } from "./thumbnail";
-import { applyAsset, draggedAsset, isPlaced } from "./use";
 
 const MOST_SHOWN = 200;
 const RELIST_MS = 4000;
@@ -30,12 +29,12 @@ const SHELVES = {
   Clips: ["animation", "timeline", "spriteanim"],
   Images: ["image", "environment"],
 };
-const ALL = Object.values(SHELVES).flat();
-/** The same types, but a shelf of its own. */
-const UNUSED = [...ALL];
+const TYPES = Object.values(SHELVES).flat();
+const TYPES_BY_SHELF = { All: TYPES, ...SHELVES, Unused: TYPES };
+type Shelf = keyof typeof TYPES_BY_SHELF;
 
 const search = signal("");
-const shelf = signal(ALL);
+const shelf = signal<Shelf>("All");
 const unused = fresh([assets], async () => {
   const listed = await get("scan-assets", { unused: true });
   return listed.assets.map(({ path }) => path);
@@ -62,7 +61,7 @@ export function AssetTools() {
       <Menu label="New asset" class="button" sections={creatable}>
         <Plus size={13} /> New
       </Menu>
-      <Button onClick={() => run(COMMANDS.importFiles)}>Import</Button>
+      <CommandButton name="importFiles" />
     </>
   );
 }
@@ -74,18 +73,13 @@ export function Assets() {
     return () => clearInterval(timer);
   }, []);
   const words = search.value.trim().toLowerCase();
-  const only = shelf.value === UNUSED ? new Set(unused.value) : undefined;
+  const only = shelf.value === "Unused" ? new Set(unused.value) : undefined;
   const listed = assets.value.filter(({ path }) => !only || only.has(path));
   const found = ranked(
-    shelf.value.flatMap((wanted) => listed.filter(({ type }) => type === wanted)),
+    TYPES_BY_SHELF[shelf.value].flatMap((wanted) => listed.filter(({ type }) => type === wanted)),
     ({ name, path }) => (words ? rankOf(rankOf(name, words) < 0 ? path : name, words) : 0),
   );
-  const shelves = Object.entries({ All: ALL, ...SHELVES, Unused: UNUSED }).map(
-    ([label, value]) => ({
-      label,
-      value,
-    }),
-  );
+  const shelves = Object.keys(TYPES_BY_SHELF).map((label) => ({ label, value: label as Shelf }));
 
   return (
     <div class="assets">
@@ -93,8 +87,8 @@ export function Assets() {
         label="Type of asset"
         value={shelf.value}
         options={shelves}
-        onChange={(types) => {
-          shelf.value = types;
+        onChange={(chosen) => {
+          shelf.value = chosen;
         }}
       />
       <div class="tiles scroll">

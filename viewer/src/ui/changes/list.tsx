@@ -8,7 +8,7 @@ import { type Line, type Names, Value } from "./values";
 
 const MOST_LINES = 24;
 
-export function Change({ line, names }: { line: Line; names?: Names }) {
+export function ChangedField({ line, names }: { line: Line; names?: Names }) {
   const { label, fate, schema, before, after } = line;
   return (
     <p>
@@ -108,7 +108,7 @@ function OneThing({ thing, names, ...props }: Props & { names: Names; thing: Thi
       {thing.note && <p>{thing.note}</p>}
       <FirstFew
         most={MOST_LINES}
-        rows={lines.map((line, index) => <Change key={index} line={line} names={names} />)}
+        rows={lines.map((line, index) => <ChangedField key={index} line={line} names={names} />)}
       />
       {below?.(thing)}
     </li>

@@ -6,7 +6,7 @@ import { thingKey, type WholeDiff } from "../../live/diffs";
 import { fileName, pathParts } from "../../live/words";
 import { fields, list, text } from "../../scene/values";
 import { same } from "../fields/field";
-import { type Line, linesOf } from "./values";
+import { type Line, linesOf, linesOfTraits } from "./values";
 
 export interface Fold {
   sentence: string;
@@ -40,7 +40,7 @@ export function thingsOf(page: WholeDiff): Thing[] {
 }
 
 /** Each entity's row, followed by those of its members. */
-function byEntity(rows: Row[]): Map<string, Row[]> {
+export function byEntity(rows: Row[]): Map<string, Row[]> {
   return Map.groupBy(rows, ({ key, owner }) => owner ?? key);
 }
 
@@ -86,11 +86,7 @@ function instanceLines(was: Row[], is: Row[]): Line[] {
       const wentWithParent = sides.some((side) => !side.has(parentKey ?? ""));
       return wentWithParent ? [] : [{ label: member, fate: now ? "added" : "removed" }];
     }
-    const traits = Object.keys({ ...old.traits, ...now.traits });
-    const own = traits
-      .filter((trait) => trait !== "PrefabInstance")
-      .flatMap((trait) => linesOf({ pointer: "", trait }, old.traits[trait], now.traits[trait]));
-    return within(now.owner && (now.name ?? ""), own);
+    return within(now.owner && (now.name ?? ""), linesOfTraits(old.traits, now.traits));
   });
   return isSwapped ? [{ label: "Prefab", before, after }, ...lines] : lines;
 }

@@ -9,7 +9,15 @@ import {
 import { world } from "../../live/store";
 import { counted, GUID, sentenceCase } from "../../live/words";
 import { nameOf } from "../../scene/tree";
-import { fields, hexColor, isFields, isNumber, list, packedColor } from "../../scene/values";
+import {
+  type Fields,
+  fields,
+  hexColor,
+  isFields,
+  isNumber,
+  list,
+  packedColor,
+} from "../../scene/values";
 import { fieldLabel, same } from "../fields/field";
 import { Fault, numberText, parseJson, quantity } from "../fields/parse";
 
@@ -73,6 +81,13 @@ export function linesOf(place: Place, before: unknown, after: unknown): Line[] {
   return after ? [{ label, fate: "added" }, ...set] : [{ label, fate: "removed" }];
 }
 
+/** Compares two states of an entity's traits. */
+export function linesOfTraits(before: Fields, after: Fields): Line[] {
+  return Object.keys({ ...before, ...after })
+    .filter((trait) => trait !== "PrefabInstance")
+    .flatMap((trait) => linesOf({ pointer: "", trait }, before[trait], after[trait]));
+}
+
 function words(value: unknown, schema: FieldSchema | undefined, names: Names | undefined): string {
   const inner = (part: unknown) =>
     isNumber(part) ? numberText(part) : words(part, undefined, names);
@@ -82,9 +97,12 @@ function words(value: unknown, schema: FieldSchema | undefined, names: Names | u
     const node = isNumber(value) ? world.tree.byId.get(value) : world.tree.byKey.get(String(value));
     const name = names?.get(value) ?? (node && nameOf(node)) ?? assetWithGuid(value)?.name;
     if (name || value === 0) return name ?? "none";
-    if (GUID.test(String(value)) && !/^[[{]/.test(String(value))) return "something missing";
-    const held = /^[[{]/.test(String(value)) ? parseJson(String(value)) : null;
-    return held && !(held instanceof Fault) ? inner(held) : String(value);
+    const text = String(value);
+    // Some fields, such as an Animator's clips, hold JSON in a string.
+    const isJson = /^[[{]/.test(text);
+    if (!isJson) return GUID.test(text) ? "something missing" : text;
+    const held = parseJson(text);
+    return held instanceof Fault ? text : inner(held);
   }
   if (isNumber(value))
     return schema?.type === "color" ? hexColor(packedColor(value)) : quantity(value, schema);

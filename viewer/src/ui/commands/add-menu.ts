@@ -101,8 +101,8 @@ export function addMenu(): MenuSection[] {
     Effects: ofType("particle").map(({ name, guid }) =>
       thing(name, ICONS.ParticleEmitter, { kind: "particle", effect: guid ?? "" }),
     ),
-    "Images to trace": ofType("texture").map(({ name, guid }) =>
-      item(name, ICONS.Underlay, (near) => addUnderlay(guid ?? "", near)),
+    "Images to trace": ofType("image").flatMap(({ name, guid }) =>
+      guid ? item(name, ICONS.Underlay, (near) => addUnderlay(guid, near)) : [],
     ),
     Prefabs: ofType("prefab").map((prefab) =>
       item(prefab.name, Component, (near) => addInstance(prefab, near)),

@@ -1,5 +1,5 @@
 // Asks how to lay out many instances: in a grid, along a line or scattered.
-import { Vector3 } from "three";
+import { Box3 } from "three";
 import type { Params } from "../../live/api";
 import { act, faultOf } from "../../live/calls";
 import { assets } from "../../live/catalog";
@@ -20,7 +20,7 @@ type Area = [number, number, number, number];
 class Unreadable extends Error {}
 
 /** Reads the dialog's fields, which go by their labels. */
-class Typed {
+class FormReader {
   constructor(private readonly form: FormData) {}
 
   isOn(label: string): boolean {
@@ -52,7 +52,7 @@ class Typed {
 interface Layout {
   label: string;
   fields(area: Area): FormField[];
-  read(typed: Typed): Pattern;
+  read(form: FormReader): Pattern;
 }
 
 const LAYOUTS: Layout[] = [
@@ -63,11 +63,11 @@ const LAYOUTS: Layout[] = [
       { label: "Columns, rows", value: "4, 4" },
       { label: "Step x, z", value: "", placeholder: "The prefab's size" },
     ],
-    read: (typed) => ({
+    read: (form) => ({
       grid: {
-        origin: typed.needed("First x, z", 2),
-        count: typed.needed("Columns, rows", 2),
-        step: typed.numbers("Step x, z", 2),
+        origin: form.needed("First x, z", 2),
+        count: form.needed("Columns, rows", 2),
+        step: form.numbers("Step x, z", 2),
       },
     }),
   },
@@ -79,12 +79,12 @@ const LAYOUTS: Layout[] = [
       { label: "Closed", value: true },
       { label: "Smooth", value: false },
     ],
-    read: (typed) => ({
+    read: (form) => ({
       along: {
-        points: typed.points("Points x, z"),
-        spacing: typed.numbers("Spacing", 1)?.[0],
-        closed: typed.isOn("Closed"),
-        smooth: typed.isOn("Smooth"),
+        points: form.points("Points x, z"),
+        spacing: form.numbers("Spacing", 1)?.[0],
+        closed: form.isOn("Closed"),
+        smooth: form.isOn("Smooth"),
       },
     }),
   },
@@ -95,11 +95,11 @@ const LAYOUTS: Layout[] = [
       { label: "How many", value: "20" },
       { label: "Spacing", value: "", placeholder: "So that none touch" },
     ],
-    read: (typed) => ({
+    read: (form) => ({
       scatter: {
-        polygon: typed.points("Corners x, z"),
-        count: typed.needed("How many", 1)[0] ?? 0,
-        spacing: typed.numbers("Spacing", 1)?.[0],
+        polygon: form.points("Corners x, z"),
+        count: form.needed("How many", 1)[0] ?? 0,
+        spacing: form.numbers("Spacing", 1)?.[0],
       },
     }),
   },
@@ -111,14 +111,9 @@ function corners([x0, z0, x1, z1]: Area): string {
 
 /** That of the entity to stand on, or else a square at the middle of the view. */
 function areaOf(ground: Node | undefined): Area {
-  const { min, max } = (ground && placementOf(ground)?.bounds) ?? {
-    min: floorPoint(0)
-      .round()
-      .sub(new Vector3(5, 0, 5)),
-    max: floorPoint(0)
-      .round()
-      .add(new Vector3(5, 0, 5)),
-  };
+  const { min, max } =
+    (ground && placementOf(ground)?.bounds) ??
+    new Box3().expandByPoint(floorPoint(0).round()).expandByScalar(5);
   return [min.x, min.z, max.x, max.z].map((it) => rounded(it, 2)) as Area;
 }
 
@@ -130,19 +125,19 @@ function askFor(layout: Layout, selected: Node | undefined): void {
     .filter(({ type }) => type === "prefab")
     .map(({ path, name }) => ({ value: path, label: name }));
 
-  const place = async (form: FormData) => {
-    const typed = new Typed(form);
-    const prefabs = form.getAll("Prefabs").map(String);
+  const place = async (filled: FormData) => {
+    const form = new FormReader(filled);
+    const prefabs = filled.getAll("Prefabs").map(String);
     if (prefabs.length === 0) throw new Unreadable("Choose at least one prefab.");
     const params = {
       prefabs,
-      ...layout.read(typed),
+      ...layout.read(form),
       on: ground && refTo(ground),
       parent: home && refTo(home),
-      seed: typed.numbers("Seed", 1)?.[0],
-      randomSize: typed.numbers("Scale from, to", 2),
-      randomTurn: typed.isOn("Turn at random"),
-      followSlope: typed.isOn("Follow the slope"),
+      seed: form.numbers("Seed", 1)?.[0],
+      randomSize: form.numbers("Scale from, to", 2),
+      randomTurn: form.isOn("Turn at random"),
+      followSlope: form.isOn("Follow the slope"),
     };
     return faultOf(async (on) => {
       const reply = await act("place", params, on);

@@ -3,7 +3,7 @@ import { Command as CommandIcon } from "lucide-preact";
 import { isReadOnly } from "../../live/review";
 import { claimSelection, inspectedAsset, inTurn, select, selection } from "../../live/selection";
 import type { Node } from "../../scene/tree";
-import { IconButton } from "../controls";
+import { IconButton } from "../kit/buttons";
 import { type MenuItem, type MenuSection, openMenu } from "../kit/menu";
 import { COMMANDS, type Command, type CommandName } from "./table";
 
@@ -25,8 +25,8 @@ export function keysOf(name: CommandName): string[] {
   return keys?.[0]?.split("+").map((key) => KEY_NAMES[key] ?? key) ?? [];
 }
 
-export function run({ local, takes, run }: Command): void {
-  if (local) return void run([]);
+export function run({ isLocal, takes, run }: Command): void {
+  if (isLocal) return void run([]);
   if (takes && isSelectionCovered()) return;
   if (takes) claimSelection();
   inTurn((selected) => {

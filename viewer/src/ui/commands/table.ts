@@ -69,17 +69,18 @@ import type { Node } from "../../scene/tree";
 import { placementOf } from "../../space/places";
 import {
   frameSelection,
+  gizmoMode,
   localAxes,
   ownLights,
-  pickTool,
   snapping,
   walkPath,
 } from "../../viewport/tools";
 import { settleTyping } from "../fields/text-input";
 import { rows } from "../hierarchy/rows";
+import { openFilePicker } from "../kit/file-picker";
 import { focusOn } from "../kit/focus";
 import { openMenu } from "../kit/menu";
-import { checkWalk, chooseColliders, chooseSide, lookAt, movingPair, pair } from "./level";
+import { checkWalk, chooseColliders, chooseSide, lookAt, movingPair, pair } from "./game-level";
 import { choosePattern } from "./place-dialog";
 
 export interface Command {
@@ -91,16 +92,15 @@ export interface Command {
   takes?: (selected: Node[]) => Node[];
   available?: () => boolean;
   /** It only changes this tab's view, so it waits for no other command. */
-  local?: boolean;
+  isLocal?: boolean;
   /** Entities in return become the selection. */
   run: (nodes: Node[]) => unknown;
 }
 
-const only = (nodes: Node[]) => (nodes.length === 1 ? nodes : []);
+const single = (nodes: Node[]) => (nodes.length === 1 ? nodes : []);
 const several = (nodes: Node[]) => (posable(nodes).length > 1 ? posable(nodes) : []);
 const hasCamera = () =>
   world.tree.order.some((it) => it.row.traits.Camera && placementOf(it)?.active);
-const click = (id: string) => () => document.getElementById(id)?.click();
 
 const SIDES: Record<Axis, Record<Side, string>> = {
   x: { min: "Left", centre: "Centre", max: "Right" },
@@ -137,8 +137,9 @@ function backOut(): void {
   else select([]);
 }
 
-function view(label: string, key: string | null, run: () => unknown, icon?: LucideIcon): Command {
-  return { label, icon, keys: key ? [key] : [], local: true, run };
+/** A command that changes only this tab's view. */
+function local(label: string, key: string | null, run: () => unknown, icon?: LucideIcon): Command {
+  return { label, icon, keys: key ? [key] : [], isLocal: true, run };
 }
 
 function flip(setting: { value: boolean }) {
@@ -153,8 +154,8 @@ export const COMMANDS = {
   saveAs: { label: "Save as…", icon: Save, keys: ["Mod+Shift+S"], run: async () => (await settleTyping()) && saveAs() },
   newScene: { label: "New scene", icon: FilePlus, run: () => openDocument("") },
   clearScene: { label: "Clear scene…", icon: Eraser, available: () => !isPrefabShown(), run: clearScene },
-  importFiles: view("Import…", null, click("file-picker"), Upload),
-  importFolder: view("Import a folder…", null, click("folder-picker"), FolderUp),
+  importFiles: local("Import…", null, () => openFilePicker("file-picker"), Upload),
+  importFolder: local("Import a folder…", null, () => openFilePicker("folder-picker"), FolderUp),
   exportScene: { label: "Export…", icon: Download, run: () => exportScene() },
   undo: { label: "Undo", icon: Undo2, keys: ["Mod+Z"], run: () => step("undo") },
   redo: { label: "Redo", icon: Redo2, keys: ["Mod+Shift+Z", "Mod+Y"], run: () => step("redo") },
@@ -175,28 +176,28 @@ export const COMMANDS = {
   lookAt: { label: "Aim the first at the second", icon: Crosshair, takes: movingPair, run: lookAt },
   fitColliders: { label: "Fit colliders…", icon: Scan, takes: editable, run: chooseColliders },
   walk: { label: "Check the walk between them", icon: Footprints, takes: pair, run: checkWalk },
-  exportEntity: { label: "Export…", icon: Download, takes: only, run: ([node]) => exportScene(node) },
-  openPrefab: { label: "Open its prefab", icon: Component, keys: ["O"], takes: (nodes) => only(nodes).filter(prefabOf), run: ([node]) => node && openPrefab(node) },
-  makePrefab: { label: "Make a prefab…", icon: Component, takes: (nodes) => only(rearrangeable(nodes)), run: ([node]) => node && createPrefab(node) },
+  exportEntity: { label: "Export…", icon: Download, takes: single, run: ([node]) => exportScene(node) },
+  openPrefab: { label: "Open its prefab", icon: Component, keys: ["O"], takes: (nodes) => single(nodes).filter(prefabOf), run: ([node]) => node && openPrefab(node) },
+  makePrefab: { label: "Make a prefab…", icon: Component, takes: (nodes) => single(rearrangeable(nodes)), run: ([node]) => node && createPrefab(node) },
 
-  add: view("Add", "A", click("add-entity"), Plus),
-  more: view("More commands", "M", askForMenu),
-  search: view("Search", "/", () => focusOn("search")),
-  selectAll: view("Select all", "Mod+A", () => isReadOnly.value || select(rows.value)),
-  deselect: view("Deselect", "Escape", backOut),
-  flipSide: view("Before or after", "B", () => { side.value = side.value === "after" ? "before" : "after"; }),
-  translate: view("Move", "W", () => pickTool("translate"), Move),
-  rotate: view("Rotate", "E", () => pickTool("rotate"), Rotate3d),
-  scale: view("Scale", "R", () => pickTool("scale"), Scaling),
-  localAxes: view("Use the entity's own axes", "X", flip(localAxes), Axis3d),
-  snap: view("Snap to 0.25 m and 15°", "S", flip(snapping), Magnet),
-  frame: view("Frame selection", "F", () => frameSelection(), Focus),
-  orbit: view("Three-quarter", "0", () => frameSelection("orbit")),
-  front: view("Front", "1", () => frameSelection("front")),
-  side: view("Side", "3", () => frameSelection("side")),
-  top: view("Top", "7", () => frameSelection("top")),
-  camera: { ...view("The scene's camera", "C", () => hasCamera() && frameSelection("camera")), available: hasCamera },
-  ownLights: view("Use the scene's own lights", null, flip(ownLights), Sun),
+  add: local("Add", "A", () => document.getElementById("add-entity")?.click(), Plus),
+  more: local("More commands", "M", askForMenu),
+  search: local("Search", "/", () => focusOn("search")),
+  selectAll: local("Select all", "Mod+A", () => isReadOnly.value || select(rows.value)),
+  deselect: local("Deselect", "Escape", backOut),
+  flipSide: local("Before or after", "B", () => { side.value = side.value === "after" ? "before" : "after"; }),
+  translate: local("Move", "W", () => (gizmoMode.value = "translate"), Move),
+  rotate: local("Rotate", "E", () => (gizmoMode.value = "rotate"), Rotate3d),
+  scale: local("Scale", "R", () => (gizmoMode.value = "scale"), Scaling),
+  localAxes: local("Use the entity's own axes", "X", flip(localAxes), Axis3d),
+  snap: local("Snap to 0.25 m and 15°", "S", flip(snapping), Magnet),
+  frame: local("Frame selection", "F", () => frameSelection(), Focus),
+  orbit: local("Three-quarter", "0", () => frameSelection("orbit")),
+  front: local("Front", "1", () => frameSelection("front")),
+  side: local("Side", "3", () => frameSelection("side")),
+  top: local("Top", "7", () => frameSelection("top")),
+  camera: { ...local("The scene's camera", "C", () => hasCamera() && frameSelection("camera")), available: hasCamera },
+  ownLights: local("Use the scene's own lights", null, flip(ownLights), Sun),
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof COMMANDS;

@@ -6,7 +6,7 @@ import type { Figure } from "../../live/contract";
 import { reviewed } from "../../live/review";
 import { viewport } from "../../space/places";
 import { TwinView } from "../../viewport/twin-view";
-import { IconButton, Menu } from "../controls";
+import { IconButton, Menu } from "../kit/buttons";
 
 /** Kept for the page's life, because a browser gives out few WebGL contexts. */
 let twinView: TwinView | undefined;

@@ -11,7 +11,7 @@ import { ChangeList } from "../changes/list";
 import { type Thing, thingsOf } from "../changes/things";
 import { run } from "../commands/run";
 import { COMMANDS } from "../commands/table";
-import { Button } from "../controls";
+import { Button } from "../kit/buttons";
 
 const MOST_SHOWN = 300;
 

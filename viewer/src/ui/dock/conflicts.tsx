@@ -4,9 +4,9 @@ import { act } from "../../live/calls";
 import { select } from "../../live/selection";
 import { liveTree, state } from "../../live/store";
 import { fileName } from "../../live/words";
-import { wholeConflict } from "../changes/deletions";
+import { wholeConflict } from "../changes/conflict-words";
 import { placeOf, Value } from "../changes/values";
-import { Button } from "../controls";
+import { Button } from "../kit/buttons";
 
 const MOST_SHOWN = 200;
 
@@ -72,6 +72,9 @@ export function Conflicts() {
           );
         })}
       </ul>
+      {conflicts.length > MOST_SHOWN && (
+        <p class="more">{conflicts.length - MOST_SHOWN} more will show as these are settled.</p>
+      )}
     </div>
   );
 }

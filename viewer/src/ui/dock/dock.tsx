@@ -6,7 +6,7 @@ import { useEffect } from "preact/hooks";
 import { proposals } from "../../live/review";
 import { state } from "../../live/store";
 import { Assets, AssetTools } from "../assets/panel";
-import { IconButton } from "../controls";
+import { IconButton } from "../kit/buttons";
 import { Splitter } from "../kit/splitter";
 import { ReviewTools, Subjects } from "../review/subjects";
 import { Changes, ChangeTools } from "./changes";

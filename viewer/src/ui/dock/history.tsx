@@ -22,7 +22,7 @@ function documentsOf(event: JournalEvent): string {
 }
 
 /** An edit that the shown document's history still has opens for review. */
-function Deed({ event }: { event: JournalEvent }) {
+function EventTitle({ event }: { event: JournalEvent }) {
   const { entry, reason, label } = event.payload;
   const title = summary(event);
   const kept = history.value?.entries.find((it) => it.entry === entry);
@@ -53,7 +53,7 @@ export function History() {
         <li key={event.seq}>
           <Who {...event} />
           <span class="wrap">
-            <Deed event={event} />
+            <EventTitle event={event} />
           </span>
           <small>{documentsOf(event)}</small>
           <When ts={event.ts} />

@@ -6,11 +6,12 @@ import type { ListedAsset } from "../../live/contract";
 import { assetVersion, world } from "../../live/store";
 import { sentenceCase } from "../../live/words";
 import { type Fields, fields, isFields, number, packedColor, rounded } from "../../scene/values";
-import { type Field, schemaLike, viewed } from "./field";
+import { converted, type Field, schemaLike } from "./field";
 
 const NOT_FOR_EDITING = ["version", "id", "tracks"];
 
-const draft = signal<{ path: string; name: string; value: unknown } | null>(null);
+/** By file and field: the values that are being dragged, or that the daemon has yet to answer. */
+const drafts = signal<Record<string, { value: unknown } | null>>({});
 
 /** `name` is a dotted path into the asset's data. */
 function storedIn({ path }: ListedAsset, name: string): unknown {
@@ -35,25 +36,25 @@ export function assetField(asset: ListedAsset, name: string, schema: FieldSchema
   void assetVersion.value;
   const { path, name: title } = asset;
   const steps = name.split(".");
-  const stored = storedIn(asset, name);
-  const isDrafted = draft.value?.path === path && draft.value.name === name;
-  const value = (isDrafted ? draft.value?.value : stored) ?? schema.default;
+  const key = `${path} ${name}`;
+  const setDraft = (draft: { value: unknown } | null) => {
+    drafts.value = { ...drafts.peek(), [key]: draft };
+  };
+  const value = (drafts.value[key] ?? { value: storedIn(asset, name) }).value ?? schema.default;
   const label = sentenceCase(name);
   return {
     label,
     schema,
     values: [value],
-    preview(change) {
-      draft.value = change && { path, name, value: change(value) };
-    },
-    async commit(change) {
-      const made = { path, name, value: change(value) };
+    preview: (update) => setDraft(update && { value: update(value) }),
+    async commit(update) {
+      const made = { value: update(value) };
       const patch = steps
         .slice(0, -1)
         .reduceRight((inner, step) => ({ [step]: inner }), withOtherEnd(asset, name, made.value));
-      draft.value = made;
+      setDraft(made);
       await act("asset-patch", { path, patch, label: `Set ${label.toLowerCase()} of ${title}` });
-      if (draft.peek() === made) draft.value = null;
+      if (drafts.peek()[key] === made) setDraft(null);
     },
   };
 }
@@ -74,7 +75,7 @@ function asColor(whole: Field): Field {
             rounded(((packedColor(packed) >> (16 - 8 * at)) & 255) / 255, 3),
           ]),
         );
-  return viewed(whole, { label: whole.label, schema: { type: "color" } }, pack, unpack);
+  return converted(whole, { label: whole.label, schema: { type: "color" } }, pack, unpack);
 }
 
 /** The values in a file that its schema doesn't name, each under its dotted name. */

@@ -2,7 +2,7 @@
 import { ChevronDown } from "lucide-preact";
 import { liveTree } from "../../live/store";
 import { type Node, nameOf } from "../../scene/tree";
-import { Menu } from "../controls";
+import { Menu } from "../kit/buttons";
 import { iconOf } from "../kit/icons";
 
 interface Props {

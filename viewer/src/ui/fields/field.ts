@@ -8,15 +8,15 @@ import type { Node } from "../../scene/tree";
 import { fields } from "../../scene/values";
 
 /** Makes a thing's new value from its own old one. Null is the default. */
-export type Change = (old: unknown) => unknown;
+export type Update = (old: unknown) => unknown;
 
 export interface Field {
   label: string;
   schema: FieldSchema;
   values: unknown[];
-  /** Shows a change without making an edit; null ends that. */
-  preview(change: Change | null): void;
-  commit(change: Change): void;
+  /** Shows an update without making an edit; null ends that. */
+  preview(update: Update | null): void;
+  commit(update: Update): void;
 }
 
 export function same(a: unknown, b: unknown): boolean {
@@ -48,43 +48,43 @@ export function traitField(nodes: Node[], trait: string, name: string): Field {
     return (Object.hasOwn(shown, name) ? shown[name] : stored(node)) ?? known?.default;
   });
   const label = fieldLabel(trait, name);
-  const edits = (change: Change) =>
-    nodes.map((node, index) => ({ node, trait, fields: { [name]: change(values[index]) } }));
+  const edits = (update: Update) =>
+    nodes.map((node, index) => ({ node, trait, fields: { [name]: update(values[index]) } }));
   return {
     label,
     schema: known ?? schemaLike(values.at(-1)),
     values,
-    preview(change) {
-      drafts.value = change ? edits(change) : [];
+    preview(update) {
+      drafts.value = update ? edits(update) : [];
     },
-    commit(change) {
+    commit(update) {
       const words =
         name === "name" ? "Rename" : `Set ${label.replace(/^./, (it) => it.toLowerCase())} of`;
-      void setFields(edits(change), `${words} ${describe(nodes)}`);
+      void setFields(edits(update), `${words} ${describe(nodes)}`);
     },
   };
 }
 
 /** The same values in another form. `write` puts a changed one back into the old whole. */
-export function viewed(
+export function converted(
   whole: Field,
   { label, schema }: Pick<Field, "label" | "schema">,
   read: (value: unknown) => unknown,
   write: (part: unknown, old: unknown) => unknown,
 ): Field {
-  const lift = (change: Change) => (old: unknown) => write(change(read(old)), old);
+  const lift = (update: Update) => (old: unknown) => write(update(read(old)), old);
   return {
     label,
     schema,
     values: whole.values.map(read),
-    preview: (change) => whole.preview(change && lift(change)),
-    commit: (change) => whole.commit(lift(change)),
+    preview: (update) => whole.preview(update && lift(update)),
+    commit: (update) => whole.commit(lift(update)),
   };
 }
 
 /** An item of a list or a key of an object. The other parts stay as each thing has them. */
 export function partOf(whole: Field, key: number | string, label: string, schema: FieldSchema) {
-  return viewed(
+  return converted(
     whole,
     { label, schema },
     (value) => Object(value)[key],

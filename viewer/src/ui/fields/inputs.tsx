@@ -1,8 +1,8 @@
 // The inputs for single values.
 import { useEffect, useRef } from "preact/hooks";
-import { hexColor, isNumber, number, packedColor, rounded } from "../../scene/values";
-import { type Change, type Field, isMixed } from "./field";
-import { Fault, faultOfNumber, numberText, parseColor, parseNumber, unitOf } from "./parse";
+import { clamp, hexColor, isNumber, number, packedColor, rounded } from "../../scene/values";
+import { type Field, isMixed, type Update } from "./field";
+import { Fault, LARGEST, numberText, parseColor, parseNumber, unitOf } from "./parse";
 import { TextInput } from "./text-input";
 
 const PIXELS_A_STEP = 5;
@@ -48,13 +48,13 @@ export function NumberInput({ field, handle, required }: NumberProps) {
   const step = schema.type === "integer" ? 1 : sign === "°" ? 5 : schema.max === 1 ? 0.05 : 0.1;
   /** Each thing moves from its own value, and stops at the field's limits. */
   const stepped =
-    (steps: number): Change =>
+    (steps: number): Update =>
     (old) => {
       const shown = number(old, 0) * factor + steps * step;
       const stored = rounded(shown, schema.type === "integer" ? 0 : 4) / factor;
-      if (!faultOfNumber(stored, schema)) return stored;
-      if (steps > 0) return schema.max ?? old ?? null;
-      return schema.min ?? Math.min(number(old, 1), (schema.above ?? 0) + step / PIXELS_A_STEP);
+      const { min = -LARGEST, max = LARGEST, above } = schema;
+      if (above === undefined || stored > above) return clamp(stored, min, max);
+      return Math.min(number(old, 1), above + step / PIXELS_A_STEP);
     };
   const filled = schema.min === 0 && schema.max === 1 ? number(field.values[0], 0) : 0;
   const empty = required
@@ -78,12 +78,12 @@ export function NumberInput({ field, handle, required }: NumberProps) {
 interface HandleProps {
   letter?: string;
   field: Field;
-  stepped: (steps: number) => Change;
+  stepped: (steps: number) => Update;
 }
 
 /** Drags a number. Escape abandons the drag. */
 function Handle({ letter, field, stepped }: HandleProps) {
-  const drag = useRef<{ x: number; from: Field; change?: Change } | null>(null);
+  const drag = useRef<{ x: number; from: Field; update?: Update } | null>(null);
   const abandon = () => {
     drag.current?.from.preview(null);
     drag.current = null;
@@ -112,13 +112,13 @@ function Handle({ letter, field, stepped }: HandleProps) {
       }}
       onPointerMove={({ clientX }) => {
         if (!drag.current) return;
-        drag.current.change = stepped(Math.round(clientX - drag.current.x) / PIXELS_A_STEP);
-        drag.current.from.preview(drag.current.change);
+        drag.current.update = stepped(Math.round(clientX - drag.current.x) / PIXELS_A_STEP);
+        drag.current.from.preview(drag.current.update);
       }}
       onPointerUp={() => {
-        const { from, change } = drag.current ?? {};
+        const { from, update } = drag.current ?? {};
         drag.current = null;
-        if (change) from?.commit(change);
+        if (update) from?.commit(update);
       }}
       onLostPointerCapture={abandon}
     >
@@ -128,7 +128,7 @@ function Handle({ letter, field, stepped }: HandleProps) {
 }
 
 export function ColorInput({ field }: { field: Field }) {
-  const picked = ({ currentTarget }: { currentTarget: HTMLInputElement }): Change => {
+  const picked = ({ currentTarget }: { currentTarget: HTMLInputElement }): Update => {
     const color = parseColor(currentTarget.value);
     return () => color;
   };

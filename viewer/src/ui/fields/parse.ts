@@ -13,7 +13,7 @@ export class Fault {
 }
 
 /** Beyond this, nothing can be drawn or told apart from its neighbour. */
-const LARGEST = 1e9;
+export const LARGEST = 1e9;
 const DEGREES = 180 / Math.PI;
 const ANGLES = { "°": 1, º: 1, deg: 1, degrees: 1, rad: DEGREES };
 
@@ -75,7 +75,7 @@ export function parseNumber(text: string, schema: FieldSchema): number | Fault {
   return faultOfNumber(stored, schema) ?? stored;
 }
 
-export function faultOfNumber(stored: number, schema: FieldSchema): Fault | null {
+function faultOfNumber(stored: number, schema: FieldSchema): Fault | null {
   const { min = -LARGEST, max = LARGEST, above, type } = schema;
   const must = (words: string, limit: number) =>
     new Fault(`It must be ${words} ${quantity(limit, schema)}.`);

@@ -8,7 +8,7 @@ import { nodeLinked } from "../../live/store";
 import { sentenceCase } from "../../live/words";
 import { nameOf } from "../../scene/tree";
 import { isFields, isNumber, list } from "../../scene/values";
-import { Button, IconButton } from "../controls";
+import { Button, IconButton } from "../kit/buttons";
 import { EntityPicker } from "./entity-picker";
 import { type Field, isMixed, partOf } from "./field";
 import { Checkbox, ChoiceInput, ColorInput, NumberInput, TypedInput } from "./inputs";

@@ -1,7 +1,6 @@
 // The building tools: the choice of Level and of its Plan, and a column of tools with their settings.
 import type { Signal } from "@preact/signals";
 import { Check, Download, LayoutTemplate, Merge, Ruler, ScanLine, Split } from "lucide-preact";
-import { useRef } from "preact/hooks";
 import { togglePlan } from "../../building";
 import { allLevels } from "../../building/levels";
 import { downloadPaper } from "../../building/plan/drawn";
@@ -17,10 +16,11 @@ import { shownKey, shownLevel } from "../../live/shown-level";
 import { treeShape } from "../../live/store";
 import { nameOf } from "../../scene/tree";
 import { CommandButton } from "../commands/run";
-import { IconButton, Menu, Segmented } from "../controls";
 import { Fault, numberText, parseNumber } from "../fields/parse";
 import { Row } from "../fields/rows";
 import { TextInput } from "../fields/text-input";
+import { IconButton, Menu, Segmented } from "../kit/buttons";
+import { FilePicker, openFilePicker } from "../kit/file-picker";
 import { focusHome } from "../kit/focus";
 import { TRAIT_ICONS as ICONS, ROOM_ICON } from "../kit/icons";
 import type { MenuItem } from "../kit/menu";
@@ -105,7 +105,7 @@ function ToolButton({ tool }: { tool: (typeof TOOLS)[number] | typeof SCALE_TOOL
 }
 
 function ScanButtons() {
-  const [level, picker] = [planLevel.value, useRef<HTMLInputElement>(null)];
+  const level = planLevel.value;
   if (!level) return null;
   void treeShape.value;
   return (
@@ -113,18 +113,13 @@ function ScanButtons() {
       <IconButton
         icon={ScanLine}
         label="Trace a scanned plan"
-        onClick={() => picker.current?.click()}
+        onClick={() => openFilePicker("scan-picker")}
       />
-      <input
-        ref={picker}
-        type="file"
+      <FilePicker
+        id="scan-picker"
+        takes="file"
         accept=".png,.jpg,.jpeg,.webp"
-        hidden
-        onChange={({ currentTarget }) => {
-          const [file] = currentTarget.files ?? [];
-          if (file) void addScan(file);
-          currentTarget.value = "";
-        }}
+        onPick={([file]) => file && addScan(file)}
       />
       {scansOn(level).length > 0 && <ToolButton tool={SCALE_TOOL} />}
     </>

@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { documents, openDocument } from "../../live/documents";
 import { closeDocument } from "../../live/saving";
 import { fileName, pathParts } from "../../live/words";
-import { Menu, once } from "../controls";
+import { Menu, once } from "../kit/buttons";
 import { iconOfAsset } from "../kit/icons";
 
 function everyDocument() {

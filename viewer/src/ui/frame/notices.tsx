@@ -8,7 +8,7 @@ import { dismiss, keep, notices, type Offer } from "../../live/notices";
 import { save, setMode } from "../../live/saving";
 import { activePath, connection, state } from "../../live/store";
 import { counted, fileName, sentenceCase } from "../../live/words";
-import { Button, IconButton } from "../controls";
+import { Button, IconButton } from "../kit/buttons";
 import { FirstFew } from "../kit/first-few";
 
 const ICONS = { error: CircleAlert, warning: TriangleAlert, info: Info, done: CircleCheck };
@@ -48,7 +48,7 @@ export function Notices() {
                 </Button>
               ))}
             </div>
-            {(detail || items.length > 0) && (
+            {tone !== "done" && progress === undefined && (
               <IconButton icon={X} label="Dismiss" onClick={close} />
             )}
           </div>

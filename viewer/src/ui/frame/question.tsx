@@ -4,7 +4,7 @@ import { documents, openDocument } from "../../live/documents";
 import { type Answer, type FormField, type OpenQuestion, question } from "../../live/notices";
 import { activePath, shownProposal } from "../../live/store";
 import { fileName } from "../../live/words";
-import { Button } from "../controls";
+import { Button } from "../kit/buttons";
 import { FirstFew } from "../kit/first-few";
 
 const MOST_ITEMS = 8;

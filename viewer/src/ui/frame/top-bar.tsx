@@ -8,7 +8,7 @@ import { connection, state } from "../../live/store";
 import { fileName } from "../../live/words";
 import { CommandButton, keysOf, menuItem, run } from "../commands/run";
 import { COMMANDS } from "../commands/table";
-import { Button, Menu, Segmented } from "../controls";
+import { Button, Menu, Segmented } from "../kit/buttons";
 import { iconOfAsset } from "../kit/icons";
 import type { MenuSection } from "../kit/menu";
 import { DocumentTabs } from "./document-tabs";

@@ -12,6 +12,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { buildingTools } from "../../building";
 import { spotAt, viewport } from "../../space/places";
 import {
+  gizmoMode,
   hasInterface,
   hasParticles,
   localAxes,
@@ -20,14 +21,13 @@ import {
   showColliders,
   showInterface,
   snapping,
-  tool,
   toolHint,
 } from "../../viewport/tools";
 import { Viewport } from "../../viewport/viewport";
-import { applyAsset, draggedAsset } from "../assets/use";
+import { applyAsset, draggedAsset } from "../assets/apply";
 import { CommandButton, menuItem, openEntityMenu } from "../commands/run";
 import { SideBySide } from "../compare/side-by-side";
-import { IconButton, Menu } from "../controls";
+import { IconButton, Menu } from "../kit/buttons";
 import { commentPins } from "../review/pins";
 import { ReviewSwitch } from "../review/switch";
 import { BuildingToolbar } from "./building-toolbar";
@@ -42,7 +42,7 @@ function dropAsset(event: DragEvent): void {
   applyAsset(draggedAsset.value, spot.node ? [spot.node] : [], spot);
 }
 
-export function View() {
+export function ViewportPanel() {
   const host = useRef<HTMLDivElement>(null);
   const [failure, setFailure] = useState("");
   useLayoutEffect(() => {
@@ -92,7 +92,7 @@ function Toolbar() {
   return (
     <div class="toolbar" role="toolbar" aria-label="Viewport tools">
       {(["translate", "rotate", "scale"] as const).map((name) => (
-        <CommandButton key={name} name={name} pressed={tool.value === name} />
+        <CommandButton key={name} name={name} pressed={gizmoMode.value === name} />
       ))}
       <hr />
       <CommandButton name="localAxes" pressed={localAxes.value} />

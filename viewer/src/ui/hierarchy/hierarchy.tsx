@@ -8,7 +8,7 @@ import { counted } from "../../live/words";
 import { clamp } from "../../scene/values";
 import { addMenu } from "../commands/add-menu";
 import { openEntityMenu } from "../commands/run";
-import { Menu } from "../controls";
+import { Menu } from "../kit/buttons";
 import { SearchBox } from "../kit/search";
 import { Splitter } from "../kit/splitter";
 import {
@@ -28,9 +28,15 @@ const SPARE_ROWS = 8;
 export function Hierarchy() {
   const list = useRef<HTMLDivElement>(null);
   const [scrollTop, setScrollTop] = useState(0);
+  const [height, setHeight] = useState(innerHeight);
   const leader = selection.value.at(-1);
   const cursor = cursorIndex.value;
 
+  useLayoutEffect(() => {
+    const watcher = new ResizeObserver(() => setHeight(list.current?.clientHeight ?? 0));
+    if (list.current) watcher.observe(list.current);
+    return () => watcher.disconnect();
+  }, []);
   useLayoutEffect(() => {
     if (leader) reveal(leader);
   }, [leader?.row.key, leader?.row.parentKey]);
@@ -44,9 +50,9 @@ export function Hierarchy() {
     list.current.scrollTop = clamp(scrollTop, top + ROW_HEIGHT - clientHeight, top);
   }, [cursorKey.value, leader?.row.parentKey, search.value]);
 
-  const top = Math.min(scrollTop, Math.max(rows.value.length * ROW_HEIGHT - innerHeight, 0));
+  const top = Math.min(scrollTop, Math.max(rows.value.length * ROW_HEIGHT - height, 0));
   const first = Math.max(Math.floor(top / ROW_HEIGHT) - SPARE_ROWS, 0);
-  const inView = rows.value.slice(first, first + screen.height / ROW_HEIGHT + 2 * SPARE_ROWS);
+  const inView = rows.value.slice(first, first + height / ROW_HEIGHT + 2 * SPARE_ROWS);
   const selected = new Set(selection.value);
 
   return (

@@ -16,7 +16,7 @@ import { selection } from "../../live/selection";
 import { highlights, liveTree } from "../../live/store";
 import { type Node, nameOf } from "../../scene/tree";
 import { frameSelection } from "../../viewport/tools";
-import { applyAsset, draggedAsset } from "../assets/use";
+import { applyAsset, draggedAsset } from "../assets/apply";
 import { openEntityMenu } from "../commands/run";
 import { iconOf } from "../kit/icons";
 import { choose, cursorKey, isOpen, ROW_HEIGHT, search, setOpen } from "./rows";
@@ -79,12 +79,12 @@ export function TreeRow({ node, at, selected }: { node: Node; at: number; select
     below: landing.value?.next === node,
     changed: highlights.value.has(row.key),
   };
-  const only = (run: () => void) => (event: Event) => {
+  const apartFromRow = (run: () => void) => (event: Event) => {
     event.stopPropagation();
     if (event.type === "click") run();
   };
-  const fold = only(() => setOpen([node], !isOpen(node)));
-  const hide = only(() => setActive([node], !active));
+  const fold = apartFromRow(() => setOpen([node], !isOpen(node)));
+  const hide = apartFromRow(() => setActive([node], !active));
 
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the tree has the focus and the keys

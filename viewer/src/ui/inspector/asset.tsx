@@ -7,10 +7,10 @@ import { describe, inspectAsset, selection } from "../../live/selection";
 import { fileName } from "../../live/words";
 import { Thumbnail } from "../assets/thumbnail";
 import { UsedBy } from "../assets/used-by";
-import { IconButton } from "../controls";
 import { assetFields } from "../fields/asset-field";
 import { type Field, same } from "../fields/field";
 import { FieldInput, Row } from "../fields/rows";
+import { IconButton } from "../kit/buttons";
 import { ClipTracks } from "./clip-tracks";
 import { TimelineTracks } from "./timeline-tracks";
 

@@ -6,10 +6,10 @@ import type { ListedAsset } from "../../live/contract";
 import { ask } from "../../live/notices";
 import { counted } from "../../live/words";
 import { fields, list, text } from "../../scene/values";
-import { IconButton, Menu } from "../controls";
 import { assetField } from "../fields/asset-field";
 import { fieldLabel } from "../fields/field";
 import { Fault, parseColor, parseNumber } from "../fields/parse";
+import { IconButton, Menu } from "../kit/buttons";
 import { RemoveButton } from "./timeline-tracks";
 
 const ANIMATED_TYPES = ["number", "color", "boolean"];

@@ -4,23 +4,23 @@ import { assets, assetWithGuid } from "../../live/catalog";
 import { inspectAsset } from "../../live/selection";
 import type { Node } from "../../scene/tree";
 import { type Fields, fields, list, text } from "../../scene/values";
-import { IconButton, Menu } from "../controls";
 import type { Field } from "../fields/field";
 import { ChoiceInput } from "../fields/inputs";
 import { parseJson } from "../fields/parse";
+import { IconButton, Menu } from "../kit/buttons";
 
 interface Props {
   field: Field;
   nodes: Node[];
 }
 
-function rowsOf(stored: unknown): Fields[] {
+function clipsIn(stored: unknown): Fields[] {
   return list(typeof stored === "string" ? parseJson(stored) : stored).map(fields);
 }
 
 export function ClipChoice({ field, nodes }: Props) {
   const [first = [], ...others] = nodes.map(({ row }) =>
-    rowsOf(fields(row.traits.Animator).clips).map(({ name }) => text(name)),
+    clipsIn(fields(row.traits.Animator).clips).map(({ name }) => text(name)),
   );
   const shared = first.filter((name) => others.every((names) => names.includes(name)));
   const choices = new Map(["", ...shared].map((name) => [name, name || "None"]));
@@ -30,10 +30,10 @@ export function ClipChoice({ field, nodes }: Props) {
 }
 
 export function ClipList({ field }: Props) {
-  const rows = rowsOf(field.values.at(-1));
-  const without = (name: unknown, added: Fields[] = []) =>
+  const rows = clipsIn(field.values.at(-1));
+  const replace = (name: unknown, added: Fields[] = []) =>
     field.commit((old) =>
-      JSON.stringify([...rowsOf(old).filter((it) => it.name !== name), ...added]),
+      JSON.stringify([...clipsIn(old).filter((it) => it.name !== name), ...added]),
     );
   const addable = () => {
     const clips = assets.value.filter(({ type }) => type === "animation");
@@ -41,7 +41,7 @@ export function ClipList({ field }: Props) {
       {
         items: clips.map(({ name, guid }) => ({
           label: name,
-          run: () => without(name, [{ name, clip: guid }]),
+          run: () => replace(name, [{ name, clip: guid }]),
         })),
       },
     ];
@@ -60,7 +60,7 @@ export function ClipList({ field }: Props) {
             >
               {asset ? text(name) : `${text(name)} (missing)`}
             </button>
-            <IconButton icon={Minus} label={`Remove clip ${name}`} onClick={() => without(name)} />
+            <IconButton icon={Minus} label={`Remove clip ${name}`} onClick={() => replace(name)} />
           </span>
         );
       })}

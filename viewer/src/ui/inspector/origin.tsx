@@ -12,7 +12,7 @@ import { selection } from "../../live/selection";
 import { liveTree } from "../../live/store";
 import { fileName } from "../../live/words";
 import type { Node } from "../../scene/tree";
-import { Button, Menu } from "../controls";
+import { Button, Menu } from "../kit/buttons";
 
 export function Origin({ leader }: { leader: Node }) {
   const { baseScene, prefab, owner } = leader.row;

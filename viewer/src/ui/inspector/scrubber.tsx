@@ -5,7 +5,7 @@ import { previewsOf } from "../../draw/content/rigs";
 import { scrub } from "../../live/previews";
 import { liveTree, world } from "../../live/store";
 import type { Node } from "../../scene/tree";
-import { IconButton } from "../controls";
+import { IconButton } from "../kit/buttons";
 
 export function Scrubber({ node }: { node: Node }) {
   liveTree();

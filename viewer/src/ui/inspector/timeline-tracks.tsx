@@ -5,12 +5,12 @@ import { assets, type FieldSchema } from "../../live/catalog";
 import type { ListedAsset } from "../../live/contract";
 import { sentenceCase } from "../../live/words";
 import { type Fields, fields, list, number, text } from "../../scene/values";
-import { IconButton, Menu } from "../controls";
 import { assetField } from "../fields/asset-field";
-import { type Field, partOf, schemaLike, viewed } from "../fields/field";
+import { converted, type Field, partOf, schemaLike } from "../fields/field";
 import { NumberInput, TypedInput } from "../fields/inputs";
 import { Fault } from "../fields/parse";
 import { FieldInput, Row } from "../fields/rows";
+import { IconButton, Menu } from "../kit/buttons";
 
 interface TrackType {
   /** The keys of its list, and of an item's time. */
@@ -20,18 +20,18 @@ interface TrackType {
   offers: (start: number) => [label: string, item: Fields][];
 }
 
-const each = (type: string, item: (asset: ListedAsset) => Fields) =>
+const offerEach = (type: string, item: (asset: ListedAsset) => Fields) =>
   assets.value
     .filter((asset) => asset.type === type)
     .map((asset): [string, Fields] => [asset.name, item(asset)]);
 
 // biome-ignore format: one type a line
 const TYPES: Record<string, TrackType> = {
-  animation: { items: "clips", time: "start", offers: (start) => [...each("animation", ({ name }) => ({ start, clip: name })), ["A model's own clip", { start, clip: "Clip" }]] },
+  animation: { items: "clips", time: "start", offers: (start) => [...offerEach("animation", ({ name }) => ({ start, clip: name })), ["A model's own clip", { start, clip: "Clip" }]] },
   activation: { items: "spans", time: "start", offers: (start) => [["A time in which it shows", { start, end: start + 1 }]] },
   signal: { items: "markers", time: "t", offers: (t) => [["A signal to the game", { t, action: "signal" }]] },
-  audio: { items: "cues", time: "t", offers: (t) => each("audio", ({ guid }) => ({ t, clip: guid })) },
-  control: { items: "clips", time: "start", offers: (start) => [["Play its effect", { start, duration: 1, particle: true }], ["Play its timeline", { start, duration: 1, subdirector: true }], ...each("prefab", ({ guid }) => ({ start, duration: 1, prefab: guid }))] },
+  audio: { items: "cues", time: "t", offers: (t) => offerEach("audio", ({ guid }) => ({ t, clip: guid })) },
+  control: { items: "clips", time: "start", offers: (start) => [["Play its effect", { start, duration: 1, particle: true }], ["Play its timeline", { start, duration: 1, subdirector: true }], ...offerEach("prefab", ({ guid }) => ({ start, duration: 1, prefab: guid }))] },
 };
 const TIMES = ["t", "start", "end", "duration"];
 const SECONDS: FieldSchema = { type: "number", unit: "s", min: 0 };
@@ -98,7 +98,7 @@ function Items({ track, type }: { track: Field; type: string }) {
   const { items: key, time, offers } = TYPES[type] as TrackType;
   const timeOf = (item: unknown) => number(fields(item)[time], 0);
   const stored = partOf(track, key, track.label, { type: "array" });
-  const items = viewed(stored, stored, list, (all) =>
+  const items = converted(stored, stored, list, (all) =>
     list(all).toSorted((a, b) => timeOf(a) - timeOf(b)),
   );
   const all = list(items.values[0]).map(fields);

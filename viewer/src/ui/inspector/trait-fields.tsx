@@ -43,7 +43,7 @@ export function TraitFields({ nodes, trait }: Props) {
           const Input = INPUTS.get(`${trait}.${name}`) ?? FieldInput;
           const note = (
             <>
-              {name === "color" && <Covered by={values.material} />}
+              {name === "color" && <MaterialNote by={values.material} />}
               {only && overriddenFields(only, trait).includes(name) && (
                 <Override
                   node={only}
@@ -63,7 +63,7 @@ export function TraitFields({ nodes, trait }: Props) {
   );
 }
 
-function Covered({ by }: { by: unknown }) {
+function MaterialNote({ by }: { by: unknown }) {
   const material = assetWithGuid(by);
   if (!material) return null;
   return (

@@ -22,10 +22,10 @@ import { deleteCheckpoint, isDeciding, reject, take } from "../../live/verdicts"
 import { counted } from "../../live/words";
 import { list } from "../../scene/values";
 import { frameChanges } from "../../space/places";
-import { Change, ChangeList } from "../changes/list";
+import { conflictWords } from "../changes/conflict-words";
+import { ChangedField, ChangeList } from "../changes/list";
 import { type Thing, thingsOf } from "../changes/things";
-import { Button, IconButton } from "../controls";
-import { conflictWords } from "./conflict-words";
+import { Button, IconButton } from "../kit/buttons";
 import { NewProblems } from "./new-problems";
 import { markAsSeen, news, noveltyOf } from "./seen";
 import { Composer, focusComposer, ThreadView } from "./threads";
@@ -176,7 +176,7 @@ function Novelty({ of }: { of: string }) {
     <div class="novelty">
       <p>{novelty.isNew ? "New" : "Changed"} since you last looked</p>
       {novelty.lines.slice(0, MOST_LISTED).map((line, index) => (
-        <Change key={index} line={line} />
+        <ChangedField key={index} line={line} />
       ))}
     </div>
   );

@@ -10,16 +10,15 @@ import { shownProposal, world } from "../../live/store";
 import { ghostKey, lookOf } from "../../scene/review";
 import { nameOf } from "../../scene/tree";
 import { rounded } from "../../scene/values";
-import type { View, ViewTool } from "../../viewport/view-tool";
+import { CLICK_SLOP_PIXELS, type View, type ViewTool } from "../../viewport/view-tool";
 import { focusComposer } from "./threads";
 
-const CLICK_SLOP_PIXELS = 4;
 /** A point this near to its entity still counts as being on it. */
 const ON_SURFACE_METRES = 0.05;
 const PIN_PIXELS = 24;
 
 /** At the comment's point, or on top of its entity if that has moved away from there. */
-function placeOf({ stage }: View, { first: { entity, point } }: Thread): Vector3 | undefined {
+function pointOf({ stage }: View, { first: { entity, point } }: Thread): Vector3 | undefined {
   const at = point ? new Vector3().fromArray(point) : undefined;
   const { byKey } = stage.layout;
   const placed = entity ? (byKey.get(entity) ?? byKey.get(ghostKey(entity))) : undefined;
@@ -43,7 +42,7 @@ function Pins({ view }: { view: View }) {
   const open = hasPins ? threads.peek().filter(({ first }) => !first.resolved) : [];
   view.camera.updateMatrixWorld();
   return open.map((thread) => {
-    const at = placeOf(view, thread)?.project(view.camera);
+    const at = pointOf(view, thread)?.project(view.camera);
     if (!at || Math.abs(at.z) > 1) return null;
     const [left, top] = [((at.x + 1) / 2) * clientWidth, ((1 - at.y) / 2) * clientHeight];
     // Pins of one place stand side by side.

@@ -6,8 +6,8 @@ import { ownEdits } from "../../live/proposal";
 import { editsInDiff, reviewedProposal, shownDiff } from "../../live/review";
 import { isDeciding } from "../../live/verdicts";
 import type { Fields } from "../../scene/values";
-import { thingsOf } from "../changes/things";
-import { type Line, linesOf } from "../changes/values";
+import { byEntity, thingsOf } from "../changes/things";
+import { type Line, linesOfTraits } from "../changes/values";
 
 const STORED_AS = "seen proposals";
 const MOST_REMEMBERED = 30;
@@ -20,12 +20,12 @@ interface SeenThing {
   traits?: Fields;
 }
 
-interface Look {
+interface SeenProposal {
   revision: number;
   things: Record<string, SeenThing>;
 }
 
-export interface Novelty {
+interface Novelty {
   isNew: boolean;
   lines: Line[];
 }
@@ -40,8 +40,8 @@ function hashOf(text: string): number {
   return hash;
 }
 
-function lookAt(page: WholeDiff): Look {
-  const rows = Map.groupBy(page.rows.after, ({ key, owner }) => owner ?? key);
+function seenOf(page: WholeDiff): SeenProposal {
+  const rows = byEntity(page.rows.after);
   const things = thingsOf(page).map(({ key, name, kind, lines }): [string, SeenThing] => {
     const own = (rows.get(key) ?? []).map(({ parentKey, traits }) => ({ parentKey, traits }));
     const values = lines.map(({ label, after, fate }) => [label, after, fate]);
@@ -53,14 +53,14 @@ function lookAt(page: WholeDiff): Look {
   return { revision: page.proposalRevision ?? 0, things: Object.fromEntries(things) };
 }
 
-const lastLooks = signal(
-  new Map<string, Look>(JSON.parse(localStorage.getItem(STORED_AS) ?? "[]")),
+const lastSeen = signal(
+  new Map<string, SeenProposal>(JSON.parse(localStorage.getItem(STORED_AS) ?? "[]")),
 );
 
-function remember(id: string, look: Look): void {
-  const others = [...lastLooks.peek()].filter(([other]) => other !== id);
-  let kept = [...others, [id, look] as const].slice(-MOST_REMEMBERED);
-  lastLooks.value = new Map(kept);
+function remember(id: string, seen: SeenProposal): void {
+  const others = [...lastSeen.peek()].filter(([other]) => other !== id);
+  let kept = [...others, [id, seen] as const].slice(-MOST_REMEMBERED);
+  lastSeen.value = new Map(kept);
   for (; kept.length > 0; kept = kept.slice(1)) {
     try {
       localStorage.setItem(STORED_AS, JSON.stringify(kept));
@@ -72,11 +72,17 @@ function remember(id: string, look: Look): void {
 }
 
 /** For the proposal under review: how it was when the person came to it, and how it is. */
-const compared = signal<{ id: string; earlier: Look; now: Look; edits: number } | null>(null);
+const thenAndNow = signal<{
+  id: string;
+  earlier: SeenProposal;
+  now: SeenProposal;
+  edits: number;
+} | null>(null);
 
+/** Takes note of the diff that is shown now. */
 function follow(id: string, page: WholeDiff): void {
-  const [last, now, edits] = [compared.value, lookAt(page), editsInDiff.value];
-  let earlier = last?.id === id ? last.earlier : (lastLooks.value.get(id) ?? now);
+  const [last, now, edits] = [thenAndNow.value, seenOf(page), editsInDiff.value];
+  let earlier = last?.id === id ? last.earlier : (lastSeen.value.get(id) ?? now);
   const isOwnDoing = edits !== last?.edits || edits !== ownEdits.value || isDeciding.value;
   if (last?.id === id && isOwnDoing) {
     // What the person has just done themselves is no news, unless that thing was news already.
@@ -89,7 +95,7 @@ function follow(id: string, page: WholeDiff): void {
     }
     earlier = { ...earlier, things };
   }
-  compared.value = { id, earlier, now, edits };
+  thenAndNow.value = { id, earlier, now, edits };
   remember(id, now);
 }
 
@@ -98,23 +104,19 @@ const reviewedId = computed(() => reviewedProposal.value && idOf(reviewedProposa
 effect(() => {
   const [id, page] = [reviewedId.value, reviewedId.value && shownDiff.value];
   if (id && page) untracked(() => follow(id, page));
-  else if (!id) compared.value = null;
+  else if (!id) thenAndNow.value = null;
 });
 
 export function noveltyOf(key: string): Novelty | undefined {
-  const [was, is] = [compared.value?.earlier.things[key], compared.value?.now.things[key]];
+  const [was, is] = [thenAndNow.value?.earlier.things[key], thenAndNow.value?.now.things[key]];
   if (!is || was?.hash === is.hash) return undefined;
-  const [before, after] = [was?.traits, is.traits];
-  const traits = before && after ? Object.keys({ ...before, ...after }) : [];
-  const lines = traits.flatMap((trait) =>
-    linesOf({ pointer: "", trait }, before?.[trait], after?.[trait]),
-  );
+  const lines = was?.traits && is.traits ? linesOfTraits(was.traits, is.traits) : [];
   return { isNew: !was, lines };
 }
 
 /** How many things are new or different, and the names of those that it no longer changes. */
 export const news = computed(() => {
-  const { earlier, now } = compared.value ?? {};
+  const { earlier, now } = thenAndNow.value ?? {};
   const keys = Object.keys(now?.things ?? {});
   const withdrawn = Object.entries(earlier?.things ?? {}).filter(([key]) => !now?.things[key]);
   return {
@@ -124,10 +126,10 @@ export const news = computed(() => {
 });
 
 export function markAsSeen(): void {
-  if (compared.value) compared.value = { ...compared.value, earlier: compared.value.now };
+  if (thenAndNow.value) thenAndNow.value = { ...thenAndNow.value, earlier: thenAndNow.value.now };
 }
 
 export function hasChangedSinceSeen(proposal: ListedProposal): boolean {
-  const look = lastLooks.value.get(idOf(proposal));
-  return !!look && look.revision < proposal.revision && idOf(proposal) !== reviewedId.value;
+  const seen = lastSeen.value.get(idOf(proposal));
+  return !!seen && seen.revision < proposal.revision && idOf(proposal) !== reviewedId.value;
 }

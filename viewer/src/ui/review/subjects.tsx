@@ -16,7 +16,7 @@ import {
 import { activePath } from "../../live/store";
 import { bringBack, makeCheckpoint, startProposal } from "../../live/verdicts";
 import { counted, fileName } from "../../live/words";
-import { Button } from "../controls";
+import { Button } from "../kit/buttons";
 import { When, Who } from "../kit/who";
 import { hasChangedSinceSeen } from "./seen";
 

@@ -2,7 +2,7 @@
 import { adjusting, reviewed, side } from "../../live/review";
 import { shownProposal } from "../../live/store";
 import { CompareMenu } from "../compare/side-by-side";
-import { Segmented } from "../controls";
+import { Segmented } from "../kit/buttons";
 
 export function ReviewSwitch() {
   if (!reviewed.value) return null;

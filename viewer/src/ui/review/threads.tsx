@@ -11,7 +11,7 @@ import {
   topic,
 } from "../../live/comments";
 import { shownProposal } from "../../live/store";
-import { Button, IconButton } from "../controls";
+import { Button, IconButton } from "../kit/buttons";
 import { focusHome, focusOn } from "../kit/focus";
 import { When, Who } from "../kit/who";
 

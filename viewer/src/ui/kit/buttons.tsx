@@ -1,7 +1,7 @@
 // Buttons.
 import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { type MenuSection, openMenu } from "./kit/menu";
+import { type MenuSection, openMenu } from "./menu";
 
 /** The second click of a double click may land on the next row's button, so it does nothing. */
 export function once(run: () => unknown) {

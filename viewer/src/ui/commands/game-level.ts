@@ -1,4 +1,4 @@
-// The commands that lay out a level and try it. Of two entities, the first selected one acts.
+// The commands that lay out a game's level and try it. Of two entities, the first selected one acts.
 import { effect } from "@preact/signals";
 import { get, type Params, type Reply } from "../../live/api";
 import { act, outcome } from "../../live/calls";
