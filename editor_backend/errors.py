@@ -98,10 +98,15 @@ def sentence(words: str) -> str:
     return message
 
 
+_FIELDS_WITH_TEXTS = (
+    "error", "warnings", "breaks", "problems", "skipped", "notDrawn", "conflicts", "overwritten",
+    "documents",
+)  # fmt: skip
+
+
 def with_messages(reply: dict[str, Any]) -> dict[str, Any]:
     """Lists the codes of a reply's texts under `messages`, if they have any."""
-    fields = "error", "warnings", "breaks", "problems", "skipped", "notDrawn"
-    texts = [reply.get(name) for name in fields]
+    texts = [reply.get(name) for name in _FIELDS_WITH_TEXTS]
     found = {each["text"]: each for each in (*reply.get("messages", ()), *_codes_in(texts))}
     return reply | {"messages": list(found.values())} if found else reply
 

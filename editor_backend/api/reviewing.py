@@ -19,7 +19,7 @@ from editor_backend.dispatch.call import (
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.consequences import with_consequences
 from editor_backend.dispatch.routes import FileRoute, LiveRoute, Patches, Route
-from editor_backend.errors import Refusal, brief, listed_by
+from editor_backend.errors import Refusal, brief, coded, listed_by
 from editor_backend.scene.drafting.draft import MAX_WARNINGS
 from editor_backend.scene.editing.result import EditResult
 from editor_backend.scene.merging.conflicts import HEADER
@@ -140,7 +140,10 @@ async def _pick(
 
 def missing_file_conflict(document: Document) -> Json:
     nowhere = dict.fromkeys(("guid", "name", "trait", "field", "base", "live", "wanted"))
-    reason = "The file is missing, or is another one now. It may be on another git branch."
+    reason = coded(
+        "file_gone_since",
+        "The file is missing, or is another one now. It may be on another git branch.",
+    )
     return nowhere | {"pointer": "", "path": document.path, "reason": reason}
 
 

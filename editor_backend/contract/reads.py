@@ -146,6 +146,7 @@ class Diff(Success):
     proposalRevision: int | None = None
     figures: list[Figure] | None = None
     rows: dict[str, list[Json]] | None = None
+    messages: list[CodedMessage] | None = None
 
 
 class HistoryEntry(Shape):

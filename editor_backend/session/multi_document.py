@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from editor_backend.contract.base import Json
+from editor_backend.errors import coded
 from editor_backend.formats.defaults import defaults_for
 from editor_backend.jsontext.values import ABSENT, differences, dig, same
 from editor_backend.scene.library import Asset, Library, Prefab
@@ -68,9 +69,11 @@ class CherryPick:
         for prefab in self._prefabs:
             rows = self._rows_with_taken_ids(prefab)
             for document, key in self._instances_editing(prefab, rows, picks, after):
-                barred.setdefault(document, {})[key] = (
+                barred.setdefault(document, {})[key] = coded(
+                    "part_renumbered",
                     f"It edits a new part of {prefab.name} whose number another part has now, "
-                    "so that one would get the edit."
+                    "so that one would get the edit.",
+                    path=prefab.name,
                 )
                 # They stay proposed too, or the next accept wouldn't know whom the edit was for.
                 waiting[prefab] = set(rows)
@@ -195,4 +198,5 @@ def _self_nesting(picked: Picked, after: Library) -> Iterator[tuple[int, str]]:
         used = used_prefabs(new.data) if new else set()
         for guid in used - (used_prefabs(old.data) if old else set()):
             if own in nested_prefabs(after, guid):
-                yield key, f"{after.prefabs[guid].path} contains this prefab now."
+                path = after.prefabs[guid].path
+                yield key, coded("nests_itself", f"{path} contains this prefab now.", path=path)

@@ -10,7 +10,7 @@ from hashlib import sha256
 from itertools import count, product
 from uuid import UUID
 
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.jsontext.values import dig, same
 from editor_backend.scene.building.element import Element
 from editor_backend.scene.building.elements.kind import Breach
@@ -31,6 +31,7 @@ from editor_backend.scene.merging.sides import Change, Side
 from editor_backend.scene.model import Patch, Scene
 from editor_backend.scene.view import View
 
+_BREAKS_BUILDING = coded("breaks_building", "It would break a building.")
 _ENDS = ("traits", "Wall", "start"), ("traits", "Wall", "end")
 
 
@@ -92,7 +93,7 @@ def _follow(
         for breach in (*_breaches(change), *_overruled(mix, brought), *_half_moved(mix)):
             mix.needs.update((breach.key, *breach.others))
             if breach.key not in culprits:
-                reason = f"It would break a building. {upkeep.spell(change, breach)}"
+                reason = _BREAKS_BUILDING + " " + upkeep.spell(change, breach)
                 culprits |= dict.fromkeys(_blamed(change, merged, breach), reason)
     layer = mix.scene.layered()
     layer.apply(brought)

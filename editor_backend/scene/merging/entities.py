@@ -2,6 +2,7 @@
 
 from editor_backend.contract.base import Json
 from editor_backend.contract.conflicts import BOTH_CHANGED
+from editor_backend.errors import coded
 from editor_backend.jsontext.values import (
     Pointer,
     as_object,
@@ -28,9 +29,11 @@ from editor_backend.scene.merging.placement import (
 from editor_backend.scene.merging.sides import Dangling, Referent, Side
 from editor_backend.scene.prefabs.identity import is_prefab
 
-_MOVED_AND_REPARENTED = (
+_REMOVED = coded("removed_since", "It was removed since.")
+_MOVED_AND_REPARENTED = coded(
+    "moved_and_reparented",
     "One side gave it another parent, and the other side placed it elsewhere. "
-    "Its parent and its pose go together."
+    "Its parent and its pose go together.",
 )
 
 
@@ -88,7 +91,7 @@ def _merge_removal(mix: Mix, key: int) -> None:
     if same(was.meant, kept.meant) and not _reparented(mix.base, keeper, key):
         mix.put(key, None)
         return
-    mix.conflict(key, (), BOTH_CHANGED if keeper is mix.live else "It was removed since.")
+    mix.conflict(key, (), BOTH_CHANGED if keeper is mix.live else _REMOVED)
     if mix.overwrite:
         mix.take(key, ())
 
@@ -146,7 +149,8 @@ class _BothChanged:
         mix, key = self.mix, self.key
         if self.was and self.mine.prefab != self.was.prefab:
             # Its parts have changed too, so the old form can't be put back.
-            mix.take_back(key, (), "It was detached, or given another prefab, since.")
+            reason = "It was detached, or given another prefab, since."
+            mix.take_back(key, (), coded("prefab_changed_since", reason))
             return
         mix.conflict(key, (), BOTH_CHANGED)
         if mix.overwrite:

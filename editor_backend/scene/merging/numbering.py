@@ -5,6 +5,7 @@ conflict. In a prefab it is the localId by which instances in other files name a
 """
 
 from editor_backend.contract.base import Json
+from editor_backend.errors import coded
 from editor_backend.jsontext.values import Pointer, dig, place
 from editor_backend.scene.entity import PARENT, Entity, Link
 from editor_backend.scene.ids import with_id
@@ -50,12 +51,16 @@ def _separate_ids(mix: Mix) -> None:
             mix.put(holder.key, holder.with_data(set_id(holder.data, _free_id(mix, holder))))
             if prefab:
                 mix.entangled = True
-                mix.conflict(
-                    holder.key,
-                    ID,
-                    f"Both sides gave out the localId {number}, and {keeping[0].title} keeps it. "
-                    f"An override of {number} that was meant for this part would land on that one.",
-                )
+                mix.conflict(holder.key, ID, _given_out_twice(number, keeping[0]))
+
+
+def _given_out_twice(number: int, keeper: Entity) -> str:
+    return coded(
+        "local_id_twice",
+        f"Both sides gave out the localId {number}, and {keeper.title} keeps it. "
+        f"An override of {number} that was meant for this part would land on that one.",
+        name=keeper.name,
+    )
 
 
 def _has_id(side: Side, key: int, number: int) -> bool:

@@ -49,7 +49,7 @@ def record(conflict: Conflict, base: Scene, mix: Scene, theirs: Scene) -> Json:
         if (value := value_at(scene, key, pointer)) is not ABSENT:
             row[side] = value
     if conflict.reason != BOTH_CHANGED:
-        row["reason"] = conflict.reason
+        row["reason"] = str(conflict.reason)
     if (entity := theirs.entities.get(key)) is None:
         return row
     data = _linked_for(mix, theirs, entity)

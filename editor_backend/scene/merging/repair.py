@@ -10,6 +10,7 @@ To hold a further law on every kind of merge, add it to `LAWS`.
 
 from collections.abc import Callable, Iterator
 
+from editor_backend.errors import coded
 from editor_backend.jsontext.values import Pointer, differences, encode, or_null
 from editor_backend.scene.entity import PARENT, Entity, same_data
 from editor_backend.scene.merging.forms import parts_of_form
@@ -42,7 +43,8 @@ def parts_go_with_their_form(mix: Mix) -> None:
             for part in parts_of_form(mix.base.scene, side.scene, key):
                 differs = not same_data(mix.live.get(part), mix.theirs.get(part))
                 if differs and part not in mix.taken_back:
-                    mix.take_back(part, (), f"It goes with the change of {kept.title}.")
+                    reason = f"It goes with the change of {kept.title}."
+                    mix.take_back(part, (), coded("goes_with", reason, name=kept.name))
 
 
 def guids_are_unique(mix: Mix) -> None:
@@ -55,7 +57,9 @@ def guids_are_unique(mix: Mix) -> None:
             if mix.whole and twin and twin.guid == new.guid:
                 continue
             if not _make_room(mix, other, ()):
-                mix.take_back(key, (), "Another entity has its GUID now.")
+                mix.take_back(
+                    key, (), coded("guid_taken_since", "Another entity has its GUID now.")
+                )
                 break
 
 
@@ -72,7 +76,8 @@ def parents_exist(mix: Mix) -> None:
         elif _make_room(mix, parent, ()):
             queue.append(parent)
             continue
-        mix.take_back(key, PARENT if mix.live.get(key) else (), "Its parent was removed since.")
+        reason = coded("parent_removed", "Its parent was removed since.")
+        mix.take_back(key, PARENT if mix.live.get(key) else (), reason)
 
 
 def children_keep_their_parent(mix: Mix) -> None:
@@ -82,7 +87,7 @@ def children_keep_their_parent(mix: Mix) -> None:
         removed = None if mix.get(key) else mix.live.get(key)
         if not (removed and (children := _stranded(mix, removed))):
             continue
-        reason = f"{children[0].title} is under it."
+        reason = coded("has_child", f"{children[0].title} is under it.", name=children[0].name)
         if not mix.overwrite or any(child.key in mix.taken_back for child in children):
             mix.take_back(key, (), reason)
             if isinstance(above := mix.live.parent(key), int):
@@ -131,7 +136,8 @@ def no_cycles(mix: Mix) -> None:
         known = (other for other in moved_by_us if mix.theirs.get(other))
         if not any(_make_room(mix, other, PARENT) for other in known):
             below = mix.scene.entities[list(above)[:2][-1]]
-            mix.take_back(key, PARENT, f"{below.title} is under it now.")
+            reason = coded("closes_cycle", f"{below.title} is under it now.", name=below.name)
+            mix.take_back(key, PARENT, reason)
 
 
 def live_references_hold(mix: Mix) -> None:
@@ -148,7 +154,8 @@ def live_references_hold(mix: Mix) -> None:
             ]
             if not referrers:
                 continue
-            reason = f"{mix.scene.ordered(referrers)[0].title} refers to it."
+            first = mix.scene.ordered(referrers)[0]
+            reason = coded("referred_to", f"{first.title} refers to it.", name=first.name)
             if mix.overwrite:
                 mix.conflict(key, (), reason)
             else:
@@ -166,8 +173,9 @@ def their_references_hold(mix: Mix) -> None:
                     continue
                 if _make_room(mix, key, ()):
                     break
+                reason = coded("referent_removed", "What it refers to was removed since.")
                 for pointer in _places_naming(mix, referrer, guid):
-                    mix.take_back(referrer, pointer, "What it refers to was removed since.")
+                    mix.take_back(referrer, pointer, reason)
 
 
 def _lost_guids(mix: Mix, entity: Entity | None) -> Iterator[str]:

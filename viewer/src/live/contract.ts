@@ -319,6 +319,7 @@ export type Diff = {
   proposalRevision?: number | null;
   figures?: Figure[] | null;
   rows?: Record<string, Record<string, unknown>[]> | null;
+  messages?: CodedMessage[] | null;
 };
 
 export type DiffLine = {

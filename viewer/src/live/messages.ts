@@ -64,6 +64,14 @@ function whereItFits(free: unknown): string {
   return `Its middle can be ${spans.join(" or ")} from the wall's start`;
 }
 
+const CHANGED_SINCE = "It was changed since.";
+const REMOVED_SINCE = "It was removed since.";
+
+/** A conflict's reason, or "" if the values of its two sides say as much. */
+export function reasonToShow(reason: unknown): string {
+  return reason === CHANGED_SINCE || reason === REMOVED_SINCE ? "" : forPeople(text(reason));
+}
+
 /** One that starts in lower case is a part of a sentence. */
 // biome-ignore format: one message a line
 const WORDS: Record<string, (data: Data) => string> = {
@@ -74,8 +82,10 @@ const WORDS: Record<string, (data: Data) => string> = {
   asset_missing: ({ kind }) => `That ${kind} is no longer in the project.`,
   base_left_out: () => "The scene that this one is based on was left out. Open that, and export it too.",
   bone_missing: () => "The bone that it is attached to wasn't exported, so it won't follow that bone.",
+  breaks_building: () => "It would break a building.",
   broken_file: ({ cause }) => text(cause).replace(/ Mend the file\.$/, ""),
   cannot_put_back: () => "Its file can't be read either. Close the scene and open it again.",
+  changed_since: () => CHANGED_SINCE,
   changed_too: ({ path }) => `${file(path)} changed on the disk where you have unsaved edits. Choose a side under Conflicts.`,
   checkpoint_exists: ({ name }) => `There is a checkpoint named “${name}” already.`,
   checkpoint_of_other: ({ path }) => `That checkpoint is of ${file(path)}. Open that to restore it.`,
@@ -87,6 +97,7 @@ const WORDS: Record<string, (data: Data) => string> = {
   clip_target_missing: ({ clip, path }) => `Its clip “${clip}” moves ${path}, which wasn't exported.`,
   clips_left_out: ({ path }) => `The clips of ${file(path)} were left out.`,
   clips_need_retargeting: ({ path }) => `The clips of ${file(path)} were left out, since they were made for another skeleton.`,
+  closes_cycle: ({ name }) => `It would end up inside itself, since ${name} is under it now.`,
   collider_needs_mesh: ({ shape }) => `a ${shape} collider needs a mesh on the same entity, and there is none. “Fit colliders” puts them where the meshes are`,
   color_covered: () => "The colour won't show while the shape has a material. Edit the material, or set Material to None.",
   conflict_gone: () => "That conflict has been settled already.",
@@ -100,13 +111,17 @@ const WORDS: Record<string, (data: Data) => string> = {
   field_unusable: ({ field }) => `its ${fieldInWords(field)} makes no sense, so it is ignored here and kept for Pascal`,
   file_deleted: ({ path }) => `${file(path)} was deleted from the disk, so this isn't saved. Save writes the file again.`,
   file_exists: ({ path }) => `There is a file named ${file(path)} already.`,
+  file_gone_since: () => "The file is gone, or another has taken its place. It may be on another git branch.",
   file_missing: ({ path }) => `${file(path)} is no longer in the project.`,
   file_of_guid_missing: () => "Its model or image is no longer in the project.",
   files_unused: (data) => `The model no longer needs ${few(data, file)}. Nothing was deleted.`,
   fit_colliders: () => "“Fit colliders” mends that.",
   flat_parent: () => "The parent's scale is zero or too extreme to place anything under it. Correct its scale first.",
   git_conflicts: ({ path }) => `A git merge left conflicts in ${path ? `${file(path)}. Open it, and choose` : "this file. Choose"} a side under Conflicts.`,
+  goes_with: ({ name }) => `It is a part of ${name}, which has a conflict of its own.`,
+  guid_taken_since: () => "Another entity has taken its GUID.",
   half_an_edit: ({ label, path }) => `Its edits belong to “${label}”, which is unsaved in ${file(path)}. Undo that first.`,
+  has_child: ({ name }) => `It would be deleted, but ${name} is under it now.`,
   id_taken: ({ path, holder }) => `${file(holder)} has the same id as the new ${file(path)}. Delete it, or tick only the other changes.`,
   inactive_left_out: () => "It is switched off, so it was left out with all that is in it.",
   instances_merged: ({ count, name }) => `To keep the file small, each of the ${counted(number(count, 0), "instance")} like ${name} is one object, without the names of its parts.`,
@@ -114,6 +129,7 @@ const WORDS: Record<string, (data: Data) => string> = {
   left_dangling: ({ paths }) => `These still point at it, and now find nothing: ${list(paths).map(file).join(", ")}.`,
   line_has_no_length: () => "The line needs two points that differ.",
   listed_by: () => "",
+  local_id_twice: ({ name }) => `It got the same part number as ${name}, so an instance's changes to it would go to ${name}.`,
   material_feature_lost: (data) => `The game can't show ${text(data.feature).replace(/ \(KHR_\w+\)/, "")} as the model has it, so these materials may look different: ${few(data, (name) => text(name) || "(unnamed)")}.`,
   material_field_left_out: ({ field }) => `A .glb can't hold its material's ${fieldInWords(field)}.`,
   member_stays: ({ name }) => `${name} holds a part of another prefab, and this kind of file can't leave that out. Hide it, edit the prefab, or detach the instance.`,
@@ -125,8 +141,10 @@ const WORDS: Record<string, (data: Data) => string> = {
   more_faults: () => "There may be more. The Problems tab lists them all.",
   more_unlisted: ({ count }) => `${number(count, 0).toLocaleString()} more aren't listed.`,
   motion_left_out: ({ name, clip }) => `${name} won't move in “${clip}”, since it would be skewed where it is in the prefab. Import the model under a new name to get that motion.`,
+  moved_and_reparented: () => "One side put it under another parent, and the other side moved it elsewhere.",
   name_only_ground: () => "Select only the ground first.",
   name_the_surface: () => " To stand them on what is there, select that first.",
+  nests_itself: ({ path }) => `This prefab would hold itself, since ${file(path)} holds it now.`,
   never_saved: () => "This scene has never been saved, so there is no file to go back to. Undo takes edits back.",
   new_file_changed: ({ path }) => `That would remove ${file(path)}, which was edited after it was accepted. Undo those edits first, or take back only the other changes under History.`,
   no_default: ({ field }) => `${label(field)} has no default, so it needs a value.`,
@@ -151,6 +169,8 @@ const WORDS: Record<string, (data: Data) => string> = {
   parameters_at_odds: () => OUT_OF_STEP,
   parent_has_no_size: () => "Something that it is in has a scale of zero.",
   parent_missing: () => "what it belongs to isn't in the file, so it is at the top of the tree and switched off",
+  parent_removed: () => "It would go under something that has been deleted.",
+  part_renumbered: ({ path }) => `It changes a new part of ${file(path)}, but another part has taken that one's number.`,
   part_tilted: () => "Pascal's parts stand upright, and this one is tilted or flat.",
   part_unbuildable: () => "It can't be built as it is. The Problems tab says why.",
   pascal_file: ({ path }) => `${file(path)} is a Pascal file. Import it from the Scene menu to get a scene.`,
@@ -159,11 +179,15 @@ const WORDS: Record<string, (data: Data) => string> = {
   pascal_takes_instances: () => "Pascal takes a prefab's instance only whole. Export the instance.",
   path_for_image: ({ field, path }) => `${label(field)} holds the path ${path}, which the game can't use. Choose the image again.`,
   piece_missing: ({ path, name }) => `${file(path)} no longer has the part “${name}”. Import the model again.`,
+  prefab_changed_since: () => "It has been detached from its prefab, or given another one.",
   prefab_keeps_root: () => "A prefab needs its topmost entity. To remove the whole prefab, delete it under Assets.",
   prefab_missing: () => "That prefab is no longer in the project.",
   proposal_missing: ({ name }) => `The proposal “${name}” has been accepted, rejected or removed in the meantime.`,
   read_only: ({ path }) => `${file(path)} is read-only.`,
+  referent_removed: () => "It would point at something that has been deleted.",
+  referred_to: ({ name }) => `It would be gone, but ${name} points at it.`,
   refers_to_removed: ({ name }) => `${name} still points at something that was deleted.`,
+  removed_since: () => REMOVED_SINCE,
   renderer_has_it: ({ path }) => `The connected renderer is showing ${file(path)}. Open another scene first.`,
   rests_on_unsaved: ({ path }) => `This isn't saved yet, because it depends on someone else's unsaved work in ${file(path)}. Save writes both.`,
   rig_has_no_collider: () => "A model with a skeleton gets no collider. Give its instance a capsule.",
