@@ -6,7 +6,7 @@ import { selection } from "../live/selection";
 import { shownKey, shownLevel } from "../live/shown-level";
 import { activePath } from "../live/store";
 import { toolHint } from "../viewport/tools";
-import type { View, ViewTool } from "../viewport/view-tool";
+import { CLICK_SLOP_PIXELS, type View, type ViewTool } from "../viewport/view-tool";
 import { type Board, boardOf } from "./board";
 import { DrawingTool } from "./drawing";
 import { HandlesTool } from "./handles";
@@ -19,8 +19,6 @@ import { MergeTool } from "./rooms";
 import { showSketch } from "./sketch";
 import { type BuildTool, buildTool, planLevel, wantsPlan } from "./state";
 import type { Tool } from "./tool";
-
-const CLICK_SLOP_PIXELS = 4;
 
 /** Goes to the Plan of the Level that the person works on, or back to the 3D view. */
 export function togglePlan(): void {

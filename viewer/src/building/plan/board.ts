@@ -6,11 +6,11 @@ import { activePath, world } from "../../live/store";
 import { clamp } from "../../scene/values";
 import { framing } from "../../space/framing";
 import { boundsOf, originOf, planView, type Spot } from "../../space/places";
+import { CLICK_SLOP_PIXELS } from "../../viewport/view-tool";
 import type { Board } from "../board";
 import { planLevel, wantsPlan } from "../state";
 import { drawn, PIXELS_A_MILLIMETRE, pixelsAMetre } from "./drawn";
 
-const CLICK_SLOP_PIXELS = 4;
 /** The chains of dimensions take this much around a plan. */
 const MARGIN_PIXELS = 32 * PIXELS_A_MILLIMETRE;
 const EMPTY_PLAN = [-7, -5, 7, 5];
