@@ -29,7 +29,7 @@ from benchmarks.tools import (
     slowest_state_during,
     websocket,
 )
-from tests.support import MAIN, add, remove, write
+from tests.support import MAIN, add, remove, set_trait, write
 
 UNDO = b'{"action":"undo"}'
 MILLION = 1_000_000
@@ -106,11 +106,12 @@ class Run:
             return lambda run: self.caller.post("scene-mutate", ops=[op(run)], save=True)
 
         doomed = random.sample([n for n in range(self.size) if n % 100], 21)
-        adding, removing = (
+        edit, added, removed = medians(
+            21,
+            saving(lambda n: set_trait(guid(doomed[n]), x=-1)),
             saving(lambda n: add(f"New {n}")),
             saving(lambda n: remove(guid(doomed[n]))),
         )
-        edit, added, removed = medians(21, self.edits(21, save=True), adding, removing)
         self.report("Saved add", added, edit, "saved edit", most=1.2)
         self.report("Saved remove", removed, edit, "saved edit", most=1.2)
 
