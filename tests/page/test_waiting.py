@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.geometry.support import table_model
-from tests.page.test_exchange import drop
 from tests.page.test_review import choose, propose
 from tests.support import MAIN, OTHER, add, eventually, house, remove, write
 
@@ -39,6 +38,15 @@ def test_a_waiting_command_stays_out_of_a_document_that_is_opened_meanwhile(daem
     expect(tab.text("Another document was opened in the meantime")).to_be_visible()
 
 
+def test_a_dropped_model_stays_out_of_a_document_that_is_opened_during_its_upload(daemon, tab):
+    with holding_back(tab, "upload-asset"):
+        tab.drop_files({"table.glb": table_model()}, tab.centre())
+        daemon.act("open-document", path=OTHER, activate=True).ok()
+        expect(tab.document(OTHER)).to_have_attribute("aria-selected", "true")
+    expect(tab.button("Add to the scene")).to_be_visible()
+    assert list(daemon.rows()) == ["Crate"]
+
+
 def test_waiting_edits_all_show_and_a_refusal_outlasts_the_edit_behind_it(daemon, tab):
     tab.select("Chair")
     with holding_back(tab, "scene-mutate"):
@@ -57,7 +65,7 @@ def test_waiting_edits_all_show_and_a_refusal_outlasts_the_edit_behind_it(daemon
 
 def test_a_failed_import_is_still_told_after_the_files_behind_it(tab):
     good = {f"table{number}.glb": table_model() for number in range(3)}
-    drop(tab, {"bad.glb": table_model()[:200], **good})
+    tab.drop_files({"bad.glb": table_model()[:200], **good})
     expect(tab.text("Imported table2.glb")).to_be_visible()
     expect(tab.text("bad.glb wasn't imported")).to_be_visible()
 

@@ -12,7 +12,7 @@ import { type Folder, zipped } from "./folders";
 import { forPeople } from "./messages";
 import { faultOfName, withSuffix } from "./names";
 import { ask, dismiss, notify } from "./notices";
-import { activePath } from "./store";
+import { activePath, editTarget } from "./store";
 import { counted, fileName, pathParts } from "./words";
 
 export type Imported = Reply<"upload-asset">;
@@ -80,11 +80,14 @@ function tellOfImport(name: string, made: Imported, place?: () => unknown): void
 
 /** One after another. `place` puts a model into the scene; `now` says not to wait to be asked. */
 export async function importFiles(files: File[], place: (made: Imported) => unknown, now = false) {
+  const target = editTarget.peek();
   for (const file of await packed(files)) {
     const made = await importFile(file);
     if (!made) continue;
-    if (made.prefab && now) place(made);
-    tellOfImport(file.name, made, made.prefab && !now ? () => place(made) : undefined);
+    // If another document is shown by now, the spot where it was dropped means nothing there.
+    const atOnce = now && target === editTarget.peek();
+    if (made.prefab && atOnce) place(made);
+    tellOfImport(file.name, made, made.prefab && !atOnce ? () => place(made) : undefined);
   }
 }
 
