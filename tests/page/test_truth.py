@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.page.support import middle
-from tests.support import MAIN, add, eventually, house, write
+from tests.support import MAIN, add, eventually, house, remove, write
 
 pytestmark = pytest.mark.unpainted
 
@@ -90,6 +90,24 @@ def test_warnings_and_conflicts_are_in_a_persons_words(daemon, tab):
     tab.select("Crate")
     tab.press("Control+z")
     expect(tab.text(f"work on the tab in front. Your last edit was in {MAIN}.")).to_be_visible()
+
+
+def test_the_reason_of_a_conflict_is_in_a_persons_words(daemon, tab):
+    daemon.act("propose", name="Clear").ok()
+    daemon.mutate(remove("Table"), proposal="Clear").ok()
+    daemon.mutate(add("Vase", "Table"), save=False).ok()
+    outside = house()
+    outside["entities"] = [row for row in outside["entities"] if row["name"] != "Table"]
+    write(daemon.root / MAIN, outside)
+    said = "It would be deleted, but Vase is under it now."
+    expect(tab.page.get_by_role("tabpanel", name="Conflicts")).to_contain_text(f"Table{said}")
+    (message,) = daemon.state()["messages"]
+    assert (message["code"], message["data"]) == ("has_child", {"name": "Vase"})
+
+    tab.panel("Review").get_by_role("button", name="Clear").click()
+    expect(tab.page.get_by_role("complementary", name="Inspector")).to_contain_text(
+        f"Table: {said}"
+    )
 
 
 def test_a_change_of_mode_is_told_and_the_mode_can_be_kept(daemon, tab, open_tab):

@@ -1,9 +1,7 @@
 // Conflicts as sentences: those that hold up a review, and those between an edit and its file.
+import { reasonToShow } from "../../live/messages";
 import { fields, text } from "../../scene/values";
 import { linesOf, linesOfTraits, type Place, placeOf, valueWords } from "./values";
-
-/** The reason of a conflict whose values say it all. */
-const BOTH_CHANGED = "It was changed since.";
 
 /** What is in the way of accepting or reverting a change. */
 export function conflictWords(row: unknown): string {
@@ -14,10 +12,9 @@ export function conflictWords(row: unknown): string {
     field: text(field),
   });
   const who = text(name) || text(path);
-  const isExplained = !!reason && reason !== BOTH_CHANGED;
-  if (isExplained && (pointer || !(live || wanted))) return `${who}: ${text(reason)}`;
-  if (!trait && !field && !pointer)
-    return `${who} was ${live == null ? "deleted" : "changed or built on"}`;
+  const why = reasonToShow(reason);
+  if (why) return `${who}: ${why}`;
+  if (!trait && !field && !pointer) return `${who} was ${live == null ? "deleted" : "changed"}`;
   return `${who}: ${label} is now ${valueWords(live, schema)}, and would become ${valueWords(wanted, schema)}`;
 }
 
@@ -30,11 +27,13 @@ function whatChanged(place: Place, base: unknown, kept: unknown): string {
   return labels.length > 0 && labels.length <= 3 ? `its ${labels.join(" and ")}` : "it";
 }
 
-/** About a whole entity, trait or file. Null for one about a field, whose two values say it better. */
+/** A conflict with the file. Null for one about a field, whose two values say it better. */
 export function wholeConflict(
-  conflict: Place & { base: unknown; live: unknown; disk: unknown },
+  conflict: Place & { base: unknown; live: unknown; disk: unknown; reason?: unknown },
 ): string | null {
   const { pointer, trait, field, base, live, disk } = conflict;
+  const why = reasonToShow(conflict.reason);
+  if (why) return why;
   if (field || (pointer && !trait)) return null;
   const gone = trait ? `removed its ${trait}` : "deleted it";
   const did = (side: unknown) => {

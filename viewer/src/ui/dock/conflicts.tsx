@@ -1,6 +1,7 @@
 // The Conflicts tab: where a file and the unsaved edits of it disagree.
 import { computed } from "@preact/signals";
 import { act } from "../../live/calls";
+import { worded } from "../../live/messages";
 import { select } from "../../live/selection";
 import { liveTree, state } from "../../live/store";
 import { fileName } from "../../live/words";
@@ -12,7 +13,7 @@ const MOST_SHOWN = 200;
 
 /** Of every document, assets included. */
 export const shownConflicts = computed(() =>
-  (state.value?.documents ?? []).flatMap(({ path, type, active, conflicts }) =>
+  (worded(state.value)?.documents ?? []).flatMap(({ path, type, active, conflicts }) =>
     conflicts.map((conflict) => ({ ...conflict, path: path ?? "", type, active })),
   ),
 );
