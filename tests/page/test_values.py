@@ -108,6 +108,8 @@ def test_a_room_shows_its_area(daemon, tab):
     expect(tab.text("12 m²").first).to_be_visible()
     tab.enter("Scale X", "2")
     expect(tab.text("24 m²").first).to_be_visible()
+    fits = "it => it.scrollHeight <= it.clientHeight && it.scrollWidth <= it.clientWidth"
+    assert tab.page.locator(".measures").evaluate(fits)
 
 
 def test_an_engine_trait_gets_its_fields_from_the_schema(start):

@@ -84,6 +84,7 @@ def test_a_buildings_parts_go_to_the_room_or_level_that_they_are_pasted_on(flat,
         add("Screen", "Living", Wall={"start": [1, 0.5], "end": [3, 0.5]}),
         add("Steps", "Living", Stair={"start": [1, 3.3], "end": [3, 3.3], "width": 0.8}),
         add("Deck", "Living", Slab={"polygon": LIVING}),
+        add("Tight", "Level", Wall={"start": [0, 9], "end": [3.9, 9]}),
         add("Annex", "Level", Transform={"x": 20}),
         add("Shed Wall", "Annex", Wall={"start": [0, 0], "end": [2, 0]}),
     ).ok()
@@ -103,6 +104,8 @@ def test_a_buildings_parts_go_to_the_room_or_level_that_they_are_pasted_on(flat,
     row = paste(flat, copy(flat, "Shed Wall"), parent="Upper", cut=cut)
     middle, _, (foot, _) = extent(flat, row)
     assert (middle, foot) == ([21, 0], 3)
+    (x, _), *_ = extent(flat, paste(flat, copy(flat, "Tight"), parent="Living", cut=cut))
+    assert x == pytest.approx(2, abs=0.05)
     flat.act("paste-entities", content=copy(flat, "Long"), parent="Bedroom").refused("no_room")
 
 

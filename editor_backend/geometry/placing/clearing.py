@@ -67,9 +67,9 @@ def bands_of(corners: Array) -> list[Band]:
     return bands
 
 
-def bands_of_part(points: Array) -> list[Band]:
+def bands_of_part(points: Array, margin: float = 0.75 * _GRID) -> list[Band]:
     """A building's part takes a room's height, and a margin in which to be moved onto the grid."""
-    margins = np.repeat((-_GRID, _GRID), 2) * 0.75
+    margins = np.repeat((-margin, margin), 2)
     rectangle = np.concatenate([points.min(0)[::2], points.max(0)[::2]])
     return [Band(rectangle + margins, 0, ROOM_HEIGHT)]
 

@@ -12,7 +12,6 @@ from editor_backend.geometry.placing.clearing import bands_of, bands_of_part, fi
 from editor_backend.geometry.placing.floors import Floor, floors_for
 from editor_backend.geometry.placing.sample import corners_of
 from editor_backend.geometry.shapes import Shapes
-from editor_backend.mesh import Array
 from editor_backend.scene.editing.clipboard import pose_under, unpacked
 from editor_backend.scene.refs import locate
 from editor_backend.scene.transforms import Vector
@@ -60,9 +59,16 @@ def shift_into(
         # The building's laws find a room its place.
         if is_inside or "Zone" in kinds:
             return _STAYS
-        if not (point := _place_for_parts(spaces, floors, kinds, points - (x, 0, z))):
-            raise no_room
-        return on_grid(point[0] - x), 0, on_grid(point[2] - z)
+        # A slab, a ceiling or a roof goes to the middle of the floor, and needs no room on it.
+        if kinds.isdisjoint(_STANDING_PARTS) and not kinds.isdisjoint(_COVERS):
+            return on_grid(floors[0].point[0] - x), 0, on_grid(floors[0].point[2] - z)
+        centred = points - (x, 0, z)
+        if spot := find_spot(spaces, floors, bands_of_part(centred), keeps_doorways=True):
+            return on_grid(spot.point[0] - x), 0, on_grid(spot.point[2] - z)
+        # A tight fit leaves no room to move onto the grid.
+        if spot := find_spot(spaces, floors, bands_of_part(centred, 0), keeps_doorways=True):
+            return float(spot.point[0] - x), 0, float(spot.point[2] - z)
+        raise no_room
 
     has_floor = area is not None or "Level" in traits
     is_on_storey = has_floor and _STOREY[0] < y - floors[0].point[1] < _STOREY[1]
@@ -82,16 +88,6 @@ def shift_into(
     if has_floor:
         raise no_room
     return _STAYS
-
-
-def _place_for_parts(
-    spaces: list[Space], floors: list[Floor], kinds: set[str], points: Array
-) -> Vector | None:
-    """A slab, a ceiling or a roof goes to the middle of the floor, and needs no room on it."""
-    if kinds.isdisjoint(_STANDING_PARTS) and not kinds.isdisjoint(_COVERS):
-        return floors[0].point
-    spot = find_spot(spaces, floors, bands_of_part(points), keeps_doorways=True)
-    return spot.point if spot else None
 
 
 def _is_in_avoided_room(spaces: list[Space], floor: Floor, point: Vector) -> bool:
