@@ -10,7 +10,11 @@ from editor_backend.checks.clearance import blocked_doors, low_rooms, low_stairs
 from editor_backend.checks.inspection import Inspection
 from editor_backend.checks.overlapping import overlapping_solids
 from editor_backend.checks.problem import Problem
-from editor_backend.checks.resting import floating_or_sunk, ill_fitting_colliders
+from editor_backend.checks.resting import (
+    floating_or_sunk,
+    ill_fitting_colliders,
+    mounts_beyond_walls,
+)
 from editor_backend.errors import Refusal
 from editor_backend.geometry.bounds import Bounds, enclose, widened
 from editor_backend.geometry.index import Space
@@ -23,6 +27,7 @@ CHECKS: tuple[Callable[[Inspection], Iterator[Problem]], ...] = (
     low_rooms,
     low_stairs,
     steep_stairs,
+    mounts_beyond_walls,
     overlapping_solids,
     ill_fitting_colliders,
     floating_or_sunk,
@@ -33,7 +38,7 @@ _INFLUENCE = 2.5
 
 
 def find_advice(inspection: Inspection) -> tuple[list[Problem], bool]:
-    """With whether that is all of it."""
+    """Runs every check. Returns the advice, and whether that is all of it."""
     found = [list(islice(check(inspection), MOST_OF_A_CHECK)) for check in CHECKS]
     is_cut = inspection.ran_out_of_time or any(len(some) == MOST_OF_A_CHECK for some in found)
     return [problem for some in found for problem in some], not is_cut

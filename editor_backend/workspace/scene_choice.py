@@ -119,11 +119,11 @@ async def _configured_scaffold(disk: Disk) -> Scene | None:
     try:
         return (await disk.closed.get(disk.project.resolve(disk.config.scaffold, "scene"))).scene
     except Refusal as refusal:
-        cause = str(refusal)
+        cause = refusal.message
         if refusal.code == "not_found":
             # The usual advice, create-asset, needs the scaffold itself.
             cause = f"{disk.config.scaffold} doesn't exist. Save or copy a scene to that path."
-        raise Refusal(refusal.code, f"The scaffold of editor.toml can't be used. {cause}") from None
+        raise Refusal(refusal.code, "The scaffold of editor.toml can't be used. " + cause) from None
 
 
 def _entities_like(model: Scene | None) -> list[Json]:

@@ -47,6 +47,18 @@ def test_a_room_needs_a_door_and_a_way_to_it():
     assert advice(plot) == [("no_door", "Den")]
 
 
+@pytest.mark.parametrize(
+    ("ends", "is_left"),
+    [({"end": [2, 0]}, True), ({"start": [3.5, 0]}, True), ({"end": [3.2, 0]}, False)],
+)
+def test_a_mount_floats_once_its_wall_ends_before_it(ends, is_left):
+    line = {"start": [0, 0], "end": [4, 0]}
+    plot = Plot(make("wall", "Side", **line), make("wallmount", "Hook", "Side", at=3))
+    assert advice(plot) == []
+    plot.do(change("Side", "Wall", **ends))
+    assert advice(plot) == ([("floating", "Hook", "Side")] if is_left else [])
+
+
 def test_an_open_plan_and_a_patio_need_no_door_of_their_own():
     zones = (
         make("zone", "Nook", polygon=box(2, 1, 4, 3)),

@@ -52,6 +52,13 @@ def test_init_copies_the_samples_but_no_daemon_state_and_replaces_nothing(
     run("init", new / "main.scene.json" / "below", exits=1)
 
 
+def test_a_new_project_passes_the_strictest_check(run, tmp_path, monkeypatch):
+    run("init", tmp_path / "new")
+    monkeypatch.chdir(tmp_path / "new")
+    lines = run("check", "--strict").stdout.splitlines()
+    assert lines == ["/levels/sky-islands.scene.json: ok", "/main.scene.json: ok"]
+
+
 def test_the_entry_that_setup_writes_works_and_each_client_gets_the_same(root, run, tmp_path):
     lines = [line.strip() for line in run("setup", "mcp").stdout.splitlines()]
     server = json.loads((root / ".mcp.json").read_bytes())["mcpServers"]["editor-backend"]
