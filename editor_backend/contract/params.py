@@ -153,7 +153,9 @@ class Prefab(_UnderParent):
 
 
 class UndoRedo(Mutation):
-    force: bool = Field(default=False, description="Even if the entry is someone else's.")
+    force: bool = Field(
+        default=False, description="Even if it is someone else's, or breaks a track."
+    )
 
 
 class SaveAll(Mutation):

@@ -100,9 +100,7 @@ def paste_entities(copied: Copied, under: Any, draft: Draft) -> EditResult:
     with keeping_laws(draft) as building_rules:
         roots = paste(draft, copied, [parent] * len(copied.roots))
         building_rules.after("duplicateEntity", roots)
-    created = [root.named() for root in roots]
-    label = f"Paste {created[0]['name'] if len(created) == 1 else f'{len(created)} entities'}"
-    return EditResult({"created": created}, label, "!create", {"entities": created[:50]})
+    return EditResult.of_placed("Paste", "!create", roots)
 
 
 def prefab(call: p.Prefab, draft: Draft) -> EditResult:

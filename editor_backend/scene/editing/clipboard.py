@@ -154,7 +154,7 @@ def paste_content(content: Content, to: Destination, draft: Draft) -> EditResult
         made = paste(draft, copied, [to.parents[root.guid] for root in pasted])
         made = [_put(draft, one, root, to) for one, root in zip(made, pasted, strict=True)]
         building_rules.after("duplicateEntity", made)
-    return _result("Paste", "!create", made)
+    return EditResult.of_placed("Paste", "!create", made)
 
 
 def move_originals(content: Content, to: Destination, draft: Draft) -> EditResult:
@@ -172,7 +172,7 @@ def move_originals(content: Content, to: Destination, draft: Draft) -> EditResul
                 if isinstance(element.kind, Opening) and (wall := around.host(element)):
                     slide_clear(draft, around, element, wall)
         building_rules.after("reparentEntity", moved)
-    return _result("Move", "!reparent", moved)
+    return EditResult.of_placed("Move", "!reparent", moved)
 
 
 def remove_originals(content: Content, draft: Draft) -> EditResult:
@@ -196,9 +196,3 @@ def _put(draft: Draft, target: Target, root: CopiedRoot, to: Destination) -> Tar
     frame = _frame_at(draft, wall, pose[3] if pose[3] <= length else length / 2)
     off_the_line = transforms.multiply(_moved((-pose[3], 0, 0)), pose)
     return draft.set_world(target, transforms.multiply(frame, off_the_line))
-
-
-def _result(verb: str, event: str, targets: list[Target]) -> EditResult:
-    named = [target.named() for target in targets]
-    label = f"{verb} {named[0]['name'] if len(named) == 1 else f'{len(named)} entities'}"
-    return EditResult({"created": named}, label, event, {"entities": named[:50]})
