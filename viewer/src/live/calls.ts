@@ -2,7 +2,7 @@
 import { MathUtils } from "three";
 import { type Code, type Params, post, Refusal, type Reply } from "./api";
 import { type Calls, type Changed, WORK_IN_PROPOSAL } from "./contract";
-import { explain, forPeople } from "./messages";
+import { explain, explainInline, forPeople } from "./messages";
 import { ask, dismiss, isSeenError, notify } from "./notices";
 import { asShown, nextStep, ownEdits } from "./proposal";
 import { activePath, caughtUp, connection, state, world } from "./store";
@@ -122,8 +122,7 @@ export async function faultOf(send: (on: Handlers) => Promise<unknown>): Promise
   let fault: string | null = null;
   await send({
     other(refusal) {
-      const { title, detail } = explain(refusal);
-      fault = `${title}. ${detail}`;
+      fault = explainInline(refusal);
     },
   });
   return fault;

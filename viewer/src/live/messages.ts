@@ -288,3 +288,9 @@ export function explain({ code, message, reply }: Refusal): { title: string; det
   const isWorded = reply.messages?.map(wordsFor).some((it) => it && message.includes(it));
   return { title, detail: (!isWorded && usual) || forPeople(message) };
 }
+
+/** For a place that has no room for a title. */
+export function explainInline(refusal: Refusal): string {
+  const { title, detail } = explain(refusal);
+  return `${title}. ${detail}`;
+}

@@ -1,9 +1,9 @@
 // The Problems tab: the errors and advice of what is shown. A click frames the place.
 import { CircleX, TriangleAlert } from "lucide-preact";
 import { Box3, Vector3 } from "three";
-import { get, type Refusal } from "../../live/api";
+import { get } from "../../live/api";
 import type { Problem } from "../../live/contract";
-import { explain, forPeople } from "../../live/messages";
+import { explainInline, forPeople } from "../../live/messages";
 import { asShown } from "../../live/proposal";
 import { fresh } from "../../live/reads";
 import { select } from "../../live/selection";
@@ -12,7 +12,7 @@ import { counted } from "../../live/words";
 import { framing } from "../../space/framing";
 
 const found = fresh([worldVersion, activePath, shownProposal], () =>
-  get("checks", asShown()).catch((refusal: Refusal) => Object.values(explain(refusal)).join(". ")),
+  get("checks", asShown()).catch(explainInline),
 );
 
 function goTo({ guid, other, bounds }: Problem): void {

@@ -3,7 +3,7 @@ import { MessageSquarePlus, X } from "lucide-preact";
 import { Refusal } from "../../live/api";
 import { draft, setDraft, threads, topic } from "../../live/comments";
 import type { WholeDiff } from "../../live/diffs";
-import { explain } from "../../live/messages";
+import { explainInline } from "../../live/messages";
 import { ownEdits } from "../../live/proposal";
 import {
   changeCount,
@@ -61,7 +61,7 @@ export function ReviewPanel({ subject }: { subject: Subject }) {
         </div>
         <IconButton icon={X} label="End the review" hint="Esc" onClick={endReview} />
       </header>
-      {page instanceof Refusal && <p class="empty">{Object.values(explain(page)).join(". ")}</p>}
+      {page instanceof Refusal && <p class="empty">{explainInline(page)}</p>}
       {shown && <Totals {...shown} />}
       {shown ? <Things {...shown} /> : <div class="scroll" />}
       {kind === "proposal" && <Composer />}
