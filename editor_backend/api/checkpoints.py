@@ -15,7 +15,9 @@ from editor_backend.dispatch.call import OnFiles, action, additive, destructive,
 from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBeforeRename
 from editor_backend.dispatch.consequences import with_consequences
 from editor_backend.dispatch.expectations import check_expectations
-from editor_backend.dispatch.routes import FileRoute, LiveRoute, Route
+from editor_backend.dispatch.file_route import FileRoute
+from editor_backend.dispatch.live_route import LiveRoute
+from editor_backend.dispatch.routes import Route
 from editor_backend.errors import Refusal, coded
 from editor_backend.formats.codecs import read_file
 from editor_backend.formats.restoring import restoring

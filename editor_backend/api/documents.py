@@ -10,7 +10,8 @@ from editor_backend.contract.base import Json, Mutation
 from editor_backend.dispatch.call import CHANGES_NO_DOCUMENT, action, destructive, on_document
 from editor_backend.dispatch.command import Command, HandlerResult
 from editor_backend.dispatch.consequences import with_consequences
-from editor_backend.dispatch.routes import LiveRoute, Patches
+from editor_backend.dispatch.live_route import LiveRoute
+from editor_backend.dispatch.routes import Patches
 from editor_backend.errors import Refusal, brief, coded
 from editor_backend.scene.drafting.draft import MAX_WARNINGS
 from editor_backend.scene.editing.merge_laws import keep_laws_after_choice

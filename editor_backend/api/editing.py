@@ -22,7 +22,9 @@ from editor_backend.dispatch.call import (
 )
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.consequences import commit_edit, with_consequences
-from editor_backend.dispatch.routes import FileRoute, LiveRoute, Route
+from editor_backend.dispatch.file_route import FileRoute
+from editor_backend.dispatch.live_route import LiveRoute
+from editor_backend.dispatch.routes import Route
 from editor_backend.errors import Refusal
 from editor_backend.scene.editing import actions, upgrading
 from editor_backend.scene.editing.copying import copy_out

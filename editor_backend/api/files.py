@@ -16,11 +16,11 @@ from editor_backend.dispatch.command import Command, HandlerResult, LogReplyBefo
 from editor_backend.dispatch.expectations import check_expectations
 from editor_backend.dispatch.planned_writes import refuse_unless_listed
 from editor_backend.errors import Refusal, coded
-from editor_backend.exchange.records import SIDECAR
 from editor_backend.formats.codecs import StoredFile, read_file
 from editor_backend.jsontext.style import new_file
 from editor_backend.jsontext.values import same
 from editor_backend.scene.drafting.draft import random_guid
+from editor_backend.scene.library import SIDECAR
 from editor_backend.scene.model import Patch
 from editor_backend.store import atomic
 from editor_backend.store.catalog import BINARIES

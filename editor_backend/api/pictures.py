@@ -38,7 +38,7 @@ async def capture_view(workspace: Workspace, params: CaptureView) -> Json:
     subject = await find_subject(workspace, params.scenePath, params.proposal)
     if not params.changes and params.entry is None:
         request = picture_request(params, View(subject.scene, subject.library))
-        return await workspace.camera.capture(subject, request)
+        return await workspace.picture_taker.capture(subject, request)
 
     def work(compared: Compared) -> tuple[Subject, Comparison, Json]:
         comparison = compared.comparison()
@@ -49,7 +49,7 @@ async def capture_view(workspace: Workspace, params: CaptureView) -> Json:
     query = Diff(scenePath=params.scenePath, proposal=params.proposal, entry=params.entry)
     shown, comparison, request = await compare(workspace, query, work)
     region = await region_for(comparison, workspace, workspace)
-    return await workspace.camera.capture(shown, request | {"region": region})
+    return await workspace.picture_taker.capture(shown, request | {"region": region})
 
 
 def picture_request(params: CaptureView, view: View) -> Json:
@@ -127,4 +127,4 @@ async def _of_git_range(workspace: Workspace, params: CaptureView, spelling: str
 
     comparison, request, users = await asyncio.to_thread(work)
     region = await region_for(comparison, workspace, workspace, users)
-    return await workspace.camera.capture(subject, request | {"region": region})
+    return await workspace.picture_taker.capture(subject, request | {"region": region})

@@ -13,7 +13,8 @@ from editor_backend.dispatch.carrying import carry_references
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.consequences import commit_edit
 from editor_backend.dispatch.planned_writes import refuse_unless_listed
-from editor_backend.dispatch.routes import ProposalRoute, Route
+from editor_backend.dispatch.proposal_route import ProposalRoute
+from editor_backend.dispatch.routes import Route
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import read_file
 from editor_backend.jsontext.style import new_file
@@ -87,7 +88,7 @@ async def _create(route: Route, params: p.Prefab, path: ProjectPath) -> HandlerR
     await carry_references(route, patches, force=params.force, library=library)
     text = await asyncio.to_thread(new_file, made.data)
     try:
-        if not atomic.holding(path.file, [text]):
+        if not atomic.signature_if_holds(path.file, [text]):
             await disk.writer.write(path, read_file("prefab", text, path.key), None)
     except atomic.FileChanged:
         raise path_taken(path) from None

@@ -11,7 +11,7 @@ from editor_backend.dispatch.command import Command, HandlerResult
 from editor_backend.dispatch.consequences import commit_edit
 from editor_backend.dispatch.expectations import check_expectations
 from editor_backend.dispatch.planned_writes import refuse_unless_listed
-from editor_backend.dispatch.routes import ProposalRoute
+from editor_backend.dispatch.proposal_route import ProposalRoute
 from editor_backend.errors import Refusal
 from editor_backend.formats.codecs import read_file
 from editor_backend.jsontext.style import new_file

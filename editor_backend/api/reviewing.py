@@ -18,7 +18,9 @@ from editor_backend.dispatch.call import (
 )
 from editor_backend.dispatch.command import HandlerResult
 from editor_backend.dispatch.consequences import with_consequences
-from editor_backend.dispatch.routes import FileRoute, LiveRoute, Patches, Route
+from editor_backend.dispatch.file_route import FileRoute
+from editor_backend.dispatch.live_route import LiveRoute
+from editor_backend.dispatch.routes import Patches, Route
 from editor_backend.errors import Refusal, brief, coded, listed_by
 from editor_backend.scene.drafting.draft import MAX_WARNINGS
 from editor_backend.scene.editing.result import EditResult

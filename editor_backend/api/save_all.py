@@ -10,11 +10,11 @@ from editor_backend.contract.base import Json
 from editor_backend.contract.params import SaveAll
 from editor_backend.dispatch.call import action, destructive, on_document
 from editor_backend.dispatch.command import NOT_SAVED, Command, HandlerResult
-from editor_backend.dispatch.routes import LiveRoute
+from editor_backend.dispatch.live_route import LiveRoute
 from editor_backend.errors import Refusal, coded, joined
 from editor_backend.formats.codecs import StoredFile, read_file
 from editor_backend.scene.model import Patch
-from editor_backend.session.document import Document
+from editor_backend.session.document import LOOK_AGAIN, Document
 from editor_backend.session.proposal_homes import leave_proposals_behind
 from editor_backend.session.wipes import wipe_refusal
 from editor_backend.store import atomic
@@ -215,7 +215,7 @@ async def _save_as(
         leave_proposals_behind(workspace.session, document)
     vacate(workspace, target)
     workspace.session.adopt(document, file, command.origin("Save as"))
-    document.disk_signature, document.same_id_files = seen or object(), []
+    document.disk_signature, document.same_id_files = seen or LOOK_AGAIN, []
     made_by_us(workspace.session, target.key)
     set_path(workspace, document, target.key)
     command.warnings += windows_warnings(target.key)

@@ -7,8 +7,11 @@ from editor_backend.contract.review import RevertEdit
 from editor_backend.dispatch.call import action, additive, edits
 from editor_backend.dispatch.carrying import check_tracks
 from editor_backend.dispatch.command import Command, HandlerResult
+from editor_backend.dispatch.file_route import FileRoute
+from editor_backend.dispatch.live_route import LiveRoute
 from editor_backend.dispatch.new_files import check_new_files
-from editor_backend.dispatch.routes import FileRoute, LiveRoute, ProposalRoute, Route
+from editor_backend.dispatch.proposal_route import ProposalRoute
+from editor_backend.dispatch.routes import Route
 from editor_backend.errors import Refusal, coded
 from editor_backend.session.document import Document
 from editor_backend.session.timeline import OwnedEntry, Timeline

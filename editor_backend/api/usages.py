@@ -7,7 +7,7 @@ from editor_backend.contract import usages as u
 from editor_backend.contract.base import Json
 from editor_backend.dispatch.call import get
 from editor_backend.errors import Refusal, listed_by
-from editor_backend.exchange.records import SIDECAR
+from editor_backend.scene.library import SIDECAR
 from editor_backend.scene.refs import locate
 from editor_backend.store.paths import SCENE_KINDS
 from editor_backend.workspace.model_files import read_models

@@ -2,9 +2,10 @@
 
 from editor_backend.dispatch.carrying import carry_references
 from editor_backend.dispatch.command import HandlerResult
+from editor_backend.dispatch.live_route import LiveRoute
 from editor_backend.dispatch.new_files import check_new_files
 from editor_backend.dispatch.prefab_impact import warn_of_prefab_impact
-from editor_backend.dispatch.routes import LiveRoute, Patches, Route
+from editor_backend.dispatch.routes import Patches, Route
 from editor_backend.errors import Refusal
 from editor_backend.scene.editing.result import EditResult
 

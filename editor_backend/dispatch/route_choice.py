@@ -3,7 +3,10 @@
 from editor_backend.dispatch.call import OnDocument
 from editor_backend.dispatch.command import Command, HandlerResult
 from editor_backend.dispatch.expectations import check_expectations
-from editor_backend.dispatch.routes import FileRoute, LiveRoute, ProposalRoute, Route
+from editor_backend.dispatch.file_route import FileRoute
+from editor_backend.dispatch.live_route import LiveRoute
+from editor_backend.dispatch.proposal_route import ProposalRoute
+from editor_backend.dispatch.routes import Route
 from editor_backend.errors import Refusal
 from editor_backend.scene.validation import version_warnings
 from editor_backend.session.document import Document

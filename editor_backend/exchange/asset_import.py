@@ -9,11 +9,11 @@ from editor_backend.exchange.engine_cache import drop_stale_cache
 from editor_backend.exchange.model_import import import_model
 from editor_backend.exchange.pascal.importing import import_pascal
 from editor_backend.exchange.plan import ImportedAsset, ImportPlan, guid_in
-from editor_backend.exchange.records import SIDECAR
 from editor_backend.geometry.bounds import enclose, spell_box
 from editor_backend.gltf.images import opened
 from editor_backend.gltf.limits import MAX_PIXELS, too_large
 from editor_backend.gltf.links import MODELS
+from editor_backend.scene.library import SIDECAR
 
 IMAGES, ENVIRONMENTS = (".png", ".jpg", ".jpeg", ".webp"), (".hdr",)
 _RADIANCE = re.compile(

@@ -12,7 +12,6 @@ from editor_backend.exchange.export_materials import MaterialWriter
 from editor_backend.exchange.export_meshes import MeshWriter, faceted
 from editor_backend.exchange.export_nodes import NodeWriter
 from editor_backend.exchange.plan import ImportPlan
-from editor_backend.exchange.records import SIDECAR
 from editor_backend.geometry.models import binary_path
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.gltf.builder import Builder
@@ -20,6 +19,7 @@ from editor_backend.gltf.model import Model
 from editor_backend.jsontext.values import as_list, as_object, dig
 from editor_backend.scene.building.elements import ELEMENT_NAMES
 from editor_backend.scene.entity import Entity
+from editor_backend.scene.library import SIDECAR
 from editor_backend.scene.transforms import IDENTITY, Matrix, compose, multiply, pose_of
 
 _PREFAB = ".prefab.json"

@@ -5,8 +5,9 @@ It serves that copy for as long as the file's sidecar has a cache block.
 
 from editor_backend.errors import coded
 from editor_backend.exchange.plan import ImportPlan
-from editor_backend.exchange.records import LOCAL_SIDECAR, RECORD, SIDECAR, digest
+from editor_backend.exchange.records import LOCAL_SIDECAR, RECORD, digest
 from editor_backend.jsontext.values import dig
+from editor_backend.scene.library import SIDECAR
 
 _CACHE_BLOCKS = ("modelCache", "textureCache", "environmentCache")
 

@@ -7,10 +7,11 @@ from editor_backend.errors import Refusal, coded
 from editor_backend.exchange.asset_import import ENVIRONMENTS, IMAGES, import_asset
 from editor_backend.exchange.left_out import grouped_by_file, some, some_data
 from editor_backend.exchange.plan import ImportedAsset, ImportPlan
-from editor_backend.exchange.records import PLAIN_COPY, SIDECAR
+from editor_backend.exchange.records import PLAIN_COPY
 from editor_backend.geometry.bounds import enclose
 from editor_backend.gltf.limits import MAX_FOLDER_BYTES, MAX_FOLDER_FILES, too_large
 from editor_backend.gltf.links import MODELS, stem_of
+from editor_backend.scene.library import SIDECAR
 from editor_backend.scene.transforms import tidy
 
 _MAX_LISTED = 200

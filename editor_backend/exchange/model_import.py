@@ -16,7 +16,7 @@ from editor_backend.exchange.mesh_files import MeshFiles
 from editor_backend.exchange.names import fetchable_name, file_name, model_name
 from editor_backend.exchange.plan import ImportedAsset, ImportPlan, guid_in
 from editor_backend.exchange.prefab_file import as_the_engine_made, merge_rows, number_rows
-from editor_backend.exchange.records import PLAIN_COPY, RECORD, SIDECAR, digest, source_of
+from editor_backend.exchange.records import PLAIN_COPY, RECORD, digest, source_of
 from editor_backend.exchange.rows import ROOT, ImportedRow, rows_of
 from editor_backend.geometry.bounds import Box, enclose
 from editor_backend.gltf.animation import animation_names, animations_of
@@ -28,6 +28,7 @@ from editor_backend.gltf.model import Model
 from editor_backend.gltf.nodes import Piece
 from editor_backend.gltf.plain import needs_plain_copy, plain_copy
 from editor_backend.jsontext.values import as_list, as_object, dig
+from editor_backend.scene.library import SIDECAR
 
 
 def import_model(path: str, plan: ImportPlan, *, is_in_metres: bool = True) -> ImportedAsset:

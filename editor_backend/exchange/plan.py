@@ -11,13 +11,13 @@ from uuid import uuid4
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief
 from editor_backend.exchange.names import composed, fetchable_name, folded, url_fault
-from editor_backend.exchange.records import SIDECAR, MadeFiles, content_of
+from editor_backend.exchange.records import MadeFiles, content_of
 from editor_backend.geometry.bounds import Box
 from editor_backend.geometry.models import Files
 from editor_backend.jsontext.style import Style, new_file
 from editor_backend.jsontext.values import read_object, same
 from editor_backend.scene.editing.specs import SCENE_VERSION
-from editor_backend.scene.library import Library
+from editor_backend.scene.library import SIDECAR, Library
 from editor_backend.scene.merging.conflicts import HEADER
 from editor_backend.scene.merging.merge import merge_fields
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from editor_backend.contract.base import Json
 from editor_backend.jsontext.values import as_object, dig
 from editor_backend.scene.entity import canonical
+from editor_backend.scene.library import SIDECAR
 
-SIDECAR = ".meta.json"
 # The engine keeps what holds only for one machine in a second sidecar.
 LOCAL_SIDECAR = ".meta.local.json"
 # The key, in a model's sidecar, of what the last import made.

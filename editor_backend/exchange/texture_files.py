@@ -7,10 +7,11 @@ from editor_backend.exchange.engine_cache import drop_stale_cache
 from editor_backend.exchange.matching import clues_of, match, numbered
 from editor_backend.exchange.names import file_name
 from editor_backend.exchange.plan import ImportPlan, guid_in
-from editor_backend.exchange.records import SIDECAR, digest
+from editor_backend.exchange.records import digest
 from editor_backend.gltf.images import as_png
 from editor_backend.gltf.materials import Material, Texture
 from editor_backend.jsontext.values import as_object
+from editor_backend.scene.library import SIDECAR
 
 _SUFFIXES = {
     "texture": "",

@@ -11,12 +11,13 @@ from PIL import ImageFont
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
 from editor_backend.geometry.bounds import Box, enclose
-from editor_backend.geometry.models import SIDECAR, binary_path
+from editor_backend.geometry.models import binary_path
 from editor_backend.geometry.parts import or_default
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.gltf.images import opened
 from editor_backend.jsontext.values import as_object, dig, is_number
 from editor_backend.scene.entity import ATTRIBUTES
+from editor_backend.scene.library import SIDECAR
 from editor_backend.scene.prefabs.identity import guid_of_seed
 from editor_backend.scene.view import Target, identity
 

@@ -9,13 +9,12 @@ from editor_backend.geometry.assembly import Figure
 from editor_backend.geometry.bounds import Box, enclose
 from editor_backend.geometry.boxtree import BoxTree, Ray, meet
 from editor_backend.geometry.limits import FARTHEST
-from editor_backend.geometry.models import SIDECAR
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.jsontext.values import collect_strings
 from editor_backend.mesh import Array
 from editor_backend.scene.building.elements.kind import ElementShape
 from editor_backend.scene.building.shapes import reshaped
-from editor_backend.scene.library import Asset, Library, Prefab
+from editor_backend.scene.library import SIDECAR, Asset, Library, Prefab
 from editor_backend.scene.model import Patch, Scene
 
 # Entities that changed are searched one by one, until there are this many.

@@ -6,9 +6,8 @@ from typing import NamedTuple, Protocol
 
 from editor_backend.errors import Refusal, brief, coded
 from editor_backend.gltf.model import Model
-from editor_backend.scene.library import Library
+from editor_backend.scene.library import SIDECAR, Library
 
-SIDECAR = ".meta.json"
 _KEPT_BYTES = 512 << 20
 
 

@@ -10,6 +10,9 @@ from editor_backend.errors import Refusal, brief, coded, did_you_mean
 from editor_backend.jsontext.values import as_list, as_object
 from editor_backend.scene.schema.traits import TRAITS, Trait
 
+# A model or an image has its GUID in the file beside it that has this added to its name.
+SIDECAR = ".meta.json"
+
 
 class Prefab(msgspec.Struct, frozen=True):
     path: str

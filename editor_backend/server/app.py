@@ -17,7 +17,7 @@ from editor_backend.dispatch.dispatcher import Dispatcher
 from editor_backend.dispatch.parsing import parse_params
 from editor_backend.errors import Refusal, brief, did_you_mean
 from editor_backend.jsontext.values import encode
-from editor_backend.server.capture import Camera
+from editor_backend.server.capture import BrowserPictures
 from editor_backend.server.guards import Guards
 from editor_backend.server.hang_up import while_connected
 from editor_backend.server.mcp.endpoint import McpEndpoint
@@ -92,7 +92,9 @@ class Api:
         self._guards = guards
         workspace = dispatcher.workspace
         self.stream = Stream(workspace)
-        self.camera = workspace.camera = Camera(workspace, self.stream, guards)
+        self.picture_taker = workspace.picture_taker = BrowserPictures(
+            workspace, self.stream, guards
+        )
         self.app = web.Application(client_max_size=MAX_REQUEST_BYTES + 1)
         self.app.on_response_prepare.append(_allow_origin)
         mcp = McpEndpoint(dispatcher.dispatch)
@@ -115,7 +117,7 @@ class Api:
 
     def close(self) -> None:
         """Closes the browser and the websockets, which would otherwise delay the shutdown."""
-        self.camera.close()
+        self.picture_taker.close()
         for watcher in self.stream.watchers:
             watcher.sender.abort()
         self._dispatcher.workspace.relay.disconnect()

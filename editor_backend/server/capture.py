@@ -45,7 +45,7 @@ _FLAGS = (
 )
 
 
-class Camera:
+class BrowserPictures:
     """Takes one picture at a time. A browser that it started is closed once it has been idle."""
 
     def __init__(self, workspace: Workspace, stream: Stream, guards: Guards) -> None:

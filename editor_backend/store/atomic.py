@@ -91,7 +91,7 @@ def read(path: ProjectPath) -> tuple[bytes, Signature]:
         raise Refusal("unreadable_file", message, errno=error.errno) from None
 
 
-def holding(file: Path, pieces: Sequence[bytes]) -> Signature | None:
+def signature_if_holds(file: Path, pieces: Sequence[bytes]) -> Signature | None:
     """The file's signature, if it holds exactly these bytes."""
     found = signature(file)
     if found is None or found.size != sum(map(len, pieces)):

@@ -62,7 +62,7 @@ class Batch:
         After a crash, the batch has happened if that file is gone.
         """
         for file, content, over in self._replacements:
-            replacing = None if over is None else atomic.holding(file, [over])
+            replacing = None if over is None else atomic.signature_if_holds(file, [over])
             if replacing is None and (over is not None or os.path.lexists(file)):
                 raise FileChanged
             self._make_folders(file)

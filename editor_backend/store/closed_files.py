@@ -44,7 +44,7 @@ class ClosedFiles:
         if loaded and not (signature and signature == loaded.signature):
             loaded = None
         if loaded and signature and not loaded.settled:
-            if await asyncio.to_thread(atomic.holding, path.file, loaded.file.pieces):
+            if await asyncio.to_thread(atomic.signature_if_holds, path.file, loaded.file.pieces):
                 loaded.settled = now - max(signature.changed, signature.modified) > SETTLED_NS
             else:
                 loaded = None

@@ -30,7 +30,11 @@ class Disk:
 
     async def holds(self, key: str, file: StoredFile) -> bool:
         """Whether the file on disk has exactly these bytes."""
-        return bool(await asyncio.to_thread(atomic.holding, self.project.file_of(key), file.pieces))
+        return bool(
+            await asyncio.to_thread(
+                atomic.signature_if_holds, self.project.file_of(key), file.pieces
+            )
+        )
 
     async def keep_checkpoint(self, reason: str, path: str | None, text: bytes) -> str:
         """Makes an automatic checkpoint, before a scene is replaced beyond undo.

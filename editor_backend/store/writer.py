@@ -90,7 +90,7 @@ class Writer:
             return atomic.stage(target, file.pieces)
 
         def check() -> tuple[str, Signature | None]:
-            return file.sha256(earlier), None if expected is None else atomic.holding(
+            return file.sha256(earlier), None if expected is None else atomic.signature_if_holds(
                 target, expected
             )
 

@@ -92,7 +92,7 @@ def finish_interrupted_edit(workspace: Workspace) -> None:
     patches = {document: unpack(packed, document.scene) for document, packed in documents.items()}
     files = {document: document.rendered_with(patch) for document, patch in patches.items()}
     file_of = workspace.disk.project.file_of
-    if all(atomic.holding(file_of(d.name), file.pieces) for d, file in files.items()):
+    if all(atomic.signature_if_holds(file_of(d.name), file.pieces) for d, file in files.items()):
         _enter_in_history(session, patches, logged.edit, files)
         for document in files:
             workspace.count_write(document.name)

@@ -8,13 +8,12 @@ from typing import Literal
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.exchange.records import SIDECAR
 from editor_backend.formats.codecs import read_file, reread_file
 from editor_backend.gltf.links import linked_path, uris_in
 from editor_backend.jsontext.values import read_object
 from editor_backend.scene.drafting.trials import inverse_of
 from editor_backend.scene.entity import Entity
-from editor_backend.scene.library import Asset, Library, Prefab
+from editor_backend.scene.library import SIDECAR, Asset, Library, Prefab
 from editor_backend.scene.model import Scene
 from editor_backend.scene.reading.comparison import Comparison
 from editor_backend.scene.reading.diff import Row, asset_rows, diff_page

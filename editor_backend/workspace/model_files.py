@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal
-from editor_backend.exchange.records import LOCAL_SIDECAR, RECORD, SIDECAR, source_of
+from editor_backend.exchange.records import LOCAL_SIDECAR, RECORD, source_of
 from editor_backend.gltf.links import MODELS, linked_path
 from editor_backend.jsontext.values import as_list, as_object, collect_strings, dig
+from editor_backend.scene.library import SIDECAR
 from editor_backend.store.catalog import Catalog, is_skipped
 from editor_backend.store.paths import SUFFIXES, Project, ProjectPath
 

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from editor_backend.errors import Refusal
-from editor_backend.exchange.records import SIDECAR, source_of
+from editor_backend.exchange.records import source_of
 from editor_backend.gltf.links import linked_path
 from editor_backend.jsontext.values import collect_strings, encode
+from editor_backend.scene.library import SIDECAR
 from editor_backend.scene.reading.sprites import sprite_guids
 from editor_backend.store import atomic
 from editor_backend.store.catalog import Listing

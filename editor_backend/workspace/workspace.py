@@ -73,7 +73,7 @@ class Workspace:
     """
 
     # The server provides it, since pictures are drawn by the page that it serves.
-    camera: PictureTaker
+    picture_taker: PictureTaker
 
     def __init__(self, session: Session, disk: Disk, recorder: Recorder) -> None:
         self.session = session

@@ -11,7 +11,7 @@ from tests.support import eventually
 ENDLESS_PICTURES = """
 import asyncio, pathlib, sys
 from editor_backend.cli import main
-from editor_backend.server.capture import Camera
+from editor_backend.server.capture import BrowserPictures
 
 async def capture(*_):
     mark = pathlib.Path(sys.argv[2], "drawing")
@@ -21,7 +21,7 @@ async def capture(*_):
     finally:
         mark.unlink()
 
-Camera.capture = capture
+BrowserPictures.capture = capture
 main()
 """
 

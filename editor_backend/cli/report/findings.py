@@ -148,7 +148,7 @@ async def _pictures_of(
     if old and file.kind == "scene" and any(changes["changes"]["rows"].values()):
         wanted["changes"] = new, changes
     taking = {
-        side: subject.workspace.camera.capture(subject, request | more)
+        side: subject.workspace.picture_taker.capture(subject, request | more)
         for side, (subject, more) in wanted.items()
         if subject
     }

@@ -95,9 +95,12 @@ class Matcher:
 
 
 def matching(view: View, filters: Filters) -> list[Entity]:
-    """In file order."""
-    matcher = Matcher(view, filters)
-    return [entity for entity in view.scene.ordered(matcher.candidates()) if matcher.holds(entity)]
+    """The entities that pass the filters, in file order.
+
+    Only those are sorted, since a sort keeps every other thread waiting.
+    """
+    matcher, scene = Matcher(view, filters), view.scene
+    return scene.ordered(key for key in matcher.candidates() if matcher.holds(scene.entities[key]))
 
 
 def matching_with_members(view: View, filters: Filters) -> Iterator[Target]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from editor_backend.contract.base import Json
 from editor_backend.scene.building.elements import ELEMENT_NAMES
 from editor_backend.scene.entity import Entity
+from editor_backend.scene.library import SIDECAR
 from editor_backend.scene.reading.comparison import Comparison, EntityChange
 from editor_backend.scene.reading.diff import header_rows
 from editor_backend.scene.reading.words import (
@@ -136,7 +137,7 @@ class _Sentence:
             for side, view in sides.items():
                 if type(guid := row.get(side)) is str and guid:
                     if file := view.library.prefabs.get(guid) or view.library.assets.get(guid):
-                        yield guid, file.path.removesuffix(".meta.json")
+                        yield guid, file.path.removesuffix(SIDECAR)
                     elif entity := view.scene.linked(guid):
                         yield guid, name_of(entity)
 
