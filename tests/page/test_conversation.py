@@ -158,7 +158,7 @@ def test_ticks_tell_the_truth(yard):
 def test_a_click_on_a_problem_frames_its_place(start):
     broken = entity("Broken", Transform={"x": 40}, **{SHAPE: {"size": "huge"}})
     daemon, tab = start(cube("Box"), cube("Other", x=3), broken)
-    tab.panel("Problems").get_by_role("button", name="huge").click()
+    tab.panel("Problems").get_by_role("button", name="Size takes a number").click()
     tab.row("Box").click()
     tab.page.mouse.click(*tab.centre())
     expect(tab.field("Name")).to_have_value("Broken")
