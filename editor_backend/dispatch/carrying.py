@@ -15,6 +15,7 @@ from editor_backend.scene.references.change import SceneChange, may_reshape
 from editor_backend.scene.references.plan import Break, Planner, RewritePlan
 from editor_backend.scene.references.rewrite import Rewrite
 from editor_backend.session.document import Document
+from editor_backend.workspace.disk_sync import merge_all_from_disk
 from editor_backend.workspace.subjects import subject_at
 from editor_backend.workspace.usages import files_naming
 
@@ -29,7 +30,7 @@ async def carry_references(
     """
     if not any(_may_matter(route, document, patch) for document, patch in patches.items()):
         return patches
-    plan = await _Search(route, patches, library).plan()
+    _, plan = await _plan_for(route, patches, library)
     patches, breaks = dict(patches), plan.breaks
     for name, rewrite in plan.rewrites.items():
         try:
@@ -53,10 +54,27 @@ async def check_tracks(route: Route, patches: Patches, *, force: bool) -> None:
     matters = (_may_matter(route, document, patch) for document, patch in patches.items())
     if not (is_animated(route.library) and any(matters)):
         return
-    search = _Search(route, patches)
-    await search.plan()
+    planner, _ = await _plan_for(route, patches)
     assets = {d.name: p.header for d, p in patches.items() if d.is_asset and p.header is not None}
-    _refuse_or_warn(route, search.planner.stranded(assets), [], force=force)
+    _refuse_or_warn(route, planner.stranded(assets), [], force=force)
+
+
+async def _plan_for(
+    route: Route, patches: Patches, library: Library | None = None
+) -> tuple[Planner, RewritePlan]:
+    """Plans an edit's rewrites, for the tracks as their files have them at this moment.
+
+    Another program may have added a track so recently that the file watcher hasn't told of it.
+    """
+    workspace, known = route.workspace, route.library
+    plan = await (search := _Search(route, patches, library)).plan()
+    if paths := _asset_paths(known, search.planner.played):
+        await workspace.disk.catalog.refresh(paths)
+        held = filter(None, map(workspace.session.find, paths))
+        await merge_all_from_disk(workspace, [asset for asset in held if asset not in patches])
+        if route.library is not known:
+            plan = await (search := _Search(route, patches, library)).plan()
+    return search.planner, plan
 
 
 def _refuse_or_warn(route: Route, breaks: list[Break], lost: list[str], *, force: bool) -> None:

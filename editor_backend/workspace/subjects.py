@@ -60,6 +60,8 @@ async def sync_if_stale(workspace: Workspace) -> None:
     """
     workspace.recovery_log.locate()
     async with workspace.merge_lock:
+        pass  # that merge may have read a file before its latest change, so the next counts too
+    async with workspace.merge_lock:
         if workspace.edit_lock.locked():
             return
     if changed := [

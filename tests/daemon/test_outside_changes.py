@@ -6,6 +6,8 @@ import time
 
 import pytest
 
+from editor_backend.workspace import disk_sync
+from tests.forking import CAN_FORK
 from tests.scene.strategies import SPELLINGS
 from tests.support import (
     MAIN,
@@ -237,6 +239,23 @@ def test_a_read_waits_for_a_merge_that_the_watcher_has_begun(daemon):
         write(daemon.root / MAIN, scene(*crowd[: 3000 - run]))
         time.sleep(run * 0.01)  # so that some reads come before the watcher, and some after
         assert daemon.state()["entityCount"] == 3000 - run
+
+
+@pytest.mark.skipif(not CAN_FORK, reason="the daemon must inherit the slow merge")
+def test_a_read_has_a_change_that_came_during_a_merge(serve, root, tmp_path, monkeypatch):
+    merge_file, begun = disk_sync._merge_file, tmp_path / "merging"
+
+    def slow_merge(*arguments):
+        begun.touch()
+        time.sleep(0.6)
+        return merge_file(*arguments)
+
+    monkeypatch.setattr(disk_sync, "_merge_file", slow_merge)
+    daemon = serve()
+    write(root / MAIN, with_table_at(x=7))
+    eventually(begun.exists)
+    write(root / MAIN, with_table_at(x=8))
+    assert daemon.transform("Table")["x"] == 8
 
 
 def test_validation_names_a_prefab_that_cant_be_read(daemon):

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from tests.exchange.pascal.support import document, node
 from tests.geometry.support import Maker
-from tests.page.test_exchange import drop
 from tests.support import cube, entity
 
 pytestmark = pytest.mark.unpainted
@@ -38,7 +37,7 @@ def test_an_import_s_losses_are_worded_for_a_person(tab):
     m = Maker()
     gem = m.add("materials", name="Gem", extensions={"KHR_materials_ior": {"ior": 2}})
     body = m.node(m.boxes(((0, 0, 0), (180, 1, 1)), material=gem))
-    drop(tab, {"ring.glb": m.glb(body, m.node(camera=0))})
+    tab.drop_files({"ring.glb": m.glb(body, m.node(camera=0))})
     said = notice(tab, "Imported ring.glb")
     expect(said).to_contain_text("180 m long, so it may not be in metres. Set its Scale to 0.01")
     expect(said).to_contain_text("IOR as the model has it, so these materials may look different")
@@ -46,8 +45,8 @@ def test_an_import_s_losses_are_worded_for_a_person(tab):
 
     door = node("door_a", name="Front door", position=[9, 1.05, 0])
     level = node("level_a", node("wall_a", door, start=[0, 0], end=[4, 0]), node("guide_a"))
-    drop(
-        tab, {"hut.json": json.dumps(document(node("site_a", node("building_a", level)))).encode()}
+    tab.drop_files(
+        {"hut.json": json.dumps(document(node("site_a", node("building_a", level)))).encode()}
     )
     said = notice(tab, "Imported hut.json")
     expect(said).to_contain_text("Front door: the door, 0.9 m wide,")

@@ -23,7 +23,6 @@ from tests.support import (
     OTHER,
     add,
     entity,
-    eventually,
     project_files,
     remove,
     scene,
@@ -220,13 +219,23 @@ def test_half_of_an_unsaved_rename_cannot_be_discarded(root, manual):
     assert manual.act("discard-asset-edits", all=True).ok()["discarded"]
 
 
+@pytest.mark.parametrize("is_held", [False, True])
+def test_a_track_that_another_program_has_only_just_written_follows_too(root, daemon, is_held):
+    daemon.mutate(add("Foot", "Puppet")).ok()
+    if is_held:
+        daemon.act("asset-patch", path=INTRO_FILE, patch={"duration": 9}).ok()
+    tracks = [*daemon.stored(INTRO_FILE)["tracks"], {"type": "activation", "target": "Puppet/Foot"}]
+    write(root / INTRO_FILE, daemon.stored(INTRO_FILE) | {"tracks": tracks})
+    assert daemon.mutate(rename("Foot", "Paw")).ok()["alsoChanged"] == [f"/{INTRO_FILE}"]
+    assert daemon.stored(INTRO_FILE)["tracks"][-1]["target"] == "Puppet/Paw"
+
+
 @pytest.mark.parametrize("aimed_at", ["Puppet/Paw", "Puppet/Arm/Claw"])
 def test_an_undo_that_would_strand_a_later_track_needs_force(root, daemon, aimed_at):
     daemon.mutate(add("Foot", "Puppet"), add("Finger", "Arm")).ok()
     entry = daemon.mutate(rename("Foot", "Paw"), rename("Finger", "Claw")).ok()["entry"]
     tracks = [*daemon.stored(INTRO_FILE)["tracks"], {"type": "activation", "target": aimed_at}]
     write(root / INTRO_FILE, daemon.stored(INTRO_FILE) | {"tracks": tracks})
-    eventually(lambda: aimed_at in paths_in(daemon.asset(INTRO_FILE)))
     before, bound = project_files(root), bindings(root)
     reply = daemon.act("undo", scenePath=MAIN).refused("in_use")
     assert reply["usedBy"] == [f"/{INTRO_FILE}"] and repr(aimed_at) in reply["breaks"][0]

@@ -41,6 +41,8 @@ class Aims:
     def __init__(self, change: SceneChange) -> None:
         self._change = change
         self._affected: set[tuple[int, str]] = set()
+        # The GUIDs of the clips and timelines that they play.
+        self.played: set[str] = set()
         self.all = [aim for player in self._players() for aim in self._aims_of(player)]
 
     def _players(self) -> Iterator[Target]:
@@ -62,6 +64,7 @@ class Aims:
         if not played or not (player := change.counterpart(old_player)):
             return
         self._affected.add(identity(player))
+        self.played.update(played)
         for guid in filter(played.__contains__, played_by(now, player)):
             for path, name in tracks_of(played[guid]).items():
                 if (old_target := target_at(then, old_player, path)) is None:

@@ -56,6 +56,11 @@ class Planner:
         if matters and not is_prefab(header) and type(header.get("id")) is str:
             self.wanted.add(header["id"])
 
+    @property
+    def played(self) -> set[str]:
+        """The GUIDs of the clips and timelines on whose tracks the plan depends."""
+        return {guid for aims in self._aims.values() for guid in aims.played}
+
     def plan(self) -> RewritePlan:
         plan = RewritePlan(defaultdict(Rewrite), [], [])
         self._plan_tracks(plan)
