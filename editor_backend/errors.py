@@ -102,6 +102,8 @@ _FIELDS_WITH_TEXTS = (
     "error", "warnings", "breaks", "problems", "skipped", "notDrawn", "conflicts", "overwritten",
     "documents",
 )  # fmt: skip
+# These hold no texts, and may be as long as the scene.
+_LONG_LISTS = ("selection", "selectionIds")
 
 
 def with_messages(reply: dict[str, Any]) -> dict[str, Any]:
@@ -114,8 +116,10 @@ def with_messages(reply: dict[str, Any]) -> dict[str, Any]:
 def _codes_in(value: object) -> Iterator[dict[str, Any]]:
     if isinstance(value, Message):
         yield from value.codes
-    elif isinstance(value, list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from _codes_in([item for key, item in value.items() if key not in _LONG_LISTS])
+    elif isinstance(value, list):
+        for item in value:
             yield from _codes_in(item)
 
 

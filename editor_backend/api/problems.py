@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from editor_backend.errors import Refusal, coded
 from editor_backend.geometry.limits import some_warnings
-from editor_backend.jsontext.values import dig
+from editor_backend.jsontext.values import as_object
 from editor_backend.scene.faults import Fault
 from editor_backend.scene.stand_ins import is_stand_in
 from editor_backend.scene.validation import find_faults
@@ -95,7 +95,9 @@ async def problems_of(subject: Subject, focus: set[int] | None = None) -> Findin
 async def _stale_bakes(subject: Subject) -> list["Problem"]:
     """Advice on each bake that stands in for the scene's buildings, and differs from them."""
     view, prefabs = View(scene := subject.scene, subject.library), subject.library.prefabs
-    bakes = (guid for guid, prefab in prefabs.items() if dig(prefab.root, ("traits", "Baked")))
+    bakes = (
+        guid for guid, prefab in prefabs.items() if "Baked" in as_object(prefab.root.get("traits"))
+    )
     instances = scene.ordered(key for guid in bakes for key in scene.by_prefab[guid])
     if not (stand_ins := [e for e in instances if is_stand_in(scene, e, view.traits(e))]):
         return []

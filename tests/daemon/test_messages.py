@@ -23,6 +23,13 @@ def test_a_code_stays_with_its_text_when_texts_are_put_together():
     assert with_messages({"error": "Plain."}) == {"error": "Plain."}
 
 
+def test_a_selection_is_not_searched_for_codes():
+    """The state is sent after every edit, and a whole scene may be selected."""
+    late = coded("late", "It is late.")
+    row = {"selection": [coded("guid", "g")], "conflicts": [{"reason": late}]}
+    assert [each["code"] for each in with_messages({"documents": [row]})["messages"]] == ["late"]
+
+
 def test_replies_have_them_beside_the_text(manual):
     wall = add("Wall", "Level", Wall={"start": [0, 9], "end": [4, 9]})
     manual.mutate(wall, add("Pane", "Wall", Window={"at": 2, "width": 1})).ok()

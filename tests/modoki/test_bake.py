@@ -1,12 +1,19 @@
 """Baking a scene's buildings into a prefab."""
 
+import asyncio
 import json
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 from pytest import approx
 
+from editor_backend.api.problems import _stale_bakes
 from editor_backend.cli import main
+from editor_backend.scene.entity import make_entity
+from editor_backend.scene.library import Library, Prefab
+from editor_backend.scene.model import Scene
+from editor_backend.scene.view import View
 from tests.building.support import box, make, room, wall
 from tests.support import LAMP, OTHER, project_files, remove, set_trait, write
 
@@ -101,6 +108,13 @@ def test_checks_name_a_bake_once_its_buildings_have_changed(house):
     assert stale() == []
     house.mutate(remove("Level")).ok()
     assert stale() == ["Baked Buildings"]
+
+
+def test_looking_for_stale_bakes_expands_no_other_instance(monkeypatch):
+    lamps = Scene(entities=[make_entity(1, 1, {"guid": "g", "prefab": "p", "traits": {}})])
+    library = Library().with_prefab(Prefab(LAMP, {"id": "p", "entities": [{"traits": {}}]}))
+    monkeypatch.delattr(View, "traits")
+    assert asyncio.run(_stale_bakes(SimpleNamespace(scene=lamps, library=library))) == []
 
 
 def test_a_bake_replaces_nothing_but_a_bake(house):

@@ -51,7 +51,7 @@ export function shotFor(stage: Stage, request: Request, box: Box3, subject?: Pla
   return shot;
 }
 
-/** SubtreeBoxes the whole scene, from inside if it is one closed room. Returns the point to look at. */
+/** Frames the whole scene, from inside if it is one closed room. Returns the point to look at. */
 export function firstView(stage: Stage, camera: PerspectiveCamera): Vector3 {
   const box = stage.boundsOf([]);
   const target = frameTightly(camera, box, bestDirection(box));
