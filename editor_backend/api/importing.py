@@ -14,9 +14,10 @@ from editor_backend.dispatch.command import Command
 from editor_backend.dispatch.expectations import check_expectations
 from editor_backend.dispatch.planned_writes import PlannedWrites, exact_path, refuse_unless_listed
 from editor_backend.errors import Refusal, brief, coded
+from editor_backend.exchange.names import fetchable_name
 from editor_backend.gltf.links import MODELS
 from editor_backend.scene.library import Library
-from editor_backend.store.catalog import files_below
+from editor_backend.store.catalog import files_below, is_skipped
 from editor_backend.store.files import RememberedFiles
 from editor_backend.store.writer import NewContent
 from editor_backend.workspace.scene_choice import version_for_new_scene
@@ -106,11 +107,12 @@ async def upload_asset(command: Command, params: x.UploadAsset) -> PlannedWrites
     def add_archive(plan: "ImportPlan") -> Json:
         from editor_backend.exchange.archives import import_unpacked, unpack
 
-        files = unpack(name, content)
-        given = posixpath.join(_folder_for(files, params, plan), posixpath.splitext(name)[0])
+        unpacked = unpack(name, content, is_skipped)
+        files, stem = unpacked.files, fetchable_name(posixpath.splitext(name)[0])
+        given = posixpath.join(_folder_for(files, params, plan), stem)
         folder = plan.spelled(project.resolve(given).key)
         paths = [store(plan, f"{folder}/{path}", files[path]) for path in sorted(files)]
-        return {"path": folder, **import_unpacked(folder, paths, plan)}
+        return {"path": folder, **import_unpacked(folder, paths, unpacked, plan)}
 
     is_archive = name.lower().endswith(".zip")
     return await _prepare(command, params, name, add_archive if is_archive else add_file)

@@ -55,8 +55,8 @@ def import_files(
 ) -> None:
     """Import models as prefabs, Pascal files as scenes, images and .hdr files.
 
-    A FILE in the project stays where it is, and any other is copied in. A folder is imported
-    whole, or not at all. Needs no daemon.
+    A FILE in the project stays where it is, and any other is copied in. A folder or a .zip is
+    imported whole, or not at all. Needs no daemon.
     """
     here = Path.cwd().resolve()
     root = root or project_around(here) or project_around(files[0].parent) or here
@@ -77,7 +77,8 @@ def import_files(
 def _import(
     client: Client, root: Path, file: Path, folder: str | None, overwrite: bool, options: Json
 ) -> Json:
-    if file.is_relative_to(root):
+    is_archive = file.suffix.lower() == ".zip" and file.is_file()
+    if file.is_relative_to(root) and not is_archive:
         return client.call("import-asset", path=file.relative_to(root).as_posix(), **options)
     if file.is_dir():
         usual = "assets/models" if (root / "assets").is_dir() else "models"

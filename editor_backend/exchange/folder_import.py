@@ -15,7 +15,7 @@ from editor_backend.scene.library import SIDECAR
 from editor_backend.scene.transforms import tidy
 
 _MAX_LISTED = 200
-_OTHER_MODELS = (".fbx", ".obj", ".blend", ".dae", ".stl", ".usdz")
+OTHER_MODELS = (".fbx", ".obj", ".blend", ".dae", ".stl", ".usdz")
 
 
 def import_folder(folder: str, paths: list[str], plan: ImportPlan) -> Json:
@@ -23,8 +23,7 @@ def import_folder(folder: str, paths: list[str], plan: ImportPlan) -> Json:
     models = [p for p in paths if p.lower().endswith(MODELS) and not _is_plain_copy(p, plan)]
     images = [path for path in paths if path.lower().endswith(IMAGES + ENVIRONMENTS)]
     if not models and not images:
-        kinds = ", ".join(MODELS + IMAGES + ENVIRONMENTS)
-        raise Refusal("not_found", f"{folder} holds nothing to import. These can be: {kinds}.")
+        raise nothing_to_import(folder)
     if len(models) + len(images) > MAX_FOLDER_FILES:
         raise too_large(folder, f"holds over {MAX_FOLDER_FILES:,} models and images")
 
@@ -36,9 +35,7 @@ def import_folder(folder: str, paths: list[str], plan: ImportPlan) -> Json:
 
     warnings = grouped_by_file((posixpath.basename(p), each.warnings) for p, each in made.items())
     stems = {stem_of(path) for path in models}
-    if others := [
-        p for p in paths if p.lower().endswith(_OTHER_MODELS) and stem_of(p) not in stems
-    ]:
+    if others := [p for p in paths if p.lower().endswith(OTHER_MODELS) and stem_of(p) not in stems]:
         text = f"These must be converted to .glb first: {some(others)}."
         warnings.append(coded("convert_first", text, **some_data(others)))
     if len(made) > _MAX_LISTED:
@@ -52,6 +49,12 @@ def import_folder(folder: str, paths: list[str], plan: ImportPlan) -> Json:
         "triangles": sum(each.triangles for each in made.values()),
         "warnings": warnings,
     }
+
+
+def nothing_to_import(folder: str) -> Refusal:
+    kinds = ", ".join(MODELS + IMAGES + ENVIRONMENTS)
+    advice = f"These can be: {kinds}. Convert other models to .glb first."
+    return Refusal("not_found", f"{folder} holds nothing to import. {advice}")
 
 
 def _is_plain_copy(path: str, plan: ImportPlan) -> bool:

@@ -3,7 +3,7 @@ import { zipSync } from "three/addons/libs/fflate.module.js";
 
 /** The most that the daemon takes in one upload. */
 const MOST_MEBIBYTES = 512;
-const IMPORTED = /\.(glb|gltf|bin|png|jpe?g|webp|hdr|json)$/i;
+const IMPORTED = /\.(glb|gltf|bin|png|jpe?g|webp|avif|ktx2|hdr|json)$/i;
 
 interface FileInFolder {
   file: File;
