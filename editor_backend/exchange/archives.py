@@ -14,7 +14,7 @@ from editor_backend.errors import Refusal, brief, coded
 from editor_backend.exchange.archive_names import check_guess, check_stays_inside, name_of, steps_of
 from editor_backend.exchange.asset_import import ENVIRONMENTS, IMAGES, import_file
 from editor_backend.exchange.folder_import import OTHER_MODELS, import_folder, nothing_to_import
-from editor_backend.exchange.left_out import some, some_data
+from editor_backend.exchange.left_out import scenes_need_no_import, some, some_data
 from editor_backend.exchange.names import composed, folded
 from editor_backend.exchange.plan import ImportPlan
 from editor_backend.formats.scene_file import is_pascal
@@ -33,11 +33,13 @@ _ENCRYPTED_FLAG = 1
 class Unpacked(NamedTuple):
     """An archive's models, images and Pascal files, by their paths in its folder.
 
-    `other_models` are the paths of those in formats that can't be imported.
+    `other_models` are the paths of those in formats that can't be imported. `scenes` are those
+    of the engine's scenes and prefabs, which are left out too.
     """
 
     files: dict[str, bytes]
     other_models: list[str]
+    scenes: list[str]
     warnings: list[str]
 
 
@@ -45,11 +47,13 @@ def unpack(name: str, content: bytes, is_skipped: Callable[[str], bool]) -> Unpa
     """Leaves out hidden files, links, and the folders whose name `is_skipped`."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            files, others, warnings = _read(archive, name, is_skipped)
+            files, others, scenes, warnings = _read(archive, name, is_skipped)
     except (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError):
         message = f"{name} can't be unpacked. It is damaged, cut short, or not a .zip."
         raise Refusal("unreadable_file", message) from None
     if not any(path.lower().endswith(_IMPORTED) for path in files):
+        if scenes:
+            raise Refusal("not_found", scenes_need_no_import(scenes))
         raise nothing_to_import(name)
     # An archive of a folder often holds that folder, and not only its contents.
     top = next(iter(files)).partition("/")[0] + "/"
@@ -59,11 +63,12 @@ def unpack(name: str, content: bytes, is_skipped: Callable[[str], bool]) -> Unpa
         others = [path.removeprefix(top) for path in others]
     # Accents are composed by now, but a model needs its files under the names that it gives.
     linked = {composed(path): path for path in _linked_paths(files)}
-    return Unpacked({linked.get(p, p): data for p, data in files.items()}, others, warnings)
+    files = {linked.get(path, path): data for path, data in files.items()}
+    return Unpacked(files, others, scenes, warnings)
 
 
 def _read(archive: zipfile.ZipFile, name: str, is_skipped: Callable[[str], bool]) -> Unpacked:
-    found, allowance = Unpacked({}, [], []), Allowance(name)
+    found, allowance = Unpacked({}, [], [], []), Allowance(name)
     by_folded: dict[str, str] = {}
     guessed = []
     for member in archive.infolist():
@@ -80,7 +85,9 @@ def _read(archive: zipfile.ZipFile, name: str, is_skipped: Callable[[str], bool]
             continue
         allowance.spend(member.file_size)
         data = _content_of(archive, member, name)
-        if _is_house(path) and not is_pascal(_json_of(data)):
+        if _is_house(path) and not is_pascal(document := _json_of(data)):
+            if "entities" in document:
+                found.scenes.append(path)
             continue
         if is_guess:
             check_guess(spelling, name)
@@ -142,4 +149,5 @@ def import_unpacked(folder: str, paths: list[str], unpacked: Unpacked, plan: Imp
     else:
         others = [f"{folder}/{path}" for path in unpacked.other_models]
         fields = import_folder(folder, paths + others, plan)
-    return fields | {"warnings": unpacked.warnings + fields["warnings"]}
+    left_out = [scenes_need_no_import(unpacked.scenes)] if unpacked.scenes else []
+    return fields | {"warnings": left_out + unpacked.warnings + fields["warnings"]}

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, coded
 from editor_backend.exchange.engine_cache import drop_stale_cache
 from editor_backend.exchange.model_import import import_model
 from editor_backend.exchange.pascal.importing import import_pascal
@@ -50,11 +50,11 @@ def import_asset(path: str, plan: ImportPlan) -> ImportedAsset:
         _check_radiance(plan.read(path), path)
         kind, settings = "environment", {"environment": {"format": "hdr"}}
     else:
-        raise Refusal(
-            "wrong_kind",
+        text = (
             f"{path} can't be imported. These can: {', '.join(MODELS + IMAGES + ENVIRONMENTS)}, "
-            "and Pascal's .json. Convert other models to .glb first.",
+            "and Pascal's .json. Convert other models to .glb first."
         )
+        raise Refusal("wrong_kind", coded("not_importable", text))
     plan.refuse_unless_fetchable(path)
     warnings = drop_stale_cache(plan, path)
     sidecar = plan.json(path + SIDECAR)

@@ -24,6 +24,7 @@ from editor_backend.geometry.nodes import Place, ShapeNode
 from editor_backend.geometry.shapes import Shapes
 from editor_backend.mesh import Array, Part
 from editor_backend.scene.entity import Entity
+from editor_backend.scene.stand_ins import is_stand_in
 from editor_backend.scene.transforms import Matrix, multiply
 from editor_backend.scene.view import MemberOf, Target, identity
 
@@ -131,7 +132,9 @@ class ExportTree:
             else:
                 children = scene.ordered(scene.child_keys(entity))
             if not node.active:
-                self.skipped.add(entity, node.name, INACTIVE)
+                # A bake that stands in for the buildings is no loss, since they are exported.
+                if not is_stand_in(scene, entity, node.traits):
+                    self.skipped.add(entity, node.name, INACTIVE)
             elif "Underlay" in node.traits and not (node.parts or members or children):
                 self.skipped.add(
                     entity, node.name, coded("underlay_left_out", "It is a plan to trace over.")

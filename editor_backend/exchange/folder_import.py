@@ -65,7 +65,9 @@ def _import(folder: str, path: str, plan: ImportPlan) -> ImportedAsset:
     try:
         made = import_asset(path, plan)
     except Refusal as refusal:
-        message = refusal.message + f" So nothing in {folder} was imported."
+        message = refusal.message + coded(
+            "nothing_imported", f" So nothing in {folder} was imported."
+        )
         raise Refusal(refusal.code, message, path=path) from None
     if sum(map(len, plan.writes.values())) > MAX_FOLDER_BYTES:
         raise too_large(folder, f"would become over {MAX_FOLDER_BYTES >> 30} GiB of files")

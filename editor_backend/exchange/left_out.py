@@ -14,11 +14,17 @@ from editor_backend.gltf.shear import is_sheared, square_poses
 _USUAL_METRES = 0.025, 20
 _MAX_NAMED = 5
 _PLAIN_WORDS = {
-    "KHR_materials_specular": "specular (KHR_materials_specular)",
+    **{
+        f"KHR_materials_{name}": f"{name} (KHR_materials_{name})"
+        for name in (
+            "anisotropy", "clearcoat", "dispersion", "iridescence", "sheen", "specular",
+            "transmission", "volume",
+        )
+    },
     "KHR_materials_ior": "IOR (KHR_materials_ior)",
     "KHR_materials_variants": "material variants",
     "KHR_animation_pointer": "animations of anything but poses (KHR_animation_pointer)",
-}
+}  # fmt: skip
 
 
 def some(names: list[str]) -> str:
@@ -30,6 +36,14 @@ def some(names: list[str]) -> str:
 def some_data(names: list[str]) -> Json:
     """The data of a message whose text has `some` of these."""
     return {"names": names[:_MAX_NAMED], "count": len(names)}
+
+
+def scenes_need_no_import(names: list[str]) -> str:
+    text = (
+        f"Scenes and prefabs aren't imported: {some(names)}. They open as they are, once they and "
+        "the files that they use are copied into the project's folder."
+    )
+    return coded("scenes_need_no_import", text, **some_data(names))
 
 
 def grouped_by_file(warnings: Iterable[tuple[str, list[str]]]) -> list[str]:

@@ -1,6 +1,7 @@
 """A `.glb` or `.gltf` file: its JSON, and the arrays and images that the JSON points at."""
 
 import base64
+import posixpath
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from editor_backend.errors import Refusal, brief
+from editor_backend.errors import Refusal, brief, coded
 from editor_backend.gltf.compression import DRACO, decode_draco, decode_meshopt, meshopt_of
 from editor_backend.gltf.extensions import refuse_unknown_required
 from editor_backend.gltf.limits import Allowance
@@ -127,9 +128,14 @@ class Gltf:
         try:
             return self._read(path)
         except Refusal as refusal:
-            is_missing = refusal.code == "not_found"
-            advice = " Put it there, or use a .glb, which is one file." if is_missing else ""
-            message = f"{self.path} needs another file. " + refusal.message + advice
+            message = f"{self.path} needs another file. " + refusal.message
+            if refusal.code == "not_found":
+                message = coded(
+                    "linked_file_missing",
+                    f"{message} Put it there, or export a .glb that holds everything.",
+                    path=self.path,
+                    needs=posixpath.relpath(path, posixpath.dirname(self.path)),
+                )
             raise Refusal(refusal.code, message) from None
 
     def _outside(self, uri: str) -> Refusal:

@@ -33,7 +33,10 @@ NO_PARENT = (ABSENT, "", 0)
 Link = str | int
 
 _CANONICAL = Style()
-_USUAL_KEYS = frozenset(("id", "name", "traits"))
+# The key under which an imported entity, or a scene's header, keeps what Pascal's file said of it.
+PASCAL_ORIGIN = "pascal"
+# Any other key may hold references. The ids in Pascal's node are only a record of the file.
+_USUAL_KEYS = frozenset(("id", "name", "traits", PASCAL_ORIGIN))
 
 
 class TextRun(msgspec.Struct, frozen=True, gc=False):

@@ -65,5 +65,5 @@ def id_faults(scene: Scene) -> Iterator[str]:
     if len(without) > 1 and any(entity.parent or entity.prefab for entity in without):
         yield (
             f"{len(without):,} entities have no numeric id, so Modoki 0.3.0 would give them wrong "
-            "parents or lose them. Run `editor-backend upgrade`, or the action upgrade-scene."
+            "parents or lose them. Run `editor-backend upgrade` to mend that."
         )

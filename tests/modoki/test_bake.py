@@ -60,7 +60,8 @@ def test_a_bake_has_the_buildings_with_colliders_and_shows_only_in_the_game(hous
     assert hits(house, 6, against="colliders")[0] == approx(-0.05)
     assert hits(house, 7, against="colliders")[0] == approx(2.95)
     assert (hits(house, 6), house.get("stats").ok()["triangles"]) == (seen, stats)
-    house.post("export-scene", to="all.glb").ok()
+    skipped = house.post("export-scene", to="all.glb").ok()["skipped"]
+    assert "Baked Buildings" not in [row["name"] for row in skipped]
 
     files = project_files(house.root)
     assert "is up to date" in bake(house)

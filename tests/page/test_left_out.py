@@ -1,13 +1,16 @@
 """What an import or an export leaves out is said in the page's own words."""
 
+import io
 import json
+import re
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.exchange.pascal.support import document, node
-from tests.geometry.support import Maker
-from tests.support import cube, entity
+from tests.geometry.support import Maker, json_of, table_model
+from tests.support import cube, entity, scene
 
 pytestmark = pytest.mark.unpainted
 
@@ -52,3 +55,26 @@ def test_an_import_s_losses_are_worded_for_a_person(tab):
     expect(said).to_contain_text("Front door: the door, 0.9 m wide,")
     expect(said).to_contain_text("Its middle can be 0.45 m to 3.55 m from the wall's start.")
     expect(said).to_contain_text("Guide 1 isn't drawn: This editor can't show Pascal's “guide”.")
+
+
+def test_what_can_t_be_imported_is_named_with_what_to_do_instead(tab):
+    level, desk = json.dumps(scene(cube("Box"))).encode(), json_of(table_model())
+    desk["buffers"][0]["uri"] = "data/desk.bin"
+
+    def zipped(files):
+        with zipfile.ZipFile(archive := io.BytesIO(), "w") as packed:
+            for name, content in files.items():
+                packed.writestr(name, content)
+        return archive.getvalue()
+
+    copy_it = "aren't imported: cave.scene.json. Copy them, and the files that they use, into"
+    for name, content, said in [
+        ("cave.scene.json", level, copy_it),
+        ("Levels.zip", zipped({"cave.scene.json": level}), copy_it),
+        ("Game.zip", zipped({"cave.scene.json": level, "a.glb": table_model()}), copy_it),
+        ("desk.gltf", json.dumps(desk).encode(), "needs the file data/desk.bin, which didn't come"),
+        ("notes.txt", b"Milk", "Only models (.glb, .gltf), images"),
+    ]:
+        tab.drop_files({name: content})
+        told = notice(tab, re.compile(f"{name} wasn't imported|Imported {name}"))
+        expect(told).to_contain_text(said)

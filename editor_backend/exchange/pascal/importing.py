@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from editor_backend.contract.base import Json
 from editor_backend.errors import Refusal, brief, coded
+from editor_backend.exchange.left_out import scenes_need_no_import
 from editor_backend.exchange.pascal.describing import SceneDescription
 from editor_backend.exchange.pascal.items import ItemModel, ItemModels
 from editor_backend.exchange.pascal.nodes import PascalNode, read_tree
-from editor_backend.exchange.pascal.origins import ORIGIN, PascalOrigin, model_guid
+from editor_backend.exchange.pascal.origins import PascalOrigin, model_guid
 from editor_backend.exchange.pascal.reading import NodeReader, NotDrawn, push_of
 from editor_backend.exchange.plan import ImportPlan
 from editor_backend.formats.scene_file import is_pascal
@@ -20,7 +21,7 @@ from editor_backend.jsontext.values import as_list, object_at, read_object
 from editor_backend.scene.building import checks
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.editing.specs import new_header
-from editor_backend.scene.entity import ATTRIBUTES, make_entity
+from editor_backend.scene.entity import ATTRIBUTES, PASCAL_ORIGIN, make_entity
 from editor_backend.scene.ids import numbered
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefab_editing.old_engine_rules import GUID_MARKER_VERSION
@@ -34,9 +35,10 @@ def import_pascal(path: str, plan: ImportPlan) -> Json:
     """Adds the scene and its models' files to the plan. No earlier scene is replaced."""
     document = read_object(plan.read(path), path)
     if not is_pascal(document):
-        raise Refusal(
-            "wrong_kind", f"{path} is JSON, but not a Pascal file: it has none of Pascal's nodes."
-        )
+        if "entities" in document:
+            raise Refusal("wrong_kind", scenes_need_no_import([posixpath.basename(path)]))
+        text = f"{path} is JSON, but not a Pascal file: it has none of Pascal's nodes."
+        raise Refusal("wrong_kind", coded("not_importable", text))
     folder, name = path.rpartition("/")[::2]
     nodes, header = read_tree(document["nodes"]), new_header(str(uuid4()), plan.scene_version)
     reading, models = NodeReader(nodes), ItemModels(plan, folder)
@@ -70,12 +72,14 @@ def import_pascal(path: str, plan: ImportPlan) -> Json:
     around = Neighbourhood(view())
     described = SceneDescription(around.view)
     for key, (node, entry) in enumerate(zip(nodes, entries, strict=True), 1):
-        entry[ORIGIN] = PascalOrigin.of(entry).having_read(described.nodes[key].fields).spell()
+        entry[PASCAL_ORIGIN] = (
+            PascalOrigin.of(entry).having_read(described.nodes[key].fields).spell()
+        )
         for fault in checks.faults(around, key):
             node.warn(fault)
     strays = {key: value for key, value in document["nodes"].items() if type(value) is not dict}
     roots = [node.id for node in described.roots]
-    header[ORIGIN] = PascalOrigin(
+    header[PASCAL_ORIGIN] = PascalOrigin(
         header["id"], document | {"nodes": strays}, {"roots": roots}
     ).spell()
 
@@ -86,7 +90,8 @@ def import_pascal(path: str, plan: ImportPlan) -> Json:
         if plan.scene_version < GUID_MARKER_VERSION and MARKER in entry["traits"]:
             entry["traits"][MARKER]["rootInstanceId"] = entry["id"]
     plan.put_json(scene, header | {"entities": entries})
-    warnings = [*models.warnings(), *_file_warnings(document, labels)]
+    # What is missing comes before what only looks different.
+    warnings = [*models.unusable, *_file_warnings(document, labels), *models.losses()]
     listed = warnings[:_MAX_LISTED]
     for rows, what in ((warnings, "warnings"), (not_drawn, "nodes that aren't drawn")):
         if len(rows) > _MAX_LISTED:
@@ -168,7 +173,7 @@ def _entry(
         entry["traits"] |= {ATTRIBUTES: link} if link else {}
         edits = object_at(entry, ("overrides", "1"))
         edits |= traits | {ATTRIBUTES: edits[ATTRIBUTES] | hidden}
-        return entry | {ORIGIN: origin.spell()}
+        return entry | {PASCAL_ORIGIN: origin.spell()}
     attributes = {"name": name, **link, "guid": node.guid, **hidden}
     traits = {"Transform": {}, **traits, ATTRIBUTES: attributes}
-    return {"name": name, "traits": traits, ORIGIN: origin.spell()}
+    return {"name": name, "traits": traits, PASCAL_ORIGIN: origin.spell()}

@@ -36,7 +36,7 @@ class ItemModels:
         self._plan, self._folder = plan, folder
         self._models: dict[str, ImportedAsset | None] = {}
         self._items: dict[str, ItemModel] = {}
-        self._unusable: list[str] = []
+        self.unusable: list[str] = []
         self._losses: dict[str, list[str]] = {}
         self.files: dict[str, None] = {}
 
@@ -77,16 +77,17 @@ class ItemModels:
                 self._losses[path] = model.warnings
                 return model
             text = f"The model {brief(source)} is not in the project, so it is a box."
-            self._unusable.append(coded("model_missing", text, source=source))
+            self.unusable.append(coded("model_missing", text, source=source))
         except Refusal as refusal:
             plan.writes = writes
             text = f"The model {brief(source)} can't be used, so it is a box."
             unusable = coded("model_unusable", text, source=source)
-            self._unusable.append(unusable + " " + refusal.message)
+            self.unusable.append(unusable + " " + refusal.message)
         return None
 
-    def warnings(self) -> list[str]:
-        return [*self._unusable, *grouped_by_file(self._losses.items())]
+    def losses(self) -> list[str]:
+        """What the models that were imported have, and the engine lacks."""
+        return grouped_by_file(self._losses.items())
 
     def _places(self, source: str) -> Iterator[str]:
         """A web path starts at the site's root: any folder above the file, or its `public`."""

@@ -8,10 +8,8 @@ import msgspec
 from editor_backend.contract.base import Json
 from editor_backend.exchange.pascal.nodes import child_id
 from editor_backend.jsontext.values import UUID, as_list, as_object, encode, is_number
+from editor_backend.scene.entity import PASCAL_ORIGIN
 from editor_backend.scene.prefabs.identity import guid_of_seed
-
-# The key of an entity, and of a scene's header, that holds it.
-ORIGIN = "pascal"
 
 
 class PascalOrigin(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -37,7 +35,7 @@ class PascalOrigin(msgspec.Struct, frozen=True, omit_defaults=True):
     @staticmethod
     def of(entry: Json) -> "PascalOrigin":
         try:
-            return msgspec.json.decode(str(entry.get(ORIGIN, "{}")), type=PascalOrigin)
+            return msgspec.json.decode(str(entry.get(PASCAL_ORIGIN, "{}")), type=PascalOrigin)
         except (msgspec.DecodeError, RecursionError):
             return PascalOrigin()
 

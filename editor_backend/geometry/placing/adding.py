@@ -90,7 +90,7 @@ def _place_part(
     """A building's part is placed by its points, which are in its parent's space."""
     frame = spaces[0].shapes.view.world(parent)
     turned = sample.hull @ np.reshape(linear_part(frame), (3, 4))[:, :3].T
-    floors = floors_for(spaces, parent, at)
+    floors = floors_for(spaces, parent, at, for_part=True)
     if spec["kind"] in _AREAS:
         x, _, z = at or (floors[0].point if floors else (0, 0, 0))
         floors = [Floor((x, frame[7], z), is_bare=True, avoids_rooms=True)]

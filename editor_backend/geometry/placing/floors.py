@@ -16,7 +16,7 @@ from editor_backend.geometry.surface import normals_of, pierce
 from editor_backend.mesh import Array
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import Vector
-from editor_backend.scene.view import Target
+from editor_backend.scene.view import Target, View
 
 # A surface this wide is a floor, and a narrower one the top of something.
 FLOOR_WIDTH = 1.5
@@ -55,8 +55,13 @@ def is_wide(area: Geometry, width: float = FLOOR_WIDTH) -> bool:
     return not shapely.buffer(area, -width / 2).is_empty
 
 
-def floors_for(spaces: list[Space], parent: Target | None, at: Vector | None) -> list[Floor]:
-    """In the order in which to try them."""
+def floors_for(
+    spaces: list[Space], parent: Target | None, at: Vector | None, *, for_part: bool = False
+) -> list[Floor]:
+    """In the order in which to try them.
+
+    A Level with no floor yet is bare ground. Upstairs, only a building's part can stand on that.
+    """
     shapes = spaces[0].shapes
     if parent is None:
         return _floors_at(spaces, at or (0, 0, 0))
@@ -69,7 +74,8 @@ def floors_for(spaces: list[Space], parent: Target | None, at: Vector | None) ->
             x, z = min(max(x, box[0]), box[3]), min(max(z, box[2]), box[5])
         below = shapes.view.scene.subtree(parent) if isinstance(parent, Entity) else ()
         is_floored = any(not _FLOORS.isdisjoint(entity.trait_names) for entity in below)
-        return [Floor((x, y, z), is_bare=not is_floored)]
+        is_bare = not is_floored and (for_part or not _is_upstairs(shapes.view, parent))
+        return [Floor((x, y, z), is_bare=is_bare)]
     bodies = shapes.bodies(parent)
     if room := next((body for body in bodies if body.role == "zone" and "Zone" in traits), None):
         return [Floor((x, y, z), _cover(room))]
@@ -80,6 +86,16 @@ def floors_for(spaces: list[Space], parent: Target | None, at: Vector | None) ->
         keys = frozenset(target.key for target in related)
         return [own._replace(point=centre, avoids_rooms="Slab" not in traits, own_rooms=keys)]
     return _floors_at(spaces, at or (x, box[1] + _SAME_FLOOR if box else y, z))
+
+
+def _is_upstairs(view: View, level: Target) -> bool:
+    """Whether it is above the ground, with another Level of its building below it."""
+    scene, height = view.scene, view.world(level)[7]
+    others = scene.ordered(scene.with_trait("Level"))
+    return height > _SAME_FLOOR and any(
+        view.parent(other) == view.parent(level) and view.world(other)[7] < height
+        for other in others
+    )
 
 
 def _cover(body: Body) -> Geometry:

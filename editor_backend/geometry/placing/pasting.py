@@ -48,7 +48,8 @@ def shift_into(
         "no_room", f"There is no clear floor in {parent.title} for {what}. Choose another place."
     )
 
-    floors = floors_for(spaces, parent, (x, y, z) if "Level" in traits else None)
+    at = (x, y, z) if "Level" in traits else None
+    floors = floors_for(spaces, parent, at, for_part=roots[0].onLevel)
     area = floors[0].area if floors else None
     is_in_other_room = bool(floors) and _is_in_avoided_room(spaces, floors[0], (x, y, z))
     is_inside = area is None or (
@@ -74,7 +75,7 @@ def shift_into(
     is_on_storey = has_floor and _STOREY[0] < y - floors[0].point[1] < _STOREY[1]
     if is_on_storey and is_inside:
         return _STAYS
-    is_group = "Zone" not in traits and "Level" not in traits
+    is_group = {"Zone", "Level", "Slab"}.isdisjoint(traits)
     if is_group and not is_in_other_room and _is_with(shapes, parent, (x, y, z)):
         return _STAYS
     if not len(corners):

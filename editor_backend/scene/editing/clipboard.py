@@ -4,10 +4,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
 from editor_backend.contract.clipboard import Content, CopiedRoot
-from editor_backend.errors import Refusal
+from editor_backend.errors import Refusal, brief
 from editor_backend.scene import transforms
 from editor_backend.scene.building.element import Element
-from editor_backend.scene.building.elements.openings import Opening
+from editor_backend.scene.building.elements.openings import Opening, free_places
 from editor_backend.scene.building.elements.wall import centre_line, wall_matrix
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.building_rules.openings import slide_clear
@@ -193,6 +193,30 @@ def _put(draft: Draft, target: Target, root: CopiedRoot, to: Destination) -> Tar
     if not (wall := _wall_at(draft, draft.parent(target))):
         return target
     pose, length = cast(Matrix, tuple(root.pose)), centre_line(wall).length
-    frame = _frame_at(draft, wall, pose[3] if pose[3] <= length else length / 2)
+    at = pose[3] if pose[3] <= length else length / 2
     off_the_line = transforms.multiply(_moved((-pose[3], 0, 0)), pose)
-    return draft.set_world(target, transforms.multiply(frame, off_the_line))
+
+    def mounted_at(at: float) -> Target:
+        frame = _frame_at(draft, wall, at)
+        return draft.set_world(draft.current(target), transforms.multiply(frame, off_the_line))
+
+    target = mounted_at(at)
+    slide = _shift_to_free_stretch(draft, target, wall)
+    return mounted_at(at + slide) if slide else target
+
+
+def _shift_to_free_stretch(view: View, target: Target, wall: Element) -> float:
+    """How far along the wall a mount must slide for its hole to be clear, as a window's would."""
+    around = Neighbourhood(view)
+    mount = around.element(target.key, "WallMount")
+    if not (mount and (hole := mount.kind.hole(mount, wall))):
+        return 0
+    middle = (hole[0] + hole[2]) / 2
+    places = free_places(mount, wall, around)
+    if not places:
+        raise Refusal(
+            "no_room",
+            f"No free stretch of {wall.entity.title} is as wide as {brief(target.name)}. "
+            "Choose another wall.",
+        )
+    return min((min(max(middle, low), high) - middle for low, high in places), key=abs)

@@ -103,7 +103,7 @@ def aim_all(draft: Draft) -> None:
 def aim_faults(view: View, keys: Collection[int] | None = None) -> Iterator[Fault]:
     words = (
         "it isn't turned to face its target, which Modoki 0.3.0 ignores. "
-        "Run `editor-backend upgrade`, or the action upgrade-scene"
+        "Run `editor-backend upgrade` to mend that"
     )
     return (Fault.of(light, "needs_upgrade", words) for light in _missing_their_targets(view, keys))
 

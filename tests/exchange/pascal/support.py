@@ -28,7 +28,7 @@ def document(*trees):
     return {"nodes": nodes, "rootNodeIds": [tree[0]["id"] for tree in trees]}
 
 
-def item(name, *children, src="/items/none.glb", asset=(), **fields):
+def item(name, /, *children, src="/items/none.glb", asset=(), **fields):
     described = {"id": "thing", "src": src, "dimensions": [1, 0.5, 2], **dict(asset)}
     return node(name, *children, asset=described, **fields)
 

@@ -70,8 +70,8 @@ function tellOfImport(name: string, made: Imported, place?: () => unknown): void
   const detail =
     boxes || (importedCount ? `Assets has its ${counted(importedCount, "file")}.` : undefined);
   const items = [
-    ...warnings.map(forPeople),
     ...(notDrawn ?? []).map(({ name, reason }) => `${name} isn't drawn: ${reason}`),
+    ...warnings.map(forPeople),
   ];
   const tone = items.length > 0 ? "warning" : offers.length > 0 || detail ? "info" : "done";
   listAssetsAgain();

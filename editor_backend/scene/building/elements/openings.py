@@ -174,12 +174,25 @@ def place_of(opening: Element, wall: Element) -> float:
 
 
 def free_places(opening: Element, wall: Element, around: Neighbourhood) -> list[Span]:
-    """The ranges of `at` in which it is inside the wall, and clear of other openings and walls."""
+    """The ranges of `at` in which it is inside the wall, and clear of other openings and walls.
+
+    For a wall mount, which must have a hole, they are where the middle of that can be.
+    """
     others = (*_beside(opening, wall, around), *_junctions(opening, wall, around))
     taken = [span for _, span in others]
-    half = opening["width"] / 2
+    half = _size_of(opening, wall)[0] / 2
     gaps = gaps_in((0, centre_line(wall).length), taken, 2 * half - 1e-9)
     return [(round(low + half, 6), round(high - half, 6)) for low, high in gaps]
+
+
+def _size_of(opening: Element, wall: Element) -> tuple[float, float, float]:
+    """The width, bottom and top of the hole that an opening or a wall mount makes."""
+    if isinstance(opening.kind, Opening):
+        return opening["width"], opening["sill"], opening["sill"] + opening["height"]
+    hole = opening.kind.hole(opening, wall)
+    assert hole
+    u0, bottom, u1, top = hole
+    return u1 - u0, bottom, top
 
 
 def blocker_of(opening: Element, wall: Element, around: Neighbourhood) -> Element | None:
@@ -192,11 +205,11 @@ def blocker_of(opening: Element, wall: Element, around: Neighbourhood) -> Elemen
 
 def _beside(opening: Element, wall: Element, around: Neighbourhood) -> list[tuple[Element, Span]]:
     """The wall's other holes at the opening's height, each with its stretch of the wall."""
-    bottom, top = opening["sill"] + NEAR, opening["sill"] + opening["height"] - NEAR
+    _, bottom, top = _size_of(opening, wall)
     return [
         (other, (u0, u1))
         for other, (u0, y0, u1, y1) in around.holes(wall)
-        if other.key != opening.key and y0 < top and bottom < y1
+        if other.key != opening.key and y0 < top - NEAR and bottom + NEAR < y1
     ]
 
 
@@ -204,9 +217,10 @@ def _junctions(
     opening: Element, wall: Element, around: Neighbourhood
 ) -> Iterator[tuple[Element, Span]]:
     """Where other walls come up to this one, at the opening's height."""
+    _, bottom, top = _size_of(opening, wall)
     for other, body in neighbours_of(wall, around):
         line = body.line
-        is_level = body.bottom < opening["sill"] + opening["height"] and opening["sill"] < body.top
+        is_level = body.bottom < top and bottom < body.top
         if is_level and abs(line.dz) > SHALLOW:
             u, half = line.start[0] - line.start[1] * line.dx / line.dz, body.half / abs(line.dz)
             yield other, (u - half, u + half)
