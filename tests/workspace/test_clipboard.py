@@ -146,3 +146,10 @@ def test_content_that_was_tampered_with_is_refused_or_stays_sound(flat):
     for entities in ([], [{}], [{"traits": 5}], content["entities"] * 2):
         assert not flat.act("paste-entities", content=content | {"entities": entities})["ok"]
     assert flat.document() == before
+
+
+def test_a_wall_is_copied_out_of_a_ring_of_parents(root, serve):
+    wall = entity("Side", "Hen", Wall={"start": [0, 0], "end": [4, 0]})
+    write(root / MAIN, scene(entity("Hen", "Egg"), entity("Egg", "Hen"), wall))
+    daemon = serve("--mode", "manual")
+    assert paste(daemon, copy(daemon, "Side"))["traits"]["Wall"]["end"] == [4, 0]

@@ -21,7 +21,7 @@ from editor_backend.scene.library import Library
 from editor_backend.scene.model import Scene
 from editor_backend.scene.prefabs.instances import scene_version_like
 from editor_backend.scene.refs import lasting_ref, locate
-from editor_backend.scene.transforms import Matrix, Vector
+from editor_backend.scene.transforms import Matrix, Vector, translation
 from editor_backend.scene.view import Target, View, identity
 
 _PLACED_BY_PARENT = frozenset(("Site", "Building", "Level", "Underlay"))
@@ -56,9 +56,8 @@ def _traits_in(view: View, root: Target) -> set[str]:
 
 def _level_frame(view: View, target: Target | None) -> Matrix:
     """The world matrix of the Level that it is, or is on. With none, the world is the Level."""
-    while target and "Level" not in view.traits(target):
-        target = view.parent(target)
-    return view.world(target)
+    levels = (one for one in view.lineage(target) if "Level" in view.traits(one))
+    return view.world(next(levels, None))
 
 
 def _described(view: View, guid: str, target: Target, *, on_level: bool) -> CopiedRoot:
@@ -70,7 +69,7 @@ def _described(view: View, guid: str, target: Target, *, on_level: bool) -> Copi
         x, _, z = transforms.relative_to(view.world(parent), pose)[3::4]
         at = centre_line(wall).nearest((x, z))
         along = transforms.relative_to(_frame_at(view, wall, at), pose)
-        pose, on_level = transforms.multiply(_moved((at, 0, 0)), along), False
+        pose, on_level = transforms.multiply(translation((at, 0, 0)), along), False
     elif on_level and pose:
         pose = transforms.relative_to(_level_frame(view, parent), pose)
     return CopiedRoot(
@@ -91,12 +90,8 @@ def _wall_at(view: View, target: Target | None) -> Element | None:
 def _frame_at(view: View, wall: Element, at: float) -> Matrix:
     """In the world: the origin is that far along the wall, and +X runs the way it does."""
     line = centre_line(wall).tangent(at)
-    along = transforms.multiply(wall_matrix(line), _moved((at, 0, 0)))
+    along = transforms.multiply(wall_matrix(line), translation((at, 0, 0)))
     return transforms.multiply(view.world(wall.entity), along)
-
-
-def _moved(by: Vector) -> Matrix:
-    return 1, 0, 0, by[0], 0, 1, 0, by[1], 0, 0, 1, by[2]
 
 
 def still_there(view: View, ref: Any) -> Target | None:
@@ -188,13 +183,13 @@ def _put(draft: Draft, target: Target, root: CopiedRoot, to: Destination) -> Tar
         return target
     if not root.inWall:
         pose = pose_under(draft, root, draft.parent(target))
-        shift = _moved(to.shifts.get(root.guid, (0, 0, 0)))
+        shift = translation(to.shifts.get(root.guid, (0, 0, 0)))
         return draft.set_world(target, transforms.multiply(shift, pose))
     if not (wall := _wall_at(draft, draft.parent(target))):
         return target
     pose, length = cast(Matrix, tuple(root.pose)), centre_line(wall).length
     at = pose[3] if pose[3] <= length else length / 2
-    off_the_line = transforms.multiply(_moved((-pose[3], 0, 0)), pose)
+    off_the_line = transforms.multiply(translation((-pose[3], 0, 0)), pose)
 
     def mounted_at(at: float) -> Target:
         frame = _frame_at(draft, wall, at)
