@@ -103,7 +103,7 @@ async def _step(
     plan = plan_undo(session, top.owner, top.entry, redo) if top else None
     if plan:
         await check_new_files(route, plan.patches, force=params.force)
-        await check_tracks(route, plan.patches, force=params.force)
+        await check_tracks(route, plan, force=params.force)
     if isinstance(route, LiveRoute) and (result := await _ask_renderer(route, top, plan)):
         return result
     if plan is None:

@@ -15,9 +15,15 @@ from editor_backend.scene.references.change import SceneChange, may_reshape
 from editor_backend.scene.references.plan import Break, Planner, RewritePlan
 from editor_backend.scene.references.rewrite import Rewrite
 from editor_backend.session.document import Document
+from editor_backend.session.steps import Entry
+from editor_backend.session.undoing import UndoPlan
 from editor_backend.workspace.disk_sync import merge_all_from_disk
 from editor_backend.workspace.subjects import subject_at
 from editor_backend.workspace.usages import files_naming
+from editor_backend.workspace.workspace import Workspace
+
+# The clock that gives files their times may be this far behind ours.
+_CLOCK_LAG_MS = 20
 
 
 async def carry_references(
@@ -46,17 +52,29 @@ async def carry_references(
     return patches
 
 
-async def check_tracks(route: Route, patches: Patches, *, force: bool) -> None:
-    """Refuses an undo or a redo that leaves a track without its target, or with `force` warns.
+async def check_tracks(route: Route, undo: UndoPlan, *, force: bool) -> None:
+    """Refuses an undo or a redo that takes a later track's target away, or with `force` warns.
 
-    Those change only what their entry did, so a track that was added since can't follow.
+    Those change only what their entry did, so a track that was added since can't follow. An older
+    track merely goes back to what it found before, which is warned of.
     """
+    patches, entry = undo.patches, next(iter(undo.entries.values()))
     matters = (_may_matter(route, document, patch) for document, patch in patches.items())
     if not (is_animated(route.library) and any(matters)):
         return
     planner, _ = await _plan_for(route, patches)
     assets = {d.name: p.header for d, p in patches.items() if d.is_asset and p.header is not None}
-    _refuse_or_warn(route, planner.stranded(assets), [], force=force)
+    stranded = planner.stranded(assets)
+    later = [one for one in stranded if _has_changed_since(route.workspace, one.document, entry)]
+    _refuse_or_warn(route, later, [one.words for one in stranded if one not in later], force=force)
+
+
+def _has_changed_since(workspace: Workspace, path: str, entry: Entry) -> bool:
+    """Whether an asset was edited, here or on disk, after the entry was made."""
+    held, signature = workspace.session.find(path), workspace.disk.signature_of(path)
+    if held and held.history.edited_at > entry.id:
+        return True
+    return bool(signature and signature.modified // 1_000_000 > entry.origin.ts - _CLOCK_LAG_MS)
 
 
 async def _plan_for(

@@ -219,6 +219,13 @@ def test_half_of_an_unsaved_rename_cannot_be_discarded(root, manual):
     assert manual.act("discard-asset-edits", all=True).ok()["discarded"]
 
 
+def test_an_edit_that_gave_an_old_track_its_target_is_undone_with_a_warning(daemon):
+    daemon.mutate(remove("Leg"), add("Cube", "Puppet")).ok()
+    daemon.mutate(rename("Cube", "Leg")).ok()
+    assert "would find nothing" in daemon.act("undo").ok()["warnings"][0]
+    assert "Cube" in daemon.rows()
+
+
 @pytest.mark.parametrize("is_held", [False, True])
 def test_a_track_that_another_program_has_only_just_written_follows_too(root, daemon, is_held):
     daemon.mutate(add("Foot", "Puppet")).ok()
