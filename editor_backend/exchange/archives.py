@@ -33,8 +33,8 @@ _ENCRYPTED_FLAG = 1
 class Unpacked(NamedTuple):
     """An archive's models, images and Pascal files, by their paths in its folder.
 
-    `other_models` are the paths of those in formats that can't be imported. `scenes` are those
-    of the engine's scenes and prefabs, which are left out too.
+    `other_models` are the paths of those in formats that can't be imported. `scenes` are the
+    names of the engine's scenes and prefabs, which are left out too.
     """
 
     files: dict[str, bytes]
@@ -87,7 +87,7 @@ def _read(archive: zipfile.ZipFile, name: str, is_skipped: Callable[[str], bool]
         data = _content_of(archive, member, name)
         if _is_house(path) and not is_pascal(document := _json_of(data)):
             if "entities" in document:
-                found.scenes.append(path)
+                found.scenes.append(steps[-1])
             continue
         if is_guess:
             check_guess(spelling, name)

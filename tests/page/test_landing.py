@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 from pytest import approx
 
 from editor_backend.cli.init import sample_folder
-from tests.support import eventually, set_trait
+from tests.geometry.support import Maker
+from tests.support import cube, eventually, set_trait
 
 pytestmark = pytest.mark.unpainted
 
@@ -148,3 +149,27 @@ def test_models_that_are_dropped_together_stand_side_by_side(visitor):
     assert (boxes[0].x, boxes[0].z) == approx((2.5, -1), abs=0.1)
     for one, other in combinations(boxes, 2):
         assert one.is_clear_of(other.left, other.back, other.right, other.front)
+
+
+def test_a_kit_s_tiles_go_beside_each_other_but_a_crate_needs_floor(start):
+    daemon, tab = start(cube("First", y=0.25, sx=6, sy=0.5, sz=6))
+
+    def model(width, height):
+        maker = Maker()
+        return maker.glb(maker.node(maker.boxes(((0, 0, 0), (width, height, width)))))
+
+    def box_of(name):
+        expect(tab.field("Name")).to_have_value(name)
+        return Box(daemon.rows(bounds=1)[name]["bounds"], None)
+
+    tab.press("7")
+    tab.drop_files({"wide.glb": model(7, 0.5)}, tab.centre())
+    wide = box_of("wide")
+    assert wide.foot == approx(0) and wide.is_clear_of(-3, -3, 3, 3)
+    assert max(abs(wide.x), abs(wide.z)) == approx(6.5, abs=0.01), "it touches the first"
+
+    in_the_void = {"at": [40, 0, 40], "prefab": "models/wide.prefab.json"}
+    assert daemon.act("add-in-clear", **in_the_void).ok()["on"] is None
+    tab.drop_files({"crate.glb": model(7, 7)})
+    tab.button("Add to the scene").click()
+    expect(tab.page.get_by_role("alert")).to_contain_text("There is no room for that")

@@ -24,6 +24,7 @@ from editor_backend.geometry.placing.clearing import (
 from editor_backend.geometry.placing.floors import Floor, floors_for
 from editor_backend.geometry.placing.sample import AT_ORIGIN, Sample, instance_op, sample_of
 from editor_backend.geometry.rays import raycast
+from editor_backend.geometry.surface import normals_of
 from editor_backend.scene.refs import locate_parent
 from editor_backend.scene.transforms import Vector, relative_to, tidy, translation
 from editor_backend.scene.view import Target, View
@@ -35,6 +36,10 @@ _PLACE_THEMSELVES = ("level", "2d", "door", "window", "wallmount", "underlay")
 # These make floor, or cover it, and so need none.
 _AREAS = ("room", "zone", "slab", "roof", "ceiling")
 _POINT_FIELDS = ("start", "end", "polygon", "holes")
+# A floor tile is at least this wide, thicker than a rug, and its top covers this share of its box.
+_TILE_WIDTH, _TILE_THICKNESS, _TILE_TOP_SHARE = 1.9, 0.1, 0.7
+# A tile that doesn't fit on a floor up to this high goes beside it.
+_STEP_DOWN = 1
 
 
 def add_in_clear(spaces: list[Space], params: AddInClear, prefab: str | None) -> MeasuredEdit:
@@ -78,10 +83,33 @@ def _place_thing(
     bands = bands_of(sample.corners) if has_shape else _NO_SHAPE
     if spot := find_spot(spaces, floors, bands, keeps_doorways=at is None):
         return spot
+    if has_shape and _is_floor_tile(sample):
+        ground = _open_ground(spaces[0].shapes.view, floors, parent, at)
+        if spot := find_spot(spaces, ground, bands, keeps_doorways=False):
+            return spot
     if has_shape:
         raise _no_room(sample, parent, has_floor=bool(floors))
     x, y, z = at or spaces[0].shapes.view.world(parent)[3::4]
     return Spot((x, y, z), None)
+
+
+def _is_floor_tile(sample: Sample) -> bool:
+    """Whether it is wide and low, with a level top. A kit's tile makes floor, and needs none."""
+    width, height, depth = sample.size
+    if min(width, depth) < _TILE_WIDTH or not _TILE_THICKNESS <= height <= min(width, depth) / 3:
+        return False
+    upper = sample.corners[sample.corners[..., 1].min(1) > sample.low[1] + height / 2]
+    return bool(np.abs(normals_of(upper)[:, 1]).sum() / 2 > _TILE_TOP_SHARE * width * depth)
+
+
+def _open_ground(
+    view: View, floors: list[Floor], parent: Target | None, at: Vector | None
+) -> list[Floor]:
+    """The ground at y = 0, unless the thing was meant for a room or for a floor high above it."""
+    x, y, z = floors[0].point if floors else at or view.world(parent)[3::4]
+    if (parent and "Zone" in view.traits(parent)) or (floors and y > _STEP_DOWN):
+        return []
+    return [Floor((x, min(y, 0), z), is_bare=True, avoids_rooms=True)]
 
 
 def _place_part(
