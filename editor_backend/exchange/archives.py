@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import stat
 import zipfile
 import zlib
@@ -10,11 +11,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from editor_backend.contract.base import Json
-from editor_backend.errors import Refusal, brief, coded
-from editor_backend.exchange.archive_names import check_guess, check_stays_inside, name_of, steps_of
+from editor_backend.errors import Refusal, brief
 from editor_backend.exchange.asset_import import ENVIRONMENTS, IMAGES, import_file
 from editor_backend.exchange.folder_import import OTHER_MODELS, import_folder, nothing_to_import
-from editor_backend.exchange.left_out import scenes_need_no_import, some, some_data
+from editor_backend.exchange.left_out import scenes_need_no_import
 from editor_backend.exchange.names import composed, folded
 from editor_backend.exchange.plan import ImportPlan
 from editor_backend.formats.scene_file import is_pascal
@@ -40,14 +40,17 @@ class Unpacked(NamedTuple):
     files: dict[str, bytes]
     other_models: list[str]
     scenes: list[str]
-    warnings: list[str]
 
 
 def unpack(name: str, content: bytes, is_skipped: Callable[[str], bool]) -> Unpacked:
     """Leaves out hidden files, links, and the folders whose name `is_skipped`."""
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            files, others, scenes, warnings = _read(archive, name, is_skipped)
+        # Finder writes its names in UTF-8, and doesn't say so.
+        with zipfile.ZipFile(io.BytesIO(content), metadata_encoding="utf-8") as archive:
+            files, others, scenes = _read(archive, name, is_skipped)
+    except UnicodeDecodeError:
+        message = f"The names in {name} aren't encoded as UTF-8. Unpack it, and import the folder."
+        raise Refusal("unreadable_file", message) from None
     except (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError):
         message = f"{name} can't be unpacked. It is damaged, cut short, or not a .zip."
         raise Refusal("unreadable_file", message) from None
@@ -64,20 +67,18 @@ def unpack(name: str, content: bytes, is_skipped: Callable[[str], bool]) -> Unpa
     # Accents are composed by now, but a model needs its files under the names that it gives.
     linked = {composed(path): path for path in _linked_paths(files)}
     files = {linked.get(path, path): data for path, data in files.items()}
-    return Unpacked(files, others, scenes, warnings)
+    return Unpacked(files, others, scenes)
 
 
 def _read(archive: zipfile.ZipFile, name: str, is_skipped: Callable[[str], bool]) -> Unpacked:
-    found, allowance = Unpacked({}, [], [], []), Allowance(name)
+    found, allowance = Unpacked({}, [], []), Allowance(name)
     by_folded: dict[str, str] = {}
-    guessed = []
     for member in archive.infolist():
-        spelling, is_guess = name_of(member)
+        spelling = composed(member.orig_filename)
         is_file = member.file_size and not stat.S_ISLNK(member.external_attr >> 16)
         if not (is_file and spelling.lower().endswith(_STORED + OTHER_MODELS)):
             continue
-        check_stays_inside(spelling, name)
-        path = "/".join(steps := steps_of(spelling))
+        path = "/".join(steps := _steps_of(spelling, name))
         if steps[-1].startswith(".") or any(map(is_skipped, steps[:-1])):
             continue
         if path.lower().endswith(OTHER_MODELS):
@@ -89,9 +90,6 @@ def _read(archive: zipfile.ZipFile, name: str, is_skipped: Callable[[str], bool]
             if "entities" in document:
                 found.scenes.append(steps[-1])
             continue
-        if is_guess:
-            check_guess(spelling, name)
-            guessed.append(path)
         first = by_folded.setdefault(folded(path), path)
         if found.files.setdefault(first, data) != data:
             raise Refusal(
@@ -101,10 +99,16 @@ def _read(archive: zipfile.ZipFile, name: str, is_skipped: Callable[[str], bool]
             )
         if len(found.files) > MAX_FOLDER_FILES:
             raise too_large(name, f"holds over {MAX_FOLDER_FILES:,} files to import")
-    if guessed:
-        text = f"The .zip doesn't say which encoding its names have. Check these: {some(guessed)}."
-        found.warnings.append(coded("names_guessed", text, **some_data(guessed)))
     return found
+
+
+def _steps_of(spelling: str, archive: str) -> list[str]:
+    """A member's folders, and then its file. Some programs for Windows write backslashes."""
+    steps = [step for step in re.split(r"[/\\]", spelling) if step not in ("", ".")]
+    if ".." in steps or re.match(r"([A-Za-z]:)?[/\\]", spelling):
+        message = f"{archive} holds {brief(spelling)}, which leads out of its folder."
+        raise Refusal("path_outside_root", message)
+    return steps
 
 
 def _content_of(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:
@@ -150,4 +154,4 @@ def import_unpacked(folder: str, paths: list[str], unpacked: Unpacked, plan: Imp
         others = [f"{folder}/{path}" for path in unpacked.other_models]
         fields = import_folder(folder, paths + others, plan)
     left_out = [scenes_need_no_import(unpacked.scenes)] if unpacked.scenes else []
-    return fields | {"warnings": left_out + unpacked.warnings + fields["warnings"]}
+    return fields | {"warnings": left_out + fields["warnings"]}

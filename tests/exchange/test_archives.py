@@ -3,10 +3,8 @@
 import io
 import json
 import stat
-import struct
 import unicodedata
 import zipfile
-import zlib
 
 import pytest
 from click.testing import CliRunner
@@ -25,14 +23,9 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return content.getvalue()
 
 
-def with_raw_name(raw, unicode_name=None):
-    """A model under a name that isn't marked as UTF-8. Some programs add that in an extra field."""
-    member = zipfile.ZipInfo("?" * len(raw))
-    if unicode_name:
-        field = struct.pack("<BL", 1, zlib.crc32(raw)) + unicode_name.encode()
-        member.extra = struct.pack("<HHB", 0x5455, 1, 0) + struct.pack("<HH", 0x7075, len(field))
-        member.extra += field
-    return zipped({member: table_model()}).replace(b"?" * len(raw), raw)
+def with_raw_name(raw):
+    """A model under a name that isn't marked as UTF-8."""
+    return zipped({"?" * len(raw): table_model()}).replace(b"?" * len(raw), raw)
 
 
 def with_listing_changed(content, offset, value):
@@ -90,20 +83,19 @@ def test_a_bad_archive_leaves_nothing(daemon):
     assert project_files(daemon.root) == before
 
 
-def test_names_are_read_as_the_program_that_packed_them_meant(daemon):
+def test_names_are_read_as_utf8_or_refused(daemon):
     finder = with_raw_name(decomposed("Möbel/Stühle/桌子.glb").encode())
     assert prefabs_of(upload(daemon, decomposed("Möbel.zip"), finder)) == [
         "/models/Möbel/Stühle/桌子.prefab.json"
     ]
-    winrar = with_raw_name("стол.glb".encode("cp866"), "стол.glb")
-    assert prefabs_of(upload(daemon, "Kit.zip", winrar)) == ["/models/Kit/стол.prefab.json"]
-
-    explorer = upload(daemon, "Kit.zip", with_raw_name("Møbler/Tür.glb".encode("cp850")))
-    assert prefabs_of(explorer) == ["/models/Kit/Møbler/Tür.prefab.json"]
-    assert "Tür.glb" in explorer["warnings"][0]
-    for name, encoding in (("стол", "cp866"), ("桌子", "gbk"), ("ソファ", "cp932")):
+    for name, encoding in (
+        ("Tür", "cp850"),
+        ("стол", "cp866"),
+        ("桌子", "gbk"),
+        ("ソファ", "cp932"),
+    ):
         reply = upload(daemon, "Kit.zip", with_raw_name(f"{name}.glb".encode(encoding)))
-        assert "encoding" in reply.refused("unreadable_file")["error"]
+        assert "UTF-8" in reply.refused("unreadable_file")["error"]
 
 
 @pytest.mark.parametrize("spell", [str, decomposed])

@@ -145,7 +145,6 @@ const WORDS: Record<string, (data: Data) => string> = {
   moved_and_reparented: () => "One side put it under another parent, and the other side moved it elsewhere.",
   name_only_ground: () => "Select only the ground first.",
   name_the_surface: () => " To stand them on what is there, select that first.",
-  names_guessed: (data) => `The .zip doesn't say which alphabet its names are in. Check that these are spelt right: ${few(data, file)}.`,
   nests_itself: ({ path }) => `This prefab would hold itself, since ${file(path)} holds it now.`,
   never_saved: () => "This scene has never been saved, so there is no file to go back to. Undo takes edits back.",
   new_file_changed: ({ path }) => `That would remove ${file(path)}, which was edited after it was accepted. Undo those edits first, or take back only the other changes under History.`,
