@@ -17,7 +17,7 @@ from editor_backend.geometry.nearby import bodies_in
 from editor_backend.geometry.nodes import Body
 from editor_backend.geometry.placing.floors import FLOOR_WIDTH
 from editor_backend.geometry.surface import Surface
-from editor_backend.scene.building.elements.wall import centre_line
+from editor_backend.scene.building.elements.wall import centre_line, height_of
 from editor_backend.scene.building.neighbourhood import Neighbourhood
 from editor_backend.scene.entity import Entity
 from editor_backend.scene.transforms import tidy
@@ -49,16 +49,16 @@ def floating_or_sunk(inspection: Inspection) -> Iterator[Problem]:
 
 
 def mounts_beyond_walls(inspection: Inspection) -> Iterator[Problem]:
-    """A mount stays where it is when its wall is shortened, so it can be left in the air."""
+    """A mount stays where it is when its wall is shortened or lowered, even in mid-air."""
     view, looked_at = inspection.view, inspection.keys()
     for key in sorted(key for key in view.scene.with_trait("WallMount") if key in looked_at):
         around = Neighbourhood(view)
         if (mount := around.element(key, "WallMount")) and (wall := around.host(mount)):
             centre = centre_line(wall)
-            along = centre.locate(mount.in_parent((0, 0, 0))[::2])[0]
-            if (gap := max(-along, along - centre.length)) > _TOUCH:
-                where = f"{gap:.2f} m beyond the end of {quoted(wall.entity)}"
-                message = f"{quoted(mount.entity)} hangs {where}."
+            x, y, z = mount.in_parent((0, 0, 0))
+            along = centre.locate((x, z))[0]
+            if (gap := max(-along, along - centre.length, y - height_of(wall, around))) > _TOUCH:
+                message = f"{quoted(mount.entity)} hangs {gap:.2f} m beyond {quoted(wall.entity)}."
                 yield Problem("floating", message, mount.entity, wall.entity)
 
 

@@ -48,14 +48,19 @@ def test_a_room_needs_a_door_and_a_way_to_it():
 
 
 @pytest.mark.parametrize(
-    ("ends", "is_left"),
-    [({"end": [2, 0]}, True), ({"start": [3.5, 0]}, True), ({"end": [3.2, 0]}, False)],
+    ("fields", "is_left"),
+    [
+        ({"end": [2, 0]}, True),
+        ({"start": [3.5, 0]}, True),
+        ({"height": 1}, True),
+        ({"end": [3.2, 0], "height": 2}, False),
+    ],
 )
-def test_a_mount_floats_once_its_wall_ends_before_it(ends, is_left):
+def test_a_mount_floats_once_its_wall_ends_before_it(fields, is_left):
     line = {"start": [0, 0], "end": [4, 0]}
     plot = Plot(make("wall", "Side", **line), make("wallmount", "Hook", "Side", at=3))
     assert advice(plot) == []
-    plot.do(change("Side", "Wall", **ends))
+    plot.do(change("Side", "Wall", **fields))
     assert advice(plot) == ([("floating", "Hook", "Side")] if is_left else [])
 
 
