@@ -48,9 +48,11 @@ class Harness:
     def __init__(self, root, seed, renderer=False):
         self.random = random.Random(seed)
         self.root, self.flag = write_project(root / "project"), root / "renames fail"
-        # Large enough that a save takes a while, and kills land inside it.
+        # Large enough that a save takes a while, and kills land inside it. The cubes stand apart,
+        # or counting a proposal's problems would compare each with all the others.
+        cubes = [cube(f"c{n}", x=10 + 2 * n) for n in range(400)]
         for path in (MAIN, OTHER, BESIDE):
-            write(self.root / path, scene(*(cube(f"c{n}") for n in range(400)), id=path))
+            write(self.root / path, scene(*cubes, id=path))
         self.daemon = Daemon(self.root)
         self.daemon.spawn = partial(Forked, prelude=partial(fail_renames_while, self.flag))
         self.daemon.start().act("open-document", path=BESIDE).ok()
