@@ -161,6 +161,9 @@ class Catalog:
     def _scan(self, sweep: bool) -> tuple[set[Path], set[str]]:
         root = self.project.root
         folders, keys = set[Path](), set[str]()
+        if sweep:  # the walk below leaves out `.editor/`
+            for temporary in self.project.state.rglob(f"*{atomic.TEMPORARY_SUFFIX}"):
+                atomic.discard(temporary)
         for folder, names in _walk(root):
             folders.add(Path(folder))
             prefix = "/".join(("", *Path(folder).relative_to(root).parts, ""))

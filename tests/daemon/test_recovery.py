@@ -6,10 +6,14 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import psutil
 import pytest
 
+from tests.exchange.test_over_http import upload
+from tests.forking import CAN_FORK
+from tests.geometry.support import table_model
 from tests.support import MAIN, add, project_files, remove, set_trait, write
 
 # Runs the real daemon, but `os.replace` obeys a file that the test writes.
@@ -56,6 +60,26 @@ def test_everything_comes_back_after_each_kind_of_kill(manual):
     assert [manual.act("undo")["did"] for _ in range(4)] == [True, True, True, False]
     manual.stop()
     assert manual.start("--port", "0").state()["persistenceMode"] == "auto"
+
+
+@pytest.mark.skipif(not CAN_FORK, reason="the daemon must inherit the fatal rename")
+@pytest.mark.parametrize("target", ["renames.json", "trash"])
+def test_a_kill_leaves_no_temporary_file_in_the_state_folder(serve, root, monkeypatch, target):
+    def replace(source, to, rename=os.replace):
+        if target in Path(to).parts:
+            os.kill(os.getpid(), signal.SIGKILL)
+        rename(source, to)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", replace)
+        daemon = serve()
+    with pytest.raises(OSError):
+        for model in (table_model(), table_model() + b"    "):
+            upload(daemon, "table.glb", model, overwrite=1).ok()
+    assert daemon.process.wait() == -signal.SIGKILL
+    assert list((root / ".editor").rglob("*.editor-tmp"))
+    daemon.start()
+    assert not list(root.rglob("*.editor-tmp"))
 
 
 def test_unsaved_work_waits_for_its_scene_and_is_merged_with_what_happened_meanwhile(manual):

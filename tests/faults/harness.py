@@ -108,7 +108,8 @@ class Harness:
         for path in (MAIN, OTHER, BESIDE, CLIP):
             json.loads(self.daemon.read(path))
         self.daemon.start()
-        assert not list(self.root.rglob("*.editor-tmp"))
+        left = list(self.root.rglob("*.editor-tmp"))
+        assert not left, left
 
     def send(self, kind, route, **body):
         """Repeats the call, as a client would, until the reply says that it is safe."""
