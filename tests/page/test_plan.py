@@ -151,6 +151,8 @@ def test_walls_corners_and_rooms_are_edited_by_one_gesture_each(start):
     plan, before = Plan(daemon, tab), daemon.document()
 
     def undo():
+        # The edit must show first, or the old label would be taken for the undo's.
+        expect(plan.svg.get_by_text("9.99 m²", exact=True)).to_have_count(0)
         tab.press("ControlOrMeta+z")
         eventually(lambda: daemon.document() == before)
         plan.shows("9.99 m²")

@@ -52,7 +52,8 @@ def test_an_agents_selection_takes_neither_the_focus_nor_the_keys(daemon, tab):
     tab.press("Delete")
     expect(tab.text("An agent made this selection")).to_be_visible()
 
-    tab.select("Table")
+    with tab.page.expect_response("**/api/editor-action"):  # or it could overtake the agent's
+        tab.select("Table")
     tab.field("Name").fill("Desks")
     daemon.act("set-selection", guid="g-chair", actor="bot").ok()
     expect(tab.text("bot selected Chair")).to_be_visible()
